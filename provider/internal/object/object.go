@@ -1,0 +1,93 @@
+// Package object names and parses the Kubernetes objects that every other package passes around.
+package object
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// Kinds that more than one package treats specially.
+var (
+	CRD               = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	APIService        = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	MutatingWebhook   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	ValidatingWebhook = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	Namespace         = schema.GroupKind{Kind: "Namespace"}
+	Secret            = schema.GroupKind{Kind: "Secret"}
+	Service           = schema.GroupKind{Kind: "Service"}
+	Pod               = schema.GroupKind{Kind: "Pod"}
+	VolumeClaim       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	Job               = schema.GroupKind{Group: "batch", Kind: "Job"}
+	Deployment        = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	StatefulSet       = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	DaemonSet         = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+)
+
+// Object is one document of a chart, with the template that it came from.
+type Object struct {
+	*unstructured.Unstructured
+	Source string
+}
+
+// Key identifies the object.
+func (o Object) Key() Key { return KeyOf(o.Unstructured) }
+
+// Kind returns the object's group and kind.
+func (o Object) Kind() schema.GroupKind { return o.GroupVersionKind().GroupKind() }
+
+// Key identifies an object in a cluster, whichever API version it is read through.
+type Key struct {
+	schema.GroupKind
+	Namespace string
+	Name      string
+}
+
+// KeyOf identifies u.
+func KeyOf(u *unstructured.Unstructured) Key {
+	return Key{GroupKind: u.GroupVersionKind().GroupKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
+}
+
+// Path is "namespace/name", or the name alone for a cluster-scoped object.
+func (k Key) Path() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+// String is the form used in messages: "Deployment shop/api".
+func (k Key) String() string { return k.Kind + " " + k.Path() }
+
+// ID is the form used in state: "Deployment.apps shop/api".
+func (k Key) ID() string { return k.GroupKind.String() + " " + k.Path() }
+
+// ParseID reverses Key.ID.
+func ParseID(id string) Key {
+	kind, path, _ := strings.Cut(id, " ")
+	key := Key{GroupKind: schema.ParseGroupKind(kind), Name: path}
+	if namespace, name, ok := strings.Cut(path, "/"); ok {
+		key.Namespace, key.Name = namespace, name
+	}
+	return key
+}
+
+// Compare orders keys for stable output.
+func Compare(a, b Key) int { return cmp.Compare(a.ID(), b.ID()) }
+
+// Index maps objects by key.
+func Index(objects []Object) map[Key]Object {
+	index := make(map[Key]Object, len(objects))
+	for _, o := range objects {
+		index[o.Key()] = o
+	}
+	return index
+}
+
+// BuiltIn reports whether Kubernetes itself defines the API group.
+func BuiltIn(group string) bool {
+	return group == CRD.Group || group == APIService.Group || scheme.Scheme.IsGroupRegistered(group)
+}
