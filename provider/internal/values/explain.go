@@ -1,0 +1,68 @@
+package values
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+var (
+	// Syntax errors are fixed phrases, so they are safe to show.
+	syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?((?:did not find|could not find|found|mapping|block sequence|control characters|exceeded max depth) .*)`)
+	// The parser counts lines from zero for these, and from one for the rest.
+	countedFromZero = regexp.MustCompile(`^(did not find expected (key|node content|'-' indicator|',' or|<)|found undefined tag handle)`)
+)
+
+// explain restates a YAML error with its line. The parser's own messages may quote the text, and often have no line.
+func explain(text []byte, err error) error {
+	var ends []int
+	end := 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		ends = append(ends, end)
+	}
+	cause, line := describe(err)
+	if line == 0 {
+		// The fault is on the first line that the text can stop at and still fail in this way.
+		line = 1 + sort.Search(len(ends), func(i int) bool {
+			_, partial := decodeYAML(text[:ends[i]])
+			return partial != nil && partial.Error() == err.Error()
+		})
+	}
+	return fmt.Errorf("line %d: %s", min(line, len(ends)), cause)
+}
+
+// describe returns a line of 0 when the error has none.
+func describe(err error) (cause string, line int) {
+	message := err.Error()
+	if match := syntaxError.FindStringSubmatch(message); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		if line > 0 && countedFromZero.MatchString(match[2]) {
+			line++
+		}
+		return "invalid YAML: " + match[2], line
+	}
+	for _, own := range []error{errNotMap, errBadKey, errNotFinite} {
+		if errors.Is(err, own) {
+			return own.Error(), 0
+		}
+	}
+	for _, known := range [][2]string{
+		{"unknown anchor", "an alias names no anchor: quote a value that starts with *"},
+		{"anchor", "an anchor contains itself"},
+		{"document contains excessive aliasing", "aliases expand to too many values"},
+		{"invalid map key", "a map or list is used as a key: quote a value that starts with {{"},
+		{"map merge", "<< needs a map or a list of maps"},
+		{"cannot decode", "a value does not fit its !! tag"},
+		{"!!binary", "a !!binary value is not base64"},
+	} {
+		if strings.HasPrefix(message, "yaml: "+known[0]) {
+			return known[1], 0
+		}
+	}
+	return "invalid YAML", 0
+}
