@@ -1,0 +1,120 @@
+package source
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// Chart is a fetched chart. It is shared between callers, who must not change it.
+type Chart struct {
+	Name, Version, AppVersion string
+	// Digest covers the names and contents of the loaded files, with those of sub-charts, and nothing else.
+	Digest string
+
+	root *loaded
+}
+
+// loaded is a chart that never changes. Its sub-charts are kept beside it, because Helm links a sub-chart to one
+// parent and these may have several.
+type loaded struct {
+	chart     *chart.Chart
+	subcharts []*loaded
+}
+
+func newChart(root *loaded) *Chart {
+	metadata := root.chart.Metadata
+	return &Chart{
+		Name:       metadata.Name,
+		Version:    metadata.Version,
+		AppVersion: metadata.AppVersion,
+		Digest:     root.digest(),
+		root:       root,
+	}
+}
+
+// Copy returns the chart for one render, which may change anything in it but the bytes of its files.
+func (c *Chart) Copy() *chart.Chart { return c.root.copy() }
+
+func (l *loaded) digest() string {
+	hash := sha256.New()
+	byName := func(a, b *chart.File) int { return strings.Compare(a.Name, b.Name) }
+	for _, file := range slices.SortedStableFunc(slices.Values(l.chart.Raw), byName) {
+		fmt.Fprintf(hash, "file %q %d\n", file.Name, len(file.Data))
+		hash.Write(file.Data)
+	}
+	digests := make([]string, len(l.subcharts))
+	for i, subchart := range l.subcharts {
+		digests[i] = subchart.digest()
+	}
+	slices.Sort(digests)
+	fmt.Fprintf(hash, "charts %q\n", digests)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+func (l *loaded) copy() *chart.Chart {
+	c := *l.chart
+	c.Raw, c.Templates, c.Files = copyEach(c.Raw), copyEach(c.Templates), copyEach(c.Files)
+	c.Values = copyValue(c.Values).(map[string]any)
+
+	metadata := *c.Metadata
+	metadata.Sources, metadata.Keywords = slices.Clone(metadata.Sources), slices.Clone(metadata.Keywords)
+	metadata.Maintainers = copyEach(metadata.Maintainers)
+	metadata.Annotations = maps.Clone(metadata.Annotations)
+	metadata.Dependencies = copyDependencies(metadata.Dependencies)
+	c.Metadata = &metadata
+
+	if c.Lock != nil {
+		lock := *c.Lock
+		lock.Dependencies = copyDependencies(lock.Dependencies)
+		c.Lock = &lock
+	}
+	for _, subchart := range l.subcharts {
+		c.AddDependency(subchart.copy())
+	}
+	return &c
+}
+
+func copyDependencies(from []*chart.Dependency) []*chart.Dependency {
+	to := copyEach(from)
+	for _, dependency := range to {
+		if dependency != nil {
+			dependency.Tags = slices.Clone(dependency.Tags)
+			dependency.ImportValues = copyValue(dependency.ImportValues).([]any)
+		}
+	}
+	return to
+}
+
+func copyEach[T any](from []*T) []*T {
+	to := slices.Clone(from)
+	for i, item := range to {
+		if item != nil {
+			copied := *item
+			to[i] = &copied
+		}
+	}
+	return to
+}
+
+func copyValue(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		copied := maps.Clone(v)
+		for key, item := range copied {
+			copied[key] = copyValue(item)
+		}
+		return copied
+	case []any:
+		copied := slices.Clone(v)
+		for i, item := range copied {
+			copied[i] = copyValue(item)
+		}
+		return copied
+	}
+	return value
+}

@@ -1,0 +1,115 @@
+// Package source finds, fetches, verifies and caches Helm charts.
+//
+// It uses Helm's chart types and loader, but not its downloader, which cannot be cancelled, needs credentials in
+// files, and parses a whole repository index for each chart. Archives are only ever unpacked in memory.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Spec says which chart to fetch, and how.
+type Spec struct {
+	// Chart is a folder, an archive, a URL, an oci:// reference, repo/name, or a name in Repo.
+	Chart string
+	// Version is an exact version or a range. Empty means the newest.
+	Version string
+	// Devel lets the newest version be a pre-release.
+	Devel bool
+	// PlainHTTP talks to an OCI registry without TLS.
+	PlainHTTP bool
+	// Verify checks the chart's provenance against Keyring, or else the user's GnuPG public keyring.
+	Verify bool
+	// DependencyUpdate fetches the declared dependencies that the chart doesn't hold.
+	DependencyUpdate bool
+	Keyring          []byte
+
+	// Repo is the http(s):// or oci:// address of a repository.
+	Repo               string
+	Username, Password string
+	// CA, Cert and Key are PEM.
+	CA, Cert, Key []byte
+}
+
+// Fetcher fetches each chart and index once. It is safe for concurrent use.
+type Fetcher struct {
+	cache        cache
+	repositories func() ([]repository, error)
+	firstRetry   time.Duration
+	maxIndexSize int64
+
+	charts     memo[*Chart]
+	archives   memo[*loaded]
+	downloads  memo[[]byte]
+	indexes    memo[index]
+	listings   memo[[]release]
+	transports memo[*http.Transport]
+	registries memo[*registry]
+}
+
+// NewFetcher returns a Fetcher that uses the cache and the Helm settings that the environment names.
+func NewFetcher() *Fetcher {
+	return &Fetcher{
+		cache:        defaultCache(),
+		repositories: sync.OnceValues(readRepositories),
+		firstRetry:   250 * time.Millisecond,
+		maxIndexSize: MaxIndexSize,
+	}
+}
+
+// Fetch returns the chart that spec names. The same spec always gets the same answer, chart or error, unless its
+// context ended first.
+func (f *Fetcher) Fetch(ctx context.Context, spec Spec) (*Chart, error) {
+	spec.Chart, spec.Repo = strings.TrimSpace(spec.Chart), strings.TrimSpace(spec.Repo)
+	if spec.Chart == "" {
+		return nil, errors.New("no chart is named: set chart to a path, a URL or a name")
+	}
+	workDir, _ := os.Getwd() // without one, a relative path fails when it is opened
+	return f.charts.get(ctx, keyOf(workDir, spec), func() (*Chart, error) {
+		chart, err := f.fetch(ctx, spec)
+		if err != nil {
+			return nil, fmt.Errorf("chart %s: %w", withoutSecrets(spec.Chart), err)
+		}
+		return chart, nil
+	})
+}
+
+func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
+	version, err := parseVersion(spec.Version, spec.Devel)
+	if err != nil {
+		return nil, err
+	}
+	want := request{version: version}
+	if spec.Verify {
+		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
+			return nil, err
+		}
+	}
+	from, err := f.locate(spec)
+	if err != nil {
+		return nil, err
+	}
+	root, err := f.open(ctx, from, want)
+	if err != nil {
+		return nil, err
+	}
+	if root.chart.Metadata.Type == "library" {
+		return nil, errors.New("it is a library chart, which cannot be installed: list it in another chart's dependencies")
+	}
+	if spec.DependencyUpdate {
+		if root, err = f.completeDependencies(ctx, root, from, spec); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkDependencies(root); err != nil {
+		return nil, err
+	}
+	return newChart(root), nil
+}

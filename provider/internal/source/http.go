@@ -1,0 +1,151 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// userAgent starts as Helm's does, because some repositories serve only Helm.
+const userAgent = "Helm/3 helmchain"
+
+// urlChart is an archive at a URL.
+type urlChart struct {
+	address *url.URL
+	access  access
+}
+
+func (c urlChart) pin(want version) string {
+	if !isExact(want.text) {
+		return ""
+	}
+	return keyOf("url", c.address.String(), want.text)
+}
+
+func (c urlChart) download(ctx context.Context, f *Fetcher, want request) (artifact, error) {
+	return f.downloadArchive(ctx, c.address, c.access, "", want)
+}
+
+// indexedChart is a chart in a repository that has an index.yaml.
+type indexedChart struct {
+	repo   *url.URL
+	name   string
+	access access
+}
+
+func (c indexedChart) pin(want version) string {
+	if !isExact(want.text) {
+		return ""
+	}
+	return keyOf("repository", c.repo.JoinPath("/").String(), c.name, want.text)
+}
+
+func (c indexedChart) download(ctx context.Context, f *Fetcher, want request) (artifact, error) {
+	releases, err := f.releases(ctx, c)
+	if err != nil {
+		return artifact{}, err
+	}
+	chosen, err := want.version.choose(releases)
+	if err != nil {
+		return artifact{}, err
+	}
+	link, err := url.Parse(chosen.URLs[0])
+	if err != nil {
+		return artifact{}, fmt.Errorf("the repository's index gives version %s an invalid URL", chosen.Version)
+	}
+	address := c.repo.JoinPath("/").ResolveReference(link)
+	if link.Host == "" && link.RawQuery == "" {
+		address.RawQuery = c.repo.RawQuery // a token for the whole repository
+	}
+	if address.Scheme == "oci" {
+		chart, err := c.inRegistry(address)
+		if err != nil {
+			return artifact{}, err
+		}
+		want.version, _ = parseVersion(chosen.Version, false) // choose has parsed it
+		return chart.download(ctx, f, want)
+	}
+	return f.downloadArchive(ctx, address, c.access, "sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:"), want)
+}
+
+// inRegistry follows an index entry that points into a registry.
+func (c indexedChart) inRegistry(address *url.URL) (ociChart, error) {
+	if strings.EqualFold(address.Host, c.repo.Host) {
+		return newOCIChart(address, "", c.repo.Scheme == "http", c.access)
+	}
+	return newOCIChart(address, "", false, access{ca: c.access.ca})
+}
+
+// downloadArchive skips the download if the cache has the content with this digest. Like Helm, it doesn't hold the
+// download to the digest, which is stale in many hand-made indexes.
+func (f *Fetcher) downloadArchive(ctx context.Context, address *url.URL, with access, digest string, want request) (artifact, error) {
+	result := artifact{name: path.Base(address.Path)}
+	var cached bool
+	var err error
+	if result.archive, cached = f.cache.blob(digest); !cached {
+		if result.archive, err = f.download(ctx, address, with, MaxChartSize); err != nil {
+			return artifact{}, err
+		}
+	}
+	if want.verify() {
+		signature := *address
+		signature.Path += ".prov"
+		if signature.RawPath != "" {
+			signature.RawPath += ".prov"
+		}
+		if result.provenance, err = f.download(ctx, &signature, with, maxMetadataSize); err != nil {
+			return artifact{}, fmt.Errorf("getting its provenance: %w", err)
+		}
+	}
+	return result, nil
+}
+
+func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, limit int64) ([]byte, error) {
+	return f.downloads.get(ctx, keyOf(address.String(), with), func() (data []byte, err error) {
+		// Some servers label a .tgz as gzip-encoded, and net/http would then unzip it.
+		header := http.Header{"Accept": {"application/gzip,application/octet-stream,*/*"}, "Accept-Encoding": {"identity"}}
+		err = f.get(ctx, address, with, header, func(response *http.Response) (err error) {
+			data, err = readAtMost(response.Body, response.ContentLength, limit)
+			return err
+		})
+		return data, err
+	})
+}
+
+// get calls read with a successful response, and again with a new one if the transfer broke.
+func (f *Fetcher) get(ctx context.Context, address *url.URL, with access, header http.Header, read func(*http.Response) error) error {
+	client, err := f.client(ctx, with)
+	if err != nil {
+		return err
+	}
+	err = f.retry(ctx, func() error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+		if err != nil {
+			return err
+		}
+		request.Header = header.Clone()
+		request.Header.Set("User-Agent", userAgent)
+		if with.hasLogin() && within(with.origin, address) {
+			request.SetBasicAuth(with.username, with.password)
+		}
+		response, err := client.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+			return statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
+		}
+		return read(response)
+	})
+	if err != nil {
+		return fmt.Errorf("getting %s: %w", withoutSecrets(address.String()), err)
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// location is where a chart is: at a remote, or else at a path.
+type location struct {
+	remote remote
+	path   string
+}
+
+// locate decides what spec.Chart means. Unlike Helm, it prefers a repository to a folder of the same name.
+func (f *Fetcher) locate(spec Spec) (location, error) {
+	switch {
+	case strings.Contains(spec.Chart, "://"):
+		return f.atAddress(spec.Chart, "", spec.Repo == "", spec)
+	case filepath.IsAbs(spec.Chart) || strings.HasPrefix(spec.Chart, "."):
+		return location{path: spec.Chart}, nil
+	case spec.Repo != "":
+		return f.atAddress(spec.Repo, spec.Chart, true, spec)
+	}
+	alias, name, hasAlias := strings.Cut(spec.Chart, "/")
+	hint := "set repositoryOpts.repo to the repository that has it"
+	if hasAlias {
+		known, err := f.repositoryNamed(alias)
+		if err == nil {
+			return f.inRepository(known, name, true, spec)
+		}
+		hint = err.Error()
+	}
+	if _, err := os.Stat(spec.Chart); err != nil {
+		workDir, _ := os.Getwd()
+		return location{}, fmt.Errorf("there is no such file or folder in %s; %s", workDir, hint)
+	}
+	return location{path: spec.Chart}, nil
+}
+
+// atAddress locates the chart called name in the repository at an address, or with no name, the chart at it.
+func (f *Fetcher) atAddress(text, name string, trusted bool, spec Spec) (location, error) {
+	address, err := parseAddress(text)
+	if err != nil {
+		return location{}, err
+	}
+	known := f.repositoryHolding(address)
+	known.URL = text
+	return f.inRepository(known, name, trusted, spec)
+}
+
+// inRepository uses spec's credentials if the address is trusted with them or is on spec.Repo's host, and falls back
+// to those in the address, then to those that Helm has saved.
+func (f *Fetcher) inRepository(known repository, name string, trusted bool, spec Spec) (location, error) {
+	address, err := parseAddress(known.URL)
+	if err != nil {
+		return location{}, err
+	}
+	with := access{origin: originOf(address), ca: spec.CA}
+	if own, err := parseAddress(spec.Repo); trusted || err == nil && originOf(own) == with.origin {
+		with.username, with.password, with.cert, with.key = spec.Username, spec.Password, spec.Cert, spec.Key
+	}
+	if user := address.User; user != nil && !with.hasLogin() {
+		with.username = user.Username()
+		with.password, _ = user.Password()
+	}
+	address.User = nil
+	if with, err = known.fill(with); err != nil {
+		return location{}, err
+	}
+	switch {
+	case address.Scheme == "oci":
+		chart, err := newOCIChart(address, name, spec.PlainHTTP, with)
+		return location{remote: chart}, err
+	case name == "":
+		return location{remote: urlChart{address, with}}, nil
+	}
+	return location{remote: indexedChart{address, name, with}}, nil
+}
+
+func parseAddress(text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	// The parser's error would quote a password in the address.
+	if err != nil || address.Host == "" {
+		return nil, errors.New("the address is not a valid URL, such as https://example.com/charts or oci://example.com/charts")
+	}
+	if address.Scheme != "http" && address.Scheme != "https" && address.Scheme != "oci" {
+		return nil, fmt.Errorf("%s:// is not supported: use https://, http://, oci:// or a path", address.Scheme)
+	}
+	return address, nil
+}
+
+// withoutSecrets drops the login and the query, which may be a signature, from an address that may not even parse.
+func withoutSecrets(address string) string {
+	scheme, rest, isURL := strings.Cut(address, "://")
+	if !isURL {
+		return address
+	}
+	rest, digest, hasDigest := strings.Cut(rest, "@sha256:")
+	if parsed, err := url.Parse(scheme + "://" + rest); err == nil {
+		rest = parsed.Host + parsed.EscapedPath()
+	} else {
+		rest, _, _ = strings.Cut(rest[strings.LastIndex(rest, "@")+1:], "?")
+	}
+	if hasDigest {
+		digest, _, _ = strings.Cut(digest, "?")
+		rest += "@sha256:" + digest
+	}
+	return scheme + "://" + rest
+}

@@ -1,0 +1,100 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+)
+
+// request is what a chart must satisfy, wherever it comes from.
+type request struct {
+	version version
+	keyring openpgp.EntityList // nil unless the chart is to be verified
+}
+
+func (r request) verify() bool { return r.keyring != nil }
+
+// artifact is a packaged chart.
+type artifact struct {
+	name       string // what its provenance must call it
+	archive    []byte
+	provenance []byte // only when it is to be verified
+}
+
+// remote is a place on the network that holds a chart.
+type remote interface {
+	// pin names the content that want selects, or is empty if that may change.
+	pin(want version) string
+	download(ctx context.Context, f *Fetcher, want request) (artifact, error)
+}
+
+func (f *Fetcher) open(ctx context.Context, from location, want request) (*loaded, error) {
+	if from.remote == nil {
+		return f.openLocal(ctx, from.path, want)
+	}
+	pin := from.remote.pin(want.version)
+	if cached, ok := f.cache.pinned(pin); ok {
+		// If the cached copy won't do, as when it lacks a signature, the source has the last word.
+		if chart, err := f.accept(ctx, cached, want); err == nil {
+			return chart, nil
+		}
+	}
+	fetched, err := from.remote.download(ctx, f, want)
+	if err != nil {
+		return nil, err
+	}
+	chart, err := f.accept(ctx, fetched, want)
+	if err != nil {
+		return nil, err
+	}
+	f.cache.store(pin, fetched)
+	return chart, nil
+}
+
+func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*loaded, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		if want.verify() {
+			return nil, errors.New("a folder cannot be verified: use a signed archive, or turn verify off")
+		}
+		chart, err := loadFolder(path)
+		if err != nil {
+			return nil, err
+		}
+		return chart, want.version.check(chart.chart.Metadata.Version)
+	}
+	local := artifact{name: filepath.Base(path)}
+	if local.archive, err = readFile(path, MaxChartSize); err != nil {
+		return nil, err
+	}
+	if want.verify() {
+		if local.provenance, err = readFile(path+".prov", maxMetadataSize); err != nil {
+			return nil, fmt.Errorf("reading its provenance: %w", err)
+		}
+	}
+	return f.accept(ctx, local, want)
+}
+
+// accept loads an artifact if it satisfies want.
+func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*loaded, error) {
+	chart, err := f.archives.get(ctx, digestOf(a.archive), func() (*loaded, error) {
+		return loadArchive(bytes.NewReader(a.archive), newBudget())
+	})
+	if err != nil {
+		return nil, err
+	}
+	if want.verify() {
+		if err := verify(a, chart.chart.Metadata.Version, want.keyring); err != nil {
+			return nil, fmt.Errorf("verifying it: %w", err)
+		}
+	}
+	return chart, want.version.check(chart.chart.Metadata.Version)
+}
