@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Missing skips a test that needs something this machine lacks. In CI it fails the test instead.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI must run every test: "+format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Optional returns the path of a program that can't be built here, such as python3 or node. See Missing.
+func Optional(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, "%s is not on PATH", program)
+	}
+	return path
+}
+
+// Charts returns the folder of public charts that HELMCHAIN_CHARTS names. See Missing.
+func Charts(t testing.TB) string {
+	t.Helper()
+	dir := os.Getenv("HELMCHAIN_CHARTS")
+	if dir == "" {
+		Missing(t, "HELMCHAIN_CHARTS doesn't name a folder of public charts")
+	}
+	if !filepath.IsAbs(dir) || !exists(dir) {
+		t.Fatalf("HELMCHAIN_CHARTS must be the absolute path of a folder, not %q", dir)
+	}
+	return dir
+}
