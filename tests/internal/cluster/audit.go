@@ -1,0 +1,71 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+const auditFile = "audit.log"
+
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+- {level: None, users: [` + rigUser + `, "system:apiserver"]}
+- {level: Metadata, verbs: [watch], omitStages: [ResponseComplete]}
+- {level: Metadata}
+`
+
+// Request is an entry of the API server's audit log.
+type Request struct {
+	Time      time.Time
+	User      string
+	UserAgent string
+	Verb      string
+	URI       string
+	Code      int
+	Object    Target
+}
+
+// Target is what a request was about. It is empty for discovery.
+type Target struct {
+	APIGroup, Resource, Subresource, Namespace, Name string
+}
+
+// IsWrite reports whether the request tried to change something, even as a dry run.
+func (r Request) IsWrite() bool {
+	return !slices.Contains([]string{"get", "head", "list", "watch"}, r.Verb)
+}
+
+// Audit returns the answered requests of all the kubeconfigs that the cluster has handed out, oldest first.
+func (c *Cluster) Audit() ([]Request, error) {
+	text, err := os.ReadFile(c.path(auditFile))
+	if err != nil {
+		return nil, err
+	}
+	var requests []Request
+	for line := range bytes.Lines(text) {
+		if !bytes.HasSuffix(line, []byte("\n")) {
+			break // still being written
+		}
+		var e struct {
+			RequestReceivedTimestamp    time.Time
+			User                        struct{ Username string }
+			UserAgent, Verb, RequestURI string
+			ResponseStatus              struct{ Code int }
+			ObjectRef                   Target
+		}
+		if err := json.Unmarshal(line, &e); err != nil {
+			return nil, fmt.Errorf("reading the audit log: %w", err)
+		}
+		requests = append(requests, Request{
+			Time: e.RequestReceivedTimestamp, User: e.User.Username, UserAgent: e.UserAgent,
+			Verb: e.Verb, URI: e.RequestURI, Code: e.ResponseStatus.Code, Object: e.ObjectRef,
+		})
+	}
+	return requests, nil
+}
