@@ -1,0 +1,3 @@
+# A stand-in, which does nothing.
+image: example.com/backup-operator:1.0.0
+schedule: "@daily"
