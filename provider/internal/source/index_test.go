@@ -1,0 +1,91 @@
+package source
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
+)
+
+func indexOf(t testing.TB, text string) index {
+	packed, err := readIndex(strings.NewReader(text), -1, MaxIndexSize)
+	require.NoError(t, err)
+	return packed
+}
+
+func TestChartIsFoundInAnIndexOfAnyLayout(t *testing.T) {
+	const usual = `apiVersion: v1
+entries:
+  aaa:
+  - description: |
+      app:
+      - version: 9.0.0
+    version: 3.0.0
+  app:
+  # a comment
+  - urls:
+    - a.tgz
+
+    version: 1.0.0
+  app-two:
+  - version: 2.0.0
+generated: now
+`
+	for name, text := range map[string]string{
+		"usual":        usual,
+		"Windows":      "\uFEFF" + strings.ReplaceAll(usual, "\n", "\r\n"),
+		"quoted, last": "apiVersion: v1\nentries:\n    \"app\":\n        - {version: 1.0.0, urls: [a.tgz]}",
+		"flow":         "apiVersion: v1\nentries: {app: [{version: 1.0.0, urls: [a.tgz]}]}",
+		"anchors":      "apiVersion: v1\nentries:\n  a:\n  - urls: &u [a.tgz]\n  app:\n  - {version: 1.0.0, urls: *u}\n",
+		"broken other": "apiVersion: v1\nentries:\n  a: 1\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
+		"JSON":         `{"apiVersion": "v1", "entries": {"a": [], "app": [{"version": "1.0.0", "urls": ["a.tgz"]}]}}`,
+	} {
+		found, err := indexOf(t, text).find("app")
+		require.NoError(t, err, name)
+		assert.Equal(t, []release{{Version: "1.0.0", URLs: []string{"a.tgz"}}}, found, name)
+		found, err = indexOf(t, text).find("ap")
+		require.NoError(t, err, name)
+		assert.Empty(t, found, name)
+	}
+}
+
+func TestOversizedIndexIsRefused(t *testing.T) {
+	isolate(t)
+	repo := chartserver.NewRepository(t, public)
+	spec := Spec{Chart: "app", Repo: repo.URL}
+	repo.Put("index.yaml", make([]byte, 1<<20+1))
+	run := newRun()
+	run.maxIndexSize = 1 << 20
+	_, err := run.Fetch(t.Context(), spec)
+	require.ErrorContains(t, err, "limit of 1 MiB")
+
+	repo.Handle("/index.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(MaxIndexSize+1))
+	})
+	refuse(t, spec, "limit of 256 MiB")
+	assert.Equal(t, 2, repo.Count("index.yaml"))
+}
+
+func BenchmarkLastChartOfALargeIndex(b *testing.B) {
+	var text strings.Builder
+	text.WriteString("apiVersion: v1\nentries:\n")
+	for chart := range 200 {
+		fmt.Fprintf(&text, "  app%d:\n", chart)
+		for version := range 200 {
+			fmt.Fprintf(&text, "  - version: 1.%d.0\n    digest: %s\n    urls:\n    - app.tgz\n    keywords:\n%s",
+				version, keyOf(chart, version), strings.Repeat("    - one of many words\n", 40))
+		}
+	}
+	b.SetBytes(int64(text.Len()))
+	b.ReportAllocs()
+	for b.Loop() {
+		found, err := indexOf(b, text.String()).find("app199")
+		require.NoError(b, err)
+		require.Len(b, found, 200)
+	}
+}

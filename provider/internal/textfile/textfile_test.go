@@ -1,0 +1,57 @@
+package textfile
+
+import (
+	"encoding/binary"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func asUTF16(order binary.AppendByteOrder, text string) []byte {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		data = order.AppendUint16(data, unit)
+	}
+	return data
+}
+
+func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
+	const want, windows = "name: café 😀\nport: 80\n", "name: café 😀\r\nport: 80\r\n"
+	for name, data := range map[string][]byte{
+		"UTF-8":            []byte(want),
+		"UTF-8 with mark":  []byte("\uFEFF" + want),
+		"CRLF":             []byte(windows),
+		"CR":               []byte("name: café 😀\rport: 80\r"),
+		"UTF-16LE":         asUTF16(binary.LittleEndian, "\uFEFF"+windows),
+		"UTF-16BE":         asUTF16(binary.BigEndian, "\uFEFF"+windows),
+		"UTF-16LE no mark": asUTF16(binary.LittleEndian, windows),
+		"UTF-16BE no mark": asUTF16(binary.BigEndian, want),
+	} {
+		got, err := Decode(data)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, string(got), name)
+	}
+}
+
+func TestEmptyTextStaysEmpty(t *testing.T) {
+	for _, data := range []string{"", "\uFEFF", "\xFF\xFE"} {
+		got, err := Decode([]byte(data))
+		require.NoError(t, err)
+		assert.Empty(t, got)
+	}
+}
+
+func TestOtherEncodingsAreRefusedWithTheirLine(t *testing.T) {
+	for data, want := range map[string]string{
+		"a: 1\nname: caf\xE9\n":         "line 2 is not UTF-8",
+		"name: 1\nother: \x00\n":        "line 2 is not UTF-8",
+		"\xFF\xFEa\x00\n\x00b":          "line 2 is not valid UTF-16",
+		"\xFF\xFEa\x00\x3D\xD8b\x00":    "line 1 is not valid UTF-16",
+		"\xFF\xFE\x00\x00a\x00\x00\x00": "UTF-32",
+	} {
+		_, err := Decode([]byte(data))
+		assert.ErrorContains(t, err, want)
+	}
+}
