@@ -15,25 +15,43 @@ var (
 	syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?((?:did not find|could not find|found|mapping|block sequence|control characters|exceeded max depth) .*)`)
 	// The parser counts lines from zero for these, and from one for the rest.
 	countedFromZero = regexp.MustCompile(`^(did not find expected (key|node content|'-' indicator|',' or|<)|found undefined tag handle)`)
+
+	indentedWithTab = regexp.MustCompile(`(?m)^ *\t`)
+	slashComment    = regexp.MustCompile(`(?m)^\s*//`)
 )
 
 // explain restates a YAML error with its line. The parser's own messages may quote the text, and often have no line.
 func explain(text []byte, err error) error {
-	var ends []int
-	end := 0
+	ends := []int{0} // ends[n] is where line n ends
 	for line := range bytes.Lines(text) {
-		end += len(line)
-		ends = append(ends, end)
+		ends = append(ends, ends[len(ends)-1]+len(line))
 	}
 	cause, line := describe(err)
 	if line == 0 {
 		// The fault is on the first line that the text can stop at and still fail in this way.
-		line = 1 + sort.Search(len(ends), func(i int) bool {
+		line = sort.Search(len(ends), func(i int) bool {
 			_, partial := decodeYAML(text[:ends[i]])
 			return partial != nil && partial.Error() == err.Error()
 		})
 	}
-	return fmt.Errorf("line %d: %s", min(line, len(ends)), cause)
+	line = min(line, len(ends)-1)
+	return fmt.Errorf("line %d: %s%s", line, cause, hint(text, ends, line))
+}
+
+// hint names the usual slips that the parser's message doesn't. The parser may notice one a line late.
+func hint(text []byte, ends []int, line int) string {
+	near := text[ends[max(line-2, 0)]:ends[line]]
+	switch {
+	case indentedWithTab.Match(near):
+		return " (indent with spaces, not tabs)"
+	case bytes.Contains(near, []byte(":\u00A0")):
+		return " (a colon is followed by a no-break space)"
+	case bytes.HasPrefix(text[ends[line-1]:], []byte("```")):
+		return " (remove the Markdown fence)"
+	case slashComment.Match(near):
+		return " (comments start with #, not //)"
+	}
+	return ""
 }
 
 // describe returns a line of 0 when the error has none.

@@ -69,6 +69,20 @@ func TestBrokenFileIsNamedWithItsLineAndNeverQuoted(t *testing.T) {
 	}
 }
 
+func TestUsualSlipsAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n\tb: 1\n":              "(indent with spaces, not tabs)",
+		"a:\n  b:\u00A01\n  c: 1\n": "(a colon is followed by a no-break space)",
+		"```yaml\na: 1\n```\n":      "(remove the Markdown fence)",
+		"// note\n{\"a\": 1}\n":     "(comments start with #, not //)",
+	} {
+		_, err := Parse(File{Data: []byte(text)})
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := Parse(File{Data: []byte("a: b: c")})
+	assert.EqualError(t, err, "values file : line 1: invalid YAML: mapping values are not allowed in this context")
+}
+
 func TestFileSizeIsLimited(t *testing.T) {
 	atLimit := "#" + strings.Repeat("x", MaxFileSize-1)
 	_, err := Parse(File{Data: []byte(atLimit)})
