@@ -95,10 +95,10 @@ type Signer struct {
 	signatory provenance.Signatory
 }
 
-// NewSigner makes a new key.
+// NewSigner makes a new key. It is RSA, since older Helm 3 CLIs cannot read EdDSA keys.
 func NewSigner(t testing.TB) *Signer {
 	t.Helper()
-	key, err := openpgp.NewEntity("Chart signer", "", "signer@example.com", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+	key, err := openpgp.NewEntity("Chart signer", "", "signer@example.com", &packet.Config{Algorithm: packet.PubKeyAlgoRSA})
 	require.NoError(t, err)
 	var keyring bytes.Buffer
 	require.NoError(t, key.Serialize(&keyring))
