@@ -3,6 +3,7 @@ package object
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -90,4 +91,24 @@ func Index(objects []Object) map[Key]Object {
 // BuiltIn reports whether Kubernetes itself defines the API group.
 func BuiltIn(group string) bool {
 	return group == CRD.Group || group == APIService.Group || scheme.Scheme.IsGroupRegistered(group)
+}
+
+// OfKind returns the objects of one kind.
+func OfKind(objects []Object, kind schema.GroupKind) []Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return o.Kind() != kind })
+}
+
+// Selector picks objects by kind, and optionally by more.
+type Selector struct {
+	// Group is nil to match any, and empty for the core group.
+	Group     *string `json:"group"`
+	Kind      string  `json:"kind"`
+	Namespace string  `json:"namespace"`
+	Name      string  `json:"name"`
+}
+
+// Matches reports whether the selector picks key.
+func (s Selector) Matches(key Key) bool {
+	return s.Kind == key.Kind && (s.Group == nil || *s.Group == key.Group) &&
+		(s.Namespace == "" || s.Namespace == key.Namespace) && (s.Name == "" || s.Name == key.Name)
 }

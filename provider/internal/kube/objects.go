@@ -1,0 +1,108 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// ErrNotServed means that the cluster has no such kind, and so no objects of it.
+var ErrNotServed = errors.New("the cluster doesn't serve this kind")
+
+// concurrency bounds the requests that one release has in flight.
+const concurrency = 16
+
+// API finds how to reach a kind, at the given version if that is served. It rediscovers before giving up.
+func (c *Client) API(ctx context.Context, kind schema.GroupVersionKind) (API, error) {
+	catalog, err := c.Catalog(ctx)
+	if err != nil {
+		return API{}, err
+	}
+	if api, ok := catalog.Nearest(kind); ok {
+		return api, nil
+	}
+	if catalog, err = c.Rediscover(ctx); err != nil {
+		return API{}, err
+	}
+	if api, ok := catalog.Nearest(kind); ok {
+		return api, nil
+	}
+	if catalog.Down[kind.Group] {
+		return API{}, fmt.Errorf("the APIService for %s is not available", kind.Group)
+	}
+	return API{}, fmt.Errorf("%s: %w", kind.GroupKind(), ErrNotServed)
+}
+
+// Resource returns the client for one API in one namespace.
+func (c *Client) Resource(api API, namespace string) dynamic.ResourceInterface {
+	return c.Dynamic.Resource(api.GVR()).Namespace(api.scope(namespace))
+}
+
+func (a API) scope(namespace string) string {
+	if a.Namespaced {
+		return namespace
+	}
+	return ""
+}
+
+// Get reads an object, at the given version if that is served. It returns nil if the object or its kind doesn't exist.
+func (c *Client) Get(ctx context.Context, key object.Key, version string) (*unstructured.Unstructured, error) {
+	api, err := c.API(ctx, key.WithVersion(version))
+	if err != nil {
+		return absent[unstructured.Unstructured](err)
+	}
+	live, err := c.Resource(api, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+	if err != nil {
+		return absent[unstructured.Unstructured](err)
+	}
+	return live, nil
+}
+
+// Head is Get for the metadata alone, which is far smaller for a CRD.
+func (c *Client) Head(ctx context.Context, key object.Key, version string) (*metav1.PartialObjectMetadata, error) {
+	api, err := c.API(ctx, key.WithVersion(version))
+	if err != nil {
+		return absent[metav1.PartialObjectMetadata](err)
+	}
+	head, err := c.Metadata.Resource(api.GVR()).Namespace(api.scope(key.Namespace)).Get(ctx, key.Name, metav1.GetOptions{})
+	if err != nil {
+		return absent[metav1.PartialObjectMetadata](err)
+	}
+	return head, nil
+}
+
+func absent[T any](err error) (*T, error) {
+	if apierrors.IsNotFound(err) || errors.Is(err, ErrNotServed) {
+		return nil, nil
+	}
+	return nil, err
+}
+
+// Each calls do for all items, several at a time, and returns every failure in the items' order.
+func Each[T any](ctx context.Context, items []T, do func(int, T) error) error {
+	failures := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(concurrency)
+	for i, item := range items {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				failures[i] = do(i, item)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,79 @@
+package model
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// CRD is what a dependent must know of a CustomResourceDefinition to render. It is small enough for Pulumi's state.
+type CRD struct {
+	Name       string   `json:"name"`
+	Group      string   `json:"group"`
+	Kind       string   `json:"kind"`
+	Namespaced bool     `json:"namespaced"`
+	Versions   []string `json:"versions"`
+	Digest     string   `json:"digest"`
+}
+
+// Summarize describes a CRD. The digest leaves out the conversion webhook, whose certificate may be new on each render.
+func Summarize(crd *unstructured.Unstructured) CRD {
+	summary := outline(crd)
+	summary.Digest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, object.Field[any](crd.Object, "spec", "versions"))
+	return summary
+}
+
+func outline(crd *unstructured.Unstructured) CRD {
+	summary := CRD{
+		Name:       crd.GetName(),
+		Group:      object.Field[string](crd.Object, "spec", "group"),
+		Kind:       object.Field[string](crd.Object, "spec", "names", "kind"),
+		Namespaced: object.Field[string](crd.Object, "spec", "scope") != "Cluster",
+		Versions:   []string{},
+	}
+	for _, version := range object.Items(crd.Object, "spec", "versions") {
+		if object.Field[bool](version, "served") {
+			summary.Versions = append(summary.Versions, object.Field[string](version, "name"))
+		}
+	}
+	return summary
+}
+
+// Served returns the kinds that a CRD makes the cluster serve.
+func Served(crd *unstructured.Unstructured) []kube.API { return outline(crd).apis() }
+
+// GroupKind is the kind that the CRD defines.
+func (c CRD) GroupKind() schema.GroupKind { return schema.GroupKind{Group: c.Group, Kind: c.Kind} }
+
+// Key identifies the CRD itself.
+func (c CRD) Key() object.Key { return object.Key{GroupKind: object.CRD, Name: c.Name} }
+
+func (c CRD) apis() []kube.API {
+	plural := schema.ParseGroupResource(c.Name).Resource
+	var apis []kube.API
+	for _, version := range c.Versions {
+		apis = append(apis, kube.API{GroupVersionKind: c.GroupKind().WithVersion(version), Resource: plural, Namespaced: c.Namespaced})
+	}
+	return apis
+}
+
+// established returns a CRD with the status that the API server will give it.
+func established(crd *unstructured.Unstructured) *unstructured.Unstructured {
+	var stored []any
+	for _, version := range object.Items(crd.Object, "spec", "versions") {
+		if object.Field[bool](version, "storage") {
+			stored = append(stored, version["name"])
+		}
+	}
+	crd.Object["status"] = map[string]any{
+		"acceptedNames":  object.Field[any](crd.Object, "spec", "names"),
+		"storedVersions": stored,
+		"conditions": []any{
+			map[string]any{"type": "NamesAccepted", "status": "True", "reason": "NoConflicts"},
+			map[string]any{"type": "Established", "status": "True", "reason": "InitialNamesAccepted"},
+		},
+	}
+	return crd
+}

@@ -1,0 +1,183 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// Lookups answers the `lookup` calls of a chart's renders, and notes those that it had to guess.
+type Lookups struct {
+	// Helm's engine passes no context of its own.
+	ctx        context.Context
+	model      *Model
+	lenient    bool
+	unanswered map[string]bool
+}
+
+// Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
+func (m *Model) Lookups(ctx context.Context, lenient bool) *Lookups {
+	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}}
+}
+
+// Unanswered names the lookups that no cluster answered.
+func (l *Lookups) Unanswered() []string { return slices.Sorted(maps.Keys(l.unanswered)) }
+
+// GetClientFor implements Helm's engine.ClientProvider.
+func (l *Lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
+	api, ok := l.model.APIs.Find(gvk)
+	if !ok {
+		// Helm's lookup gives nothing for an API that isn't served, so charts use it to probe for one.
+		api = kube.API{GroupVersionKind: gvk}
+	}
+	return lookup{Lookups: l, api: api}, api.Namespaced, nil
+}
+
+// lookup implements the two methods that Helm calls: Get and List.
+type lookup struct {
+	dynamic.NamespaceableResourceInterface
+	*Lookups
+	api       kube.API
+	namespace string
+}
+
+func (l lookup) Namespace(namespace string) dynamic.ResourceInterface {
+	l.namespace = namespace
+	return l
+}
+
+func (l lookup) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+	key := object.Key{GroupKind: l.api.GroupKind(), Namespace: l.namespace, Name: name}
+	found := l.pending(func(k object.Key) bool { return k == key })
+	if len(found) == 0 {
+		existing, err := l.existing(key)
+		if err != nil {
+			return nil, err
+		}
+		found = existing
+	}
+	if found[key] == nil {
+		return nil, apierrors.NewNotFound(l.api.GVR().GroupResource(), name)
+	}
+	l.remember(found[key])
+	return found[key], nil
+}
+
+func (l lookup) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	found, err := l.existing(object.Key{GroupKind: l.api.GroupKind(), Namespace: l.namespace})
+	if err != nil {
+		return nil, err
+	}
+	if l.api.Resource == "" {
+		return nil, apierrors.NewNotFound(l.api.GVR().GroupResource(), "")
+	}
+	maps.Copy(found, l.pending(func(k object.Key) bool {
+		return k.GroupKind == l.api.GroupKind() && (l.namespace == "" || k.Namespace == l.namespace)
+	}))
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(l.api.GroupVersion().WithKind(l.api.Kind + "List"))
+	for _, key := range slices.SortedFunc(maps.Keys(found), object.Compare) {
+		list.Items = append(list.Items, *found[key])
+		l.remember(found[key])
+	}
+	return list, nil
+}
+
+// remember keeps a Secret that a template read out of messages, wherever the template puts it.
+func (l lookup) remember(u *unstructured.Unstructured) {
+	report.Secrets(l.ctx).AddPossible(object.SecretData(u)...)
+}
+
+// pending returns the matching objects that dependencies bring.
+func (l lookup) pending(match func(object.Key) bool) map[object.Key]*unstructured.Unstructured {
+	found := map[object.Key]*unstructured.Unstructured{}
+	if l.api.GroupKind() == object.CRD {
+		for _, crd := range l.model.laid {
+			if !match(crd.Key()) {
+				continue
+			}
+			if body := crd.from.object(l.ctx, crd.Key()); body != nil {
+				found[crd.Key()] = body
+			} else {
+				l.unanswered[crd.Key().String()] = true
+			}
+		}
+		return found
+	}
+	for _, d := range l.model.dependencies {
+		if !d.Pending {
+			continue
+		}
+		snapshot := d.snapshot(l.ctx)
+		for key := range snapshot {
+			if match(key) {
+				found[key] = snapshot.Get(key)
+			}
+		}
+	}
+	return found
+}
+
+// existing returns what is in the cluster now: one object, or all of a kind if the key has no name.
+func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	var err error
+	if !l.model.Offline() {
+		objects, err = l.read(key.Name)
+	}
+	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
+		l.unanswered[describe(key)] = true
+		objects, err = newClusterObjects(l.api.GroupVersionKind), nil
+	}
+	if err != nil && !apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("looking up %s: %w", describe(key), err)
+	}
+	found := map[object.Key]*unstructured.Unstructured{}
+	for _, u := range objects {
+		found[object.KeyOf(u)] = u
+	}
+	return found, nil
+}
+
+func (l lookup) read(name string) ([]*unstructured.Unstructured, error) {
+	api, served := l.model.Catalog.Find(l.api.GroupVersionKind)
+	if !served || api.Namespaced && l.namespace == "" && name != "" {
+		return nil, nil
+	}
+	resource := l.model.Cluster.Resource(api, l.namespace)
+	if name != "" {
+		u, err := resource.Get(l.ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return []*unstructured.Unstructured{u}, nil
+	}
+	list, err := resource.List(l.ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*unstructured.Unstructured, len(list.Items))
+	for i := range list.Items {
+		objects[i] = &list.Items[i]
+	}
+	return objects, nil
+}
+
+func describe(key object.Key) string {
+	if key.Name == "" {
+		return "the " + key.Kind + " list"
+	}
+	return key.String()
+}

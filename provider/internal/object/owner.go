@@ -1,0 +1,76 @@
+package object
+
+import (
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Annotations that Helm defines.
+const (
+	releaseName      = "meta.helm.sh/release-name"
+	releaseNamespace = "meta.helm.sh/release-namespace"
+	resourcePolicy   = "helm.sh/resource-policy"
+)
+
+// Annotations of our own.
+const (
+	// Adoptable marks a CRD or Namespace that no release holds any more, so that the next one may take it.
+	Adoptable = "helmchain/adoptable"
+	// InstalledBy, on a CRD, is the release that last wrote it.
+	InstalledBy = "helmchain/installed-by"
+	// Stack, on a CRD, is the Pulumi stack of that release.
+	Stack = "helmchain/stack"
+)
+
+// FieldManager is the name that our writes carry, so that the Helm CLI can take over from us and we from it.
+const FieldManager = "helm"
+
+// Release names a Helm release.
+type Release struct {
+	Namespace string
+	Name      string
+}
+
+func (r Release) String() string { return r.Namespace + "/" + r.Name }
+
+// OwnerOf returns the release that a live object says it belongs to.
+func OwnerOf(o metav1.Object) (Release, bool) {
+	annotations := o.GetAnnotations()
+	owner := Release{Namespace: annotations[releaseNamespace], Name: annotations[releaseName]}
+	return owner, owner.Name != ""
+}
+
+// Stamp returns o with Helm's ownership metadata.
+func (r Release) Stamp(o Object) Object {
+	o = o.withMetadata("labels", map[string]string{"app.kubernetes.io/managed-by": "Helm"})
+	return o.Annotated(map[string]string{releaseName: r.Name, releaseNamespace: r.Namespace})
+}
+
+// Kept reports whether Helm's resource policy forbids deleting o.
+func Kept(o metav1.Object) bool { return o.GetAnnotations()[resourcePolicy] == "keep" }
+
+// Annotated returns o with more annotations. It shares everything but its metadata with o.
+func (o Object) Annotated(annotations map[string]string) Object {
+	return o.withMetadata("annotations", annotations)
+}
+
+func (o Object) withMetadata(field string, entries map[string]string) Object {
+	content := maps.Clone(o.Object)
+	metadata := cloneMap(content["metadata"])
+	merged := cloneMap(metadata[field])
+	for key, value := range entries {
+		merged[key] = value
+	}
+	metadata[field], content["metadata"] = merged, metadata
+	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
+func cloneMap(v any) map[string]any {
+	clone := map[string]any{}
+	if m, ok := v.(map[string]any); ok {
+		maps.Copy(clone, m)
+	}
+	return clone
+}

@@ -1,0 +1,126 @@
+package object
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+)
+
+// Document is one YAML document. Content is nil until it is decoded, and stays nil if it holds only comments.
+type Document struct {
+	Source  string
+	Text    string
+	Content map[string]any
+}
+
+// Split cuts a YAML stream where Helm does. Helm's own regular expression is too slow for megabytes of CRDs.
+func Split(source, stream string) []Document {
+	const space = " \t\n\f\r"
+	rest := strings.TrimSpace(stream)
+	if after, ok := strings.CutPrefix(rest, "---"); ok {
+		rest = strings.TrimLeft(after, space)
+	}
+	var documents []Document
+	for rest != "" {
+		text, after, _ := strings.Cut(rest, "\n---")
+		documents = append(documents, Document{Source: source, Text: strings.TrimSpace(text)})
+		rest = strings.TrimLeft(after, space)
+	}
+	return documents
+}
+
+// Decode fills in the content of each document.
+func Decode(documents []Document) error {
+	faults := make([]error, len(documents))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range documents {
+		group.Go(func() error {
+			d := &documents[i]
+			// The manifest ends each document with a newline, which a final block scalar keeps.
+			data, err := yaml.YAMLToJSON([]byte(d.Text + "\n"))
+			if err == nil {
+				err = json.Unmarshal(data, &d.Content)
+			}
+			if err != nil {
+				faults[i] = fmt.Errorf("YAML parse error on %s: %w", d.Source, err)
+			}
+			return nil
+		})
+	}
+	return errors.Join(group.Wait(), errors.Join(faults...))
+}
+
+// Objects returns what a decoded document holds: nothing, one object, or the items of a list.
+func (d Document) Objects() ([]Object, error) {
+	if len(d.Content) == 0 {
+		return nil, nil
+	}
+	u := &unstructured.Unstructured{Object: d.Content}
+	if u.GetKind() == "" || u.GetAPIVersion() == "" {
+		return nil, fmt.Errorf("%s: a document has no apiVersion or no kind", d.Source)
+	}
+	if _, hasItems := d.Content["items"]; !hasItems || !strings.HasSuffix(u.GetKind(), "List") {
+		return []Object{{Unstructured: u, Source: d.Source}}, nil
+	}
+	var objects []Object
+	for _, item := range Items(d.Content, "items") {
+		if item["kind"] == nil && item["apiVersion"] == nil {
+			item["kind"], item["apiVersion"] = strings.TrimSuffix(u.GetKind(), "List"), u.GetAPIVersion()
+		}
+		inner, err := Document{Source: d.Source, Content: item}.Objects()
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, inner...)
+	}
+	return objects, nil
+}
+
+// Parse decodes documents into objects.
+func Parse(documents []Document) ([]Object, error) {
+	if err := Decode(documents); err != nil {
+		return nil, err
+	}
+	var objects []Object
+	for _, d := range documents {
+		found, err := d.Objects()
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
+}
+
+// ParseManifest decodes a release's manifest, taking each object's template from its "# Source:" line.
+func ParseManifest(manifest string) ([]Object, error) {
+	documents := Split("the manifest", manifest)
+	for i, d := range documents {
+		if rest, ok := strings.CutPrefix(d.Text, "# Source: "); ok {
+			documents[i].Source, _, _ = strings.Cut(rest, "\n")
+		}
+	}
+	return Parse(documents)
+}
+
+// Scopes tells whether a kind is namespaced, if it knows the kind.
+type Scopes func(schema.GroupKind) (namespaced, known bool)
+
+// Place gives namespaced objects the default namespace where they have none, and takes it from cluster-scoped ones.
+func Place(objects []Object, namespace string, scopes Scopes) {
+	for _, o := range objects {
+		if namespaced, known := scopes(o.Kind()); known && !namespaced {
+			o.SetNamespace("")
+		} else if o.GetNamespace() == "" {
+			o.SetNamespace(namespace)
+		}
+	}
+}

@@ -1,0 +1,41 @@
+package ready
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// APIs waits until discovery lists each "group/version" or "group/version/Kind". A CRD's kinds are listed only once it
+// is Established. Discovery can't be watched, so it is polled. Once the wait drags on, stuck may end it with an error.
+func (w Wait) APIs(ctx context.Context, names []string, stuck func() error) error {
+	deadline := time.Now().Add(w.Timeout)
+	for delay := 20 * time.Millisecond; len(names) > 0; delay = min(delay*3/2, time.Second) {
+		catalog, err := w.Cluster.Rediscover(ctx)
+		if err != nil {
+			return err
+		}
+		if names = slices.DeleteFunc(slices.Clone(names), catalog.Serves); len(names) == 0 {
+			break
+		}
+		if time.Now().After(deadline) {
+			return &waitError{cause: ErrTimeout, text: fmt.Sprintf("the cluster doesn't serve %s after %s", report.Some(names, 10), w.Timeout)}
+		}
+		if delay == time.Second {
+			report.Status(ctx, "%s: waiting for the API %s", w.Stage, report.Some(names, 2))
+			if stuck != nil {
+				if err := stuck(); err != nil {
+					return err
+				}
+			}
+		}
+		if err := kube.Sleep(ctx, delay); err != nil {
+			return err
+		}
+	}
+	return nil
+}

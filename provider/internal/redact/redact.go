@@ -1,0 +1,148 @@
+// Package redact removes secrets, and their common encodings, from text that the user will see.
+package redact
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Mask stands where a secret was.
+const Mask = "[secret]"
+
+// A text shorter than this is removed only where it stands as a word: "app" must not eat into "apply".
+const shortest = 6
+
+// Set is a growing collection of secrets. The zero value is empty and ready to use.
+type Set struct {
+	mu     sync.Mutex
+	forms  map[string]struct{}
+	sorted []string
+	// possible holds the data of Secret objects. Much of it is ordinary, such as a user name that also names an object.
+	possible *Set
+}
+
+// Add registers secrets.
+func (s *Set) Add(secrets ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.forms == nil {
+		s.forms = map[string]struct{}{}
+	}
+	for _, secret := range secrets {
+		for _, form := range forms(secret) {
+			s.forms[form] = struct{}{}
+		}
+	}
+	s.sorted = nil
+}
+
+// AddPossible registers texts that are masked by CleanValue alone.
+func (s *Set) AddPossible(secrets ...string) {
+	// Longer data is a whole file, such as a Helm record, that no template copies into a field.
+	const longest = 16 << 10
+	for _, secret := range secrets {
+		if len(secret) >= shortest && len(secret) <= longest {
+			s.maybe().Add(secret)
+		}
+	}
+}
+
+// CleanValue is Clean for the value of a field, where the data of a Secret object must not show either.
+func (s *Set) CleanValue(text string) string { return s.maybe().Clean(s.Clean(text)) }
+
+func (s *Set) maybe() *Set {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.possible == nil {
+		s.possible = &Set{}
+	}
+	return s.possible
+}
+
+// Clean returns text with every secret masked.
+func (s *Set) Clean(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sorted == nil {
+		s.sorted = slices.SortedFunc(maps.Keys(s.forms), func(a, b string) int {
+			return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b))
+		})
+	}
+	for _, form := range s.sorted {
+		if len(form) >= shortest {
+			text = strings.ReplaceAll(text, form, Mask)
+		} else {
+			text = maskWord(text, form)
+		}
+	}
+	return text
+}
+
+func forms(secret string) []string {
+	secret = strings.TrimSpace(secret)
+	if secret == "" {
+		return nil
+	}
+	all := []string{secret, base64.StdEncoding.EncodeToString([]byte(secret))}
+	if len(secret) < shortest {
+		return all
+	}
+	quoted := strconv.Quote(secret)
+	all = append(all, quoted[1:len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret)))
+	// Inside a longer base64 text, the secret can start at any of three offsets.
+	for offset, skip := range []int{0, 2, 3} {
+		padded := append(make([]byte, offset), secret...)
+		if inner := base64.RawStdEncoding.EncodeToString(padded)[skip : len(padded)*4/3]; len(inner) >= shortest {
+			all = append(all, inner)
+		}
+	}
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= shortest {
+			all = append(all, line)
+		}
+	}
+	return all
+}
+
+func maskWord(text, word string) string {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(text) && (unicode.IsLetter(rune(text[i])) || unicode.IsDigit(rune(text[i])))
+	}
+	var out strings.Builder
+	for at := 0; ; {
+		i := strings.Index(text[at:], word)
+		if i < 0 {
+			return out.String() + text[at:]
+		}
+		start, end := at+i, at+i+len(word)
+		if inWord(start-1) || inWord(end) {
+			out.WriteString(text[at:end])
+		} else {
+			out.WriteString(text[at:start] + Mask)
+		}
+		at = end
+	}
+}
+
+// Differences returns text with the words masked in which it departs from other,
+// a text that was made in the same way from different secrets.
+func Differences(text, other string) string {
+	if text == other {
+		return text
+	}
+	words, others := strings.Split(text, " "), strings.Split(other, " ")
+	for i, word := range words {
+		if !slices.Contains(others, word) {
+			words[i] = Mask
+		}
+	}
+	return strings.Join(slices.Compact(words), " ")
+}

@@ -1,0 +1,151 @@
+// Package render turns a chart, values and a model of the cluster into objects, hooks and notes, with Helm's engine.
+package render
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+)
+
+// MaxObjects bounds one chart. The largest public charts have a few hundred.
+const MaxObjects = 10_000
+
+// ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
+var ErrKubeVersion = errors.New("the chart requires kubeVersion")
+
+// Chart is a private copy of a chart, with the sub-charts that its values disable taken out.
+type Chart struct {
+	chart  *chart.Chart
+	values map[string]any
+}
+
+// Prepare binds a chart to its values.
+func Prepare(from *source.Chart, values map[string]any) (*Chart, error) {
+	c := &Chart{chart: from.Copy(), values: values}
+	if err := chartutil.ProcessDependenciesWithMerge(c.chart, values); err != nil {
+		return nil, fmt.Errorf("resolving sub-charts: %w", err)
+	}
+	return c, nil
+}
+
+// CRDs parses the crds/ folders of the chart and its enabled sub-charts. The first copy of an object wins, as in Helm.
+func (c *Chart) CRDs() ([]object.Object, error) {
+	var documents []object.Document
+	for _, file := range c.chart.CRDObjects() {
+		text, err := textfile.Decode(file.File.Data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Filename, err)
+		}
+		documents = append(documents, object.Split(file.Filename, string(text))...)
+	}
+	objects, err := object.Parse(documents)
+	seen := map[object.Key]bool{}
+	var unique []object.Object
+	for _, o := range objects {
+		if o.Kind() == object.CRD {
+			o.SetNamespace("")
+		}
+		if !seen[o.Key()] {
+			seen[o.Key()] = true
+			unique = append(unique, o)
+		}
+	}
+	return unique, err
+}
+
+// Options are what a render depends on besides the chart and its values.
+type Options struct {
+	Release  object.Release
+	Revision int
+	Install  bool
+
+	KubeVersion version.Info
+	APIVersions []string
+	Lookups     engine.ClientProvider
+
+	// PostRender, if set, rewrites the manifest.
+	PostRender func(manifest string) (string, error)
+	// SkipSchema leaves values.schema.json unchecked.
+	SkipSchema bool
+}
+
+// Result is a rendered chart. Its objects are not yet placed in a namespace.
+type Result struct {
+	Objects []object.Object
+	Hooks   []object.Hook
+	Notes   string
+	// Record is the release as Helm stores it, without its status.
+	Record *helmrelease.Release
+}
+
+// Render runs the templates.
+func (c *Chart) Render(options Options) (*Result, error) {
+	files, err := c.execute(options)
+	if err != nil {
+		return nil, err
+	}
+	notes := files[path.Join(c.chart.Name(), "templates", "NOTES.txt")]
+	documents, hooks, err := sortDocuments(files)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Notes: notes, Record: &helmrelease.Release{
+		Name: options.Release.Name, Namespace: options.Release.Namespace, Version: options.Revision,
+		Chart: c.chart, Config: c.values, Hooks: hooks, Info: &helmrelease.Info{Notes: notes},
+	}}
+	var manifest strings.Builder
+	for _, d := range documents {
+		fmt.Fprintf(&manifest, "---\n# Source: %s\n%s\n", d.Source, d.Text)
+		objects, err := d.Objects()
+		if err != nil {
+			return nil, err
+		}
+		result.Objects = append(result.Objects, objects...)
+	}
+	result.Record.Manifest = manifest.String()
+	if options.PostRender != nil {
+		if result.Record.Manifest, err = options.PostRender(result.Record.Manifest); err != nil {
+			return nil, err
+		}
+		if result.Objects, err = object.ParseManifest(result.Record.Manifest); err != nil {
+			return nil, fmt.Errorf("reading the post-renderer's output: %w", err)
+		}
+	}
+	if len(result.Objects) > MaxObjects {
+		return nil, tooMany(len(result.Objects))
+	}
+	result.Hooks, err = Hooks(result.Record)
+	return result, err
+}
+
+func tooMany(count int) error {
+	return fmt.Errorf("the chart renders %d objects, and the limit is %d: split it into several charts", count, MaxObjects)
+}
+
+func (c *Chart) execute(options Options) (map[string]string, error) {
+	kube := chartutil.KubeVersion{Version: options.KubeVersion.GitVersion, Major: options.KubeVersion.Major, Minor: options.KubeVersion.Minor}
+	if wanted := c.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, kube.Version) {
+		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
+	}
+	capabilities := &chartutil.Capabilities{KubeVersion: kube, APIVersions: options.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
+	release := chartutil.ReleaseOptions{
+		Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
+		IsInstall: options.Install, IsUpgrade: !options.Install,
+	}
+	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, release, capabilities, options.SkipSchema)
+	if err != nil {
+		return nil, err
+	}
+	return engine.RenderWithClientProvider(c.chart, values, options.Lookups)
+}

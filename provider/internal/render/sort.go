@@ -1,0 +1,100 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// sortDocuments parts rendered files into the manifest's documents and hooks, each in Helm's order.
+//
+// Helm's sorter would parse every document again, one at a time. It needs only their heads,
+// so it is given a numbered stub of each, and the documents are put back afterwards.
+func sortDocuments(files map[string]string) ([]object.Document, []*helmrelease.Hook, error) {
+	var documents []object.Document
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
+			documents = append(documents, object.Split(name, files[name])...)
+		}
+	}
+	if len(documents) > 2*MaxObjects {
+		return nil, nil, tooMany(len(documents))
+	}
+	if err := object.Decode(documents); err != nil {
+		return nil, nil, err
+	}
+	stubs := map[string][]string{}
+	for i, d := range documents {
+		stubs[d.Source] = append(stubs[d.Source], fmt.Sprintf("%s\n#%d", head(d.Content), i))
+	}
+	stubFiles := map[string]string{}
+	for name, heads := range stubs {
+		stubFiles[name] = strings.Join(heads, "\n---\n")
+	}
+	hooks, manifests, err := releaseutil.SortManifests(stubFiles, nil, releaseutil.InstallOrder)
+	if err != nil {
+		return nil, nil, err
+	}
+	original := func(stub string) object.Document {
+		i, _ := strconv.Atoi(stub[strings.LastIndex(stub, "#")+1:])
+		return documents[i]
+	}
+	for _, hook := range hooks {
+		hook.Manifest = original(hook.Manifest).Text
+	}
+	sorted := make([]object.Document, len(manifests))
+	for i, manifest := range manifests {
+		sorted[i] = original(manifest.Content)
+	}
+	return sorted, hooks, nil
+}
+
+func head(content map[string]any) []byte {
+	annotations := maps.Clone(object.Field[map[string]any](content, "metadata", "annotations"))
+	maps.DeleteFunc(annotations, func(key string, _ any) bool { return !strings.HasPrefix(key, helmrelease.HookAnnotation) })
+	// The content came from JSON, so it encodes.
+	data, _ := json.Marshal(map[string]any{
+		"kind":     content["kind"],
+		"metadata": map[string]any{"name": object.Field[any](content, "metadata", "name"), "annotations": annotations},
+	})
+	return data
+}
+
+// Hooks parses a record's hooks.
+func Hooks(record *helmrelease.Release) ([]object.Hook, error) {
+	var hooks []object.Hook
+	for i, stored := range record.Hooks {
+		objects, err := object.Parse([]object.Document{{Source: stored.Path, Text: stored.Manifest}})
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range objects {
+			if o.GetName() == "" && o.GetGenerateName() != "" {
+				// A name that a second attempt can find again.
+				o.SetName(o.GetGenerateName() + object.Digest(record.Name, record.Version, i)[:5])
+			}
+			hooks = append(hooks, object.Hook{
+				Object: o, Index: i, Weight: stored.Weight,
+				Events: texts(stored.Events), DeletePolicies: texts(stored.DeletePolicies), LogPolicies: texts(stored.OutputLogPolicies),
+			})
+		}
+	}
+	return hooks, nil
+}
+
+func texts[T ~string](values []T) []string {
+	out := make([]string, len(values))
+	for i, value := range values {
+		out[i] = string(value)
+	}
+	return out
+}

@@ -1,0 +1,66 @@
+// Package report carries an operation's messages to the user, through its context.
+package report
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+)
+
+// Sink shows messages. A status replaces the one before it.
+type Sink interface {
+	InfoStatus(message string)
+	Info(message string)
+	Warning(message string)
+}
+
+type reporter struct {
+	sink    Sink
+	secrets *redact.Set
+	warned  sync.Map
+}
+
+type contextKey struct{}
+
+// To sends the messages of ctx to sink, with secrets removed.
+func To(ctx context.Context, sink Sink, secrets *redact.Set) context.Context {
+	return context.WithValue(ctx, contextKey{}, &reporter{sink: sink, secrets: secrets})
+}
+
+// Muted drops the messages of ctx, and still collects its secrets.
+func Muted(ctx context.Context) context.Context { return To(ctx, nil, Secrets(ctx)) }
+
+func from(ctx context.Context) *reporter {
+	if r, ok := ctx.Value(contextKey{}).(*reporter); ok {
+		return r
+	}
+	return &reporter{secrets: &redact.Set{}}
+}
+
+// Secrets returns the texts that messages of ctx must not show. Callers add those that they find.
+func Secrets(ctx context.Context) *redact.Set { return from(ctx).secrets }
+
+// Status sets the progress line.
+func Status(ctx context.Context, format string, args ...any) {
+	if r := from(ctx); r.sink != nil {
+		r.sink.InfoStatus(r.secrets.Clean(fmt.Sprintf(format, args...)))
+	}
+}
+
+// Info adds a message that stays in the output.
+func Info(ctx context.Context, format string, args ...any) {
+	if r := from(ctx); r.sink != nil {
+		r.sink.Info(r.secrets.Clean(fmt.Sprintf(format, args...)))
+	}
+}
+
+// Warn adds a warning, once per operation however often it is raised.
+func Warn(ctx context.Context, format string, args ...any) {
+	r := from(ctx)
+	message := r.secrets.Clean(fmt.Sprintf(format, args...))
+	if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.sink != nil {
+		r.sink.Warning(message)
+	}
+}
