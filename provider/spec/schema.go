@@ -1,0 +1,121 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+)
+
+const (
+	packageDoc = "Helm charts that depend on each other, previewed with their dependencies' CRDs and installed as real Helm releases."
+	chartDoc   = "A Helm chart, installed as a Helm release. Its preview renders and validates it against the cluster as it will be " +
+		"once the resources in its `dependsOn` exist."
+	releaseDoc = "The Helm release inside a Chart. On its own it knows nothing of its dependencies, so prefer Chart " +
+		"unless you are using `pulumi import`, which takes `namespace/name`."
+	providerDoc = "The cluster that charts go to, and how it is previewed."
+)
+
+// Schema returns the Pulumi package schema.
+func Schema(version string) schema.PackageSpec {
+	types := typeTable{}
+	config := types.properties(Config, true)
+	inputs := types.properties(Inputs, true)
+	resource := func(doc string, outputs []Field, component bool) schema.ResourceSpec {
+		return schema.ResourceSpec{
+			ObjectTypeSpec: schema.ObjectTypeSpec{
+				Description: doc, Type: "object", Properties: types.properties(outputs, false), Required: required(outputs),
+			},
+			InputProperties: inputs, RequiredInputs: required(Inputs), IsComponent: component,
+		}
+	}
+	return schema.PackageSpec{
+		Name: Package, Version: version, DisplayName: Package, Description: packageDoc,
+		Keywords: []string{"pulumi", "helm", "kubernetes", "category/infrastructure", "kind/native"},
+		Config:   schema.ConfigSpec{Variables: config},
+		Provider: &schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: providerDoc, Type: "object"}, InputProperties: config},
+		Resources: map[string]schema.ResourceSpec{
+			Chart:   resource(chartDoc, ChartOutputs, true),
+			Release: resource(releaseDoc, slices.Concat(ChartOutputs, ReleaseOutputs), false),
+		},
+		Types:    types,
+		Language: languages(),
+	}
+}
+
+func languages() map[string]schema.RawMessage {
+	encode := func(settings map[string]any) schema.RawMessage {
+		data, _ := json.Marshal(settings) // Literals always encode.
+		return data
+	}
+	return map[string]schema.RawMessage{
+		"go":     encode(map[string]any{"importBasePath": "github.com/helmchain/pulumi-helmchain/sdk/go/helmchain", "respectSchemaVersion": true}),
+		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true}),
+		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "pyproject": map[string]any{"enabled": true}}),
+	}
+}
+
+// typeTable collects the named types that properties refer to.
+type typeTable map[string]schema.ComplexTypeSpec
+
+func (t typeTable) properties(fields []Field, input bool) map[string]schema.PropertySpec {
+	properties := map[string]schema.PropertySpec{}
+	for _, f := range fields {
+		property := schema.PropertySpec{TypeSpec: t.reference(f.Type, input), Description: f.Doc, Secret: f.Secret}
+		// A default in the schema would be baked into each SDK, and show in every diff. The provider applies them.
+		if input && !f.Required {
+			property.Description += " Default: " + f.DefaultText() + "."
+		}
+		properties[f.Name] = property
+	}
+	return properties
+}
+
+// DefaultText says what an optional field's absence means.
+func (f Field) DefaultText() string {
+	switch {
+	case f.Default != nil:
+		return fmt.Sprintf("`%v`", f.Default)
+	case f.Otherwise != "":
+		return f.Otherwise
+	}
+	return "none"
+}
+
+func (t typeTable) reference(of Type, input bool) schema.TypeSpec {
+	token := Package + ":index:" + of.Name
+	switch of.Kind {
+	case Any:
+		return schema.TypeSpec{Ref: "pulumi.json#/Any"}
+	case Asset:
+		return schema.TypeSpec{Ref: "pulumi.json#/Asset"}
+	case List:
+		return schema.TypeSpec{Type: "array", Items: new(t.reference(*of.Element, input))}
+	case Map:
+		return schema.TypeSpec{Type: "object", AdditionalProperties: new(t.reference(*of.Element, input))}
+	case Object:
+		t[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{
+			Description: of.Doc, Type: "object", Properties: t.properties(of.Fields, input), Required: required(of.Fields),
+		}}
+	case Enum:
+		choices := make([]schema.EnumValueSpec, len(of.Choices))
+		for i, choice := range of.Choices {
+			choices[i] = schema.EnumValueSpec{Value: choice.Value, Description: choice.Doc}
+		}
+		t[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: of.Doc, Type: "string"}, Enum: choices}
+	default:
+		return schema.TypeSpec{Type: string(of.Kind)}
+	}
+	return schema.TypeSpec{Ref: "#/types/" + token}
+}
+
+func required(fields []Field) []string {
+	var names []string
+	for _, f := range fields {
+		if f.Required {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
