@@ -10,7 +10,7 @@ TESTFLAGS ?=
 # Prints the path of a pinned program, and builds it first if the machine has none.
 TOOL := go run ./tests/tools
 
-.PHONY: build tools test test-unit test-e2e lint demo
+.PHONY: build tools test test-unit test-e2e lint demo soak conformance bench scale
 
 # Write the plugin to bin/.
 build:
@@ -41,3 +41,21 @@ endif
 demo: build
 	go build -o bin/ ./tests/demo
 	@bin/demo
+
+# The folder of public charts, and extra flags for tests/bench.
+CHARTS ?= $(HELMCHAIN_CHARTS)
+BENCHFLAGS ?=
+
+# Run the fault tests with many more seeds.
+soak: build tools
+	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -run Fault ./tests/e2e/lifecycle
+
+# Compare with Helm on every public chart.
+conformance: build tools
+	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_CONFORMANCE=all go test -count 1 -timeout 2h -v ./tests/e2e/conformance
+
+bench: build tools
+	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)
+
+scale: build tools
+	go run ./tests/bench -scale $(BENCHFLAGS)
