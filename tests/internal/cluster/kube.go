@@ -108,11 +108,21 @@ func (k *Kube) List(kind, selector string) []unstructured.Unstructured {
 // Patch applies a merge patch, written in YAML or JSON, as the given field manager. Add "status" to patch the status.
 func (k *Kube) Patch(kind, name, manager, patch string, subresource ...string) {
 	k.t.Helper()
+	k.patch(kind, name, manager, patch, types.MergePatchType, subresource...)
+}
+
+// Merge is Patch with a strategic merge patch, which changes single items in the lists of a built-in kind.
+func (k *Kube) Merge(kind, name, manager, patch string) {
+	k.t.Helper()
+	k.patch(kind, name, manager, patch, types.StrategicMergePatchType)
+}
+
+func (k *Kube) patch(kind, name, manager, patch string, format types.PatchType, subresource ...string) {
+	k.t.Helper()
 	// As YAML even when it starts with a brace.
 	body, err := yaml.ToJSON([]byte("---\n" + patch))
 	require.NoError(k.t, err)
-	_, err = k.Resource(kind).Patch(k.ctx(), name, types.MergePatchType, body,
-		metav1.PatchOptions{FieldManager: manager}, subresource...)
+	_, err = k.Resource(kind).Patch(k.ctx(), name, format, body, metav1.PatchOptions{FieldManager: manager}, subresource...)
 	require.NoError(k.t, err)
 }
 

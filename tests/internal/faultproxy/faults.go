@@ -16,6 +16,7 @@ const (
 	DropBefore  Fault = "drop-before" // the connection closes, and the request is not forwarded
 	DropAfter   Fault = "drop-after"  // the API server acts on the request, but its answer is lost
 	CutWatch    Fault = "cut-watch"   // a watch's connection closes within a second of opening
+	Forbidden   Fault = "403"         // answered with 403, and not forwarded; only on request, since no retry cures it
 )
 
 // Faults describes a stream of random faults. The zero value injects none.
@@ -25,7 +26,7 @@ type Faults struct {
 	Seed uint64
 	// Rate is the share of requests that fail, from 0 to 1.
 	Rate float64
-	// Kinds are the faults to choose from; the default is all. CutWatch leaves other requests alone.
+	// Kinds are the faults to choose from; the default is all but Forbidden. CutWatch leaves other requests alone.
 	Kinds []Fault
 }
 

@@ -31,6 +31,8 @@ type Request struct {
 	N, Write     int
 	Method, Path string
 	Watch        bool
+	// Drawn is the random fault that the request gets unless an interceptor overrides it.
+	Drawn Fault
 }
 
 // Counts are the totals since the proxy started or was Reset.
@@ -45,6 +47,7 @@ type Proxy struct {
 	Kubeconfig string
 
 	upstream *httputil.ReverseProxy
+	server   *http.Server
 
 	mu        sync.Mutex
 	faults    Faults
@@ -70,10 +73,14 @@ func New(t testing.TB, c *cluster.Cluster) *Proxy {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
 	server.TLS, server.Config.ErrorLog = c.ServerTLS(), quiet
 	server.StartTLS()
-	t.Cleanup(func() { _ = server.Config.Close() }) // server.Close would wait for open watches
+	p.server = server.Config // server.Close would wait for open watches
+	t.Cleanup(p.Stop)
 	p.Kubeconfig = c.KubeconfigAt(server.URL)
 	return p
 }
+
+// Stop closes the proxy's port and connections, so that the cluster is unreachable through it.
+func (p *Proxy) Stop() { _ = p.server.Close() }
 
 // Inject sets the random faults for later requests.
 func (p *Proxy) Inject(faults Faults) {
@@ -148,6 +155,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	case ServerError:
 		refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
 		return
+	case Forbidden:
+		refuse(w, http.StatusForbidden, metav1.StatusReasonForbidden)
+		return
 	case DropAfter:
 		p.upstream.ServeHTTP(httptest.NewRecorder(), r.WithContext(context.WithoutCancel(r.Context())))
 	case CutWatch:
@@ -178,6 +188,7 @@ func (p *Proxy) admit(r *http.Request) (Fault, time.Duration) {
 	intercept := p.intercept
 	p.mu.Unlock()
 
+	request.Drawn = fault
 	fault = cmp.Or(intercept(request), fault)
 	switch {
 	case fault == DropAfter && request.Watch: // a watch has no last byte to lose
