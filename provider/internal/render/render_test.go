@@ -1,0 +1,179 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+type files = map[string]string
+
+const metadata = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+
+func chartOf(t *testing.T, contents files) *Chart {
+	t.Helper()
+	if contents["Chart.yaml"] == "" {
+		contents["Chart.yaml"] = metadata
+	}
+	var buffered []*loader.BufferedFile
+	for name, text := range contents {
+		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: []byte(text)})
+	}
+	loaded, err := loader.LoadFiles(buffered)
+	require.NoError(t, err)
+	return &Chart{chart: loaded}
+}
+
+func install(t *testing.T) Options {
+	base, err := model.Offline("1.30.2", nil)
+	require.NoError(t, err)
+	m := model.New(base, nil)
+	return Options{
+		Release: object.Release{Namespace: "shop", Name: "web"}, Revision: 1, Install: true,
+		KubeVersion: m.Version, APIVersions: m.APIVersions(), Lookups: m.Lookups(t.Context(), false),
+	}
+}
+
+func rendered(t *testing.T, c *Chart, options Options) *Result {
+	t.Helper()
+	result, err := c.Render(options)
+	require.NoError(t, err)
+	return result
+}
+
+func named(kind, name string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}}", kind, name)
+}
+
+func TestManifestIsWrittenAsHelmStoresIt(t *testing.T) {
+	t.Parallel()
+	result := rendered(t, chartOf(t, files{
+		"templates/a.yaml":               named("Service", "a") + "\n---\n" + named("Secret", "b"),
+		"templates/NOTES.txt":            "own notes",
+		"charts/sub/Chart.yaml":          "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
+		"charts/sub/templates/NOTES.txt": "not: [yaml",
+	}), install(t))
+	const source = "---\n# Source: app/templates/a.yaml\n"
+	assert.Equal(t, source+named("Secret", "b")+"\n"+source+named("Service", "a")+"\n", result.Record.Manifest)
+	assert.Equal(t, "own notes", result.Notes)
+	reread, err := object.ParseManifest(result.Record.Manifest)
+	require.NoError(t, err)
+	assert.Equal(t, reread, result.Objects)
+}
+
+func TestTemplatesSeeTheReleaseAndTheModel(t *testing.T) {
+	t.Parallel()
+	c := chartOf(t, files{"templates/NOTES.txt": `{{ .Release.Namespace }}/{{ .Release.Name }} {{ .Release.Revision }} {{ .Release.IsUpgrade }} ` +
+		`{{ .Capabilities.KubeVersion }} {{ .Capabilities.APIVersions.Has "apps/v1/Deployment" }} {{ .Capabilities.APIVersions.Has "policy/v1beta1" }} ` +
+		`{{ (lookup "v1" "Namespace" "" "default").metadata.name }} {{ lookup "example.com/v1" "Widget" "" "" }}`})
+	options := install(t)
+	assert.Regexp(t, `^shop/web 1 false .*v1.30.2.* true false default map\[\]$`, rendered(t, c, options).Notes)
+	options.Revision, options.Install = 2, false
+	assert.Contains(t, rendered(t, c, options).Notes, "shop/web 2 true")
+}
+
+func TestHooksRunByWeightThenNameAndStayOutOfTheManifest(t *testing.T) {
+	t.Parallel()
+	hook := func(name, events, weight string) string {
+		return fmt.Sprintf("---\n{apiVersion: batch/v1, kind: Job, metadata: {%s, annotations: {helm.sh/hook: %q, helm.sh/hook-weight: %q}}}\n", name, events, weight)
+	}
+	c := chartOf(t, files{"templates/hooks.yaml": hook("name: ten", "pre-install", "10") + hook("name: z", "pre-install,post-delete", "2") +
+		hook("name: a", "pre-install", "2") + hook("name: first", "pre-install", "-1") + hook("generateName: run-", "post-install", "")})
+	names := func(options Options, event string) (names []string) {
+		result := rendered(t, c, options)
+		assert.Empty(t, result.Objects)
+		for _, h := range object.HooksFor(result.Hooks, event) {
+			names = append(names, h.GetName())
+		}
+		return names
+	}
+	first, second := install(t), install(t)
+	second.Revision = 2
+	assert.Equal(t, []string{"first", "a", "z", "ten"}, names(first, "pre-install"))
+	assert.Equal(t, []string{"z"}, names(first, "post-delete"))
+
+	generated := names(first, "post-install")
+	assert.Regexp(t, `^run-\w{5}$`, generated[0])
+	assert.Equal(t, generated, names(first, "post-install"), "a second attempt must find the same Job")
+	assert.NotEqual(t, generated, names(second, "post-install"))
+}
+
+func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
+	t.Parallel()
+	options := install(t)
+	rendered(t, chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.30'"}), options)
+	_, err := chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.31'"}).Render(options)
+	assert.ErrorIs(t, err, ErrKubeVersion)
+	assert.ErrorContains(t, err, ">=1.31, and the cluster runs v1.30.2")
+
+	strict := chartOf(t, files{"values.schema.json": `{"required": ["hostname"]}`})
+	_, err = strict.Render(options)
+	assert.ErrorContains(t, err, "hostname")
+	options.SkipSchema = true
+	rendered(t, strict, options)
+}
+
+func TestChartOverTheObjectLimitIsRefused(t *testing.T) {
+	t.Parallel()
+	_, _, err := sortDocuments(files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
+	assert.ErrorContains(t, err, "the limit is 10000")
+}
+
+func TestCRDsFolderIsNotTemplatedAndItsFirstCopyWins(t *testing.T) {
+	t.Parallel()
+	crd := func(note string) string {
+		return "apiVersion: apiextensions.k8s.io/v1\r\nkind: CustomResourceDefinition\r\nmetadata: {name: a, namespace: " + note + "}\r\nnote: '{{ " + note + " }}'\r\n"
+	}
+	crds, err := chartOf(t, files{"crds/a.yaml": "\ufeff" + crd("first") + "---\r\n" + crd("second")}).CRDs()
+	require.NoError(t, err)
+	require.Len(t, crds, 1)
+	assert.Equal(t, object.Key{GroupKind: object.CRD, Name: "a"}, crds[0].Key())
+	assert.Equal(t, "{{ first }}", crds[0].Object["note"])
+}
+
+func TestShiftClockMovesOnlyCallsOfNow(t *testing.T) {
+	t.Parallel()
+	c := chartOf(t, files{"values.yaml": "now: value", "templates/NOTES.txt": `now {{ "now" }} {{ .Values.now }} {{ $now := 1 }}{{ $now }}|{{ now | date "2006" }}`})
+	_, year, _ := strings.Cut(rendered(t, c, install(t)).Notes, "|")
+	c.ShiftClock()
+	text, shifted, _ := strings.Cut(rendered(t, c, install(t)).Notes, "|")
+	assert.Equal(t, "now now value 1", text)
+	assert.Greater(t, shifted, year)
+}
+
+func TestMentionedAPIsAreTheQuotedOnes(t *testing.T) {
+	t.Parallel()
+	c := chartOf(t, files{"templates/a.yaml": `{{ has "example.com/v1" }} 'example.org/v2beta1/Widget' example.net/v1 "example.com/name"`})
+	assert.Equal(t, []string{"example.com/v1", "example.org/v2beta1/Widget"}, c.MentionedAPIs())
+}
+
+func TestPostRendererRewritesTheManifestOrFailsTheRender(t *testing.T) {
+	t.Parallel()
+	through := func(script string) (*Result, error) {
+		options := install(t)
+		options.PostRender = func(manifest string) (string, error) {
+			return PostRenderer{Command: "sh", Args: []string{"-c", script}}.Run(t.Context(), manifest)
+		}
+		return chartOf(t, files{"templates/a.yaml": named("Secret", "before")}).Render(options)
+	}
+	result, err := through("sed s/before/after/")
+	require.NoError(t, err)
+	assert.Equal(t, "after", result.Objects[0].GetName())
+	assert.Contains(t, result.Record.Manifest, "after")
+
+	for script, reason := range map[string]string{
+		"echo no patch >&2; exit 3": "exit status 3: no patch",
+		"true":                      "wrote nothing",
+		"echo 'a: ['":               "reading the post-renderer's output",
+	} {
+		_, err := through(script)
+		assert.ErrorContains(t, err, reason)
+	}
+}
