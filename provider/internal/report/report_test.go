@@ -1,0 +1,49 @@
+package report_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+type log []string
+
+func (l *log) InfoStatus(message string) { *l = append(*l, "status: "+message) }
+func (l *log) Info(message string)       { *l = append(*l, "info: "+message) }
+func (l *log) Warning(message string)    { *l = append(*l, "warning: "+message) }
+
+func TestEveryMessageIsMaskedAndAWarningIsGivenOnce(t *testing.T) {
+	t.Parallel()
+	var shown log
+	ctx := report.To(t.Context(), &shown, &redact.Set{})
+	report.Secrets(ctx).Add("hunter2")
+	report.Status(ctx, "a %s", "hunter2")
+	for range 2 {
+		report.Info(ctx, "b %s", "hunter2")
+		report.Warn(ctx, "c %s", "hunter2")
+	}
+	assert.Equal(t, log{"status: a [secret]", "info: b [secret]", "warning: c [secret]", "info: b [secret]"}, shown)
+}
+
+func TestMutedContextDropsMessagesButSharesSecrets(t *testing.T) {
+	t.Parallel()
+	var shown log
+	ctx := report.To(t.Context(), &shown, &redact.Set{})
+	muted := report.Muted(ctx)
+	report.Secrets(muted).Add("hunter2")
+	report.Status(muted, "dropped")
+	report.Info(muted, "dropped")
+	report.Warn(muted, "hunter2")
+	report.Warn(ctx, "hunter2")
+	assert.Equal(t, log{"warning: [secret]"}, shown)
+}
+
+func TestListsAreShortenedAndIndented(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "1, 2", report.Some([]int{1, 2}, 2))
+	assert.Equal(t, "1, 2 and 1 more", report.Some([]int{1, 2, 3}, 2))
+	assert.Equal(t, "\n  a\n  b\n  c", report.Lines([]string{"a\nb", "c"}))
+}
