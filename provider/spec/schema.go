@@ -15,6 +15,12 @@ const (
 	releaseDoc = "The Helm release inside a Chart. On its own it knows nothing of its dependencies, so prefer Chart " +
 		"unless you are using `pulumi import`, which takes `namespace/name`."
 	providerDoc = "The cluster that charts go to, and how it is previewed."
+
+	// The plugin isn't published. Pulumi prints this URL when it lacks the plugin, and the unknown scheme stops it from
+	// looking online for one of the same name.
+	pluginURL = "unpublished:run-make-install-or-see-docs/install.md"
+	sdkReadme = packageDoc + "\n\nThis SDK needs the plugin of the same version. Run `make install` in a clone of helmchain, " +
+		"or see its `docs/install.md`.\n"
 )
 
 // Schema returns the Pulumi package schema.
@@ -31,7 +37,7 @@ func Schema(version string) schema.PackageSpec {
 		}
 	}
 	return schema.PackageSpec{
-		Name: Package, Version: version, DisplayName: Package, Description: packageDoc,
+		Name: Package, Version: version, DisplayName: Package, Description: packageDoc, PluginDownloadURL: pluginURL,
 		Keywords: []string{"pulumi", "helm", "kubernetes", "category/infrastructure", "kind/native"},
 		Config:   schema.ConfigSpec{Variables: config},
 		Provider: &schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: providerDoc, Type: "object"}, InputProperties: config},
@@ -51,8 +57,8 @@ func languages() map[string]schema.RawMessage {
 	}
 	return map[string]schema.RawMessage{
 		"go":     encode(map[string]any{"importBasePath": "github.com/helmchain/pulumi-helmchain/sdk/go/helmchain", "respectSchemaVersion": true}),
-		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true}),
-		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "pyproject": map[string]any{"enabled": true}}),
+		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true, "packageDescription": packageDoc, "readme": sdkReadme}),
+		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "readme": sdkReadme, "pyproject": map[string]any{"enabled": true}}),
 	}
 }
 

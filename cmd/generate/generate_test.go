@@ -1,0 +1,99 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+func TestCheckNamesEachStaleFileAndGenerateMendsIt(t *testing.T) {
+	root := t.TempDir()
+	write := func(name string) {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte("by hand"), 0o600))
+	}
+	require.NoError(t, run(root, "1.2.3", false))
+	write("sdk/go/go.mod")
+	write("sdk/python/build/lib/chart.py")
+	require.NoError(t, run(root, "1.2.3", true), "a second run gives the same files")
+
+	write("docs/reference.md")
+	write("sdk/nodejs/removed.ts")
+	require.NoError(t, os.Remove(filepath.Join(root, "sdk/python/pulumi_helmchain/py.typed")))
+	assert.EqualError(t, run(root, "1.2.3", true), "these files are stale; run `make generate`:\n"+
+		"  docs/reference.md\n  sdk/nodejs/removed.ts\n  sdk/python/pulumi_helmchain/py.typed")
+	assert.FileExists(t, filepath.Join(root, "sdk/nodejs/removed.ts"), "a check changes nothing")
+
+	require.NoError(t, run(root, "1.2.3", false))
+	assert.NoError(t, run(root, "1.2.3", true))
+	assert.FileExists(t, filepath.Join(root, "sdk/go/go.mod"))
+}
+
+func TestEveryPackageCarriesTheOneVersion(t *testing.T) {
+	all, err := generate("7.8.9")
+	require.NoError(t, err)
+	for _, name := range []string{
+		"schema.json", "sdk/nodejs/package.json", "sdk/python/pyproject.toml",
+		"sdk/python/pulumi_helmchain/pulumi-plugin.json", "sdk/go/helmchain/internal/pulumiUtilities.go",
+	} {
+		assert.Contains(t, string(all[name]), `"7.8.9"`, name)
+	}
+}
+
+func TestEveryPropertyIsDescribedAndEveryOptionalInputHasADefault(t *testing.T) {
+	all, err := generate("1.2.3")
+	require.NoError(t, err)
+	var pkg schema.PackageSpec
+	require.NoError(t, json.Unmarshal(all["schema.json"], &pkg))
+
+	var check func(properties map[string]schema.PropertySpec, required []string, input bool)
+	check = func(properties map[string]schema.PropertySpec, required []string, input bool) {
+		for name, property := range properties {
+			description, _, hasDefault := strings.Cut(property.Description, " Default: ")
+			assert.NotEmpty(t, description, name)
+			assert.Equal(t, input && !slices.Contains(required, name), hasDefault, "whether %s has a default", name)
+			assert.Contains(t, string(all["docs/reference.md"]), "| `"+name+"` |")
+
+			ref := property.Ref
+			if property.Items != nil {
+				ref = property.Items.Ref
+			}
+			if token, ok := strings.CutPrefix(ref, "#/types/"); ok {
+				named := pkg.Types[token]
+				assert.NotEmpty(t, named.Description, token)
+				for _, choice := range named.Enum {
+					assert.NotEmpty(t, choice.Description, "%s: %v", token, choice.Value)
+				}
+				check(named.Properties, named.Required, input)
+			}
+		}
+	}
+	check(pkg.Config.Variables, nil, true)
+	require.Len(t, pkg.Resources, 2)
+	for token, resource := range pkg.Resources {
+		assert.NotEmpty(t, resource.Description, token)
+		check(resource.InputProperties, resource.RequiredInputs, true)
+		check(resource.Properties, resource.Required, false)
+	}
+}
+
+func TestReferenceShowsDefaultsSecretsAndLinksThatResolve(t *testing.T) {
+	text := string(reference(spec.Schema("1.2.3")))
+	assert.Regexp(t, "\\| `chart` \\| string \\| .* \\| \\*\\*required\\*\\* \\|\n", text)
+	assert.Regexp(t, "\\| `timeout` \\| integer \\| .* \\| `300` \\|\n", text)
+	assert.Contains(t, text, "| `password` | string, secret |")
+	assert.Contains(t, text, "| `readiness` | list of [ReadinessRule](#readinessrule) |")
+	for _, link := range regexp.MustCompile(`\[(\w+)\]\(#`).FindAllStringSubmatch(text, -1) {
+		assert.Contains(t, text, "\n### "+link[1]+"\n")
+	}
+}

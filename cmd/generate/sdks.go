@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path"
+
+	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+// tool is named in each generated file's header.
+const tool = "make generate"
+
+var generators = map[string]func(*schema.Package) (map[string][]byte, error){
+	"go": func(pkg *schema.Package) (map[string][]byte, error) {
+		return gogen.GeneratePackage(tool, pkg, nil)
+	},
+	"nodejs": func(pkg *schema.Package) (map[string][]byte, error) {
+		return nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
+	},
+	"python": func(pkg *schema.Package) (map[string][]byte, error) {
+		return python.GeneratePackage(tool, pkg, nil, nil)
+	},
+}
+
+// generate returns every generated file.
+func generate(version string) (files, error) {
+	source := spec.Schema(version)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(source); err != nil {
+		return nil, fmt.Errorf("encoding the schema: %w", err)
+	}
+	all := files{"schema.json": encoded.Bytes(), "docs/reference.md": reference(source)}
+
+	for language, generator := range generators {
+		// A generator annotates its package, so each binds its own.
+		pkg, diagnostics, err := schema.BindSpec(source, schema.NewNullLoader(), schema.ValidationOptions{})
+		if err != nil {
+			return nil, fmt.Errorf("binding the schema: %w", err)
+		}
+		if diagnostics.HasErrors() {
+			return nil, fmt.Errorf("the schema is invalid: %w", diagnostics)
+		}
+		sdk, err := generator(pkg)
+		if err != nil {
+			return nil, fmt.Errorf("generating the %s SDK: %w", language, err)
+		}
+		all.add(path.Join(sdkDir, language), sdk)
+	}
+	// The generated pyproject.toml looks for the README beside itself.
+	all["sdk/python/README.md"] = all["sdk/python/pulumi_helmchain/README.md"]
+	return all, nil
+}
