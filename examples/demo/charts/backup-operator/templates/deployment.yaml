@@ -14,3 +14,8 @@ spec:
       containers:
         - name: operator
           image: {{ .Values.image }}
+          {{- with .Values.storage.secretName }}
+          envFrom:
+            - secretRef:
+                name: {{ . }}
+          {{- end }}

@@ -1,0 +1,3 @@
+config:
+  helmchain:kubeconfig: kubeconfigs/dev.yaml
+  platform:backupSchedule: "@weekly"

@@ -1,0 +1,3 @@
+config:
+  helmchain:kubeconfig: kubeconfigs/prod.yaml
+  platform:backupSchedule: "@hourly"

@@ -1,0 +1,8 @@
+# A stand-in, which does nothing.
+image: example.com/shop:1.0.0
+replicas: 1
+logLevel: info
+backup:
+  schedule: "@daily"
+database:
+  password: ""
