@@ -10,11 +10,49 @@ TESTFLAGS ?=
 # Prints the path of a pinned program, and builds it first if the machine has none.
 TOOL := go run ./tests/tools
 
-.PHONY: build tools test test-unit test-e2e lint demo soak conformance bench scale
+PLUGIN := pulumi-resource-helmchain
+BUILD := go build -ldflags '-s -w -X $(MODULE)/provider.Version=$(VERSION)'
+
+# What `make dist` builds the plugin for. PLATFORMS=host means this machine.
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
+
+.PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
+.PHONY: tools test test-unit test-e2e lint demo soak conformance bench scale
 
 # Write the plugin to bin/.
 build:
-	go build -ldflags '-s -w -X $(MODULE)/provider.Version=$(VERSION)' -o bin/ ./cmd/pulumi-resource-helmchain
+	$(BUILD) -o bin/ ./cmd/$(PLUGIN)
+
+# Install the plugin for the current user.
+install: build
+	pulumi plugin install resource helmchain $(VERSION) --reinstall --file bin/$(PLUGIN)$$(go env GOEXE)
+
+# Write schema.json, sdk/ and docs/reference.md from provider/spec.
+generate:
+	go run ./cmd/generate -version $(VERSION)
+
+check-generated:
+	go run ./cmd/generate -version $(VERSION) -check
+
+# Write the plugin's archives, the wheel, the npm tarball and their checksums to an emptied dist/.
+dist:
+	rm -rf dist
+	$(MAKE) dist-python dist-nodejs dist-plugin
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.whl *.tgz *.tar.gz >SHA256SUMS
+
+dist-python dist-nodejs: dist-%:
+	.ci/package $* $(VERSION)
+
+# This machine's plugin goes where `make build` puts it, so that it is linked once.
+dist-plugin:
+	mkdir -p dist
+	set -e; for platform in $(patsubst host,$(HOST),$(PLATFORMS)); do \
+	  export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+	  if [ $$platform = $(HOST) ]; then out=bin; else out=bin/$$platform; fi; \
+	  $(BUILD) -o $$out/ ./cmd/$(PLUGIN); \
+	  tar -czf dist/$(PLUGIN)-v$(VERSION)-$$platform.tar.gz -C $$out $(PLUGIN)$$(go env GOEXE); \
+	done
 
 # Find or build the programs that the tests run, so that no test's timeout includes a build.
 tools:
@@ -29,13 +67,13 @@ test-unit: tools
 test-e2e: build tools
 	go test -count 1 -timeout 45m $(TESTFLAGS) ./tests/e2e/...
 
-WORKFLOWS := $(shell find examples -path '*/workflows/*.y*ml' -not -path '*/node_modules/*')
+LINTS := lint-go lint-python lint-typescript lint-workflows
+.PHONY: $(LINTS)
 
-lint:
-	linter=$$($(TOOL) golangci-lint) && "$$linter" run
-ifneq ($(WORKFLOWS),)
-	linter=$$($(TOOL) actionlint) && "$$linter" $(WORKFLOWS)
-endif
+lint: $(LINTS)
+
+$(LINTS): lint-%:
+	.ci/lint $*
 
 # Run examples/demo on a throwaway cluster.
 demo: build

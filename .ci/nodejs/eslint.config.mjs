@@ -1,0 +1,4 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+export default [js.configs.recommended, ...typescript.configs.strict];
