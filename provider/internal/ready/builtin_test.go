@@ -116,11 +116,11 @@ func TestWebhookWorkloadNeedsAPodWhateverItTolerates(t *testing.T) {
 
 func TestGoneNamesFinalizersAndIgnoresASuccessor(t *testing.T) {
 	t.Parallel()
-	u := build(t, "v1", "Namespace", "finalizers: [kubernetes]", "")
+	u := build(t, "v1", "Secret", "", "")
 	u.SetUID("old")
-	u.SetFinalizers([]string{"example.com/hold"})
+	u.SetFinalizers([]string{"example.com/a", "example.com/b"})
 	gone := ready.Gone(object.KeyOf(u), "v1", "old").Check
-	assert.Equal(t, "it is held by the finalizer kubernetes and example.com/hold", verdict(gone, u))
+	assert.Equal(t, "it is held by the finalizer example.com/a and example.com/b", verdict(gone, u))
 	u.SetUID("new")
 	assert.True(t, gone(u).Done)
 }
