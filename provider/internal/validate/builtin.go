@@ -89,6 +89,11 @@ func (r *report) semantics(typed metav1.Object) {
 	case *batchv1.CronJob:
 		r.job(specPath.Child("jobTemplate", "spec"), &o.Spec.JobTemplate.Spec)
 		r.nameLength(o.Name, 52)
+		if o.Spec.Schedule == "" {
+			r.reject(field.Required(specPath.Child("schedule"), ""))
+		}
+	case *corev1.PersistentVolumeClaim:
+		r.claim(&o.Spec)
 	case *corev1.Pod:
 		r.pod(specPath, &o.Spec, nil)
 	case *corev1.Service:
@@ -136,6 +141,19 @@ func (r *report) service(spec *corev1.ServiceSpec) {
 		} else if target.IntVal != 0 {
 			r.port(path.Child("targetPort"), target.IntVal)
 		}
+	}
+}
+
+// claim is not for a StatefulSet's claim templates, which older servers accept unchecked.
+func (r *report) claim(spec *corev1.PersistentVolumeClaimSpec) {
+	if len(spec.AccessModes) == 0 {
+		r.reject(field.Required(specPath.Child("accessModes"), ""))
+	}
+	for i, mode := range spec.AccessModes {
+		oneOf(r, specPath.Child("accessModes").Index(i), mode, "ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod")
+	}
+	if spec.Resources.Requests.Storage().Sign() <= 0 {
+		r.reject(field.Required(specPath.Child("resources", "requests", "storage"), "must be greater than zero"))
 	}
 }
 

@@ -15,7 +15,10 @@ func (r *report) workload(replicas *int32, selector *metav1.LabelSelector, templ
 	if replicas != nil {
 		r.reject(apivalidation.ValidateNonnegativeField(int64(*replicas), specPath.Child("replicas"))...)
 	}
-	if selector == nil {
+	// The server tolerates a bad value in an expression that it already holds.
+	lenient := metavalidation.LabelSelectorValidationOptions{AllowInvalidLabelValueInSelector: true}
+	r.reject(metavalidation.ValidateLabelSelector(selector, lenient, specPath.Child("selector"))...)
+	if selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
 		r.reject(field.Required(specPath.Child("selector"), ""))
 	} else if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(labels.Set(template.Labels)) {
 		r.fail("spec.template.metadata.labels", "do not match spec.selector")
