@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
@@ -38,8 +40,12 @@ type Client struct {
 	Typed    kubernetes.Interface
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
-	Server   string
-	Version  version.Info
+	// Leases is not rate limited, so that a busy provider still renews its locks.
+	Leases  coordination.LeasesGetter
+	Server  string
+	Version version.Info
+	// CRDChanged is when this process last changed a CRD, in Unix nanoseconds.
+	CRDChanged atomic.Int64
 
 	discovery discoveryCache
 	identify  sync.Mutex
@@ -50,7 +56,7 @@ type Client struct {
 func Connect(ctx context.Context, target *Target) (*Client, error) {
 	c, err := newClient(target)
 	if err != nil {
-		return nil, fmt.Errorf("the kubeconfig is not usable: %w", err)
+		return nil, unusable(err)
 	}
 	timeout := probeTimeout
 	if target.config.ExecProvider != nil {
@@ -97,7 +103,11 @@ func newClient(target *Target) (*Client, error) {
 	if c.Dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
-	c.Metadata, err = metadata.NewForConfigAndClient(config, httpClient)
+	if c.Metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	config.RateLimiter, config.QPS = nil, -1
+	c.Leases, err = coordination.NewForConfigAndClient(config, httpClient)
 	return c, err
 }
 

@@ -38,7 +38,15 @@ type Target struct {
 
 // Server is the API server's address.
 func (t *Target) Server() string {
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(t.config.Host), "/"), ":443")
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(withoutLogins(t.config.Host)), "/"), ":443")
+}
+
+var login = regexp.MustCompile(`://[^/\s]*@`)
+
+func withoutLogins(text string) string { return login.ReplaceAllString(text, "://") }
+
+func unusable(err error) error {
+	return errors.New("the kubeconfig is not usable: " + withoutLogins(err.Error()))
 }
 
 // Load reads the kubeconfig. It does not contact the cluster.
@@ -58,11 +66,11 @@ func Load(settings Settings) (*Target, error) {
 	loader := clientcmd.NewNonInteractiveClientConfig(*merged, settings.Context, &clientcmd.ConfigOverrides{}, nil)
 	config, err := loader.ClientConfig()
 	if err != nil {
-		return nil, fmt.Errorf("the kubeconfig is not usable: %w", err)
+		return nil, unusable(err)
 	}
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return nil, fmt.Errorf("the kubeconfig is not usable: %w", err)
+		return nil, unusable(err)
 	}
 	return newTarget(config, namespace, settings), nil
 }
@@ -73,7 +81,7 @@ func newTarget(config *rest.Config, namespace string, settings Settings) *Target
 }
 
 func read(kubeconfig string) (*clientcmdapi.Config, error) {
-	if isContents(kubeconfig) {
+	if IsContents(kubeconfig) {
 		config, err := parse([]byte(kubeconfig), "the kubeconfig")
 		if err == nil && clientcmdapi.IsConfigEmpty(config) {
 			return nil, errors.New("the kubeconfig is malformed: it has no clusters")
@@ -107,8 +115,8 @@ func read(kubeconfig string) (*clientcmdapi.Config, error) {
 	return merged, nil
 }
 
-// isContents errs towards contents, which are never quoted in a message, since they hold credentials.
-func isContents(kubeconfig string) bool {
+// IsContents tells a kubeconfig from its path. It errs towards contents, which are never quoted in a message, since they hold credentials.
+func IsContents(kubeconfig string) bool {
 	for _, path := range filepath.SplitList(kubeconfig) {
 		if len(filepath.Base(path)) > 255 {
 			return true

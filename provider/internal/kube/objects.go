@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -47,6 +48,11 @@ func (c *Client) Resource(api API, namespace string) dynamic.ResourceInterface {
 	return c.Dynamic.Resource(api.GVR()).Namespace(api.scope(namespace))
 }
 
+// Heads is Resource for metadata alone.
+func (c *Client) Heads(api API, namespace string) metadata.ResourceInterface {
+	return c.Metadata.Resource(api.GVR()).Namespace(api.scope(namespace))
+}
+
 func (a API) scope(namespace string) string {
 	if a.Namespaced {
 		return namespace
@@ -73,7 +79,7 @@ func (c *Client) Head(ctx context.Context, key object.Key, version string) (*met
 	if err != nil {
 		return absent[metav1.PartialObjectMetadata](err)
 	}
-	head, err := c.Metadata.Resource(api.GVR()).Namespace(api.scope(key.Namespace)).Get(ctx, key.Name, metav1.GetOptions{})
+	head, err := c.Heads(api, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
 	if err != nil {
 		return absent[metav1.PartialObjectMetadata](err)
 	}

@@ -5,68 +5,107 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// Follow reports the named objects of one API and namespace as they are now, and again on each change, until ctx ends.
+// Watched names some objects of one API and namespace.
+type Watched struct {
+	API       API
+	Namespace string
+	Names     []string
+	// HeadsOnly asks for their metadata alone.
+	HeadsOnly bool
+}
+
+// Follow reports objects as they are now, and again on each change, until ctx ends.
 // An absent object is reported as nil. A fault is reported and then retried.
-func (c *Client) Follow(ctx context.Context, api API, namespace string, names []string,
-	seen func(name string, live *unstructured.Unstructured), fault func(error),
-) {
-	var options metav1.ListOptions
-	if len(names) == 1 {
-		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", names[0]).String()
+func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, live *unstructured.Unstructured), fault func(error)) {
+	f := follower{seen: seen, wanted: make(map[string]bool, len(w.Names))}
+	for _, name := range w.Names {
+		f.wanted[name] = true
 	}
-	wanted := make(map[string]bool, len(names))
-	for _, name := range names {
-		wanted[name] = true
+	if len(w.Names) == 1 {
+		f.options.FieldSelector = fields.OneTermEqualSelector("metadata.name", w.Names[0]).String()
+	}
+	if w.HeadsOnly {
+		heads := c.Heads(w.API, w.Namespace)
+		f.list, f.watch = func() (runtime.Object, error) { return heads.List(ctx, f.options) }, heads.Watch
+	} else {
+		whole := c.Resource(w.API, w.Namespace)
+		f.list, f.watch = func() (runtime.Object, error) { return whole.List(ctx, f.options) }, whole.Watch
 	}
 	for delay := firstDelay; ctx.Err() == nil; delay = min(2*delay, time.Second) {
-		if err := c.follow(ctx, api, namespace, options, wanted, seen); err != nil && ctx.Err() == nil {
+		if err := f.follow(ctx); err != nil && ctx.Err() == nil {
 			fault(err)
 		}
 		_ = Sleep(ctx, delay)
 	}
 }
 
-func (c *Client) follow(ctx context.Context, api API, namespace string, options metav1.ListOptions,
-	wanted map[string]bool, seen func(string, *unstructured.Unstructured),
-) error {
-	resource := c.Resource(api, namespace)
-	list, err := resource.List(ctx, options)
+type follower struct {
+	options metav1.ListOptions
+	list    func() (runtime.Object, error)
+	watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
+	wanted  map[string]bool
+	seen    func(string, *unstructured.Unstructured)
+}
+
+func (f *follower) follow(ctx context.Context) error {
+	list, err := f.list()
 	if apierrors.IsNotFound(err) {
 		list = &unstructured.UnstructuredList{}
 	} else if err != nil {
 		return err
 	}
-	present := make(map[string]*unstructured.Unstructured, len(list.Items))
-	for i := range list.Items {
-		present[list.Items[i].GetName()] = &list.Items[i]
+	present := map[string]*unstructured.Unstructured{}
+	if err := meta.EachListItem(list, func(item runtime.Object) error {
+		if live := f.pick(item); live != nil {
+			present[live.GetName()] = live
+		}
+		return nil
+	}); err != nil {
+		return err
 	}
-	for name := range wanted {
-		seen(name, present[name])
+	for name := range f.wanted {
+		f.seen(name, present[name])
 	}
-	options.ResourceVersion = list.GetResourceVersion()
-	watcher, err := resource.Watch(ctx, options)
+	options := f.options
+	if options.ResourceVersion, err = meta.NewAccessor().ResourceVersion(list); err != nil {
+		return err
+	}
+	watcher, err := f.watch(ctx, options)
 	if err != nil {
 		// Listing again after a delay still makes progress, as when RBAC allows list but not watch.
 		return nil //nolint:nilerr // See above.
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
-		live, ok := event.Object.(*unstructured.Unstructured)
-		if !ok || event.Type == watch.Error {
+		if event.Type == watch.Error {
 			break
 		}
-		if wanted[live.GetName()] {
-			seen(live.GetName(), live)
+		if live := f.pick(event.Object); live != nil {
+			f.seen(live.GetName(), live)
 			if event.Type == watch.Deleted {
-				seen(live.GetName(), nil)
+				f.seen(live.GetName(), nil)
 			}
 		}
 	}
 	return nil
+}
+
+// pick returns the item if it is one of those wanted.
+func (f *follower) pick(item runtime.Object) *unstructured.Unstructured {
+	if named, ok := item.(metav1.Object); !ok || !f.wanted[named.GetName()] {
+		return nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(item)
+	if err != nil {
+		return nil
+	}
+	return &unstructured.Unstructured{Object: content}
 }

@@ -41,8 +41,16 @@ func outline(crd *unstructured.Unstructured) CRD {
 	return summary
 }
 
-// Served returns the kinds that a CRD makes the cluster serve.
-func Served(crd *unstructured.Unstructured) []kube.API { return outline(crd).apis() }
+// APINames returns the "group/version/Kind" names that CRDs make the cluster serve.
+func APINames(crds []object.Object) []string {
+	var names []string
+	for _, crd := range crds {
+		for _, api := range outline(crd.Unstructured).apis() {
+			names = append(names, api.GroupVersion().String()+"/"+api.Kind)
+		}
+	}
+	return names
+}
 
 // GroupKind is the kind that the CRD defines.
 func (c CRD) GroupKind() schema.GroupKind { return schema.GroupKind{Group: c.Group, Kind: c.Kind} }

@@ -39,7 +39,7 @@ func (l *Lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableRe
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
 	api, ok := l.model.APIs.Find(gvk)
 	if !ok {
-		// Helm's lookup gives nothing for an API that isn't served, so charts use it to probe for one.
+		// Charts use lookup to probe for a kind. Helm fails if its whole group is missing; here that is empty too.
 		api = kube.API{GroupVersionKind: gvk}
 	}
 	return lookup{Lookups: l, api: api}, api.Namespaced, nil
@@ -117,7 +117,7 @@ func (l lookup) pending(match func(object.Key) bool) map[object.Key]*unstructure
 		return found
 	}
 	for _, d := range l.model.dependencies {
-		if !d.Pending {
+		if !l.model.overlays(&d) {
 			continue
 		}
 		snapshot := d.snapshot(l.ctx)

@@ -105,7 +105,7 @@ func TestOfflineBaselineKnowsScopes(t *testing.T) {
 
 func TestOnlyAPendingChartOverridesALiveCluster(t *testing.T) {
 	t.Parallel()
-	cluster := model.Live(&kube.Client{}, kube.NewCatalog(model.Served(parse(t, widgets("v1"))[0].Unstructured)))
+	cluster := model.Live(&kube.Client{}, model.New(model.Base{Catalog: kube.NewCatalog(nil)}, []model.Dependency{chart(t, widgets("v1"))}).APIs)
 	pending := chart(t, widgets("v2"))
 	applied, expected := pending, pending
 	applied.Pending, expected.Expected = false, true

@@ -112,3 +112,12 @@ func (s Selector) Matches(key Key) bool {
 	return s.Kind == key.Kind && (s.Group == nil || *s.Group == key.Group) &&
 		(s.Namespace == "" || s.Namespace == key.Namespace) && (s.Name == "" || s.Name == key.Name)
 }
+
+// Stub returns an object that has nothing but the key.
+func (k Key) Stub() Object {
+	u := &unstructured.Unstructured{}
+	u.SetGroupVersionKind(k.WithVersion("v1"))
+	u.SetNamespace(k.Namespace)
+	u.SetName(k.Name)
+	return Object{Unstructured: u}
+}

@@ -124,3 +124,22 @@ func Place(objects []Object, namespace string, scopes Scopes) {
 		}
 	}
 }
+
+// With returns scopes that also know the kinds defined by the CRDs among objects.
+func (s Scopes) With(objects []Object) Scopes {
+	defined := map[schema.GroupKind]bool{}
+	for _, crd := range OfKind(objects, CRD) {
+		defined[DefinedKind(crd)] = Field[string](crd.Object, "spec", "scope") != "Cluster"
+	}
+	return func(kind schema.GroupKind) (bool, bool) {
+		if namespaced, ok := defined[kind]; ok {
+			return namespaced, true
+		}
+		return s(kind)
+	}
+}
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(crd Object) schema.GroupKind {
+	return schema.GroupKind{Group: Field[string](crd.Object, "spec", "group"), Kind: Field[string](crd.Object, "spec", "names", "kind")}
+}

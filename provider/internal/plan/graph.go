@@ -32,7 +32,7 @@ func newGraph(objects []object.Object) (*graph, error) {
 	index := object.Index(g.objects)
 	definitions := map[schema.GroupKind]object.Key{}
 	for _, crd := range object.OfKind(g.objects, object.CRD) {
-		definitions[definedKind(crd)] = crd.Key()
+		definitions[object.DefinedKind(crd)] = crd.Key()
 	}
 	for _, o := range g.objects {
 		declared, err := parseDependsOn(o)
@@ -60,13 +60,6 @@ func unique(objects []object.Object) []object.Object {
 		}
 	}
 	return kept
-}
-
-func definedKind(crd object.Object) schema.GroupKind {
-	return schema.GroupKind{
-		Group: object.Field[string](crd.Object, "spec", "group"),
-		Kind:  object.Field[string](crd.Object, "spec", "names", "kind"),
-	}
 }
 
 func parseDependsOn(o object.Object) ([]object.Key, error) {

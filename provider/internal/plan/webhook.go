@@ -33,8 +33,8 @@ func findWebhooks(objects, crds []object.Object) webhooks {
 	for _, o := range slices.Concat(crds, objects) {
 		switch o.Kind() {
 		case object.CRD:
-			w.plurals[definedKind(o)] = object.Field[string](o.Object, "spec", "names", "plural")
-			w.conversion[definedKind(o)] = behind(object.Field[map[string]any](o.Object, "spec", "conversion", "webhook"), objects)
+			w.plurals[object.DefinedKind(o)] = object.Field[string](o.Object, "spec", "names", "plural")
+			w.conversion[object.DefinedKind(o)] = behind(object.Field[map[string]any](o.Object, "spec", "conversion", "webhook"), objects)
 		case object.MutatingWebhook, object.ValidatingWebhook:
 			for _, config := range object.Items(o.Object, "webhooks") {
 				w.admission = append(w.admission, admissionWebhook{config: config, workloads: behind(config, objects)})

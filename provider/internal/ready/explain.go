@@ -18,6 +18,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 const (
@@ -171,7 +172,7 @@ func logs(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container 
 		return ""
 	}
 	var text string
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(report.Secrets(ctx).CleanValue(string(data))) {
 		text += "\n  log: " + strings.TrimRight(line, "\r\n")
 	}
 	return text

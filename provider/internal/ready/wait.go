@@ -52,8 +52,7 @@ func Gone(key object.Key, version, uid string) Target {
 		if string(u.GetUID()) != uid {
 			return done
 		}
-		finalizers, _, _ := unstructured.NestedStringSlice(u.Object, "spec", "finalizers")
-		if finalizers = append(finalizers, u.GetFinalizers()...); len(finalizers) > 0 {
+		if finalizers := u.GetFinalizers(); len(finalizers) > 0 {
 			return waiting("it is held by the finalizer %s", strings.Join(finalizers, " and "))
 		}
 		return waiting("it is still terminating")
@@ -138,13 +137,16 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 		b.open[target.Key] = sighting{status: waiting("it has not been read yet")}
 	}
 	for s, named := range scopes {
-		seen := func(name string, live *unstructured.Unstructured) { b.record(named[name].Key, judge(named[name], live), live) }
+		seen := func(name string, live *unstructured.Unstructured) {
+			b.record(named[name].Key, judge(named[name], live), live)
+		}
 		fault := func(err error) {
 			for _, target := range named {
 				b.record(target.Key, Status{Failed: apierrors.IsForbidden(err), Reason: "it can't be read: " + err.Error()}, nil)
 			}
 		}
-		go w.Cluster.Follow(ctx, s.api, s.namespace, slices.Collect(maps.Keys(named)), seen, fault)
+		watched := kube.Watched{API: s.api, Namespace: s.namespace, Names: slices.Collect(maps.Keys(named)), HeadsOnly: w.Goal == "gone"}
+		go w.Cluster.Follow(ctx, watched, seen, fault)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"maps"
 	"net/url"
 	"slices"
@@ -97,6 +98,8 @@ func forms(secret string) []string {
 	}
 	quoted := strconv.Quote(secret)
 	all = append(all, quoted[1:len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret)))
+	asJSON, _ := json.Marshal(secret) // A string always encodes.
+	all = append(all, string(asJSON[1:len(asJSON)-1]), strings.ReplaceAll(secret, "'", "''"))
 	// Inside a longer base64 text, the secret can start at any of three offsets.
 	for offset, skip := range []int{0, 2, 3} {
 		padded := append(make([]byte, offset), secret...)

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 
@@ -34,6 +35,15 @@ func shiftNow(action []byte) []byte {
 			return []byte(`(now | dateModify "9601h1m1s")`)
 		}
 		return word
+	})
+}
+
+// OnlyNotes drops the templates that NOTES.txt is unlikely to need, so that rendering it again is quick.
+func (c *Chart) OnlyNotes() {
+	walk(c.chart, func(ch *chart.Chart) {
+		ch.Templates = slices.DeleteFunc(slices.Clone(ch.Templates), func(file *chart.File) bool {
+			return path.Base(file.Name) != "NOTES.txt" && !bytes.Contains(file.Data, []byte("define "))
+		})
 	})
 }
 

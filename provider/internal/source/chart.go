@@ -3,6 +3,7 @@ package source
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,15 @@ func newChart(root *loaded) *Chart {
 
 // Copy returns the chart for one render, which may change anything in it but the bytes of its files.
 func (c *Chart) Copy() *chart.Chart { return c.root.copy() }
+
+// Files returns a short hash of each file, by name: enough to say which ones differ between two charts.
+func (c *Chart) Files() map[string]string {
+	files := map[string]string{}
+	for _, file := range c.root.chart.Raw {
+		files[file.Name] = fmt.Sprintf("%08x", crc32.ChecksumIEEE(file.Data))
+	}
+	return files
+}
 
 func (l *loaded) digest() string {
 	hash := sha256.New()

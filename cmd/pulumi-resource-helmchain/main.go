@@ -1,0 +1,29 @@
+// Command pulumi-resource-helmchain is the plugin that the Pulumi CLI starts.
+package main
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
+	"github.com/helmchain/pulumi-helmchain/provider"
+)
+
+func main() {
+	// Helm and client-go log to standard error, which Pulumi shows, and what they log may quote a secret.
+	log.SetOutput(io.Discard)
+	klog.SetLogger(logr.Discard())
+	// After the CLI is killed, the plugin still has to record the failure and release its locks.
+	signal.Ignore(syscall.SIGPIPE)
+
+	if err := provider.Serve(); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}

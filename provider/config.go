@@ -1,0 +1,144 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+// The values of previewMode, besides its default.
+const (
+	neverConnect  = "offline"
+	alwaysConnect = "cluster"
+)
+
+type config struct {
+	Kubeconfig        string   `json:"kubeconfig"`
+	Context           string   `json:"context"`
+	Namespace         string   `json:"namespace"`
+	PreviewMode       string   `json:"previewMode"`
+	KubeVersion       string   `json:"kubeVersion"`
+	APIVersions       []string `json:"apiVersions"`
+	ClusterIdentifier string   `json:"clusterIdentifier"`
+	DeleteUnreachable bool     `json:"deleteUnreachable"`
+	Driver            string   `json:"driver"`
+	QPS               float32  `json:"qps"`
+	Burst             int      `json:"burst"`
+}
+
+func decodeConfig(properties property.Map) (config, []p.CheckFailure) {
+	var c config
+	d := decoder{fromText: true}
+	// The engine keeps these two among the provider's own.
+	d.into(&c, spec.Config, properties.Delete("version", "pluginDownloadURL"))
+	d.refuseEmptyKubeconfig(properties)
+	if c.KubeVersion != "" {
+		if _, err := model.Offline(c.KubeVersion, nil); err != nil {
+			d.fail("kubeVersion", "%v", err)
+		}
+	}
+	d.checkAPINames("apiVersions", c.APIVersions)
+	return c, d.failures
+}
+
+// refuseEmptyKubeconfig keeps an unset CI variable from sending charts to whichever cluster is current.
+func (d *decoder) refuseEmptyKubeconfig(properties property.Map) {
+	if value := properties.Get("kubeconfig"); value.IsString() && strings.TrimSpace(value.AsString()) == "" {
+		d.fail("kubeconfig", "kubeconfig is empty: leave it unset to use the default one")
+	}
+}
+
+func (c config) settings() kube.Settings {
+	return kube.Settings{Kubeconfig: c.Kubeconfig, Context: c.Context, QPS: c.QPS, Burst: max(c.Burst, 1)}
+}
+
+func checkConfig(_ context.Context, request p.CheckRequest) (p.CheckResponse, error) {
+	_, failures := decodeConfig(request.Inputs)
+	return p.CheckResponse{Inputs: markSecrets(spec.Config, request.Inputs), Failures: failures}, nil
+}
+
+func (h *provider) configure(_ context.Context, request p.ConfigureRequest) error {
+	var failures []p.CheckFailure
+	h.config, failures = decodeConfig(request.Args)
+	return asError(failures)
+}
+
+func asError(failures []p.CheckFailure) error {
+	var errs []error
+	for _, failure := range failures {
+		errs = append(errs, errors.New(failure.Reason))
+	}
+	return errors.Join(errs...)
+}
+
+// diffConfig reports every known change, since the engine goes on with the old config after "no change".
+// Only a move to another cluster is a replacement.
+func diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, error) {
+	if request.Inputs.HasComputed() {
+		// With an unknown setting the engine skips every Chart, and previews their releases as deleted.
+		p.GetLogger(ctx).Warning("the provider's config is not known yet, so this preview uses the previous one. " +
+			"If the cluster changes, the update will replace its releases.")
+		return p.DiffResponse{}, nil
+	}
+	was := request.OldInputs
+	if was.Len() == 0 {
+		was = request.State
+	}
+	changes := map[string]p.PropertyDiff{}
+	for _, f := range append([]spec.Field{{Name: "version"}}, spec.Config...) {
+		if before, after := was.Get(f.Name), request.Inputs.Get(f.Name); fmt.Sprint(known(before)) != fmt.Sprint(known(after)) {
+			changes[f.Name] = p.PropertyDiff{Kind: diffKind(before, after), InputDiff: true}
+		}
+	}
+	before, _ := decodeConfig(was)
+	after, _ := decodeConfig(request.Inputs)
+	moved, err := movesCluster(ctx, before, after)
+	for _, name := range []string{"clusterIdentifier", "kubeconfig", "context"} {
+		if change, ok := changes[name]; ok && moved {
+			changes[name] = p.PropertyDiff{Kind: change.Kind + "&replace", InputDiff: true}
+		}
+	}
+	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes}, err
+}
+
+func diffKind(before, after property.Value) p.DiffKind {
+	switch {
+	case before.IsNull() && !after.IsNull():
+		return p.Add
+	case after.IsNull() && !before.IsNull():
+		return p.Delete
+	}
+	return p.Update
+}
+
+// movesCluster errs towards yes. Replacing a release on its own cluster only relabels it.
+func movesCluster(ctx context.Context, before, after config) (bool, error) {
+	if before.ClusterIdentifier != "" && after.ClusterIdentifier != "" {
+		return before.ClusterIdentifier != after.ClusterIdentifier, nil
+	}
+	if before.Kubeconfig == after.Kubeconfig && before.Context == after.Context {
+		return false, nil
+	}
+	old, now := newSite(before.settings()), newSite(after.settings())
+	if err := now.malformed(); err != nil {
+		return false, err
+	}
+	// With no kubeconfig, as in an offline preview, nothing shows a move.
+	if now.server() == "" || now.server() == old.server() {
+		return false, nil
+	}
+	// The engine doesn't say whether this is a preview.
+	if after.PreviewMode == neverConnect {
+		return true, nil
+	}
+	uid := now.uid(ctx)
+	return uid == "" || uid != old.uid(ctx), nil
+}

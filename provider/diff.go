@@ -1,0 +1,199 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+)
+
+// reason is why an update happens, with the properties in which Pulumi's diff shows it.
+type reason struct {
+	text       string
+	properties []string
+}
+
+func because(text string, properties ...string) reason { return reason{text, properties} }
+
+// diff compares the inputs with what was applied. It does I/O only after a change of kubeconfig or of the dependencies' APIs.
+func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
+	ctx, end := h.begin(ctx)
+	defer end(&err)
+	r, err := h.resource(ctx, request.Urn, request.Inputs, request.State)
+	if err != nil {
+		return response, err
+	}
+	if response, err = r.replacement(ctx, request.OldInputs); err != nil || response.HasChanges {
+		return response, err
+	}
+	reasons := r.reasons(ctx, request.OldInputs)
+	// The engine also diffs during a refresh, with no Check before, and the chart's source may be gone by then.
+	if len(reasons) == 0 && r.note.inputs != nil && (dependenciesChanged(request.OldInputs, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
+		reasons = append(reasons, r.rendersDifferently())
+	}
+	response.DetailedDiff = map[string]p.PropertyDiff{}
+	for _, reason := range reasons {
+		for _, name := range reason.properties {
+			before, after := request.OldInputs.Get(name), request.Inputs.Get(name)
+			if name == "drift" {
+				response.DetailedDiff[name] = p.PropertyDiff{Kind: p.Delete}
+			} else if !before.Equals(after) {
+				response.DetailedDiff[name] = p.PropertyDiff{Kind: diffKind(before, after), InputDiff: true}
+			}
+		}
+	}
+	response.HasChanges = len(reasons) > 0
+	return response, nil
+}
+
+func dependenciesChanged(before property.Map, in *inputs) bool {
+	return in.unknown(dependencyAPIs) || textAt(before, dependencyAPIs) != textAt(in.raw, dependencyAPIs)
+}
+
+func (r *resourceCall) rendersDifferently() reason {
+	if r.prior.Imported {
+		return because("the chart doesn't render the imported release's manifest", chartDigest)
+	}
+	return because("the APIs of its dependencies changed", dependencyAPIs)
+}
+
+// unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
+func (r *resourceCall) unaffected(ctx context.Context) bool {
+	task, want, err := r.prepare(ctx, r.note.preview || r.h.config.PreviewMode == neverConnect && !r.note.constructed)
+	return err == nil && want != nil && task.Unaffected(ctx, want)
+}
+
+// reasons lists why the release needs an update, besides its dependencies.
+func (r *resourceCall) reasons(ctx context.Context, before property.Map) []reason {
+	var reasons []reason
+	switch status := r.prior.Status; {
+	case r.prior.Unsettled != "":
+		reasons = append(reasons, because(r.prior.Unsettled))
+	case status.Status != release.Deployed:
+		reasons = append(reasons, because(fmt.Sprintf("revision %d is %s", status.Revision, status.Status)))
+	}
+	if len(reasons) > 0 || !before.Get("values").Equals(r.in.raw.Get("values")) || !before.Get("valueYamlFiles").Equals(r.in.raw.Get("valueYamlFiles")) {
+		reasons = append(reasons, r.valueReasons()...)
+	}
+	reasons = append(reasons, r.chartReasons(ctx)...)
+	for _, name := range changedKeys(r.prior.Inputs.Options, r.in.options()) {
+		reasons = append(reasons, because(name+" changed", name))
+	}
+	for _, name := range []string{"name", "namespace", "kubeconfig"} {
+		if r.in.unknown(name) {
+			reasons = append(reasons, because(name+" is not known yet; if it changes, the update may replace the release", name))
+		}
+	}
+	for _, drift := range r.prior.Drift {
+		reasons = append(reasons, because("drift: "+drift, "drift"))
+	}
+	return reasons
+}
+
+func changedKeys(before, after map[string]string) []string {
+	keys := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return before[key] == after[key] })
+}
+
+func (r *resourceCall) valueReasons() []reason {
+	changed := func(text string) []reason { return []reason{because(text, "values", "valueYamlFiles")} }
+	all, err := r.in.values()
+	if all.Unsure() {
+		return changed("some values are not known yet")
+	}
+	var now lifecycle.Inputs
+	if err == nil {
+		now, err = r.in.decisive(all)
+	}
+	if err != nil {
+		return changed("the values can't be read")
+	}
+	if paths := values.Changed(exactly(r.prior.Inputs.Values), exactly(now.Values)); len(paths) > 0 {
+		return changed("values changed: " + report.Some(paths, 10))
+	}
+	return nil
+}
+
+// exactly decodes values that we encoded, keeping the digits of large numbers.
+func exactly(encoded json.RawMessage) (decoded map[string]any) {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	_ = decoder.Decode(&decoded)
+	return decoded
+}
+
+func (r *resourceCall) chartReasons(ctx context.Context) []reason {
+	changed := func(format string, args ...any) []reason {
+		return []reason{because(fmt.Sprintf(format, args...), "chart", "version", chartVersion, chartDigest)}
+	}
+	switch version := textAt(r.in.raw, chartVersion); {
+	case r.in.unknown(chartDigest):
+		return changed("the chart is not known yet")
+	case version != "" && version != r.prior.Status.Version:
+		return changed("the chart's version changed from %s to %s", r.prior.Status.Version, version)
+	case r.prior.Imported || textAt(r.in.raw, chartDigest) == r.prior.Inputs.ChartDigest:
+		return nil
+	}
+	if r.note.inputs != nil {
+		if chart, _ := r.h.fetch(ctx, r.in); chart != nil { // Check has fetched it.
+			if files := changedKeys(r.prior.Files, chart.Files()); len(files) > 0 {
+				return changed("the chart's files changed: %s", report.Some(files, 5))
+			}
+		}
+	}
+	return changed("the chart's files changed")
+}
+
+// replacement reports a move to another name, namespace or cluster. What is unknown is never one.
+func (r *resourceCall) replacement(ctx context.Context, before property.Map) (p.DiffResponse, error) {
+	changes := map[string]p.PropertyDiff{}
+	replace := func(name string) {
+		changes[name] = p.PropertyDiff{Kind: diffKind(before.Get(name), r.in.raw.Get(name)) + "&replace", InputDiff: true}
+	}
+	old := r.prior.Status.Release()
+	if r.in.Name != "" && r.in.Name != old.Name {
+		replace("name")
+	}
+	if r.in.Namespace != "" && r.in.Namespace != old.Namespace {
+		replace("namespace")
+	}
+	renamed := len(changes) > 0
+	if renamed && len(r.prior.Precious) > 0 && !r.in.AllowDestructiveReplace {
+		return p.DiffResponse{}, fmt.Errorf("changing the name or namespace uninstalls release %s, which would delete %s. "+
+			"Set allowDestructiveReplace to go ahead", old, report.Some(r.prior.Precious, 10))
+	}
+	moved, err := r.movesCluster(ctx, before)
+	if moved {
+		replace("kubeconfig")
+	}
+	if len(changes) > 0 && r.note.inputs != nil {
+		report.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
+	}
+	// Cluster-scoped objects can't belong to both releases at once.
+	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes, DeleteBeforeReplace: renamed && !moved}, err
+}
+
+func (r *resourceCall) movesCluster(ctx context.Context, before property.Map) (bool, error) {
+	if r.site.unknown || r.in.Kubeconfig == textAt(before, "kubeconfig") {
+		return false, nil
+	}
+	old, _ := decodeInputs(before)
+	if server := r.site.server(); server == "" || server == r.prior.Cluster.Server || server == r.h.siteOf(r.urn, old).server() {
+		return false, r.site.malformed()
+	}
+	if r.note.preview && r.h.config.PreviewMode == neverConnect {
+		return true, nil
+	}
+	return r.prior.Cluster.UID == "" || r.site.uid(ctx) != r.prior.Cluster.UID, nil
+}

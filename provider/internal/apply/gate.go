@@ -1,0 +1,82 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// open waits for what a stage needs. Call restore once the stage is written, whatever the outcome.
+func (a *Applier) open(ctx context.Context, stage plan.Stage, change Change) (restore func() error, err error) {
+	nothing := func() error { return nil }
+	var needs, gates []ready.Target
+	for _, key := range stage.Needs {
+		if !a.SkipAwait {
+			needs = append(needs, ready.Target{Key: key, Check: a.Readiness.ForNeeded(ctx, a.Cluster, key)})
+		}
+	}
+	if err := a.wait("before "+stage.Name, "ready").For(ctx, needs); err != nil {
+		return nothing, err
+	}
+	for _, gate := range stage.Gates {
+		if key := gate.Workload.Key(); gate.Required || !a.SkipAwait && !a.Readiness.Skips(key) {
+			gates = append(gates, ready.Target{Key: key, Version: gate.Workload.GroupVersionKind().Version, Check: ready.Serving})
+		}
+	}
+	wait := a.wait("before "+stage.Name, "ready")
+	wait.Timeout /= 2
+	if err = wait.For(ctx, gates); !errors.Is(err, ready.ErrTimeout) || ctx.Err() != nil {
+		return nothing, err
+	}
+	report.Warn(ctx, "applying the %s anyway, in case the webhook's workload needs them: %v", stage.Name, err)
+	if !change.Install {
+		return nothing, nil
+	}
+	return a.relax(ctx, stage, change.Objects)
+}
+
+// relax lets a stage past the chart's own webhooks while nothing answers them.
+// On a first install Helm writes such objects before the webhook configurations, so they go unseen there too.
+func (a *Applier) relax(ctx context.Context, stage plan.Stage, objects []object.Object) (restore func() error, err error) {
+	var relaxed []object.Object
+	restore = func() error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		var failures []error
+		for _, config := range relaxed {
+			failures = append(failures, a.writeOwned(ctx, config, object.Object{}, nil))
+		}
+		return errors.Join(failures...)
+	}
+	for _, config := range webhookConfigurations(objects) {
+		lenient := object.Object{Unstructured: config.DeepCopy(), Source: config.Source}
+		changed := false
+		for _, webhook := range object.Items(lenient.Object, "webhooks") {
+			if slices.ContainsFunc(stage.Objects, func(o object.Object) bool { return plan.Intercepts(webhook, o, a.plural(ctx, o)) }) {
+				webhook["failurePolicy"], changed = "Ignore", true
+			}
+		}
+		if changed {
+			relaxed = append(relaxed, config)
+			if err := a.writeOwned(ctx, lenient, object.Object{}, nil); err != nil {
+				return restore, err
+			}
+		}
+	}
+	return restore, nil
+}
+
+func (a *Applier) plural(ctx context.Context, o object.Object) string {
+	api, _ := a.Cluster.API(ctx, o.GroupVersionKind()) // Without it, the plural is guessed.
+	return api.Resource
+}
+
+func webhookConfigurations(objects []object.Object) []object.Object {
+	return slices.Concat(object.OfKind(objects, object.MutatingWebhook), object.OfKind(objects, object.ValidatingWebhook))
+}

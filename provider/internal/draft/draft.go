@@ -1,0 +1,181 @@
+// Package draft renders a chart against the model and checks the result. Preview and apply both start from a draft.
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+)
+
+// Hint follows a failure that a missing dependency would explain.
+const Hint = "If another resource brings these CRDs, add it to this Chart's dependsOn. " +
+	"If they come from outside the stack, or an operator registers them, list them in expectedApis."
+
+// Input is what the user asks for.
+type Input struct {
+	Chart   *source.Chart
+	Values  Values
+	Release object.Release
+	// Unnamed says that Release is a stand-in, since the name or the namespace is unknown.
+	Unnamed      bool
+	SkipCRDs     bool
+	PostRenderer *render.PostRenderer
+	Settings     apply.Settings
+}
+
+// Scene is when and where a chart is rendered.
+type Scene struct {
+	Model     *model.Model
+	Revision  int
+	Operation release.Operation
+	Preview   bool
+	// Deployed says that the cluster holds an earlier revision, whose objects a template may look up.
+	Deployed bool
+}
+
+// Draft is a rendered chart.
+type Draft struct {
+	// Record is nil if a preview could not render the chart; Unchecked says why.
+	Record *release.Record
+	Folder apply.Folder
+	// Masked fields depend on secrets, and Unknown ones on values that are not known yet.
+	Masked, Unknown diff.Fields
+	// Derived holds the short texts that were made from secrets, such as names and hashes.
+	Derived []string
+	// Unchecked lists what a preview has to take on trust.
+	Unchecked []string
+
+	in      Input
+	scene   Scene
+	lookups *model.Lookups
+	variant variant
+	// folder is how crds/ will go.
+	folder folderPlan
+	// maybe holds the CRDs that only some stand-ins render.
+	maybe     []object.Object
+	generated diff.Fields
+}
+
+// Make renders the chart.
+func Make(ctx context.Context, in Input, scene Scene) (*Draft, error) {
+	d := &Draft{in: in, scene: scene, Masked: diff.Fields{}, Unknown: diff.Fields{}, variant: variant{standIn: absent{}}}
+	if err := d.planFolder(ctx); err != nil {
+		return nil, err
+	}
+	d.lookups = d.scene.Model.Lookups(ctx, scene.Preview)
+	var err error
+	if d.Unsure() {
+		err = d.renderUnsure(ctx)
+	} else {
+		d.Record, err = d.render(ctx, d.variant, nil)
+	}
+	if err != nil {
+		return d, d.explain(ctx, err)
+	}
+	if unanswered := d.lookups.Unanswered(); len(unanswered) > 0 {
+		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
+	}
+	d.findSecrets(ctx)
+	return d, nil
+}
+
+// Unsure reports whether stand-ins take the place of some inputs.
+func (d *Draft) Unsure() bool { return d.in.Unnamed || d.in.Values.Unsure() }
+
+func (d *Draft) unchecked(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(d.Unchecked, text) {
+		d.Unchecked = append(d.Unchecked, text)
+	}
+}
+
+func (in Input) prepare(as variant) (*render.Chart, error) {
+	merged, err := in.Values.merged(as)
+	if err != nil {
+		return nil, err
+	}
+	return render.Prepare(in.Chart, merged)
+}
+
+// render runs the templates once. adjust, if given, turns the render into a probe.
+func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Chart, *render.Options)) (*release.Record, error) {
+	chart, err := d.in.prepare(as)
+	if err != nil {
+		return nil, err
+	}
+	options := render.Options{
+		Release: d.in.Release, Revision: d.scene.Revision, Install: d.scene.Operation == release.Install,
+		KubeVersion: d.scene.Model.Version, APIVersions: d.scene.Model.APIVersions(), Lookups: d.lookups,
+		SkipSchema: as.altered || d.in.Values.Unsure() || adjust != nil,
+	}
+	if program := d.in.PostRenderer; program != nil {
+		options.PostRender = func(manifest string) (string, error) { return program.Run(ctx, manifest) }
+	}
+	if adjust != nil {
+		adjust(chart, &options)
+	}
+	result, err := chart.Render(options)
+	if err != nil {
+		return nil, err
+	}
+	record := release.NewRecord(result)
+	all := record.All()
+	object.Place(all, d.in.Release.Namespace, object.Scopes(d.scene.Model.APIs.Scope).With(all))
+	for _, o := range all {
+		report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
+	}
+	return record, nil
+}
+
+var aboutCRDs = regexp.MustCompile(`(?i)\bCRDs?\b|CustomResourceDefinition`)
+
+// explain words a failed render. It returns nil if a preview can't tell that `up` would fail too.
+func (d *Draft) explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	text := err.Error()
+	if _, secret := d.in.Values.Secrets(); secret {
+		// An error may quote a secret in a form that only a render with other secrets reveals.
+		if _, other := d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, nil); other != nil {
+			text = redact.Differences(text, other.Error())
+		}
+	}
+	unanswered, incomplete := d.lookups.Unanswered(), d.scene.Model.Incomplete()
+	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
+	case d.scene.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
+		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", report.Some(unanswered, 4), text)
+	case len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
+		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", report.Some(incomplete, 4), text)
+	case needsAPIs || aboutCRDs.MatchString(text):
+		return fmt.Errorf("%s\n%s", text, Hint)
+	case errors.Is(err, render.ErrKubeVersion) && d.scene.Model.Offline():
+		return fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
+	default:
+		return errors.New(text)
+	}
+	return nil
+}
+
+// dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served.
+func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
+	if !strings.Contains(failure.Error(), "execution error") {
+		return false
+	}
+	_, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
+		options.APIVersions = append(options.APIVersions, chart.MentionedAPIs()...)
+	})
+	return err == nil || err.Error() != failure.Error()
+}

@@ -1,0 +1,116 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// renderUnsure renders with each stand-in for the unknown inputs. It fails only for a reason that none of them causes.
+func (d *Draft) renderUnsure(ctx context.Context) error {
+	var failures []error
+	compared := false
+	for i, standIn := range standIns {
+		as := variant{standIn: standIn}
+		var rename func(*render.Chart, *render.Options)
+		if d.in.Unnamed && i > 0 {
+			rename = func(_ *render.Chart, options *render.Options) {
+				options.Release = object.Release{Name: fmt.Sprint("name", i), Namespace: fmt.Sprint("namespace", i)}
+			}
+		}
+		record, err := d.render(ctx, as, rename)
+		switch {
+		case err != nil:
+			failures = append(failures, err)
+		case d.Record == nil:
+			d.Record, d.variant = record, as
+		default:
+			d.Unknown.Add(d.Record.All(), record.All())
+			d.maybe = append(d.maybe, object.OfKind(record.All(), object.CRD)...)
+			compared = true
+		}
+	}
+	if d.Record == nil {
+		first := failures[0]
+		alike := !slices.ContainsFunc(failures, func(err error) bool { return err.Error() != first.Error() })
+		if errors.Is(first, render.ErrKubeVersion) || strings.HasPrefix(first.Error(), "parse error") ||
+			alike && !d.in.Values.Blind && d.dependsOnAPIs(ctx, first) {
+			return first
+		}
+		d.unchecked("the whole chart: it doesn't render with stand-ins for its unknown inputs")
+		return nil
+	}
+	if !compared || d.in.Values.Blind {
+		d.Unknown[diff.Everything] = []string{""}
+		d.unchecked("all objects, since any of them may depend on the unknown inputs")
+	} else {
+		d.unchecked("values.schema.json, and the fields that depend on unknown inputs")
+	}
+	return nil
+}
+
+// findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
+func (d *Draft) findSecrets(ctx context.Context) {
+	if _, secret := d.in.Values.Secrets(); !secret || d.Record == nil {
+		return
+	}
+	other, err := d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, nil)
+	if err != nil {
+		d.Masked[diff.Everything] = []string{""}
+		return
+	}
+	for _, change := range d.Masked.Add(d.Record.All(), other.All()) {
+		// The API server's messages may quote such a value, and a name shows in paths.
+		text, _ := change.Old.(string)
+		_, replaced := change.New.(string)
+		name := change.Path == "" || strings.HasSuffix(change.Path, "].name")
+		if (replaced || name) && len(text) >= 6 && len(text) <= 256 && !strings.Contains(text, "\n") {
+			d.Derived = append(d.Derived, text)
+		}
+	}
+	slices.Sort(d.Derived)
+	d.Derived = slices.Compact(d.Derived)
+	report.Secrets(ctx).Add(d.Derived...)
+}
+
+// Generated returns the fields that differ on every render.
+func (d *Draft) Generated(ctx context.Context) diff.Fields {
+	if d.generated == nil {
+		d.generated = diff.Fields{}
+		if again, err := d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() }); err == nil {
+			d.generated.Add(d.Record.All(), again.All())
+		}
+	}
+	return d.generated
+}
+
+// Matches reports whether a stored revision differs from the draft in generated fields at most.
+func (d *Draft) Matches(ctx context.Context, stored *release.Record) bool {
+	return diff.Same(stored.All(), d.Record.All(), nil) || diff.Same(stored.All(), d.Record.All(), d.Generated(ctx))
+}
+
+// SteadyNotes reports whether `up` will render the same notes as this preview did.
+func (d *Draft) SteadyNotes(ctx context.Context) bool {
+	if d.Unsure() {
+		return false
+	}
+	if d.Record.Notes() == "" {
+		return true
+	}
+	// With lookups of its own, to see whether the notes depend on any.
+	lookups := d.scene.Model.Lookups(ctx, true)
+	again, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
+		chart.OnlyNotes()
+		chart.ShiftClock()
+		options.PostRender, options.Lookups = nil, lookups
+	})
+	return err == nil && again.Notes() == d.Record.Notes() && len(lookups.Unanswered()) == 0
+}

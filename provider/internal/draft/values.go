@@ -1,0 +1,153 @@
+package draft
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+)
+
+// Unknown stands in Values for what is not known yet.
+type Unknown struct{}
+
+// Secret wraps a string or a number in Values.
+type Secret struct{ Value any }
+
+// Values are a chart's values files and inline values, in the order that they merge.
+type Values struct {
+	Layers []map[string]any
+	// Blind says that a whole layer is unknown, so that nothing can be told from a render.
+	Blind bool
+}
+
+// absent, as a stand-in, leaves an unknown value out, so that the chart's default applies.
+type absent struct{}
+
+// variant says what a render gets in place of unknown and secret values.
+type variant struct {
+	standIn any
+	altered bool
+}
+
+// The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
+var standIns = []any{"unknown", "7", absent{}, ""}
+
+// Merged returns the values without those that are unknown.
+func (v Values) Merged() (map[string]any, error) { return v.merged(variant{standIn: absent{}}) }
+
+func (v Values) merged(as variant) (map[string]any, error) {
+	layers := make([]map[string]any, len(v.Layers))
+	for i, layer := range v.Layers {
+		layers[i], _ = as.resolve(layer).(map[string]any)
+	}
+	return values.Merge(layers...)
+}
+
+func (as variant) resolve(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		resolved := make(map[string]any, len(v))
+		for key, item := range v {
+			if item = as.resolve(item); item != (absent{}) {
+				resolved[key] = item
+			}
+		}
+		return resolved
+	case []any:
+		resolved := make([]any, 0, len(v))
+		for _, item := range v {
+			if item = as.resolve(item); item != (absent{}) {
+				resolved = append(resolved, item)
+			}
+		}
+		return resolved
+	case Unknown:
+		return as.standIn
+	case Secret:
+		if as.altered {
+			return alter(v.Value)
+		}
+		return v.Value
+	}
+	return value
+}
+
+// alter changes every letter and digit of a secret, and keeps its shape so that templates still accept it.
+func alter(secret any) any {
+	switch v := secret.(type) {
+	case float64:
+		return v + 1
+	case int64:
+		return v ^ 1
+	case uint64:
+		return v ^ 1
+	case string:
+		altered := strings.Map(func(r rune) rune {
+			for _, span := range []string{"af", "gz", "AF", "GZ", "19"} {
+				if r == rune(span[1]) {
+					return rune(span[0])
+				}
+			}
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return r + 1
+			}
+			return r
+		}, v)
+		if altered == v && v != "" {
+			return v + "x"
+		}
+		return altered
+	}
+	return secret
+}
+
+// Unsure reports whether any value is unknown.
+func (v Values) Unsure() bool {
+	unsure := v.Blind
+	v.leaves(func(leaf any) { unsure = unsure || leaf == Unknown{} })
+	return unsure
+}
+
+// Secrets returns the secret values as text. Small numbers are left out: masking them would hide revisions and counts.
+func (v Values) Secrets() (texts []string, found bool) {
+	v.leaves(func(leaf any) {
+		secret, ok := leaf.(Secret)
+		found = found || ok
+		switch value := secret.Value.(type) {
+		case string:
+			texts = append(texts, value)
+		case int64:
+			texts = append(texts, strconv.FormatInt(value, 10))
+		case uint64:
+			texts = append(texts, strconv.FormatUint(value, 10))
+		case float64:
+			if math.Abs(value) >= 1000 {
+				texts = append(texts, strconv.FormatFloat(value, 'f', -1, 64), strconv.FormatFloat(value, 'g', -1, 64))
+			}
+		}
+	})
+	return texts, found
+}
+
+func (v Values) leaves(visit func(any)) {
+	var walk func(any)
+	walk = func(value any) {
+		switch node := value.(type) {
+		case map[string]any:
+			for _, item := range node {
+				walk(item)
+			}
+		case []any:
+			for _, item := range node {
+				walk(item)
+			}
+		default:
+			visit(value)
+		}
+	}
+	for _, layer := range v.Layers {
+		walk(layer)
+	}
+}

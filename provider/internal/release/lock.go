@@ -1,0 +1,204 @@
+package release
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+const (
+	leaseDuration = 15 * time.Second
+	renewEvery    = 3 * time.Second
+	// A holder that can't renew stops this long after it last did, before anyone else may start.
+	holdWithoutRenewal = 12 * time.Second
+	// Clocks are trusted only this far. A younger lease must be seen to stand still.
+	clockSkew = time.Minute
+	lookEvery = 500 * time.Millisecond
+)
+
+// ErrLockLost ends the context of an operation that no longer holds its release's lock.
+var ErrLockLost = errors.New("the lock on the release was lost")
+
+type lock struct {
+	leases       coordination.LeaseInterface
+	name, holder string
+	held         *coordinationv1.Lease
+}
+
+// Lock takes the release's Lease, waiting up to patience for a live holder. who names the operation to others.
+// The context that it returns ends if the lock is lost. unlock may be called more than once.
+func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (locked context.Context, unlock func(), err error) {
+	host, _ := os.Hostname()
+	l := &lock{
+		leases: s.Cluster.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
+		holder: fmt.Sprintf("%s on %s, process %d (%s)", who, host, os.Getpid(), rand.Text()[:6]),
+	}
+	switch err := l.acquire(ctx, max(patience, leaseDuration+renewEvery)); {
+	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		// Nothing can be created there, by us or by a rival.
+		return ctx, func() {}, nil
+	case apierrors.IsForbidden(err):
+		report.Warn(ctx, "going on without a lock, since these credentials can't write Leases in namespace %s", s.Release.Namespace)
+		return ctx, func() {}, nil
+	case apierrors.IsNotFound(err):
+		return nil, nil, fmt.Errorf("namespace %s doesn't exist: create it first, or set createNamespace", s.Release.Namespace)
+	case err != nil:
+		return nil, nil, fmt.Errorf("locking release %s: %w", s.Release, err)
+	}
+
+	locked, lose := context.WithCancelCause(ctx)
+	renewing, stop := context.WithCancel(locked)
+	var renewal sync.WaitGroup
+	renewal.Go(func() {
+		if err := l.keep(renewing); renewing.Err() == nil {
+			lose(fmt.Errorf("%w: %w", ErrLockLost, err))
+		}
+	})
+	return locked, sync.OnceFunc(func() {
+		stop()
+		renewal.Wait()
+		if !errors.Is(context.Cause(locked), ErrLockLost) {
+			l.release(ctx)
+		}
+	}), nil
+}
+
+// ClearLock removes a Lease that a killed operation left behind after the release itself had gone.
+func (s Store) ClearLock(ctx context.Context, who string) error {
+	if _, err := s.Cluster.Leases.Leases(s.Release.Namespace).Get(ctx, s.leaseName(), metav1.GetOptions{}); err != nil {
+		return nil //nolint:nilerr // There is none, or none that we could remove.
+	}
+	_, unlock, err := s.Lock(ctx, who, 0)
+	if err == nil {
+		unlock()
+	}
+	return err
+}
+
+func (s Store) leaseName() string { return "helmchain." + s.Release.Name }
+
+func holderOf(lease *coordinationv1.Lease) string {
+	if lease.Spec.HolderIdentity == nil {
+		return ""
+	}
+	return *lease.Spec.HolderIdentity
+}
+
+func (l *lock) spec() coordinationv1.LeaseSpec {
+	return coordinationv1.LeaseSpec{
+		HolderIdentity: &l.holder, LeaseDurationSeconds: new(int32(leaseDuration / time.Second)), RenewTime: new(metav1.NowMicro()),
+	}
+}
+
+func (l *lock) acquire(ctx context.Context, patience time.Duration) (err error) {
+	var seen *coordinationv1.Lease
+	var stillSince time.Time
+	for deadline := time.Now().Add(patience); ; {
+		var lease *coordinationv1.Lease
+		if seen == nil {
+			l.held, err = l.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.name}, Spec: l.spec()}, metav1.CreateOptions{})
+			if !apierrors.IsAlreadyExists(err) {
+				return err
+			}
+		}
+		if lease, err = l.leases.Get(ctx, l.name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+			seen = nil
+			continue
+		} else if err != nil {
+			return err
+		}
+		holder, first := holderOf(lease), seen == nil || holderOf(seen) != holderOf(lease)
+		if seen == nil || seen.ResourceVersion != lease.ResourceVersion {
+			seen, stillSince = lease, time.Now()
+		}
+		if holder == "" || holder == l.holder || expired(lease, stillSince) {
+			lease = lease.DeepCopy()
+			lease.Spec = l.spec()
+			if l.held, err = l.leases.Update(ctx, lease, metav1.UpdateOptions{}); !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+				return err
+			}
+			continue
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("it is still locked by %s after %s", holder, patience)
+		}
+		if first {
+			report.Info(ctx, "waiting for the lock on the release, which is held by %s", holder)
+		}
+		if err := kube.Sleep(ctx, lookEvery); err != nil {
+			return err
+		}
+	}
+}
+
+func expired(lease *coordinationv1.Lease, stillSince time.Time) bool {
+	duration := leaseDuration
+	if seconds := lease.Spec.LeaseDurationSeconds; seconds != nil {
+		duration = time.Duration(*seconds) * time.Second
+	}
+	return time.Since(stillSince) > duration || lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) > duration+clockSkew
+}
+
+// keep renews the lease until ctx ends, or returns why it can't.
+func (l *lock) keep(ctx context.Context) error {
+	for renewed, pause := time.Now(), renewEvery; kube.Sleep(ctx, pause) == nil; {
+		started := time.Now()
+		attempt, cancel := context.WithDeadline(ctx, renewed.Add(holdWithoutRenewal))
+		final, err := l.renew(attempt)
+		cancel()
+		switch {
+		case err == nil:
+			renewed, pause = started, renewEvery
+		case final || time.Since(renewed) >= holdWithoutRenewal:
+			return err
+		default:
+			pause = lookEvery
+		}
+	}
+	return nil
+}
+
+func (l *lock) renew(ctx context.Context) (final bool, err error) {
+	lease, err := l.leases.Get(ctx, l.name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return true, fmt.Errorf("the Lease %s was deleted", l.name)
+	case err != nil:
+		return false, err
+	case holderOf(lease) != l.holder:
+		return true, fmt.Errorf("the Lease %s is now held by %s", l.name, holderOf(lease))
+	}
+	lease.Spec = l.spec()
+	if lease, err = l.leases.Update(ctx, lease, metav1.UpdateOptions{}); err == nil {
+		l.held = lease
+	}
+	return false, err
+}
+
+// release deletes the lease if it is still ours. If that fails, it expires.
+func (l *lock) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	remove := func(lease *coordinationv1.Lease) error {
+		return l.leases.Delete(ctx, l.name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &lease.ResourceVersion}})
+	}
+	if apierrors.IsConflict(remove(l.held)) {
+		// A renewal may have landed without its answer.
+		if lease, err := l.leases.Get(ctx, l.name, metav1.GetOptions{}); err == nil && holderOf(lease) == l.holder {
+			_ = remove(lease)
+		}
+	}
+}

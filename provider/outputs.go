@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+)
+
+const (
+	// appliedOutput holds a lifecycle.State as "FORMAT:" and the base64 of its gzipped JSON. It is always secret.
+	appliedOutput = "applied"
+	stateFormat   = 1
+)
+
+var unknownValue = property.New(property.Computed)
+
+// provides is the output of that name.
+type provides struct {
+	CRDs      []model.CRD `json:"crds"`
+	APIs      []string    `json:"apis"`
+	Cluster   string      `json:"cluster"`
+	DependsOn []string    `json:"dependsOn,omitempty"`
+}
+
+func encodeState(state *lifecycle.State) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	// A State always encodes, and a buffer takes any write.
+	_ = json.NewEncoder(writer).Encode(state)
+	_ = writer.Close()
+	return strconv.Itoa(stateFormat) + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
+}
+
+func decodeState(outputs property.Map) (*lifecycle.State, error) {
+	format, packed, _ := strings.Cut(textAt(outputs, appliedOutput), ":")
+	if number, _ := strconv.Atoi(format); number > stateFormat {
+		return nil, fmt.Errorf("a newer helmchain wrote this resource's state, in format %d: upgrade the plugin", number)
+	}
+	state := &lifecycle.State{}
+	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
+	if err == nil {
+		err = json.NewDecoder(reader).Decode(state)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the resource's `applied` output is damaged (%w): remove it with `pulumi state delete`, "+
+			"which leaves the release alone, and run `pulumi up` to take it up again", err)
+	}
+	return state, nil
+}
+
+func stateOutputs(state *lifecycle.State) property.Map {
+	return visibleOutputs(state).
+		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
+		Set(appliedOutput, property.New(encodeState(state)).WithSecret(true))
+}
+
+func visibleOutputs(state *lifecycle.State) property.Map {
+	lists := func(byName map[string][]string) property.Value {
+		if byName == nil {
+			byName = map[string][]string{}
+		}
+		return toProperty(byName).WithSecret(state.SecretNames && len(byName) > 0)
+	}
+	return property.NewMap(map[string]property.Value{
+		"status":        toProperty(state.Status),
+		"resourceNames": lists(state.ResourceNames),
+		"notes":         property.New(state.Notes).WithSecret(state.SecretNotes),
+		"loadBalancers": lists(state.LoadBalancers),
+		"drift":         toProperty(append([]string{}, state.Drift...)),
+		"provides": toProperty(provides{
+			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...), Cluster: fingerprint(state.Cluster),
+		}),
+	})
+}
+
+func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Map {
+	outputs := visibleOutputs(&forecast.State)
+	status := outputs.Get("status").AsMap()
+	for name, unknown := range map[string]bool{"revision": forecast.UnknownRevision, "name": r.in.unknown("name"), "namespace": r.in.unknown("namespace")} {
+		if unknown {
+			status = status.Set(name, unknownValue)
+		}
+	}
+	for name, unknown := range map[string]bool{
+		"resourceNames": forecast.UnknownObjects, "notes": forecast.UnknownNotes, "loadBalancers": forecast.UnknownAddresses,
+		"lastApplied": true, appliedOutput: true,
+	} {
+		if unknown {
+			outputs = outputs.Set(name, unknownValue.WithSecret(outputs.Get(name).Secret()))
+		}
+	}
+	return outputs.Set("status", property.New(status))
+}
+
+// blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.
+func (r *resourceCall) blankOutputs() property.Map {
+	forecast := &lifecycle.Forecast{UnknownRevision: true, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true}
+	if r.prior != nil {
+		forecast.State = *r.prior
+	}
+	forecast.Status.Name, forecast.Status.Namespace, forecast.Drift = r.in.Name, r.in.Namespace, nil
+	outputs := r.forecastOutputs(forecast)
+	status := outputs.Get("status").AsMap()
+	for _, name := range []string{"status", "chart", "version", "appVersion"} {
+		status = status.Set(name, unknownValue)
+	}
+	if r.prior == nil {
+		outputs = outputs.Set("provides", unknownValue)
+	}
+	return outputs.Set("status", property.New(status))
+}

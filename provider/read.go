@@ -1,0 +1,67 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// read refreshes a Release, or imports one. Status and drift go in the outputs, since a refresh clears a resource's errors.
+func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {
+	ctx, end := h.begin(ctx)
+	defer end(&err)
+	if request.Properties.Get(appliedOutput).IsNull() {
+		return h.importRelease(ctx, request)
+	}
+	r, err := h.resource(ctx, request.Urn, request.Inputs, request.Properties)
+	if err != nil {
+		return response, err
+	}
+	cluster, err := r.site.reach(ctx)
+	if err != nil {
+		return response, r.unlessAbandoned(ctx, err)
+	}
+	state, err := r.task(cluster).Observe(ctx)
+	if err != nil || state == nil {
+		return response, r.unlessAbandoned(ctx, err)
+	}
+	return p.ReadResponse{ID: request.ID, Inputs: request.Inputs, Properties: stateOutputs(state)}, nil
+}
+
+func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {
+	namespace, name, ok := strings.Cut(request.ID, "/")
+	if !ok || namespace == "" || name == "" {
+		return response, fmt.Errorf("%q is not a release's ID: write it as namespace/name", request.ID)
+	}
+	r, err := h.resource(ctx, request.Urn, request.Inputs, property.Map{})
+	if err != nil {
+		return response, err
+	}
+	cluster, err := r.site.reach(ctx)
+	if err != nil {
+		return response, err
+	}
+	task := r.task(cluster)
+	task.Release = object.Release{Namespace: namespace, Name: name}
+	state, values, err := task.Import(ctx)
+	if err != nil || state == nil {
+		return response, err
+	}
+	// A record doesn't say where its chart came from, or which of its values are secret.
+	inputs := map[string]property.Value{
+		"name": property.New(name), "namespace": property.New(namespace),
+		"chart": property.New(state.Status.Chart), "version": property.New(state.Status.Version),
+	}
+	if len(values) > 0 {
+		inputs["values"] = toProperty(values).WithSecret(true)
+	}
+	if kubeconfig, ok := request.Inputs.GetOk("kubeconfig"); ok {
+		inputs["kubeconfig"] = kubeconfig.WithSecret(true)
+	}
+	return p.ReadResponse{ID: request.ID, Inputs: property.NewMap(inputs), Properties: stateOutputs(state)}, nil
+}
