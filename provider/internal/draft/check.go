@@ -66,7 +66,7 @@ func (d *Draft) Check(ctx context.Context, past Past) (Findings, error) {
 	}
 	c := &checker{Draft: d, Past: past, model: d.scene.Model.With(model.FromCRDs("the chart", d.crds()))}
 	size := make(chan error, 1)
-	go func() { size <- d.Record.CheckSize() }()
+	go func() { size <- d.Record.Fit() }()
 	if err := c.survey(ctx); err != nil {
 		return Findings{}, err
 	}

@@ -56,8 +56,18 @@ func (c configMaps) Update(_ context.Context, configMap *corev1.ConfigMap, optio
 	return c.ConfigMapInterface.Update(c.ctx, configMap, options)
 }
 
-// CheckSize reports a record that the API server would refuse to store.
-func (r *Record) CheckSize() error {
+// Fit reports a record that the API server would refuse to store. It first tries to do without the chart's
+// plain files, which no Helm command reads from a record.
+func (r *Record) Fit() error {
+	err := r.checkSize()
+	if err == nil || len(r.helm.Chart.Files) == 0 {
+		return err
+	}
+	r.helm.Chart.Files = nil
+	return r.checkSize()
+}
+
+func (r *Record) checkSize() error {
 	data, err := json.Marshal(r.helm)
 	if err != nil {
 		return fmt.Errorf("encoding the release record: %w", err)
@@ -72,7 +82,7 @@ func (r *Record) CheckSize() error {
 	}
 	if size = base64.StdEncoding.EncodedLen(size); size > corev1.MaxSecretSize {
 		return fmt.Errorf("the release record would take %d KiB, and the limit is 1 MiB after gzip and base64: "+
-			"list files that the chart doesn't need in .helmignore, or split the chart", size>>10)
+			"it holds the templates, the values and the manifest, so make those smaller or split the chart", size>>10)
 	}
 	return nil
 }

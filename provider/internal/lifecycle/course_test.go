@@ -1,0 +1,47 @@
+package lifecycle
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+)
+
+// history builds records from "status inputs operation". A status alone is a revision that Helm made from the one before.
+func history(records ...string) release.History {
+	var h release.History
+	labels := release.Labels{}
+	for i, record := range records {
+		parts := strings.Fields(record)
+		if len(parts) > 1 {
+			labels = release.Labels{release.RevisionLabel: strconv.Itoa(i + 1), release.InputsLabel: parts[1], release.OperationLabel: parts[2]}
+		}
+		h = append(h, release.Head{Revision: i + 1, Status: parts[0], Labels: labels})
+	}
+	return h
+}
+
+func TestTheHistoryDecidesTheCourse(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		history release.History
+		want    course
+	}{
+		"nothing":                      {nil, course{revise, 1, release.Install}},
+		"the same inputs":              {history("deployed now install"), course{keep, 1, release.Install}},
+		"other inputs":                 {history("deployed old install"), course{revise, 2, release.Upgrade}},
+		"a killed install":             {history("pending-install now install"), course{resume, 1, release.Install}},
+		"a failed install, changed":    {history("failed old install"), course{revise, 2, release.Install}},
+		"a failed upgrade":             {history("deployed old install", "failed now upgrade"), course{resume, 2, release.Upgrade}},
+		"a failed upgrade, reverted":   {history("deployed now install", "failed old upgrade"), course{revise, 3, release.Upgrade}},
+		"a helm upgrade":               {history("superseded now install", "deployed"), course{revise, 3, release.Upgrade}},
+		"another tool's stuck install": {history("pending-install"), course{revise, 2, release.Install}},
+		"a half-done destroy":          {history("uninstalling now install"), course{revise, 2, release.Upgrade}},
+		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), course{revise, 3, release.Install}},
+	} {
+		assert.Equal(t, c.want, choose(c.history, "now"), name)
+	}
+}
