@@ -28,13 +28,18 @@ type Faults struct {
 	Rate float64
 	// Kinds are the faults to choose from; the default is all but Forbidden. CutWatch leaves other requests alone.
 	Kinds []Fault
+	// CutRate is the share of the remaining watches that are cut. Watches are too few for Rate to cut many.
+	CutRate float64
 }
 
 // draw decides the fate of the nth request, and how long it lives if it is a watch to be cut.
-func (f Faults) draw(n int) (Fault, time.Duration) {
+func (f Faults) draw(n int, watch bool) (Fault, time.Duration) {
 	random := rand.New(rand.NewPCG(f.Seed, uint64(n)))
 	fails, lifetime := random.Float64() < f.Rate, time.Duration(random.Int64N(int64(time.Second)))
 	if !fails {
+		if watch && random.Float64() < f.CutRate {
+			return CutWatch, lifetime
+		}
 		return None, lifetime
 	}
 	kinds := f.Kinds

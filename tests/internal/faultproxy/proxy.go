@@ -184,7 +184,7 @@ func (p *Proxy) admit(r *http.Request) (Fault, time.Duration) {
 	if request.Watch {
 		p.counts.Watches++
 	}
-	fault, lifetime := p.faults.draw(request.N)
+	fault, lifetime := p.faults.draw(request.N, request.Watch)
 	intercept := p.intercept
 	p.mu.Unlock()
 
