@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -98,56 +97,6 @@ func dependenciesOf(request *rpc.ConstructRequest) []string {
 	return slices.Compact(urns)
 }
 
-// componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
-func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceRequest {
-	component := &rpc.RegisterResourceRequest{
-		Type: spec.Chart, Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
-		Dependencies: request.GetDependencies(), Providers: request.GetProviders(),
-		Aliases: request.GetAliases(), AliasSpecs: true, Protect: request.Protect, RetainOnDelete: request.RetainOnDelete,
-		DeletedWith: request.GetDeletedWith(), ParentStackTraceHandle: request.GetStackTraceHandle(),
-		AcceptSecrets: true, AcceptResources: true,
-	}
-	if hooks := request.GetResourceHooks(); hooks != nil {
-		component.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
-			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
-			BeforeUpdate: hooks.GetBeforeUpdate(), AfterUpdate: hooks.GetAfterUpdate(),
-			BeforeDelete: hooks.GetBeforeDelete(), AfterDelete: hooks.GetAfterDelete(), OnError: hooks.GetOnError(),
-		}
-	}
-	return component
-}
-
-// releaseRequest forwards the options that a child doesn't inherit. The engine derives its aliases from the Chart's.
-func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, dependencies []string) *rpc.RegisterResourceRequest {
-	child := &rpc.RegisterResourceRequest{
-		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: request.GetInputs(),
-		// This very instance, so that the Release is served by the process that holds its dependencies.
-		Provider: cmp.Or(h.reference, request.GetProviders()[spec.Package]),
-		Protect:  request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
-		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(), ReplaceWith: request.GetReplaceWith(),
-		ReplacementTrigger: request.GetReplacementTrigger(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
-		DeleteBeforeReplace: request.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: request.DeleteBeforeReplace != nil,
-		PropertyDependencies: map[string]*rpc.RegisterResourceRequest_PropertyDependencies{},
-		AcceptSecrets:        true, AcceptResources: true, SupportsPartialValues: true, SupportsResultReporting: true, AliasSpecs: true,
-	}
-	for _, urn := range dependencies {
-		child.Dependencies = append(child.Dependencies, urn)
-		// The engine skips the dependents of a failed resource only if they name it.
-		if dependency := resource.URN(urn); dependency.Type() == spec.Chart {
-			child.Dependencies = append(child.Dependencies, string(releaseOf(dependency)))
-		}
-	}
-	slices.Sort(child.Dependencies)
-	child.Dependencies = slices.Compact(child.Dependencies)
-	for name, input := range request.GetInputDependencies() {
-		child.PropertyDependencies[name] = &rpc.RegisterResourceRequest_PropertyDependencies{Urns: input.GetUrns()}
-	}
-	if timeouts := request.GetCustomTimeouts(); timeouts != nil {
-		child.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: timeouts.GetCreate(), Update: timeouts.GetUpdate(), Delete: timeouts.GetDelete()}
-	}
-	return child
-}
-
 // chartOutputs are the Release's, with the Chart's dependencies and expectations added to `provides`.
 func chartOutputs(release property.Map, in *inputs, n *note) property.Map {
 	outputs := map[string]property.Value{}
@@ -157,15 +106,15 @@ func chartOutputs(release property.Map, in *inputs, n *note) property.Map {
 		}
 	}
 	if own := release.Get("provides"); own.IsMap() {
-		var provided provides
-		recode(known(own), &provided)
+		apis, dependsOn := []string{}, []string{}
+		recode(known(own.AsMap().Get("apis")), &apis)
 		if expected, err := in.expectation(); err == nil {
-			provided.APIs = append(provided.APIs, expected.awaited...)
+			apis = append(apis, expected.awaited...)
 		}
 		for _, dependency := range n.links {
-			provided.DependsOn = append(provided.DependsOn, string(dependency.urn))
+			dependsOn = append(dependsOn, string(dependency.urn))
 		}
-		outputs["provides"] = toProperty(provided)
+		outputs["provides"] = property.New(own.AsMap().Set("apis", toProperty(apis)).Set("dependsOn", toProperty(dependsOn)))
 	}
 	return property.NewMap(outputs)
 }

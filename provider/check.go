@@ -35,10 +35,21 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		h.summarize(ctx, &d, request.Urn, in)
 		h.run.note(request.Urn).inputs = in
 	}
-	for i, failure := range d.failures {
-		d.failures[i].Reason = report.Secrets(ctx).Clean(failure.Reason)
+	return p.CheckResponse{Inputs: in.raw, Failures: discreet(ctx, d.failures)}, nil
+}
+
+// discreet removes secrets from failures. The engine quotes the unchecked value of a failure's property,
+// so one that may hold a credential is named in the reason alone.
+func discreet(ctx context.Context, failures []p.CheckFailure) []p.CheckFailure {
+	for i, failure := range failures {
+		failures[i].Reason = report.Secrets(ctx).Clean(failure.Reason)
+		for _, prefix := range []string{"chart", "value", "repo", "kube", "expectedCrds"} {
+			if strings.HasPrefix(failure.Property, prefix) {
+				failures[i].Property = ""
+			}
+		}
 	}
-	return p.CheckResponse{Inputs: in.raw, Failures: d.failures}, nil
+	return failures
 }
 
 var urlWithLogin = regexp.MustCompile(`://[^/]*@`)

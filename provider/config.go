@@ -60,9 +60,9 @@ func (c config) settings() kube.Settings {
 	return kube.Settings{Kubeconfig: c.Kubeconfig, Context: c.Context, QPS: c.QPS, Burst: max(c.Burst, 1)}
 }
 
-func checkConfig(_ context.Context, request p.CheckRequest) (p.CheckResponse, error) {
+func checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
 	_, failures := decodeConfig(request.Inputs)
-	return p.CheckResponse{Inputs: markSecrets(spec.Config, request.Inputs), Failures: failures}, nil
+	return p.CheckResponse{Inputs: markSecrets(spec.Config, request.Inputs), Failures: discreet(ctx, failures)}, nil
 }
 
 func (h *provider) configure(_ context.Context, request p.ConfigureRequest) error {

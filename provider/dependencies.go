@@ -27,8 +27,8 @@ type link struct {
 	urn resource.URN
 	// next holds its own dependencies, which only a Chart shows.
 	next []*link
-	// site is the key of its site if this process serves it, and cluster its `provides.cluster`.
-	site, cluster string
+	// site is the key of its site if this process serves it. The others are from its `provides`.
+	site, cluster, clusterUID string
 	// digest changes when its APIs do. It is empty if it brings none, and meaningless if unsure.
 	digest string
 	unsure bool
@@ -99,7 +99,7 @@ func (h *provider) link(ctx context.Context, monitor rpc.ResourceMonitorClient, 
 func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided provides) *link {
 	var status lifecycle.Status
 	recode(known(outputs.Get("status")), &status)
-	l := &link{urn: urn, cluster: provided.Cluster, unsure: !outputs.Get("resourceNames").IsMap()}
+	l := &link{urn: urn, cluster: provided.Cluster, clusterUID: provided.ClusterUID, unsure: !outputs.Get("resourceNames").IsMap()}
 	if len(provided.CRDs)+len(provided.APIs) > 0 {
 		l.digest = object.Digest(provided.CRDs, provided.APIs)
 	}
@@ -222,10 +222,7 @@ func (r *resourceCall) model(ctx context.Context, cluster *kube.Client, preview 
 		return nil, err
 	}
 	// A dependency on another cluster only orders the work.
-	links := slices.DeleteFunc(closure(r.note.links), func(l *link) bool {
-		bothUnknown := r.site.unknown && l.site != ""
-		return l.site != r.site.key && (bothUnknown || strings.HasPrefix(l.site, unknownSite) || !r.site.hosts(ctx, cluster, l.cluster))
-	})
+	links := slices.DeleteFunc(closure(r.note.links), func(l *link) bool { return !r.site.hosts(ctx, cluster, l) })
 	if !preview {
 		if err := r.awaitAPIs(ctx, cluster, links, expected); err != nil {
 			return nil, err

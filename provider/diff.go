@@ -122,6 +122,9 @@ func (r *resourceCall) valueReasons() []reason {
 	if paths := values.Changed(exactly(r.prior.Inputs.Values), exactly(now.Values)); len(paths) > 0 {
 		return changed("values changed: " + report.Some(paths, 10))
 	}
+	if !r.prior.Imported && !r.prior.Conceals(all) {
+		return changed("a value became secret")
+	}
 	return nil
 }
 

@@ -26,10 +26,11 @@ var unknownValue = property.New(property.Computed)
 
 // provides is the output of that name.
 type provides struct {
-	CRDs      []model.CRD `json:"crds"`
-	APIs      []string    `json:"apis"`
-	Cluster   string      `json:"cluster"`
-	DependsOn []string    `json:"dependsOn,omitempty"`
+	CRDs       []model.CRD `json:"crds"`
+	APIs       []string    `json:"apis"`
+	Cluster    string      `json:"cluster"`
+	ClusterUID string      `json:"clusterUid"`
+	DependsOn  []string    `json:"dependsOn,omitempty"`
 }
 
 func encodeState(state *lifecycle.State) string {
@@ -78,7 +79,8 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 		"loadBalancers": lists(state.LoadBalancers),
 		"drift":         toProperty(append([]string{}, state.Drift...)),
 		"provides": toProperty(provides{
-			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...), Cluster: fingerprint(state.Cluster),
+			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
+			Cluster: fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID,
 		}),
 	})
 }
@@ -99,7 +101,14 @@ func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Ma
 			outputs = outputs.Set(name, unknownValue.WithSecret(outputs.Get(name).Secret()))
 		}
 	}
-	return outputs.Set("status", property.New(status))
+	// The engine holds an update to the outputs in its plan, and the update may know more of the cluster.
+	provided := outputs.Get("provides").AsMap()
+	for _, name := range []string{"cluster", "clusterUid"} {
+		if textAt(provided, name) == "" {
+			provided = provided.Set(name, unknownValue)
+		}
+	}
+	return outputs.Set("status", property.New(status)).Set("provides", property.New(provided))
 }
 
 // blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.

@@ -49,7 +49,7 @@ func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (re
 	task := r.task(cluster)
 	task.Release = object.Release{Namespace: namespace, Name: name}
 	state, values, err := task.Import(ctx)
-	if err != nil || state == nil {
+	if err != nil {
 		return response, err
 	}
 	// A record doesn't say where its chart came from, or which of its values are secret.

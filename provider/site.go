@@ -12,7 +12,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -143,23 +142,24 @@ func (h *provider) base(ctx context.Context, client *kube.Client) (model.Base, e
 }
 
 // fingerprint is the `provides.cluster` output. The address is hashed, since it may come from a secret.
-func fingerprint(cluster lifecycle.Identity) string {
-	if cluster.Server == "" {
+func fingerprint(server string) string {
+	if server == "" {
 		return ""
 	}
-	return object.Digest(cluster.Server) + "/" + cluster.UID
+	return object.Digest(server)
 }
 
-// hosts reports whether a fingerprint may be that of this site's cluster. client is nil offline.
-func (s *site) hosts(ctx context.Context, client *kube.Client, other string) bool {
-	server, uid, _ := strings.Cut(other, "/")
-	if client != nil && uid != "" {
-		if own := s.uid(ctx); own != "" {
-			return own == uid
-		}
+// hosts reports whether a dependency may be on this site's cluster. client is nil offline.
+func (s *site) hosts(ctx context.Context, client *kube.Client, l *link) bool {
+	switch {
+	case l.site == s.key:
+		return true
+	case s.unknown:
+		return l.site == "" && l.cluster == ""
+	case strings.HasPrefix(l.site, unknownSite):
+		return false
+	case client != nil && l.clusterUID != "" && s.uid(ctx) != "":
+		return s.uid(ctx) == l.clusterUID
 	}
-	if s.unknown {
-		return other == ""
-	}
-	return other == "" || s.server() == "" || object.Digest(s.server()) == server
+	return l.cluster == "" || s.server() == "" || fingerprint(s.server()) == l.cluster
 }

@@ -35,7 +35,8 @@ var status = object("ReleaseStatus", "A Helm release's identity and state.",
 var provides = object("Provides", "The APIs that a chart adds to its cluster.",
 	Field{Name: "crds", Type: listOf(providedCRD), Required: true, Doc: "Its CRDs, from `crds/`, templates, hooks and sub-charts."},
 	Field{Name: "apis", Type: listOf(text), Required: true, Doc: "The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`."},
-	Field{Name: "cluster", Type: text, Required: true, Doc: "A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster."},
+	Field{Name: "cluster", Type: text, Required: true, Doc: "A hash of its cluster's address."},
+	Field{Name: "clusterUid", Type: text, Required: true, Doc: "The UID of its cluster's `kube-system` namespace, or empty if that can't be read."},
 	Field{Name: "dependsOn", Type: listOf(text), Doc: "The URNs of a Chart's direct dependencies."},
 )
 

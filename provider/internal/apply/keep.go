@@ -104,10 +104,24 @@ func (a *Applier) tenants(ctx context.Context, namespace string) ([]object.Key, 
 		} else if err != nil {
 			return fmt.Errorf("listing %s: %w", api.Resource, err)
 		}
-		found[i] = keysOf(api, slices.DeleteFunc(list.Items, func(item Head) bool { return !independent(item) || a.furniture(api, item) }))
+		found[i] = keysOf(api, slices.DeleteFunc(list.Items, func(item Head) bool {
+			return !independent(item) && !a.outlived(ctx, catalog, item) || a.furniture(api, item)
+		}))
 		return nil
 	})
 	return slices.SortedFunc(slices.Values(slices.Concat(found...)), object.Compare), err
+}
+
+// outlived reports an object with a cluster-scoped owner that is staying. A namespaced owner speaks for itself.
+func (a *Applier) outlived(ctx context.Context, catalog *kube.Catalog, item Head) bool {
+	return item.DeletionTimestamp == nil && slices.ContainsFunc(item.OwnerReferences, func(reference metav1.OwnerReference) bool {
+		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind)
+		if namespaced, known := catalog.Scope(kind.GroupKind()); namespaced || !known || kind.GroupKind() == object.Namespace {
+			return false
+		}
+		owner, err := a.Cluster.Head(ctx, object.Key{GroupKind: kind.GroupKind(), Name: reference.Name}, kind.Version)
+		return err != nil || owner != nil && owner.UID == reference.UID && owner.DeletionTimestamp == nil
+	})
 }
 
 // furniture is what Kubernetes puts in every namespace, and the release's own records and hooks.

@@ -15,6 +15,8 @@ import (
 type Change struct {
 	Path     string
 	Old, New any
+	// Renamed is the old name of an object, a key or an item on the path, where another has taken its place.
+	Renamed string
 }
 
 // Reordered stands for the values of a list whose items only changed places.
@@ -37,8 +39,13 @@ func compare(path string, before, after any) []Change {
 	}
 	paths := slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
 	slices.Sort(paths)
-	for _, inner := range slices.Compact(paths) {
-		changes = append(changes, compare(inner, was[inner], is[inner])...)
+	paths = slices.Compact(paths)
+	for _, inner := range paths {
+		below := compare(inner, was[inner], is[inner])
+		if _, stays := is[inner]; !stays && len(paths) > len(was) && len(below) > 0 {
+			below[0].Renamed = strings.Trim(strings.TrimPrefix(inner, path), ".[]")
+		}
+		changes = append(changes, below...)
 	}
 	if len(changes) == 0 && !slices.Equal(wasOrder, isOrder) {
 		changes = append(changes, Change{Path: path, Old: Reordered, New: Reordered})
@@ -94,7 +101,7 @@ func (f Fields) Add(a, b []object.Object) []Change {
 	for key, o := range object.Index(a) {
 		other, both := others[key]
 		delete(others, key)
-		changes := []Change{{Old: key.Name}}
+		changes := []Change{{Renamed: key.Name}}
 		if both {
 			changes = Compare(o, other)
 		}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -165,7 +164,8 @@ func (c *checker) namespaces(ctx context.Context) {
 	})
 }
 
-var quoted = regexp.MustCompile(`"[^"]*"`)
+// quotedValue matches the value at the start of a fault's detail.
+var quotedValue = regexp.MustCompile(`^([a-z ]+ )("[^"]*"|-?\d[\d.e+]*)`)
 
 func (c *checker) verdict() (Findings, error) {
 	var errs []string
@@ -174,7 +174,11 @@ func (c *checker) verdict() (Findings, error) {
 			continue
 		}
 		if f.Path != "" && c.Masked.HasLike(f.Object, f.Path) {
-			f.Detail = strings.Replace(f.Detail, quoted.FindString(f.Detail+`""`), redact.Mask, 1)
+			f.Detail = quotedValue.ReplaceAllString(f.Detail, "${1}"+redact.Mask)
+		}
+		// A template that picks a stand-in apart tends to get nothing, whichever one it is.
+		if f.Missing && !f.Warning && c.Unsure() {
+			f.Warning, f.Detail = true, f.Detail+" (unless it comes from an unknown input)"
 		}
 		if f.Warning {
 			c.findings.Warnings = append(c.findings.Warnings, f.String())

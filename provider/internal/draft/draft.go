@@ -13,7 +13,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -118,7 +117,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	options := render.Options{
 		Release: d.in.Release, Revision: d.scene.Revision, Install: d.scene.Operation == release.Install,
 		KubeVersion: d.scene.Model.Version, APIVersions: d.scene.Model.APIVersions(), Lookups: d.lookups,
-		SkipSchema: as.altered || d.in.Values.Unsure() || adjust != nil,
+		SkipSchema: d.in.Values.Unsure() || adjust != nil,
 	}
 	if program := d.in.PostRenderer; program != nil {
 		options.PostRender = func(manifest string) (string, error) { return program.Run(ctx, manifest) }
@@ -146,13 +145,7 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	text := err.Error()
-	if _, secret := d.in.Values.Secrets(); secret {
-		// An error may quote a secret in a form that only a render with other secrets reveals.
-		if _, other := d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, nil); other != nil {
-			text = redact.Differences(text, other.Error())
-		}
-	}
+	text := d.withoutSecrets(ctx, err)
 	unanswered, incomplete := d.lookups.Unanswered(), d.scene.Model.Incomplete()
 	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
 	case d.scene.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):

@@ -1,17 +1,21 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
 // renderUnsure renders with each stand-in for the unknown inputs. It fails only for a reason that none of them causes.
@@ -52,30 +56,77 @@ func (d *Draft) renderUnsure(ctx context.Context) error {
 		d.Unknown[diff.Everything] = []string{""}
 		d.unchecked("all objects, since any of them may depend on the unknown inputs")
 	} else {
-		d.unchecked("values.schema.json, and the fields that depend on unknown inputs")
+		d.unchecked("values.schema.json, and the fields that depend on unknown inputs: %s", report.Some(d.unknownInputs(), 5))
 	}
 	return nil
 }
 
+func (d *Draft) unknownInputs() []string {
+	// An error here would have failed every render.
+	with, _ := d.in.Values.merged(variant{standIn: standIns[0]})
+	without, _ := d.in.Values.Merged()
+	paths := values.Changed(without, with)
+	if d.in.Unnamed {
+		paths = append(paths, "the release's name or namespace")
+	}
+	return paths
+}
+
+func (d *Draft) hasSecrets() bool {
+	_, found := d.in.Values.Secrets()
+	return found || d.lookups.ReadSecrets
+}
+
+// renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
+func (d *Draft) renderAltered(ctx context.Context, checkSchema bool) (*release.Record, error) {
+	return d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, func(_ *render.Chart, options *render.Options) {
+		options.SkipSchema, options.Lookups = !checkSchema, d.lookups.Altering(func(data string) string {
+			// Templates parse certificates and keys, and their lines are masked wherever they show.
+			if strings.Contains(data, "-----BEGIN ") {
+				return data
+			}
+			return alterText(data)
+		})
+	})
+}
+
+var failureSite = regexp.MustCompile(`^(execution error at \(.*?\)|template: \S+|YAML parse error on \S+|post-renderer \S+)`)
+
+// withoutSecrets masks the parts of a render's error that change with the secrets, in whatever form they show.
+func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
+	text := failure.Error()
+	if !d.hasSecrets() {
+		return text
+	}
+	aboutSchema := strings.Contains(text, "schema(s)")
+	switch _, other := d.renderAltered(ctx, aboutSchema); {
+	case other != nil:
+		return redact.Differences(text, other.Error())
+	case aboutSchema:
+		// It quotes values as they are, which is masked anyway.
+		return text
+	}
+	return strings.TrimSuffix(cmp.Or(failureSite.FindString(text), "rendering failed"), ":") + ": " + redact.Mask + " (the message depends on a secret)"
+}
+
 // findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
 func (d *Draft) findSecrets(ctx context.Context) {
-	if _, secret := d.in.Values.Secrets(); !secret || d.Record == nil {
+	if !d.hasSecrets() || d.Record == nil {
 		return
 	}
-	other, err := d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, nil)
+	other, err := d.renderAltered(ctx, false)
 	if err != nil {
 		d.Masked[diff.Everything] = []string{""}
 		return
 	}
 	for _, change := range d.Masked.Add(d.Record.All(), other.All()) {
 		// The API server's messages may quote such a value, and a name shows in paths.
-		text, _ := change.Old.(string)
-		_, replaced := change.New.(string)
-		name := change.Path == "" || strings.HasSuffix(change.Path, "].name")
-		if (replaced || name) && len(text) >= 6 && len(text) <= 256 && !strings.Contains(text, "\n") {
+		d.Derived = append(d.Derived, change.Renamed)
+		if text, ok := change.Old.(string); ok && change.New != nil {
 			d.Derived = append(d.Derived, text)
 		}
 	}
+	d.Derived = slices.DeleteFunc(d.Derived, func(text string) bool { return len(text) < 6 || len(text) > 256 || strings.Contains(text, "\n") })
 	slices.Sort(d.Derived)
 	d.Derived = slices.Compact(d.Derived)
 	report.Secrets(ctx).Add(d.Derived...)

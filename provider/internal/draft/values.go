@@ -32,7 +32,7 @@ type variant struct {
 }
 
 // The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
-var standIns = []any{"unknown", "7", absent{}, ""}
+var standIns = []any{"unknown", "7", absent{}, "", "unknown:7", "https://unknown.invalid:7/path"}
 
 // Merged returns the values without those that are unknown.
 func (v Values) Merged() (map[string]any, error) { return v.merged(variant{standIn: absent{}}) }
@@ -84,23 +84,28 @@ func alter(secret any) any {
 	case uint64:
 		return v ^ 1
 	case string:
-		altered := strings.Map(func(r rune) rune {
-			for _, span := range []string{"af", "gz", "AF", "GZ", "19"} {
-				if r == rune(span[1]) {
-					return rune(span[0])
-				}
-			}
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return r + 1
-			}
-			return r
-		}, v)
-		if altered == v && v != "" {
-			return v + "x"
-		}
-		return altered
+		return alterText(v)
 	}
 	return secret
+}
+
+func alterText(text string) string {
+	altered := strings.Map(func(r rune) rune {
+		// Hexadecimal stays hexadecimal, and a number gains no leading zero.
+		for _, span := range []string{"af", "gz", "AF", "GZ", "19"} {
+			if r == rune(span[1]) {
+				return rune(span[0])
+			}
+		}
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r + 1
+		}
+		return r
+	}, text)
+	if altered == text && text != "" {
+		return text + "x"
+	}
+	return altered
 }
 
 // Unsure reports whether any value is unknown.

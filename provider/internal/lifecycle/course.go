@@ -115,7 +115,7 @@ func (t *Task) reuse(ctx context.Context, want *Want, s *step, preview bool) (er
 	if s.readable {
 		stored = s.earlier[len(s.earlier)-1]
 	}
-	known := t.prior().Status.Revision == s.revision && t.prior().Inputs.Digest() == want.Inputs.Digest()
+	known := t.prior().Status.Revision == s.revision && t.prior().Inputs.Digest() == want.Inputs.Digest() && t.prior().Conceals(want.Draft.Values)
 	if s.action == resume || want.DependenciesChanged || !known {
 		if s.draft, err = t.draft(ctx, want, s, preview); err != nil {
 			return err
@@ -177,7 +177,7 @@ func (t *Task) state(ctx context.Context, want *Want, s *step) *State {
 	if s.draft != nil && s.record != nil {
 		state = State{Files: want.Draft.Chart.Files(), Masked: s.draft.Masked, LoadBalancers: state.LoadBalancers, Dropped: state.Dropped}
 		state.Secrets, state.SecretNotes = want.Draft.Values.Secrets()
-		state.Secrets = append(state.Secrets, s.draft.Derived...)
+		state.Secrets = slices.Compact(slices.Sorted(slices.Values(append(state.Secrets, s.draft.Derived...))))
 		state.describe(s.record, s.draft.Folder.Objects, report.Secrets(ctx).CleanValue)
 	}
 	if s.record != nil {

@@ -21,6 +21,10 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 	if state.Cluster, err = t.identify(ctx, history.Marks(), true); err != nil {
 		return nil, err
 	}
+	if home, err := t.terminatingHome(ctx); err != nil || len(home) > 0 {
+		state.Unsettled = "its namespace is being deleted"
+		return &state, err
+	}
 	marks := history.Marks()
 	if len(history.Alive()) > 0 && marks[release.OwnerLabel] == t.Owner.Resource {
 		// A replacement of this resource took the release over, and was killed before Pulumi heard of it.
@@ -77,11 +81,14 @@ func (t *Task) missingFromFolder(ctx context.Context) ([]apply.Drifted, error) {
 	return missing, err
 }
 
-// Import describes an existing release, and returns the values that it was given. It returns nil if there is none.
+// Import describes an existing release, and returns the values that it was given.
 func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
 	history, err := t.store().History(ctx)
-	if err != nil || len(history.Alive()) == 0 {
+	if err != nil {
 		return nil, nil, err
+	}
+	if len(history.Alive()) == 0 {
+		return nil, nil, fmt.Errorf("release %s does not exist: no %s in its namespace holds a record of it", t.Release, t.Driver)
 	}
 	record, err := t.store().Open(ctx, history.Latest().Revision)
 	if err != nil {

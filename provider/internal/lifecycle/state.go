@@ -53,6 +53,12 @@ type State struct {
 	Masked  diff.Fields `json:"masked,omitempty"`
 }
 
+// Conceals reports whether the state was made knowing of all the secrets among values.
+func (s State) Conceals(values draft.Values) bool {
+	secrets, found := values.Secrets()
+	return (s.SecretNotes || !found) && !slices.ContainsFunc(secrets, func(secret string) bool { return !slices.Contains(s.Secrets, secret) })
+}
+
 // Inputs are all that decides an update.
 type Inputs struct {
 	ChartDigest string          `json:"chartDigest"`

@@ -24,7 +24,11 @@ func (t *Task) Uninstall(ctx context.Context) error {
 		return err
 	}
 	if len(history) == 0 {
-		return t.store().ClearLock(ctx, t.Owner.Name)
+		home, err := t.terminatingHome(ctx)
+		if err != nil {
+			return err
+		}
+		return errors.Join(t.applier().Remove(ctx, home), t.store().ClearLock(ctx, t.Owner.Name))
 	}
 	if t.notOurs(ctx, history) {
 		return nil
@@ -47,6 +51,20 @@ func (t *Task) Uninstall(ctx context.Context) error {
 	}
 	report.Status(ctx, "uninstalled")
 	return nil
+}
+
+// terminatingHome returns the release's own Namespace if the chart templates it and its deletion, which takes the
+// records along, has not finished.
+func (t *Task) terminatingHome(ctx context.Context) ([]object.Object, error) {
+	home := t.applier().Home()
+	if _, templated := t.Prior.Objects[home.ID()]; !templated {
+		return nil, nil
+	}
+	live, err := t.Cluster.Head(ctx, home, "v1")
+	if err != nil || live == nil || live.DeletionTimestamp == nil {
+		return nil, err
+	}
+	return []object.Object{home.Stub()}, nil
 }
 
 func (t *Task) notOurs(ctx context.Context, history release.History) bool {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,17 @@ type Lookups struct {
 	model      *Model
 	lenient    bool
 	unanswered map[string]bool
+	// ReadSecrets says that a template was given a Secret's data.
+	ReadSecrets bool
+	// alter, if set, rewrites that data.
+	alter func(string) string
+}
+
+// Altering returns lookups that give each value of a Secret as alter rewrites it.
+func (l *Lookups) Altering(alter func(string) string) *Lookups {
+	altering := *l
+	altering.alter = alter
+	return &altering
 }
 
 // Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
@@ -71,8 +83,7 @@ func (l lookup) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...st
 	if found[key] == nil {
 		return nil, apierrors.NewNotFound(l.api.GVR().GroupResource(), name)
 	}
-	l.remember(found[key])
-	return found[key], nil
+	return l.handOver(found[key]), nil
 }
 
 func (l lookup) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
@@ -89,15 +100,29 @@ func (l lookup) List(context.Context, metav1.ListOptions) (*unstructured.Unstruc
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(l.api.GroupVersion().WithKind(l.api.Kind + "List"))
 	for _, key := range slices.SortedFunc(maps.Keys(found), object.Compare) {
-		list.Items = append(list.Items, *found[key])
-		l.remember(found[key])
+		list.Items = append(list.Items, *l.handOver(found[key]))
 	}
 	return list, nil
 }
 
-// remember keeps a Secret that a template read out of messages, wherever the template puts it.
-func (l lookup) remember(u *unstructured.Unstructured) {
-	report.Secrets(l.ctx).AddPossible(object.SecretData(u)...)
+// handOver keeps a Secret that a template reads out of messages, wherever the template puts it.
+func (l lookup) handOver(u *unstructured.Unstructured) *unstructured.Unstructured {
+	secrets := object.SecretData(u)
+	if len(secrets) == 0 {
+		return u
+	}
+	l.ReadSecrets = true
+	if l.alter == nil {
+		report.Secrets(l.ctx).AddPossible(secrets...)
+		return u
+	}
+	data := object.Field[map[string]any](u.Object, "data")
+	for name := range data {
+		if plain, err := base64.StdEncoding.DecodeString(object.Field[string](data, name)); err == nil {
+			data[name] = base64.StdEncoding.EncodeToString([]byte(l.alter(string(plain))))
+		}
+	}
+	return u
 }
 
 // pending returns the matching objects that dependencies bring.
@@ -139,7 +164,7 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	}
 	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
 		l.unanswered[describe(key)] = true
-		objects, err = newClusterObjects(l.api.GroupVersionKind), nil
+		objects, err = append(newClusterObjects(l.api.GroupVersionKind), l.model.applied(l.ctx, key)...), nil
 	}
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf("looking up %s: %w", describe(key), err)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -121,7 +122,33 @@ func (m *Model) Definition(ctx context.Context, kind schema.GroupKind) (*unstruc
 	if !served || m.Offline() {
 		return nil, nil
 	}
-	return m.Cluster.Get(ctx, object.Key{GroupKind: object.CRD, Name: api.Resource + "." + kind.Group}, "v1")
+	key := object.Key{GroupKind: object.CRD, Name: api.Resource + "." + kind.Group}
+	crd, err := m.Cluster.Get(ctx, key, "v1")
+	if apierrors.IsForbidden(err) {
+		if copies := m.applied(ctx, key); len(copies) > 0 {
+			return copies[len(copies)-1], nil
+		}
+	}
+	return crd, err
+}
+
+// applied stands in for a read that RBAC forbids, with what the dependencies that are left to the cluster hold.
+// A key without a name or a namespace matches any.
+func (m *Model) applied(ctx context.Context, wanted object.Key) []*unstructured.Unstructured {
+	selector := object.Selector{Group: &wanted.Group, Kind: wanted.Kind, Namespace: wanted.Namespace, Name: wanted.Name}
+	var found []*unstructured.Unstructured
+	for _, d := range m.dependencies {
+		if m.overlays(&d) || wanted.GroupKind == object.CRD && !slices.ContainsFunc(d.CRDs, func(crd CRD) bool { return selector.Matches(crd.Key()) }) {
+			continue
+		}
+		snapshot := d.snapshot(ctx)
+		for key := range snapshot {
+			if selector.Matches(key) {
+				found = append(found, snapshot.Get(key))
+			}
+		}
+	}
+	return found
 }
 
 // Will reports whether a pending dependency brings the object.

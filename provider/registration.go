@@ -1,0 +1,93 @@
+package provider
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+// componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
+func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceRequest {
+	component := &rpc.RegisterResourceRequest{
+		Type: spec.Chart, Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
+		Dependencies: request.GetDependencies(), Providers: request.GetProviders(),
+		Aliases: request.GetAliases(), AliasSpecs: true, Protect: request.Protect, RetainOnDelete: request.RetainOnDelete,
+		DeletedWith: request.GetDeletedWith(), ParentStackTraceHandle: request.GetStackTraceHandle(),
+		AcceptSecrets: true, AcceptResources: true,
+	}
+	if hooks := request.GetResourceHooks(); hooks != nil {
+		component.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
+			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
+			BeforeUpdate: hooks.GetBeforeUpdate(), AfterUpdate: hooks.GetAfterUpdate(),
+			BeforeDelete: hooks.GetBeforeDelete(), AfterDelete: hooks.GetAfterDelete(), OnError: hooks.GetOnError(),
+		}
+	}
+	return component
+}
+
+// releaseRequest forwards the options that a child doesn't inherit.
+func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, dependencies []string) *rpc.RegisterResourceRequest {
+	child := &rpc.RegisterResourceRequest{
+		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: request.GetInputs(),
+		Provider: h.ownReference(request), Aliases: formerReleases(request),
+		Protect: request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
+		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(), ReplaceWith: request.GetReplaceWith(),
+		ReplacementTrigger: request.GetReplacementTrigger(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
+		DeleteBeforeReplace: request.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: request.DeleteBeforeReplace != nil,
+		PropertyDependencies: map[string]*rpc.RegisterResourceRequest_PropertyDependencies{},
+		AcceptSecrets:        true, AcceptResources: true, SupportsPartialValues: true, SupportsResultReporting: true, AliasSpecs: true,
+	}
+	for _, urn := range dependencies {
+		child.Dependencies = append(child.Dependencies, urn)
+		// The engine skips the dependents of a failed resource only if they name it.
+		if dependency := resource.URN(urn); dependency.Type() == spec.Chart {
+			child.Dependencies = append(child.Dependencies, string(releaseOf(dependency)))
+		}
+	}
+	slices.Sort(child.Dependencies)
+	child.Dependencies = slices.Compact(child.Dependencies)
+	for name, input := range request.GetInputDependencies() {
+		child.PropertyDependencies[name] = &rpc.RegisterResourceRequest_PropertyDependencies{Urns: input.GetUrns()}
+	}
+	if timeouts := request.GetCustomTimeouts(); timeouts != nil {
+		child.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: timeouts.GetCreate(), Update: timeouts.GetUpdate(), Delete: timeouts.GetDelete()}
+	}
+	return child
+}
+
+// ownReference names this very instance, so that a Release is served by the process that holds its dependencies.
+func (h *provider) ownReference(request *rpc.ConstructRequest) string {
+	// A provider that was renamed is still configured under its old name.
+	explicit := request.GetProviders()[spec.Package]
+	if id := h.reference[strings.LastIndex(h.reference, ":")+1:]; strings.HasSuffix(explicit, id) {
+		return explicit
+	}
+	return h.reference
+}
+
+// formerReleases gives the Release an alias for each of the Chart's. The engine derives them only if the Chart itself
+// matched by alias, and after a refused rename the state already holds the Chart under its new name.
+func formerReleases(request *rpc.ConstructRequest) []*rpc.Alias {
+	var aliases []*rpc.Alias
+	for _, alias := range request.GetAliases() {
+		chart, was := resource.URN(alias.GetUrn()), alias.GetSpec()
+		if was != nil {
+			parent := resource.URN(cmp.Or(was.GetParentUrn(), request.GetParent()))
+			if was.GetNoParent() || parent.IsValid() && parent.QualifiedType() == resource.RootStackType {
+				parent = ""
+			}
+			chart = resource.CreateURN(cmp.Or(was.GetName(), request.GetName()), cmp.Or(was.GetType(), spec.Chart), parent,
+				cmp.Or(was.GetProject(), request.GetProject()), cmp.Or(was.GetStack(), request.GetStack()))
+		}
+		if chart.IsValid() {
+			aliases = append(aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(releaseOf(chart))}})
+		}
+	}
+	return aliases
+}
