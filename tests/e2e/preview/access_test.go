@@ -1,0 +1,158 @@
+package preview_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+// documentedAccount applies the RBAC in docs/preview.md, with its example names changed to the test's.
+func documentedAccount(t *testing.T, k *cluster.Kube) (kubeconfig, user string) {
+	t.Helper()
+	checkout, err := tools.Checkout()
+	require.NoError(t, err)
+	page, err := os.ReadFile(filepath.Join(checkout, "docs", "preview.md"))
+	require.NoError(t, err)
+	block := regexp.MustCompile("(?s)```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(page)
+	require.NotNil(t, block, "docs/preview.md has no RBAC")
+	k.Apply(strings.NewReplacer(
+		"namespace: shop", "namespace: "+k.Namespace, "namespace: ci", "namespace: "+k.Namespace,
+		"helmchain-preview", k.Namespace, "example.com", e2e.Group(k),
+	).Replace(string(block[1])))
+	kubeconfig, err = k.KubeconfigFor(t.Context(), k.Namespace, "preview")
+	require.NoError(t, err)
+	return kubeconfig, "system:serviceaccount:" + k.Namespace + ":preview"
+}
+
+func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
+	k, s := shared.New(t)
+	group := e2e.Group(k)
+	k.Apply(e2e.Documents(e2e.WidgetCRD(group, sizedSpec), e2e.Widget(group, "served", "{}")))
+	s.Templates("app",
+		e2e.Deployment("web", ""), e2e.Widget(group, "app", "{size: {{ .Values.size }} }"), e2e.ConfigMap("steady", "{}"),
+		e2e.Job("migrate", "{helm.sh/hook: pre-upgrade}", ""))
+
+	s.Templates("fresh", e2e.ConfigMap("fresh", "{}"))
+	app := chart(k, "app").with("skipAwait", true)
+	program(t, s, app.values(props{"size": 1}))
+	kubeconfig, deployer := k.Account("cluster-admin", true)
+	s.Kubeconfig(kubeconfig)
+	s.Up("--skip-preview")
+	require.True(t, slices.ContainsFunc(k.Requests(deployer), cluster.Request.IsWrite), "the audit log should show an update's writes")
+
+	programWith(t, s, previewMode("cluster"), app.values(props{"size": 2}), chart(k, "fresh").with("createNamespace", true))
+	previewAs := func(kubeconfig, user string) digest {
+		t.Helper()
+		s.Kubeconfig(kubeconfig)
+		d := passes(t, s)
+		assert.Equal(t, map[string]string{"app": "update", "fresh": "create"}, d.releases())
+		assertLine(t, d.infos("app"), "~ Widget "+k.Namespace+"/app")
+		assert.NotContains(t, d.infos("app"), "steady")
+		// Refused requests and dry runs are in the log too.
+		requests := k.Requests(user)
+		assert.NotEmpty(t, requests)
+		assert.Empty(t, slices.DeleteFunc(requests, func(r cluster.Request) bool { return !r.IsWrite() }))
+		return d
+	}
+
+	for _, everywhere := range []bool{true, false} {
+		unchecked := previewAs(k.Account("view", everywhere)).unchecked("app")
+		assertLine(t, unchecked, "can't read Helm's records", k.Namespace)
+		assertLine(t, unchecked, "Widget "+k.Namespace+"/app", "could not be read")
+		assertLine(t, unchecked, "Widget."+group, "their CRD could not be read")
+	}
+
+	kubeconfig, user := documentedAccount(t, k)
+	d := previewAs(kubeconfig, user)
+	assertLine(t, d.infos("app"), "spec.size: 1 => 2")
+	assert.NotContains(t, d.messages("", ""), "not checked")
+	assert.Empty(t, slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool { return r.Code != 403 }))
+}
+
+func TestViewRoleStillChecksAgainstTheCRDOfAnUnchangedDependency(t *testing.T) {
+	k, s := shared.New(t)
+	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
+	program(t, s, chart(k, "crds"))
+	s.Up("--skip-preview")
+
+	viewer, _ := k.Account("view", true)
+	s.Kubeconfig(viewer)
+	s.Templates("app", e2e.Widget(e2e.Group(k), "app", "{size: big}"))
+	program(t, s, chart(k, "crds"), chart(k, "app").after("crds"))
+	assertLine(t, fails(t, s).errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
+}
+
+func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
+	charts := tools.Charts(t)
+	k, s := shared.New(t)
+	// A user of its own makes the chart insist, on an upgrade, on finding the password that it generated.
+	values := props{"auth": props{"username": "app"}}
+	db := chart(k, "db").with("chart", filepath.Join(charts, "postgresql-17.1.0.tgz")).with("skipAwait", true)
+	program(t, s, db.values(values))
+	s.Up("--skip-preview")
+	db = db.values(extended(values, "commonLabels", props{"team": "data"}))
+
+	viewer, _ := k.Account("view", true)
+	s.Kubeconfig(viewer)
+	for _, mode := range []string{"offline", "cluster"} {
+		programWith(t, s, previewMode(mode), db)
+		d := passes(t, s)
+		assert.Equal(t, map[string]string{"db": "update"}, d.releases(), mode)
+		assertLine(t, d.unchecked("db"), "the whole chart", "Secret "+k.Namespace+"/db-postgresql")
+	}
+
+	// Once the cluster answers that there is no password, the same failure is real.
+	s.Kubeconfig(k.Kubeconfig())
+	k.Delete("Secret", "db-postgresql")
+	assert.Contains(t, fails(t, s).errors("db"), "PASSWORDS ERROR")
+}
+
+func TestPreviewModeDecidesWhetherTheClusterIsAsked(t *testing.T) {
+	k, s := shared.New(t)
+	s.Templates("app", e2e.ConfigMap("{{ .Release.Name }}", "{}"))
+	var many []resource
+	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
+		// A chain, since charts that start together could share one attempt by luck.
+		next := chart(k, name).with("chart", "./app")
+		if len(many) > 0 {
+			next = next.after(many[len(many)-1].name)
+		}
+		many = append(many, next)
+	}
+	proxy := faultproxy.New(t, k.Cluster)
+	s.Kubeconfig(proxy.Kubeconfig)
+
+	s.Templates("assuming", e2e.ConfigMap("minor-{{ .Capabilities.KubeVersion.Minor }}", "{}"), needs("example.com/v1/Thing"))
+	program(t, s, chart(k, "assuming").through("offline"), provider("offline", props{
+		"previewMode": "offline", "kubeVersion": "1.29.3", "apiVersions": []string{"example.com/v1/Thing"},
+	}))
+	assertLine(t, passes(t, s).infos("assuming"), "minor-29")
+	assert.Zero(t, proxy.Counts().Requests)
+
+	proxy.Intercept(func(faultproxy.Request) faultproxy.Fault { return faultproxy.DropBefore })
+	programWith(t, s, previewMode("cluster"), many[0])
+	assertLine(t, fails(t, s).errors(""), "unreachable", "previewMode")
+	attempts := proxy.Counts().Requests
+	require.NotZero(t, attempts)
+
+	program(t, s, many...)
+	d := passes(t, s)
+	assert.Len(t, d.releases(), len(many))
+	assertLine(t, d.warnings(""), "offline", "unreachable")
+	assert.Less(t, proxy.Counts().Requests-attempts, 2*attempts, "six charts should cost what one did")
+
+	// Bad credentials are a mistake to fix, not a reason to check less.
+	s.Kubeconfig(k.KubeconfigWithToken("expired"))
+	assert.Contains(t, fails(t, s).errors(""), "rejected the kubeconfig's credentials")
+}

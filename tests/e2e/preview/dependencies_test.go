@@ -1,0 +1,106 @@
+package preview_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+const sizedSpec = "{type: object, properties: {size: {type: integer}}}"
+
+// needs is a template that fails without an API, as Rancher's charts do.
+func needs(api string) string {
+	return `{{ if not (.Capabilities.APIVersions.Has "` + api + `") }}{{ fail "install the CRDs first" }}{{ end }}`
+}
+
+func TestPulumiKubernetesCRDsAndReleasesAreModelled(t *testing.T) {
+	t.Parallel()
+	k := shared.Kube(t)
+	s := stack.New(t, k.Cluster, stack.Options{Peer: true})
+	direct, released := "direct."+e2e.Group(k), "released."+e2e.Group(k)
+
+	crd := resource{name: "crd", Type: "kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition"}
+	require.NoError(t, yaml.Unmarshal([]byte(`
+metadata: {name: widgets.`+direct+`}
+spec:
+  group: `+direct+`
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: `+sizedSpec+`}}}}]`),
+		&crd.Properties))
+	s.Templates("theirs", e2e.WidgetCRD("{{ .Values.group }}", sizedSpec))
+	release := resource{name: "release", Type: "kubernetes:helm.sh/v3:Release", Properties: props{
+		"chart": "./theirs", "name": "theirs", "namespace": k.Namespace, "values": props{"group": released},
+	}}
+	s.Templates("app", needs(direct+"/v1/Widget"), needs(released+"/v1/Widget"),
+		e2e.Widget(direct, "direct", "{size: {{ .Values.size }} }"),
+		e2e.Widget(released, "released", "{size: {{ .Values.size }} }"))
+
+	app := chart(k, "app").after("crd", "release")
+
+	program(t, s, crd, release, app.values(props{"size": "big"}))
+	found := fails(t, s).errors("app")
+	assertLine(t, found, "Widget "+k.Namespace+"/direct: spec.size:")
+	assertLine(t, found, "Widget "+k.Namespace+"/released: spec.size:")
+
+	program(t, s, crd, release, app.values(props{"size": 3}))
+	assert.Empty(t, passes(t, s, "--save-plan", "plan.json").unchecked("app"))
+	s.Up("--skip-preview", "--plan", "plan.json")
+	assert.NotNil(t, k.Get("widgets."+direct, "direct"))
+	assert.NotNil(t, k.Get("widgets."+released, "released"))
+}
+
+func TestExpectedAPIsAreAssumedInPreviewAndAwaitedInUp(t *testing.T) {
+	k, s := shared.New(t)
+	named, described := "named."+e2e.Group(k), "described."+e2e.Group(k)
+	s.Write("widgets.yaml", e2e.WidgetCRD(described, sizedSpec))
+	s.Templates("app", needs(named+"/v1/Widget"), needs(described+"/v1/Widget"),
+		e2e.Widget(named, "named", "{size: 1}"),
+		e2e.Widget(described, "described", "{size: {{ .Values.size }} }"))
+
+	app := chart(k, "app").
+		with("expectedApis", []string{named + "/v1/Widget"}).
+		with("expectedCrds", []props{{"fn::fileAsset": "widgets.yaml"}})
+
+	program(t, s, app.values(props{"size": "big"}))
+	d := fails(t, s)
+	assertLine(t, d.errors("app"), "Widget "+k.Namespace+"/described: spec.size:")
+	assert.NotContains(t, d.errors("app"), "/named")
+
+	program(t, s, app.values(props{"size": 3}))
+	up := s.Start("up")
+	up.WaitFor("waiting for the API")
+	assertLine(t, up.Output(), "Widget."+named, "their CRD could not be read")
+	assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+described), "an expected CRD is not ours to install")
+	k.Apply(e2e.Documents(e2e.WidgetCRD(named, sizedSpec), e2e.WidgetCRD(described, sizedSpec)))
+	up.Succeeds()
+	assert.NotNil(t, k.Get("widgets."+named, "named"))
+	assert.NotNil(t, k.Get("widgets."+described, "described"))
+}
+
+func TestUndeclaredDependencyFailsOnANewClusterAndWarnsOnAnOldOne(t *testing.T) {
+	k, s := shared.New(t)
+	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
+	s.Templates("middle", e2e.ConfigMap("middle", "{}"))
+	s.Templates("user", e2e.Widget(e2e.Group(k), "{{ .Release.Name }}", "{size: 1}"))
+	crds, middle := chart(k, "crds"), chart(k, "middle").after("crds")
+	lucky := chart(k, "lucky").with("chart", "./user")
+	declared := chart(k, "declared").with("chart", "./user").after("middle")
+
+	program(t, s, crds, lucky)
+	found := fails(t, s).errors("lucky")
+	assertLine(t, found, "Widget "+k.Namespace+"/lucky", "nothing provides "+e2e.Group(k)+"/v1 Widget")
+	assertLine(t, found, "dependsOn", "expectedApis")
+
+	program(t, s, crds)
+	s.Up("--skip-preview")
+	program(t, s, crds, middle, lucky, declared)
+	d := passes(t, s)
+	assertLine(t, d.warnings("lucky"), "Widget", k.Namespace+"/crds", "dependsOn")
+	assert.Empty(t, d.warnings("declared"))
+}

@@ -1,0 +1,83 @@
+package preview_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+func TestElementalLooksUpCRDsThatAreNotInstalledYet(t *testing.T) {
+	charts := tools.Charts(t)
+	k, s := shared.New(t)
+	archive := filepath.Join(charts, "elemental-operator-crds-1.9.2.tgz")
+	crds := chart(k, "crds").with("chart", archive)
+	operator := chart(k, "operator").after("crds").
+		with("chart", filepath.Join(charts, "elemental-operator-1.9.2.tgz")).
+		with("expectedApis", []string{"management.cattle.io/v3"})
+
+	for _, mode := range []string{"cluster", "offline"} {
+		programWith(t, s, previewMode(mode), crds, operator)
+		d := passes(t, s)
+		assert.Equal(t, map[string]string{"crds": "create", "operator": "create"}, d.releases(), mode)
+		assertLine(t, d.infos("operator"), "ManagedOSVersionChannel")
+	}
+
+	older, err := loader.Load(archive)
+	require.NoError(t, err)
+	older.Metadata.Version, older.Metadata.AppVersion = "1.9.1", "1.9.1"
+	archive, err = chartutil.Save(older, s.Dir)
+	require.NoError(t, err)
+	for _, mode := range []string{"cluster", "offline"} {
+		programWith(t, s, previewMode(mode), crds.with("chart", archive), operator)
+		assert.Contains(t, fails(t, s).errors("operator"), "CRDs chart version must match the version of this chart", mode)
+	}
+}
+
+func TestDependentsAreCheckedAgainstTheUpgradedCRD(t *testing.T) {
+	k, s := shared.New(t)
+	group := e2e.Group(k)
+	crd := func(fields string, servesV2 string) files {
+		text := e2e.WidgetCRD(group, "{type: object, properties: {"+fields+"}}")
+		v2 := strings.NewReplacer("name: v1", "name: v2", "storage: true", "storage: false", "served: true", "served: "+servesV2)
+		return templates(text + v2.Replace(text[strings.Index(text, "    - name: v1"):]))
+	}
+	widgetV2 := func(name, spec string) string {
+		return strings.Replace(e2e.Widget(group, name, spec), "/v1", "/v2", 1)
+	}
+	s.Chart("crds", crd("size: {type: integer}", "false"))
+	s.Templates("user", e2e.Widget(group, "user", "{size: 1}"))
+	s.Templates("eager",
+		e2e.ConfigMap("eager", "{}"),
+		`{{ if .Capabilities.APIVersions.Has "`+group+`/v2/Widget" }}`+"\n"+widgetV2("extra", "{size: 1}")+"{{ end }}")
+
+	s.Templates("indifferent", e2e.ConfigMap("indifferent", "{}"))
+	program(t, s, chart(k, "crds"),
+		chart(k, "user").after("crds"), chart(k, "eager").after("crds"), chart(k, "indifferent").after("crds"))
+	s.Up("--skip-preview")
+	require.Nil(t, k.Get("widgets."+group, "extra"))
+
+	s.Chart("crds", crd("size: {type: integer}, shade: {type: string}", "true"))
+	s.Templates("user", widgetV2("user", "{size: 1, shade: red}"), e2e.Widget(group, "second", "{shade: red}"))
+	added := passes(t, s, "--save-plan", "plan.json")
+	assert.Equal(t, map[string]string{"crds": "update", "user": "update", "eager": "update", "indifferent": "same"}, added.releases())
+	assert.Empty(t, added.warnings("user"))
+	assertLine(t, added.infos("eager"), "+ Widget "+k.Namespace+"/extra")
+
+	s.Up("--skip-preview", "--plan", "plan.json")
+	assert.NotNil(t, k.Get("widgets."+group, "extra"))
+	assert.Equal(t, "red", field(t, k, "widgets."+group, "user", "spec", "shade"))
+
+	// The dependents stay as they are.
+	s.Chart("crds", crd("size: {type: integer}", "false"))
+	removed := fails(t, s)
+	assertLine(t, removed.errors("user"), "Widget "+k.Namespace+"/user", group+"/v2")
+	assertLine(t, removed.warnings("user"), "Widget "+k.Namespace+"/second", "spec.shade", "unknown field")
+}
