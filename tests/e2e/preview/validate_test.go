@@ -46,7 +46,7 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		for _, origin := range origins {
 			template := "app/templates/" + origin + ".yaml: Widget " + k.Namespace
 			assertLine(t, found, template+"/mistyped: spec.size:", "integer")
-			assertLine(t, found, template+"/empty: spec.size:", "required")
+			assertLine(t, found, template+"/empty: spec.size: required value")
 			assertLine(t, found, template+"/repeating: spec.tags[1]:", "duplicate")
 			assertLine(t, found, template+"/oversized: spec:", "size must not pass max")
 		}
@@ -106,7 +106,7 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 		s.Write("app/templates/first.yaml", e2e.ConfigMap("twice", "{a: one}"))
 		s.Write("app/templates/second.yaml", e2e.ConfigMap("twice", "{a: two}"))
 		found := fails(t, s).errors("app")
-		assertLine(t, found, "app/templates/web.yaml", "spec.selector", "cannot change")
+		assertLine(t, found, "app/templates/web.yaml", "spec.selector.matchLabels[app]: cannot change")
 		assertLine(t, found, "app/templates/retired.yaml", "policy/v1beta1", "policy/v1")
 		assertLine(t, found, "ConfigMap "+k.Namespace+"/theirs", k.Namespace+"/other")
 		assertLine(t, found, "app/templates/second.yaml", "ConfigMap "+k.Namespace+"/twice", "app/templates/first.yaml")
