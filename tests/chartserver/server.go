@@ -86,6 +86,13 @@ func (s *Server) Handle(path string, handler http.HandlerFunc) {
 	s.overrides[path] = handler
 }
 
+// ChangePassword makes the server refuse the old password.
+func (s *Server) ChangePassword(password string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.options.Password = password
+}
+
 // FailNext answers the next n requests with status.
 func (s *Server) FailNext(n, status int) {
 	s.addFaults(n, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
@@ -141,5 +148,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) loggedIn(r *http.Request) bool {
 	username, password, _ := r.BasicAuth()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.options.Username == "" || username == s.options.Username && password == s.options.Password
 }

@@ -1,0 +1,65 @@
+package stack
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+)
+
+// The types of the provider's resources.
+const (
+	ChartType    = "helmchain:index:Chart"
+	ReleaseType  = "helmchain:index:Release"
+	ProviderType = "pulumi:providers:helmchain"
+)
+
+// Declare writes a resource for Resources. The properties and each option are entries of a YAML map on one line.
+func Declare(resourceType, name, properties string, options ...string) string {
+	return fmt.Sprintf("  %s:\n    type: %s\n    properties: {%s}\n    options: {%s}\n",
+		name, resourceType, properties, strings.Join(options, ", "))
+}
+
+// Chart declares a Chart.
+func Chart(name, properties string, options ...string) string {
+	return Declare(ChartType, name, properties, options...)
+}
+
+// Provider declares an explicit provider.
+func Provider(name, properties string, options ...string) string {
+	return Declare(ProviderType, name, properties, options...)
+}
+
+// DependsOn is the option that depends on resources of the program.
+func DependsOn(names ...string) string {
+	return `dependsOn: ["${` + strings.Join(names, `}", "${`) + `}"]`
+}
+
+// Using is the option that chooses a provider of the program.
+func Using(provider string) string { return `provider: "${` + provider + `}"` }
+
+// Resources replaces the program with declared resources. Other sections of a program may follow them.
+func (s *Stack) Resources(declarations ...string) {
+	s.t.Helper()
+	s.Program("resources:\n" + strings.Join(declarations, ""))
+}
+
+// Templates is Stack.Chart for a chart that has only templates.
+func (s *Stack) Templates(dir string, manifests ...string) string {
+	s.t.Helper()
+	return s.Chart(dir, map[string]string{"templates/all.yaml": strings.Join(manifests, "\n---\n")})
+}
+
+// InNamespace gives the context of a test cluster's kubeconfig a default namespace.
+func InNamespace(kubeconfig, namespace string) string {
+	return strings.Replace(kubeconfig, "user: test}", "user: test, namespace: "+namespace+"}", 1)
+}
+
+// SignIn makes later commands act as a new administrator whose default namespace is k's. It returns the user's name,
+// for the audit log.
+func (s *Stack) SignIn(k *cluster.Kube) string {
+	s.t.Helper()
+	kubeconfig, user := k.Account("cluster-admin", true)
+	s.Kubeconfig(InNamespace(kubeconfig, k.Namespace))
+	return user
+}
