@@ -1,0 +1,110 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+)
+
+// fragile fails after its objects are written if the value "broken" is set.
+func fragile() map[string]string {
+	return templates(
+		e2e.ConfigMap(own+"config", `{color: "{{ .Values.color }}"}`),
+		when(".Values.broken",
+			e2e.ConfigMap(own+"extra", "{}"),
+			e2e.Job(own+"check", `{helm.sh/hook: "post-install,post-upgrade"}`, "fail")))
+}
+
+func TestFailedUpgradeIsRetriedByTheNextUpWithOrWithoutARefresh(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", fragile())
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: red}"})
+	s.Must(up...)
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: blue, broken: true}"})
+	s.Fails(up...)
+	assert.Equal(t, []string{"1 deployed", "2 failed"}, history(k, "app"))
+
+	assert.Contains(t, s.Fails(up...), "the last attempt failed")
+	assert.Equal(t, 2, count(writes(k), "create jobs/app-check"))
+
+	s.Refresh("--skip-preview")
+	k.Release(k.Namespace, "app-check")
+	assert.Contains(t, s.Must(up...), "the last attempt failed")
+	assert.Equal(t, 3, count(writes(k), "create jobs/app-check"))
+	assert.Equal(t, []string{"1 superseded", "2 deployed"}, history(k, "app"))
+	s.Unchanged()
+}
+
+func TestAtomicUndoesAFailureAndNeverUninstallsAnAdoptedRelease(t *testing.T) {
+	k, s := shared.New(t)
+	folder := s.Chart("app", fragile())
+	s.Helm(3, "install", "adopted", folder, "--namespace", k.Namespace, "--set", "color=red")
+	// This one has no good revision to go back to.
+	s.StartHelm(3, "install", "unsound", folder, "--namespace", k.Namespace, "--set", "color=red,broken=true").Fails()
+	declare(k, s, chart{name: "upgraded", folder: "app", inputs: "values: {color: red}"})
+	s.Must(up...)
+
+	const broken = "values: {color: blue, broken: true}"
+	declare(k, s,
+		chart{name: "upgraded", folder: "app", inputs: "atomic: true, " + broken},
+		chart{name: "adopted", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
+		chart{name: "unsound", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
+		chart{name: "fresh", folder: "app", inputs: "atomic: true, " + broken},
+		chart{name: "plain", folder: "app", inputs: broken})
+	s.Fails(up...)
+
+	for _, name := range []string{"upgraded", "adopted"} {
+		assert.Equal(t, []string{"1 superseded", "2 failed", "3 deployed"}, history(k, name), name)
+		assert.Equal(t, "red", field(k, "ConfigMap", name+"-config", ".data.color"), name)
+		assert.Nil(t, k.Get("ConfigMap", name+"-extra"), name)
+	}
+	assert.Empty(t, history(k, "fresh"))
+	assert.Nil(t, k.Get("ConfigMap", "fresh-config"))
+	for _, name := range []string{"unsound", "plain"} {
+		assert.Equal(t, "failed", status(k, name), name)
+		assert.NotNil(t, k.Get("ConfigMap", name+"-config"), name)
+	}
+
+	// A rollback leaves a deployed record, which must not pass for the upgrade.
+	k.Release(k.Namespace, "")
+	s.Must(up...)
+	for _, name := range []string{"upgraded", "adopted", "unsound", "fresh", "plain"} {
+		assert.Equal(t, "deployed", status(k, name), name)
+		assert.Equal(t, "blue", field(k, "ConfigMap", name+"-config", ".data.color"), name)
+	}
+}
+
+func TestFailuresAreReportedWithEventsAndLastLogLines(t *testing.T) {
+	k, s := shared.New(t)
+	logging := func(manifest, name string) string {
+		var log string
+		for line := 1; line <= 30; line++ {
+			log += fmt.Sprintf("%s line %d.\n", name, line)
+		}
+		return strings.Replace(manifest, cluster.PodAnnotation, fmt.Sprintf("%s: %q, %s", cluster.LogAnnotation, log, cluster.PodAnnotation), 1)
+	}
+	s.Chart("pods", templates(e2e.Deployment("typo", "image-pull"), logging(e2e.Deployment("crash", "crash-loop"), "crash"), e2e.Deployment("fine", "")))
+	s.Chart("hook", templates(logging(hook("pre-install", "fail"), "migration"), e2e.ConfigMap("after-hook", "{}")))
+	declare(k, s, chart{name: "pods", folder: "pods", inputs: "timeout: 25"}, chart{name: "hook", folder: "hook", inputs: "timeout: 3600"})
+
+	output := s.Fails(up...)
+
+	for _, text := range []string{
+		"Deployment " + k.Namespace + "/typo is not ready after 25s", "in ImagePullBackOff",
+		`event: Failed: Failed to pull image "example.invalid/app": manifest unknown`,
+		"Deployment " + k.Namespace + "/crash is not ready after 25s", "in CrashLoopBackOff",
+		"event: BackOff: Back-off restarting failed container main", "log: crash line 21.", "log: crash line 30.",
+		"Job " + k.Namespace + "/hook-pre-install", "exited with code 1", "log: migration line 30.",
+	} {
+		assert.Contains(t, output, text)
+	}
+	assert.NotContains(t, output, "line 20.")
+	assert.NotContains(t, output, "/fine is not ready")
+	assert.False(t, slices.Contains(writes(k), "create configmaps/after-hook"))
+}

@@ -1,0 +1,160 @@
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+// hooked has a hook for each event. The hook of the event in the value "slow" runs until a test releases it.
+func hooked() map[string]string {
+	manifests := []string{e2e.ConfigMap(own+"config", `{color: "{{ .Values.color }}"}`), e2e.Deployment(own+"web", "")}
+	for _, event := range []string{"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete"} {
+		slow := "eq .Values.slow `" + event + "`"
+		manifests = append(manifests, when(slow, hook(event, "held")), when("not ("+slow+")", hook(event, "")))
+	}
+	files := templates(manifests...)
+	files["values.yaml"] = "{color: red, slow: none}"
+	return files
+}
+
+func holder(k *cluster.Kube, release string) string {
+	return field(k, "Lease", "helmchain."+release, ".spec.holderIdentity")
+}
+
+// resume runs a command again, and lets a slow hook end only when the command is waiting for it.
+func resume(t *testing.T, k *cluster.Kube, s *stack.Stack, command []string, jobs ...string) string {
+	t.Helper()
+	run := s.Start(command...)
+	for _, job := range jobs {
+		run.WaitFor("waiting for Job " + k.Namespace + "/" + job)
+	}
+	for _, job := range jobs {
+		k.Release(k.Namespace, job)
+	}
+	return run.Succeeds()
+}
+
+func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", hooked())
+	declare(k, s,
+		chart{name: "early", folder: "app", inputs: "values: {slow: pre-install}"},
+		chart{name: "late", folder: "app", inputs: "values: {slow: post-install}"})
+
+	run := s.Start(up...)
+	untilStarted(t, k, run, "early-pre-install", "late-post-install")
+	run.KillProvider()
+	run.Fails()
+	assert.Equal(t, []string{"1 pending-install"}, history(k, "early"))
+	assert.Nil(t, k.Get("Deployment", "early-web"))
+	assert.Equal(t, "15", field(k, "Lease", "helmchain.early", ".spec.leaseDurationSeconds"), "this bounds the extra wait")
+
+	resume(t, k, s, up, "early-pre-install", "late-post-install")
+
+	changes := writes(k)
+	for _, name := range []string{"early", "late"} {
+		assert.Equal(t, "deployed", status(k, name))
+		inOrder(t, changes, "create jobs/"+name+"-pre-install", "create deployments/"+name+"-web", "create jobs/"+name+"-post-install")
+		assert.Empty(t, only(changes, "create jobs/"+name+"-pre-upgrade", "create jobs/"+name+"-post-upgrade"))
+		assert.Nil(t, k.Get("Lease", "helmchain."+name))
+	}
+}
+
+func TestUpgradeAndDestroyKilledDuringAHookAreFinishedByTheSameCommand(t *testing.T) {
+	k, s := shared.New(t)
+	files := hooked()
+	files["templates/drain.yaml"] = e2e.Job("drain", "{helm.sh/hook: pre-delete}", "held")
+	s.Chart("app", files)
+	declare(k, s, chart{name: "app", folder: "app"})
+	s.Must(up...)
+
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: blue, slow: pre-upgrade}"})
+	run := s.Start(up...)
+	untilStarted(t, k, run, "app-pre-upgrade")
+	run.KillProvider()
+	run.Fails()
+	assert.Equal(t, []string{"1 deployed", "2 pending-upgrade"}, history(k, "app"))
+	resume(t, k, s, up, "app-pre-upgrade")
+	assert.Equal(t, "deployed", status(k, "app"))
+	assert.Equal(t, "blue", field(k, "ConfigMap", "app-config", ".data.color"))
+
+	run = s.Start(destroy...)
+	untilStarted(t, k, run, "drain")
+	run.KillProvider()
+	run.Fails()
+	assert.NotNil(t, k.Get("Deployment", "app-web"))
+	resume(t, k, s, destroy, "drain")
+
+	assert.Empty(t, history(k, "app"))
+	inOrder(t, writes(k), "create deployments/app-web", "create jobs/app-pre-upgrade", "create jobs/app-post-upgrade",
+		"create jobs/app-pre-delete", "create jobs/drain", "delete deployments/app-web", "create jobs/app-post-delete")
+}
+
+// The provider outlives the CLI here, and would block the retry for minutes if it kept its Lease.
+func TestInstallWhoseCLIWasKilledIsFinishedAfterPulumiCancel(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", hooked())
+	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 100, values: {slow: post-install}"})
+
+	run := s.Start(up...)
+	untilStarted(t, k, run, "app-post-install")
+	run.KillCLI()
+	run.Fails()
+	s.Must("cancel")
+	resume(t, k, s, up, "app-post-install")
+
+	assert.Equal(t, "deployed", status(k, "app"))
+	inOrder(t, writes(k), "create jobs/app-pre-install", "create deployments/app-web", "create jobs/app-post-install")
+}
+
+func TestDeadlineDuringAHookLeavesAFailedReleaseThatTheNextUpInstalls(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", hooked())
+	const slow = "values: {slow: pre-install}"
+	declare(k, s,
+		chart{name: "input", folder: "app", inputs: "timeout: 2, " + slow},
+		chart{name: "option", folder: "app", inputs: slow, options: "customTimeouts: {create: 15s}"})
+
+	output := s.Fails(up...)
+	assert.Contains(t, output, "Job "+k.Namespace+"/input-pre-install is not finished after 2s")
+	assert.Contains(t, output, "Job "+k.Namespace+"/option-pre-install is not finished")
+	assert.Equal(t, []string{"1 failed"}, history(k, "input"))
+	assert.Equal(t, []string{"1 failed"}, history(k, "option"))
+
+	declare(k, s, chart{name: "input", folder: "app", inputs: slow}, chart{name: "option", folder: "app", inputs: slow})
+	resume(t, k, s, up, "input-pre-install", "option-pre-install")
+
+	for _, name := range []string{"input", "option"} {
+		assert.Equal(t, "deployed", status(k, name))
+		inOrder(t, writes(k), "create jobs/"+name+"-pre-install", "create deployments/"+name+"-web", "create jobs/"+name+"-post-install")
+	}
+}
+
+func TestCtrlCLeavesAFailedRecordAndStateThatDestroyCleansUp(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", templates(e2e.Deployment("web", "held"), hook("post-install", "")))
+	// The wait would outlast the test, so only the interrupt can end it.
+	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600"})
+
+	run := s.Start(up...)
+	run.WaitFor("waiting for Deployment " + k.Namespace + "/web")
+	run.Interrupt()
+	run.Fails()
+
+	assert.Equal(t, []string{"1 failed"}, history(k, "app"))
+	assert.Nil(t, k.Get("Lease", "helmchain.app"))
+	assert.Nil(t, k.Get("Job", "app-post-install"))
+	release := s.State().Find("helmchain:index:Release", "app")
+	require.NotNil(t, release)
+	assert.NotEmpty(t, release.InitErrors)
+
+	s.Must(destroy...)
+	assert.Nil(t, k.Get("Deployment", "web"))
+	assert.Empty(t, history(k, "app"))
+}

@@ -1,0 +1,57 @@
+package lifecycle
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+)
+
+// housed is a chart that templates its release's own namespace.
+func housed() map[string]string {
+	return templates("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {{ .Release.Namespace }}", e2e.ConfigMap("ours", "{}"))
+}
+
+// The records go with the namespace, so a retry has only the state to tell it that something is left.
+func TestDestroyFailsUntilTheReleasesOwnNamespaceIsGone(t *testing.T) {
+	k, s := shared.New(t)
+	home := k.In(k.Namespace + "-home")
+	s.Chart("app", housed())
+	declare(home, s, chart{name: "app", folder: "app", inputs: "timeout: 3"})
+	s.Must(up...)
+	k.Patch("Namespace", home.Namespace, "test", "{metadata: {finalizers: [example.com/hold]}}")
+	held := "Namespace " + home.Namespace + " is not gone after 3s: it is held by the finalizer .*example.com/hold"
+
+	assert.Regexp(t, held, s.Fails(destroy...))
+	k.WaitFor("Namespace", home.Namespace, cluster.Has(".spec.finalizers", ""))
+	assert.Regexp(t, held, s.Fails(append(destroy, "--refresh")...))
+
+	k.Patch("Namespace", home.Namespace, "test", "{metadata: {finalizers: null}}")
+	s.Must(destroy...)
+	assert.Nil(t, k.Get("Namespace", home.Namespace))
+}
+
+func TestNamespaceIsKeptForAnObjectWhoseOwnerLivesOn(t *testing.T) {
+	k, s := shared.New(t)
+	home := k.In(k.Namespace + "-home")
+	s.Chart("app", housed())
+	declare(home, s, chart{name: "app", folder: "app"})
+	s.Must(up...)
+	k.Apply("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + k.Namespace + "}}")
+	home.Apply(fmt.Sprintf(`
+apiVersion: v1
+kind: Secret
+metadata:
+  name: theirs
+  ownerReferences: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: %s, uid: %s}]`,
+		k.Namespace, uid(t, k, "ClusterRole", k.Namespace)))
+
+	assert.Regexp(t, "warning: keeping Namespace "+home.Namespace+".*theirs", s.Must(destroy...))
+
+	assert.NotNil(t, home.Get("Secret", "theirs"))
+	assert.Nil(t, home.Get("ConfigMap", "ours"))
+	assert.Empty(t, history(home, "app"))
+}
