@@ -116,6 +116,7 @@ func (h *provider) settleName(d *decoder, request p.CheckRequest, in *inputs) {
 		d.fail("namespace", "%q can't name a namespace: %s", in.Namespace, strings.Join(problems, "; "))
 	}
 	if !in.unknown("name", "namespace") {
+		h.run.named.get(in.release(), func() bool { return true })
 		holder := h.run.holders.get(onSite[object.Release]{site.key, in.release()}, func() resource.URN { return request.Urn })
 		if holder != request.Urn {
 			d.fail("name", "release %s is also the release of %s: give one of them another `name`", in.release(), holder)

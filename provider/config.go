@@ -101,6 +101,10 @@ func diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, err
 	before, _ := decodeConfig(was)
 	after, _ := decodeConfig(request.Inputs)
 	moved, err := movesCluster(ctx, before, after)
+	if moved {
+		p.GetLogger(ctx).Warning("this provider now leads to another cluster, or to one that can't be shown to be the same. " +
+			"Its releases are replaced: the update installs them there, and uninstalls them from the old cluster if that is another.")
+	}
 	for _, name := range []string{"clusterIdentifier", "kubeconfig", "context"} {
 		if change, ok := changes[name]; ok && moved {
 			changes[name] = p.PropertyDiff{Kind: change.Kind + "&replace", InputDiff: true}

@@ -30,7 +30,7 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	ctx, end := h.begin(ctx)
 	defer end(&err)
 	r, err := h.resource(ctx, request.Urn, request.Inputs, request.State)
-	if err != nil {
+	if err != nil || r.skipped() {
 		return response, err
 	}
 	if response, err = r.replacement(ctx, request.OldInputs); err != nil || response.HasChanges {

@@ -46,6 +46,11 @@ func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs 
 	return r, nil
 }
 
+// skipped reports inputs that the engine didn't have checked, because one of the Release's dependencies failed.
+func (r *resourceCall) skipped() bool {
+	return r.note.constructed && r.in.raw.Get(chartDigest).IsNull()
+}
+
 // task describes the release that the resource has, or else the one that it asks for.
 func (r *resourceCall) task(cluster *kube.Client) *lifecycle.Task {
 	stack := fmt.Sprintf("%s/%s", r.urn.Project(), r.urn.Stack())
@@ -106,9 +111,7 @@ func (r *resourceCall) prepare(ctx context.Context, preview bool) (task *lifecyc
 	// Another provider instance has its own process, whose resources can't be seen from here.
 	want.Twin = object.Digest(task.Owner.Stack, r.h.name, chart.Name, want.Inputs.Values)
 	if r.note.autoNamed && !values.Unsure() {
-		want.Orphaned = func(ctx context.Context, old object.Release) bool {
-			return r.h.run.orphaned(ctx, onSite[object.Release]{r.site.key, old})
-		}
+		want.Orphaned = r.h.run.orphaned
 	}
 	return task, want, nil
 }
@@ -148,7 +151,9 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 		// The engine updates a resource that has errors from its last operation, whatever Diff says.
 		texts = []string{"the last attempt failed"}
 	}
-	report.Info(ctx, "updating because:%s", report.Lines(texts))
+	if !r.skipped() {
+		report.Info(ctx, "updating because:%s", report.Lines(texts))
+	}
 	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, changed)
 	return response, err
 }
@@ -156,6 +161,13 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 // write creates or updates the release, or previews that.
 func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64, dependenciesChanged bool,
 ) (outputs property.Map, partial *p.InitializationFailed, err error) {
+	if r.skipped() {
+		if !preview {
+			return outputs, nil, errors.New("not applied, since a dependency failed")
+		}
+		report.Info(ctx, "not checked:\n  the whole chart, since a dependency failed")
+		return r.blankOutputs(), nil, nil
+	}
 	task, want, err := r.prepare(ctx, preview)
 	if err != nil {
 		return outputs, nil, err
@@ -224,7 +236,8 @@ func (r *resourceCall) unlessAbandoned(ctx context.Context, err error) error {
 		// A file's current context can change behind the stack's back.
 		return fmt.Errorf("%w\nRelease %s is on the cluster at %s: check the kubeconfig's context", err, r.prior.Status.Release(), r.prior.Cluster.Server)
 	case !r.h.config.DeleteUnreachable:
-		return fmt.Errorf("%w\nIf the cluster is gone for good, set the provider's deleteUnreachable", err)
+		return fmt.Errorf("%w\nIf the cluster is gone for good, set the provider's deleteUnreachable. "+
+			"Refresh and destroy use the stored settings, so store it with `pulumi up` or pass --run-program", err)
 	}
 	report.Warn(ctx, "dropping release %s from the stack without uninstalling it, since its cluster is unreachable and deleteUnreachable is set", r.prior.Status.Release())
 	return nil

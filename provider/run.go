@@ -35,6 +35,8 @@ type run struct {
 	// holders and claims say who asked first for a release and for an object.
 	holders memo[onSite[object.Release], resource.URN]
 	claims  memo[onSite[object.Key], object.Release]
+	// named holds those releases without their sites, since two kubeconfigs may lead to one cluster.
+	named memo[object.Release, bool]
 	// refused holds the releases whose resource seems to have been renamed without an alias.
 	refused memo[onSite[object.Release], bool]
 	// lastCheck is when a resource was last checked, in Unix nanoseconds.
@@ -71,10 +73,10 @@ type note struct {
 func (r *run) note(urn resource.URN) *note { return r.notes.get(urn, func() *note { return &note{} }) }
 
 // orphaned reports whether the program has no resource for a release, once resources have stopped arriving.
-func (r *run) orphaned(ctx context.Context, release onSite[object.Release]) bool {
+func (r *run) orphaned(ctx context.Context, release object.Release) bool {
 	const lull = 2 * time.Second
 	for {
-		if _, held := r.holders.find(release); held {
+		if _, held := r.named.find(release); held {
 			return false
 		}
 		if time.Since(time.Unix(0, r.lastCheck.Load())) > lull || kube.Sleep(ctx, 50*time.Millisecond) != nil {

@@ -138,7 +138,8 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	return record, nil
 }
 
-var aboutCRDs = regexp.MustCompile(`(?i)\bCRDs?\b|CustomResourceDefinition`)
+// aboutCRDs matches a chart's own message about CRDs, but not a template's path.
+var aboutCRDs = regexp.MustCompile(`(?is)execution error at \(.*?\): .*(\bCRDs?\b|CustomResourceDefinition)`)
 
 // explain words a failed render. It returns nil if a preview can't tell that `up` would fail too.
 func (d *Draft) explain(ctx context.Context, err error) error {

@@ -49,7 +49,7 @@ func (t *Task) identify(ctx context.Context, marks release.Labels, readable bool
 		return now, nil
 	case was.Server == now.Server:
 		return now, fmt.Errorf("%w: release %s was installed on an earlier cluster at %s. "+
-			"If that one is gone, set the provider's deleteUnreachable and refresh", ErrWrongCluster, t.Release, now.Server)
+			"If that one is gone, set the provider's deleteUnreachable and run `pulumi refresh --run-program`", ErrWrongCluster, t.Release, now.Server)
 	}
 	return now, fmt.Errorf("%w: release %s is on the cluster at %s, and the kubeconfig now leads to another cluster at %s. "+
 		"Switch the context back; to move the release, change the provider's kubeconfig, context or clusterIdentifier",
