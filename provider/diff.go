@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
@@ -70,7 +71,19 @@ func (r *resourceCall) rendersDifferently() reason {
 // unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
 func (r *resourceCall) unaffected(ctx context.Context) bool {
 	task, want, err := r.prepare(ctx, r.note.preview || r.h.config.PreviewMode == neverConnect && !r.note.constructed)
-	return err == nil && want != nil && task.Unaffected(ctx, want)
+	if err != nil || want == nil {
+		return false
+	}
+	want.Model = func(ctx context.Context) (*model.Model, error) {
+		if task.Cluster != nil && !r.note.preview {
+			if _, err := task.Cluster.Rediscover(ctx); err != nil {
+				return nil, err
+			}
+		}
+		// As in a preview, expected APIs are assumed. Waiting for one here would hold up the resource that brings it.
+		return r.model(ctx, task.Cluster, true)
+	}
+	return task.Unaffected(ctx, want)
 }
 
 // reasons lists why the release needs an update, besides its dependencies.

@@ -149,9 +149,9 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 	text := d.withoutSecrets(ctx, err)
 	unanswered, incomplete := d.lookups.Unanswered(), d.scene.Model.Incomplete()
 	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
-	case d.scene.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
+	case d.scene.Preview && d.scene.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
 		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", report.Some(unanswered, 4), text)
-	case len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
+	case d.scene.Preview && len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
 		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", report.Some(incomplete, 4), text)
 	case needsAPIs || aboutCRDs.MatchString(text):
 		return fmt.Errorf("%s\n%s", text, Hint)
