@@ -113,7 +113,7 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 	var own *resourceCall
 	if n, ok := h.run.notes.find(urn); ok && n.inputs != nil {
 		own = &resourceCall{h: h, urn: urn, note: n, in: n.inputs, site: h.siteOf(urn, n.inputs)}
-		l.site, dependency.Incomplete = own.site.key, n.incomplete
+		l.site, dependency.Drops, dependency.Incomplete = own.site.key, n.drops, n.incomplete
 	}
 	l.describe = func(_ context.Context, base model.Base, _ bool) model.Dependency {
 		described := dependency

@@ -188,7 +188,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		if err != nil {
 			return outputs, nil, err
 		}
-		r.note.snapshot, r.note.incomplete = forecast.Snapshot, forecast.Incomplete
+		r.note.snapshot, r.note.drops, r.note.incomplete = forecast.Snapshot, forecast.Drops, forecast.Incomplete
 		if forecast.Cluster.Server == "" {
 			forecast.Cluster.Server = r.site.server()
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
@@ -64,6 +65,7 @@ type note struct {
 
 	// From a preview's Create or Update.
 	snapshot   model.Snapshot
+	drops      []schema.GroupKind
 	incomplete bool
 	// For dependents, which may ask at the same time.
 	rendering sync.Once

@@ -44,6 +44,13 @@ func (a *Applier) keeps(ctx context.Context, o object.Object, live *Head) bool {
 	return err != nil || len(contents) > 0
 }
 
+// WouldDelete reports whether pruning a CRD now would delete it. It writes nothing, and says no if it can't tell.
+func (a *Applier) WouldDelete(ctx context.Context, crd object.Object) bool {
+	live, _ := a.Cluster.Head(ctx, crd.Key(), "v1")
+	quiet := report.Muted(ctx)
+	return live != nil && a.holds(quiet, crd, live) && !a.keeps(quiet, crd, live)
+}
+
 // instances returns some of a CRD's instances, in any namespace.
 func (a *Applier) instances(ctx context.Context, crd object.Object) ([]object.Key, error) {
 	if len(model.APINames([]object.Object{crd})) == 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
@@ -26,6 +27,8 @@ type Forecast struct {
 	Incomplete bool
 	// Snapshot holds the objects, for the previews of dependents. It is nil if the chart was not rendered.
 	Snapshot model.Snapshot
+	// Drops are the kinds whose CRDs the update deletes.
+	Drops []schema.GroupKind
 }
 
 // Preview works out and reports what Deploy would do. It writes nothing.
@@ -130,6 +133,11 @@ func (t *Task) forecast(ctx context.Context, want *Want, s *step) *Forecast {
 	f.UnknownRevision, f.UnknownObjects = unsure && t.Prior != nil, unsure
 	f.UnknownNotes = !s.draft.SteadyNotes(ctx)
 	f.UnknownAddresses = unsure || len(apply.LoadBalancers(s.record.Objects)) > 0
+	for _, crd := range object.OfKind(objectsOf(s.earlier), object.CRD) {
+		if !unsure && !slices.ContainsFunc(f.CRDs, func(kept model.CRD) bool { return kept.Name == crd.GetName() }) && t.applier().WouldDelete(ctx, crd) {
+			f.Drops = append(f.Drops, object.DefinedKind(crd))
+		}
+	}
 	if want.CreateNamespace {
 		f.Snapshot.Add(t.applier().Home().Stub().Unstructured)
 	}

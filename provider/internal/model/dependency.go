@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -18,6 +19,8 @@ type Dependency struct {
 	CRDs    []CRD
 	// APIs are "group/version" or "group/version/Kind" names, for which there is no CRD to read.
 	APIs []string
+	// Drops are the kinds whose CRDs its pending upgrade deletes.
+	Drops []schema.GroupKind
 	// Pending says that the cluster doesn't show this dependency as it will be.
 	Pending bool
 	// Expected says that a user described it, so what the cluster really serves takes precedence.

@@ -35,12 +35,13 @@ type laidCRD struct {
 func New(base Base, dependencies []Dependency) *Model {
 	m := &Model{Base: base, dependencies: dependencies, laid: map[schema.GroupKind]laidCRD{}}
 	var names []string
+	var dropped []schema.GroupKind
 	for i := range dependencies {
 		d := &dependencies[i]
 		if !m.overlays(d) {
 			continue
 		}
-		names = append(names, d.APIs...)
+		names, dropped = append(names, d.APIs...), append(dropped, d.Drops...)
 		for _, crd := range d.CRDs {
 			_, laid := m.laid[crd.GroupKind()]
 			if _, served := base.Catalog.Scope(crd.GroupKind()); !d.Expected || !served && !laid {
@@ -50,7 +51,7 @@ func New(base Base, dependencies []Dependency) *Model {
 	}
 	apis := slices.DeleteFunc(slices.Clone(base.Catalog.All), func(api kube.API) bool {
 		_, replaced := m.laid[api.GroupKind()]
-		return replaced
+		return replaced || slices.Contains(dropped, api.GroupKind())
 	})
 	for _, crd := range m.laid {
 		apis = append(apis, crd.apis()...)

@@ -81,3 +81,20 @@ func TestDependentsAreCheckedAgainstTheUpgradedCRD(t *testing.T) {
 	assertLine(t, removed.errors("user"), "Widget "+k.Namespace+"/user", group+"/v2")
 	assertLine(t, removed.warnings("user"), "Widget "+k.Namespace+"/second", "spec.shade", "unknown field")
 }
+
+func TestACRDThatADependencyDropsIsGoneUnlessInstancesKeepIt(t *testing.T) {
+	k, s := shared.New(t)
+	group := e2e.Group(k)
+	s.Templates("crds", e2e.WidgetCRD(group, e2e.AnySpec))
+	program(t, s, chart(k, "crds"))
+	s.Up("--skip-preview")
+
+	s.Templates("crds", e2e.ConfigMap("placeholder", "{}"))
+	s.Templates("user", e2e.Widget(group, "user", "{}"))
+	program(t, s, chart(k, "crds"), chart(k, "user").after("crds"))
+	assertLine(t, fails(t, s).errors("user"), "nothing provides "+group+"/v1 Widget")
+
+	k.Apply(e2e.Widget(group, "theirs", "{}"))
+	s.Up()
+	assert.NotNil(t, k.Get("widgets."+group, "user"))
+}
