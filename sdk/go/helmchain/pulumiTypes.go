@@ -552,8 +552,10 @@ func (o ProvidedCrdArrayOutput) Index(i pulumi.IntInput) ProvidedCrdOutput {
 type Provides struct {
 	// The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
 	Apis []string `pulumi:"apis"`
-	// A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster.
+	// A hash of its cluster's address.
 	Cluster string `pulumi:"cluster"`
+	// The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
+	ClusterUid string `pulumi:"clusterUid"`
 	// Its CRDs, from `crds/`, templates, hooks and sub-charts.
 	Crds []ProvidedCrd `pulumi:"crds"`
 	// The URNs of a Chart's direct dependencies.
@@ -580,9 +582,14 @@ func (o ProvidesOutput) Apis() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Provides) []string { return v.Apis }).(pulumi.StringArrayOutput)
 }
 
-// A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster.
+// A hash of its cluster's address.
 func (o ProvidesOutput) Cluster() pulumi.StringOutput {
 	return o.ApplyT(func(v Provides) string { return v.Cluster }).(pulumi.StringOutput)
+}
+
+// The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
+func (o ProvidesOutput) ClusterUid() pulumi.StringOutput {
+	return o.ApplyT(func(v Provides) string { return v.ClusterUid }).(pulumi.StringOutput)
 }
 
 // Its CRDs, from `crds/`, templates, hooks and sub-charts.

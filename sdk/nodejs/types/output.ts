@@ -45,9 +45,13 @@ export interface Provides {
      */
     apis: string[];
     /**
-     * A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster.
+     * A hash of its cluster's address.
      */
     cluster: string;
+    /**
+     * The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
+     */
+    clusterUid: string;
     /**
      * Its CRDs, from `crds/`, templates, hooks and sub-charts.
      */

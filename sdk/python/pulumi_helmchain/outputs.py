@@ -108,7 +108,9 @@ class Provides(dict):
     @staticmethod
     def __key_warning(key: str):
         suggest = None
-        if key == "dependsOn":
+        if key == "clusterUid":
+            suggest = "cluster_uid"
+        elif key == "dependsOn":
             suggest = "depends_on"
 
         if suggest:
@@ -125,18 +127,21 @@ class Provides(dict):
     def __init__(__self__, *,
                  apis: Sequence[_builtins.str],
                  cluster: _builtins.str,
+                 cluster_uid: _builtins.str,
                  crds: Sequence['outputs.ProvidedCrd'],
                  depends_on: Optional[Sequence[_builtins.str]] = None):
         """
         The APIs that a chart adds to its cluster.
 
         :param Sequence[_builtins.str] apis: The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
-        :param _builtins.str cluster: A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster.
+        :param _builtins.str cluster: A hash of its cluster's address.
+        :param _builtins.str cluster_uid: The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
         :param Sequence['ProvidedCrd'] crds: Its CRDs, from `crds/`, templates, hooks and sub-charts.
         :param Sequence[_builtins.str] depends_on: The URNs of a Chart's direct dependencies.
         """
         pulumi.set(__self__, "apis", apis)
         pulumi.set(__self__, "cluster", cluster)
+        pulumi.set(__self__, "cluster_uid", cluster_uid)
         pulumi.set(__self__, "crds", crds)
         if depends_on is not None:
             pulumi.set(__self__, "depends_on", depends_on)
@@ -153,9 +158,17 @@ class Provides(dict):
     @pulumi.getter
     def cluster(self) -> _builtins.str:
         """
-        A fingerprint of its cluster. It is empty in a preview that doesn't know the cluster.
+        A hash of its cluster's address.
         """
         return pulumi.get(self, "cluster")
+
+    @_builtins.property
+    @pulumi.getter(name="clusterUid")
+    def cluster_uid(self) -> _builtins.str:
+        """
+        The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
+        """
+        return pulumi.get(self, "cluster_uid")
 
     @_builtins.property
     @pulumi.getter
