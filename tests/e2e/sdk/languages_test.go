@@ -1,0 +1,86 @@
+package sdk
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+// A runner starts `preview` or `up` of the project's program, on a stack. Its one flag is --expect-no-changes.
+type runner func(stackName, command string, flags ...string) *stack.Running
+
+// toolchain returns the folder with a language's pinned packages. It skips the test if the language is missing.
+func toolchain(t *testing.T, language string) string {
+	t.Helper()
+	tools.Optional(t, map[string]string{"python": "python3", "nodejs": "npm"}[language])
+	dist(t) // This installs the toolchains, which two tests must not do at once.
+	return must(t, clone(t), ".ci/toolchain", language)
+}
+
+// virtualenv returns a new Python that has pip-installed the SDK. It sees the toolchain's packages, so that pip finds
+// the SDK's requirements met and downloads nothing.
+func virtualenv(t *testing.T, sdk string) string {
+	t.Helper()
+	const sitePackages = "import sysconfig; print(sysconfig.get_path('purelib'))"
+	base, dir := filepath.Join(toolchain(t, "python"), "bin", "python"), t.TempDir()
+	must(t, dir, base, "-m", "venv", "--without-pip", ".")
+	python := filepath.Join(dir, "bin", "python")
+	link := filepath.Join(must(t, dir, python, "-c", sitePackages), "toolchain.pth")
+	require.NoError(t, os.WriteFile(link, []byte(must(t, dir, base, "-c", sitePackages)), 0o600))
+	must(t, dir, python, "-m", "pip", "install", "--no-index", "--no-build-isolation", sdk)
+	return python
+}
+
+func pythonWith(t *testing.T, s *stack.Stack, sdk string) runner {
+	t.Helper()
+	python, driver := virtualenv(t, sdk), s.Write("../driver.py", read(t, "testdata", "driver.py"))
+	return func(stackName, command string, flags ...string) *stack.Running {
+		return s.StartProgram(python, slices.Concat([]string{driver, stackName, command}, flags)...)
+	}
+}
+
+func pythonFromWheel(t *testing.T, s *stack.Stack) runner { return pythonWith(t, s, dist(t).wheel) }
+
+// nodeFromTarball installs the SDK above the project, with links to the toolchain's packages for all else.
+func nodeFromTarball(t *testing.T, s *stack.Stack) runner {
+	t.Helper()
+	modules := filepath.Join(toolchain(t, "nodejs"), "node_modules")
+	install := []string{"install", "--offline", "--ignore-scripts", "--no-audit", "--install-links=false", dist(t).tarball}
+	for _, name := range []string{"@pulumi/pulumi", "@pulumi/kubernetes", "@types/node"} {
+		install = append(install, filepath.Join(modules, name))
+	}
+	must(t, filepath.Dir(s.Write("../package.json", "{}")), "npm", install...)
+	// The tarball's declarations must describe the SDK, as its source does for the linter.
+	must(t, s.Dir, filepath.Join(modules, ".bin", "tsc"), "--noEmit")
+
+	driver := s.Write("../driver.ts", read(t, "testdata", "driver.ts"))
+	return func(stackName, command string, flags ...string) *stack.Running {
+		args := []string{"--transpile-only", "--project", "tsconfig.json", driver, stackName, command}
+		return s.StartProgram(filepath.Join(modules, ".bin", "ts-node"), append(args, flags...)...)
+	}
+}
+
+func goFromClone(t *testing.T, s *stack.Stack) runner {
+	t.Helper()
+	must(t, s.Dir, "go", "mod", "edit", "-replace", "github.com/helmchain/pulumi-helmchain/sdk/go="+filepath.Join(clone(t), "sdk", "go"))
+	program := filepath.Join(t.TempDir(), "program")
+	cli := withCLI(s, "--client", serveProgram(t, program, s))
+	return func(stackName, command string, flags ...string) *stack.Running {
+		must(t, s.Dir, "go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-o", program)
+		return cli(stackName, command, flags...)
+	}
+}
+
+// withCLI gives the CLI the flags that the Automation API would.
+func withCLI(s *stack.Stack, extra ...string) runner {
+	return func(stackName, command string, flags ...string) *stack.Running {
+		mode := map[string]string{"preview": "--diff", "up": "--skip-preview"}[command]
+		return s.Start(slices.Concat([]string{command, mode, "--stack", stackName}, flags, extra)...)
+	}
+}

@@ -1,0 +1,2 @@
+name: component
+runtime: python
