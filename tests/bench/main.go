@@ -1,0 +1,83 @@
+// Command bench times whole commands on new clusters, beside the Helm CLI and pulumi-kubernetes, and prints Markdown
+// tables. With -scale it measures helmchain alone, at a usual size and at ten times that. See docs/performance.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// options are the flags. An empty list or zero runs stand for the mode's default.
+type options struct {
+	scale                         bool
+	runs                          int
+	workloads, contestants, steps []string
+	charts, objects, factor       int
+}
+
+func main() {
+	var o options
+	list := func(name, usage string, into *[]string) {
+		flag.Func(name, usage, func(text string) error {
+			*into = strings.Split(text, ",")
+			return nil
+		})
+	}
+	flag.BoolVar(&o.scale, "scale", false, "measure growth with size, and no peers")
+	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3, or 1 with -scale)")
+	list("workloads", "some of `monitoring,platform` or any chart of the index; with -scale, some of chain,fan,objects", &o.workloads)
+	list("contestants", "some of `helm,release,chart,helmchain`", &o.contestants)
+	list("steps", "some of `preview,up,unchanged,refresh,destroy`; up also runs if a later step needs it", &o.steps)
+	flag.IntVar(&o.charts, "charts", 12, "with -scale, the charts in the small chain and fan")
+	flag.IntVar(&o.objects, "objects", 150, "with -scale, the objects in the small chart, in tens")
+	flag.IntVar(&o.factor, "factor", 10, "with -scale, how many times larger the large cases are")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, o)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("%q is not a flag", flag.Arg(0))
+	case o.runs < 0:
+		return errors.New("-runs can't be negative")
+	}
+	if err := errors.Join(oneOf("step", o.steps, allSteps), oneOf("contestant", o.contestants, contestantNames())); err != nil {
+		return err
+	}
+	if o.scale {
+		return scale(ctx, o)
+	}
+	return compare(ctx, o)
+}
+
+func oneOf(what string, given, known []string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no %s %q: choose from %s", what, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// orElse returns the choice that a flag made, or the default if it made none.
+func orElse(chosen, usual []string) []string {
+	if len(chosen) == 0 {
+		return usual
+	}
+	return chosen
+}

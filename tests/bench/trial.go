@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+// A trial is one contestant's run through some steps, on a cluster and in a workspace of its own.
+type trial struct {
+	label      string
+	contestant contestant
+	charts     corpus.Charts
+	steps      []string
+
+	root      string
+	workspace *stack.Workspace
+	cluster   *cluster.Cluster
+}
+
+func (t trial) run(ctx context.Context) (_ figures, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", t.label, err)
+		}
+	}()
+	if t.root, err = os.MkdirTemp("", "helmchain-bench-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(t.root)
+	t.workspace, err = stack.NewWorkspace(t.root, stack.Options{
+		Peer: t.contestant.plugin == string(tools.Peer), NoProvider: t.contestant != helmchain,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer t.workspace.Close()
+	if t.cluster, err = cluster.Start(ctx, cluster.Options{NoWebhooks: true}); err != nil {
+		return nil, err
+	}
+	defer t.cluster.Stop()
+	if err := t.prepare(ctx); err != nil {
+		return nil, err
+	}
+
+	measured := figures{}
+	for _, step := range withUp(t.steps) {
+		if err := errors.Join(t.measure(ctx, step, measured), raceIn(t.root)); err != nil {
+			return nil, err
+		}
+	}
+	return measured, nil
+}
+
+// withUp puts steps in order, and adds up if a later step needs it.
+func withUp(steps []string) []string {
+	installs := slices.ContainsFunc(steps, func(step string) bool { return step != preview })
+	return slices.DeleteFunc(slices.Clone(allSteps), func(step string) bool {
+		return !slices.Contains(steps, step) && (step != up || !installs)
+	})
+}
+
+func (t trial) prepare(ctx context.Context) error {
+	t.workspace.Env("GORACE", "log_path="+filepath.Join(t.root, raceLog))
+	if err := t.workspace.SetKubeconfig(t.cluster.Kubeconfig()); err != nil || t.contestant == helmCLI {
+		return err
+	}
+	program, err := t.charts.Program(t.contestant.resource)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(t.workspace.Dir, "Pulumi.yaml"), []byte("name: bench\nruntime: yaml\n"+program), 0o600); err != nil {
+		return err
+	}
+	return t.workspace.Init(ctx)
+}
+
+func (t trial) measure(ctx context.Context, step string, into figures) error {
+	commands := t.contestant.commands(step, t.charts)
+	if len(commands) == 0 {
+		return nil
+	}
+	before, err := t.cluster.Audit()
+	if err != nil {
+		return err
+	}
+	if !awaitQuiet(ctx) {
+		into[measure{step, busy}] = 1
+	}
+	for _, args := range commands {
+		start := time.Now()
+		command, err := t.workspace.Launch(t.contestant.tool(), nil, args...)
+		if err != nil {
+			return err
+		}
+		stopWatching := watchPlugins(command, t.contestant.plugin)
+		output, err := command.Wait(ctx)
+		into[measure{step, elapsed}] += time.Since(start).Seconds()
+		if used, seen := stopWatching(); seen {
+			into[measure{step, cpu}], into[measure{step, memory}] = used.seconds, used.peakBytes
+		}
+		if err != nil {
+			return fmt.Errorf("%w\n%s", err, output)
+		}
+	}
+	after, err := t.cluster.Audit()
+	if err != nil {
+		return err
+	}
+	into[measure{step, requests}] = float64(len(after) - len(before))
+	fmt.Fprintf(os.Stderr, "%s: %s took %s\n", t.label, stepTitles[step], elapsed.format(into[measure{step, elapsed}]))
+	if step != up || t.contestant == helmCLI {
+		return nil
+	}
+	into[measure{up, state}], err = t.stateSize(ctx)
+	return err
+}
+
+func (t trial) stateSize(ctx context.Context) (float64, error) {
+	var export strings.Builder
+	command, err := t.workspace.Launch(tools.Pulumi, &export, "stack", "export")
+	if err != nil {
+		return 0, err
+	}
+	if output, err := command.Wait(ctx); err != nil {
+		return 0, fmt.Errorf("%w\n%s", err, output)
+	}
+	return float64(export.Len()), nil
+}
+
+// raceLog starts the name of each file that a program built with -race reports to. Pulumi ignores a plugin's exit code.
+const raceLog = "race"
+
+func raceIn(dir string) error {
+	reports, err := filepath.Glob(filepath.Join(dir, raceLog+".*"))
+	if err != nil || len(reports) == 0 {
+		return err
+	}
+	report, err := os.ReadFile(reports[0])
+	return errors.Join(fmt.Errorf("the race detector reported:\n%s", report), err)
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+// Everything here reads /proc. Where there is none, the tables have no figures for memory and CPU time.
+
+const (
+	ticksPerSecond = 100
+	sampleInterval = 20 * time.Millisecond
+	// Finding processes costs far more than reading known ones, so only some samples do it.
+	samplesPerSearch = 10
+)
+
+type usage struct{ seconds, peakBytes float64 }
+
+// watchPlugins samples a command's plugins until the returned function is called. That gives their summed CPU time and
+// the largest one's peak memory, and whether any was seen. Pulumi reaps plugins, so their final rusage is out of reach.
+func watchPlugins(command *stack.Command, program string) func() (usage, bool) {
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	last := map[int]usage{}
+	go func() {
+		defer close(stopped)
+		var plugins []*os.Process
+		for n := 0; program != ""; n++ {
+			select {
+			case <-stop:
+				return
+			case <-time.After(sampleInterval):
+			}
+			if n%samplesPerSearch == 0 || len(plugins) == 0 && n%3 == 0 {
+				plugins, _ = command.Plugins(program) // a failed search is made again
+			}
+			for _, plugin := range plugins {
+				if used, ok := usageOf(plugin.Pid); ok {
+					last[plugin.Pid] = used
+				}
+			}
+		}
+	}()
+	return func() (total usage, seen bool) {
+		close(stop)
+		<-stopped
+		for _, used := range last {
+			total = usage{total.seconds + used.seconds, max(total.peakBytes, used.peakBytes)}
+		}
+		return total, len(last) > 0
+	}
+}
+
+func usageOf(pid int) (usage, bool) {
+	stat := readText(fmt.Sprintf("/proc/%d/stat", pid))
+	// The fields after the program's name start with the third; utime and stime are the 14th and 15th.
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	peak, running := property(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
+	if !running || len(fields) < 13 {
+		return usage{}, false
+	}
+	return usage{(number(fields[11]) + number(fields[12])) / ticksPerSecond, number(strings.TrimSuffix(peak, " kB")) * 1024}, true
+}
+
+// awaitQuiet waits for the machine to be idle, and reports whether it became so. A control plane stays busy for a
+// while after it starts or gains CRDs, which would otherwise be charged to the next step.
+func awaitQuiet(ctx context.Context) bool {
+	const window, patience, idleEnough = 400 * time.Millisecond, 15 * time.Second, 0.8
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && ctx.Err() == nil; {
+		idleBefore, allBefore := machineTicks()
+		time.Sleep(window)
+		if idle, all := machineTicks(); idle-idleBefore >= idleEnough*(all-allBefore) {
+			return true
+		}
+	}
+	return false
+}
+
+func machineTicks() (idle, all float64) {
+	line, _, _ := strings.Cut(readText("/proc/stat"), "\n")
+	for i, field := range strings.Fields(strings.TrimPrefix(line, "cpu")) {
+		all += number(field)
+		if i == 3 {
+			idle = number(field)
+		}
+	}
+	return idle, all
+}
+
+// property reads a line of the form "name: value".
+func property(file, name string) (string, bool) {
+	for line := range strings.Lines(readText(file)) {
+		if key, value, ok := strings.Cut(line, ":"); ok && strings.TrimSpace(key) == name {
+			return strings.TrimSpace(value), true
+		}
+	}
+	return "", false
+}
+
+// readText is empty for a process that has ended.
+func readText(file string) string {
+	text, _ := os.ReadFile(file)
+	return string(text)
+}
+
+func number(text string) float64 {
+	value, _ := strconv.ParseFloat(text, 64)
+	return value
+}
