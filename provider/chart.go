@@ -73,6 +73,8 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if err != nil {
 		return nil, err
 	}
+	// A Release that --target leaves out is never checked.
+	h.run.sight(object.Release{Namespace: textAt(outputs, "status", "namespace"), Name: textAt(outputs, "status", "name")})
 	response := &rpc.ConstructResponse{Urn: chart.GetUrn(), StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
 	if response.State, err = marshal(chartOutputs(outputs, in, n)); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"strings"
-	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -26,7 +25,6 @@ const longestReleaseName = 53
 func (h *provider) check(ctx context.Context, request p.CheckRequest) (response p.CheckResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	defer func() { h.run.lastCheck.Store(time.Now().UnixNano()) }()
 	in, failures := decodeInputs(markCredentials(request.Inputs))
 	d := decoder{failures: failures}
 	if len(failures) == 0 {
@@ -34,6 +32,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		h.settleName(&d, request, in)
 		h.summarize(ctx, &d, request.Urn, in)
 		h.run.note(request.Urn).inputs = in
+		h.run.sight(in.release())
 	}
 	return p.CheckResponse{Inputs: in.raw, Failures: discreet(ctx, d.failures)}, nil
 }
@@ -116,7 +115,6 @@ func (h *provider) settleName(d *decoder, request p.CheckRequest, in *inputs) {
 		d.fail("namespace", "%q can't name a namespace: %s", in.Namespace, strings.Join(problems, "; "))
 	}
 	if !in.unknown("name", "namespace") {
-		h.run.named.get(in.release(), func() bool { return true })
 		holder := h.run.holders.get(onSite[object.Release]{site.key, in.release()}, func() resource.URN { return request.Urn })
 		if holder != request.Urn {
 			d.fail("name", "release %s is also the release of %s: give one of them another `name`", in.release(), holder)

@@ -37,9 +37,15 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if response, err = r.replacement(ctx, request.OldInputs); err != nil || response.HasChanges {
 		return response, err
 	}
-	reasons := r.reasons(ctx, request.OldInputs)
+	// The engine applies ignoreChanges before Check, so not to the inputs that Check adds.
+	ignored := func(name string) bool {
+		return slices.ContainsFunc(request.IgnoreChanges, func(path string) bool { return path == name || path == "*" || path == "[*]" })
+	}
+	reasons := slices.DeleteFunc(r.reasons(ctx, request.OldInputs), func(why reason) bool {
+		return slices.Contains(why.properties, chartDigest) && ignored(chartDigest)
+	})
 	// The engine also diffs during a refresh, with no Check before, and the chart's source may be gone by then.
-	if len(reasons) == 0 && r.note.inputs != nil && (dependenciesChanged(request.OldInputs, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
+	if len(reasons) == 0 && r.note.inputs != nil && !ignored(dependencyAPIs) && (dependenciesChanged(request.OldInputs, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
 		reasons = append(reasons, r.rendersDifferently())
 	}
 	response.DetailedDiff = map[string]p.PropertyDiff{}

@@ -18,7 +18,7 @@ func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.
 	if request.Properties.Get(appliedOutput).IsNull() {
 		return h.importRelease(ctx, request)
 	}
-	r, err := h.resource(ctx, request.Urn, request.Inputs, request.Properties)
+	r, err := h.stored(ctx, request.Urn, request.Inputs, request.Properties)
 	if err != nil {
 		return response, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -44,6 +45,21 @@ func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs 
 		report.Secrets(ctx).Add(r.prior.Secrets...)
 	}
 	return r, nil
+}
+
+// stored is resource for a refresh or a destroy, which go by the settings that the program last tried to apply.
+func (h *provider) stored(ctx context.Context, urn resource.URN, raw, outputs property.Map) (*resourceCall, error) {
+	r, err := h.resource(ctx, urn, raw, outputs)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.prior == nil:
+		return nil, errors.New("the resource has no outputs: remove it with `pulumi state delete`")
+	case r.prior.Attempted != nil:
+		err = json.Unmarshal(r.prior.Attempted, r.in)
+		r.site = h.siteOf(urn, r.in)
+	}
+	return r, err
 }
 
 // skipped reports inputs that the engine didn't have checked, because one of the Release's dependencies failed.
@@ -198,7 +214,11 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	if state == nil {
 		return outputs, nil, err
 	}
-	if err != nil {
+	if state.Attempted = nil; err != nil {
+		// Strings and numbers always encode.
+		state.Attempted, _ = json.Marshal(map[string]any{
+			"timeout": r.in.Timeout, "disableHooks": r.in.DisableHooks, "crdPolicy": r.in.CRDPolicy, "kubeconfig": r.in.Kubeconfig,
+		})
 		partial = &p.InitializationFailed{Reasons: []string{report.Secrets(ctx).Clean(err.Error())}}
 	}
 	return stateOutputs(state), partial, err
@@ -209,7 +229,7 @@ func seconds(count float64) time.Duration { return time.Duration(count * float64
 func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	r, err := h.resource(ctx, request.Urn, request.OldInputs, request.Properties)
+	r, err := h.stored(ctx, request.Urn, request.OldInputs, request.Properties)
 	if err != nil {
 		return err
 	}

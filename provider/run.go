@@ -40,8 +40,8 @@ type run struct {
 	named memo[object.Release, bool]
 	// refused holds the releases whose resource seems to have been renamed without an alias.
 	refused memo[onSite[object.Release], bool]
-	// lastCheck is when a resource was last checked, in Unix nanoseconds.
-	lastCheck atomic.Int64
+	// lastSight is when the last of those arrived, in Unix nanoseconds.
+	lastSight atomic.Int64
 }
 
 type onSite[T comparable] struct {
@@ -74,6 +74,12 @@ type note struct {
 
 func (r *run) note(urn resource.URN) *note { return r.notes.get(urn, func() *note { return &note{} }) }
 
+// sight notes that the program has a resource for a release.
+func (r *run) sight(release object.Release) {
+	r.named.get(release, func() bool { return true })
+	r.lastSight.Store(time.Now().UnixNano())
+}
+
 // orphaned reports whether the program has no resource for a release, once resources have stopped arriving.
 func (r *run) orphaned(ctx context.Context, release object.Release) bool {
 	const lull = 2 * time.Second
@@ -81,7 +87,7 @@ func (r *run) orphaned(ctx context.Context, release object.Release) bool {
 		if _, held := r.named.find(release); held {
 			return false
 		}
-		if time.Since(time.Unix(0, r.lastCheck.Load())) > lull || kube.Sleep(ctx, 50*time.Millisecond) != nil {
+		if time.Since(time.Unix(0, r.lastSight.Load())) > lull || kube.Sleep(ctx, 50*time.Millisecond) != nil {
 			return true
 		}
 	}

@@ -34,6 +34,8 @@ type Applier struct {
 	Settings
 	Cluster *kube.Client
 	Release object.Release
+	// Predecessor is the release that this one replaces, if any.
+	Predecessor object.Release
 	// Stack identifies the Pulumi stack, and is noted on CRDs.
 	Stack string
 

@@ -157,11 +157,3 @@ func (a *Applier) removeHooks(ctx context.Context, stage string, hooks []object.
 	}
 	return a.deleteAndWait(ctx, stage, ours)
 }
-
-// RemoveLeftoverHooks deletes what hooks have left behind, except what may hold data or is marked to be kept.
-// A post-delete hook is left to its delete policy, since its logs are all that remains of the release.
-func (a *Applier) RemoveLeftoverHooks(ctx context.Context, hooks []object.Hook) error {
-	return a.removeHooks(ctx, "removing hooks", slices.DeleteFunc(slices.Clone(hooks), func(hook object.Hook) bool {
-		return slices.Contains(hook.Events, "post-delete") || object.Kept(hook) || hook.Kind() == object.VolumeClaim || hook.Kind() == object.Namespace
-	}))
-}

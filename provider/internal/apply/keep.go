@@ -53,6 +53,12 @@ func (a *Applier) WouldDelete(ctx context.Context, crd object.Object) bool {
 
 // instances returns some of a CRD's instances, in any namespace.
 func (a *Applier) instances(ctx context.Context, crd object.Object) ([]object.Key, error) {
+	// The manifest may be older than the CRD, or gone.
+	live, err := a.Cluster.Get(ctx, crd.Key(), "v1")
+	if err != nil || live == nil {
+		return nil, err
+	}
+	crd.Unstructured = live
 	if len(model.APINames([]object.Object{crd})) == 0 {
 		return nil, errors.New("none of its versions is served")
 	}

@@ -17,19 +17,21 @@ type Standing int
 const (
 	// Own objects carry the release's name.
 	Own Standing = iota
-	// Free objects are CRDs and Namespaces that a chart made and that no release holds.
+	// Free objects are CRDs and Namespaces that a chart made and that no release holds, and what the predecessor kept.
 	Free
 	// Foreign objects are anyone else's.
 	Foreign
 )
 
-// StandingOf judges a live object of the given key.
-func StandingOf(release object.Release, key object.Key, live metav1.Object) Standing {
+// StandingOf judges a live object of the given key. predecessor is the release that this one replaces, if any.
+func StandingOf(release, predecessor object.Release, key object.Key, live metav1.Object) Standing {
 	owner, owned := object.OwnerOf(live)
 	shareable := key.GroupKind == object.CRD || key.GroupKind == object.Namespace
 	switch {
 	case owned && owner == release, !owned && hookOf(release, live):
 		return Own
+	case owned && owner == predecessor && object.Kept(live):
+		return Free
 	case shareable && live.GetAnnotations()[object.Adoptable] != "", shareable && !owned && writtenByHelm(live):
 		return Free
 	}

@@ -95,7 +95,7 @@ func (a *Applier) holds(ctx context.Context, o object.Object, live *Head) bool {
 	switch {
 	case owned && owner != a.Release:
 		report.Info(ctx, "leaving %s, which now belongs to release %s", o.Key(), owner)
-	case !owned && live.Annotations[object.InstalledBy] != a.Release.String():
+	case !owned && live.Annotations[object.InstalledBy] != a.Release.String() && !a.leftByHook(o, live):
 		report.Warn(ctx, "leaving %s, which this release didn't make", o.Key())
 	default:
 		return true

@@ -33,7 +33,7 @@ type Head = metav1.PartialObjectMetadata
 func (a *Applier) writeOwned(ctx context.Context, o, before object.Object, live *Head) error {
 	stamped := a.stamp(o)
 	return a.persist(ctx, "applying", o, &live, func() error {
-		if live != nil && !a.TakeOwnership && StandingOf(a.Release, o.Key(), live) == Foreign {
+		if live != nil && !a.TakeOwnership && StandingOf(a.Release, a.Predecessor, o.Key(), live) == Foreign {
 			return fmt.Errorf("it %s", Refusal(live))
 		}
 		stored, err := a.write(ctx, stamped, before, live)
@@ -114,7 +114,7 @@ func (a *Applier) write(ctx context.Context, o, before object.Object, live *Head
 	if err != nil {
 		return nil, err
 	}
-	ctx, o = kube.Writing(ctx, o.Key()), object.AsStored(o)
+	ctx, o = kube.Writing(ctx, o.Key()), object.AsStored(o).Without("uid", "resourceVersion", "managedFields")
 	if o.Kind() == object.CRD {
 		defer func() { a.Cluster.CRDChanged.Store(time.Now().UnixNano()) }()
 		if live == nil {

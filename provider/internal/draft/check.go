@@ -43,6 +43,8 @@ type Findings struct {
 	Undeclared []string
 	// Adopts lists the existing objects that the release takes over.
 	Adopts []object.Key
+	// Outlived says that some of its objects are there already, and would be deleted by an uninstall.
+	Outlived bool
 }
 
 type checker struct {
@@ -120,12 +122,15 @@ func (c *checker) owners(ctx context.Context) {
 			continue
 		}
 		live := c.live[o.Key()]
-		if live == nil || apply.StandingOf(c.in.Release, o.Key(), live) != apply.Foreign {
+		if live == nil {
 			continue
 		}
 		owner, owned := object.OwnerOf(live)
-		switch {
-		case live.GetDeletionTimestamp() != nil, owned && (owner == c.Replaces || c.model.Releases(ctx, owner, o.Key())):
+		freed := !object.Kept(live) || o.Kind() == object.CRD || o.Kind() == object.Namespace
+		switch standing := apply.StandingOf(c.in.Release, c.Replaces, o.Key(), live); {
+		case standing != apply.Foreign:
+			c.findings.Outlived = c.findings.Outlived || standing == apply.Own && !object.Kept(live) && o.Kind() != object.CRD
+		case live.GetDeletionTimestamp() != nil, owned && freed && (owner == c.Replaces || c.model.Releases(ctx, owner, o.Key())):
 			// It will be gone by then.
 			delete(c.live, o.Key())
 		case c.in.Settings.TakeOwnership:

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -96,9 +97,24 @@ func (c *checker) validate(s subject, custom *validate.Schema, before *unstructu
 		}
 		return faults
 	case s.live != nil:
-		return append(validate.BuiltIn(s.Object), validate.Immutable(s.Object, before, s.live)...)
+		faults := validate.Immutable(s.Object, before, s.live)
+		if len(faults) > 0 && c.hookMayDelete() {
+			for i := range faults {
+				faults[i].Warning, faults[i].Detail = true, faults[i].Detail+" (unless a hook deletes it first)"
+			}
+		}
+		return append(validate.BuiltIn(s.Object), faults...)
 	}
 	return validate.BuiltIn(s.Object)
+}
+
+// hookMayDelete recognises a chart that clears the way for a change of an immutable field, as with `kubectl delete`.
+func (c *checker) hookMayDelete() bool {
+	hooks := c.HooksOf("pre-")
+	return slices.ContainsFunc(hooks, object.Hook.Runs) && slices.ContainsFunc(hooks, func(hook object.Hook) bool {
+		content := hook.Object.Object
+		return strings.Contains(strings.ToLower(fmt.Sprint(content["spec"], content["data"], content["rules"])), "delete")
+	})
 }
 
 // served reports whether the model serves an object's kind, and otherwise notes what that means.

@@ -22,7 +22,7 @@ func (t *Task) Deploy(ctx context.Context, want *Want) (*State, error) {
 	planning, cancel := t.bounded(ctx, started)
 	defer cancel()
 	// Planning before the lock lets a chart fail without leaving so much as a namespace.
-	history, err := t.store().History(planning)
+	history, err := t.history(planning)
 	if err != nil {
 		return nil, causeOf(planning, err)
 	}
@@ -31,6 +31,7 @@ func (t *Task) Deploy(ctx context.Context, want *Want) (*State, error) {
 		return nil, causeOf(planning, err)
 	}
 	applier := t.applier()
+	applier.Predecessor = want.Replaces
 	if _, templated := object.Index(s.record.Objects)[applier.Home()]; len(history) == 0 && (want.CreateNamespace || templated) {
 		if err := applier.CreateNamespace(planning); err != nil {
 			return nil, causeOf(planning, err)
@@ -103,7 +104,7 @@ func (t *Task) begin(ctx context.Context, want *Want, s *step) error {
 	marks := release.Labels{
 		release.OwnerLabel: t.Owner.Resource, release.StackLabel: t.Owner.Stack, release.InstanceLabel: t.Owner.Instance, release.TwinLabel: want.Twin,
 	}
-	if s.adopts || len(s.findings.Adopts) > 0 || s.history.Marks()[release.AdoptedLabel] != "" {
+	if s.adopts || len(s.findings.Adopts) > 0 || s.findings.Outlived && len(s.history.Alive()) == 0 || s.history.Marks()[release.AdoptedLabel] != "" {
 		marks[release.AdoptedLabel] = "true"
 	}
 	if s.action == keep {
@@ -151,7 +152,11 @@ func (t *Task) carryOut(ctx context.Context, applier *apply.Applier, s *step) er
 		_, stays := wanted[o.Key()]
 		return stays || o.Key() == applier.Home()
 	})
-	if err := applier.Remove(ctx, stale); err != nil {
+	holding, err := applier.Leftovers(ctx, apply.Mounting(append(hooksOf(s.earlier), s.record.Hooks...), stale))
+	if err != nil {
+		return err
+	}
+	if err := applier.Remove(ctx, append(stale, holding...)); err != nil {
 		return err
 	}
 	if err := applier.Await(ctx, change.Objects); err != nil {

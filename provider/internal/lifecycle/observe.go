@@ -13,22 +13,23 @@ import (
 
 // Observe returns the prior state with what has happened to the release since, or nil if the release is gone.
 func (t *Task) Observe(ctx context.Context) (*State, error) {
-	history, err := t.store().History(ctx)
+	history, err := t.history(ctx)
 	if err != nil {
 		return nil, err
 	}
 	state := t.prior()
+	state.Driver = t.Driver
 	if state.Cluster, err = t.identify(ctx, history.Marks(), true); err != nil {
 		return nil, err
 	}
-	if home, err := t.terminatingHome(ctx); err != nil || len(home) > 0 {
+	if going, err := t.homeIsTerminating(ctx); err != nil || going {
 		state.Unsettled = "its namespace is being deleted"
 		return &state, err
 	}
 	marks := history.Marks()
-	if len(history.Alive()) > 0 && marks[release.OwnerLabel] == t.Owner.Resource {
-		// A replacement of this resource took the release over, and was killed before Pulumi heard of it.
-		state.Instance = marks[release.InstanceLabel]
+	if len(history.Alive()) > 0 && !t.holds(history) && marks[release.OwnerLabel] == t.Owner.Resource {
+		// The instance stays: this may be the old half of a replacement, whose Delete must go on leaving the release alone.
+		state.Unsettled = "a replacement of this resource didn't finish"
 	} else if t.notOurs(ctx, history) {
 		return nil, nil
 	}
@@ -68,9 +69,19 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 	return &state, err
 }
 
+// homeIsTerminating reports that the chart templates the release's own Namespace, and that its deletion,
+// which takes the records along, has not finished.
+func (t *Task) homeIsTerminating(ctx context.Context) (bool, error) {
+	home := t.applier().Home()
+	if _, templated := t.Prior.Objects[home.ID()]; !templated {
+		return false, nil
+	}
+	live, err := t.Cluster.Head(ctx, home, "v1")
+	return live != nil && live.DeletionTimestamp != nil, err
+}
+
 func (t *Task) missingFromFolder(ctx context.Context) ([]apply.Drifted, error) {
-	prior := t.prior()
-	objects := prior.folderObjects()
+	objects := stubs(t.prior().Folder)
 	heads, err := t.Cluster.SurveyHeads(ctx, objects)
 	var missing []apply.Drifted
 	for _, o := range objects {
@@ -83,12 +94,12 @@ func (t *Task) missingFromFolder(ctx context.Context) ([]apply.Drifted, error) {
 
 // Import describes an existing release, and returns the values that it was given.
 func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
-	history, err := t.store().History(ctx)
+	history, err := t.history(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(history.Alive()) == 0 {
-		return nil, nil, fmt.Errorf("release %s does not exist: no %s in its namespace holds a record of it", t.Release, t.Driver)
+		return nil, nil, fmt.Errorf("release %s does not exist: its namespace holds no record of it", t.Release)
 	}
 	record, err := t.store().Open(ctx, history.Latest().Revision)
 	if err != nil {

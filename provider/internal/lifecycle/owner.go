@@ -79,7 +79,7 @@ func (t *Task) admit(ctx context.Context, want *Want, history release.History) (
 	if marks[release.StackLabel] == t.Owner.Stack {
 		whose = "belongs to another resource of this stack. If you renamed or moved that resource, add its old name or parent to `aliases`; takeOwnership also adopts it"
 	} else if marks[release.OwnerLabel] != "" {
-		whose = "belongs to another Pulumi stack. Set takeOwnership to move it here, or use `aliases` if the stack was renamed"
+		whose = "belongs to another Pulumi stack, or to this one under an earlier name. Set takeOwnership to move it here"
 	}
 	return false, &Refusal{Release: t.Release, text: fmt.Sprintf("release %s already exists and %s", t.Release, whose)}
 }

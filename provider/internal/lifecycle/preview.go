@@ -66,7 +66,7 @@ func (t *Task) look(ctx context.Context, want *Want) (s *step, unchecked []strin
 		return s, nil, nil
 	}
 	if !want.Draft.Unnamed {
-		history, err := t.store().History(ctx)
+		history, err := t.history(ctx)
 		if s.readable = err == nil; s.readable {
 			s.history = history
 		} else if !apierrors.IsForbidden(err) {

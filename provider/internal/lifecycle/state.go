@@ -26,8 +26,10 @@ type State struct {
 	Operation release.Operation `json:"operation"`
 	Status    Status            `json:"status"`
 	// Unsettled is why an update is due although the inputs are the same.
-	Unsettled string   `json:"unsettled,omitempty"`
-	Drift     []string `json:"drift,omitempty"`
+	Unsettled string `json:"unsettled,omitempty"`
+	// Attempted holds some inputs of a failed update, since Pulumi keeps those of the last good one.
+	Attempted json.RawMessage `json:"attempted,omitempty"`
+	Drift     []string        `json:"drift,omitempty"`
 
 	Notes         string              `json:"notes"`
 	SecretNotes   bool                `json:"secretNotes,omitempty"`
@@ -131,10 +133,10 @@ func precious(o object.Object) bool {
 		object.Field[string](o.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete")
 }
 
-// folderObjects returns stubs for the objects of crds/, which are enough to read or delete them.
-func (s *State) folderObjects() []object.Object {
+// stubs stand in for objects of which only the IDs are known. They are enough to read or delete them.
+func stubs(ids []string) []object.Object {
 	var objects []object.Object
-	for _, id := range s.Folder {
+	for _, id := range ids {
 		objects = append(objects, object.ParseID(id).Stub())
 	}
 	return objects

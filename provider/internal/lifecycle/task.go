@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -71,6 +73,22 @@ type Want struct {
 
 func (t *Task) store() release.Store {
 	return release.Store{Cluster: t.Cluster, Release: t.Release, Driver: t.Driver}
+}
+
+// history reads the release's records. If the other driver holds them, the task goes on with that one:
+// two sets of records would share one set of objects.
+func (t *Task) history(ctx context.Context) (release.History, error) {
+	history, err := t.store().History(ctx)
+	if err != nil || len(history) > 0 {
+		return history, err
+	}
+	other := t.store().Other()
+	if history, err = other.History(ctx); apierrors.IsForbidden(err) {
+		return nil, nil
+	} else if len(history) > 0 {
+		t.Driver = other.Driver
+	}
+	return history, err
 }
 
 func (t *Task) applier() *apply.Applier {
@@ -153,4 +171,12 @@ func objectsOf(records []*release.Record) []object.Object {
 		objects = append(objects, record.Objects...)
 	}
 	return objects
+}
+
+func hooksOf(records []*release.Record) []object.Hook {
+	var hooks []object.Hook
+	for _, record := range records {
+		hooks = append(hooks, record.Hooks...)
+	}
+	return hooks
 }

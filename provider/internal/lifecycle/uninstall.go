@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -16,7 +17,7 @@ import (
 // Uninstall removes the release, and succeeds only once its objects are gone.
 func (t *Task) Uninstall(ctx context.Context) error {
 	started := time.Now()
-	history, err := t.store().History(ctx)
+	history, err := t.history(ctx)
 	if err != nil {
 		return err
 	}
@@ -24,11 +25,13 @@ func (t *Task) Uninstall(ctx context.Context) error {
 		return err
 	}
 	if len(history) == 0 {
-		home, err := t.terminatingHome(ctx)
-		if err != nil {
-			return err
+		// The records may have gone without the objects: by hand, or with their namespace.
+		work, cancel := t.bounded(ctx, started)
+		defer cancel()
+		if err := t.applier().Remove(work, stubs(slices.Sorted(maps.Keys(t.Prior.Objects)))); err != nil {
+			return causeOf(work, err)
 		}
-		return errors.Join(t.applier().Remove(ctx, home), t.store().ClearLock(ctx, t.Owner.Name))
+		return t.store().ClearLock(ctx, t.Owner.Name)
 	}
 	if t.notOurs(ctx, history) {
 		return nil
@@ -51,20 +54,6 @@ func (t *Task) Uninstall(ctx context.Context) error {
 	}
 	report.Status(ctx, "uninstalled")
 	return nil
-}
-
-// terminatingHome returns the release's own Namespace if the chart templates it and its deletion, which takes the
-// records along, has not finished.
-func (t *Task) terminatingHome(ctx context.Context) ([]object.Object, error) {
-	home := t.applier().Home()
-	if _, templated := t.Prior.Objects[home.ID()]; !templated {
-		return nil, nil
-	}
-	live, err := t.Cluster.Head(ctx, home, "v1")
-	if err != nil || live == nil || live.DeletionTimestamp == nil {
-		return nil, err
-	}
-	return []object.Object{home.Stub()}, nil
 }
 
 func (t *Task) notOurs(ctx context.Context, history release.History) bool {
@@ -121,20 +110,21 @@ func (t *Task) remove(ctx, locked context.Context, history release.History, stat
 }
 
 func (t *Task) clear(ctx context.Context, applier *apply.Applier, records []*release.Record, objects, namespaces []object.Object, state *State) error {
-	if err := applier.Remove(ctx, objects); err != nil {
+	leftovers, err := applier.Leftovers(ctx, hooksOf(records))
+	if err != nil {
+		return err
+	}
+	early := slices.DeleteFunc(slices.Clone(leftovers), func(o object.Object) bool { return !apply.InTheWay(o) })
+	if err := applier.Remove(ctx, slices.Concat(early, objects)); err != nil {
 		return err
 	}
 	if err := t.runHooks(ctx, applier, records[len(records)-1], "post-delete"); err != nil {
 		return err
 	}
-	var hooks []object.Hook
-	for _, record := range records {
-		hooks = slices.Concat(hooks, record.Hooks)
-	}
-	if err := applier.RemoveLeftoverHooks(ctx, hooks); err != nil {
+	if err := applier.Remove(ctx, slices.DeleteFunc(leftovers, apply.InTheWay)); err != nil {
 		return err
 	}
-	if err := applier.RemoveFolder(ctx, state.folderObjects()); err != nil {
+	if err := applier.RemoveFolder(ctx, stubs(state.Folder)); err != nil {
 		return err
 	}
 	return applier.Remove(ctx, namespaces)

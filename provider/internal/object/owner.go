@@ -2,6 +2,7 @@ package object
 
 import (
 	"maps"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,11 +50,23 @@ func (r Release) Stamp(o Object) Object {
 }
 
 // Kept reports whether Helm's resource policy forbids deleting o.
-func Kept(o metav1.Object) bool { return o.GetAnnotations()[resourcePolicy] == "keep" }
+func Kept(o metav1.Object) bool {
+	return strings.EqualFold(strings.TrimSpace(o.GetAnnotations()[resourcePolicy]), "keep")
+}
 
 // Annotated returns o with more annotations. It shares everything but its metadata with o.
 func (o Object) Annotated(annotations map[string]string) Object {
 	return o.withMetadata("annotations", annotations)
+}
+
+// Without returns o without some fields of its metadata, such as those that an export from a cluster leaves in it.
+func (o Object) Without(fields ...string) Object {
+	content, metadata := maps.Clone(o.Object), cloneMap(o.Object["metadata"])
+	for _, field := range fields {
+		delete(metadata, field)
+	}
+	content["metadata"] = metadata
+	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
 func (o Object) withMetadata(field string, entries map[string]string) Object {

@@ -49,7 +49,7 @@ func (w Wait) explain(ctx context.Context, open map[object.Key]sighting, cause e
 		suffix = " after " + w.Timeout.String()
 	}
 	// After Ctrl-C there is no time to ask the cluster why. After a deadline there is.
-	diagnose := w.Goal != "gone" && !errors.Is(ctx.Err(), context.Canceled)
+	interrupted := errors.Is(ctx.Err(), context.Canceled)
 	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisTime)
 	defer cancel()
 	keys := slices.SortedFunc(maps.Keys(open), object.Compare)
@@ -58,8 +58,12 @@ func (w Wait) explain(ctx context.Context, open map[object.Key]sighting, cause e
 		lines[i] = fmt.Sprintf("%s is not %s%s: %s", key, w.Goal, suffix, open[key].status.Reason)
 	}
 	_ = kube.Each(asking, keys, func(i int, key object.Key) error {
-		if live := open[key].live; live != nil && diagnose {
+		switch live := open[key].live; {
+		case live == nil || interrupted:
+		case w.Goal != "gone":
 			lines[i] += Diagnose(asking, w.Cluster, live)
+		case key.GroupKind == object.Namespace:
+			lines[i] += obstacles(asking, w.Cluster, key.Name)
 		}
 		return nil
 	})
@@ -67,6 +71,21 @@ func (w Wait) explain(ctx context.Context, open map[object.Key]sighting, cause e
 		lines = slices.Insert(lines, 0, cause.Error())
 	}
 	return &waitError{text: strings.Join(lines, "\n"), cause: cause}
+}
+
+// obstacles quotes what Kubernetes says is holding up a namespace's deletion.
+func obstacles(ctx context.Context, cluster *kube.Client, name string) string {
+	namespace, err := cluster.Typed.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return ""
+	}
+	var text string
+	for _, condition := range namespace.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue {
+			text += fmt.Sprintf("\n  %s: %s", condition.Type, condition.Message)
+		}
+	}
+	return text
 }
 
 // Diagnose says what is wrong with an object's pods, with their events and last log lines. It may say nothing.

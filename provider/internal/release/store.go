@@ -31,6 +31,12 @@ type Store struct {
 	Driver string
 }
 
+// Other returns the store of the other driver.
+func (s Store) Other() Store {
+	s.Driver = map[string]string{"secret": "configmap", "configmap": "secret"}[s.Driver]
+	return s
+}
+
 func (s Store) heads() metadata.ResourceInterface {
 	return s.Cluster.Metadata.Resource(schema.GroupVersionResource{Version: "v1", Resource: s.Driver + "s"}).Namespace(s.Release.Namespace)
 }
