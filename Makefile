@@ -63,9 +63,9 @@ test: test-unit test-e2e
 test-unit: tools
 	go test -timeout 15m $(TESTFLAGS) $$(go list ./... | grep -v /tests/e2e)
 
-# Never cached: Go can't see that these tests depend on the plugin's source.
+# Never cached: Go can't see that these tests depend on the plugin's source. They mostly wait, so more run than there are cores.
 test-e2e: build tools
-	go test -count 1 -timeout 45m $(TESTFLAGS) ./tests/e2e/...
+	go test -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) ./tests/e2e/...
 
 LINTS := lint-go lint-python lint-typescript lint-workflows
 .PHONY: $(LINTS)
