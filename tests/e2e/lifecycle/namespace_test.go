@@ -55,3 +55,22 @@ metadata:
 	assert.Nil(t, home.Get("ConfigMap", "ours"))
 	assert.Empty(t, history(home, "app"))
 }
+
+func TestCustomTimeoutsEndAnUpdateAndADestroyAndSayWhatHoldsANamespace(t *testing.T) {
+	k, s := shared.New(t)
+	annex := k.In(k.Namespace + "-annex")
+	s.Chart("app", templates("{apiVersion: v1, kind: Namespace, metadata: {name: "+annex.Namespace+"}}", when(".Values.slow", e2e.Deployment("slow", "held"))))
+	limits := "customTimeouts: {update: 10s, delete: 30s}"
+	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600", options: limits})
+	s.Must(up...)
+
+	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600, values: {slow: true}", options: limits})
+	assert.Contains(t, s.Fails(up...), "customTimeouts of 10s ran out")
+	assert.Equal(t, "failed", status(k, "app"))
+
+	// A Lease doesn't keep a Namespace from being deleted, but its finalizer holds the deletion up.
+	annex.Apply("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: held, finalizers: [example.com/hold]}}")
+	output := s.Fails(destroy...)
+	assert.Contains(t, output, "customTimeouts of 30s ran out")
+	assert.Regexp(t, "NamespaceFinalizersRemaining: .*example.com/hold", output)
+}
