@@ -89,9 +89,7 @@ func (r *report) semantics(typed metav1.Object) {
 	case *batchv1.CronJob:
 		r.job(specPath.Child("jobTemplate", "spec"), &o.Spec.JobTemplate.Spec)
 		r.nameLength(o.Name, 52)
-		if o.Spec.Schedule == "" {
-			r.reject(field.Required(specPath.Child("schedule"), ""))
-		}
+		r.schedule(specPath.Child("schedule"), o.Spec.Schedule)
 	case *corev1.PersistentVolumeClaim:
 		r.claim(&o.Spec)
 	case *corev1.Pod:

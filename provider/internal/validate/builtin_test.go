@@ -29,6 +29,8 @@ var builtInCases = []twins{
 	{"empty selector", deployment, "spec.selector={matchExpressions: [{key: app, operator: Exists}]}", "spec.selector.matchLabels=null", "spec.selector"},
 	{"selector operator", deployment, "spec.selector.matchExpressions=[{key: app, operator: Exists}]", "spec.selector.matchExpressions=[{key: app, operator: exists}]", "spec.selector.matchExpressions[0].operator"},
 	{"schedule", cronJob, `spec.schedule="0 * * * *"`, "spec.schedule=null", "spec.schedule"},
+	{"schedule with seconds", cronJob, `spec.schedule="@every 90m"`, `spec.schedule="0 0 2 * * *"`, "spec.schedule"},
+	{"schedule out of range", cronJob, `spec.schedule="*/5 23 ? JAN MON-FRI"`, `spec.schedule="0 24 * * *"`, "spec.schedule"},
 	{"no access mode", volumeClaim, "spec.accessModes=[ReadWriteOncePod]", "spec.accessModes=null", "spec.accessModes"},
 	{"access mode", volumeClaim, "spec.accessModes=[ReadOnlyMany]", "spec.accessModes=[RWO]", "spec.accessModes[0]"},
 	{"claim size", volumeClaim, "spec.resources.requests.storage=1", "spec.resources.requests.storage=null", "spec.resources.requests.storage"},
@@ -69,6 +71,15 @@ func TestBuiltInReportsEveryFaultAtOnce(t *testing.T) {
 	assert.Equal(t, []string{"spec.pause", "spec.replicas", containerPath + "args[1]"}, pathsOf(faults))
 	assert.True(t, faults[0].Warning)
 	assert.Equal(t, `templates/a.yaml: Deployment default/a: spec.replicas: must be an integer, not the string "many"`, faults[1].String())
+}
+
+func TestTimeZoneInAScheduleIsOnlyAWarning(t *testing.T) {
+	t.Parallel()
+	for _, schedule := range []string{"CRON_TZ=UTC 0 2 * * *", "TZ=UTC"} {
+		faults := validate.BuiltIn(build(t, cronJob, "spec.schedule="+schedule))
+		require.Len(t, faults, 1)
+		assert.True(t, faults[0].Warning)
+	}
 }
 
 func TestBuiltInSaysNothingAboutOtherKinds(t *testing.T) {

@@ -1,6 +1,9 @@
 package validate
 
 import (
+	"strings"
+
+	"github.com/robfig/cron/v3"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -34,6 +37,20 @@ func (r *report) job(path *field.Path, spec *batchv1.JobSpec) {
 		oneOf(r, policyPath, policy, "Never", "OnFailure")
 	}
 	r.template(path.Child("template"), &spec.Template, nil)
+}
+
+// schedule uses the API server's own parser, whose errors quote parts of the value and so are not passed on.
+func (r *report) schedule(path *field.Path, schedule string) {
+	switch {
+	case schedule == "":
+		r.reject(field.Required(path, ""))
+	case strings.Contains(schedule, "TZ="):
+		r.warn(path.String(), "a new CronJob can't have a time zone here since Kubernetes 1.29: use spec.timeZone")
+	default:
+		if _, err := cron.ParseStandard(schedule); err != nil {
+			r.reject(field.Invalid(path, schedule, `must be five cron fields, such as "30 2 * * 1", or a name such as "@daily"`))
+		}
+	}
 }
 
 func (r *report) template(path *field.Path, template *corev1.PodTemplateSpec, claims []corev1.PersistentVolumeClaim) {

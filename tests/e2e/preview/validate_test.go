@@ -41,6 +41,8 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 	}
 	s.Write("app/templates/untyped.yaml", e2e.WidgetCRD("untyped."+e2e.Group(k), "{type: object, properties: {size: {}}}"))
 	s.Write("app/templates/web.yaml", strings.Replace(e2e.Deployment("web", ""), "replicas: 1", "replicas: many", 1))
+	s.Write("app/templates/nightly.yaml", `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: "0 24 * * *",
+  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: example.invalid/app}]}}}}}}`)
 	assertFaults := func(found string, origins ...string) {
 		t.Helper()
 		for _, origin := range origins {
@@ -52,6 +54,7 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		}
 		assertLine(t, found, "app/templates/untyped.yaml: CustomResourceDefinition widgets.untyped.", "properties[size].type")
 		assertLine(t, found, "app/templates/web.yaml: Deployment "+k.Namespace+"/web: spec.replicas:")
+		assertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "five cron fields")
 	}
 	program(t, s, resources...)
 	assertFaults(fails(t, s).errors("app"), "dependency", "folder", "template", "cluster")
