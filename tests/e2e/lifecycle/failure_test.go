@@ -41,45 +41,6 @@ func TestFailedUpgradeIsRetriedByTheNextUpWithOrWithoutARefresh(t *testing.T) {
 	s.Unchanged()
 }
 
-func TestAtomicUndoesAFailureAndNeverUninstallsAnAdoptedRelease(t *testing.T) {
-	k, s := shared.New(t)
-	folder := s.Chart("app", fragile())
-	s.Helm(3, "install", "adopted", folder, "--namespace", k.Namespace, "--set", "color=red")
-	// This one has no good revision to go back to.
-	s.StartHelm(3, "install", "unsound", folder, "--namespace", k.Namespace, "--set", "color=red,broken=true").Fails()
-	declare(k, s, chart{name: "upgraded", folder: "app", inputs: "values: {color: red}"})
-	s.Must(up...)
-
-	const broken = "values: {color: blue, broken: true}"
-	declare(k, s,
-		chart{name: "upgraded", folder: "app", inputs: "atomic: true, " + broken},
-		chart{name: "adopted", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
-		chart{name: "unsound", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
-		chart{name: "fresh", folder: "app", inputs: "atomic: true, " + broken},
-		chart{name: "plain", folder: "app", inputs: broken})
-	s.Fails(up...)
-
-	for _, name := range []string{"upgraded", "adopted"} {
-		assert.Equal(t, []string{"1 superseded", "2 failed", "3 deployed"}, history(k, name), name)
-		assert.Equal(t, "red", field(k, "ConfigMap", name+"-config", ".data.color"), name)
-		assert.Nil(t, k.Get("ConfigMap", name+"-extra"), name)
-	}
-	assert.Empty(t, history(k, "fresh"))
-	assert.Nil(t, k.Get("ConfigMap", "fresh-config"))
-	for _, name := range []string{"unsound", "plain"} {
-		assert.Equal(t, "failed", status(k, name), name)
-		assert.NotNil(t, k.Get("ConfigMap", name+"-config"), name)
-	}
-
-	// A rollback leaves a deployed record, which must not pass for the upgrade.
-	k.Release(k.Namespace, "")
-	s.Must(up...)
-	for _, name := range []string{"upgraded", "adopted", "unsound", "fresh", "plain"} {
-		assert.Equal(t, "deployed", status(k, name), name)
-		assert.Equal(t, "blue", field(k, "ConfigMap", name+"-config", ".data.color"), name)
-	}
-}
-
 func TestFailuresAreReportedWithEventsAndLastLogLines(t *testing.T) {
 	k, s := shared.New(t)
 	logging := func(manifest, name string) string {

@@ -66,7 +66,9 @@ func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
 	}
 }
 
-func TestUpgradeAndDestroyKilledDuringAHookAreFinishedByTheSameCommand(t *testing.T) {
+// finishesUpgradeAndDestroy stops each of the two during a hook, and returns the history that the stopped upgrade left.
+func finishesUpgradeAndDestroy(t *testing.T, stop func(*stack.Stack, *stack.Running)) (left []string) {
+	t.Helper()
 	k, s := shared.New(t)
 	files := hooked()
 	files["templates/drain.yaml"] = e2e.Job("drain", "{helm.sh/hook: pre-delete}", "held")
@@ -77,23 +79,46 @@ func TestUpgradeAndDestroyKilledDuringAHookAreFinishedByTheSameCommand(t *testin
 	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: blue, slow: pre-upgrade}"})
 	run := s.Start(up...)
 	untilStarted(t, k, run, "app-pre-upgrade")
-	run.KillProvider()
-	run.Fails()
-	assert.Equal(t, []string{"1 deployed", "2 pending-upgrade"}, history(k, "app"))
+	stop(s, run)
+	left = history(k, "app")
 	resume(t, k, s, up, "app-pre-upgrade")
-	assert.Equal(t, "deployed", status(k, "app"))
+	assert.Equal(t, []string{"1 superseded", "2 deployed"}, history(k, "app"))
 	assert.Equal(t, "blue", field(k, "ConfigMap", "app-config", ".data.color"))
 
 	run = s.Start(destroy...)
 	untilStarted(t, k, run, "drain")
-	run.KillProvider()
-	run.Fails()
+	stop(s, run)
 	assert.NotNil(t, k.Get("Deployment", "app-web"))
 	resume(t, k, s, destroy, "drain")
 
 	assert.Empty(t, history(k, "app"))
 	inOrder(t, writes(k), "create deployments/app-web", "create jobs/app-pre-upgrade", "create jobs/app-post-upgrade",
 		"create jobs/app-pre-delete", "create jobs/drain", "delete deployments/app-web", "create jobs/app-post-delete")
+	return left
+}
+
+func TestUpgradeAndDestroyKilledDuringAHookAreFinishedByTheSameCommand(t *testing.T) {
+	left := finishesUpgradeAndDestroy(t, func(_ *stack.Stack, run *stack.Running) {
+		run.KillProvider()
+		run.Fails()
+	})
+	assert.Equal(t, []string{"1 deployed", "2 pending-upgrade"}, left)
+}
+
+func TestUpgradeAndDestroyStoppedWithCtrlCAreFinishedByTheSameCommand(t *testing.T) {
+	left := finishesUpgradeAndDestroy(t, func(_ *stack.Stack, run *stack.Running) {
+		run.Interrupt()
+		run.Fails()
+	})
+	assert.Equal(t, []string{"1 deployed", "2 failed"}, left)
+}
+
+func TestUpgradeAndDestroyWhoseCLIWasKilledAreFinishedAfterPulumiCancel(t *testing.T) {
+	finishesUpgradeAndDestroy(t, func(s *stack.Stack, run *stack.Running) {
+		run.KillCLI()
+		run.Fails()
+		s.Must("cancel")
+	})
 }
 
 // The provider outlives the CLI here, and would block the retry for minutes if it kept its Lease.
