@@ -14,6 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// ProxiedHost is a name on every server's certificate that only a proxy can lead to. Go sends no request for a
+// loopback address through a proxy.
+const ProxiedHost = "charts.invalid"
+
 func (s *Server) newTLSConfig() *tls.Config {
 	var key []byte
 	s.CA, key = s.selfSigned(x509.ExtKeyUsageServerAuth)
@@ -36,6 +40,7 @@ func (s *Server) selfSigned(usage x509.ExtKeyUsage) (certPEM, keyPEM []byte) {
 		NotBefore:             time.Now().Add(-time.Hour),
 		NotAfter:              time.Now().Add(24 * time.Hour),
 		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
+		DNSNames:              []string{ProxiedHost},
 		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
 		ExtKeyUsage:           []x509.ExtKeyUsage{usage},
 		IsCA:                  true,

@@ -3,13 +3,8 @@ package moving
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"unicode/utf16"
 
@@ -19,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -30,31 +25,6 @@ func asUTF16(content string) string {
 		encoded = binary.LittleEndian.AppendUint16(encoded, unit)
 	}
 	return string(encoded)
-}
-
-// tunnel starts an HTTP proxy that leads to the cluster and nowhere else, and counts its connections.
-func tunnel(t *testing.T, c *cluster.Cluster) (url string, connections *atomic.Int32) {
-	connections = &atomic.Int32{}
-	address := strings.TrimPrefix(c.URL, "https://")
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		upstream, err := net.Dial("tcp", address)
-		if err != nil || r.Method != http.MethodConnect {
-			http.Error(w, "no tunnel", http.StatusBadGateway)
-			return
-		}
-		defer upstream.Close()
-		client, _, err := http.NewResponseController(w).Hijack()
-		if err != nil {
-			return
-		}
-		defer client.Close()
-		connections.Add(1)
-		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() { _, _ = io.Copy(client, upstream) }()
-		_, _ = io.Copy(upstream, client)
-	}))
-	t.Cleanup(server.Close)
-	return server.URL, connections
 }
 
 func TestKubeconfigsAreReadHoweverTheyAreGivenOrSaved(t *testing.T) {
@@ -118,7 +88,7 @@ func TestNewCredentialsCAProxyOrAddressReplaceNothing(t *testing.T) {
 	s.Write("credential.json", fmt.Sprintf(`{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": %q}}`,
 		parsed.AuthInfos["test"].Token))
 	bundle := s.Write("bundle.pem", string(chartserver.NewRepository(t, chartserver.Options{TLS: true}).CA)+string(k.Config.CAData))
-	proxy, connections := tunnel(t, k.Cluster)
+	proxy, connections := e2e.Tunnel(t, strings.TrimPrefix(k.URL, "https://"))
 	program(fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: test, contexts: [{name: test, context: {cluster: test, user: test}}],
 clusters: [{name: test, cluster: {server: %q, proxy-url: %q, certificate-authority: %q}}],
 users: [{name: test, user: {exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: cat, args: [credential.json]}}}]}`,

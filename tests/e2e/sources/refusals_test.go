@@ -2,6 +2,7 @@ package sources
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -60,11 +61,21 @@ func TestLimitsAreRefusedClearly(t *testing.T) {
 	escaping.Files["../../outside"] = "text"
 	escaping.WriteArchive(t, s.Dir)
 	s.Write("deep.yaml", strings.Repeat("{a: ", 101)+"1"+strings.Repeat("}", 101))
+	s.Write("long.yaml", "a: "+strings.Repeat("x", 8<<20))
+	s.Write("aliased.yaml", "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a, ", 16)+"]")
+	repository := chartserver.NewRepository(t, chartserver.Options{})
+	// No body follows, so only a refusal from the header gives this message.
+	repository.Handle("/index.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(256<<20+1))
+	})
 
 	refuses(t, s, []refusal{
 		{"size", "chart: ./huge-1.0.0.tgz", "unpacked, it is larger than the limit of 100 MiB"},
 		{"path", "chart: ./escaping-1.0.0.tgz", "outside the chart's folder"},
 		{"depth", "chart: ./app, valueYamlFiles: [" + file("deep.yaml") + "]", "deeper than the limit of 100 levels"},
+		{"file", "chart: ./app, valueYamlFiles: [" + file("long.yaml") + "]", `long\.yaml.*larger than the limit of 8 MiB`},
+		{"aliases", "chart: ./app, valueYamlFiles: [" + file("aliased.yaml") + "]", "larger than the limit of 16 MiB"},
+		{"index", fmt.Sprintf("chart: app, repositoryOpts: {repo: %q}", repository.URL), `index\.yaml: .*larger than the limit of 256 MiB`},
 		{"objects", "chart: ./many", "renders 10001 objects, and the limit is 10000"},
 	})
 }

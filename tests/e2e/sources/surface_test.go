@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
@@ -52,4 +54,23 @@ func TestQPSAndBurstLimitRequests(t *testing.T) {
 	k.Eventually("the small burst to be spent", func() bool { return len(k.Requests(throttled)) >= 4 })
 	k.WaitFor("Secret", "sh.helm.release.v1.finished.v1", cluster.Has(".metadata.labels.status", "deployed"))
 	assert.Len(t, k.Requests(throttled), 4)
+}
+
+func TestRepositoriesAndRegistriesAreReachedThroughHTTPSProxy(t *testing.T) {
+	t.Parallel()
+	s := stack.New(t, nil, stack.Options{})
+	secured := chartserver.Options{TLS: true, Username: "ci", Password: password}
+	repository, registry := chartserver.NewRepository(t, secured), chartserver.NewRegistry(t, secured)
+	repository.Publish(chart("app", "1.0.0"))
+	registry.Publish(chart("app", "2.0.0"))
+
+	for repo, server := range map[string]*chartserver.Server{"https://%s": repository.Server, "oci://%s/charts": registry.Server} {
+		proxy, connections := e2e.Tunnel(t, server.Host)
+		s.Env("HTTPS_PROXY", proxy)
+		s.Resources(stack.Chart("app", fmt.Sprintf("chart: app, repositoryOpts: {repo: %q, username: ci, password: %s, caFile: %s}",
+			fmt.Sprintf(repo, chartserver.ProxiedHost), password, text(string(server.CA)))))
+		s.Must("preview")
+		assert.Positive(t, connections.Load(), repo)
+		assert.NotEmpty(t, server.Requests(), repo)
+	}
 }
