@@ -40,7 +40,7 @@ type run struct {
 	named memo[object.Release, bool]
 	// refused holds the releases whose resource seems to have been renamed without an alias.
 	refused memo[onSite[object.Release], bool]
-	// lastSight is when the last of those arrived, in Unix nanoseconds.
+	// lastSight is when sight was last called, in Unix nanoseconds.
 	lastSight atomic.Int64
 }
 

@@ -27,6 +27,7 @@ type doomed struct {
 // Remove deletes objects of the release, stage by stage, and returns once they are gone.
 // It stops at a stage that doesn't clear, since what holds that up may need the later ones.
 func (a *Applier) Remove(ctx context.Context, objects []object.Object) error {
+	configurations := webhookConfigurations(objects)
 	for _, stage := range plan.Removal(objects) {
 		name := "removing " + stage.Name
 		report.Status(ctx, "%s", name)
@@ -34,7 +35,6 @@ func (a *Applier) Remove(ctx context.Context, objects []object.Object) error {
 		if err != nil {
 			return err
 		}
-		configurations := webhookConfigurations(objects)
 		if len(configurations) == 0 {
 			err = a.deleteAndWait(ctx, name, going)
 		} else {

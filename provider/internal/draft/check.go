@@ -47,6 +47,13 @@ type Findings struct {
 	Outlived bool
 }
 
+// Warn tells the user what was found.
+func (f Findings) Warn(ctx context.Context) {
+	for _, warning := range slices.Concat(f.Warnings, f.Undeclared) {
+		report.Warn(ctx, "%s", warning)
+	}
+}
+
 type checker struct {
 	*Draft
 	Past

@@ -49,7 +49,7 @@ func (t *Task) Deploy(ctx context.Context, want *Want) (*State, error) {
 		s, err = t.plan(work, want, history)
 	}
 	if err == nil {
-		s.warn(work)
+		s.findings.Warn(work)
 		err = t.begin(work, want, s)
 	}
 	if err != nil {
@@ -91,12 +91,6 @@ func (t *Task) plan(ctx context.Context, want *Want, history release.History) (s
 		return nil, err
 	}
 	return s, t.prepare(ctx, want, s, false)
-}
-
-func (s *step) warn(ctx context.Context) {
-	for _, warning := range slices.Concat(s.findings.Warnings, s.findings.Undeclared) {
-		report.Warn(ctx, "%s", warning)
-	}
 }
 
 // begin writes the record that says what is under way, and whose it is.

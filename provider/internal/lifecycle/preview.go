@@ -38,7 +38,7 @@ func (t *Task) Preview(ctx context.Context, want *Want) (*Forecast, error) {
 		return nil, err
 	}
 	err = t.prepare(ctx, want, s, true)
-	s.warn(ctx)
+	s.findings.Warn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -186,8 +186,6 @@ func (t *Task) Unaffected(ctx context.Context, want *Want) bool {
 		return false
 	}
 	findings, err := d.Check(quiet, t.past(want, s))
-	for _, warning := range slices.Concat(findings.Warnings, findings.Undeclared) {
-		report.Warn(ctx, "%s", warning)
-	}
+	findings.Warn(ctx)
 	return err == nil
 }

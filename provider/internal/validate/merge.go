@@ -8,10 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
-)
 
-// fieldManager is the name under which both we and the Helm CLI write.
-const fieldManager = "helm"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
 
 // owners says who set the fields below one point of a live object. It predicts the result of a server-side apply.
 type owners struct{ helm, others *fieldpath.Set }
@@ -28,7 +27,7 @@ func ownersOf(live *unstructured.Unstructured) (owners, bool) {
 			continue
 		}
 		known = true
-		if entry.Manager == fieldManager {
+		if entry.Manager == object.FieldManager {
 			o.helm = o.helm.Union(fields)
 		} else {
 			o.others = o.others.Union(fields)
