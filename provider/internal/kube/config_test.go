@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/tests/encoded"
 )
 
 //go:embed testdata/kubeconfig.yaml
@@ -41,14 +42,6 @@ func loaded(t *testing.T, settings Settings) string {
 	return target.Server() + " " + target.Namespace + " " + target.config.BearerToken
 }
 
-func inUTF16(text string, order binary.AppendByteOrder) string {
-	var data []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		data = order.AppendUint16(data, unit)
-	}
-	return string(data)
-}
-
 func TestLoadReadsAKubeconfigHoweverItWasSaved(t *testing.T) {
 	t.Parallel()
 	asJSON, err := yaml.YAMLToJSON([]byte(sample))
@@ -57,8 +50,8 @@ func TestLoadReadsAKubeconfigHoweverItWasSaved(t *testing.T) {
 		"plain":             sample,
 		"BOM":               "\ufeff" + sample,
 		"CRLF":              edited("\n", "\r\n"),
-		"UTF-16LE":          inUTF16("\ufeff"+edited("\n", "\r\n"), binary.LittleEndian),
-		"UTF-16BE, no BOM":  inUTF16(sample, binary.BigEndian),
+		"UTF-16LE":          string(encoded.UTF16(binary.LittleEndian, "\ufeff"+edited("\n", "\r\n"))),
+		"UTF-16BE, no BOM":  string(encoded.UTF16(binary.BigEndian, sample)),
 		"JSON":              string(asJSON),
 		"JSON with BOM":     "\ufeff" + string(asJSON),
 		"leading comments":  "# dev cluster\n\n---\n" + sample,

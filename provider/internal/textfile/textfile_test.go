@@ -3,19 +3,12 @@ package textfile
 import (
 	"encoding/binary"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-func asUTF16(order binary.AppendByteOrder, text string) []byte {
-	var data []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		data = order.AppendUint16(data, unit)
-	}
-	return data
-}
+	"github.com/helmchain/pulumi-helmchain/tests/encoded"
+)
 
 func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 	const want, windows = "name: café 😀\nport: 80\n", "name: café 😀\r\nport: 80\r\n"
@@ -24,10 +17,10 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 		"UTF-8 with mark":  []byte("\uFEFF" + want),
 		"CRLF":             []byte(windows),
 		"CR":               []byte("name: café 😀\rport: 80\r"),
-		"UTF-16LE":         asUTF16(binary.LittleEndian, "\uFEFF"+windows),
-		"UTF-16BE":         asUTF16(binary.BigEndian, "\uFEFF"+windows),
-		"UTF-16LE no mark": asUTF16(binary.LittleEndian, windows),
-		"UTF-16BE no mark": asUTF16(binary.BigEndian, want),
+		"UTF-16LE":         encoded.UTF16(binary.LittleEndian, "\uFEFF"+windows),
+		"UTF-16BE":         encoded.UTF16(binary.BigEndian, "\uFEFF"+windows),
+		"UTF-16LE no mark": encoded.UTF16(binary.LittleEndian, windows),
+		"UTF-16BE no mark": encoded.UTF16(binary.BigEndian, want),
 	} {
 		got, err := Decode(data)
 		require.NoError(t, err, name)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,18 +13,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
+	"github.com/helmchain/pulumi-helmchain/tests/encoded"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
-
-func asUTF16(content string) string {
-	var encoded []byte
-	for _, unit := range utf16.Encode([]rune("\uFEFF" + content)) {
-		encoded = binary.LittleEndian.AppendUint16(encoded, unit)
-	}
-	return string(encoded)
-}
 
 func TestKubeconfigsAreReadHoweverTheyAreGivenOrSaved(t *testing.T) {
 	k, s := shared.New(t)
@@ -39,7 +31,7 @@ func TestKubeconfigsAreReadHoweverTheyAreGivenOrSaved(t *testing.T) {
 
 	saved := map[string]string{
 		"bom":       "\uFEFF" + plain,
-		"utf16":     asUTF16(strings.ReplaceAll(plain, "\n", "\r\n")),
+		"utf16":     string(encoded.UTF16(binary.LittleEndian, "\uFEFF"+strings.ReplaceAll(plain, "\n", "\r\n"))),
 		"json":      string(asJSON),
 		"documents": "---\n# Written by a script\n" + plain + "---\n",
 	}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/tests/encoded"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -19,14 +19,6 @@ var dumpChart = map[string]string{
 	"values.yaml": "{colour: grey, list: [a], map: {a: 1}, text: a, number: 1, flag: true, probe: {path: /, port: 80}}",
 	"templates/dump.yaml": e2e.ConfigMap(`"{{ .Release.Name }}"`,
 		`{json: {{ toJson .Values | quote }}, number: "{{ .Values.number }} {{ kindOf .Values.number }}"}`),
-}
-
-func asUTF16(content string) string {
-	var encoded []byte
-	for _, unit := range utf16.Encode([]rune("\uFEFF" + content)) {
-		encoded = binary.LittleEndian.AppendUint16(encoded, unit)
-	}
-	return string(encoded)
 }
 
 func TestValuesGiveWhatHelmTemplateGives(t *testing.T) {
@@ -69,7 +61,7 @@ func TestValuesGiveWhatHelmTemplateGives(t *testing.T) {
 	}
 	s.Resources(program...)
 	// Helm 4 can't read UTF-16, so it was given the same text in UTF-8.
-	s.Write("values/utf16-0.yaml", asUTF16("colour: grün\r\n"))
+	s.Write("values/utf16-0.yaml", string(encoded.UTF16(binary.LittleEndian, "\uFEFFcolour: grün\r\n")))
 
 	s.Up("--skip-preview")
 	for name, want := range expected {
