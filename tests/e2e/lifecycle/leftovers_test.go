@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,11 +11,7 @@ import (
 )
 
 func claimWithHook(name string) []string {
-	return []string{
-		"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: " + name + "}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}",
-		strings.Replace(e2e.Job(name, "{helm.sh/hook: post-install}", ""), "      containers:",
-			"      volumes: [{name: data, persistentVolumeClaim: {claimName: "+name+"}}]\n      containers:", 1),
-	}
+	return []string{e2e.Claim(name), e2e.Mounting(e2e.Job(name, "{helm.sh/hook: post-install}", ""), name)}
 }
 
 func TestWhatHooksLeftBehindHoldsUpNeitherAPruneNorADestroy(t *testing.T) {

@@ -59,15 +59,7 @@ func hook(event, script string) string {
 	return e2e.Job(own+event, "{helm.sh/hook: "+event+"}", script)
 }
 
-// annotated adds annotations, the inside of a YAML map on one line, to a manifest that has none.
-func annotated(manifest, annotations string) string {
-	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  annotations: {"+annotations+"}\n", 1)
-}
-
-// when keeps manifests in the render only while a template condition holds.
-func when(condition string, manifests ...string) string {
-	return "{{ if " + condition + " }}\n" + e2e.Documents(manifests...) + "\n{{ end }}"
-}
+var annotated, when = e2e.Annotated, e2e.When
 
 // history returns a release's records, oldest first, each as "revision status".
 func history(k *cluster.Kube, release string) []string {

@@ -89,6 +89,36 @@ spec:
 `, name, annotations, scripted(script))
 }
 
+// Claim is a volume claim of the default class.
+func Claim(name string) string {
+	return fmt.Sprintf(`apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: %s
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+`, name)
+}
+
+// Mounting makes the pod of a Deployment or a Job mount a volume claim.
+func Mounting(workload, claim string) string {
+	return InPod(workload, "volumes: [{name: data, persistentVolumeClaim: {claimName: "+claim+"}}]")
+}
+
+// InPod adds a field, written on one line, to the pod of a Deployment or a Job.
+func InPod(workload, field string) string {
+	return strings.Replace(workload, "      containers:", "      "+field+"\n      containers:", 1)
+}
+
+// Annotated adds annotations, the inside of a YAML map on one line, to a manifest that has none.
+func Annotated(manifest, annotations string) string {
+	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  annotations: {"+annotations+"}\n", 1)
+}
+
+// When keeps manifests in the render only while a template condition holds.
+func When(condition string, manifests ...string) string {
+	return "{{ if " + condition + " }}\n" + Documents(manifests...) + "\n{{ end }}"
+}
+
 func scripted(script string) string {
 	if script == "" {
 		return "{}"

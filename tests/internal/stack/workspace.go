@@ -139,7 +139,23 @@ func (w *Workspace) InstallPlugin(kind, name, version, program string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	return os.Symlink(program, filepath.Join(dir, "pulumi-"+kind+"-"+name))
+	link := filepath.Join(dir, "pulumi-"+kind+"-"+name)
+	if err := os.RemoveAll(link); err != nil {
+		return err
+	}
+	return os.Symlink(program, link)
+}
+
+// UseProvider makes later commands run the helmchain plugin of a released commit. With no commit, they run today's.
+func (w *Workspace) UseProvider(commit string) error {
+	program, err := providerPath()
+	if commit != "" {
+		program, err = tools.Path(tools.Released(commit))
+	}
+	if err != nil {
+		return err
+	}
+	return w.InstallPlugin("resource", "helmchain", cmp.Or(os.Getenv("HELMCHAIN_VERSION"), "0.1.0"), program)
 }
 
 func (w *Workspace) installPlugins(opts Options) error {
@@ -156,7 +172,7 @@ func (w *Workspace) installPlugins(opts Options) error {
 		err = install("resource", "kubernetes", tools.PeerVersion, func() (string, error) { return tools.Path(tools.Peer) })
 	}
 	if err == nil && !opts.NoProvider {
-		err = install("resource", "helmchain", cmp.Or(os.Getenv("HELMCHAIN_VERSION"), "0.1.0"), providerPath)
+		err = w.UseProvider("")
 	}
 	return err
 }

@@ -13,8 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/proc"
 )
 
-// cached returns the pinned version of a program, and builds it on first use. Of several processes that ask at once,
-// one builds and the others wait.
+// cached returns the pinned version of a program, and builds it on first use.
 func (r recipe) cached(cache string, tool Tool, program string) (string, error) {
 	root, err := Checkout()
 	if err != nil {
@@ -25,12 +24,20 @@ func (r recipe) cached(cache string, tool Tool, program string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, string(tool)+"-"+version)
-	path := filepath.Join(dir, program)
+	return buildOnce(filepath.Join(cache, string(tool)+"-"+version, program), func(output string) error {
+		fmt.Fprintf(os.Stderr, "Building %s %s into %s. This happens once, and takes about %d min on two cores.\n",
+			tool, version, cache, r.coldMinutes)
+		return r.build(source, version, output)
+	})
+}
+
+// buildOnce returns path, and builds it if it is missing. Of several processes that ask at once, one builds and the
+// others wait.
+func buildOnce(path string, build func(output string) error) (string, error) {
 	if exists(path) {
 		return path, nil
 	}
-
+	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -42,9 +49,7 @@ func (r recipe) cached(cache string, tool Tool, program string) (string, error) 
 	if exists(path) {
 		return path, nil
 	}
-	fmt.Fprintf(os.Stderr, "Building %s %s into %s. This happens once, and takes about %d min on two cores.\n",
-		tool, version, cache, r.coldMinutes)
-	if err := r.build(source, version, path+".partial"); err != nil {
+	if err := build(path + ".partial"); err != nil {
 		return "", err
 	}
 	return path, os.Rename(path+".partial", path)

@@ -26,7 +26,11 @@ const PeerVersion = "4.24.1"
 
 // ForTests lists the programs that `make test` needs.
 func ForTests() []Tool {
-	return []Tool{Etcd, APIServer, ControllerManager, Scheduler, Kwok, Pulumi, YAMLHost, Helm3, Helm4, Peer}
+	needed := []Tool{Etcd, APIServer, ControllerManager, Scheduler, Kwok, Pulumi, YAMLHost, Helm3, Helm4, Peer}
+	for _, commit := range Releases {
+		needed = append(needed, Released(commit))
+	}
+	return needed
 }
 
 // A recipe says how to recognise a suitable copy of a program, and how to build one.

@@ -37,6 +37,9 @@ func Path(tool Tool) (string, error) {
 }
 
 func locate(tool Tool) (string, error) {
+	if commit, ok := strings.CutPrefix(string(tool), releasedPrefix); ok {
+		return releasedPlugin(commit)
+	}
 	r, ok := catalog[tool]
 	if !ok {
 		return "", errors.New("no such tool")
