@@ -129,6 +129,9 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	if err != nil {
 		return nil, err
 	}
+	if len(result.Unfollowed) > 0 {
+		d.unchecked("the part of values.schema.json that lies outside the chart, which is never read: %s", report.Some(result.Unfollowed, 3))
+	}
 	record := release.NewRecord(result)
 	all := record.All()
 	object.Place(all, d.in.Release.Namespace, object.Scopes(d.scene.Model.APIs.Scope).With(all))

@@ -98,7 +98,7 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 	if !d.hasSecrets() {
 		return text
 	}
-	aboutSchema := strings.Contains(text, "schema(s)")
+	aboutSchema := errors.Is(failure, render.ErrSchema)
 	switch _, other := d.renderAltered(ctx, aboutSchema); {
 	case other != nil:
 		return redact.Differences(text, other.Error())

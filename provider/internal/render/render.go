@@ -24,6 +24,9 @@ const MaxObjects = 10_000
 // ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
 var ErrKubeVersion = errors.New("the chart requires kubeVersion")
 
+// ErrSchema marks values that a values.schema.json refuses.
+var ErrSchema = errors.New("the values don't fit the chart's values.schema.json")
+
 // Chart is a private copy of a chart, with the sub-charts that its values disable taken out.
 type Chart struct {
 	chart  *chart.Chart
@@ -85,13 +88,15 @@ type Result struct {
 	Objects []object.Object
 	Hooks   []object.Hook
 	Notes   string
+	// Unfollowed lists the references by which a values.schema.json leaves the chart.
+	Unfollowed []string
 	// Record is the release as Helm stores it, without its status.
 	Record *helmrelease.Release
 }
 
 // Render runs the templates.
 func (c *Chart) Render(options Options) (*Result, error) {
-	files, err := c.execute(options)
+	files, unfollowed, err := c.execute(options)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +105,7 @@ func (c *Chart) Render(options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Notes: notes, Record: &helmrelease.Release{
+	result := &Result{Notes: notes, Unfollowed: unfollowed, Record: &helmrelease.Release{
 		Name: options.Release.Name, Namespace: options.Release.Namespace, Version: options.Revision,
 		Chart: c.chart, Config: c.values, Hooks: hooks, Info: &helmrelease.Info{Notes: notes},
 	}}
@@ -133,19 +138,26 @@ func tooMany(count int) error {
 	return fmt.Errorf("the chart renders %d objects, and the limit is %d: split it into several charts", count, MaxObjects)
 }
 
-func (c *Chart) execute(options Options) (map[string]string, error) {
+func (c *Chart) execute(options Options) (files map[string]string, unfollowed []string, err error) {
 	kube := chartutil.KubeVersion{Version: options.KubeVersion.GitVersion, Major: options.KubeVersion.Major, Minor: options.KubeVersion.Minor}
 	if wanted := c.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, kube.Version) {
-		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
+		return nil, nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
 	}
 	capabilities := &chartutil.Capabilities{KubeVersion: kube, APIVersions: options.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
 	release := chartutil.ReleaseOptions{
 		Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
 		IsInstall: options.Install, IsUpgrade: !options.Install,
 	}
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, release, capabilities, options.SkipSchema)
+	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, release, capabilities, true)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return engine.RenderWithClientProvider(c.chart, values, options.Lookups)
+	if !options.SkipSchema {
+		merged, _ := values["Values"].(chartutil.Values)
+		if unfollowed, err = c.checkValues(merged); err != nil {
+			return nil, nil, fmt.Errorf("%w:\n%w", ErrSchema, err)
+		}
+	}
+	files, err = engine.RenderWithClientProvider(c.chart, values, options.Lookups)
+	return files, unfollowed, err
 }
