@@ -13,7 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -61,7 +61,7 @@ func (a *Applier) wait(stage, goal string) ready.Wait {
 
 // Apply writes a manifest's objects, stage by stage.
 func (a *Applier) Apply(ctx context.Context, change Change) error {
-	stages, err := plan.Install(change.Objects, change.Folder)
+	stages, err := order.Install(change.Objects, change.Folder)
 	if err != nil {
 		return err
 	}

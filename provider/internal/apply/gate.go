@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // open waits for what a stage needs. Call restore once the stage is written, whatever the outcome.
-func (a *Applier) open(ctx context.Context, stage plan.Stage, change Change) (restore func() error, err error) {
+func (a *Applier) open(ctx context.Context, stage order.Stage, change Change) (restore func() error, err error) {
 	nothing := func() error { return nil }
 	var needs, gates []ready.Target
 	for _, key := range stage.Needs {
@@ -43,7 +43,7 @@ func (a *Applier) open(ctx context.Context, stage plan.Stage, change Change) (re
 
 // relax lets a stage past the chart's own webhooks while nothing answers them.
 // On a first install Helm writes such objects before the webhook configurations, so they go unseen there too.
-func (a *Applier) relax(ctx context.Context, stage plan.Stage, objects []object.Object) (restore func() error, err error) {
+func (a *Applier) relax(ctx context.Context, stage order.Stage, objects []object.Object) (restore func() error, err error) {
 	var relaxed []object.Object
 	restore = func() error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
@@ -58,7 +58,7 @@ func (a *Applier) relax(ctx context.Context, stage plan.Stage, objects []object.
 		lenient := object.Object{Unstructured: config.DeepCopy(), Source: config.Source}
 		changed := false
 		for _, webhook := range object.Items(lenient.Object, "webhooks") {
-			if slices.ContainsFunc(stage.Objects, func(o object.Object) bool { return plan.Intercepts(webhook, o, a.plural(ctx, o)) }) {
+			if slices.ContainsFunc(stage.Objects, func(o object.Object) bool { return order.Intercepts(webhook, o, a.plural(ctx, o)) }) {
 				webhook["failurePolicy"], changed = "Ignore", true
 			}
 		}

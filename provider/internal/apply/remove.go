@@ -13,7 +13,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -28,7 +28,7 @@ type doomed struct {
 // It stops at a stage that doesn't clear, since what holds that up may need the later ones.
 func (a *Applier) Remove(ctx context.Context, objects []object.Object) error {
 	configurations := webhookConfigurations(objects)
-	for _, stage := range plan.Removal(objects) {
+	for _, stage := range order.Removal(objects) {
 		name := "removing " + stage.Name
 		report.Status(ctx, "%s", name)
 		going, err := a.choose(ctx, stage.Objects)

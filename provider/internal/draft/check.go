@@ -16,7 +16,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
@@ -84,7 +84,7 @@ func (d *Draft) Check(ctx context.Context, past Past) (Findings, error) {
 		return Findings{}, err
 	}
 	c.namespaces(ctx)
-	if _, err := plan.Install(d.Record.Objects, d.Folder.Objects); err != nil && !d.Unsure() {
+	if _, err := order.Install(d.Record.Objects, d.Folder.Objects); err != nil && !d.Unsure() {
 		c.add(validate.Fault{Detail: err.Error()})
 	}
 	if err := <-size; err != nil {

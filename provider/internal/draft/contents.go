@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
@@ -198,7 +198,7 @@ func (c *checker) allowForMutation(ctx context.Context) {
 		}
 		api, _ := c.model.APIs.Find(o.GroupVersionKind())
 		for _, configuration := range configurations {
-			if slices.ContainsFunc(object.Items(configuration.Object, "webhooks"), func(webhook map[string]any) bool { return plan.Intercepts(webhook, o, api.Resource) }) {
+			if slices.ContainsFunc(object.Items(configuration.Object, "webhooks"), func(webhook map[string]any) bool { return order.Intercepts(webhook, o, api.Resource) }) {
 				c.faults[i].Warning, c.faults[i].Detail = true, f.Detail+" (unless the webhook "+configuration.GetName()+" sets it)"
 			}
 		}

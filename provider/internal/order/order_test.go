@@ -1,4 +1,4 @@
-package plan_test
+package order_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 )
 
 type objects = []object.Object
@@ -18,7 +18,7 @@ func TestOperatorChartIsInstalledAndRemovedInTheDocumentedOrder(t *testing.T) {
 		custom("Widget", "w"), custom("Foreign", "f"), webhook("hook", "op", "widgets", "Fail"), deployment("op"), service("op"),
 		core("Secret", "token"), core("ServiceAccount", "op"), crd("Widget", "widgets", ""), namespace("ns"),
 	}
-	install, err := plan.Install(chart, nil)
+	install, err := order.Install(chart, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"CustomResourceDefinition/widgets.example.com Namespace/ns",
@@ -36,7 +36,7 @@ func TestOperatorChartIsInstalledAndRemovedInTheDocumentedOrder(t *testing.T) {
 		"Secret/token ServiceAccount/op",
 		"CustomResourceDefinition/widgets.example.com",
 		"Namespace/ns",
-	}, outline(plan.Removal(chart)))
+	}, outline(order.Removal(chart)))
 }
 
 func TestOnlyResourcesThatTheChartsOwnWebhookHandlesAreGated(t *testing.T) {
@@ -59,7 +59,7 @@ func TestOnlyResourcesThatTheChartsOwnWebhookHandlesAreGated(t *testing.T) {
 		"workload needs it":    {objects{webhook("a", "late", "*", "Fail"), service("late"), needing(deployment("late"), mouse)}, nil, "Mouse/m"},
 		"no workload selected": {objects{webhook("a", "empty", "*", "Fail"), service("empty")}, nil, "Mouse/m"},
 	} {
-		stages, err := plan.Install(append(objects{mouse, service("op"), deployment("op")}, c.more...), c.crds)
+		stages, err := order.Install(append(objects{mouse, service("op"), deployment("op")}, c.more...), c.crds)
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, outline(stages)[stageOf(stages)[mouse.Key()]], name)
 	}
@@ -67,7 +67,7 @@ func TestOnlyResourcesThatTheChartsOwnWebhookHandlesAreGated(t *testing.T) {
 
 func TestDependencyOutsideTheReleaseIsAwaitedButNotInstalled(t *testing.T) {
 	t.Parallel()
-	stages, err := plan.Install(objects{needing(deployment("app"), deployment("db"), deployment("db"))}, nil)
+	stages, err := order.Install(objects{needing(deployment("app"), deployment("db"), deployment("db"))}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"Deployment/app"}, outline(stages))
 	assert.Equal(t, []object.Key{deployment("db").Key()}, stages[0].Needs)
@@ -75,16 +75,16 @@ func TestDependencyOutsideTheReleaseIsAwaitedButNotInstalled(t *testing.T) {
 
 func TestMalformedDependsOnFailsInstallButNotRemoval(t *testing.T) {
 	t.Parallel()
-	chart := objects{deployment("app").Annotated(map[string]string{plan.DependsOn: "Deployment/db"})}
-	_, err := plan.Install(chart, nil)
+	chart := objects{deployment("app").Annotated(map[string]string{order.DependsOn: "Deployment/db"})}
+	_, err := order.Install(chart, nil)
 	assert.ErrorContains(t, err, `templates/app.yaml: Deployment ns/app: config.kubernetes.io/depends-on holds "Deployment/db"`)
-	assert.Equal(t, []string{"Deployment/app"}, outline(plan.Removal(chart)))
+	assert.Equal(t, []string{"Deployment/app"}, outline(order.Removal(chart)))
 }
 
 func TestLastCopyOfARepeatedObjectIsInstalled(t *testing.T) {
 	t.Parallel()
 	last := build("v1", "ConfigMap", "ns", "a", "data: {copy: last}")
-	stages, err := plan.Install(objects{core("ConfigMap", "a"), last}, nil)
+	stages, err := order.Install(objects{core("ConfigMap", "a"), last}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, objects{last}, stages[0].Objects)
 }

@@ -1,5 +1,5 @@
-// Package plan orders a release's objects into stages, for install and for removal. It is pure.
-package plan
+// Package order sorts a release's objects into stages, for install and for removal. It is pure.
+package order
 
 import (
 	"maps"

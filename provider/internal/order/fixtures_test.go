@@ -1,4 +1,4 @@
-package plan_test
+package order_test
 
 import (
 	"flag"
@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 )
 
 // TestMain fixes the seed. Pass -rapid.seed=0 for a random one.
@@ -72,11 +72,11 @@ func needing(o object.Object, needed ...object.Object) object.Object {
 		}
 		references = append(references, n.Kind().Group+scope+"/"+n.GetKind()+"/"+n.GetName())
 	}
-	return o.Annotated(map[string]string{plan.DependsOn: strings.Join(references, ", ")})
+	return o.Annotated(map[string]string{order.DependsOn: strings.Join(references, ", ")})
 }
 
 // outline describes each stage on a line: the sorted names of its objects, then of its gates.
-func outline(stages []plan.Stage) []string {
+func outline(stages []order.Stage) []string {
 	var lines []string
 	for _, stage := range stages {
 		var names, gates []string
@@ -93,7 +93,7 @@ func outline(stages []plan.Stage) []string {
 	return lines
 }
 
-func stageOf(stages []plan.Stage) map[object.Key]int {
+func stageOf(stages []order.Stage) map[object.Key]int {
 	index := map[object.Key]int{}
 	for i, stage := range stages {
 		for _, o := range stage.Objects {

@@ -1,4 +1,4 @@
-package plan_test
+package order_test
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 )
 
 var (
@@ -73,19 +73,19 @@ func drawRelease(t *rapid.T, maxNeeds int) release {
 	return r
 }
 
-func forAnyRelease(t *testing.T, property func(t *rapid.T, r release, install, removal []plan.Stage)) {
+func forAnyRelease(t *testing.T, property func(t *rapid.T, r release, install, removal []order.Stage)) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		r := drawRelease(t, rapid.IntRange(0, 2).Draw(t, "maxNeeds"))
-		install, err := plan.Install(r.objects, nil)
+		install, err := order.Install(r.objects, nil)
 		require.NoError(t, err)
-		property(t, r, install, plan.Removal(r.objects))
+		property(t, r, install, order.Removal(r.objects))
 	})
 }
 
 func TestEveryObjectIsInExactlyOneStage(t *testing.T) {
-	forAnyRelease(t, func(t *rapid.T, r release, install, removal []plan.Stage) {
-		for _, stages := range [][]plan.Stage{install, removal} {
+	forAnyRelease(t, func(t *rapid.T, r release, install, removal []order.Stage) {
+		for _, stages := range [][]order.Stage{install, removal} {
 			count := 0
 			for _, stage := range stages {
 				require.NotEmpty(t, stage.Name)
@@ -102,7 +102,7 @@ func TestEveryObjectIsInExactlyOneStage(t *testing.T) {
 }
 
 func TestNamespacesAndCRDsComeBeforeTheirUsersAndGoAfter(t *testing.T) {
-	forAnyRelease(t, func(t *rapid.T, r release, install, removal []plan.Stage) {
+	forAnyRelease(t, func(t *rapid.T, r release, install, removal []order.Stage) {
 		installed, removed := stageOf(install), stageOf(removal)
 		for _, e := range r.implied {
 			require.Less(t, installed[e.to], installed[e.from], e)
@@ -112,7 +112,7 @@ func TestNamespacesAndCRDsComeBeforeTheirUsersAndGoAfter(t *testing.T) {
 }
 
 func TestDependsOnOrdersInstallAndIsReversedForRemoval(t *testing.T) {
-	forAnyRelease(t, func(t *rapid.T, r release, install, removal []plan.Stage) {
+	forAnyRelease(t, func(t *rapid.T, r release, install, removal []order.Stage) {
 		installed, removed := stageOf(install), stageOf(removal)
 		for _, e := range r.declared {
 			require.Less(t, installed[e.to], installed[e.from], e)
@@ -123,7 +123,7 @@ func TestDependsOnOrdersInstallAndIsReversedForRemoval(t *testing.T) {
 }
 
 func TestCustomResourcesAreRemovedBeforeAllThatDoesNotDependOnOne(t *testing.T) {
-	forAnyRelease(t, func(t *rapid.T, r release, _, removal []plan.Stage) {
+	forAnyRelease(t, func(t *rapid.T, r release, _, removal []order.Stage) {
 		var needsCustom func(object.Key) bool
 		needsCustom = func(key object.Key) bool {
 			return key.Group == "example.com" ||
@@ -145,7 +145,7 @@ func TestCustomResourcesAreRemovedBeforeAllThatDoesNotDependOnOne(t *testing.T) 
 
 func TestGateIsAlwaysOnAWorkloadOfAnEarlierStage(t *testing.T) {
 	gates := 0
-	forAnyRelease(t, func(t *rapid.T, _ release, install, _ []plan.Stage) {
+	forAnyRelease(t, func(t *rapid.T, _ release, install, _ []order.Stage) {
 		installed := stageOf(install)
 		for i, stage := range install {
 			for _, gate := range stage.Gates {
@@ -159,12 +159,12 @@ func TestGateIsAlwaysOnAWorkloadOfAnEarlierStage(t *testing.T) {
 }
 
 func TestInputOrderDoesNotMatter(t *testing.T) {
-	forAnyRelease(t, func(t *rapid.T, r release, install, removal []plan.Stage) {
+	forAnyRelease(t, func(t *rapid.T, r release, install, removal []order.Stage) {
 		shuffled := rapid.Permutation(r.objects).Draw(t, "shuffled")
-		again, err := plan.Install(shuffled, nil)
+		again, err := order.Install(shuffled, nil)
 		require.NoError(t, err)
 		require.Equal(t, outline(install), outline(again))
-		require.Equal(t, outline(removal), outline(plan.Removal(shuffled)))
+		require.Equal(t, outline(removal), outline(order.Removal(shuffled)))
 	})
 }
 
@@ -179,11 +179,11 @@ func TestCycleIsListedEdgeByEdgeAndStillRemovable(t *testing.T) {
 		bystander := needing(core("ConfigMap", "bystander"), objects[0])
 		all := rapid.Permutation(append(slices.Clone(objects), bystander)).Draw(t, "manifest")
 
-		_, err := plan.Install(all, nil)
+		_, err := order.Install(all, nil)
 		for i := range size {
 			require.ErrorContains(t, err, objects[i].Key().String()+" -> "+objects[(i+1)%size].Key().String())
 		}
 		require.NotContains(t, err.Error(), "bystander")
-		require.Len(t, stageOf(plan.Removal(all)), len(all))
+		require.Len(t, stageOf(order.Removal(all)), len(all))
 	})
 }

@@ -1,4 +1,4 @@
-package plan
+package order
 
 import "github.com/helmchain/pulumi-helmchain/provider/internal/object"
 
