@@ -7,13 +7,11 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -23,12 +21,11 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if request.GetType() != spec.Chart {
 		return nil, fmt.Errorf("%s is not a component of this provider", request.GetType())
 	}
-	connection, err := grpc.NewClient(request.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
+	h.called.Store(true)
+	monitor, err := h.connectMonitor(request)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to the engine: %w", err)
+		return nil, err
 	}
-	defer connection.Close()
-	monitor := rpc.NewResourceMonitorClient(connection)
 	raw, err := unmarshal(request.GetInputs())
 	if err != nil {
 		return nil, err
@@ -51,21 +48,30 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	}
 	releaseURN := releaseOf(resource.URN(chart.GetUrn()))
 	dependencies := dependenciesOf(request)
-	n := h.run.note(releaseURN)
-	n.constructed, n.preview = true, request.GetDryRun()
+	n := h.note(releaseURN)
+	n.constructed = true
+	n.preview = request.GetDryRun()
+	n.deleteBeforeReplace = request.DeleteBeforeReplace
 	n.origin = object.Digest(slices.Sorted(slices.Values(request.GetInputDependencies()["kubeconfig"].GetUrns())))
-	if n.links, err = h.links(ctx, monitor, dependencies); err != nil {
+	if n.links, err = h.linksTo(ctx, monitor, dependencies); err != nil {
 		return nil, err
 	}
-	if site := h.siteOf(releaseURN, in); n.preview && h.config.PreviewMode == alwaysConnect && !site.unknown {
+	if connection := h.connectionOf(releaseURN, in); n.preview && h.config.PreviewMode == chain.AlwaysConnect && !connection.IsUnknown() {
 		// Even when nothing has changed.
-		if _, err := h.forPreview(ctx, site); err != nil {
+		if _, err := connection.ForPreview(ctx, h.config.PreviewMode); err != nil {
 			return nil, err
 		}
 	}
+	registration := h.releaseRequest(request, chart.GetUrn(), dependencies)
+	if n.preview {
+		h.declare(ctx, releaseURN, registration.GetAliases())
+	}
 	<-fetched
 
-	child, err := monitor.RegisterResource(ctx, h.releaseRequest(request, chart.GetUrn(), dependencies))
+	child, err := monitor.RegisterResource(ctx, registration)
+	if err != nil || child.GetResult() != rpc.Result_SUCCESS {
+		h.noteFailure(releaseURN)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +79,6 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if err != nil {
 		return nil, err
 	}
-	// A Release that --target leaves out is never checked.
-	h.run.sight(object.Release{Namespace: textAt(outputs, "status", "namespace"), Name: textAt(outputs, "status", "name")})
 	response := &rpc.ConstructResponse{Urn: chart.GetUrn(), StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
 	if response.State, err = marshal(chartOutputs(outputs, in, n)); err != nil {
 		return nil, err
@@ -84,6 +88,19 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	}
 	_, err = monitor.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: chart.GetUrn(), Outputs: response.State})
 	return response, err
+}
+
+// declare tells a preview that the program has a Release, which is never checked if --target leaves it out.
+func (h *provider) declare(ctx context.Context, urn resource.URN, aliases []*rpc.Alias) {
+	names := []string{object.Digest(urn)}
+	for _, alias := range aliases {
+		names = append(names, object.Digest(alias.GetUrn()))
+	}
+	h.run.Declare(names...)
+	if h.run.Volunteer() {
+		h.monitor.Load().releases(ctx)
+		h.reporter.Store(true)
+	}
 }
 
 func releaseOf(chart resource.URN) resource.URN {
@@ -111,12 +128,12 @@ func chartOutputs(release property.Map, in *inputs, n *note) property.Map {
 		apis, dependsOn := []string{}, []string{}
 		recode(known(own.AsMap().Get("apis")), &apis)
 		if expected, err := in.expectation(); err == nil {
-			apis = append(apis, expected.awaited...)
+			apis = append(apis, expected.Awaited...)
 		}
 		for _, dependency := range n.links {
-			dependsOn = append(dependsOn, string(dependency.urn))
+			dependsOn = append(dependsOn, dependency.ID)
 		}
-		outputs["provides"] = property.New(own.AsMap().Set("apis", toProperty(apis)).Set("dependsOn", toProperty(dependsOn)))
+		outputs["provides"] = property.New(own.AsMap().Set("apis", toProperty(apis)).Set("dependsOn", toProperty(dependsOn))).WithSecret(own.Secret())
 	}
 	return property.NewMap(outputs)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
@@ -11,6 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
@@ -28,24 +31,61 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 	in, failures := decodeInputs(markCredentials(request.Inputs))
 	d := decoder{failures: failures}
 	if len(failures) == 0 {
-		in.noteSecrets(ctx)
-		h.settleName(&d, request, in)
-		h.summarize(ctx, &d, request.Urn, in)
-		h.run.note(request.Urn).inputs = in
-		h.run.sight(in.release())
+		n := h.note(request.Urn)
+		// For a replacement the engine checks again, without the old inputs.
+		if n.creating = request.State.Len() == 0; !n.creating {
+			n.previousInputs, _ = decodeInputs(request.State)
+		}
+		in.hideSecrets(ctx)
+		autoNamed := in.Release.Name == ""
+		h.settleName(&d, request.Urn, in)
+		chart := h.summarize(ctx, &d, request.Urn, in)
+		n.inputs = in
+		h.enter(request.Urn, autoNamed, chart)
 	}
-	return p.CheckResponse{Inputs: in.raw, Failures: discreet(ctx, d.failures)}, nil
+	if len(d.failures) > 0 {
+		h.noteFailure(request.Urn)
+	}
+	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, nil
 }
 
-// discreet removes secrets from failures. The engine quotes the unchecked value of a failure's property,
-// so one that may hold a credential is named in the reason alone.
-func discreet(ctx context.Context, failures []p.CheckFailure) []p.CheckFailure {
+// enter tells the run of a resource that has been checked, and notes in its inputs that it was in the program.
+func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) {
+	n, began := h.note(urn), h.run.Began()
+	in := n.inputs
+	n.member = chain.Member{
+		Resource: object.Digest(urn), Name: urn.Name(), Release: in.Release,
+		AllowDestructive: in.AllowDestructiveReplace, ProtectData: h.protects(in),
+	}
+	if n.previous != nil {
+		n.member.Added = n.previous.Added
+	} else if n.previousInputs == nil {
+		n.member.Added = began
+	}
+	if isNew := n.member.Added == began; isNew && autoNamed && chart != nil {
+		decisive, _ := in.decisive() // Check has reported the error.
+		n.member.Likeness = h.run.Digest(chart.Name, decisive.Values)
+	}
+	h.run.Enter(n.member)
+
+	// Storing it costs a write of the state, so it is only for a Chart that may have something to lose.
+	in.raw = in.raw.Delete(seenInput)
+	tracked := n.constructed && n.previousInputs != nil && (n.previous == nil || n.previous.MayLoseData())
+	if tracked && n.preview {
+		in.raw = in.raw.Set(seenInput, unknownValue)
+	} else if tracked {
+		in.raw = in.raw.Set(seenInput, property.New(strconv.FormatInt(began, 10)))
+	}
+}
+
+// withoutSecretsIn removes secrets from failures. The engine quotes the unchecked value of a failure's property,
+// so one that may hold a credential, or that is misspelt, is named in the reason alone.
+func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.CheckFailure) []p.CheckFailure {
 	for i, failure := range failures {
 		failures[i].Reason = report.Secrets(ctx).Clean(failure.Reason)
-		for _, prefix := range []string{"chart", "value", "repo", "kube", "expectedCrds"} {
-			if strings.HasPrefix(failure.Property, prefix) {
-				failures[i].Property = ""
-			}
+		name, _, _ := strings.Cut(strings.ReplaceAll(failure.Property, "[", "."), ".")
+		if !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name && !f.Confidential }) {
+			failures[i].Property = ""
 		}
 	}
 	return failures
@@ -54,7 +94,7 @@ func discreet(ctx context.Context, failures []p.CheckFailure) []p.CheckFailure {
 var urlWithLogin = regexp.MustCompile(`://[^/]*@`)
 
 func markCredentials(raw property.Map) property.Map {
-	raw = markSecrets(spec.Inputs, raw)
+	raw = markSecrets(new(spec.Inputs).Fields(), raw)
 	if urlWithLogin.MatchString(textAt(raw, "chart")) {
 		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
 	}
@@ -65,64 +105,42 @@ func markCredentials(raw property.Map) property.Map {
 	return raw
 }
 
-// noteSecrets keeps the secret inputs out of ctx's messages. Values files are added when they are read.
-func (in *inputs) noteSecrets(ctx context.Context) {
-	var visit func(v property.Value, secret bool)
-	visit = func(v property.Value, secret bool) {
-		switch secret = secret || v.Secret(); {
-		case v.IsString() && secret:
-			report.Secrets(ctx).Add(v.AsString())
-		case v.IsMap():
-			for _, item := range v.AsMap().All {
-				visit(item, secret)
-			}
-		case v.IsArray():
-			for _, item := range v.AsArray().All {
-				visit(item, secret)
-			}
-		}
-	}
-	// A kubeconfig is never quoted, and its path and address are needed in messages. A release's name is in its ID.
-	visit(property.New(in.raw.Delete("kubeconfig", "name", "namespace")), false)
-}
-
 // settleName fills in the release's name and namespace. A default sticks to the one in the state.
-func (h *provider) settleName(d *decoder, request p.CheckRequest, in *inputs) {
-	n := h.run.note(request.Urn)
-	// For a replacement the engine checks again, without the old inputs.
-	if request.State.Len() > 0 {
-		n.held = object.Release{Namespace: textAt(request.State, "namespace"), Name: textAt(request.State, "name")}
+func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
+	var held object.Release
+	if previous := h.note(urn).previousInputs; previous != nil {
+		held = previous.Release
 	}
-	site := h.siteOf(request.Urn, in)
-	if n.autoNamed = in.Name == "" && !in.unknown("name"); n.autoNamed {
-		in.Name = cmp.Or(n.held.Name, request.Urn.Name())
-		in.raw = in.raw.Set("name", property.New(in.Name))
+	connection, release := h.connectionOf(urn, in), &in.Release
+	if release.Name == "" && !in.unknown(&release.Name) {
+		release.Name = cmp.Or(held.Name, urn.Name())
+		in.raw = in.raw.Set("name", property.New(release.Name))
 	}
-	if in.Namespace == "" && !in.unknown("namespace") {
-		in.Namespace = cmp.Or(n.held.Namespace, h.config.Namespace)
-		if in.Namespace == "" {
-			in.Namespace = "default"
-			if target, err := site.target(); err == nil {
-				in.Namespace = target.Namespace
+	if release.Namespace == "" && !in.unknown(&release.Namespace) {
+		release.Namespace = cmp.Or(held.Namespace, h.config.Namespace)
+		if release.Namespace == "" {
+			release.Namespace = "default"
+			if target, err := connection.Target(); err == nil {
+				release.Namespace = target.Namespace
 			}
 		}
-		in.raw = in.raw.Set("namespace", property.New(in.Namespace))
+		in.raw = in.raw.Set("namespace", property.New(release.Namespace))
 	}
-	if !in.unknown("name") && (len(in.Name) > longestReleaseName || len(validation.IsDNS1123Subdomain(in.Name)) > 0) {
-		d.fail("name", "%q can't name a Helm release: set `name` to at most %d lowercase letters, digits, '-' and '.'", in.Name, longestReleaseName)
+	if !in.unknown(&release.Name) && (len(release.Name) > longestReleaseName || len(validation.IsDNS1123Subdomain(release.Name)) > 0) {
+		d.fail("name", "%q can't name a Helm release: set `name` to at most %d lowercase letters, digits, '-' and '.'", release.Name, longestReleaseName)
 	}
-	if problems := validation.IsDNS1123Label(in.Namespace); !in.unknown("namespace") && len(problems) > 0 {
-		d.fail("namespace", "%q can't name a namespace: %s", in.Namespace, strings.Join(problems, "; "))
+	if problems := validation.IsDNS1123Label(release.Namespace); !in.unknown(&release.Namespace) && len(problems) > 0 {
+		d.fail("namespace", "%q can't name a namespace: %s", release.Namespace, strings.Join(problems, "; "))
 	}
-	if !in.unknown("name", "namespace") {
-		holder := h.run.holders.get(onSite[object.Release]{site.key, in.release()}, func() resource.URN { return request.Urn })
-		if holder != request.Urn {
-			d.fail("name", "release %s is also the release of %s: give one of them another `name`", in.release(), holder)
+	if !in.nameUnknown() {
+		if holder := h.holders.get(heldRelease{connection.Key, *release}, func() resource.URN { return urn }); holder != urn {
+			d.fail("name", "release %s is also the release of %s: give one of them another `name`", release, holder)
 		}
 	}
 }
 
-func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) {
+// summarize adds the inputs that sum up the chart and the dependencies, and returns the chart if it is known.
+func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) *source.Chart {
 	values, err := in.values()
 	if err == nil {
 		_, err = values.Merged()
@@ -131,7 +149,8 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 		d.fail("values", "%v", err)
 	}
 	digest, version := unknownValue, unknownValue
-	if chart, err := h.fetch(ctx, in); err != nil {
+	chart, err := h.fetch(ctx, in)
+	if err != nil {
 		d.fail("chart", "%v", err)
 	} else if chart != nil {
 		digest, version = property.New(chart.Digest), property.New(chart.Version)
@@ -141,9 +160,12 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 	expected, err := in.expectation()
 	if err != nil {
 		d.fail("expectedCrds", "%v", err)
-	} else if apis := digestOf(append(closure(h.run.note(urn).links), expected)); !apis.IsNull() {
-		in.raw = in.raw.Set(dependencyAPIs, apis)
+	} else if sum := chain.Sum(append(chain.Closure(h.note(urn).links), expected)); sum.Unknown {
+		in.raw = in.raw.Set(dependencyAPIs, unknownValue)
+	} else if sum.Digest != "" {
+		in.raw = in.raw.Set(dependencyAPIs, property.New(sum.Digest).WithSecret(sum.Secret))
 	}
+	return chart
 }
 
 // fetch returns the chart, or nil if it takes an input that is not known yet.
@@ -156,7 +178,7 @@ func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error)
 		return nil, err
 	}
 	chart, err := h.fetcher.Fetch(ctx, from)
-	if err != nil && in.unknown("repositoryOpts", "keyring", "plainHttp") {
+	if err != nil && in.accessUnknown() {
 		return nil, nil
 	}
 	return chart, err

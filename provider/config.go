@@ -9,43 +9,24 @@ import (
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// The values of previewMode, besides its default.
-const (
-	neverConnect  = "offline"
-	alwaysConnect = "cluster"
-)
-
-type config struct {
-	Kubeconfig        string   `json:"kubeconfig"`
-	Context           string   `json:"context"`
-	Namespace         string   `json:"namespace"`
-	PreviewMode       string   `json:"previewMode"`
-	KubeVersion       string   `json:"kubeVersion"`
-	APIVersions       []string `json:"apiVersions"`
-	ClusterIdentifier string   `json:"clusterIdentifier"`
-	DeleteUnreachable bool     `json:"deleteUnreachable"`
-	Driver            string   `json:"driver"`
-	QPS               float32  `json:"qps"`
-	Burst             int      `json:"burst"`
-}
-
-func decodeConfig(properties property.Map) (config, []p.CheckFailure) {
-	var c config
+func decodeConfig(properties property.Map) (spec.Config, []p.CheckFailure) {
+	var c spec.Config
 	d := decoder{fromText: true}
 	// The engine keeps these two among the provider's own.
-	d.into(&c, spec.Config, properties.Delete("version", "pluginDownloadURL"))
+	d.decode(c.Fields(), properties.Delete("version", "pluginDownloadURL"))
+	c.Kube.Burst = max(c.Kube.Burst, 1)
 	d.refuseEmptyKubeconfig(properties)
-	if c.KubeVersion != "" {
-		if _, err := model.Offline(c.KubeVersion, nil); err != nil {
+	if c.Offline.KubeVersion != "" {
+		if _, err := model.Offline(c.Offline.KubeVersion, nil); err != nil {
 			d.fail("kubeVersion", "%v", err)
 		}
 	}
-	d.checkAPINames("apiVersions", c.APIVersions)
+	d.checkAPINames("apiVersions", c.Offline.APIVersions)
 	return c, d.failures
 }
 
@@ -56,13 +37,9 @@ func (d *decoder) refuseEmptyKubeconfig(properties property.Map) {
 	}
 }
 
-func (c config) settings() kube.Settings {
-	return kube.Settings{Kubeconfig: c.Kubeconfig, Context: c.Context, QPS: c.QPS, Burst: max(c.Burst, 1)}
-}
-
 func checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
-	_, failures := decodeConfig(request.Inputs)
-	return p.CheckResponse{Inputs: markSecrets(spec.Config, request.Inputs), Failures: discreet(ctx, failures)}, nil
+	c, failures := decodeConfig(request.Inputs)
+	return p.CheckResponse{Inputs: markSecrets(c.Fields(), request.Inputs), Failures: withoutSecretsIn(ctx, c.Fields(), failures)}, nil
 }
 
 func (h *provider) configure(_ context.Context, request p.ConfigureRequest) error {
@@ -93,7 +70,7 @@ func diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, err
 		was = request.State
 	}
 	changes := map[string]p.PropertyDiff{}
-	for _, f := range append([]spec.Field{{Name: "version"}}, spec.Config...) {
+	for _, f := range append([]spec.Field{{Name: "version"}}, new(spec.Config).Fields()...) {
 		if before, after := was.Get(f.Name), request.Inputs.Get(f.Name); fmt.Sprint(known(before)) != fmt.Sprint(known(after)) {
 			changes[f.Name] = p.PropertyDiff{Kind: diffKind(before, after), InputDiff: true}
 		}
@@ -124,25 +101,25 @@ func diffKind(before, after property.Value) p.DiffKind {
 }
 
 // movesCluster errs towards yes. Replacing a release on its own cluster only relabels it.
-func movesCluster(ctx context.Context, before, after config) (bool, error) {
+func movesCluster(ctx context.Context, before, after spec.Config) (bool, error) {
 	if before.ClusterIdentifier != "" && after.ClusterIdentifier != "" {
 		return before.ClusterIdentifier != after.ClusterIdentifier, nil
 	}
-	if before.Kubeconfig == after.Kubeconfig && before.Context == after.Context {
+	if before.Kube.Kubeconfig == after.Kube.Kubeconfig && before.Kube.Context == after.Kube.Context {
 		return false, nil
 	}
-	old, now := newSite(before.settings()), newSite(after.settings())
-	if err := now.malformed(); err != nil {
+	old, now := chain.NewConnection(before.Kube), chain.NewConnection(after.Kube)
+	if err := now.Malformed(); err != nil {
 		return false, err
 	}
 	// With no kubeconfig, as in an offline preview, nothing shows a move.
-	if now.server() == "" || now.server() == old.server() {
+	if now.Server() == "" || now.Server() == old.Server() {
 		return false, nil
 	}
 	// The engine doesn't say whether this is a preview.
-	if after.PreviewMode == neverConnect {
+	if after.PreviewMode == chain.NeverConnect {
 		return true, nil
 	}
-	uid := now.uid(ctx)
-	return uid == "" || uid != old.uid(ctx), nil
+	uid := now.UID(ctx)
+	return uid == "" || uid != old.UID(ctx), nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -25,15 +26,32 @@ func (d *decoder) fail(path, format string, args ...any) {
 	d.failures = append(d.failures, p.CheckFailure{Property: path, Reason: fmt.Sprintf(format, args...)})
 }
 
-// into decodes properties into a struct with JSON tags. Assets and free-form values are only checked.
-func (d *decoder) into(target any, fields []spec.Field, properties property.Map) {
-	data, err := json.Marshal(d.fields("", fields, properties))
-	if err == nil {
-		err = json.Unmarshal(data, target)
+// decode puts properties in the places that their fields point to, and returns the places of those that are partly unknown.
+func (d *decoder) decode(fields []spec.Field, properties property.Map) (unknowns map[any]bool) {
+	unknowns = map[any]bool{}
+	var assign func(fields []spec.Field, plain map[string]any, path ...string)
+	assign = func(fields []spec.Field, plain map[string]any, path ...string) {
+		for _, f := range fields {
+			path := append(slices.Clip(path), f.Name)
+			value := at(properties, path...)
+			switch into := f.Into.(type) {
+			case nil:
+				inner, _ := plain[f.Name].(map[string]any)
+				assign(f.Type.Fields, inner, path...)
+				continue
+			case *property.Value:
+				*into = value
+			case *time.Duration:
+				count, _ := plain[f.Name].(float64)
+				*into = seconds(count)
+			default:
+				recode(plain[f.Name], into)
+			}
+			unknowns[f.Into] = value.HasComputed()
+		}
 	}
-	if err != nil {
-		d.fail("", "%v", err)
-	}
+	assign(fields, d.fields("", fields, properties))
+	return unknowns
 }
 
 func (d *decoder) fields(prefix string, fields []spec.Field, properties property.Map) map[string]any {

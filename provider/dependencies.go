@@ -5,47 +5,29 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// link is a dependency, as the engine shows it.
-type link struct {
-	urn resource.URN
-	// next holds its own dependencies, which only a Chart shows.
-	next []*link
-	// site is the key of its site if this process serves it. The others are from its `provides`.
-	site, cluster, clusterUID string
-	// digest changes when its APIs do. It is empty if it brings none, and meaningless if unsure.
-	digest string
-	unsure bool
-	// awaited names the APIs to wait for, since its own completion doesn't show that they are served.
-	awaited []string
-	// describe gives it as the model takes it. It may be slow in a preview.
-	describe func(ctx context.Context, base model.Base, preview bool) model.Dependency
-}
-
 type fetchedLink struct {
-	link *link
+	link *chain.Link
 	err  error
 }
 
-// links asks the engine about resources, once for each in a run. Those that can bring nothing are left out.
-func (h *provider) links(ctx context.Context, monitor rpc.ResourceMonitorClient, urns []string) ([]*link, error) {
-	var links []*link
+// linksTo asks the engine about resources, once for each in a run. Those that can bring nothing are left out.
+func (h *provider) linksTo(ctx context.Context, monitor *monitor, urns []string) ([]*chain.Link, error) {
+	var links []*chain.Link
 	for _, text := range urns {
 		urn := resource.URN(text)
 		if kind := string(urn.Type()); kind != spec.Chart && kind != spec.Release && !strings.HasPrefix(kind, "kubernetes:") {
@@ -55,7 +37,7 @@ func (h *provider) links(ctx context.Context, monitor rpc.ResourceMonitorClient,
 		if chart, ok := strings.CutSuffix(string(urn.QualifiedType()), spec.Chart+"$"+spec.Release); ok {
 			urn = resource.URN(strings.Replace(text, chart+spec.Chart+"$"+spec.Release, chart+spec.Chart, 1))
 		}
-		fetched := h.run.links.get(urn, func() (f fetchedLink) {
+		fetched := h.links.get(urn, func() (f fetchedLink) {
 			f.link, f.err = h.link(ctx, monitor, urn)
 			return f
 		})
@@ -69,18 +51,10 @@ func (h *provider) links(ctx context.Context, monitor rpc.ResourceMonitorClient,
 	return links, nil
 }
 
-func (h *provider) link(ctx context.Context, monitor rpc.ResourceMonitorClient, urn resource.URN) (*link, error) {
-	arguments, err := marshal(property.NewMap(map[string]property.Value{"urn": property.New(string(urn))}))
-	if err != nil {
-		return nil, err
-	}
-	response, err := monitor.Invoke(ctx, &rpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:getResource", Args: arguments, AcceptResources: true})
+func (h *provider) link(ctx context.Context, monitor *monitor, urn resource.URN) (*chain.Link, error) {
+	answer, err := monitor.invoke(ctx, "getResource", "urn", string(urn))
 	if err != nil {
 		return nil, fmt.Errorf("reading the dependency %s: %w", urn.Name(), err)
-	}
-	answer, err := unmarshal(response.GetReturn())
-	if err != nil {
-		return nil, err
 	}
 	var outputs property.Map
 	if state := answer.Get("state"); state.IsMap() {
@@ -92,37 +66,48 @@ func (h *provider) link(ctx context.Context, monitor rpc.ResourceMonitorClient, 
 	var provided provides
 	recode(known(outputs.Get("provides")), &provided)
 	l := h.releaseLink(urn, outputs, provided)
-	l.next, err = h.links(ctx, monitor, provided.DependsOn)
+	l.Next, err = h.linksTo(ctx, monitor, provided.DependsOn)
 	return l, err
 }
 
-func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided provides) *link {
+func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided provides) *chain.Link {
 	var status lifecycle.Status
 	recode(known(outputs.Get("status")), &status)
-	l := &link{urn: urn, cluster: provided.Cluster, clusterUID: provided.ClusterUID, unsure: !outputs.Get("resourceNames").IsMap()}
+	l := &chain.Link{
+		ID: string(urn), Release: status.Release(), Cluster: provided.Cluster, ClusterUID: provided.ClusterUID,
+		Unknown: !outputs.Get("resourceNames").IsMap(), Secret: outputs.Get("provides").Secret(),
+	}
 	if len(provided.CRDs)+len(provided.APIs) > 0 {
-		l.digest = object.Digest(provided.CRDs, provided.APIs)
+		l.Digest = object.Digest(provided.CRDs, provided.APIs)
 	}
-	dependency := model.Dependency{
+	dependency := releaseDependency{Dependency: model.Dependency{
 		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs,
-		Pending: outputs.Get("lastApplied").IsComputed(), Incomplete: l.unsure,
-	}
+		Pending: outputs.Get("lastApplied").IsComputed(), Incomplete: l.Unknown,
+	}}
 	if urn.Type() == spec.Chart {
 		urn = releaseOf(urn)
 	}
-	var own *resourceCall
-	if n, ok := h.run.notes.find(urn); ok && n.inputs != nil {
-		own = &resourceCall{h: h, urn: urn, note: n, in: n.inputs, site: h.siteOf(urn, n.inputs)}
-		l.site, dependency.Drops, dependency.Incomplete = own.site.key, n.drops, n.incomplete
+	if n, ok := h.notes.find(urn); ok && n.inputs != nil {
+		dependency.own = h.call(urn, n.inputs, nil)
+		dependency.Drops = n.drops
+		dependency.Incomplete = n.incomplete
+		l.Connection = dependency.own.connection.Key
 	}
-	l.describe = func(_ context.Context, base model.Base, _ bool) model.Dependency {
-		described := dependency
-		if own != nil {
-			described.Objects = func(ctx context.Context) model.Snapshot { return own.objects(ctx, base.Cluster) }
-		}
-		return described
-	}
+	l.Describer = dependency
 	return l
+}
+
+// releaseDependency implements chain.Describer for a Chart or a Release. own is set if this process serves it.
+type releaseDependency struct {
+	model.Dependency
+	own *resourceCall
+}
+
+func (d releaseDependency) Describe(_ context.Context, base model.Base, _ bool) model.Dependency {
+	if d.own != nil {
+		d.Objects = func(ctx context.Context) model.Snapshot { return d.own.objects(ctx, base.Cluster) }
+	}
+	return d.Dependency
 }
 
 // objects returns a dependency's objects. One that this preview found unchanged is rendered on the first call.
@@ -135,7 +120,11 @@ func (r *resourceCall) objects(ctx context.Context, cluster *kube.Client) model.
 		}
 		quiet := report.Muted(ctx)
 		// Without a snapshot, dependents say what they could not check.
-		if m, err := r.model(quiet, cluster, true); err == nil {
+		surroundings, err := r.surroundings(cluster, true)
+		if err != nil {
+			return
+		}
+		if m, err := surroundings.Model(quiet); err == nil {
 			if d := r.h.sketch(quiet, r.in, m); d != nil {
 				r.note.snapshot = d.Snapshot(quiet)
 			}
@@ -152,104 +141,30 @@ func (h *provider) sketch(ctx context.Context, in *inputs, m *model.Model) *draf
 	if err != nil || chart == nil {
 		return nil
 	}
-	d, err := draft.Make(ctx, in.draft(chart, values), draft.Scene{Model: m, Revision: 1, Operation: release.Install, Preview: true})
+	d, err := draft.Make(ctx, in.draft(chart, values), draft.Moment{Model: m, Revision: 1, Operation: change.Install, Preview: true})
 	if err != nil || d.Record == nil {
 		return nil
 	}
 	return d
 }
 
-// closure returns links with all that they depend on, each after its own dependencies.
-func closure(links []*link) []*link {
-	var all []*link
-	seen := map[*link]bool{}
-	var visit func([]*link)
-	visit = func(links []*link) {
-		for _, l := range links {
-			if !seen[l] {
-				seen[l] = true
-				visit(l.next)
-				all = append(all, l)
-			}
-		}
-	}
-	visit(links)
-	return all
-}
-
-// digestOf sums up the APIs that links bring. It is null if they bring none.
-func digestOf(links []*link) property.Value {
-	var digests []string
-	for _, l := range links {
-		if l.unsure {
-			return unknownValue
-		}
-		if l.digest != "" {
-			digests = append(digests, l.digest)
-		}
-	}
-	if len(digests) == 0 {
-		return property.New(property.Null)
-	}
-	slices.Sort(digests)
-	return property.New(object.Digest(digests))
-}
-
 // expectation is expectedApis and expectedCrds as a dependency.
-func (in *inputs) expectation() (*link, error) {
+func (in *inputs) expectation() (*chain.Link, error) {
 	crds, unknown, err := in.expectedCRDs()
 	dependency := model.FromCRDs("expectedApis and expectedCrds", crds)
-	dependency.APIs, dependency.Expected, dependency.Incomplete = in.ExpectedAPIs, true, unknown || in.unknown("expectedApis")
-	l := &link{unsure: dependency.Incomplete, awaited: append(model.APINames(crds), in.ExpectedAPIs...), describe: pendingInPreview(dependency)}
-	if summaries, _ := draft.Provides(crds, nil); len(l.awaited) > 0 {
-		l.digest = object.Digest(summaries, in.ExpectedAPIs)
+	dependency.APIs, dependency.Expected, dependency.Incomplete = in.ExpectedAPIs, true, unknown || in.unknown(&in.ExpectedAPIs)
+	l := &chain.Link{Unknown: dependency.Incomplete, Awaited: append(model.APINames(crds), in.ExpectedAPIs...), Describer: chain.Declared(dependency)}
+	if summaries, _ := draft.Provides(crds, nil); len(l.Awaited) > 0 {
+		l.Digest = object.Digest(summaries, in.ExpectedAPIs)
 	}
 	return l, err
 }
 
-func pendingInPreview(dependency model.Dependency) func(context.Context, model.Base, bool) model.Dependency {
-	return func(_ context.Context, _ model.Base, preview bool) model.Dependency {
-		described := dependency
-		described.Pending = preview
-		return described
-	}
-}
-
-// model is the cluster as it will be at this release's turn. cluster is nil offline.
-func (r *resourceCall) model(ctx context.Context, cluster *kube.Client, preview bool) (*model.Model, error) {
+// surroundings are the release's cluster, which is nil offline, and its dependencies.
+func (r *resourceCall) surroundings(cluster *kube.Client, preview bool) (chain.Surroundings, error) {
 	expected, err := r.in.expectation()
-	if err != nil {
-		return nil, err
-	}
-	// A dependency on another cluster only orders the work.
-	links := slices.DeleteFunc(closure(r.note.links), func(l *link) bool { return !r.site.hosts(ctx, cluster, l) })
-	if !preview {
-		if err := r.awaitAPIs(ctx, cluster, links, expected); err != nil {
-			return nil, err
-		}
-	}
-	base, err := r.h.base(ctx, cluster)
-	if err != nil {
-		return nil, err
-	}
-	var dependencies []model.Dependency
-	for _, l := range append(links, expected) {
-		dependencies = append(dependencies, l.describe(ctx, base, preview))
-	}
-	return model.New(base, dependencies), nil
-}
-
-func (r *resourceCall) awaitAPIs(ctx context.Context, cluster *kube.Client, links []*link, expected *link) error {
-	var likely []string
-	for _, l := range links {
-		likely = append(likely, l.awaited...)
-	}
-	// Another provider's CRD may be on another cluster. If it is needed and missing, the checks say so.
-	wait := ready.Wait{Cluster: cluster, Stage: "dependencies", Timeout: 10 * time.Second}
-	_ = wait.APIs(ctx, likely, nil)
-	wait.Timeout = r.in.settings().Timeout
-	if err := wait.APIs(ctx, expected.awaited, nil); err != nil {
-		return fmt.Errorf("waiting for expectedApis and expectedCrds: %w", err)
-	}
-	return nil
+	return chain.Surroundings{
+		Connection: r.connection, Cluster: cluster, Offline: r.h.config.Offline, Links: r.note.links, Expected: expected,
+		Preview: preview, Timeout: r.in.Waits.Timeout,
+	}, err
 }

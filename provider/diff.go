@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
@@ -34,18 +34,25 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if err != nil || r.skipped() {
 		return response, err
 	}
-	if response, err = r.replacement(ctx, request.OldInputs); err != nil || response.HasChanges {
+	if n := r.note; n.inputs != nil && n.previous == nil {
+		// An older engine shows Check no outputs.
+		n.previous = r.prior
+		n.member.Added = r.prior.Added
+		h.run.Enter(n.member)
+	}
+	old := r.before(request.OldInputs)
+	if response, err = r.replacement(ctx, old); err != nil || response.HasChanges {
 		return response, err
 	}
 	// The engine applies ignoreChanges before Check, so not to the inputs that Check adds.
 	ignored := func(name string) bool {
 		return slices.ContainsFunc(request.IgnoreChanges, func(path string) bool { return path == name || path == "*" || path == "[*]" })
 	}
-	reasons := slices.DeleteFunc(r.reasons(ctx, request.OldInputs), func(why reason) bool {
+	reasons := slices.DeleteFunc(r.reasons(ctx, old), func(why reason) bool {
 		return slices.Contains(why.properties, chartDigest) && ignored(chartDigest)
 	})
 	// The engine also diffs during a refresh, with no Check before, and the chart's source may be gone by then.
-	if len(reasons) == 0 && r.note.inputs != nil && !ignored(dependencyAPIs) && (dependenciesChanged(request.OldInputs, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
+	if len(reasons) == 0 && r.note.inputs != nil && !ignored(dependencyAPIs) && (dependenciesChanged(old, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
 		reasons = append(reasons, r.rendersDifferently())
 	}
 	response.DetailedDiff = map[string]p.PropertyDiff{}
@@ -63,8 +70,8 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	return response, nil
 }
 
-func dependenciesChanged(before property.Map, in *inputs) bool {
-	return in.unknown(dependencyAPIs) || textAt(before, dependencyAPIs) != textAt(in.raw, dependencyAPIs)
+func dependenciesChanged(before, in *inputs) bool {
+	return in.raw.Get(dependencyAPIs).IsComputed() || textAt(before.raw, dependencyAPIs) != textAt(in.raw, dependencyAPIs)
 }
 
 func (r *resourceCall) rendersDifferently() reason {
@@ -76,24 +83,21 @@ func (r *resourceCall) rendersDifferently() reason {
 
 // unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
 func (r *resourceCall) unaffected(ctx context.Context) bool {
-	task, want, err := r.prepare(ctx, r.note.preview || r.h.config.PreviewMode == neverConnect && !r.note.constructed)
-	if err != nil || want == nil {
+	cluster, err := r.connect(ctx, r.note.preview || r.h.config.PreviewMode == chain.NeverConnect && !r.note.constructed)
+	if err == nil && cluster != nil && !r.note.preview {
+		_, err = cluster.Rediscover(ctx)
+	}
+	if err != nil {
 		return false
 	}
-	want.Model = func(ctx context.Context) (*model.Model, error) {
-		if task.Cluster != nil && !r.note.preview {
-			if _, err := task.Cluster.Rediscover(ctx); err != nil {
-				return nil, err
-			}
-		}
-		// As in a preview, expected APIs are assumed. Waiting for one here would hold up the resource that brings it.
-		return r.model(ctx, task.Cluster, true)
-	}
-	return task.Unaffected(ctx, want)
+	task := r.task(ctx, cluster)
+	// As in a preview, expected APIs are assumed. Waiting for one here would hold up the resource that brings it.
+	want, err := r.want(ctx, task, true)
+	return err == nil && want != nil && task.Unaffected(ctx, want)
 }
 
 // reasons lists why the release needs an update, besides its dependencies.
-func (r *resourceCall) reasons(ctx context.Context, before property.Map) []reason {
+func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	var reasons []reason
 	switch status := r.prior.Status; {
 	case r.prior.Unsettled != "":
@@ -101,7 +105,7 @@ func (r *resourceCall) reasons(ctx context.Context, before property.Map) []reaso
 	case status.Status != release.Deployed:
 		reasons = append(reasons, because(fmt.Sprintf("revision %d is %s", status.Revision, status.Status)))
 	}
-	if len(reasons) > 0 || !before.Get("values").Equals(r.in.raw.Get("values")) || !before.Get("valueYamlFiles").Equals(r.in.raw.Get("valueYamlFiles")) {
+	if len(reasons) > 0 || !before.Values.Equals(r.in.Values) || !before.ValueFiles.Equals(r.in.ValueFiles) {
 		reasons = append(reasons, r.valueReasons()...)
 	}
 	reasons = append(reasons, r.chartReasons(ctx)...)
@@ -109,9 +113,13 @@ func (r *resourceCall) reasons(ctx context.Context, before property.Map) []reaso
 		reasons = append(reasons, because(name+" changed", name))
 	}
 	for _, name := range []string{"name", "namespace", "kubeconfig"} {
-		if r.in.unknown(name) {
+		if r.in.raw.Get(name).IsComputed() {
 			reasons = append(reasons, because(name+" is not known yet; if it changes, the update may replace the release", name))
 		}
+	}
+	if (before.Policy.CRDs.Delete == change.Always) != (r.in.Policy.CRDs.Delete == change.Always) {
+		// The preview of a destroy finds it in the record's labels.
+		reasons = append(reasons, because("crdPolicy.delete changed", "crdPolicy"))
 	}
 	for _, drift := range r.prior.Drift {
 		reasons = append(reasons, because("drift: "+drift, "drift"))
@@ -128,12 +136,12 @@ func changedKeys(before, after map[string]string) []string {
 func (r *resourceCall) valueReasons() []reason {
 	changed := func(text string) []reason { return []reason{because(text, "values", "valueYamlFiles")} }
 	all, err := r.in.values()
-	if all.Unsure() {
+	if all.HasUnknowns() {
 		return changed("some values are not known yet")
 	}
 	var now lifecycle.Inputs
 	if err == nil {
-		now, err = r.in.decisive(all)
+		now, err = r.in.decisive()
 	}
 	if err != nil {
 		return changed("the values can't be read")
@@ -160,7 +168,7 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 		return []reason{because(fmt.Sprintf(format, args...), "chart", "version", chartVersion, chartDigest)}
 	}
 	switch version := textAt(r.in.raw, chartVersion); {
-	case r.in.unknown(chartDigest):
+	case r.in.raw.Get(chartDigest).IsComputed():
 		return changed("the chart is not known yet")
 	case version != "" && version != r.prior.Status.Version:
 		return changed("the chart's version changed from %s to %s", r.prior.Status.Version, version)
@@ -175,47 +183,4 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 		}
 	}
 	return changed("the chart's files changed")
-}
-
-// replacement reports a move to another name, namespace or cluster. What is unknown is never one.
-func (r *resourceCall) replacement(ctx context.Context, before property.Map) (p.DiffResponse, error) {
-	changes := map[string]p.PropertyDiff{}
-	replace := func(name string) {
-		changes[name] = p.PropertyDiff{Kind: diffKind(before.Get(name), r.in.raw.Get(name)) + "&replace", InputDiff: true}
-	}
-	old := r.prior.Status.Release()
-	if r.in.Name != "" && r.in.Name != old.Name {
-		replace("name")
-	}
-	if r.in.Namespace != "" && r.in.Namespace != old.Namespace {
-		replace("namespace")
-	}
-	renamed := len(changes) > 0
-	if renamed && len(r.prior.Precious) > 0 && !r.in.AllowDestructiveReplace {
-		return p.DiffResponse{}, fmt.Errorf("changing the name or namespace uninstalls release %s, which would delete %s. "+
-			"Set allowDestructiveReplace to go ahead", old, report.Some(r.prior.Precious, 10))
-	}
-	moved, err := r.movesCluster(ctx, before)
-	if moved {
-		replace("kubeconfig")
-	}
-	if len(changes) > 0 && r.note.inputs != nil {
-		report.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
-	}
-	// Cluster-scoped objects can't belong to both releases at once.
-	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes, DeleteBeforeReplace: renamed && !moved}, err
-}
-
-func (r *resourceCall) movesCluster(ctx context.Context, before property.Map) (bool, error) {
-	if r.site.unknown || r.in.Kubeconfig == textAt(before, "kubeconfig") {
-		return false, nil
-	}
-	old, _ := decodeInputs(before)
-	if server := r.site.server(); server == "" || server == r.prior.Cluster.Server || server == r.h.siteOf(r.urn, old).server() {
-		return false, r.site.malformed()
-	}
-	if r.note.preview && r.h.config.PreviewMode == neverConnect {
-		return true, nil
-	}
-	return r.prior.Cluster.UID == "" || r.site.uid(ctx) != r.prior.Cluster.UID, nil
 }

@@ -2,24 +2,22 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
+	"sync"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -31,59 +29,34 @@ const (
 	dependencyAPIs = "dependencyApis"
 )
 
-// inputs are a release's inputs. Values and assets stay in raw until they are needed: a destroy must work without them.
+// seenInput is when the last update began that found the resource in the program. The engine stores new inputs even
+// if nothing changes, and shows none whose name starts like this.
+const seenInput = "__seen"
+
+// inputs are a release's inputs, decoded.
 type inputs struct {
-	raw property.Map
-
-	Chart          string `json:"chart"`
-	Version        string `json:"version"`
-	RepositoryOpts struct {
-		Repo     string `json:"repo"`
-		Username string `json:"username"`
-		Password string `json:"password"`
-	} `json:"repositoryOpts"`
-	Devel            bool `json:"devel"`
-	PlainHTTP        bool `json:"plainHttp"`
-	Verify           bool `json:"verify"`
-	DependencyUpdate bool `json:"dependencyUpdate"`
-
-	Name            string `json:"name"`
-	Namespace       string `json:"namespace"`
-	CreateNamespace bool   `json:"createNamespace"`
-	Kubeconfig      string `json:"kubeconfig"`
-
-	PostRenderer *render.PostRenderer `json:"postRenderer"`
-	Description  string               `json:"description"`
-	Labels       map[string]string    `json:"labels"`
-
-	Timeout      int          `json:"timeout"`
-	SkipAwait    bool         `json:"skipAwait"`
-	WaitForJobs  bool         `json:"waitForJobs"`
-	Readiness    []ready.Rule `json:"readiness"`
-	DisableHooks bool         `json:"disableHooks"`
-	Atomic       bool         `json:"atomic"`
-	MaxHistory   int          `json:"maxHistory"`
-
-	SkipCRDs     bool            `json:"skipCrds"`
-	CRDPolicy    apply.CRDPolicy `json:"crdPolicy"`
-	ExpectedAPIs []string        `json:"expectedApis"`
-
-	IgnoreDrift             drift.Rules `json:"ignoreDrift"`
-	TakeOwnership           bool        `json:"takeOwnership"`
-	AllowDestructiveReplace bool        `json:"allowDestructiveReplace"`
+	spec.Inputs
+	raw    property.Map
+	fields []spec.Field
+	// unknowns holds the places of the inputs of which some part is unknown.
+	unknowns map[any]bool
+	// values reads the files on its first call.
+	values func() (draft.Values, error)
 }
 
 func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 	in := &inputs{raw: raw}
+	in.fields = in.Fields()
+	in.values = sync.OnceValues(in.readValues)
 	var d decoder
-	d.into(in, spec.Inputs, raw.Delete(chartDigest, chartVersion, dependencyAPIs))
+	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs))
 	d.refuseEmptyKubeconfig(raw)
 	d.checkAPINames("expectedApis", in.ExpectedAPIs)
-	if in.Timeout == 0 {
+	if in.Waits.Timeout == 0 {
 		d.fail("timeout", "timeout must be at least 1 second")
 	}
-	for i, rule := range in.Readiness {
-		if err := rule.Validate(); err != nil && !in.unknown("readiness") {
+	for i, rule := range in.Waits.Rules {
+		if err := rule.Validate(); err != nil && !in.unknown(&in.Waits.Rules) {
 			d.fail(fmt.Sprintf("readiness[%d]", i), "readiness[%d]: %v", i, err)
 		}
 	}
@@ -94,6 +67,10 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 		for _, problem := range slices.Concat(validation.IsQualifiedName(name), validation.IsValidLabelValue(value)) {
 			d.fail("labels", "the label %s is not valid: %s", name, problem)
 		}
+	}
+	// A preview gives these the benefit of the doubt.
+	for _, permission := range []*bool{&in.Policy.TakeOwnership, &in.Policy.CreateNamespace, &in.AllowDestructiveReplace} {
+		*permission = *permission || in.unknown(permission)
 	}
 	return in, d.failures
 }
@@ -108,40 +85,35 @@ func (d *decoder) checkAPINames(path string, names []string) {
 	}
 }
 
-// unknown reports whether any part of the named inputs is unknown.
-func (in *inputs) unknown(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return in.raw.Get(name).HasComputed() })
+// unknown reports whether any part of some inputs is unknown. It takes pointers to their fields.
+func (in *inputs) unknown(places ...any) bool {
+	return slices.ContainsFunc(places, func(place any) bool { return in.unknowns[place] })
 }
 
-func (in *inputs) release() object.Release {
-	return object.Release{Namespace: in.Namespace, Name: in.Name}
-}
-
-func (in *inputs) settings() apply.Settings {
-	return apply.Settings{
-		Timeout: time.Duration(in.Timeout) * time.Second, SkipAwait: in.SkipAwait, DisableHooks: in.DisableHooks,
-		TakeOwnership: in.TakeOwnership || in.unknown("takeOwnership"), CRDs: in.CRDPolicy, IgnoreDrift: in.IgnoreDrift,
-		Readiness: ready.Policy{Rules: in.Readiness, WaitForJobs: in.WaitForJobs},
-	}
-}
+func (in *inputs) nameUnknown() bool { return in.unknown(&in.Release.Name, &in.Release.Namespace) }
 
 // chartUnknown reports whether it is not yet known which chart is meant.
 func (in *inputs) chartUnknown() bool {
-	return in.unknown("chart", "version", "devel", "dependencyUpdate") || at(in.raw, "repositoryOpts", "repo").IsComputed()
+	from := &in.Source
+	return in.unknown(&from.Chart, &from.Version, &from.Devel, &from.DependencyUpdate, &from.Repo)
+}
+
+// accessUnknown reports whether it is not yet known how to get at the chart.
+func (in *inputs) accessUnknown() bool {
+	return in.unknown(&in.Source.Username, &in.Source.Password, &in.Source.PlainHTTP, &in.Keyring, &in.CA, &in.Cert, &in.Key)
 }
 
 func (in *inputs) source() (source.Spec, error) {
-	s := source.Spec{
-		Chart: in.Chart, Version: in.Version, Devel: in.Devel, PlainHTTP: in.PlainHTTP, Verify: in.Verify, DependencyUpdate: in.DependencyUpdate,
-		Repo: in.RepositoryOpts.Repo, Username: in.RepositoryOpts.Username, Password: in.RepositoryOpts.Password,
-	}
-	for into, path := range map[*[]byte][]string{
-		&s.Keyring: {"keyring"}, &s.CA: {"repositoryOpts", "caFile"}, &s.Cert: {"repositoryOpts", "certFile"}, &s.Key: {"repositoryOpts", "keyFile"},
-	} {
-		if value := at(in.raw, path...); value.IsAsset() {
+	s := in.Source
+	for _, file := range []struct {
+		name  string
+		value property.Value
+		into  *[]byte
+	}{{"keyring", in.Keyring, &s.Keyring}, {"caFile", in.CA, &s.CA}, {"certFile", in.Cert, &s.Cert}, {"keyFile", in.Key, &s.Key}} {
+		if file.value.IsAsset() {
 			var err error
-			if *into, err = readAsset(value.AsAsset()); err != nil {
-				return s, fmt.Errorf("%s: %w", path[len(path)-1], err)
+			if *file.into, err = readAsset(file.value.AsAsset()); err != nil {
+				return s, fmt.Errorf("%s: %w", file.name, err)
 			}
 		}
 	}
@@ -151,26 +123,24 @@ func (in *inputs) source() (source.Spec, error) {
 // options digests each set option that affects the render or the record. A path, a credential or a wait never does.
 func (in *inputs) options() map[string]string {
 	options := map[string]string{}
-	note := func(name string, set bool, value any) {
-		if in.unknown(name) {
-			options[name] = "unknown"
-		} else if set {
-			options[name] = object.Digest(value)
+	for _, f := range in.fields {
+		switch {
+		case f.Revises == nil:
+		case in.unknown(f.Into):
+			options[f.Name] = "unknown"
+		case f.Revises() != nil:
+			options[f.Name] = object.Digest(f.Revises())
 		}
-	}
-	note("skipCrds", in.SkipCRDs, true)
-	note("description", in.Description != "", in.Description)
-	note("labels", len(in.Labels) > 0, in.Labels)
-	note("crdPolicy", cmp.Or(in.CRDPolicy.Upgrade, "safe") != "safe", in.CRDPolicy.Upgrade)
-	if program := in.PostRenderer; program != nil || in.unknown("postRenderer") {
-		program = cmp.Or(program, &render.PostRenderer{})
-		note("postRenderer", true, append([]string{program.Command}, program.Args...))
 	}
 	return options
 }
 
 // decisive gathers all that decides an update.
-func (in *inputs) decisive(values draft.Values) (lifecycle.Inputs, error) {
+func (in *inputs) decisive() (lifecycle.Inputs, error) {
+	values, err := in.values()
+	if err != nil {
+		return lifecycle.Inputs{}, err
+	}
 	merged, err := values.Merged()
 	if err != nil {
 		return lifecycle.Inputs{}, err
@@ -179,15 +149,62 @@ func (in *inputs) decisive(values draft.Values) (lifecycle.Inputs, error) {
 	return lifecycle.Inputs{ChartDigest: textAt(in.raw, chartDigest), Values: encoded, Options: in.options()}, err
 }
 
+// attempted encodes the inputs that count even if their update fails.
+func (in *inputs) attempted() json.RawMessage {
+	plain := map[string]any{}
+	for _, f := range in.fields {
+		if f.Attempted {
+			plain[f.Name] = known(in.raw.Get(f.Name))
+		}
+	}
+	encoded, _ := json.Marshal(plain) // Plain data always encodes.
+	return encoded
+}
+
+// withAttempted lays the result of attempted over inputs.
+func withAttempted(raw property.Map, attempted json.RawMessage) property.Map {
+	var plain map[string]any
+	recode(attempted, &plain)
+	for name, value := range plain {
+		raw = raw.Set(name, toProperty(value))
+	}
+	return raw
+}
+
 // draft is the input of a render. An unknown name or namespace gets a stand-in.
 func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 	input := draft.Input{
-		Chart: chart, Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Settings: in.settings(),
-		Release: object.Release{Namespace: cmp.Or(in.Namespace, "unknown"), Name: cmp.Or(in.Name, "unknown")},
-		Unnamed: in.unknown("name", "namespace"),
+		Chart: chart, Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Policy: in.Policy,
+		Release:     object.Release{Namespace: cmp.Or(in.Release.Namespace, "unknown"), Name: cmp.Or(in.Release.Name, "unknown")},
+		UnknownName: in.nameUnknown(),
 	}
-	if in.unknown("postRenderer") {
-		input.PostRenderer, input.Values.Blind = nil, true
+	if in.unknown(&in.PostRenderer) {
+		input.PostRenderer = nil
+		input.Values.UnknownLayer = true
 	}
 	return input
+}
+
+// hideSecrets keeps the secret inputs out of ctx's messages. Values files are added when they are read.
+func (in *inputs) hideSecrets(ctx context.Context) {
+	var visit func(v property.Value, secret bool)
+	visit = func(v property.Value, secret bool) {
+		switch secret = secret || v.Secret(); {
+		case v.IsString() && secret:
+			report.Secrets(ctx).Add(v.AsString())
+		case v.IsMap():
+			for _, item := range v.AsMap().All {
+				visit(item, secret)
+			}
+		case v.IsArray():
+			for _, item := range v.AsArray().All {
+				visit(item, secret)
+			}
+		}
+	}
+	for _, f := range in.fields {
+		if !f.Shown {
+			visit(in.raw.Get(f.Name), false)
+		}
+	}
 }

@@ -2,13 +2,16 @@ package provider
 
 import (
 	"encoding/json"
-	"reflect"
 	"testing"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -41,30 +44,58 @@ func TestABadInputIsNamedByItsPath(t *testing.T) {
 	}
 	in, failures := decodeInputs(properties(t, `{"chart": "c", "maxHistory": 0}`).Set("timeout", unknownValue))
 	assert.Empty(t, failures)
-	assert.Equal(t, []int{300, 0}, []int{in.Timeout, in.MaxHistory})
+	assert.Equal(t, []any{300 * time.Second, 0}, []any{in.Waits.Timeout, in.MaxHistory})
+	assert.True(t, in.unknown(&in.Waits.Timeout))
+	assert.False(t, in.unknown(&in.MaxHistory))
 }
 
 func TestConfigIsReadFromText(t *testing.T) {
 	t.Parallel()
 	c, failures := decodeConfig(properties(t, `{"version": "1", "qps": "2.5", "deleteUnreachable": "true", "apiVersions": "[\"a.b/v1\"]", "kubeVersion": 1.34}`))
 	assert.Empty(t, failures)
-	assert.Equal(t, config{
-		QPS: 2.5, Burst: 1000, DeleteUnreachable: true, APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34", PreviewMode: "auto", Driver: "secret",
+	assert.Equal(t, spec.Config{
+		Kube: kube.Settings{QPS: 2.5, Burst: 1000}, Offline: chain.Offline{APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34"},
+		DeleteUnreachable: true, PreviewMode: "auto", Driver: "secret",
 	}, c)
 	_, failures = decodeConfig(properties(t, `{"kubeConfig": "typo", "burst": "many"}`))
 	assert.Len(t, failures, 2)
 }
 
-func TestEverySettingInTheTablesIsDecoded(t *testing.T) {
+func TestEverySettingHasAPlaceOfItsOwnThatTakesItsType(t *testing.T) {
 	t.Parallel()
-	readFromRaw := []string{"values", "valueYamlFiles", "keyring", "expectedCrds"}
-	for target, fields := range map[reflect.Type][]spec.Field{reflect.TypeFor[inputs](): spec.Inputs, reflect.TypeFor[config](): spec.Config} {
-		tags := readFromRaw
-		for field := range target.Fields() {
-			tags = append(tags, field.Tag.Get("json"))
-		}
+	samples := map[spec.Kind]string{
+		spec.String: `"a"`, spec.Enum: `"a"`, spec.Boolean: "true", spec.Integer: "1", spec.Number: "1.5", spec.List: "[]", spec.Map: "{}", spec.Object: "{}",
+	}
+	taken := map[any]bool{}
+	var check func([]spec.Field)
+	check = func(fields []spec.Field) {
 		for _, f := range fields {
-			assert.Contains(t, tags, f.Name)
+			if f.Into == nil && assert.NotEmpty(t, f.Type.Fields, f.Name) {
+				check(f.Type.Fields)
+				continue
+			}
+			assert.False(t, taken[f.Into], f.Name)
+			taken[f.Into] = true
+			if _, raw := f.Into.(*property.Value); !raw {
+				assert.NoError(t, json.Unmarshal([]byte(samples[f.Type.Kind]), f.Into), f.Name)
+			}
 		}
 	}
+	check(new(spec.Inputs).Fields())
+	check(new(spec.Config).Fields())
+}
+
+func TestTheSettingsOfAFailedUpdateOverrideTheStoredOnes(t *testing.T) {
+	t.Parallel()
+	stored := properties(t, `{"chart": "c", "timeout": 9, "protectData": true, "atomic": true}`)
+	tried, _ := decodeInputs(properties(t, `{"chart": "c", "disableHooks": true, "crdPolicy": {"delete": "always"}}`))
+	in, _ := decodeInputs(withAttempted(stored, tried.attempted()))
+	assert.Equal(t, change.Policy{DisableHooks: true, Atomic: true, CRDs: change.CRDPolicy{Upgrade: "safe", Delete: "always"}}, in.Policy)
+	assert.Equal(t, 300*time.Second, in.Waits.Timeout)
+	assert.Nil(t, in.ProtectData)
+
+	const format1 = `{"timeout": 5, "disableHooks": false, "crdPolicy": {"upgrade": "", "delete": ""}, "kubeconfig": ""}`
+	in, _ = decodeInputs(withAttempted(stored, json.RawMessage(format1)))
+	assert.Equal(t, 5*time.Second, in.Waits.Timeout)
+	assert.Equal(t, "unused", in.Policy.CRDs.Delete)
 }

@@ -8,17 +8,19 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 const kubernetesRelease = "kubernetes:helm.sh/v3:Release"
 
 // kubernetesLink models a resource of pulumi-kubernetes, or returns nil for one that shows nothing.
 // Their outputs don't say which cluster they are on, so it is taken to be ours.
-func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *link {
+func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain.Link {
 	if urn.Type() == kubernetesRelease {
 		return h.helmLink(urn, outputs)
 	}
@@ -29,7 +31,7 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *link 
 	}
 	snapshot := model.Snapshot{}
 	snapshot.Add(u)
-	l := &link{urn: urn}
+	l := &chain.Link{ID: string(urn)}
 	dependency := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
 	if key := object.KeyOf(u); key.GroupKind == object.CRD {
 		crds := []object.Object{{Unstructured: snapshot.Get(key)}}
@@ -40,45 +42,58 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *link 
 		for _, version := range object.Items(content, "spec", "versions") {
 			schemas = append(schemas, version["schema"])
 		}
-		l.awaited, l.unsure = model.APINames(crds), dependency.Incomplete
-		l.digest = object.Digest(l.awaited, schemas)
+		l.Awaited, l.Unknown = model.APINames(crds), dependency.Incomplete
+		l.Digest = object.Digest(l.Awaited, schemas)
 	}
-	l.describe = pendingInPreview(dependency)
+	l.Describer = chain.Declared(dependency)
 	return l
 }
 
 // helmLink models a Release of pulumi-kubernetes by rendering its inputs, which have our names.
-func (h *provider) helmLink(urn resource.URN, outputs property.Map) *link {
+func (h *provider) helmLink(urn resource.URN, outputs property.Map) *chain.Link {
 	raw := map[string]property.Value{}
-	for _, name := range []string{"chart", "version", "devel", "dependencyUpdate", "repositoryOpts", "name", "namespace", "values", "valueYamlFiles", "skipCrds"} {
-		raw[name] = outputs.Get(name)
+	for _, f := range new(spec.Inputs).Fields() {
+		if f.InPeer {
+			raw[f.Name] = outputs.Get(f.Name)
+		}
 	}
 	in, _ := decodeInputs(property.NewMap(raw))
-	in.CRDPolicy.Upgrade = apply.Never
-	l := &link{urn: urn, unsure: in.chartUnknown() || in.unknown("values")}
-	l.digest = object.Digest(in.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.raw.Get("values"))))
-
-	var once sync.Once
-	rendered := model.Dependency{Name: urn.Name(), Release: in.release(), Pending: true, Incomplete: true}
-	l.describe = func(ctx context.Context, base model.Base, preview bool) model.Dependency {
-		if !preview {
-			return model.Dependency{Name: urn.Name()}
-		}
-		in.noteSecrets(ctx)
-		once.Do(func() {
-			quiet := report.Muted(ctx)
-			if d := h.sketch(quiet, in, model.New(base, nil)); d != nil {
-				snapshot := d.Snapshot(quiet)
-				if known(outputs.Get("createNamespace")) == true {
-					snapshot.Add(object.Key{GroupKind: object.Namespace, Name: in.Namespace}.Stub().Unstructured)
-				}
-				rendered.CRDs, rendered.APIs = d.Provides()
-				rendered.Objects, rendered.Incomplete = model.Fixed(snapshot), false
-			}
-		})
-		return rendered
+	in.Policy.CRDs.Upgrade = change.Never
+	return &chain.Link{
+		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values),
+		Digest:    object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
+		Describer: &helmDependency{h: h, in: in, rendered: model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, Incomplete: true}},
 	}
-	return l
+}
+
+// helmDependency implements chain.Describer. It renders the release on the first call of a preview.
+type helmDependency struct {
+	h        *provider
+	in       *inputs
+	once     sync.Once
+	rendered model.Dependency
+}
+
+func (d *helmDependency) Describe(ctx context.Context, base model.Base, preview bool) model.Dependency {
+	if !preview {
+		return model.Dependency{Name: d.rendered.Name}
+	}
+	d.in.hideSecrets(ctx)
+	d.once.Do(func() {
+		quiet := report.Muted(ctx)
+		sketch := d.h.sketch(quiet, d.in, model.New(base, nil))
+		if sketch == nil {
+			return
+		}
+		snapshot := sketch.Snapshot(quiet)
+		if d.in.Policy.CreateNamespace {
+			snapshot.Add(d.in.Release.Home().Stub().Unstructured)
+		}
+		d.rendered.CRDs, d.rendered.APIs = sketch.Provides()
+		d.rendered.Objects = model.Fixed(snapshot)
+		d.rendered.Incomplete = false
+	})
+	return d.rendered
 }
 
 // withoutSecrets drops what a digest in plain state must not depend on.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 )
@@ -54,7 +55,7 @@ func decodeState(outputs property.Map) (*lifecycle.State, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the resource's `applied` output is damaged (%w): remove it with `pulumi state delete`, "+
-			"which leaves the release alone, and run `pulumi up` to take it up again", err)
+			"which leaves the release alone, and run `pulumi up` with takeOwnership to take it up again", err)
 	}
 	return state, nil
 }
@@ -80,15 +81,15 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 		"drift":         toProperty(append([]string{}, state.Drift...)),
 		"provides": toProperty(provides{
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
-			Cluster: fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID,
-		}),
+			Cluster: chain.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID,
+		}).WithSecret(state.SecretAPIs),
 	})
 }
 
 func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Map {
 	outputs := visibleOutputs(&forecast.State)
 	status := outputs.Get("status").AsMap()
-	for name, unknown := range map[string]bool{"revision": forecast.UnknownRevision, "name": r.in.unknown("name"), "namespace": r.in.unknown("namespace")} {
+	for name, unknown := range map[string]bool{"revision": forecast.UnknownRevision, "name": r.in.unknown(&r.in.Release.Name), "namespace": r.in.unknown(&r.in.Release.Namespace)} {
 		if unknown {
 			status = status.Set(name, unknownValue)
 		}
@@ -108,7 +109,7 @@ func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Ma
 			provided = provided.Set(name, unknownValue)
 		}
 	}
-	return outputs.Set("status", property.New(status)).Set("provides", property.New(provided))
+	return outputs.Set("status", property.New(status)).Set("provides", property.New(provided).WithSecret(forecast.SecretAPIs))
 }
 
 // blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.
@@ -117,7 +118,7 @@ func (r *resourceCall) blankOutputs() property.Map {
 	if r.prior != nil {
 		forecast.State = *r.prior
 	}
-	forecast.Status.Name, forecast.Status.Namespace, forecast.Drift = r.in.Name, r.in.Namespace, nil
+	forecast.Status.Name, forecast.Status.Namespace, forecast.Drift = r.in.Release.Name, r.in.Release.Namespace, nil
 	outputs := r.forecastOutputs(forecast)
 	status := outputs.Get("status").AsMap()
 	for _, name := range []string{"status", "chart", "version", "appVersion"} {

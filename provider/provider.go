@@ -9,12 +9,15 @@ import (
 	"errors"
 	"io"
 	"log"
-	"strings"
+	"sync"
+	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
@@ -28,15 +31,29 @@ var errInterrupted = errors.New("interrupted")
 
 // provider is one provider instance. Pulumi gives each its own process, for one preview or one update.
 type provider struct {
-	config config
-	// reference is how the engine refers to this instance. name is empty for a default provider.
-	reference, name string
-	fetcher         *source.Fetcher
-	sites           memo[string, *site]
-	run             run
+	config spec.Config
+	// urn and id are how the engine refers to this instance. The ID is new for each stack, and empty until the instance exists.
+	urn resource.URN
+	id  string
+	// engine is the engine's address, which all instances of a run share.
+	engine string
+	run    *chain.Run
+
+	fetcher     *source.Fetcher
+	connections memo[string, *chain.Connection]
+	notes       memo[resource.URN, *note]
+	links       memo[resource.URN, fetchedLink]
+	// holders says who asked first for a release.
+	holders memo[heldRelease, resource.URN]
+
+	connecting sync.Mutex
+	monitor    atomic.Pointer[monitor]
+	// called says that the engine has asked about a resource, and reporter that it falls to this instance to report on those that leave.
+	called, reporter atomic.Bool
 
 	interrupted context.Context
 	interrupt   context.CancelFunc
+	closing     sync.Once
 }
 
 // Serve runs the plugin until the engine ends it.
@@ -44,7 +61,10 @@ func Serve() error {
 	return host.Main(spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {
 		// Pulumi's start-up redirects the standard logger, which Helm uses.
 		log.SetOutput(io.Discard)
-		h := &provider{fetcher: source.NewFetcher()}
+		h := &provider{fetcher: source.NewFetcher(), run: chain.Join("")}
+		if engine != nil {
+			h.engine = engine.EngineConn().Target()
+		}
 		h.interrupted, h.interrupt = context.WithCancel(context.Background())
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
 			GetSchema: getSchema, Cancel: h.cancel,
@@ -55,20 +75,27 @@ func Serve() error {
 	})
 }
 
-// server adds what pulumi-go-provider doesn't pass on: the provider's own identity, and a component's aliases.
+// server adds what pulumi-go-provider doesn't pass on: the provider's own identity, a component's aliases,
+// and the outputs in the state of a resource that is checked.
 type server struct {
 	rpc.ResourceProviderServer
 	provider *provider
 }
 
 func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
-	if request.GetUrn() != "" && request.GetId() != "" {
-		s.provider.reference = request.GetUrn() + "::" + request.GetId()
-	}
-	if name := request.GetName(); name != "default" && !strings.HasPrefix(name, "default_") {
-		s.provider.name = name
-	}
+	h := s.provider
+	h.urn = resource.URN(request.GetUrn())
+	h.id = request.GetId()
+	h.run = chain.Join(h.engine)
 	return s.ResourceProviderServer.Configure(ctx, request)
+}
+
+func (s server) Check(ctx context.Context, request *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+	if outputs, err := unmarshal(request.GetOldOutputs()); err == nil && outputs.Len() > 0 {
+		// Diff reports a state that can't be read.
+		s.provider.note(resource.URN(request.GetUrn())).previous, _ = decodeState(outputs)
+	}
+	return s.ResourceProviderServer.Check(ctx, request)
 }
 
 func (s server) Construct(ctx context.Context, request *rpc.ConstructRequest) (*rpc.ConstructResponse, error) {
@@ -80,14 +107,20 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 	return p.GetSchemaResponse{Schema: string(data)}, err
 }
 
-func (h *provider) cancel(context.Context) error {
+// cancel is called on Ctrl-C, and before the engine closes the plugin.
+func (h *provider) cancel(ctx context.Context) error {
 	h.interrupt()
+	h.closing.Do(func() {
+		h.reportDepartures(report.To(ctx, p.GetLogger(ctx), &redact.Set{}), !h.called.Load())
+		h.run.Leave()
+	})
 	return nil
 }
 
 // begin gives a call its context, which ends on Ctrl-C or when the CLI dies, and carries its messages.
 // Defer end with the call's error, to remove the secrets from it.
 func (h *provider) begin(ctx context.Context) (call context.Context, end func(*error)) {
+	h.called.Store(true)
 	secrets := &redact.Set{}
 	call, cancel := context.WithCancelCause(report.To(ctx, p.GetLogger(context.WithoutCancel(ctx)), secrets))
 	stop := context.AfterFunc(h.interrupted, func() { cancel(errInterrupted) })

@@ -22,11 +22,11 @@ func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.
 	if err != nil {
 		return response, err
 	}
-	cluster, err := r.site.reach(ctx)
+	cluster, err := r.connection.Reach(ctx)
 	if err != nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
-	state, err := r.task(cluster).Observe(ctx)
+	state, err := r.task(ctx, cluster).Observe(ctx)
 	if err != nil || state == nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
@@ -42,11 +42,11 @@ func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (re
 	if err != nil {
 		return response, err
 	}
-	cluster, err := r.site.reach(ctx)
+	cluster, err := r.connection.Reach(ctx)
 	if err != nil {
 		return response, err
 	}
-	task := r.task(cluster)
+	task := r.task(ctx, cluster)
 	task.Release = object.Release{Namespace: namespace, Name: name}
 	state, values, err := task.Import(ctx)
 	if err != nil {

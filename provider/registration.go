@@ -14,21 +14,13 @@ import (
 
 // componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
 func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceRequest {
-	component := &rpc.RegisterResourceRequest{
+	return &rpc.RegisterResourceRequest{
 		Type: spec.Chart, Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
 		Dependencies: request.GetDependencies(), Providers: request.GetProviders(),
 		Aliases: request.GetAliases(), AliasSpecs: true, Protect: request.Protect, RetainOnDelete: request.RetainOnDelete,
 		DeletedWith: request.GetDeletedWith(), ParentStackTraceHandle: request.GetStackTraceHandle(),
 		AcceptSecrets: true, AcceptResources: true,
 	}
-	if hooks := request.GetResourceHooks(); hooks != nil {
-		component.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
-			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
-			BeforeUpdate: hooks.GetBeforeUpdate(), AfterUpdate: hooks.GetAfterUpdate(),
-			BeforeDelete: hooks.GetBeforeDelete(), AfterDelete: hooks.GetAfterDelete(), OnError: hooks.GetOnError(),
-		}
-	}
-	return component
 }
 
 // releaseRequest forwards the options that a child doesn't inherit.
@@ -58,6 +50,14 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 	if timeouts := request.GetCustomTimeouts(); timeouts != nil {
 		child.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: timeouts.GetCreate(), Update: timeouts.GetUpdate(), Delete: timeouts.GetDelete()}
 	}
+	// Nothing happens to the cluster in the Chart's own steps.
+	if hooks := request.GetResourceHooks(); hooks != nil {
+		child.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
+			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
+			BeforeUpdate: hooks.GetBeforeUpdate(), AfterUpdate: hooks.GetAfterUpdate(),
+			BeforeDelete: hooks.GetBeforeDelete(), AfterDelete: hooks.GetAfterDelete(), OnError: hooks.GetOnError(),
+		}
+	}
 	return child
 }
 
@@ -65,10 +65,10 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 func (h *provider) ownReference(request *rpc.ConstructRequest) string {
 	// A provider that was renamed is still configured under its old name.
 	explicit := request.GetProviders()[spec.Package]
-	if id := h.reference[strings.LastIndex(h.reference, ":")+1:]; strings.HasSuffix(explicit, id) {
+	if h.id == "" || strings.HasSuffix(explicit, h.id) {
 		return explicit
 	}
-	return h.reference
+	return string(h.urn) + "::" + h.id
 }
 
 // formerReleases gives the Release an alias for each of the Chart's. The engine derives them only if the Chart itself

@@ -1,15 +1,14 @@
 package provider
 
 import (
-	"context"
+	"cmp"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -29,39 +28,29 @@ func (m *memo[K, V]) find(key K) (value V, ok bool) {
 	return value, false
 }
 
-// run is what the calls of one preview or update tell each other.
-type run struct {
-	notes memo[resource.URN, *note]
-	links memo[resource.URN, fetchedLink]
-	// holders and claims say who asked first for a release and for an object.
-	holders memo[onSite[object.Release], resource.URN]
-	claims  memo[onSite[object.Key], object.Release]
-	// named holds those releases without their sites, since two kubeconfigs may lead to one cluster.
-	named memo[object.Release, bool]
-	// refused holds the releases whose resource seems to have been renamed without an alias.
-	refused memo[onSite[object.Release], bool]
-	// lastSight is when sight was last called, in Unix nanoseconds.
-	lastSight atomic.Int64
+// heldRelease is a release on the cluster of one connection.
+type heldRelease struct {
+	connection string
+	release    object.Release
 }
 
-type onSite[T comparable] struct {
-	site string
-	what T
-}
-
-// note is what is known of one Release. The engine calls Construct, Check, Diff and Create or Update in turn,
-// and reaches a dependent only after those, so its fields need no lock.
+// note is what the calls about one Release tell each other. The engine calls Construct, Check, Diff and Create or
+// Update in turn, and reaches a dependent only after those, so its fields need no lock.
 type note struct {
 	// From Construct.
 	constructed, preview bool
-	links                []*link
+	links                []*chain.Link
 	// origin tells one unknown kubeconfig from another.
 	origin string
+	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
+	deleteBeforeReplace *bool
 
-	// From Check: the inputs, whether the release takes its name from the resource, and the release in the state.
-	inputs    *inputs
-	autoNamed bool
-	held      object.Release
+	// From Check. previous and previousInputs are nil if the engine has shown none.
+	inputs, previousInputs *inputs
+	previous               *lifecycle.State
+	member                 chain.Member
+	// creating says that a Create is still to come, and rehearsed that it has been found able to succeed.
+	creating, rehearsed bool
 
 	// From a preview's Create or Update.
 	snapshot   model.Snapshot
@@ -72,23 +61,32 @@ type note struct {
 	secrets   []string
 }
 
-func (r *run) note(urn resource.URN) *note { return r.notes.get(urn, func() *note { return &note{} }) }
-
-// sight notes that the program has a resource for a release.
-func (r *run) sight(release object.Release) {
-	r.named.get(release, func() bool { return true })
-	r.lastSight.Store(time.Now().UnixNano())
+func (h *provider) note(urn resource.URN) *note {
+	return h.notes.get(urn, func() *note { return &note{} })
 }
 
-// orphaned reports whether the program has no resource for a release, once resources have stopped arriving.
-func (r *run) orphaned(ctx context.Context, release object.Release) bool {
-	const lull = 2 * time.Second
-	for {
-		if _, held := r.named.find(release); held {
-			return false
-		}
-		if time.Since(time.Unix(0, r.lastSight.Load())) > lull || kube.Sleep(ctx, 50*time.Millisecond) != nil {
-			return true
-		}
+// isUpdate reports a Chart of a run that is no preview. A Release on its own is never told which it is.
+func (n *note) isUpdate() bool { return n.constructed && !n.preview }
+
+// noteFailure tells the run that a resource is not as the program wants it.
+func (h *provider) noteFailure(urn resource.URN) {
+	member := h.note(urn).member
+	if member.Resource == "" {
+		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Added: h.run.Began()}
 	}
+	member.Failed = true
+	h.run.Enter(member)
+}
+
+// connectionOf returns where a Release goes.
+func (h *provider) connectionOf(urn resource.URN, in *inputs) *chain.Connection {
+	settings := h.config.Kube
+	if in.Kubeconfig != "" {
+		settings.Kubeconfig, settings.Context = in.Kubeconfig, ""
+	}
+	fresh := chain.NewConnection(settings)
+	if in.unknown(&in.Kubeconfig) {
+		fresh = chain.UnknownConnection(cmp.Or(h.note(urn).origin, string(urn)))
+	}
+	return h.connections.get(fresh.Key, func() *chain.Connection { return fresh })
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
-// values reads the values files and the inline values, keeping track of what is secret or unknown.
-func (in *inputs) values() (draft.Values, error) {
+// readValues reads the values files and the inline values, keeping track of what is secret or unknown.
+func (in *inputs) readValues() (draft.Values, error) {
 	var all draft.Values
-	unknown, err := in.eachFile("valueYamlFiles", func(file values.File, secret bool) error {
+	unknown, err := eachFile("valueYamlFiles", in.ValueFiles, func(file values.File, secret bool) error {
 		layer, err := values.Parse(file)
 		if secret {
 			layer, _ = hide(layer).(map[string]any)
@@ -29,17 +29,16 @@ func (in *inputs) values() (draft.Values, error) {
 	if err != nil {
 		return all, err
 	}
-	inline, err := fromProperty("values", in.raw.Get("values"), false)
+	inline, err := fromProperty("values", in.Values, false)
 	if layer, ok := inline.(map[string]any); ok {
 		all.Layers = append(all.Layers, layer)
 	}
-	all.Blind = unknown || in.raw.Get("values").IsComputed()
+	all.UnknownLayer = unknown || in.Values.IsComputed()
 	return all, err
 }
 
 // eachFile reads a list of assets, and reports whether any is unknown.
-func (in *inputs) eachFile(input string, visit func(file values.File, secret bool) error) (unknown bool, err error) {
-	list := in.raw.Get(input)
+func eachFile(input string, list property.Value, visit func(file values.File, secret bool) error) (unknown bool, err error) {
 	if !list.IsArray() {
 		return list.IsComputed(), nil
 	}
@@ -139,7 +138,7 @@ func hide(value any) any {
 
 // expectedCRDs reads the input of that name, and reports whether some of it is unknown.
 func (in *inputs) expectedCRDs() (crds []object.Object, unknown bool, err error) {
-	unknown, err = in.eachFile("expectedCrds", func(file values.File, _ bool) error {
+	unknown, err = eachFile("expectedCrds", in.ExpectedCRDs, func(file values.File, _ bool) error {
 		text, err := textfile.Decode(file.Data)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)

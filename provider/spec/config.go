@@ -1,35 +1,55 @@
 package spec
 
-// Config lists the provider's settings.
-var Config = []Field{
-	{
-		Name: "kubeconfig", Type: text, Secret: true,
-		Doc:       "A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`.",
-		Otherwise: "`KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
-	},
-	{Name: "context", Type: text, Doc: "The kubeconfig context to use.", Otherwise: "the current context"},
-	{Name: "namespace", Type: text, Doc: "The namespace of new charts that name none.", Otherwise: "the context's namespace, or `default`"},
-	{
-		Name: "previewMode", Type: previewMode, Default: "auto",
-		Doc: "Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do.",
-	},
-	{
-		Name: "kubeVersion", Type: text, Doc: "The Kubernetes version that an offline preview assumes, such as `1.34.2`.",
-		Otherwise: "the version of the provider's Kubernetes libraries",
-	},
-	{
-		Name: "apiVersions", Type: listOf(text),
-		Doc: "APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`.",
-	},
-	{
-		Name: "clusterIdentifier", Type: text,
-		Doc:       "A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all.",
-		Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
-	},
-	flag("deleteUnreachable", "Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled."),
-	{Name: "driver", Type: driver, Default: "secret", Doc: "Where new releases keep their Helm records. An existing release stays where it is."},
-	{Name: "qps", Type: Type{Kind: Number}, Default: 500.0, Doc: "The most requests per second that the provider sends to a cluster."},
-	{Name: "burst", Type: integer, Default: 1000.0, Doc: "How many requests may go at once before `qps` applies."},
+import (
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+)
+
+// Config is the provider's settings.
+type Config struct {
+	Kube              kube.Settings
+	Offline           chain.Offline
+	Namespace         string
+	PreviewMode       string
+	ClusterIdentifier string
+	ProtectData       bool
+	DeleteUnreachable bool
+	Driver            string
+}
+
+// Fields describes the settings, and binds each to its place in c.
+func (c *Config) Fields() []Field {
+	return []Field{
+		{
+			Name: "kubeconfig", Into: &c.Kube.Kubeconfig, Type: text, Secret: true, Confidential: true,
+			Doc:       "A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`.",
+			Otherwise: "`KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
+		},
+		{Name: "context", Into: &c.Kube.Context, Type: text, Doc: "The kubeconfig context to use.", Otherwise: "the current context"},
+		{Name: "namespace", Into: &c.Namespace, Type: text, Doc: "The namespace of new charts that name none.", Otherwise: "the context's namespace, or `default`"},
+		{
+			Name: "previewMode", Into: &c.PreviewMode, Type: previewMode, Default: "auto",
+			Doc: "Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do.",
+		},
+		{
+			Name: "kubeVersion", Into: &c.Offline.KubeVersion, Type: text, Doc: "The Kubernetes version that an offline preview assumes, such as `1.34.2`.",
+			Otherwise: "the version of the provider's Kubernetes libraries",
+		},
+		{
+			Name: "apiVersions", Into: &c.Offline.APIVersions, Type: listOf(text),
+			Doc: "APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`.",
+		},
+		{
+			Name: "clusterIdentifier", Into: &c.ClusterIdentifier, Type: text,
+			Doc:       "A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all.",
+			Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
+		},
+		flag("protectData", &c.ProtectData, "Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`."),
+		flag("deleteUnreachable", &c.DeleteUnreachable, "Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled."),
+		{Name: "driver", Into: &c.Driver, Type: driver, Default: "secret", Doc: "Where new releases keep their Helm records. An existing release stays where it is."},
+		{Name: "qps", Into: &c.Kube.QPS, Type: Type{Kind: Number}, Default: 500.0, Doc: "The most requests per second that the provider sends to a cluster."},
+		{Name: "burst", Into: &c.Kube.Burst, Type: integer, Default: 1000.0, Doc: "How many requests may go at once before `qps` applies."},
+	}
 }
 
 var previewMode = enum("PreviewMode", "Whether a preview reads the cluster.",

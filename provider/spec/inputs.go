@@ -1,64 +1,134 @@
 package spec
 
-// Inputs lists the inputs of a Chart and of a Release.
-var Inputs = []Field{
-	{
-		Name: "chart", Type: text, Required: true,
-		Doc: "A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.",
-	},
-	{Name: "version", Type: text, Doc: "An exact chart version, or a range such as `~1.6.0`.", Otherwise: "the newest release"},
-	{Name: "repositoryOpts", Type: repositoryOpts, Doc: "The repository that holds the chart, and how to log in to it."},
-	flag("devel", "Let the newest version be a pre-release."),
-	flag("plainHttp", "Talk to an OCI registry without TLS."),
-	flag("verify", "Check the chart's provenance file against `keyring`."),
-	{Name: "keyring", Type: asset, Doc: "The public keys for `verify`.", Otherwise: "GnuPG's `pubring.gpg`"},
-	flag("dependencyUpdate", "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to."),
+import (
+	"cmp"
 
-	{Name: "name", Type: text, Doc: "The release's name. Changing it uninstalls the release and installs another.", Otherwise: "the resource's name when it was created"},
-	{Name: "namespace", Type: text, Doc: "The release's namespace. Changing it uninstalls the release and installs another.", Otherwise: "the provider's namespace when the resource was created"},
-	flag("createNamespace", "Create the namespace if it is missing. As with Helm, it stays after a destroy."),
-	{
-		Name: "kubeconfig", Type: text, Secret: true, Otherwise: "the provider's kubeconfig and context",
-		Doc: "A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown.",
-	},
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	{Name: "values", Type: mapOf(Type{Kind: Any}), Doc: "Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth."},
-	{Name: "valueYamlFiles", Type: listOf(asset), Doc: "YAML or JSON values files, merged in order."},
-	{Name: "postRenderer", Type: postRenderer, Doc: "A program that rewrites the rendered manifest."},
-	{Name: "description", Type: text, Doc: "The description that `helm history` shows.", Otherwise: "the outcome, such as `Install complete`"},
-	{Name: "labels", Type: mapOf(text), Doc: "Labels for the release's records, as with `helm install --labels`."},
-
-	{Name: "timeout", Type: integer, Default: 300.0, Doc: "Seconds to allow for each hook and each wait."},
-	flag("skipAwait", "Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited."),
-	flag("waitForJobs", "Also wait for the chart's Jobs to complete."),
-	{Name: "readiness", Type: listOf(readinessRule), Doc: "Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins."},
-	flag("disableHooks", "Run no hooks."),
-	flag("atomic", "Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled."),
-	{Name: "maxHistory", Type: integer, Default: 10.0, Doc: "How many revisions to keep. 0 keeps all."},
-
-	flag("skipCrds", "Leave out the chart's `crds/` folders."),
-	{Name: "crdPolicy", Type: crdPolicy, Doc: "When CRDs are upgraded and deleted."},
-	{
-		Name: "expectedApis", Type: listOf(text),
-		Doc: "APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them.",
-	},
-	{Name: "expectedCrds", Type: listOf(asset), Doc: "Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed."},
-
-	{Name: "ignoreDrift", Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster `pulumi refresh` leaves alone."},
-	flag("takeOwnership", "Adopt a release of this name, and objects of this chart, that something else made."),
-	flag("allowDestructiveReplace", "Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources."),
-}
-
-var repositoryOpts = object("RepositoryOpts", "A chart repository and its credentials.",
-	Field{Name: "repo", Type: text, Doc: "The `https://`, `http://` or `oci://` address of the repository."},
-	Field{Name: "username", Type: text, Doc: "The user to log in as.", Otherwise: "a login from Helm's or Docker's settings"},
-	Field{Name: "password", Type: text, Secret: true, Doc: "The password or token."},
-	Field{Name: "caFile", Type: asset, Doc: "PEM certificates to trust along with the system's."},
-	Field{Name: "certFile", Type: asset, Doc: "A PEM client certificate."},
-	Field{Name: "keyFile", Type: asset, Doc: "The client certificate's PEM key. Prefer a file asset, whose contents stay out of the state."},
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 )
 
-var postRenderer = object("PostRenderer", "A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.",
+// Inputs are the inputs of a Chart and of a Release. To add one, give it a field where it is used and a row in Fields.
+type Inputs struct {
+	lifecycle.Settings
+	Source     source.Spec
+	Release    object.Release
+	Kubeconfig string
+
+	PostRenderer *render.PostRenderer
+	SkipCRDs     bool
+	ExpectedAPIs []string
+	// ProtectData is nil if the provider's setting applies.
+	ProtectData             *bool
+	AllowDestructiveReplace bool
+
+	// These hold assets or free-form values, which are read only when they are needed: a destroy must work without them.
+	Values, ValueFiles, ExpectedCRDs, Keyring, CA, Cert, Key property.Value
+}
+
+// Fields describes the inputs, and binds each to its place in in.
+func (in *Inputs) Fields() []Field {
+	return []Field{
+		{
+			Name: "chart", Into: &in.Source.Chart, Type: text, Required: true, Confidential: true, InPeer: true,
+			Doc: "A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.",
+		},
+		{Name: "version", Into: &in.Source.Version, Type: text, InPeer: true, Doc: "An exact chart version, or a range such as `~1.6.0`.", Otherwise: "the newest release"},
+		{Name: "repositoryOpts", Type: in.repositoryOpts(), Confidential: true, InPeer: true, Doc: "The repository that holds the chart, and how to log in to it."},
+		flag("devel", &in.Source.Devel, "Let the newest version be a pre-release.").inPeer(),
+		flag("plainHttp", &in.Source.PlainHTTP, "Talk to an OCI registry without TLS."),
+		flag("verify", &in.Source.Verify, "Check the chart's provenance file against `keyring`."),
+		{Name: "keyring", Into: &in.Keyring, Type: asset, Doc: "The public keys for `verify`.", Otherwise: "GnuPG's `pubring.gpg`"},
+		flag("dependencyUpdate", &in.Source.DependencyUpdate, "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to.").inPeer(),
+
+		{
+			Name: "name", Into: &in.Release.Name, Type: text, Shown: true, InPeer: true,
+			Doc: "The release's name. Changing it uninstalls the release and installs another.", Otherwise: "the resource's name when it was created",
+		},
+		{
+			Name: "namespace", Into: &in.Release.Namespace, Type: text, Shown: true, InPeer: true,
+			Doc: "The release's namespace. Changing it uninstalls the release and installs another.", Otherwise: "the provider's namespace when the resource was created",
+		},
+		flag("createNamespace", &in.Policy.CreateNamespace, "Create the namespace if it is missing. As with Helm, it stays after a destroy.").inPeer(),
+		{
+			Name: "kubeconfig", Into: &in.Kubeconfig, Type: text, Secret: true, Confidential: true, Shown: true, Attempted: true,
+			Doc:       "A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown.",
+			Otherwise: "the provider's kubeconfig and context",
+		},
+
+		{
+			Name: "values", Into: &in.Values, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,
+			Doc: "Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth.",
+		},
+		{Name: "valueYamlFiles", Into: &in.ValueFiles, Type: listOf(asset), Confidential: true, InPeer: true, Doc: "YAML or JSON values files, merged in order."},
+		{Name: "postRenderer", Into: &in.PostRenderer, Type: postRenderer, Revises: in.postRendering, Doc: "A program that rewrites the rendered manifest."},
+		{
+			Name: "description", Into: &in.Description, Type: text, Revises: func() any { return onlyIf(in.Description != "", in.Description) },
+			Doc: "The description that `helm history` shows.", Otherwise: "the outcome, such as `Install complete`",
+		},
+		{
+			Name: "labels", Into: &in.Labels, Type: mapOf(text), Revises: func() any { return onlyIf(len(in.Labels) > 0, in.Labels) },
+			Doc: "Labels for the release's records, as with `helm install --labels`.",
+		},
+
+		{Name: "timeout", Into: &in.Waits.Timeout, Type: integer, Default: 300.0, Attempted: true, Doc: "Seconds to allow for each hook and each wait."},
+		flag("skipAwait", &in.Waits.SkipAwait, "Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited."),
+		flag("waitForJobs", &in.Waits.WaitForJobs, "Also wait for the chart's Jobs to complete."),
+		{
+			Name: "readiness", Into: &in.Waits.Rules, Type: listOf(readinessRule),
+			Doc: "Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins.",
+		},
+		flag("disableHooks", &in.Policy.DisableHooks, "Run no hooks.").attempted(),
+		flag("atomic", &in.Policy.Atomic, "Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled."),
+		{Name: "maxHistory", Into: &in.MaxHistory, Type: integer, Default: 10.0, Doc: "How many revisions to keep. 0 keeps all."},
+
+		flag("skipCrds", &in.SkipCRDs, "Leave out the chart's `crds/` folders.").inPeer().revising(func() any { return onlyIf(in.SkipCRDs, true) }),
+		{
+			Name: "crdPolicy", Into: &in.Policy.CRDs, Type: crdPolicy, Attempted: true, Doc: "When CRDs are upgraded and deleted.",
+			Revises: func() any { return onlyIf(cmp.Or(in.Policy.CRDs.Upgrade, "safe") != "safe", in.Policy.CRDs.Upgrade) },
+		},
+		{
+			Name: "expectedApis", Into: &in.ExpectedAPIs, Type: listOf(text),
+			Doc: "APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them.",
+		},
+		{
+			Name: "expectedCrds", Into: &in.ExpectedCRDs, Type: listOf(asset), Confidential: true,
+			Doc: "Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed.",
+		},
+
+		{Name: "ignoreDrift", Into: &in.Policy.IgnoreDrift, Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster `pulumi refresh` leaves alone."},
+		flag("takeOwnership", &in.Policy.TakeOwnership, "Adopt a release of this name, and objects of this chart, that something else made."),
+		flag("allowDestructiveReplace", &in.AllowDestructiveReplace,
+			"Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data."),
+		{
+			Name: "protectData", Into: &in.ProtectData, Type: boolean, Attempted: true, Otherwise: "the provider's `protectData`",
+			Doc: "Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource.",
+		},
+	}
+}
+
+func (in *Inputs) postRendering() any {
+	if in.PostRenderer == nil {
+		return nil
+	}
+	return append([]string{in.PostRenderer.Command}, in.PostRenderer.Args...)
+}
+
+func (in *Inputs) repositoryOpts() Type {
+	return objectOf("RepositoryOpts", "A chart repository and its credentials.",
+		Field{Name: "repo", Into: &in.Source.Repo, Type: text, Doc: "The `https://`, `http://` or `oci://` address of the repository."},
+		Field{Name: "username", Into: &in.Source.Username, Type: text, Doc: "The user to log in as.", Otherwise: "a login from Helm's or Docker's settings"},
+		Field{Name: "password", Into: &in.Source.Password, Type: text, Secret: true, Doc: "The password or token."},
+		Field{Name: "caFile", Into: &in.CA, Type: asset, Doc: "PEM certificates to trust along with the system's."},
+		Field{Name: "certFile", Into: &in.Cert, Type: asset, Doc: "A PEM client certificate."},
+		Field{Name: "keyFile", Into: &in.Key, Type: asset, Doc: "The client certificate's PEM key. Prefer a file asset, whose contents stay out of the state."},
+	)
+}
+
+var postRenderer = objectOf("PostRenderer", "A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.",
 	Field{Name: "command", Type: text, Required: true, Doc: "The program's path, or its name on `PATH`."},
 	Field{Name: "args", Type: listOf(text), Doc: "Its arguments."},
 )
@@ -72,7 +142,7 @@ func selecting(more ...Field) []Field {
 	}, more...)
 }
 
-var readinessRule = object("ReadinessRule", "When objects count as ready. Set one of `condition`, `jsonPath` and `check`.", selecting(
+var readinessRule = objectOf("ReadinessRule", "When objects count as ready. Set one of `condition`, `jsonPath` and `check`.", selecting(
 	Field{Name: "condition", Type: text, Doc: "A status condition that must be present, current and true."},
 	Field{Name: "jsonPath", Type: text, Doc: "A field that must be set, such as `.status.phase`."},
 	Field{Name: "value", Type: text, Doc: "What the field or the condition's status must equal.", Otherwise: "any value for a field, `True` for a condition"},
@@ -82,14 +152,14 @@ var readinessRule = object("ReadinessRule", "When objects count as ready. Set on
 	)},
 )...)
 
-var driftRule = object("DriftRule", "Changes in the cluster that don't count as drift.", selecting(
+var driftRule = objectOf("DriftRule", "Changes in the cluster that don't count as drift.", selecting(
 	Field{
 		Name: "paths", Type: listOf(text), Otherwise: "the whole object, its deletion included",
 		Doc: "Fields as a drift report names them, such as `spec.replicas`, with all that is below them. `*` stands for any text.",
 	},
 )...)
 
-var crdPolicy = object("CrdPolicy", "When CRDs are upgraded and deleted.",
+var crdPolicy = objectOf("CrdPolicy", "When CRDs are upgraded and deleted.",
 	Field{Name: "upgrade", Default: "safe", Doc: "When `crds/` changes a CRD that exists.", Type: enum("CrdUpgrade", "When `crds/` changes a CRD that exists.",
 		Choice{"safe", "Only if the same or an older version of this chart put it there."},
 		Choice{"never", "Never, as in Helm."},

@@ -22,7 +22,7 @@ var ReleaseOutputs = []Field{
 	{Name: "applied", Type: text, Required: true, Secret: true, Doc: "The provider's own notes on the last update."},
 }
 
-var status = object("ReleaseStatus", "A Helm release's identity and state.",
+var status = objectOf("ReleaseStatus", "A Helm release's identity and state.",
 	Field{Name: "name", Type: text, Required: true, Doc: "The release's name."},
 	Field{Name: "namespace", Type: text, Required: true, Doc: "The release's namespace."},
 	Field{Name: "revision", Type: integer, Required: true, Doc: "The newest revision."},
@@ -32,7 +32,7 @@ var status = object("ReleaseStatus", "A Helm release's identity and state.",
 	Field{Name: "appVersion", Type: text, Required: true, Doc: "The version of the application in the chart."},
 )
 
-var provides = object("Provides", "The APIs that a chart adds to its cluster.",
+var provides = objectOf("Provides", "The APIs that a chart adds to its cluster.",
 	Field{Name: "crds", Type: listOf(providedCRD), Required: true, Doc: "Its CRDs, from `crds/`, templates, hooks and sub-charts."},
 	Field{Name: "apis", Type: listOf(text), Required: true, Doc: "The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`."},
 	Field{Name: "cluster", Type: text, Required: true, Doc: "A hash of its cluster's address."},
@@ -40,7 +40,7 @@ var provides = object("Provides", "The APIs that a chart adds to its cluster.",
 	Field{Name: "dependsOn", Type: listOf(text), Doc: "The URNs of a Chart's direct dependencies."},
 )
 
-var providedCRD = object("ProvidedCrd", "A summary of a CustomResourceDefinition.",
+var providedCRD = objectOf("ProvidedCrd", "A summary of a CustomResourceDefinition.",
 	Field{Name: "name", Type: text, Required: true, Doc: "The CRD's name."},
 	Field{Name: "group", Type: text, Required: true, Doc: "Its API group."},
 	Field{Name: "kind", Type: text, Required: true, Doc: "The kind that it defines."},

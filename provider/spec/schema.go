@@ -26,14 +26,15 @@ const (
 // Schema returns the Pulumi package schema.
 func Schema(version string) schema.PackageSpec {
 	types := typeTable{}
-	config := types.properties(Config, true)
-	inputs := types.properties(Inputs, true)
+	config := types.properties(new(Config).Fields(), true)
+	fields := new(Inputs).Fields()
+	inputs := types.properties(fields, true)
 	resource := func(doc string, outputs []Field, component bool) schema.ResourceSpec {
 		return schema.ResourceSpec{
 			ObjectTypeSpec: schema.ObjectTypeSpec{
 				Description: doc, Type: "object", Properties: types.properties(outputs, false), Required: required(outputs),
 			},
-			InputProperties: inputs, RequiredInputs: required(Inputs), IsComponent: component,
+			InputProperties: inputs, RequiredInputs: required(fields), IsComponent: component,
 		}
 	}
 	return schema.PackageSpec{

@@ -50,6 +50,21 @@ type Field struct {
 	Otherwise string
 	Required  bool
 	Secret    bool
+
+	// Into points to where an input or a setting is decoded. A property.Value is left as it is, and a time.Duration is in seconds.
+	// The fields of an Object that has an Into are decoded by the JSON tags of that.
+	Into any
+	// Revises is set for an option whose change makes a new revision. It gives what the record's digest covers, or nil
+	// while the option has its default. Stored records depend on it, so what it gives never changes.
+	Revises func() any
+	// Attempted says that a refresh or a destroy goes by the value of the last update, even if that failed.
+	Attempted bool
+	// Confidential says that the value may hold a credential, so that no failure may quote it.
+	Confidential bool
+	// Shown says that messages need the value, or never quote it, so that it isn't masked there even if it is secret.
+	Shown bool
+	// InPeer says that the Release of pulumi-kubernetes has the same input, and that it affects the render.
+	InPeer bool
 }
 
 var (
@@ -63,7 +78,7 @@ func listOf(element Type) Type { return Type{Kind: List, Element: &element} }
 
 func mapOf(element Type) Type { return Type{Kind: Map, Element: &element} }
 
-func object(name, doc string, fields ...Field) Type {
+func objectOf(name, doc string, fields ...Field) Type {
 	return Type{Kind: Object, Name: name, Doc: doc, Fields: fields}
 }
 
@@ -71,4 +86,28 @@ func enum(name, doc string, choices ...Choice) Type {
 	return Type{Kind: Enum, Name: name, Doc: doc, Choices: choices}
 }
 
-func flag(name, doc string) Field { return Field{Name: name, Type: boolean, Doc: doc, Default: false} }
+func flag(name string, into *bool, doc string) Field {
+	return Field{Name: name, Into: into, Type: boolean, Doc: doc, Default: false}
+}
+
+func (f Field) attempted() Field {
+	f.Attempted = true
+	return f
+}
+
+func (f Field) inPeer() Field {
+	f.InPeer = true
+	return f
+}
+
+func (f Field) revising(digested func() any) Field {
+	f.Revises = digested
+	return f
+}
+
+func onlyIf(set bool, value any) any {
+	if !set {
+		return nil
+	}
+	return value
+}

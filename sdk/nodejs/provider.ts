@@ -47,6 +47,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["previewMode"] = args?.previewMode;
+            resourceInputs["protectData"] = pulumi.output(args?.protectData).apply(JSON.stringify);
             resourceInputs["qps"] = pulumi.output(args?.qps).apply(JSON.stringify);
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -98,6 +99,10 @@ export interface ProviderArgs {
      * Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
      */
     previewMode?: pulumi.Input<enums.PreviewMode | undefined>;
+    /**
+     * Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+     */
+    protectData?: pulumi.Input<boolean | undefined>;
     /**
      * The most requests per second that the provider sends to a cluster. Default: `500`.
      */

@@ -114,6 +114,7 @@ export class Release extends pulumi.CustomResource {
             resourceInputs["namespace"] = args?.namespace;
             resourceInputs["plainHttp"] = args?.plainHttp;
             resourceInputs["postRenderer"] = args?.postRenderer;
+            resourceInputs["protectData"] = args?.protectData;
             resourceInputs["readiness"] = args?.readiness;
             resourceInputs["repositoryOpts"] = args?.repositoryOpts;
             resourceInputs["skipAwait"] = args?.skipAwait;
@@ -155,7 +156,7 @@ export class Release extends pulumi.CustomResource {
  */
 export interface ReleaseArgs {
     /**
-     * Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+     * Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
      */
     allowDestructiveReplace?: pulumi.Input<boolean | undefined>;
     /**
@@ -234,6 +235,10 @@ export interface ReleaseArgs {
      * A program that rewrites the rendered manifest. Default: none.
      */
     postRenderer?: pulumi.Input<inputs.PostRendererArgs | undefined>;
+    /**
+     * Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+     */
+    protectData?: pulumi.Input<boolean | undefined>;
     /**
      * Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
      */

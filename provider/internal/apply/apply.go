@@ -1,82 +1,123 @@
-// Package apply writes to the cluster: it carries out a plan's stages, runs hooks, removes objects and repairs drift.
+// Package apply carries out the steps of a Change. It decides nothing: for an object that has changed since the plan,
+// it has the step planned again.
 package apply
 
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/write"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
-// Settings are a chart's choices about how it is applied.
-type Settings struct {
-	Timeout       time.Duration
-	SkipAwait     bool
-	DisableHooks  bool
-	TakeOwnership bool
-	Readiness     ready.Policy
-	CRDs          CRDPolicy
-	IgnoreDrift   drift.Rules
+// Heirs tells which objects another release of the same run has asked for.
+type Heirs interface {
+	Heir(object.Key) (object.Release, bool)
 }
 
 // Applier acts for one release.
 type Applier struct {
-	Settings
-	Cluster *kube.Client
-	Release object.Release
-	// Predecessor is the release that this one replaces, if any.
-	Predecessor object.Release
-	// Stack identifies the Pulumi stack, and is noted on CRDs.
-	Stack string
+	Cluster  *kube.Client
+	Writer   *write.Client
+	Waits    ready.Policy
+	Heirs    Heirs
+	Progress Progress
 
 	mu sync.Mutex
 	// Dropped holds, by object ID, the fields that the server didn't keep as they were written. They are never drift.
 	Dropped map[string][]string
-}
-
-// Change is a manifest to bring about.
-type Change struct {
-	Objects []object.Object
-	// Folder holds the objects of crds/, which are already written.
-	Folder []object.Object
-	// Before is the previous manifest.
-	Before []object.Object
-	// Install says that the release has never been deployed.
-	Install bool
+	// Adopted holds the objects that turned out to be someone else's when their turn came.
+	Adopted []object.Key
+	trails  map[object.Key]*ready.Trail
 }
 
 func (a *Applier) wait(stage, goal string) ready.Wait {
-	return ready.Wait{Cluster: a.Cluster, Stage: stage, Goal: goal, Timeout: a.Timeout}
+	return ready.Wait{Cluster: a.Cluster, Stage: stage, Goal: goal, Timeout: a.Waits.Timeout}
 }
 
-// Apply writes a manifest's objects, stage by stage.
-func (a *Applier) Apply(ctx context.Context, change Change) error {
-	stages, err := order.Install(change.Objects, change.Folder)
+// Run carries out a Change, but for its steps about the release's own namespace, which can't be taken under the lock.
+func (a *Applier) Run(ctx context.Context, c change.Change) error {
+	ctx, stopTrails := context.WithCancel(ctx)
+	defer stopTrails()
+	if err := a.writeFolder(ctx, c.Folder); err != nil {
+		return err
+	}
+	if err := a.Write(ctx, "restoring", c.Restores); err != nil {
+		return err
+	}
+	if err := a.runHooks(ctx, c.Pre); err != nil {
+		return err
+	}
+	if c.Request.Operation == change.Uninstall && !c.Request.Progress.Removing {
+		if err := a.Progress.Removing(ctx); err != nil {
+			return err
+		}
+	}
+	// Edits go first, since a recreated object may need one of them put right.
+	edited := func(step change.Step) bool { return len(step.Paths) > 0 }
+	if err := a.repair(ctx, change.Where(c.Writes, edited)); err != nil {
+		return err
+	}
+	if err := a.writeManifest(ctx, c, slices.DeleteFunc(slices.Clone(c.Writes), edited)); err != nil {
+		return err
+	}
+	if err := a.Remove(ctx, c.Deletes); err != nil {
+		return err
+	}
+	if err := a.Await(ctx, change.Objects(c.Writes)); err != nil {
+		return err
+	}
+	if err := a.runHooks(ctx, c.Post); err != nil {
+		return err
+	}
+	return a.Remove(ctx, c.LastDeletes)
+}
+
+// Write carries out steps that need no order.
+func (a *Applier) Write(ctx context.Context, doing string, steps []change.Step) error {
+	return kube.Each(ctx, change.With(steps, change.Create), func(_ int, step change.Step) error {
+		_, err := a.put(ctx, putting{doing: doing, step: step, live: step.Live, exclusive: true})
+		return err
+	})
+}
+
+func byKey(steps []change.Step) map[object.Key]change.Step {
+	index := make(map[object.Key]change.Step, len(steps))
+	for _, step := range steps {
+		index[step.Key()] = step
+	}
+	return index
+}
+
+// writeManifest writes objects, stage by stage.
+func (a *Applier) writeManifest(ctx context.Context, c change.Change, steps []change.Step) error {
+	objects, index := change.Objects(steps), byKey(steps)
+	stages, err := order.Install(objects, c.Request.Folder.Objects)
 	if err != nil {
 		return err
 	}
-	// Hooks may have run for minutes since the objects were last checked.
-	heads, err := a.Cluster.SurveyHeads(ctx, change.Objects)
+	// Hooks may have run for minutes since the plan.
+	now, err := live.Heads(ctx, a.Cluster, objects)
 	if err != nil {
 		return err
 	}
-	before := object.Index(change.Before)
 	for _, stage := range stages {
-		restore, err := a.open(ctx, stage, change)
+		restore, err := a.open(ctx, stage, steps, c.Request.Operation == change.Install)
 		if err == nil {
 			report.Status(ctx, "applying %s", stage.Name)
 			err = kube.Each(ctx, stage.Objects, func(_ int, o object.Object) error {
-				return a.writeOwned(ctx, o, before[o.Key()], heads.Live[o.Key()])
+				return a.writeObject(ctx, index[o.Key()], now[o.Key()], isAwaited(a.Waits, stages, o.Key()))
 			})
 		}
 		if err = errors.Join(err, restore()); err != nil {
@@ -89,54 +130,80 @@ func (a *Applier) Apply(ctx context.Context, change Change) error {
 	return nil
 }
 
-func (a *Applier) noteDropped(o object.Object, stored *unstructured.Unstructured) {
-	paths, _ := drift.Find(o, stored, func(string) bool { return false })
+// isAwaited reports a Job whose outcome someone will ask for.
+func isAwaited(waits ready.Policy, stages []order.Stage, key object.Key) bool {
+	return key.GroupKind == object.Job && !waits.SkipAwait &&
+		(waits.Awaits(key) || slices.ContainsFunc(stages, func(stage order.Stage) bool { return slices.Contains(stage.Needs, key) }))
+}
+
+func (a *Applier) writeObject(ctx context.Context, step change.Step, now change.Live, awaited bool) error {
+	done, err := a.put(ctx, putting{doing: "applying", step: step, live: now})
+	if err != nil || done.stored == nil {
+		return err
+	}
+	if awaited {
+		if _, err := a.follow(ctx, done.stored); err != nil {
+			return err
+		}
+	}
+	paths, _ := drift.Find(step.Declared, done.stored, func(string) bool { return false })
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if done.step.Adopts {
+		a.Adopted = append(a.Adopted, step.Key())
+	}
 	if a.Dropped == nil {
 		a.Dropped = map[string][]string{}
 	}
 	if len(paths) > 0 {
-		a.Dropped[o.Key().ID()] = paths
+		a.Dropped[step.Key().ID()] = paths
 	}
+	return nil
+}
+
+// follow starts the trail of a Job or a Pod.
+func (a *Applier) follow(ctx context.Context, stored *unstructured.Unstructured) (*ready.Trail, error) {
+	api, err := a.Cluster.API(ctx, stored.GroupVersionKind())
+	if err != nil {
+		return nil, err
+	}
+	trail := ready.Follow(ctx, a.Cluster, api, stored)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.trails == nil {
+		a.trails = map[object.Key]*ready.Trail{}
+	}
+	a.trails[object.KeyOf(stored)] = trail
+	return trail, nil
 }
 
 // Await waits until the objects are ready.
 func (a *Applier) Await(ctx context.Context, objects []object.Object) error {
-	if a.SkipAwait {
+	if a.Waits.SkipAwait {
 		return nil
 	}
+	ctx, stopTrails := context.WithCancel(ctx)
+	defer stopTrails()
 	var targets []ready.Target
 	for _, o := range objects {
-		if check := a.Readiness.For(ctx, a.Cluster, o.Key()); check != nil {
-			targets = append(targets, ready.Target{Key: o.Key(), Version: o.GroupVersionKind().Version, Check: check, DoneIfAbsent: o.Kind() == object.Job})
+		target := ready.Target{Key: o.Key(), Version: o.GroupVersionKind().Version, Check: a.Waits.For(ctx, a.Cluster, o.Key()), Trail: a.trails[o.Key()]}
+		if target.Check == nil {
+			continue
 		}
+		if o.Kind() == object.Job && target.Trail == nil {
+			// Only a repair waits for a Job that it didn't write. If that is gone, the deployed revision saw it through.
+			job, err := a.Cluster.Get(ctx, o.Key(), target.Version)
+			if err == nil && job == nil {
+				continue
+			}
+			if err == nil {
+				target.Trail, err = a.follow(ctx, job)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		targets = append(targets, target)
 	}
 	return a.wait("checking readiness", "ready").For(ctx, targets)
-}
-
-// Addresses returns those of each LoadBalancer Service among objects, by "namespace/name".
-func (a *Applier) Addresses(ctx context.Context, objects []object.Object) (map[string][]string, error) {
-	addresses := map[string][]string{}
-	for _, service := range LoadBalancers(objects) {
-		live, err := a.Cluster.Get(ctx, service.Key(), "v1")
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", service.Key(), err)
-		}
-		if live != nil {
-			addresses[service.Key().Path()] = ready.Addresses(live)
-		}
-	}
-	return addresses, nil
-}
-
-// LoadBalancers returns the Services of that type.
-func LoadBalancers(objects []object.Object) []object.Object {
-	var services []object.Object
-	for _, o := range object.OfKind(objects, object.Service) {
-		if object.Field[string](o.Object, "spec", "type") == "LoadBalancer" {
-			services = append(services, o)
-		}
-	}
-	return services
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
@@ -13,19 +14,19 @@ import (
 )
 
 // open waits for what a stage needs. Call restore once the stage is written, whatever the outcome.
-func (a *Applier) open(ctx context.Context, stage order.Stage, change Change) (restore func() error, err error) {
+func (a *Applier) open(ctx context.Context, stage order.Stage, steps []change.Step, install bool) (restore func() error, err error) {
 	nothing := func() error { return nil }
 	var needs, gates []ready.Target
 	for _, key := range stage.Needs {
-		if !a.SkipAwait {
-			needs = append(needs, ready.Target{Key: key, Check: a.Readiness.ForNeeded(ctx, a.Cluster, key)})
+		if !a.Waits.SkipAwait {
+			needs = append(needs, ready.Target{Key: key, Check: a.Waits.ForNeeded(ctx, a.Cluster, key), Trail: a.trails[key]})
 		}
 	}
 	if err := a.wait("before "+stage.Name, "ready").For(ctx, needs); err != nil {
 		return nothing, err
 	}
 	for _, gate := range stage.Gates {
-		if key := gate.Workload.Key(); gate.Required || !a.SkipAwait && !a.Readiness.Skips(key) {
+		if key := gate.Workload.Key(); gate.Required || !a.Waits.SkipAwait && !a.Waits.Skips(key) {
 			gates = append(gates, ready.Target{Key: key, Version: gate.Workload.GroupVersionKind().Version, Check: ready.Serving})
 		}
 	}
@@ -35,36 +36,44 @@ func (a *Applier) open(ctx context.Context, stage order.Stage, change Change) (r
 		return nothing, err
 	}
 	report.Warn(ctx, "applying the %s anyway, in case the webhook's workload needs them: %v", stage.Name, err)
-	if !change.Install {
+	if !install {
 		return nothing, nil
 	}
-	return a.relax(ctx, stage, change.Objects)
+	return a.relax(ctx, stage, change.Where(steps, isWebhookConfiguration))
 }
 
 // relax lets a stage past the chart's own webhooks while nothing answers them.
 // On a first install Helm writes such objects before the webhook configurations, so they go unseen there too.
-func (a *Applier) relax(ctx context.Context, stage order.Stage, objects []object.Object) (restore func() error, err error) {
-	var relaxed []object.Object
+func (a *Applier) relax(ctx context.Context, stage order.Stage, configurations []change.Step) (restore func() error, err error) {
+	write := func(ctx context.Context, step change.Step) error {
+		return a.retry(ctx, step.Key(), func(bool) error {
+			step.Live = change.Live{}
+			_, err := a.write(ctx, step, false)
+			return err
+		})
+	}
+	var relaxed []change.Step
 	restore = func() error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
 		var failures []error
 		for _, config := range relaxed {
-			failures = append(failures, a.writeOwned(ctx, config, object.Object{}, nil))
+			failures = append(failures, write(ctx, config))
 		}
 		return errors.Join(failures...)
 	}
-	for _, config := range webhookConfigurations(objects) {
-		lenient := object.Object{Unstructured: config.DeepCopy(), Source: config.Source}
+	for _, config := range configurations {
+		lenient := config
+		lenient.Unstructured = config.DeepCopy()
 		changed := false
-		for _, webhook := range object.Items(lenient.Object, "webhooks") {
+		for _, webhook := range object.Items(lenient.Object.Object, "webhooks") {
 			if slices.ContainsFunc(stage.Objects, func(o object.Object) bool { return order.Intercepts(webhook, o, a.plural(ctx, o)) }) {
 				webhook["failurePolicy"], changed = "Ignore", true
 			}
 		}
 		if changed {
 			relaxed = append(relaxed, config)
-			if err := a.writeOwned(ctx, lenient, object.Object{}, nil); err != nil {
+			if err := write(ctx, lenient); err != nil {
 				return restore, err
 			}
 		}
@@ -77,6 +86,6 @@ func (a *Applier) plural(ctx context.Context, o object.Object) string {
 	return api.Resource
 }
 
-func webhookConfigurations(objects []object.Object) []object.Object {
-	return slices.Concat(object.OfKind(objects, object.MutatingWebhook), object.OfKind(objects, object.ValidatingWebhook))
+func isWebhookConfiguration(step change.Step) bool {
+	return step.Kind() == object.MutatingWebhook || step.Kind() == object.ValidatingWebhook
 }

@@ -6,172 +6,173 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
-// doomed is an object to delete, with the metadata that it was judged by.
-type doomed struct {
-	object.Object
-	live *Head
-}
+// The garbage collector gets this long to remove the instances that belonged to what we have just deleted.
+const collectionTime = 5 * time.Second
 
-// Remove deletes objects of the release, stage by stage, and returns once they are gone.
+// Remove carries out the steps for objects that leave the release, stage by stage, and returns once they are gone.
 // It stops at a stage that doesn't clear, since what holds that up may need the later ones.
-func (a *Applier) Remove(ctx context.Context, objects []object.Object) error {
-	configurations := webhookConfigurations(objects)
-	for _, stage := range order.Removal(objects) {
+func (a *Applier) Remove(ctx context.Context, steps []change.Step) error {
+	index, webhooks := byKey(steps), change.Where(steps, isWebhookConfiguration)
+	for _, stage := range order.Removal(change.Objects(steps)) {
 		name := "removing " + stage.Name
 		report.Status(ctx, "%s", name)
-		going, err := a.choose(ctx, stage.Objects)
-		if err != nil {
-			return err
+		var due []change.Step
+		for _, key := range object.Keys(stage.Objects) {
+			due = append(due, index[key])
 		}
-		if len(configurations) == 0 {
-			err = a.deleteAndWait(ctx, name, going)
-		} else {
-			err = a.deletePastWebhooks(ctx, name, going, configurations)
-		}
-		if err != nil {
+		if err := a.removeStage(ctx, name, due, webhooks); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// deletePastWebhooks gives the release's own webhooks half the timeout to answer, and then takes them away.
-func (a *Applier) deletePastWebhooks(ctx context.Context, stage string, going []doomed, configurations []object.Object) error {
-	impatient := &Applier{Settings: a.Settings, Cluster: a.Cluster}
-	impatient.Timeout /= 2
-	err := impatient.delete(ctx, going)
-	if kube.WebhookDown(err) && ctx.Err() == nil {
+// removeStage gives the release's own webhooks, if it has any, half the timeout to answer, and then takes them away.
+func (a *Applier) removeStage(ctx context.Context, stage string, steps, webhooks []change.Step) error {
+	first := a
+	if len(webhooks) > 0 {
+		first = &Applier{Cluster: a.Cluster, Writer: a.Writer, Waits: a.Waits, Heirs: a.Heirs}
+		first.Waits.Timeout /= 2
+	}
+	deleted, err := first.delete(ctx, steps)
+	if len(webhooks) > 0 && kube.WebhookDown(err) && ctx.Err() == nil {
 		report.Warn(ctx, "removing the chart's webhook configurations early, since a webhook is not answering")
-		var early []doomed
-		if early, err = a.choose(ctx, configurations); err == nil {
-			err = errors.Join(a.delete(ctx, early), a.delete(ctx, going))
+		if _, err = a.delete(ctx, webhooks); err == nil {
+			deleted, err = a.delete(ctx, steps)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return a.gone(ctx, stage, going)
+	return a.gone(ctx, stage, deleted)
 }
 
-// choose returns the objects that exist, are ours and are not to be kept.
-func (a *Applier) choose(ctx context.Context, objects []object.Object) ([]doomed, error) {
-	heads, err := a.Cluster.SurveyHeads(ctx, objects)
-	if err == nil {
-		err = heads.Err()
-	}
+// delete plans steps again by how their objects are now, carries them out, and returns those that deleted.
+func (a *Applier) delete(ctx context.Context, steps []change.Step) ([]change.Step, error) {
+	now, err := live.Heads(ctx, a.Cluster, change.Objects(steps))
 	if err != nil {
 		return nil, err
 	}
-	chosen := make([]doomed, len(objects))
-	err = kube.Each(ctx, objects, func(i int, o object.Object) error {
-		live := heads.Live[o.Key()]
-		if live == nil || !a.holds(ctx, o, live) {
-			return nil
-		}
-		if live.DeletionTimestamp != nil || !a.keeps(ctx, o, live) {
-			chosen[i] = doomed{o, live}
-		} else if o.Kind() == object.CRD || o.Kind() == object.Namespace {
-			return a.annotate(ctx, o, map[string]string{object.Adoptable: "true"})
+	if unread := live.Unread(now); len(unread) > 0 {
+		return nil, fmt.Errorf("reading %s: %w", unread[0], now[unread[0]].Unread)
+	}
+	done := make([]change.Step, len(steps))
+	err = kube.Each(ctx, steps, func(i int, step change.Step) error {
+		seen, tries := now[step.Key()], 0
+		err := a.retry(ctx, step.Key(), func(again bool) (err error) {
+			if again {
+				if seen, err = a.read(ctx, step.Object, false); err != nil {
+					return err
+				}
+			}
+			if done[i], err = a.replanRemoval(ctx, step, seen); err != nil {
+				return err
+			}
+			if done[i].Action != change.Delete {
+				tell(ctx, done[i])
+				return a.annotate(ctx, done[i])
+			}
+			// An object whose status never stands still must go some time.
+			tries++
+			return a.deleteOnce(ctx, done[i], tries < races/2)
+		})
+		if err != nil {
+			return fmt.Errorf("deleting %s: %w", step.Key(), err)
 		}
 		return nil
 	})
-	return slices.DeleteFunc(chosen, func(d doomed) bool { return d.live == nil }), err
+	return change.With(done, change.Delete), err
 }
 
-func (a *Applier) holds(ctx context.Context, o object.Object, live *Head) bool {
-	owner, owned := object.OwnerOf(live)
-	switch {
-	case owned && owner != a.Release:
-		report.Info(ctx, "leaving %s, which now belongs to release %s", o.Key(), owner)
-	case !owned && live.Annotations[object.InstalledBy] != a.Release.String() && !a.leftByHook(o, live):
-		report.Warn(ctx, "leaving %s, which this release didn't make", o.Key())
-	default:
-		return true
+func (a *Applier) replanRemoval(ctx context.Context, step change.Step, seen change.Live) (change.Step, error) {
+	// What a CRD or a Namespace holds matters only if nothing else keeps it.
+	again := step.Replan(seen)
+	for deadline := time.Now().Add(collectionTime); again.Action == change.Delete; {
+		found := live.Objects{step.Key(): seen}
+		if err := live.AddContents(ctx, a.Cluster, found, []object.Object{step.Object}); err != nil {
+			return again, err
+		}
+		contents := found[step.Key()].Contents
+		collecting := step.Kind() == object.CRD && len(contents) > 0 && !slices.ContainsFunc(contents, live.IsIndependent)
+		if !collecting || time.Now().After(deadline) {
+			again = step.Replan(found[step.Key()])
+			break
+		}
+		if err := kube.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return again, err
+		}
 	}
-	return false
+	if again.Irreplaceable() {
+		if heir, wanted := a.Heirs.Heir(step.Key()); wanted {
+			return again.Yielding(heir), nil
+		}
+	}
+	return again, nil
 }
 
-// RemoveFolder deletes the named objects of crds/ that this release wrote last, if the CRD policy asks for that.
-func (a *Applier) RemoveFolder(ctx context.Context, objects []object.Object) error {
-	if a.CRDs.Delete != Always {
+// deleteOnce deletes the very object that a step was decided by. If exact, it fails with a conflict on any change to that,
+// such as another release's taking it over.
+func (a *Applier) deleteOnce(ctx context.Context, step change.Step, exact bool) error {
+	seen := step.Live.Object
+	if seen.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	heads, err := a.Cluster.SurveyHeads(ctx, objects)
-	if err != nil {
-		return err
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
+	if exact {
+		options.Preconditions.ResourceVersion = new(seen.GetResourceVersion())
 	}
-	return a.Remove(ctx, slices.DeleteFunc(slices.Clone(objects), func(o object.Object) bool {
-		live := heads.Live[o.Key()]
-		return live == nil || live.Annotations[object.InstalledBy] != a.Release.String()
-	}))
+	api, err := a.Cluster.API(ctx, step.GroupVersionKind())
+	if err == nil {
+		err = a.Writer.Heads(api, step.GetNamespace()).Delete(ctx, step.GetName(), options)
+	}
+	if apierrors.IsNotFound(err) || errors.Is(err, kube.ErrNotServed) {
+		return nil
+	}
+	return err
 }
 
-func (a *Applier) annotate(ctx context.Context, o object.Object, annotations map[string]string) error {
-	api, err := a.Cluster.API(ctx, o.GroupVersionKind())
+// annotate sets the annotations of a step that otherwise leaves its object as it is.
+func (a *Applier) annotate(ctx context.Context, step change.Step) error {
+	if len(step.Annotations) == 0 {
+		return nil
+	}
+	api, err := a.Cluster.API(ctx, step.GroupVersionKind())
 	if err != nil {
 		return err
 	}
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": annotations}}) // Strings always encode.
-	_, err = a.Cluster.Heads(api, o.GetNamespace()).Patch(ctx, o.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
+	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": step.Annotations}}) // Strings always encode.
+	_, err = a.Writer.Heads(api, step.GetNamespace()).Patch(ctx, step.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
 	if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("annotating %s: %w", o.Key(), err)
+		return fmt.Errorf("annotating %s: %w", step.Key(), err)
 	}
 	return nil
 }
 
-func (a *Applier) deleteAndWait(ctx context.Context, stage string, going []doomed) error {
-	if err := a.delete(ctx, going); err != nil {
-		return err
-	}
-	return a.gone(ctx, stage, going)
-}
-
-func (a *Applier) delete(ctx context.Context, going []doomed) error {
-	return kube.Each(ctx, going, func(_ int, d doomed) error {
-		options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(d.live.UID))}
-		api, err := a.Cluster.API(ctx, d.GroupVersionKind())
-		if err == nil && d.live.DeletionTimestamp == nil {
-			err = a.retry(ctx, d.Key(), func(bool) error {
-				// A conflict means that another object has taken the name.
-				if err := a.Cluster.Heads(api, d.GetNamespace()).Delete(ctx, d.GetName(), options); !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-					return err
-				}
-				return nil
-			})
-		}
-		if err != nil && !errors.Is(err, kube.ErrNotServed) {
-			return fmt.Errorf("deleting %s: %w", d.Key(), err)
-		}
-		return nil
-	})
-}
-
 // gone confirms deletions. Most are complete at once, so only the rest are watched.
-func (a *Applier) gone(ctx context.Context, stage string, going []doomed) error {
-	objects := make([]object.Object, len(going))
-	for i, d := range going {
-		objects[i] = d.Object
-	}
-	heads, err := a.Cluster.SurveyHeads(ctx, objects)
+func (a *Applier) gone(ctx context.Context, stage string, deleted []change.Step) error {
+	now, err := live.Heads(ctx, a.Cluster, change.Objects(deleted))
 	if err != nil {
 		return err
 	}
 	var targets []ready.Target
-	for _, d := range going {
-		if heads.Live[d.Key()] != nil || heads.Unread[d.Key()] != nil {
-			targets = append(targets, ready.Gone(d.Key(), d.GroupVersionKind().Version, string(d.live.UID)))
+	for _, step := range deleted {
+		if _, remains := now[step.Key()]; remains {
+			targets = append(targets, ready.Gone(step.Key(), versionOf(step), string(step.Live.Object.GetUID())))
 		}
 	}
 	return a.wait(stage, "gone").For(ctx, targets)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -74,7 +76,7 @@ func parts(path string, value any) (inner map[string]any, order []string) {
 	switch v := value.(type) {
 	case map[string]any:
 		for name, item := range v {
-			inner[strings.TrimPrefix(path+"."+name, ".")] = item
+			inner[fieldPath(path, name)] = item
 		}
 	case []any:
 		for i, item := range v {
@@ -159,3 +161,38 @@ func Same(before, after []object.Object, ignored Fields) bool {
 	// An object with a generated name replaces one of the old.
 	return renamed == 0
 }
+
+// Carry returns wanted with the fields at paths as live has them.
+func Carry(wanted, live object.Object, paths []string) object.Object {
+	content, _ := carry("", object.AsStored(wanted).Object, live.Object, paths).(map[string]any)
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: wanted.Source}
+}
+
+func carry(path string, wanted, live any, paths []string) any {
+	if live == nil {
+		return wanted
+	}
+	if path != "" && slices.Contains(paths, path) {
+		return live
+	}
+	theirs, _ := parts(path, live)
+	switch v := wanted.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for name, item := range v {
+			at := fieldPath(path, name)
+			fields[name] = carry(at, item, theirs[at], paths)
+		}
+		return fields
+	case []any:
+		_, order := parts(path, v)
+		items := make([]any, len(v))
+		for i, at := range order {
+			items[i] = carry(at, v[i], theirs[at], paths)
+		}
+		return items
+	}
+	return wanted
+}
+
+func fieldPath(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }

@@ -27,51 +27,27 @@ type View struct {
 	Masked []Fields
 	// Generated fields differ on every render, and Unknown ones depend on a value that is not known yet.
 	Generated, Unknown Fields
+	// HideOld hides every old value, for a revision whose secrets are not known.
+	HideOld bool
 	// Clean removes secrets from a value. It must see a value before that is cut or quoted.
 	Clean func(string) string
 }
 
-// Describe lists the objects that are added, changed and removed, with the changed fields.
-func (v View) Describe(before, after []object.Object) []string {
-	was, is := object.Index(before), object.Index(after)
-	return describe(was, is, func(key object.Key) (string, bool) {
-		changes := Compare(was[key], is[key])
-		return report.Lines(v.fields(key, changes)), len(changes) > 0
-	})
+// Changes words how an object's fields change, each on a line of its own, and reports whether any do.
+func (v View) Changes(before, after object.Object) (string, bool) {
+	changes := Compare(before, after)
+	return report.Lines(v.fields(after.Key(), changes)), len(changes) > 0
 }
 
-// Name is Describe for when only the digests of the earlier objects are known, by ID.
-func (v View) Name(before map[string]string, after []object.Object) []string {
-	was, is := map[object.Key]string{}, object.Index(after)
-	for id, digest := range before {
-		was[object.ParseID(id)] = digest
+// ChangesByDigest is Changes for when only the digest of the earlier object is known.
+func (v View) ChangesByDigest(before string, after object.Object) (string, bool) {
+	note := ""
+	if v.Unknown.Has(after.Key(), "") {
+		note = " (may change: it depends on unknown values)"
+	} else if v.Generated.Has(after.Key(), "") {
+		note = " (has generated fields)"
 	}
-	return describe(was, is, func(key object.Key) (string, bool) {
-		note := ""
-		if v.Unknown.Has(key, "") {
-			note = " (may change: it depends on unknown values)"
-		} else if v.Generated.Has(key, "") {
-			note = " (has generated fields)"
-		}
-		return note, was[key] != object.Digest(is[key].Object)
-	})
-}
-
-func describe[T any](was map[object.Key]T, is map[object.Key]object.Object, changed func(object.Key) (string, bool)) []string {
-	var lines []string
-	keys := slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
-	slices.SortFunc(keys, object.Compare)
-	for _, key := range slices.Compact(keys) {
-		_, before := was[key]
-		if _, after := is[key]; !after {
-			lines = append(lines, "- "+key.String())
-		} else if !before {
-			lines = append(lines, "+ "+key.String())
-		} else if detail, differs := changed(key); differs {
-			lines = append(lines, "~ "+key.String()+detail)
-		}
-	}
-	return lines
+	return note, before != object.Digest(after.Object)
 }
 
 func (v View) fields(key object.Key, changes []Change) []string {
@@ -131,19 +107,23 @@ func (v View) values(key object.Key, change Change) string {
 		}
 		return v.Clean(strings.Replace(fmt.Sprint(value), "map[]", "{}", 1))
 	}
+	old := show(change.Old)
+	if v.HideOld && change.Old != nil {
+		old = redact.Mask
+	}
 	was, _ := change.Old.(string)
 	is, _ := change.New.(string)
 	switch {
 	case v.Generated.Has(key, change.Path):
 		return " (generated)"
 	case v.Unknown.Has(key, change.Path):
-		return " " + show(change.Old) + " => (unknown)"
+		return " " + old + " => (unknown)"
 	case was == Reordered:
 		return " " + Reordered
-	case !hidden && strings.Contains(strings.TrimSpace(was)+strings.TrimSpace(is), "\n"):
+	case !hidden && !v.HideOld && strings.Contains(strings.TrimSpace(was)+strings.TrimSpace(is), "\n"):
 		return report.Lines(changedLines(v.Clean(was), v.Clean(is)))
 	}
-	return " " + show(change.Old) + " => " + show(change.New)
+	return " " + old + " => " + show(change.New)
 }
 
 // changedLines shows the lines that only one of two texts has.

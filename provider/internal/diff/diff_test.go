@@ -20,7 +20,12 @@ func one(t *testing.T, kind, name, fields string) []object.Object {
 	return objects
 }
 
-func TestDescribeShowsEachChangedField(t *testing.T) {
+func changes(view diff.View, before, after []object.Object) string {
+	text, _ := view.Changes(before[0], after[0])
+	return strings.TrimPrefix(text, "\n  ")
+}
+
+func TestChangesShowsEachChangedField(t *testing.T) {
 	t.Parallel()
 	marked := diff.Fields{"Pod p": {"spec.a"}}
 	for name, c := range map[string]struct {
@@ -35,11 +40,12 @@ func TestDescribeShowsEachChangedField(t *testing.T) {
 		"a Secret":     {diff.View{}, "Secret", "stringData: {k: old}", "stringData: {k: new}", "data.k: [secret] => [secret]"},
 		"masked":       {diff.View{Masked: []diff.Fields{nil, marked}}, "Pod", "spec: {a: [old]}", "spec: {a: [new]}", "spec.a[0]: [secret] => [secret]"},
 		"not masked":   {diff.View{Masked: []diff.Fields{marked}}, "Pod", "spec: {ab: 1}", "spec: {ab: 2}", "spec.ab: 1 => 2"},
+		"old hidden":   {diff.View{HideOld: true}, "Pod", `a: "x\ny"`, "a: z", `a: [secret] => "z"`},
 		"generated":    {diff.View{Generated: marked}, "Pod", "spec: {a: 1}", "spec: {a: 2}", "spec.a: (generated)"},
 		"unknown":      {diff.View{Unknown: marked}, "Pod", "spec: {a: 1}", "spec: {a: 7}", "spec.a: 1 => (unknown)"},
 	} {
 		c.view.Clean = func(text string) string { return text }
-		assert.Equal(t, []string{"~ " + c.kind + " p\n  " + c.want}, c.view.Describe(one(t, c.kind, "p", c.before), one(t, c.kind, "p", c.after)), name)
+		assert.Equal(t, c.want, changes(c.view, one(t, c.kind, "p", c.before), one(t, c.kind, "p", c.after)), name)
 	}
 }
 
@@ -53,8 +59,8 @@ func TestALargeChangeToACRDIsCounted(t *testing.T) {
 		return one(t, "CustomResourceDefinition", "c", "spec: {versions: [{name: v1, schema: {openAPIV3Schema: {"+strings.Join(properties, ", ")+"}}}]}")
 	}
 	view := diff.View{Clean: strings.TrimSpace}
-	assert.Equal(t, []string{"~ CustomResourceDefinition c\n  spec.versions[v1].schema: 30 entries added, 0 changed, 0 removed"}, view.Describe(crd(1), crd(31)))
-	assert.Contains(t, view.Describe(crd(1), crd(2))[0], `f1.type: (none) => "string"`)
+	assert.Equal(t, "spec.versions[v1].schema: 30 entries added, 0 changed, 0 removed", changes(view, crd(1), crd(31)))
+	assert.Contains(t, changes(view, crd(1), crd(2)), `f1.type: (none) => "string"`)
 }
 
 func TestSameIgnoresGeneratedFieldsAndNamesOnly(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -60,12 +61,12 @@ func (c *checker) contents(ctx context.Context) error {
 
 func (c *checker) subjects() []subject {
 	var subjects []subject
-	for _, o := range slices.Concat(c.folder.added, c.folder.upgraded, c.Record.Objects) {
+	for _, o := range slices.Concat(c.fromFolder(change.Create, change.Update), c.Record.Objects) {
 		subjects = append(subjects, subject{Object: o, live: c.live[o.Key()]})
 	}
 	late := false
 	for _, when := range []string{"pre-", "post-"} {
-		for _, hook := range c.HooksOf(when) {
+		for _, hook := range c.hooksOf(when) {
 			subjects = append(subjects, subject{Object: hook.Object, late: late})
 			late = late || hook.Runs()
 		}
@@ -74,12 +75,12 @@ func (c *checker) subjects() []subject {
 	return subjects
 }
 
-// HooksOf returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
-func (d *Draft) HooksOf(when string) []object.Hook {
-	if d.in.Settings.DisableHooks {
+// hooksOf returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
+func (d *Draft) hooksOf(when string) []object.Hook {
+	if d.in.Policy.DisableHooks {
 		return nil
 	}
-	return object.HooksFor(d.Record.Hooks, when+string(d.scene.Operation))
+	return object.HooksFor(d.Record.Hooks, when+string(d.at.Operation))
 }
 
 func (c *checker) validate(s subject, custom *validate.Schema, before *unstructured.Unstructured) []validate.Fault {
@@ -89,7 +90,7 @@ func (c *checker) validate(s subject, custom *validate.Schema, before *unstructu
 	case s.Kind() == object.CRD:
 		var faults []validate.Fault
 		// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
-		if c.scene.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
+		if c.at.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
 			faults = validate.CRD(s.Object)
 		}
 		if s.live != nil {
@@ -110,7 +111,7 @@ func (c *checker) validate(s subject, custom *validate.Schema, before *unstructu
 
 // hookMayDelete recognises a chart that clears the way for a change of an immutable field, as with `kubectl delete`.
 func (c *checker) hookMayDelete() bool {
-	hooks := c.HooksOf("pre-")
+	hooks := c.hooksOf("pre-")
 	return slices.ContainsFunc(hooks, object.Hook.Runs) && slices.ContainsFunc(hooks, func(hook object.Hook) bool {
 		content := hook.Object.Object
 		return strings.Contains(strings.ToLower(fmt.Sprint(content["spec"], content["data"], content["rules"])), "delete")
@@ -169,8 +170,8 @@ func (c *checker) schema(ctx context.Context, kind schema.GroupKind) (*validate.
 		return nil, nil
 	}
 	_, shipped := object.Index(c.Folder.Objects)[key]
-	if by := marks[object.InstalledBy]; marks[object.Stack] == c.Stack && by != c.in.Release.String() && !shipped && !c.model.Declared(kind) {
-		c.findings.Undeclared = append(c.findings.Undeclared, fmt.Sprintf(
+	if by := marks[object.InstalledBy]; marks[object.Stack] == c.in.Stack && by != c.in.Release.String() && !shipped && !c.model.Declared(kind) {
+		c.warnings = append(c.warnings, fmt.Sprintf(
 			"this chart uses %s, whose CRD release %s of this stack installed, but doesn't depend on it. "+
 				"That works today and fails on a new cluster: add it to dependsOn.", kind, by))
 	}

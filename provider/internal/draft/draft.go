@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -28,18 +28,20 @@ type Input struct {
 	Chart   *source.Chart
 	Values  Values
 	Release object.Release
-	// Unnamed says that Release is a stand-in, since the name or the namespace is unknown.
-	Unnamed      bool
+	// UnknownName says that Release is a stand-in, since the name or the namespace is unknown.
+	UnknownName  bool
 	SkipCRDs     bool
 	PostRenderer *render.PostRenderer
-	Settings     apply.Settings
+	Policy       change.Policy
+	// Stack identifies the Pulumi stack.
+	Stack string
 }
 
-// Scene is when and where a chart is rendered.
-type Scene struct {
+// Moment is when and where a chart is rendered.
+type Moment struct {
 	Model     *model.Model
 	Revision  int
-	Operation release.Operation
+	Operation change.Operation
 	Preview   bool
 	// Deployed says that the cluster holds an earlier revision, whose objects a template may look up.
 	Deployed bool
@@ -49,35 +51,41 @@ type Scene struct {
 type Draft struct {
 	// Record is nil if a preview could not render the chart; Unchecked says why.
 	Record *release.Record
-	Folder apply.Folder
+	Folder change.Folder
+	// FolderLive is what the cluster holds under the names in crds/.
+	FolderLive map[object.Key]change.Live
 	// Masked fields depend on secrets, and Unknown ones on values that are not known yet.
 	Masked, Unknown diff.Fields
 	// Derived holds the short texts that were made from secrets, such as names and hashes.
 	Derived []string
+	// SecretWords holds the words made from secrets that the names of objects and fields contain.
+	SecretWords []string
 	// Unchecked lists what a preview has to take on trust.
 	Unchecked []string
 
 	in      Input
-	scene   Scene
+	at      Moment
 	lookups *model.Lookups
 	variant variant
 	// folder is how crds/ will go.
-	folder folderPlan
+	folder []change.Step
 	// maybe holds the CRDs that only some stand-ins render.
 	maybe     []object.Object
 	generated diff.Fields
 }
 
 // Make renders the chart.
-func Make(ctx context.Context, in Input, scene Scene) (*Draft, error) {
-	d := &Draft{in: in, scene: scene, Masked: diff.Fields{}, Unknown: diff.Fields{}, variant: variant{standIn: absent{}}}
+func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
+	d := &Draft{in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, variant: variant{standIn: absent{}}}
+	d.Derived = in.Values.secretParts()
+	report.Secrets(ctx).Add(d.Derived...)
 	if err := d.planFolder(ctx); err != nil {
 		return nil, err
 	}
-	d.lookups = d.scene.Model.Lookups(ctx, scene.Preview)
+	d.lookups = d.at.Model.Lookups(ctx, at.Preview)
 	var err error
-	if d.Unsure() {
-		err = d.renderUnsure(ctx)
+	if d.HasUnknowns() {
+		err = d.renderWithStandIns(ctx)
 	} else {
 		d.Record, err = d.render(ctx, d.variant, nil)
 	}
@@ -91,8 +99,8 @@ func Make(ctx context.Context, in Input, scene Scene) (*Draft, error) {
 	return d, nil
 }
 
-// Unsure reports whether stand-ins take the place of some inputs.
-func (d *Draft) Unsure() bool { return d.in.Unnamed || d.in.Values.Unsure() }
+// HasUnknowns reports whether stand-ins take the place of some inputs.
+func (d *Draft) HasUnknowns() bool { return d.in.UnknownName || d.in.Values.HasUnknowns() }
 
 func (d *Draft) unchecked(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(d.Unchecked, text) {
@@ -115,9 +123,9 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		return nil, err
 	}
 	options := render.Options{
-		Release: d.in.Release, Revision: d.scene.Revision, Install: d.scene.Operation == release.Install,
-		KubeVersion: d.scene.Model.Version, APIVersions: d.scene.Model.APIVersions(), Lookups: d.lookups,
-		SkipSchema: d.in.Values.Unsure() || adjust != nil,
+		Release: d.in.Release, Revision: d.at.Revision, Install: d.at.Operation == change.Install,
+		KubeVersion: d.at.Model.Version, APIVersions: d.at.Model.APIVersions(), Lookups: d.lookups,
+		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil,
 	}
 	if program := d.in.PostRenderer; program != nil {
 		options.PostRender = func(manifest string) (string, error) { return program.Run(ctx, manifest) }
@@ -134,7 +142,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	}
 	record := release.NewRecord(result)
 	all := record.All()
-	object.Place(all, d.in.Release.Namespace, object.Scopes(d.scene.Model.APIs.Scope).With(all))
+	object.Place(all, d.in.Release.Namespace, object.Scopes(d.at.Model.APIs.Scope).With(all))
 	for _, o := range all {
 		report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
 	}
@@ -150,15 +158,15 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	}
 	text := d.withoutSecrets(ctx, err)
-	unanswered, incomplete := d.lookups.Unanswered(), d.scene.Model.Incomplete()
+	unanswered, incomplete := d.lookups.Unanswered(), d.at.Model.Incomplete()
 	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
-	case d.scene.Preview && d.scene.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
+	case d.at.Preview && d.at.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
 		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", report.Some(unanswered, 4), text)
-	case d.scene.Preview && len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
+	case d.at.Preview && len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
 		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", report.Some(incomplete, 4), text)
 	case needsAPIs || aboutCRDs.MatchString(text):
 		return fmt.Errorf("%s\n%s", text, Hint)
-	case errors.Is(err, render.ErrKubeVersion) && d.scene.Model.Offline():
+	case errors.Is(err, render.ErrKubeVersion) && d.at.Model.Offline():
 		return fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
 	default:
 		return errors.New(text)
@@ -175,4 +183,14 @@ func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
 		options.APIVersions = append(options.APIVersions, chart.MentionedAPIs()...)
 	})
 	return err == nil || err.Error() != failure.Error()
+}
+
+// IsUncertain reports an object whose name or presence depends on an unknown input.
+func (d *Draft) IsUncertain(key object.Key) bool {
+	return d.in.UnknownName || d.Unknown[diff.Everything] != nil || d.Unknown.Whole(key)
+}
+
+// GivenUp reports whether an object's owner is a pending dependency whose upgrade no longer has it.
+func (d *Draft) GivenUp(ctx context.Context, owner object.Release, key object.Key) bool {
+	return d.at.Model.Releases(ctx, owner, key)
 }

@@ -1,31 +1,28 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
-// renderUnsure renders with each stand-in for the unknown inputs. It fails only for a reason that none of them causes.
-func (d *Draft) renderUnsure(ctx context.Context) error {
+// renderWithStandIns renders with each stand-in for the unknown inputs. It fails only for a reason that none of them causes.
+func (d *Draft) renderWithStandIns(ctx context.Context) error {
 	var failures []error
 	compared := false
 	for i, standIn := range standIns {
 		as := variant{standIn: standIn}
 		var rename func(*render.Chart, *render.Options)
-		if d.in.Unnamed && i > 0 {
+		if d.in.UnknownName && i > 0 {
 			rename = func(_ *render.Chart, options *render.Options) {
 				options.Release = object.Release{Name: fmt.Sprint("name", i), Namespace: fmt.Sprint("namespace", i)}
 			}
@@ -46,13 +43,13 @@ func (d *Draft) renderUnsure(ctx context.Context) error {
 		first := failures[0]
 		alike := !slices.ContainsFunc(failures, func(err error) bool { return err.Error() != first.Error() })
 		if errors.Is(first, render.ErrKubeVersion) || strings.HasPrefix(first.Error(), "parse error") ||
-			alike && !d.in.Values.Blind && d.dependsOnAPIs(ctx, first) {
+			alike && !d.in.Values.UnknownLayer && d.dependsOnAPIs(ctx, first) {
 			return first
 		}
 		d.unchecked("the whole chart: it doesn't render with stand-ins for its unknown inputs")
 		return nil
 	}
-	if !compared || d.in.Values.Blind {
+	if !compared || d.in.Values.UnknownLayer {
 		d.Unknown[diff.Everything] = []string{""}
 		d.unchecked("all objects, since any of them may depend on the unknown inputs")
 	} else {
@@ -66,70 +63,10 @@ func (d *Draft) unknownInputs() []string {
 	with, _ := d.in.Values.merged(variant{standIn: standIns[0]})
 	without, _ := d.in.Values.Merged()
 	paths := values.Changed(without, with)
-	if d.in.Unnamed {
+	if d.in.UnknownName {
 		paths = append(paths, "the release's name or namespace")
 	}
 	return paths
-}
-
-func (d *Draft) hasSecrets() bool {
-	_, found := d.in.Values.Secrets()
-	return found || d.lookups.ReadSecrets
-}
-
-// renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
-func (d *Draft) renderAltered(ctx context.Context, checkSchema bool) (*release.Record, error) {
-	return d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, func(_ *render.Chart, options *render.Options) {
-		options.SkipSchema, options.Lookups = !checkSchema, d.lookups.Altering(func(data string) string {
-			// Templates parse certificates and keys, and their lines are masked wherever they show.
-			if strings.Contains(data, "-----BEGIN ") {
-				return data
-			}
-			return alterText(data)
-		})
-	})
-}
-
-var failureSite = regexp.MustCompile(`^(execution error at \(.*?\)|template: \S+|YAML parse error on \S+|post-renderer \S+)`)
-
-// withoutSecrets masks the parts of a render's error that change with the secrets, in whatever form they show.
-func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
-	text := failure.Error()
-	if !d.hasSecrets() {
-		return text
-	}
-	aboutSchema := errors.Is(failure, render.ErrSchema)
-	switch _, other := d.renderAltered(ctx, aboutSchema); {
-	case other != nil:
-		return redact.Differences(text, other.Error())
-	case aboutSchema:
-		// It quotes values as they are, which is masked anyway.
-		return text
-	}
-	return strings.TrimSuffix(cmp.Or(failureSite.FindString(text), "rendering failed"), ":") + ": " + redact.Mask + " (the message depends on a secret)"
-}
-
-// findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
-func (d *Draft) findSecrets(ctx context.Context) {
-	if !d.hasSecrets() || d.Record == nil {
-		return
-	}
-	other, err := d.renderAltered(ctx, false)
-	if err != nil {
-		d.Masked[diff.Everything] = []string{""}
-		return
-	}
-	for _, change := range d.Masked.Add(d.Record.All(), other.All()) {
-		// The API server's messages may quote such a value, and a name shows in paths.
-		d.Derived = append(d.Derived, change.Renamed)
-		if text, ok := change.Old.(string); ok && change.New != nil {
-			d.Derived = append(d.Derived, text)
-		}
-	}
-	d.Derived = slices.DeleteFunc(d.Derived, func(text string) bool { return len(text) < 6 || len(text) > 256 || strings.Contains(text, "\n") })
-	slices.Sort(d.Derived)
-	d.Derived = slices.Compact(d.Derived)
-	report.Secrets(ctx).Add(d.Derived...)
 }
 
 // Generated returns the fields that differ on every render.
@@ -150,14 +87,14 @@ func (d *Draft) Matches(ctx context.Context, stored *release.Record) bool {
 
 // SteadyNotes reports whether `up` will render the same notes as this preview did.
 func (d *Draft) SteadyNotes(ctx context.Context) bool {
-	if d.Unsure() {
+	if d.HasUnknowns() {
 		return false
 	}
 	if d.Record.Notes() == "" {
 		return true
 	}
 	// With lookups of its own, to see whether the notes depend on any.
-	lookups := d.scene.Model.Lookups(ctx, true)
+	lookups := d.at.Model.Lookups(ctx, true)
 	again, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
 		chart.OnlyNotes()
 		chart.ShiftClock()

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
@@ -18,8 +20,8 @@ type Secret struct{ Value any }
 // Values are a chart's values files and inline values, in the order that they merge.
 type Values struct {
 	Layers []map[string]any
-	// Blind says that a whole layer is unknown, so that nothing can be told from a render.
-	Blind bool
+	// UnknownLayer says that a whole layer is unknown, so that nothing can be told from a render.
+	UnknownLayer bool
 }
 
 // absent, as a stand-in, leaves an unknown value out, so that the chart's default applies.
@@ -108,11 +110,11 @@ func alterText(text string) string {
 	return altered
 }
 
-// Unsure reports whether any value is unknown.
-func (v Values) Unsure() bool {
-	unsure := v.Blind
-	v.leaves(func(leaf any) { unsure = unsure || leaf == Unknown{} })
-	return unsure
+// HasUnknowns reports whether any value is unknown.
+func (v Values) HasUnknowns() bool {
+	found := v.UnknownLayer
+	v.leaves(func(leaf any) { found = found || leaf == Unknown{} })
+	return found
 }
 
 // Secrets returns the secret values as text. Small numbers are left out: masking them would hide revisions and counts.
@@ -136,23 +138,42 @@ func (v Values) Secrets() (texts []string, found bool) {
 	return texts, found
 }
 
-func (v Values) leaves(visit func(any)) {
-	var walk func(any)
-	walk = func(value any) {
-		switch node := value.(type) {
-		case map[string]any:
-			for _, item := range node {
-				walk(item)
-			}
-		case []any:
-			for _, item := range node {
-				walk(item)
-			}
-		default:
-			visit(value)
+// secretParts returns the texts inside secrets that are JSON or YAML documents, which a template may take apart.
+func (v Values) secretParts() (parts []string) {
+	secrets, _ := v.Secrets()
+	for _, secret := range secrets {
+		var document any
+		if yaml.Unmarshal([]byte(secret), &document) != nil {
+			continue
 		}
+		walk(document, func(string) {}, func(leaf any) {
+			if text, ok := leaf.(string); ok && text != secret && isQuotable(text) {
+				parts = append(parts, text)
+			}
+		})
 	}
+	return parts
+}
+
+func (v Values) leaves(visit func(any)) {
 	for _, layer := range v.Layers {
-		walk(layer)
+		walk(layer, func(string) {}, visit)
+	}
+}
+
+// walk visits each key and each scalar of a JSON-like value.
+func walk(value any, key func(string), leaf func(any)) {
+	switch node := value.(type) {
+	case map[string]any:
+		for name, item := range node {
+			key(name)
+			walk(item, key, leaf)
+		}
+	case []any:
+		for _, item := range node {
+			walk(item, key, leaf)
+		}
+	default:
+		leaf(value)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
@@ -35,18 +33,15 @@ const (
 	pluginProbeTimeout = 30 * time.Second
 )
 
-// Client is a connection to one cluster, shared by all of a provider's releases.
+// Client reads one cluster, for all of a provider's releases. It can't write: package write does that.
 type Client struct {
 	Typed    kubernetes.Interface
 	Dynamic  dynamic.Interface
 	Metadata metadata.Interface
-	// Leases is not rate limited, so that a busy provider still renews its locks.
-	Leases  coordination.LeasesGetter
-	Server  string
-	Version version.Info
-	// CRDChanged is when this process last changed a CRD, in Unix nanoseconds.
-	CRDChanged atomic.Int64
+	Server   string
+	Version  version.Info
 
+	config    *rest.Config
 	discovery discoveryCache
 	identify  sync.Mutex
 	uid       *string
@@ -91,24 +86,41 @@ func newClient(target *Target) (*Client, error) {
 	if config.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := Transport(config)
 	if err != nil {
 		return nil, err
 	}
-	httpClient := &http.Client{Transport: retrying{transport}}
-	c := &Client{Server: target.Server()}
+	httpClient := &http.Client{Transport: readOnly{transport}}
+	c := &Client{Server: target.Server(), config: config}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
 	if c.Dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
-	if c.Metadata, err = metadata.NewForConfigAndClient(config, httpClient); err != nil {
-		return nil, err
-	}
-	config.RateLimiter, config.QPS = nil, -1
-	c.Leases, err = coordination.NewForConfigAndClient(config, httpClient)
+	c.Metadata, err = metadata.NewForConfigAndClient(config, httpClient)
 	return c, err
+}
+
+// Config returns the client's settings, with the rate limiter that all requests to the cluster share.
+func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
+
+// Transport carries requests to a cluster, and repeats those that meet a passing fault.
+func Transport(config *rest.Config) (http.RoundTripper, error) {
+	transport, err := rest.TransportFor(config)
+	return retrying{transport}, err
+}
+
+// ErrReadOnly is what a write through a Client gets.
+var ErrReadOnly = errors.New("this client only reads")
+
+type readOnly struct{ next http.RoundTripper }
+
+func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method != http.MethodGet {
+		return nil, ErrReadOnly
+	}
+	return r.next.RoundTrip(request)
 }
 
 func unreachable(err error) bool {

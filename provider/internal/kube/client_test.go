@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -71,4 +72,18 @@ func TestDiscoverySurvivesAnAPIServiceThatIsDown(t *testing.T) {
 	// Its objects may well exist, so they must not pass for absent.
 	_, err = client.API(t.Context(), ParseAPI("metrics.k8s.io/v1/PodMetrics"))
 	assert.EqualError(t, err, "the APIService for metrics.k8s.io is not available")
+}
+
+func TestAClientReadsAndCannotWrite(t *testing.T) {
+	t.Parallel()
+	cluster := httptest.NewServer(answer(http.StatusOK, `{"apiVersion": "v1", "kind": "ConfigMap"}`))
+	defer cluster.Close()
+	target, err := Load(Settings{Kubeconfig: edited(server, cluster.URL)})
+	require.NoError(t, err)
+	client, err := newClient(target)
+	require.NoError(t, err)
+	configMaps := client.Dynamic.Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
+	_, err = configMaps.Get(t.Context(), "a", metav1.GetOptions{})
+	assert.NoError(t, err)
+	assert.ErrorIs(t, configMaps.Delete(t.Context(), "a", metav1.DeleteOptions{}), ErrReadOnly)
 }

@@ -10,8 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/metadata"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -43,17 +42,25 @@ func (c *Client) API(ctx context.Context, kind schema.GroupVersionKind) (API, er
 	return API{}, fmt.Errorf("%s: %w", kind.GroupKind(), ErrNotServed)
 }
 
-// Resource returns the client for one API in one namespace.
-func (c *Client) Resource(api API, namespace string) dynamic.ResourceInterface {
-	return c.Dynamic.Resource(api.GVR()).Namespace(api.scope(namespace))
+// Reader reads the objects of one API in one namespace.
+type Reader[T, List any] interface {
+	Get(ctx context.Context, name string, options metav1.GetOptions, subresources ...string) (*T, error)
+	List(ctx context.Context, options metav1.ListOptions) (*List, error)
+	Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
+}
+
+// Resource reads whole objects.
+func (c *Client) Resource(api API, namespace string) Reader[unstructured.Unstructured, unstructured.UnstructuredList] {
+	return c.Dynamic.Resource(api.GVR()).Namespace(api.Scope(namespace))
 }
 
 // Heads is Resource for metadata alone.
-func (c *Client) Heads(api API, namespace string) metadata.ResourceInterface {
-	return c.Metadata.Resource(api.GVR()).Namespace(api.scope(namespace))
+func (c *Client) Heads(api API, namespace string) Reader[metav1.PartialObjectMetadata, metav1.PartialObjectMetadataList] {
+	return c.Metadata.Resource(api.GVR()).Namespace(api.Scope(namespace))
 }
 
-func (a API) scope(namespace string) string {
+// Scope returns the namespace, or none if the API is cluster-scoped.
+func (a API) Scope(namespace string) string {
 	if a.Namespaced {
 		return namespace
 	}

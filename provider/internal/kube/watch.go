@@ -20,12 +20,14 @@ type Watched struct {
 	Names     []string
 	// HeadsOnly asks for their metadata alone.
 	HeadsOnly bool
+	// Since, if set, is a resource version from which every change is reported, in place of how the objects are now.
+	Since string
 }
 
 // Follow reports objects as they are now, and again on each change, until ctx ends.
 // An absent object is reported as nil. A fault is reported and then retried.
 func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, live *unstructured.Unstructured), fault func(error)) {
-	f := follower{seen: seen, wanted: make(map[string]bool, len(w.Names))}
+	f := follower{seen: seen, since: w.Since, wanted: make(map[string]bool, len(w.Names))}
 	for _, name := range w.Names {
 		f.wanted[name] = true
 	}
@@ -53,9 +55,11 @@ type follower struct {
 	watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
 	wanted  map[string]bool
 	seen    func(string, *unstructured.Unstructured)
+	// since is where the next watch starts, so that a broken one loses no change. Without it, the objects are listed.
+	since string
 }
 
-func (f *follower) follow(ctx context.Context) error {
+func (f *follower) relist() error {
 	list, err := f.list()
 	if apierrors.IsNotFound(err) {
 		list = &unstructured.UnstructuredList{}
@@ -74,19 +78,35 @@ func (f *follower) follow(ctx context.Context) error {
 	for name := range f.wanted {
 		f.seen(name, present[name])
 	}
-	options := f.options
-	if options.ResourceVersion, err = meta.NewAccessor().ResourceVersion(list); err != nil {
-		return err
+	f.since, err = meta.NewAccessor().ResourceVersion(list)
+	return err
+}
+
+func (f *follower) follow(ctx context.Context) error {
+	if f.since == "" {
+		if err := f.relist(); err != nil {
+			return err
+		}
 	}
+	options := f.options
+	options.ResourceVersion = f.since
 	watcher, err := f.watch(ctx, options)
 	if err != nil {
 		// Listing again after a delay still makes progress, as when RBAC allows list but not watch.
+		f.since = ""
 		return nil //nolint:nilerr // See above.
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
 		if event.Type == watch.Error {
+			// The server no longer has the changes since then.
+			if status := apierrors.FromObject(event.Object); !apierrors.IsInternalError(status) {
+				f.since = ""
+			}
 			break
+		}
+		if changed, ok := event.Object.(metav1.Object); ok {
+			f.since = changed.GetResourceVersion()
 		}
 		if live := f.pick(event.Object); live != nil {
 			f.seen(live.GetName(), live)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
@@ -28,19 +29,19 @@ func TestTheHistoryDecidesTheCourse(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		history release.History
-		want    course
+		want    Course
 	}{
-		"nothing":                      {nil, course{revise, 1, release.Install}},
-		"the same inputs":              {history("deployed now install"), course{keep, 1, release.Install}},
-		"other inputs":                 {history("deployed old install"), course{revise, 2, release.Upgrade}},
-		"a killed install":             {history("pending-install now install"), course{resume, 1, release.Install}},
-		"a failed install, changed":    {history("failed old install"), course{revise, 2, release.Install}},
-		"a failed upgrade":             {history("deployed old install", "failed now upgrade"), course{resume, 2, release.Upgrade}},
-		"a failed upgrade, reverted":   {history("deployed now install", "failed old upgrade"), course{revise, 3, release.Upgrade}},
-		"a helm upgrade":               {history("superseded now install", "deployed"), course{revise, 3, release.Upgrade}},
-		"another tool's stuck install": {history("pending-install"), course{revise, 2, release.Install}},
-		"a half-done destroy":          {history("uninstalling now install"), course{revise, 2, release.Upgrade}},
-		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), course{revise, 3, release.Install}},
+		"nothing":                      {nil, Course{Revise, 1, change.Install}},
+		"the same inputs":              {history("deployed now install"), Course{Keep, 1, change.Install}},
+		"other inputs":                 {history("deployed old install"), Course{Revise, 2, change.Upgrade}},
+		"a killed install":             {history("pending-install now install"), Course{Resume, 1, change.Install}},
+		"a failed install, changed":    {history("failed old install"), Course{Revise, 2, change.Install}},
+		"a failed upgrade":             {history("deployed old install", "failed now upgrade"), Course{Resume, 2, change.Upgrade}},
+		"a failed upgrade, reverted":   {history("deployed now install", "failed old upgrade"), Course{Revise, 3, change.Upgrade}},
+		"a helm upgrade":               {history("superseded now install", "deployed"), Course{Revise, 3, change.Upgrade}},
+		"another tool's stuck install": {history("pending-install"), Course{Revise, 2, change.Install}},
+		"a half-done destroy":          {history("uninstalling now install"), Course{Revise, 2, change.Upgrade}},
+		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), Course{Revise, 3, change.Install}},
 	} {
 		assert.Equal(t, c.want, choose(c.history, "now"), name)
 	}

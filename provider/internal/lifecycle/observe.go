@@ -6,39 +6,47 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // Observe returns the prior state with what has happened to the release since, or nil if the release is gone.
 func (t *Task) Observe(ctx context.Context) (*State, error) {
-	history, err := t.history(ctx)
+	history, err := t.History(ctx)
 	if err != nil {
 		return nil, err
 	}
-	state := t.prior()
+	state := *t.Prior
 	state.Driver = t.Driver
-	if state.Cluster, err = t.identify(ctx, history.Marks(), true); err != nil {
+	if state.Cluster, err = t.Identify(ctx, history.Marks(), true); err != nil {
 		return nil, err
 	}
 	if going, err := t.homeIsTerminating(ctx); err != nil || going {
 		state.Unsettled = "its namespace is being deleted"
 		return &state, err
 	}
-	marks := history.Marks()
-	if len(history.Alive()) > 0 && !t.holds(history) && marks[release.OwnerLabel] == t.Owner.Resource {
+	switch {
+	case len(history) == 0:
+		return t.observeRemains(ctx, state)
+	case t.Holds(history):
+	case len(history.Alive()) == 0:
+		return nil, nil
+	case history.Marks()[release.OwnerLabel] == t.Owner.Resource:
 		// The instance stays: this may be the old half of a replacement, whose Delete must go on leaving the release alone.
 		state.Unsettled = "a replacement of this resource didn't finish"
-	} else if t.notOurs(ctx, history) {
+	default:
+		t.SayNotOurs(ctx)
 		return nil, nil
 	}
 	latest := history.Latest()
-	record, err := t.store().Open(ctx, latest.Revision)
+	record, err := t.Records().Open(ctx, latest.Revision)
 	if err != nil {
 		return nil, err
 	}
-	state.Status, state.Drift = t.statusOf(record), nil
+	state.Status, state.Drift = t.StatusOf(record), nil
 	switch {
 	case latest.Removing():
 		state.Unsettled = "a destroy began and didn't finish"
@@ -52,68 +60,75 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 		return &state, nil
 	}
 
-	applier := t.applier()
-	applier.Dropped = state.Dropped
-	drifted, err := applier.Drift(ctx, record.Objects)
+	repair, err := t.planRepair(ctx, record, state)
 	if err != nil {
 		return nil, err
 	}
-	missing, err := t.missingFromFolder(ctx)
-	if err != nil {
-		return nil, err
+	for _, line := range repair.Drift() {
+		state.Drift = append(state.Drift, report.Secrets(ctx).Clean(line))
 	}
-	for _, d := range slices.Concat(missing, drifted) {
-		state.Drift = append(state.Drift, report.Secrets(ctx).Clean(d.String()))
-	}
-	state.LoadBalancers, err = applier.Addresses(ctx, record.Objects)
+	state.LoadBalancers, err = live.Addresses(ctx, t.Cluster, record.Objects)
 	return &state, err
+}
+
+// SayNotOurs tells the user that the release in the state has passed to someone else.
+func (t *Task) SayNotOurs(ctx context.Context) {
+	report.Info(ctx, "leaving release %s, which this resource no longer owns", t.Release)
+}
+
+// observeRemains keeps a release whose records are gone in the stack for as long as a destroy has something to delete.
+func (t *Task) observeRemains(ctx context.Context, state State) (*State, error) {
+	t.Policy.ProtectData = false
+	uninstall, err := t.PlanUninstall(ctx, nil, change.Progress{})
+	// Helm leaves the objects of hooks behind when it uninstalls, so those are no sign of an unfinished job.
+	remains := func(step change.Step) bool { return step.Action == change.Delete && !change.IsHook(step.Live.Object) }
+	if err != nil || !slices.ContainsFunc(uninstall.Removals(), remains) {
+		return nil, err
+	}
+	state.Unsettled = "its records are gone"
+	return &state, nil
+}
+
+func (t *Task) planRepair(ctx context.Context, record *release.Record, state State) (change.Change, error) {
+	request := t.Request(change.Repair)
+	request.Target = change.Revision{Number: record.Revision(), Objects: record.Objects, Dropped: state.Dropped}
+	request.Folder.Objects = object.Stubs(state.Folder)
+	return t.Plan(ctx, request)
 }
 
 // homeIsTerminating reports that the chart templates the release's own Namespace, and that its deletion,
 // which takes the records along, has not finished.
 func (t *Task) homeIsTerminating(ctx context.Context) (bool, error) {
-	home := t.applier().Home()
+	home := t.Release.Home()
 	if _, templated := t.Prior.Objects[home.ID()]; !templated {
 		return false, nil
 	}
-	live, err := t.Cluster.Head(ctx, home, "v1")
-	return live != nil && live.DeletionTimestamp != nil, err
-}
-
-func (t *Task) missingFromFolder(ctx context.Context) ([]apply.Drifted, error) {
-	objects := stubs(t.prior().Folder)
-	heads, err := t.Cluster.SurveyHeads(ctx, objects)
-	var missing []apply.Drifted
-	for _, o := range objects {
-		if heads.Live[o.Key()] == nil && heads.Unread[o.Key()] == nil && !t.Settings.IgnoreDrift.Exempt(o.Key(), "") {
-			missing = append(missing, apply.Drifted{Object: o})
-		}
-	}
-	return missing, err
+	head, err := t.Cluster.Head(ctx, home, "v1")
+	return head != nil && head.DeletionTimestamp != nil, err
 }
 
 // Import describes an existing release, and returns the values that it was given.
 func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
-	history, err := t.history(ctx)
+	history, err := t.History(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(history.Alive()) == 0 {
 		return nil, nil, fmt.Errorf("release %s does not exist: its namespace holds no record of it", t.Release)
 	}
-	record, err := t.store().Open(ctx, history.Latest().Revision)
+	record, err := t.Records().Open(ctx, history.Latest().Revision)
 	if err != nil {
 		return nil, nil, err
 	}
 	// Which of its values are secret is not recorded, so its notes count as secret.
 	state := &State{
-		Instance: history.Marks()[release.InstanceLabel], Driver: t.Driver, Imported: true, Operation: release.Upgrade,
-		Status: t.statusOf(record), LastApplied: record.Started(), SecretNotes: true,
+		Instance: history.Marks()[release.InstanceLabel], Driver: t.Driver, Imported: true, Operation: change.Upgrade,
+		Status: t.StatusOf(record), LastApplied: record.Started(), SecretNotes: true,
 	}
 	if record.Revision() == 1 {
-		state.Operation = release.Install
+		state.Operation = change.Install
 	}
-	if state.Cluster, err = t.identify(ctx, nil, true); err != nil {
+	if state.Cluster, err = t.Identify(ctx, nil, true); err != nil {
 		return nil, nil, err
 	}
 	values := record.Values()
@@ -123,17 +138,16 @@ func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
 	if state.Inputs.Values, err = json.Marshal(values); err != nil {
 		return nil, nil, err
 	}
-	state.describe(record, nil, report.Secrets(ctx).CleanValue)
-	applier := t.applier()
-	drifted, err := applier.Drift(ctx, record.Objects)
+	state.Describe(ctx, record, nil)
+	repair, err := t.planRepair(ctx, record, *state)
 	if err != nil {
 		return nil, nil, err
 	}
 	// There is no telling what the API server dropped from what someone has changed, so both are the baseline.
 	state.Dropped = map[string][]string{}
-	for _, d := range drifted {
-		state.Dropped[d.Key().ID()] = d.Paths
+	for _, step := range repair.Writes {
+		state.Dropped[step.Key().ID()] = step.Paths
 	}
-	state.LoadBalancers, err = applier.Addresses(ctx, record.Objects)
+	state.LoadBalancers, err = live.Addresses(ctx, t.Cluster, record.Objects)
 	return state, values, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
@@ -18,17 +17,8 @@ type Identity struct {
 // ErrWrongCluster means that the kubeconfig leads to a cluster other than the release's.
 var ErrWrongCluster = errors.New("this is not the release's cluster")
 
-// Refusal is the error for a release that is not this resource's to change.
-type Refusal struct {
-	// Release may not be uninstalled in this run either.
-	Release object.Release
-	text    string
-}
-
-func (r *Refusal) Error() string { return r.text }
-
-// identify checks that the cluster is the one that the release is in. marks are nil if its records can't be read.
-func (t *Task) identify(ctx context.Context, marks release.Labels, readable bool) (Identity, error) {
+// Identify checks that the cluster is the one that the release is in. marks are nil if its records can't be read.
+func (t *Task) Identify(ctx context.Context, marks release.Labels, readable bool) (Identity, error) {
 	uid, err := t.Cluster.UID(ctx)
 	now := Identity{Server: t.Cluster.Server, UID: uid}
 	if err != nil || t.Prior == nil {
@@ -56,51 +46,66 @@ func (t *Task) identify(ctx context.Context, marks release.Labels, readable bool
 		ErrWrongCluster, t.Release, was.Server, now.Server)
 }
 
-// holds reports whether the live release is the very one in the resource's state.
-func (t *Task) holds(history release.History) bool {
+// Holds reports whether the live release is the very one in the resource's state.
+func (t *Task) Holds(history release.History) bool {
 	return t.Prior != nil && len(history.Alive()) > 0 && history.Marks()[release.InstanceLabel] == t.Prior.Instance
+}
+
+// claim is what speaks for a resource whose state doesn't hold the release that it asks for.
+type claim struct {
+	Owner
+	// replaced is the state of the resource that this one replaces, or nil. stackRead says that nil means there is none.
+	replaced  *State
+	stackRead bool
+	hasState  bool
+}
+
+// entitles reports whether the release is the resource's all the same. A URN doesn't settle that,
+// since it is the same for stacks of one name in different backends or organisations.
+func (c claim) entitles(history release.History) bool {
+	marks := history.Marks()
+	switch {
+	case c.replaced != nil && c.replaced.Instance != "" && c.replaced.Instance == marks[release.InstanceLabel]:
+		return true
+	case marks[release.OwnerLabel] != c.Resource:
+		return false
+	case marks[release.ProviderLabel] != "":
+		return marks[release.ProviderLabel] == c.Provider
+	}
+	// An earlier version named no provider. An install that never finished may well be missing from the state.
+	_, deployed := history.LastGood()
+	return !deployed || c.hasState || c.replaced != nil || !c.stackRead
 }
 
 // admit decides whether this resource may write to the release, and whether that is an adoption.
 func (t *Task) admit(ctx context.Context, want *Want, history release.History) (adopts bool, err error) {
-	if len(history.Alive()) == 0 {
-		return false, t.refuseRename(ctx, want)
-	}
-	marks := history.Marks()
 	switch {
-	case t.holds(history):
-		return t.Prior.Imported, nil
-	case marks[release.OwnerLabel] == t.Owner.Resource, want.Successor && marks[release.StackLabel] == t.Owner.Stack:
+	case len(history.Alive()) == 0:
 		return false, nil
-	case t.Settings.TakeOwnership:
+	case t.Holds(history):
+		return t.Prior.Imported, nil
+	}
+	c := claim{Owner: t.Owner, replaced: want.Replaces.State, hasState: t.Prior != nil, stackRead: true}
+	marks := history.Marks()
+	if !c.entitles(history) && c.replaced == nil && marks[release.StackLabel] == t.Owner.Stack {
+		// The engine withholds the state of a resource that --replace names.
+		c.replaced, c.stackRead = want.Stack.Stored(ctx)
+	}
+	switch {
+	case c.entitles(history):
+		return false, nil
+	case t.Policy.TakeOwnership:
 		return true, nil
 	}
 	whose := "was made by another tool. Set takeOwnership to adopt it"
-	if marks[release.StackLabel] == t.Owner.Stack {
+	switch {
+	case marks[release.OwnerLabel] == t.Owner.Resource:
+		whose = "belongs to a stack of the same name in another backend or organisation, or to an earlier state of this one. " +
+			"Check which backend you are logged in to; takeOwnership moves the release here"
+	case marks[release.StackLabel] == t.Owner.Stack:
 		whose = "belongs to another resource of this stack. If you renamed or moved that resource, add its old name or parent to `aliases`; takeOwnership also adopts it"
-	} else if marks[release.OwnerLabel] != "" {
+	case marks[release.OwnerLabel] != "":
 		whose = "belongs to another Pulumi stack, or to this one under an earlier name. Set takeOwnership to move it here"
 	}
-	return false, &Refusal{Release: t.Release, text: fmt.Sprintf("release %s already exists and %s", t.Release, whose)}
-}
-
-// refuseRename catches a resource that was renamed without an alias while its release took its name from it.
-// Pulumi would install this one and then uninstall the old.
-func (t *Task) refuseRename(ctx context.Context, want *Want) error {
-	if want.Orphaned == nil || t.Prior != nil {
-		return nil
-	}
-	twins, err := t.store().Find(ctx, release.Labels{release.TwinLabel: want.Twin})
-	if err != nil {
-		return err
-	}
-	for _, twin := range twins {
-		old := object.Release{Namespace: t.Release.Namespace, Name: twin.Name}
-		if twin.Status != release.Superseded && old != t.Release && old != want.Replaces && want.Orphaned(ctx, old) {
-			return &Refusal{Release: old, text: fmt.Sprintf(
-				"this looks like release %s under a new name, and going on would uninstall that one. If you renamed the resource, "+
-					"add its old name to `aliases`. If you do want a new release, set `name`", old)}
-		}
-	}
-	return nil
+	return false, fmt.Errorf("release %s already exists and %s", t.Release, whose)
 }

@@ -1,16 +1,19 @@
 package lifecycle
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // State is what one run leaves for the next. It holds secrets, and digests that would let someone test a guess at one.
@@ -21,10 +24,12 @@ type State struct {
 	Cluster  Identity `json:"cluster"`
 	// Imported says that we have not yet written to the release.
 	Imported bool `json:"imported,omitempty"`
+	// Added is when the run that added the resource to its stack began, in Unix nanoseconds.
+	Added int64 `json:"added,omitempty"`
 
-	Inputs    Inputs            `json:"inputs"`
-	Operation release.Operation `json:"operation"`
-	Status    Status            `json:"status"`
+	Inputs    Inputs           `json:"inputs"`
+	Operation change.Operation `json:"operation"`
+	Status    Status           `json:"status"`
 	// Unsettled is why an update is due although the inputs are the same.
 	Unsettled string `json:"unsettled,omitempty"`
 	// Attempted holds some inputs of a failed update, since Pulumi keeps those of the last good one.
@@ -37,6 +42,7 @@ type State struct {
 	SecretNames   bool                `json:"secretNames,omitempty"`
 	CRDs          []model.CRD         `json:"crds"`
 	APIs          []string            `json:"apis"`
+	SecretAPIs    bool                `json:"secretApis,omitempty"`
 	LoadBalancers map[string][]string `json:"loadBalancers"`
 	LastApplied   time.Time           `json:"lastApplied"`
 
@@ -46,13 +52,19 @@ type State struct {
 	Objects map[string]string `json:"objects"`
 	Hooks   map[string]string `json:"hooks,omitempty"`
 	Folder  []string          `json:"folder,omitempty"`
-	// Precious names the objects whose deletion loses data.
-	Precious []string `json:"precious,omitempty"`
+	// Earlier holds the IDs that only the revisions before a failed one have.
+	Earlier []string `json:"earlier,omitempty"`
+	// Data names the objects whose deletion loses data, but for those that are Kept by their resource policy.
+	Data []string `json:"precious,omitempty"`
+	Kept []string `json:"kept,omitempty"`
+	// CRDDelete is crdPolicy.delete, for previews in which the engine shows no stored inputs.
+	CRDDelete string `json:"crdDelete,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
 	Dropped map[string][]string `json:"dropped,omitempty"`
-	// Secrets and Masked keep the old side of the next diff from showing a secret.
-	Secrets []string    `json:"secrets,omitempty"`
-	Masked  diff.Fields `json:"masked,omitempty"`
+	// These keep later messages, and the old side of the next diff, from showing a secret.
+	SecretWords []string    `json:"secretWords,omitempty"`
+	Secrets     []string    `json:"secrets,omitempty"`
+	Masked      diff.Fields `json:"masked,omitempty"`
 }
 
 // Conceals reports whether the state was made knowing of all the secrets among values.
@@ -86,19 +98,44 @@ type Status struct {
 // Release names the release.
 func (s Status) Release() object.Release { return object.Release{Namespace: s.Namespace, Name: s.Name} }
 
-func (t *Task) statusOf(record *release.Record) Status {
+// StatusOf describes a record of the release.
+func (t *Task) StatusOf(record *release.Record) Status {
 	status := Status{Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: record.Revision(), Status: record.Status()}
 	status.Chart, status.Version, status.AppVersion = record.Chart()
 	return status
 }
 
-// describe fills in what a record says of a release. clean masks secrets, which shows where there are any.
-func (s *State) describe(record *release.Record, folder []object.Object, clean func(string) string) {
+// Hide keeps the state's secrets out of ctx's messages.
+func (s State) Hide(ctx context.Context) {
+	report.Secrets(ctx).Add(s.Secrets...)
+	report.Secrets(ctx).AddWords(s.SecretWords...)
+}
+
+// InheritSecrets adds the secrets of a revision that is still in effect.
+func (s *State) InheritSecrets(earlier State) {
+	s.Secrets = union(s.Secrets, earlier.Secrets)
+	s.SecretWords = union(s.SecretWords, earlier.SecretWords)
+	masked := diff.Fields{}
+	maps.Copy(masked, s.Masked)
+	for id, paths := range earlier.Masked {
+		masked[id] = union(masked[id], paths)
+	}
+	s.Masked = masked
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// Describe fills in what a record says of a release. ctx must know the release's secrets.
+func (s *State) Describe(ctx context.Context, record *release.Record, folder []object.Object) {
 	s.Notes = record.Notes()
-	s.SecretNotes = s.SecretNotes || clean(s.Notes) != s.Notes
+	s.SecretNotes = s.SecretNotes || report.Secrets(ctx).CleanValue(s.Notes) != s.Notes
 	s.CRDs, s.APIs = draft.Provides(folder, record.All())
-	s.Objects, s.Hooks = digests(record.Objects), digests(runnable(record.Hooks))
-	s.ResourceNames, s.Folder, s.Precious = map[string][]string{}, nil, nil
+	s.Objects = digests(record.Objects)
+	s.Hooks = digests(runnable(record.Hooks))
+	s.ResourceNames = map[string][]string{}
+	s.Folder, s.Earlier, s.Data, s.Kept = nil, nil, nil, nil
 	for _, o := range folder {
 		s.Folder = append(s.Folder, o.Key().ID())
 	}
@@ -106,11 +143,63 @@ func (s *State) describe(record *release.Record, folder []object.Object, clean f
 	for _, key := range slices.SortedFunc(maps.Keys(index), object.Compare) {
 		kind := key.GroupKind.String() + "/" + index[key].GetAPIVersion()
 		s.ResourceNames[kind] = append(s.ResourceNames[kind], key.Path())
-		s.SecretNames = s.SecretNames || s.Masked.Whole(key)
-		if precious(index[key]) {
-			s.Precious = append(s.Precious, key.String())
+		s.SecretNames = s.SecretNames || s.Masked.Has(key, "metadata.name")
+		s.noteData(index[key])
+	}
+	for _, o := range record.All() {
+		s.SecretAPIs = s.SecretAPIs || s.definesSecretAPI(o)
+	}
+}
+
+func (s *State) definesSecretAPI(o object.Object) bool {
+	if o.Kind() != object.CRD && o.Kind() != object.APIService {
+		return false
+	}
+	// These are what the summary of a CRD and its digest are made from.
+	summarized := []string{"metadata.labels", "metadata.annotations", "spec.group", "spec.names", "spec.version", "spec.versions"}
+	return slices.ContainsFunc(summarized, func(path string) bool { return s.Masked.Has(o.Key(), path) })
+}
+
+// AddEarlier notes the objects of revisions that a failure has left in effect.
+func (s *State) AddEarlier(records []*release.Record) {
+	for _, record := range records {
+		for _, o := range record.Objects {
+			if _, current := s.Objects[o.Key().ID()]; !current && !slices.Contains(s.Earlier, o.Key().ID()) {
+				s.Earlier = append(s.Earlier, o.Key().ID())
+				s.noteData(o)
+			}
 		}
 	}
+}
+
+func (s *State) noteData(o object.Object) {
+	if object.Kept(o) {
+		s.Kept = append(s.Kept, o.Key().ID())
+	} else if change.HoldsData(o) {
+		s.Data = append(s.Data, o.Key().String())
+	}
+}
+
+// MayLoseData reports whether an uninstall might delete data.
+func (s State) MayLoseData() bool { return len(s.Data)+len(s.Hooks)+len(s.Folder)+len(s.CRDs) > 0 }
+
+// revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.
+func (s State) revision() change.Revision {
+	revision := change.Revision{Number: s.Status.Revision, Deployed: true}
+	for _, o := range object.Stubs(union(slices.Collect(maps.Keys(s.Objects)), s.Earlier)) {
+		// An earlier version wrote no Kept, and listed neither CRDs nor volumes as Data.
+		unlisted := o.Kind() == object.CRD || o.Kind() == object.Volume
+		if slices.Contains(s.Data, o.Key().String()) {
+			o = change.DataStub(o.Key())
+		} else if slices.Contains(s.Kept, o.Key().ID()) || change.HoldsData(o) && !unlisted {
+			o = o.Keeping()
+		}
+		revision.Objects = append(revision.Objects, o)
+	}
+	for _, o := range object.Stubs(slices.Sorted(maps.Keys(s.Hooks))) {
+		revision.Hooks = append(revision.Hooks, object.Hook{Object: o})
+	}
+	return revision
 }
 
 func digests(objects []object.Object) map[string]string {
@@ -123,21 +212,5 @@ func digests(objects []object.Object) map[string]string {
 
 // runnable leaves out test hooks, which we never run and which often have random names.
 func runnable(hooks []object.Hook) []object.Object {
-	return object.HookObjects(slices.DeleteFunc(slices.Clone(hooks), func(hook object.Hook) bool {
-		return !slices.ContainsFunc(hook.Events, func(event string) bool { return event != "test" })
-	}))
-}
-
-func precious(o object.Object) bool {
-	return !object.Kept(o) && (o.Kind() == object.VolumeClaim || o.Kind() == object.Namespace || !object.BuiltIn(o.Kind().Group) ||
-		object.Field[string](o.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete")
-}
-
-// stubs stand in for objects of which only the IDs are known. They are enough to read or delete them.
-func stubs(ids []string) []object.Object {
-	var objects []object.Object
-	for _, id := range ids {
-		objects = append(objects, object.ParseID(id).Stub())
-	}
-	return objects
+	return object.HookObjects(slices.DeleteFunc(slices.Clone(hooks), object.Hook.IsTest))
 }

@@ -1,26 +1,28 @@
-// Package lifecycle previews, deploys, observes and uninstalls one release. It reads the release's history, chooses a
-// course, and carries that out so that the same call finishes the job after any interruption.
+// Package lifecycle works out what is to be done with one release: it reads the history, chooses a course, renders the
+// chart and has the Change planned and checked. It only reads. Package deploy carries out what it proposes.
 package lifecycle
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/apply"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // Task is one operation on one release.
 type Task struct {
+	Settings
 	// Cluster is nil in an offline preview.
 	Cluster *kube.Client
 	// NamedCluster says that the user vouches for which cluster this is.
@@ -28,61 +30,85 @@ type Task struct {
 	Release      object.Release
 	Driver       string
 	Owner        Owner
-	Settings     apply.Settings
 	// Deadline, if set, bounds the whole operation.
 	Deadline time.Duration
 	// Prior is nil for a new resource.
 	Prior *State
+	Peers Peers
+}
+
+// Settings are the user's choices, other than the chart and what it is rendered with.
+type Settings struct {
+	Policy      change.Policy
+	Waits       ready.Policy
+	Description string
+	Labels      map[string]string
+	MaxHistory  int
 }
 
 // Owner is the Pulumi resource that a task acts for.
 type Owner struct {
 	// Name is how a concurrent operation refers to this one.
 	Name string
-	// Resource and Stack are digests.
-	Resource, Stack string
-	Instance        string
+	// Resource, Stack and Provider are digests.
+	Resource, Stack, Provider string
+	Instance                  string
+	// Added is as in State.
+	Added int64
+}
+
+// Peers are the other releases of the same run, on the same cluster.
+type Peers interface {
+	// Announce says which objects a release wants and which it will delete with their data, and returns who is in the way.
+	Announce(release object.Release, wants, deletes []object.Key) map[object.Key]change.Rival
+	// Heir returns another release that has asked for an object.
+	Heir(key object.Key, of object.Release) (object.Release, bool)
 }
 
 // Want is the release that the program asks for.
 type Want struct {
 	Draft  draft.Input
 	Inputs Inputs
-	// Model gives the cluster as it will be. It is called only if the chart must be rendered.
-	Model func(context.Context) (*model.Model, error)
+	// Surroundings is asked only if the chart must be rendered.
+	Surroundings Surroundings
 	// DependenciesChanged lets the render decide whether the same inputs need a new revision.
 	DependenciesChanged bool
-
-	Description     string
-	Labels          map[string]string
-	Atomic          bool
-	MaxHistory      int
-	CreateNamespace bool
-
-	// Successor says that this resource replaces one of the same stack that held the same release.
-	Successor bool
-	// Replaces is a release that this resource uninstalls first.
-	Replaces object.Release
-	// Twin is the same for resources that differ only in their names.
-	Twin string
-	// Orphaned, if set, reports whether no resource in the program holds a release.
-	Orphaned func(context.Context, object.Release) bool
-	// Claim is as in draft.Past.
-	Claim func(object.Key) object.Release
+	Replaces            Replaced
+	Stack               Stack
 }
 
-func (t *Task) store() release.Store {
-	return release.Store{Cluster: t.Cluster, Release: t.Release, Driver: t.Driver}
+// Surroundings gives the cluster as it will be at the release's turn.
+type Surroundings interface {
+	Model(context.Context) (*model.Model, error)
 }
 
-// history reads the release's records. If the other driver holds them, the task goes on with that one:
+// Stack reads the stack's own state.
+type Stack interface {
+	// Stored returns the resource's state, or nil if it has none. ok is false if the stack can't be read.
+	Stored(context.Context) (state *State, ok bool)
+}
+
+// Replaced is the resource whose place a new one takes.
+type Replaced struct {
+	// State is nil if there is none.
+	State *State
+	// Uninstall, if set, is carried out before the new resource's turn, and on the same cluster.
+	Uninstall *change.Change
+}
+
+// Records reads the release's records.
+func (t *Task) Records() release.Reader {
+	return release.Reader{Cluster: t.Cluster, Release: t.Release, Driver: t.Driver}
+}
+
+// History lists the release's records. If the other driver holds them, the task goes on with that one:
 // two sets of records would share one set of objects.
-func (t *Task) history(ctx context.Context) (release.History, error) {
-	history, err := t.store().History(ctx)
+func (t *Task) History(ctx context.Context) (release.History, error) {
+	history, err := t.Records().History(ctx)
 	if err != nil || len(history) > 0 {
 		return history, err
 	}
-	other := t.store().Other()
+	other := t.Records().Other()
 	if history, err = other.History(ctx); apierrors.IsForbidden(err) {
 		return nil, nil
 	} else if len(history) > 0 {
@@ -91,92 +117,60 @@ func (t *Task) history(ctx context.Context) (release.History, error) {
 	return history, err
 }
 
-func (t *Task) applier() *apply.Applier {
-	return &apply.Applier{Settings: t.Settings, Cluster: t.Cluster, Release: t.Release, Stack: t.Owner.Stack}
+// Open reads the records that are in effect, with their objects.
+func (t *Task) Open(ctx context.Context, history release.History) ([]*release.Record, error) {
+	heads := history.InEffect()
+	records := make([]*release.Record, len(heads))
+	return records, kube.Each(ctx, heads, func(i int, head release.Head) (err error) {
+		if records[i], err = t.Records().Open(ctx, head.Revision); err != nil {
+			return err
+		}
+		for _, o := range records[i].Objects {
+			report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
+		}
+		return nil
+	})
 }
 
-func (t *Task) prior() State {
+// Request starts a request for a plan.
+func (t *Task) Request(operation change.Operation) change.Request {
+	return change.Request{Operation: operation, Release: t.Release, Stack: t.Owner.Stack, Policy: t.Policy}
+}
+
+// Plan reads what a request needs of the cluster, and plans it.
+func (t *Task) Plan(ctx context.Context, request change.Request) (change.Change, error) {
+	request, err := live.Survey(ctx, t.Cluster, request)
+	if err != nil {
+		return change.Change{}, err
+	}
+	return change.Plan(request), nil
+}
+
+// Revisions describes records as Plan takes them.
+func Revisions(records ...*release.Record) []change.Revision {
+	revisions := make([]change.Revision, len(records))
+	for i, record := range records {
+		status := record.Status()
+		revisions[i] = change.Revision{
+			Number: record.Revision(), Objects: record.Objects, Hooks: record.Hooks, Existed: record.Existed(),
+			Deployed: status == release.Deployed || status == release.Superseded || status == release.Uninstalling,
+		}
+	}
+	return revisions
+}
+
+// ProgressOf returns how far earlier tries got with the operation that a record is for.
+func ProgressOf(record *release.Record, operation change.Operation) change.Progress {
+	return change.Progress{
+		Revision: record.Revision(), Attempt: fmt.Sprint(record.Started().Unix()),
+		Pre: record.Labels().Ran("pre-" + string(operation)), Post: record.Labels().Ran("post-" + string(operation)),
+	}
+}
+
+// Before is the prior state, which is empty for a new resource.
+func (t *Task) Before() State {
 	if t.Prior == nil {
 		return State{}
 	}
 	return *t.Prior
-}
-
-// bounded applies the task's deadline, counted from started.
-func (t *Task) bounded(ctx context.Context, started time.Time) (context.Context, context.CancelFunc) {
-	if t.Deadline == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithDeadlineCause(ctx, started.Add(t.Deadline), fmt.Errorf("the resource's customTimeouts of %s ran out", t.Deadline))
-}
-
-// afterwards gives a stopped operation a moment to record that, unless the release is no longer its to write.
-func afterwards(locked context.Context) (context.Context, context.CancelFunc) {
-	if errors.Is(context.Cause(locked), release.ErrLockLost) {
-		return context.WithCancel(locked)
-	}
-	return context.WithTimeout(context.WithoutCancel(locked), 10*time.Second)
-}
-
-// causeOf puts why ctx ended, if it has, in front of the error that this led to.
-func causeOf(ctx context.Context, err error) error {
-	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.Is(err, cause) {
-		return fmt.Errorf("%w: %w", cause, err)
-	}
-	return err
-}
-
-// quiet returns the history once no other tool is at work on the release, or its record is older than the timeout.
-func (t *Task) quiet(ctx context.Context) (release.History, error) {
-	for told := false; ; told = true {
-		history, err := t.store().History(ctx)
-		latest := history.Latest()
-		if err != nil || !latest.Contested() {
-			return history, err
-		}
-		if time.Since(latest.Touched()) > t.Settings.Timeout {
-			report.Warn(ctx, "recovering revision %d, which another tool left %s more than %s ago", latest.Revision, latest.Status, t.Settings.Timeout)
-			return history, nil
-		}
-		if !told {
-			report.Info(ctx, "waiting for another tool, whose revision %d is %s; it counts as abandoned after %s", latest.Revision, latest.Status, t.Settings.Timeout)
-		}
-		if err := kube.Sleep(ctx, 500*time.Millisecond); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// runHooks runs an event's hooks, and keeps count on the record so that none that finished runs again.
-func (t *Task) runHooks(ctx context.Context, applier *apply.Applier, record *release.Record, event string) error {
-	return applier.RunHooks(ctx, apply.HookRun{
-		Event: event, Hooks: record.Hooks, Done: record.Labels().Ran(event), Ran: record.HookRan,
-		Attempt: fmt.Sprintf("%d-%s-%d", record.Revision(), event, record.Started().Unix()),
-		Advance: func(done int) error { return t.store().Label(ctx, record, release.Ran(event, done)) },
-	})
-}
-
-// open reads records with their objects.
-func (t *Task) open(ctx context.Context, history release.History) ([]*release.Record, error) {
-	records := make([]*release.Record, len(history))
-	return records, kube.Each(ctx, history, func(i int, head release.Head) (err error) {
-		records[i], err = t.store().Open(ctx, head.Revision)
-		return err
-	})
-}
-
-func objectsOf(records []*release.Record) []object.Object {
-	var objects []object.Object
-	for _, record := range records {
-		objects = append(objects, record.Objects...)
-	}
-	return objects
-}
-
-func hooksOf(records []*release.Record) []object.Hook {
-	var hooks []object.Hook
-	for _, record := range records {
-		hooks = append(hooks, record.Hooks...)
-	}
-	return hooks
 }

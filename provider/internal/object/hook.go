@@ -5,6 +5,16 @@ import (
 	"slices"
 )
 
+// HookAnnotation lists the events of a hook.
+const HookAnnotation = "helm.sh/hook"
+
+// Helm's delete and log policies.
+const (
+	BeforeCreation = "before-hook-creation"
+	OnSuccess      = "hook-succeeded"
+	OnFailure      = "hook-failed"
+)
+
 // Hook is an object that is created at points in a release's life, and is no part of its manifest.
 type Hook struct {
 	Object
@@ -18,6 +28,14 @@ type Hook struct {
 
 // Runs reports whether the hook is something to wait for, and not merely to create.
 func (h Hook) Runs() bool { return h.Kind() == Job || h.Kind() == Pod }
+
+// Deletes reports whether the hook names a delete policy.
+func (h Hook) Deletes(policy string) bool { return slices.Contains(h.DeletePolicies, policy) }
+
+// IsTest reports a hook that only `helm test` runs.
+func (h Hook) IsTest() bool {
+	return len(h.Events) > 0 && !slices.ContainsFunc(h.Events, func(event string) bool { return event != "test" })
+}
 
 // HooksFor returns the hooks of an event in the order that Helm runs them.
 func HooksFor(hooks []Hook, event string) []Hook {

@@ -22,6 +22,9 @@ var (
 	Service           = schema.GroupKind{Kind: "Service"}
 	Pod               = schema.GroupKind{Kind: "Pod"}
 	VolumeClaim       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	Volume            = schema.GroupKind{Kind: "PersistentVolume"}
+	ConfigMap         = schema.GroupKind{Kind: "ConfigMap"}
+	ServiceAccount    = schema.GroupKind{Kind: "ServiceAccount"}
 	Job               = schema.GroupKind{Group: "batch", Kind: "Job"}
 	Deployment        = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	StatefulSet       = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
@@ -120,4 +123,22 @@ func (k Key) Stub() Object {
 	u.SetNamespace(k.Namespace)
 	u.SetName(k.Name)
 	return Object{Unstructured: u}
+}
+
+// Stubs stand in for objects of which only the IDs are known. They are enough to read or delete them.
+func Stubs(ids []string) []Object {
+	var objects []Object
+	for _, id := range ids {
+		objects = append(objects, ParseID(id).Stub())
+	}
+	return objects
+}
+
+// Keys identifies each of the objects.
+func Keys(objects []Object) []Key {
+	keys := make([]Key, len(objects))
+	for i, o := range objects {
+		keys[i] = o.Key()
+	}
+	return keys
 }

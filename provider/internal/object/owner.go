@@ -2,6 +2,7 @@ package object
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,6 +44,9 @@ func OwnerOf(o metav1.Object) (Release, bool) {
 	return owner, owner.Name != ""
 }
 
+// Home is the key of the release's namespace.
+func (r Release) Home() Key { return Key{GroupKind: Namespace, Name: r.Namespace} }
+
 // Stamp returns o with Helm's ownership metadata.
 func (r Release) Stamp(o Object) Object {
 	o = o.withMetadata("labels", map[string]string{"app.kubernetes.io/managed-by": "Helm"})
@@ -52,6 +56,14 @@ func (r Release) Stamp(o Object) Object {
 // Kept reports whether Helm's resource policy forbids deleting o.
 func Kept(o metav1.Object) bool {
 	return strings.EqualFold(strings.TrimSpace(o.GetAnnotations()[resourcePolicy]), "keep")
+}
+
+// Keeping returns o with the resource policy that forbids deleting it.
+func (o Object) Keeping() Object { return o.Annotated(map[string]string{resourcePolicy: "keep"}) }
+
+// WrittenByHelm reports whether Helm, or this provider under Helm's name, has written to a live object.
+func WrittenByHelm(o metav1.Object) bool {
+	return slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == FieldManager })
 }
 
 // Annotated returns o with more annotations. It shares everything but its metadata with o.

@@ -77,3 +77,6 @@ func removalPhase(o object.Object) int {
 	}
 	return removeRest
 }
+
+// BeforeWorkloads reports whether an install writes an object before any pod can start.
+func BeforeWorkloads(o object.Object) bool { return installPhase(o) < workloads }

@@ -142,15 +142,14 @@ func replicaSet(u *unstructured.Unstructured) Status {
 
 // Finished is the check for a Job or a Pod that must run to its end.
 func Finished(u *unstructured.Unstructured) Status {
-	phase := object.Field[string](u.Object, "status", "phase")
 	failure := object.Condition(u.Object, "Failed")
 	switch {
-	case phase == "Succeeded" || object.Condition(u.Object, "Complete")["status"] == "True":
+	case object.HasSucceeded(u.Object):
 		return done
-	case phase == "Failed":
-		return failed("it failed")
 	case failure["status"] == "True":
 		return failed(fmt.Sprintf("it failed: %v", failure["reason"]))
+	case object.HasFailed(u.Object):
+		return failed("it failed")
 	}
 	return waiting("it has not finished")
 }

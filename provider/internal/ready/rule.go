@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	storagev1 "k8s.io/api/storage/v1"
@@ -126,6 +127,9 @@ func byKstatus(u *unstructured.Unstructured) Status {
 
 // Policy is a chart's choices about waiting.
 type Policy struct {
+	// Timeout bounds each hook and each wait.
+	Timeout     time.Duration
+	SkipAwait   bool
 	Rules       []Rule
 	WaitForJobs bool
 }
@@ -144,6 +148,14 @@ func (p Policy) rule(key object.Key) (found Rule, ok bool) {
 func (p Policy) Skips(key object.Key) bool {
 	rule, ok := p.rule(key)
 	return ok && rule.check() == nil
+}
+
+// Awaits reports whether a Job's outcome is waited for.
+func (p Policy) Awaits(job object.Key) bool {
+	if rule, ok := p.rule(job); ok {
+		return rule.check() != nil
+	}
+	return p.WaitForJobs
 }
 
 // For returns the check for an object of the release, or nil if there is nothing to wait for.

@@ -33,6 +33,10 @@ func waiting(format string, args ...any) Status { return Status{Reason: fmt.Spri
 
 func failed(reason string) Status { return Status{Failed: true, Reason: reason} }
 
+func unreadable(err error) Status {
+	return Status{Failed: apierrors.IsForbidden(err), Reason: "it can't be read: " + err.Error()}
+}
+
 // Check judges an object that exists.
 type Check func(*unstructured.Unstructured) Status
 
@@ -42,13 +46,15 @@ type Target struct {
 	// Version is the API version to read it at, if that is served.
 	Version string
 	Check   Check
-	// DoneIfAbsent is for a deletion, and for a Job that is cleaned up as soon as it ends.
-	DoneIfAbsent bool
+	// Trail, if set, has been following the object since it was written.
+	Trail *Trail
+	// deleted says that the wait is for the object to go.
+	deleted bool
 }
 
 // Gone is the target for an object that was deleted. A new object of the same name doesn't count.
 func Gone(key object.Key, version, uid string) Target {
-	return Target{Key: key, Version: version, DoneIfAbsent: true, Check: func(u *unstructured.Unstructured) Status {
+	return Target{Key: key, Version: version, deleted: true, Check: func(u *unstructured.Unstructured) Status {
 		if string(u.GetUID()) != uid {
 			return done
 		}
@@ -76,6 +82,8 @@ type sighting struct {
 	status Status
 	live   *unstructured.Unstructured
 }
+
+var unseen = sighting{status: waiting("it has not been read yet")}
 
 type board struct {
 	mu      sync.Mutex
@@ -121,9 +129,15 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 		namespace string
 	}
 	scopes := map[scope]map[string]Target{}
+	var trailed []Target
 	for _, target := range targets {
+		if target.Trail != nil {
+			trailed = append(trailed, target)
+			b.open[target.Key] = unseen
+			continue
+		}
 		api, err := w.Cluster.API(ctx, target.Key.WithVersion(target.Version))
-		if errors.Is(err, kube.ErrNotServed) && target.DoneIfAbsent {
+		if errors.Is(err, kube.ErrNotServed) && target.deleted {
 			continue
 		}
 		if err != nil {
@@ -134,7 +148,10 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 			scopes[s] = map[string]Target{}
 		}
 		scopes[s][target.Key.Name] = target
-		b.open[target.Key] = sighting{status: waiting("it has not been read yet")}
+		b.open[target.Key] = unseen
+	}
+	for _, target := range trailed {
+		go target.Trail.judge(ctx, target.Check, func(status Status, live *unstructured.Unstructured) { b.record(target.Key, status, live) })
 	}
 	for s, named := range scopes {
 		seen := func(name string, live *unstructured.Unstructured) {
@@ -142,7 +159,7 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 		}
 		fault := func(err error) {
 			for _, target := range named {
-				b.record(target.Key, Status{Failed: apierrors.IsForbidden(err), Reason: "it can't be read: " + err.Error()}, nil)
+				b.record(target.Key, unreadable(err), nil)
 			}
 		}
 		watched := kube.Watched{API: s.api, Namespace: s.namespace, Names: slices.Collect(maps.Keys(named)), HeadsOnly: w.Goal == "gone"}
@@ -155,7 +172,7 @@ func judge(target Target, live *unstructured.Unstructured) Status {
 	switch {
 	case live != nil:
 		return target.Check(live)
-	case target.DoneIfAbsent:
+	case target.deleted:
 		return done
 	}
 	return waiting("it doesn't exist")

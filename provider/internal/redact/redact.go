@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,7 @@ type Set struct {
 	mu     sync.Mutex
 	forms  map[string]struct{}
 	sorted []string
+	words  map[string]bool
 	// possible holds the data of Secret objects. Much of it is ordinary, such as a user name that also names an object.
 	possible *Set
 }
@@ -43,6 +45,26 @@ func (s *Set) Add(secrets ...string) {
 		}
 	}
 	s.sorted = nil
+}
+
+// word matches a mask too, so that cleaning a text twice changes nothing.
+var word = regexp.MustCompile(regexp.QuoteMeta(Mask) + `|[\pL\pN]+`)
+
+// Words splits text into its runs of letters and digits.
+func Words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+}
+
+// AddWords registers words that were made from secrets. They are masked only where they stand alone.
+func (s *Set) AddWords(words ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.words == nil {
+		s.words = map[string]bool{}
+	}
+	for _, word := range words {
+		s.words[word] = true
+	}
 }
 
 // AddPossible registers texts that are masked by CleanValue alone.
@@ -84,7 +106,15 @@ func (s *Set) Clean(text string) string {
 			text = maskWord(text, form)
 		}
 	}
-	return text
+	if len(s.words) == 0 {
+		return text
+	}
+	return word.ReplaceAllStringFunc(text, func(found string) string {
+		if s.words[found] {
+			return Mask
+		}
+		return found
+	})
 }
 
 func forms(secret string) []string {

@@ -82,3 +82,12 @@ func TestDifferencesMasksTheWordsThatDependOnASecret(t *testing.T) {
 	assert.Equal(t, "bad key", redact.Differences("bad key", "bad key"))
 	assert.Equal(t, "bad key [secret] in app", redact.Differences("bad key OPEN SESAME in app", "bad key XXXX in app"))
 }
+
+func TestAWordIsMaskedOnlyWhereItStandsAlone(t *testing.T) {
+	t.Parallel()
+	set := setOf()
+	set.AddWords("hunter2", "secret")
+	cleaned := set.Clean(`name "db-hunter2.x", not hunter22`)
+	assert.Equal(t, `name "db-[secret].x", not hunter22`, cleaned)
+	assert.Equal(t, cleaned, set.Clean(cleaned))
+}

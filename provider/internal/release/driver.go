@@ -13,13 +13,12 @@ import (
 	typed "k8s.io/client-go/kubernetes/typed/core/v1"
 )
 
-// driver returns Helm's storage driver, bound to ctx. On their own the drivers can't be cancelled.
-func (s Store) driver(ctx context.Context) driver.Driver {
-	core := s.Cluster.Typed.CoreV1()
-	if s.Driver == "configmap" {
-		return driver.NewConfigMaps(configMaps{core.ConfigMaps(s.Release.Namespace), ctx})
+// HelmDriver returns Helm's storage driver on a client, bound to ctx. On their own the drivers can't be cancelled.
+func (r Reader) HelmDriver(ctx context.Context, core typed.CoreV1Interface) driver.Driver {
+	if r.Driver == "configmap" {
+		return driver.NewConfigMaps(configMaps{core.ConfigMaps(r.Release.Namespace), ctx})
 	}
-	return driver.NewSecrets(secrets{core.Secrets(s.Release.Namespace), ctx})
+	return driver.NewSecrets(secrets{core.Secrets(r.Release.Namespace), ctx})
 }
 
 type secrets struct {

@@ -1,72 +1,17 @@
 package release
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/storage/driver"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
-
-// The labels that we put on records. Helm copies them to the revisions that it makes itself.
-const (
-	labelPrefix = "helmchain/"
-	// OwnerLabel is a digest of the resource's URN, and StackLabel of its project and stack.
-	OwnerLabel = labelPrefix + "owner"
-	StackLabel = labelPrefix + "stack"
-	// InstanceLabel is new for each Create, so that the Delete of a replaced resource leaves the release alone.
-	InstanceLabel = labelPrefix + "instance"
-	// RevisionLabel differs from the record's own revision if another tool wrote it.
-	RevisionLabel = labelPrefix + "revision"
-	// InputsLabel is a digest of all that decides an update.
-	InputsLabel = labelPrefix + "inputs"
-	// TwinLabel is the same for two resources that differ only in their names.
-	TwinLabel      = labelPrefix + "twin"
-	OperationLabel = labelPrefix + "operation"
-	// AdoptedLabel marks a release of which some part existed before us.
-	AdoptedLabel = labelPrefix + "adopted"
-	// RemovingLabel holds the record's revision once a destroy has begun to delete objects.
-	RemovingLabel = labelPrefix + "removing"
-	// A hook event after this prefix counts its hooks that have finished.
-	progressPrefix = labelPrefix + "ran-"
-)
-
-// Labels are the labels of a record.
-type Labels map[string]string
-
-// Reserved reports whether a label is Helm's or ours, and so not for users to set.
-func Reserved(label string) bool {
-	return strings.HasPrefix(label, labelPrefix) || slices.Contains(driver.GetSystemLabels(), label)
-}
-
-// Ran returns how many hooks of an event have finished.
-func (l Labels) Ran(event string) int {
-	count, _ := strconv.Atoi(l[progressPrefix+event])
-	return count
-}
-
-// Ran is the label that says how many hooks of an event have finished.
-func Ran(event string, count int) Labels { return Labels{progressPrefix + event: strconv.Itoa(count)} }
-
-// Ownership returns the labels that say whose release it is.
-func (l Labels) Ownership() Labels {
-	marks := maps.Clone(l)
-	maps.DeleteFunc(marks, func(label, _ string) bool {
-		return !slices.Contains([]string{OwnerLabel, StackLabel, InstanceLabel, TwinLabel, AdoptedLabel}, label)
-	})
-	return marks
-}
-
-// ForgetProgress removes what says how far an operation got.
-func (l Labels) ForgetProgress() {
-	maps.DeleteFunc(l, func(label, _ string) bool { return label == RemovingLabel || strings.HasPrefix(label, progressPrefix) })
-}
 
 // Head is what a record's metadata says, which is far cheaper to read than the record.
 type Head struct {
-	Name     string
+	Release  object.Release
 	Revision int
 	Status   string
 	Labels   Labels

@@ -1,4 +1,4 @@
-// Package release keeps Helm's release records, the labels that say whose they are, and the lock on a release.
+// Package release reads Helm's release records, and the labels that say whose they are. Package store writes them.
 package release
 
 import (
@@ -8,6 +8,7 @@ import (
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 )
@@ -21,18 +22,8 @@ const (
 	Uninstalled  = string(helmrelease.StatusUninstalled)
 )
 
-// Operation is what makes a revision.
-type Operation string
-
-// The operations, named as in Helm's hook events and pending statuses.
-const (
-	Install  Operation = "install"
-	Upgrade  Operation = "upgrade"
-	Rollback Operation = "rollback"
-)
-
-// Pending is the status of a revision while the operation runs.
-func (o Operation) Pending() string { return "pending-" + string(o) }
+// Pending is the status of a revision while an operation runs.
+func Pending(operation change.Operation) string { return "pending-" + string(operation) }
 
 // Record is one revision of a release.
 type Record struct {
@@ -61,6 +52,9 @@ func (r *Record) Again(revision int) *Record {
 func (r *Record) Follows(earlier *Record) {
 	r.helm.Info.FirstDeployed = earlier.helm.Info.FirstDeployed
 }
+
+// Helm is the record as Helm's drivers store it.
+func (r *Record) Helm() *helmrelease.Release { return r.helm }
 
 // Revision is the record's number.
 func (r *Record) Revision() int { return r.helm.Version }

@@ -128,3 +128,19 @@ func copyValue(value any) any {
 	}
 	return value
 }
+
+// Texts returns the contents of all its files, with those of sub-charts.
+func (c *Chart) Texts() [][]byte { return c.root.texts() }
+
+func (l *loaded) texts() (texts [][]byte) {
+	for _, file := range l.chart.Raw {
+		// A packed sub-chart has its turn below.
+		if !strings.HasPrefix(file.Name, "charts/") {
+			texts = append(texts, file.Data)
+		}
+	}
+	for _, subchart := range l.subcharts {
+		texts = append(texts, subchart.texts()...)
+	}
+	return texts
+}

@@ -56,6 +56,8 @@ type providerArgs struct {
 	Namespace *string `pulumi:"namespace"`
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode *PreviewMode `pulumi:"previewMode"`
+	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
 }
@@ -82,6 +84,8 @@ type ProviderArgs struct {
 	Namespace pulumi.StringPtrInput
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode PreviewModePtrInput
+	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput
 }

@@ -90,7 +90,7 @@ func ReleaseExists(ctx *pulumi.Context,
 }
 
 type releaseArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
 	AllowDestructiveReplace *bool `pulumi:"allowDestructiveReplace"`
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
@@ -130,6 +130,8 @@ type releaseArgs struct {
 	PlainHttp *bool `pulumi:"plainHttp"`
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer *PostRenderer `pulumi:"postRenderer"`
+	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	ProtectData *bool `pulumi:"protectData"`
 	// Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
 	Readiness []ReadinessRule `pulumi:"readiness"`
 	// The repository that holds the chart, and how to log in to it. Default: none.
@@ -156,7 +158,7 @@ type releaseArgs struct {
 
 // The set of arguments for constructing a Release resource.
 type ReleaseArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
 	AllowDestructiveReplace pulumi.BoolPtrInput
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
@@ -196,6 +198,8 @@ type ReleaseArgs struct {
 	PlainHttp pulumi.BoolPtrInput
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer PostRendererPtrInput
+	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	ProtectData pulumi.BoolPtrInput
 	// Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
 	Readiness ReadinessRuleArrayInput
 	// The repository that holds the chart, and how to log in to it. Default: none.

@@ -121,6 +121,17 @@ Object.defineProperty(exports, "previewMode", {
 });
 
 /**
+ * Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+ */
+export declare const protectData: boolean | undefined;
+Object.defineProperty(exports, "protectData", {
+    get() {
+        return __config.getObject<boolean>("protectData");
+    },
+    enumerable: true,
+});
+
+/**
  * The most requests per second that the provider sends to a cluster. Default: `500`.
  */
 export declare const qps: number | undefined;

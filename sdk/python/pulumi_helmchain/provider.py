@@ -30,6 +30,7 @@ class ProviderArgs:
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None):
         """
         The set of arguments for constructing a Provider resource.
@@ -44,6 +45,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
+        :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
         """
         if api_versions is not None:
@@ -66,6 +68,8 @@ class ProviderArgs:
             pulumi.set(__self__, "namespace", namespace)
         if preview_mode is not None:
             pulumi.set(__self__, "preview_mode", preview_mode)
+        if protect_data is not None:
+            pulumi.set(__self__, "protect_data", protect_data)
         if qps is not None:
             pulumi.set(__self__, "qps", qps)
 
@@ -190,6 +194,18 @@ class ProviderArgs:
         pulumi.set(self, "preview_mode", value)
 
     @_builtins.property
+    @pulumi.getter(name="protectData")
+    def protect_data(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        """
+        return pulumi.get(self, "protect_data")
+
+    @protect_data.setter
+    def protect_data(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "protect_data", value)
+
+    @_builtins.property
     @pulumi.getter
     def qps(self) -> pulumi.Input[Optional[_builtins.float]]:
         """
@@ -218,6 +234,7 @@ class Provider(pulumi.ProviderResource):
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
                  __props__=None):
         """
@@ -235,6 +252,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
+        :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
         """
         ...
@@ -271,6 +289,7 @@ class Provider(pulumi.ProviderResource):
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -291,6 +310,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["kubeconfig"] = None if kubeconfig is None else pulumi.Output.secret(kubeconfig)
             __props__.__dict__["namespace"] = namespace
             __props__.__dict__["preview_mode"] = preview_mode
+            __props__.__dict__["protect_data"] = pulumi.Output.from_input(protect_data).apply(pulumi.runtime.to_json) if protect_data is not None else None
             __props__.__dict__["qps"] = pulumi.Output.from_input(qps).apply(pulumi.runtime.to_json) if qps is not None else None
         super(Provider, __self__).__init__(
             'helmchain',

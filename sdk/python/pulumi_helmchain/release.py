@@ -42,6 +42,7 @@ class ReleaseArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional['PostRendererArgs']] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input['ReadinessRuleArgs']]]] = None,
                  repository_opts: pulumi.Input[Optional['RepositoryOptsArgs']] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -57,7 +58,7 @@ class ReleaseArgs:
         The set of arguments for constructing a Release resource.
 
         :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input['CrdPolicyArgs'] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
@@ -76,6 +77,7 @@ class ReleaseArgs:
         :param pulumi.Input[_builtins.str] namespace: The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input['PostRendererArgs'] post_renderer: A program that rewrites the rendered manifest. Default: none.
+        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input['ReadinessRuleArgs']]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
         :param pulumi.Input['RepositoryOptsArgs'] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
@@ -127,6 +129,8 @@ class ReleaseArgs:
             pulumi.set(__self__, "plain_http", plain_http)
         if post_renderer is not None:
             pulumi.set(__self__, "post_renderer", post_renderer)
+        if protect_data is not None:
+            pulumi.set(__self__, "protect_data", protect_data)
         if readiness is not None:
             pulumi.set(__self__, "readiness", readiness)
         if repository_opts is not None:
@@ -166,7 +170,7 @@ class ReleaseArgs:
     @pulumi.getter(name="allowDestructiveReplace")
     def allow_destructive_replace(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+        Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         """
         return pulumi.get(self, "allow_destructive_replace")
 
@@ -391,6 +395,18 @@ class ReleaseArgs:
         pulumi.set(self, "post_renderer", value)
 
     @_builtins.property
+    @pulumi.getter(name="protectData")
+    def protect_data(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        """
+        return pulumi.get(self, "protect_data")
+
+    @protect_data.setter
+    def protect_data(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "protect_data", value)
+
+    @_builtins.property
     @pulumi.getter
     def readiness(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ReadinessRuleArgs']]]]:
         """
@@ -549,6 +565,7 @@ class Release(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional[Union['PostRendererArgs', 'PostRendererArgsDict']]] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]]] = None,
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -566,7 +583,7 @@ class Release(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources. Default: `false`.
+        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         :param pulumi.Input[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']] crd_policy: When CRDs are upgraded and deleted. Default: none.
@@ -586,6 +603,7 @@ class Release(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] namespace: The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input[Union['PostRendererArgs', 'PostRendererArgsDict']] post_renderer: A program that rewrites the rendered manifest. Default: none.
+        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
         :param pulumi.Input[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
@@ -642,6 +660,7 @@ class Release(pulumi.CustomResource):
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional[Union['PostRendererArgs', 'PostRendererArgsDict']]] = None,
+                 protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]]] = None,
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -684,6 +703,7 @@ class Release(pulumi.CustomResource):
             __props__.__dict__["namespace"] = namespace
             __props__.__dict__["plain_http"] = plain_http
             __props__.__dict__["post_renderer"] = post_renderer
+            __props__.__dict__["protect_data"] = protect_data
             __props__.__dict__["readiness"] = readiness
             __props__.__dict__["repository_opts"] = repository_opts
             __props__.__dict__["skip_await"] = skip_await

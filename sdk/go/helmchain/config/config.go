@@ -61,6 +61,11 @@ func GetPreviewMode(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:previewMode")
 }
 
+// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+func GetProtectData(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "helmchain:protectData")
+}
+
 // The most requests per second that the provider sends to a cluster. Default: `500`.
 func GetQps(ctx *pulumi.Context) float64 {
 	return config.GetFloat64(ctx, "helmchain:qps")

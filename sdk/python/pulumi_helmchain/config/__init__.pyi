@@ -65,6 +65,11 @@ previewMode: Optional[str]
 Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 """
 
+protectData: Optional[bool]
+"""
+Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+"""
+
 qps: Optional[float]
 """
 The most requests per second that the provider sends to a cluster. Default: `500`.

@@ -92,6 +92,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('previewMode')
 
     @_builtins.property
+    def protect_data(self) -> Optional[bool]:
+        """
+        Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        """
+        return __config__.get_bool('protectData')
+
+    @_builtins.property
     def qps(self) -> Optional[float]:
         """
         The most requests per second that the provider sends to a cluster. Default: `500`.

@@ -1,4 +1,4 @@
-package release
+package store
 
 import (
 	"context"
@@ -43,7 +43,7 @@ type lock struct {
 func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (locked context.Context, unlock func(), err error) {
 	host, _ := os.Hostname()
 	l := &lock{
-		leases: s.Cluster.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
+		leases: s.Writer.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
 		holder: fmt.Sprintf("%s on %s, process %d (%s)", who, host, os.Getpid(), rand.Text()[:6]),
 	}
 	switch err := l.acquire(ctx, max(patience, leaseDuration+renewEvery)); {
@@ -78,7 +78,7 @@ func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (lo
 
 // ClearLock removes a Lease that a killed operation left behind after the release itself had gone.
 func (s Store) ClearLock(ctx context.Context, who string) error {
-	if _, err := s.Cluster.Leases.Leases(s.Release.Namespace).Get(ctx, s.leaseName(), metav1.GetOptions{}); err != nil {
+	if _, err := s.Writer.Leases.Leases(s.Release.Namespace).Get(ctx, s.leaseName(), metav1.GetOptions{}); err != nil {
 		return nil //nolint:nilerr // There is none, or none that we could remove.
 	}
 	_, unlock, err := s.Lock(ctx, who, 0)

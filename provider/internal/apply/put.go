@@ -1,0 +1,139 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// For about this long after a CRD changes, an API server may still judge instances by the old one.
+const schemaLag = 2 * time.Second
+
+// A write or a deletion that loses a race with another writer is tried again this often.
+const races = 8
+
+// putting is a step that puts an object in place.
+type putting struct {
+	doing string
+	step  change.Step
+	// live is the latest sight of the object.
+	live change.Live
+	// whole says that the step is decided by more than the object's metadata.
+	whole bool
+	// exclusive creates the object in a way that fails if someone else just has.
+	exclusive bool
+}
+
+type outcome struct {
+	step change.Step
+	// stored is the object as it now is. It is nil if it was left alone and only its metadata was read.
+	stored *unstructured.Unstructured
+}
+
+// put carries out a step, and gets past what time will cure: an earlier object of the name that is still terminating,
+// a webhook that is not answering, a kind that is only now being served, or a race with another writer.
+func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) {
+	key, sent := p.step.Key(), false
+	err = a.retry(ctx, key, func(again bool) (err error) {
+		if again {
+			if p.live, err = a.read(ctx, p.step.Object, p.whole); err != nil {
+				return err
+			}
+		}
+		if old := p.live.Object; old != nil && old.GetDeletionTimestamp() != nil {
+			if err := a.wait(p.doing, "gone").For(ctx, []ready.Target{ready.Gone(key, versionOf(p.step), string(old.GetUID()))}); err != nil {
+				return err
+			}
+			p.live = change.Live{}
+		}
+		done = outcome{step: p.step.Replan(p.live), stored: p.live.Whole()}
+		switch done.step.Action {
+		case change.Refuse:
+			return errors.New(done.step.Reason)
+		case change.None, change.Keep:
+			return a.annotate(ctx, done.step)
+		case change.Recreate:
+			if sent && (object.Hook{Object: p.step.Object}).Runs() {
+				// Our own request arrived after all, so that Job's failure is this try's, and not one to replace.
+				return nil
+			}
+			if err := a.deleteOnce(ctx, done.step, true); err != nil {
+				return err
+			}
+			if err := a.gone(ctx, p.doing, []change.Step{done.step}); err != nil {
+				return err
+			}
+			done.step.Live = change.Live{}
+		}
+		sent = true
+		done.stored, err = a.write(ctx, done.step, p.exclusive)
+		return err
+	})
+	if err != nil {
+		return done, fmt.Errorf("%s %s (%s): %w", p.doing, key, p.step.Source, err)
+	}
+	return done, nil
+}
+
+func versionOf(step change.Step) string { return step.GroupVersionKind().Version }
+
+// read returns what the cluster holds under an object's name.
+func (a *Applier) read(ctx context.Context, o object.Object, whole bool) (change.Live, error) {
+	version := o.GroupVersionKind().Version
+	if whole {
+		found, err := a.Cluster.Get(ctx, o.Key(), version)
+		if found == nil {
+			return change.Live{}, err
+		}
+		return change.Live{Object: found}, nil
+	}
+	head, err := a.Cluster.Head(ctx, o.Key(), version)
+	if head == nil {
+		return change.Live{}, err
+	}
+	return change.Live{Object: head}, nil
+}
+
+func (a *Applier) retry(ctx context.Context, key object.Key, do func(again bool) error) error {
+	deadline := time.Now().Add(a.Waits.Timeout)
+	for attempt, delay := 0, 25*time.Millisecond; ; attempt, delay = attempt+1, min(2*delay, time.Second) {
+		err := do(attempt > 0)
+		switch {
+		case kube.WebhookDown(err) && time.Now().Before(deadline):
+			report.Status(ctx, "waiting for a webhook to answer about %s", key)
+		case (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && attempt < races:
+		case a.schemaMayLag(key, err):
+		default:
+			return err
+		}
+		if stopped := kube.Sleep(ctx, delay); stopped != nil {
+			return fmt.Errorf("%w, after: %w", stopped, err)
+		}
+	}
+}
+
+func (a *Applier) schemaMayLag(key object.Key, err error) bool {
+	return (kube.Untypable(err) || apierrors.IsInvalid(err) || apierrors.IsNotFound(err)) &&
+		!object.BuiltIn(key.Group) && time.Since(time.Unix(0, a.Writer.CRDChanged.Load())) < schemaLag
+}
+
+// tell says why a step leaves its object as it is.
+func tell(ctx context.Context, step change.Step) {
+	say := report.Info
+	if step.Warn {
+		say = report.Warn
+	}
+	if step.Action == change.Keep {
+		say(ctx, "keeping %s, since %s", step.Key(), step.Reason)
+	}
+}

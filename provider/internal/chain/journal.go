@@ -1,0 +1,95 @@
+package chain
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"runtime"
+)
+
+// journal is a list of entries that the processes of one run append to. Each provider instance is a process of its
+// own, and the engine gives them no way to talk. Without a file, it serves this process alone.
+type journal struct {
+	path string
+	file *os.File
+	read int64
+	// unread holds the entries that went to no file.
+	unread []entry
+}
+
+func openJournal(path string) *journal {
+	j := &journal{path: path}
+	j.open(os.O_CREATE)
+	return j
+}
+
+// open turns to the file that is now at the path. Another process removes it if it ends while that is empty.
+func (j *journal) open(flags int) {
+	if j.path == "" || j.read > 0 {
+		return
+	}
+	file, err := os.OpenFile(j.path, os.O_RDWR|os.O_APPEND|flags, 0o600)
+	if err != nil {
+		return
+	}
+	if !isPrivate(j.path, file) {
+		_ = file.Close()
+		return
+	}
+	if j.file != nil {
+		_ = j.file.Close()
+	}
+	j.file = file
+}
+
+// isPrivate guards against a link or a file that another user put in the shared folder.
+func isPrivate(path string, file *os.File) bool {
+	named, errNamed := os.Lstat(path)
+	opened, errOpened := file.Stat()
+	return errors.Join(errNamed, errOpened) == nil && os.SameFile(named, opened) && (opened.Mode().Perm() == 0o600 || runtime.GOOS == "windows")
+}
+
+func (j *journal) append(e entry) {
+	j.open(os.O_CREATE)
+	line, _ := json.Marshal(e) // An entry always encodes.
+	if j.file != nil {
+		// One write in append mode lands whole, after those of other processes.
+		if _, err := j.file.Write(append(line, '\n')); err == nil {
+			return
+		}
+	}
+	j.unread = append(j.unread, e)
+}
+
+// news returns the entries since the last call, in their order.
+func (j *journal) news() (entries []entry) {
+	if j.open(0); j.file != nil {
+		data, _ := io.ReadAll(io.NewSectionReader(j.file, j.read, math.MaxInt64-j.read)) // What can't be read now is read next time.
+		data = data[:bytes.LastIndexByte(data, '\n')+1]
+		j.read += int64(len(data))
+		for line := range bytes.Lines(data) {
+			var e entry
+			if json.Unmarshal(line, &e) == nil {
+				entries = append(entries, e)
+			}
+		}
+	}
+	entries, j.unread = append(entries, j.unread...), nil
+	return entries
+}
+
+// close removes the file if the run is over, or if nobody has used it.
+func (j *journal) close(over bool) {
+	if j.file == nil {
+		return
+	}
+	info, err := j.file.Stat()
+	_ = j.file.Close()
+	if over || err == nil && info.Size() == 0 {
+		_ = os.Remove(j.path)
+	}
+	j.file, j.path = nil, ""
+}

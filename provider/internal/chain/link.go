@@ -1,0 +1,142 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
+)
+
+// Link is a dependency.
+type Link struct {
+	// ID is how the engine names it.
+	ID string
+	// Next holds its own dependencies, which only a Chart shows.
+	Next []*Link
+	// Release is set if it is one of ours.
+	Release object.Release
+	// Connection is the key of its connection if this process serves it. Cluster is a Fingerprint.
+	Connection, Cluster, ClusterUID string
+	// Digest changes when its APIs do. It is empty if it brings none, and meaningless if they are Unknown.
+	Digest          string
+	Unknown, Secret bool
+	// Awaited names the APIs to wait for, since its own completion doesn't show that they are served.
+	Awaited []string
+	Describer
+}
+
+// Describer gives a dependency as the model takes it. It may be slow in a preview.
+type Describer interface {
+	Describe(ctx context.Context, base model.Base, preview bool) model.Dependency
+}
+
+// Declared is a dependency whose description is at hand. A preview takes it to be pending.
+type Declared model.Dependency
+
+// Describe implements Describer.
+func (d Declared) Describe(_ context.Context, _ model.Base, preview bool) model.Dependency {
+	d.Pending = preview
+	return model.Dependency(d)
+}
+
+// Closure returns links with all that they depend on, each after its own dependencies.
+func Closure(links []*Link) []*Link {
+	var all []*Link
+	seen := map[*Link]bool{}
+	var visit func([]*Link)
+	visit = func(links []*Link) {
+		for _, l := range links {
+			if !seen[l] {
+				seen[l] = true
+				visit(l.Next)
+				all = append(all, l)
+			}
+		}
+	}
+	visit(links)
+	return all
+}
+
+// Sum returns a link that stands for the APIs of all the links. Its digest is empty if they bring none.
+func Sum(links []*Link) (sum Link) {
+	var digests []string
+	for _, l := range links {
+		sum.Unknown = sum.Unknown || l.Unknown
+		sum.Secret = sum.Secret || l.Secret
+		if l.Digest != "" {
+			digests = append(digests, l.Digest)
+		}
+	}
+	if slices.Sort(digests); len(digests) > 0 {
+		sum.Digest = object.Digest(digests)
+	}
+	return sum
+}
+
+// Offline describes the cluster that an offline preview assumes.
+type Offline struct {
+	KubeVersion string
+	APIVersions []string
+}
+
+// Surroundings are a release's cluster and dependencies.
+type Surroundings struct {
+	Connection *Connection
+	// Cluster is nil offline.
+	Cluster *kube.Client
+	Offline Offline
+	Links   []*Link
+	// Expected is what the user says will be there.
+	Expected *Link
+	// Preview assumes the expected APIs. An update waits for them, for up to Timeout.
+	Preview bool
+	Timeout time.Duration
+}
+
+// Model is the cluster as it will be at the release's turn.
+func (s Surroundings) Model(ctx context.Context) (*model.Model, error) {
+	// A dependency on another cluster only orders the work.
+	links := slices.DeleteFunc(Closure(s.Links), func(l *Link) bool { return !s.Connection.hosts(ctx, s.Cluster, l) })
+	if !s.Preview {
+		if err := s.await(ctx, links); err != nil {
+			return nil, err
+		}
+	}
+	base, err := s.base(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var dependencies []model.Dependency
+	for _, l := range append(links, s.Expected) {
+		dependencies = append(dependencies, l.Describe(ctx, base, s.Preview))
+	}
+	return model.New(base, dependencies), nil
+}
+
+func (s Surroundings) base(ctx context.Context) (model.Base, error) {
+	if s.Cluster == nil {
+		return model.Offline(s.Offline.KubeVersion, s.Offline.APIVersions)
+	}
+	catalog, err := s.Cluster.Catalog(ctx)
+	return model.Live(s.Cluster, catalog), err
+}
+
+func (s Surroundings) await(ctx context.Context, links []*Link) error {
+	var likely []string
+	for _, l := range links {
+		likely = append(likely, l.Awaited...)
+	}
+	// Another provider's CRD may be on another cluster. If it is needed and missing, the checks say so.
+	wait := ready.Wait{Cluster: s.Cluster, Stage: "dependencies", Timeout: 10 * time.Second}
+	_ = wait.APIs(ctx, likely, nil)
+	wait.Timeout = s.Timeout
+	if err := wait.APIs(ctx, s.Expected.Awaited, nil); err != nil {
+		return fmt.Errorf("waiting for expectedApis and expectedCrds: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package chain
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+func privateTemp(t *testing.T) (files func() []string) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	return func() []string {
+		found, err := filepath.Glob(filepath.Join(dir, "*"))
+		require.NoError(t, err)
+		return found
+	}
+}
+
+func TestTheProcessesOfARunHearEachOtherAndNoOtherRun(t *testing.T) {
+	files := privateTemp(t)
+	first, second, stranger := Join("engine"), Join("engine"), Join("another engine")
+	// It ends while the journal is empty, as a provider that is being updated does.
+	Join("engine").Leave()
+
+	a, b := object.Release{Name: "a"}, object.Release{Name: "b"}
+	claim := []object.Key{object.ParseID("PersistentVolumeClaim ns/named-after-a-secret")}
+	assert.Empty(t, Peers{Run: first, Cluster: "one"}.Announce(a, claim, nil))
+	assert.Empty(t, Peers{Run: second, Cluster: "two"}.Announce(b, nil, claim))
+	assert.Empty(t, Peers{Run: stranger, Cluster: "one"}.Announce(b, nil, claim))
+	peers := Peers{Run: second, Cluster: "one", Links: []*Link{{Next: []*Link{{Release: a}}}}}
+	assert.Equal(t, map[object.Key]change.Rival{claim[0]: {Release: a, Precedes: true}}, peers.Announce(b, nil, claim))
+	heir, _ := peers.Heir(claim[0], b)
+	assert.Equal(t, a, heir)
+
+	first.Enter(Member{Resource: "r"})
+	first.Enter(Member{Resource: "r", Failed: true})
+	assert.Equal(t, []Member{{Resource: "r", Failed: true}}, second.Members())
+	assert.Equal(t, first.Began(), second.Began())
+	assert.Equal(t, []bool{true, false}, []bool{second.Volunteer(), first.Volunteer()})
+
+	require.Len(t, files(), 2)
+	for _, file := range files() {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.NotContains(t, string(text), "named-after-a-secret")
+	}
+	first.Leave()
+	stranger.Leave()
+	assert.Empty(t, files())
+	assert.Len(t, second.Members(), 1, "it outlives the file")
+}
+
+func TestARunDoesWithoutAJournalThatIsNotPrivate(t *testing.T) {
+	files := privateTemp(t)
+	Join("engine")
+	require.NoError(t, os.Chmod(files()[0], 0o666))
+	run := Join("engine")
+	run.Enter(Member{Resource: "r"})
+	assert.Len(t, run.Members(), 1)
+	text, err := os.ReadFile(files()[0])
+	require.NoError(t, err)
+	assert.Empty(t, text)
+}

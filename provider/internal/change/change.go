@@ -1,0 +1,192 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// Action is what a step does to its object.
+type Action string
+
+// The actions.
+const (
+	// None is for an object that needs nothing, such as one to delete that is already gone.
+	None     Action = ""
+	Create   Action = "create"
+	Update   Action = "update"
+	Recreate Action = "recreate"
+	Delete   Action = "delete"
+	Keep     Action = "keep"
+	// Refuse stops the whole Change before anything is written.
+	Refuse Action = "refuse"
+)
+
+// Step is what becomes of one object.
+type Step struct {
+	Action Action
+	// Object is what to write, with the marks of its owner, or what to delete.
+	object.Object
+	// Live is what the step was decided by.
+	Live Live
+	// Reason says why. Warn makes it a warning.
+	Reason string
+	Warn   bool
+	// LosesData says that the step deletes a volume claim, a volume, a Namespace, a CRD or a custom resource.
+	LosesData bool
+	// Contents lists what is deleted along with the object.
+	Contents []object.Key
+	// Adopts says that the object was someone else's, and TakesFields that the fields of its earlier deployer become ours.
+	Adopts, TakesFields bool
+	// Paths lists the drifted fields of a repair.
+	Paths []string
+	// Annotations are set on an object that is otherwise kept as it is.
+	Annotations map[string]string
+	// Declared is the object as the chart has it, and Before as each earlier revision in effect had it, the oldest first.
+	Declared object.Object
+	Before   []object.Object
+
+	// decide made this step, and makes it again if the object changes.
+	decide func(Live) Step
+}
+
+// HookStep is a hook's turn.
+type HookStep struct {
+	Hook object.Hook
+	// Finished says that an earlier try saw it to its end.
+	Finished bool
+	// Start puts its object in place, and Cleanup deletes that if its delete policy asks.
+	Start, Cleanup Step
+}
+
+// HookRun is the hooks of one event, in their order.
+type HookRun struct {
+	Event string
+	// Revision is the one that the hooks are from.
+	Revision int
+	Steps    []HookStep
+	// Skipped, if set, is why the event's hooks don't run.
+	Skipped string
+}
+
+// Change is the steps of one operation. The fields are in the order that they are carried out.
+type Change struct {
+	Request Request
+	// CreateHome makes the release's namespace, before the first record is written there.
+	CreateHome []Step
+	Folder     []Step
+	// Restores bring back what the hooks of an uninstall need.
+	Restores []Step
+	Pre      HookRun
+	Writes   []Step
+	Deletes  []Step
+	Post     HookRun
+	// LastDeletes wait for all else to succeed.
+	LastDeletes []Step
+	// DeleteHome takes the records and the lock with it.
+	DeleteHome []Step
+}
+
+// Removals returns the steps for the objects that leave the release.
+func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDeletes, c.DeleteHome) }
+
+// Steps returns all the steps.
+func (c Change) Steps() []Step {
+	steps := slices.Concat(c.CreateHome, c.Folder, c.Restores, c.Writes, c.Removals())
+	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps) {
+		steps = append(steps, hook.Start, hook.Cleanup)
+	}
+	return steps
+}
+
+// Where returns the steps that meet a condition.
+func Where(steps []Step, condition func(Step) bool) []Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !condition(step) })
+}
+
+// With returns the steps that have one of the actions.
+func With(steps []Step, actions ...Action) []Step {
+	return Where(steps, func(step Step) bool { return slices.Contains(actions, step.Action) })
+}
+
+// Objects returns the objects of steps.
+func Objects(steps []Step) []object.Object {
+	objects := make([]object.Object, len(steps))
+	for i, step := range steps {
+		objects[i] = step.Object
+	}
+	return objects
+}
+
+// Losses returns the steps that lose data.
+func (c Change) Losses() []Step {
+	return Where(c.Steps(), func(step Step) bool { return step.LosesData })
+}
+
+// Err words the steps that are refused, or returns nil if there are none.
+func (c Change) Err() error {
+	var lines []string
+	for _, step := range With(c.Steps(), Refuse) {
+		lines = append(lines, step.Key().String()+": "+step.Reason)
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New("nothing was changed in release " + c.Request.Release.String() + ":" + report.Lines(lines))
+}
+
+// Irreplaceable reports a loss that making the object again would not make good, unlike that of an empty CRD or Namespace.
+func (s Step) Irreplaceable() bool {
+	return s.LosesData && (!isContainer(s.Kind()) || len(s.Contents) > 0 || s.Live.Unlisted != nil)
+}
+
+// Loss words what the step deletes.
+func (s Step) Loss() string {
+	switch {
+	case s.Kind() == object.StatefulSet:
+		return "volume claims of " + s.Key().String()
+	case len(s.Contents) > 0:
+		return fmt.Sprintf("%s with %s", s.Key(), report.Some(s.Contents, 5))
+	case s.Live.Unlisted != nil:
+		return s.Key().String() + " with all its instances"
+	}
+	return s.Key().String()
+}
+
+// Replan decides the step again, for an object that may have changed since. It never loses more than the plan did.
+func (s Step) Replan(live Live) Step {
+	again := s.decide(live)
+	again.decide = s.decide
+	if again.Irreplaceable() && !s.Irreplaceable() && s.Live.exists() {
+		return again.kept("it has changed since the plan was made, and deleting it now would lose data").warning()
+	}
+	return again
+}
+
+func (s Step) with(action Action, format string, args ...any) Step {
+	s.Action = action
+	s.Reason = fmt.Sprintf(format, args...)
+	return s
+}
+
+func (s Step) kept(format string, args ...any) Step {
+	return s.withoutLoss().with(Keep, format, args...)
+}
+
+func (s Step) refused(format string, args ...any) Step {
+	return s.withoutLoss().with(Refuse, format, args...)
+}
+
+func (s Step) withoutLoss() Step {
+	s.LosesData = false
+	s.Contents = nil
+	return s
+}
+
+func (s Step) warning() Step {
+	s.Warn = true
+	return s
+}

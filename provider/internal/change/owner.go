@@ -1,0 +1,87 @@
+package change
+
+import (
+	"errors"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+const (
+	// attemptAnnotation, on a hook's object, is "namespace/release attempt". It says who made the object, and when.
+	attemptAnnotation = "helmchain/hook-attempt"
+	// shared takes its place on an object that was there before the hook. No release deletes that.
+	shared = "shared"
+)
+
+var errUnread = errors.New("the cluster can't be read")
+
+// owns reports an object of the release's manifest.
+func (p *planner) owns(live metav1.Object) bool {
+	owner, owned := object.OwnerOf(live)
+	return owned && owner == p.Release
+}
+
+// otherOwner returns the release whose manifest has the object, unless that is this one.
+func (p *planner) otherOwner(live metav1.Object) (object.Release, bool) {
+	owner, owned := object.OwnerOf(live)
+	return owner, owned && owner != p.Release
+}
+
+// MadeByHook reports an object that a hook of the release created.
+func MadeByHook(release object.Release, live metav1.Object) bool {
+	_, owned := object.OwnerOf(live)
+	return !owned && strings.HasPrefix(live.GetAnnotations()[attemptAnnotation], release.String()+" ")
+}
+
+// IsHook reports an object that some chart's hook created.
+func IsHook(live metav1.Object) bool { return live.GetAnnotations()[object.HookAnnotation] != "" }
+
+// MadeByHelmHook reports an object that the Helm CLI created for a hook. Nothing on it says for which release.
+func MadeByHelmHook(live metav1.Object) bool {
+	_, owned := object.OwnerOf(live)
+	return !owned && IsHook(live) && live.GetAnnotations()[attemptAnnotation] == "" && object.WrittenByHelm(live)
+}
+
+// isFree reports an object that a chart made and that no release holds, so that any may take it.
+func (p *planner) isFree(key object.Key, live metav1.Object) bool {
+	owner, owned := object.OwnerOf(live)
+	switch {
+	case owned && owner == p.Predecessor && object.Kept(live):
+		return true
+	case !isContainer(key.GroupKind):
+		return false
+	}
+	return live.GetAnnotations()[object.Adoptable] != "" || !owned && object.WrittenByHelm(live)
+}
+
+// isContainer reports a kind whose deletion deletes other objects.
+func isContainer(kind schema.GroupKind) bool { return kind == object.CRD || kind == object.Namespace }
+
+func isStorage(kind schema.GroupKind) bool {
+	return kind == object.VolumeClaim || kind == object.Volume
+}
+
+func isCustom(kind schema.GroupKind) bool { return !object.BuiltIn(kind.Group) }
+
+// HoldsData reports whether deleting an object loses something that the chart can't make again.
+func HoldsData(o object.Object) bool {
+	return isStorage(o.Kind()) || isContainer(o.Kind()) || isCustom(o.Kind()) || deletesClaims(o.Object, "whenDeleted")
+}
+
+// deletesClaims reports a StatefulSet whose volume claims go with it, or with its pods.
+func deletesClaims(content map[string]any, when string) bool {
+	return object.Field[string](content, "spec", "persistentVolumeClaimRetentionPolicy", when) == "Delete"
+}
+
+// DataStub is a stand-in for which HoldsData is true.
+func DataStub(key object.Key) object.Object {
+	stub := key.Stub()
+	if key.GroupKind == object.StatefulSet {
+		stub.Object["spec"] = map[string]any{"persistentVolumeClaimRetentionPolicy": map[string]any{"whenDeleted": "Delete"}}
+	}
+	return stub
+}

@@ -1,0 +1,30 @@
+package deploy
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+)
+
+func TestADestroyGoesOnUnlessTheReleaseHasBeenInUseSince(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		destroy, removing string
+		finished          int
+	}{
+		"the same destroy":        {"2.70.a", "", 1},
+		"an update came between":  {"2.7.a", "", 0},
+		"copied from a revision":  {"1.70.a", "", 0},
+		"of format 1":             {"", "", 0},
+		"objects have gone since": {"2.7.a", "2", 1},
+	} {
+		labels := release.Ran("pre-delete", 1)
+		labels.Apply(release.Labels{release.DestroyLabel: c.destroy, release.RemovingLabel: c.removing})
+		progress, changes := destroyProgress(release.Head{Revision: 2, Labels: labels}, 70, "b")
+		labels.Apply(changes)
+		assert.Equal(t, []int{c.finished, c.finished}, []int{progress.Pre, labels.Ran("pre-delete")}, name)
+		assert.Equal(t, c.finished > 0, progress.Attempt == c.destroy, name)
+	}
+}

@@ -1,0 +1,154 @@
+package draft
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// Masking a word shorter than this would hide revisions and counts.
+const shortestWord = 4
+
+// HasSecrets reports whether the templates were given a secret value, or looked up a Secret.
+func (d *Draft) HasSecrets() bool {
+	_, found := d.in.Values.Secrets()
+	return found || d.lookups.ReadSecrets
+}
+
+// renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
+func (d *Draft) renderAltered(ctx context.Context, checkSchema bool) (*release.Record, error) {
+	return d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, func(_ *render.Chart, options *render.Options) {
+		options.SkipSchema = !checkSchema
+		options.Lookups = d.lookups.Altering(alterText)
+	})
+}
+
+var failureSite = regexp.MustCompile(`^(execution error at \(.*?\)|template: \S+|YAML parse error on \S+|post-renderer \S+)`)
+
+// withoutSecrets masks the parts of a render's error that change with the secrets, in whatever form they show.
+func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
+	text := failure.Error()
+	if !d.HasSecrets() {
+		return text
+	}
+	aboutSchema := errors.Is(failure, render.ErrSchema)
+	switch _, other := d.renderAltered(ctx, aboutSchema); {
+	case other != nil:
+		return redact.Differences(text, other.Error())
+	case aboutSchema:
+		// It quotes values as they are, which is masked anyway.
+		return text
+	}
+	return strings.TrimSuffix(cmp.Or(failureSite.FindString(text), "rendering failed"), ":") + ": " + redact.Mask + " (the message depends on a secret)"
+}
+
+// findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
+// If that render fails, every field counts as secret, and so does every word that neither the chart nor a plain value has.
+func (d *Draft) findSecrets(ctx context.Context) {
+	if !d.HasSecrets() || d.Record == nil {
+		return
+	}
+	texts, names := textsOf(d.Record.All())
+	secret := wordsOf(texts)
+	other, err := d.renderAltered(ctx, false)
+	if err != nil {
+		d.Masked[diff.Everything] = []string{""}
+	} else {
+		for _, changed := range d.Masked.Add(d.Record.All(), other.All()) {
+			// The API server's messages may quote such a value, and a name shows in paths.
+			d.Derived = append(d.Derived, changed.Renamed)
+			if text, ok := changed.Old.(string); ok && changed.New != nil {
+				d.Derived = append(d.Derived, text)
+			}
+		}
+		unchanged, _ := textsOf(other.All())
+		secret.drop(unchanged...)
+	}
+	d.dropPublic(secret)
+
+	secrets := report.Secrets(ctx)
+	d.Derived = slices.DeleteFunc(d.Derived, func(text string) bool { return !isQuotable(text) })
+	d.Derived = slices.Compact(slices.Sorted(slices.Values(d.Derived)))
+	secrets.Add(d.Derived...)
+	// A whole value also covers the punctuation and the short words in it.
+	secrets.Add(slices.DeleteFunc(texts, func(text string) bool { return !isQuotable(text) || !secret.areIn(text) })...)
+	maps.DeleteFunc(secret, func(word string, _ bool) bool { return len(word) < shortestWord })
+	secrets.AddWords(slices.Collect(maps.Keys(secret))...)
+	d.SecretWords = slices.DeleteFunc(slices.Sorted(maps.Keys(wordsOf(names))), func(word string) bool { return !secret[word] })
+}
+
+// isQuotable reports a text that a message might quote whole, and that is too long to turn up there by chance.
+func isQuotable(text string) bool {
+	return len(text) >= 6 && len(text) <= 256 && !strings.Contains(text, "\n")
+}
+
+// textsOf returns all the keys and scalars of objects, and those of them that name an object or a field.
+// It leaves out the data of Secrets, which is never shown.
+func textsOf(objects []object.Object) (texts, names []string) {
+	for _, o := range objects {
+		var content any = o.Object
+		if o.Kind() == object.Secret {
+			content = o.Object["metadata"]
+		}
+		names = append(names, o.Key().Path())
+		walk(content, func(key string) { names = append(names, key) }, func(leaf any) {
+			if _, isBool := leaf.(bool); !isBool && leaf != nil {
+				texts = append(texts, fmt.Sprint(leaf))
+			}
+		})
+	}
+	return append(texts, names...), names
+}
+
+// dropPublic removes the words that anyone who can read the program and the chart knows.
+func (d *Draft) dropPublic(secret words) {
+	secret.drop(d.in.Release.String(), "Helm", d.at.Model.Version.GitVersion)
+	for _, layer := range d.in.Values.Layers {
+		walk(layer, func(key string) { secret.drop(key) }, func(leaf any) {
+			if _, hidden := leaf.(Secret); !hidden {
+				secret.drop(fmt.Sprint(leaf))
+			}
+		})
+	}
+	for _, text := range d.in.Chart.Texts() {
+		if len(secret) > 0 {
+			secret.drop(string(text))
+		}
+	}
+}
+
+type words map[string]bool
+
+func wordsOf(texts []string) words {
+	all := words{}
+	for _, text := range texts {
+		for _, word := range redact.Words(text) {
+			all[word] = true
+		}
+	}
+	return all
+}
+
+func (w words) drop(texts ...string) {
+	for _, text := range texts {
+		for _, word := range redact.Words(text) {
+			delete(w, word)
+		}
+	}
+}
+
+func (w words) areIn(text string) bool {
+	return slices.ContainsFunc(redact.Words(text), func(word string) bool { return w[word] })
+}

@@ -1,0 +1,72 @@
+package lifecycle
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+)
+
+// Forecast is the state that an update will leave, as far as a preview can tell.
+type Forecast struct {
+	State
+	// The parts of State that may turn out otherwise.
+	UnknownRevision, UnknownObjects, UnknownNotes, UnknownAddresses bool
+	// Incomplete says that the chart may bring CRDs beyond those listed.
+	Incomplete bool
+	// Snapshot holds the objects, for the previews of dependents. It is nil if the chart was not rendered.
+	Snapshot model.Snapshot
+	// Drops are the kinds whose CRDs the update deletes.
+	Drops []schema.GroupKind
+}
+
+func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast {
+	d := p.Draft
+	if d != nil && d.Record == nil {
+		return t.unrenderedForecast(want, p)
+	}
+	f := &Forecast{State: *t.StateAfter(ctx, want, p)}
+	if d == nil || p.Action == Keep {
+		f.UnknownAddresses = len(f.LoadBalancers) > 0
+		return f
+	}
+	unknowns := d.HasUnknowns()
+	if unknowns {
+		f.CRDs, f.APIs = d.Provides()
+	}
+	f.Snapshot = d.Snapshot(ctx)
+	f.Incomplete = want.Draft.Values.UnknownLayer
+	f.LoadBalancers = nil
+	f.UnknownRevision = unknowns && t.Prior != nil
+	f.UnknownObjects = unknowns
+	f.UnknownNotes = !d.SteadyNotes(ctx)
+	f.UnknownAddresses = unknowns || len(live.LoadBalancers(p.Record.Objects)) > 0
+	if !unknowns && p.readable {
+		for _, crd := range object.OfKind(change.Objects(change.With(p.Change.Removals(), change.Delete)), object.CRD) {
+			f.Drops = append(f.Drops, object.DefinedKind(crd))
+		}
+	}
+	if t.Policy.CreateNamespace {
+		f.Snapshot.Add(t.Release.Home().Stub().Unstructured)
+	}
+	return f
+}
+
+func (t *Task) unrenderedForecast(want *Want, p *Proposal) *Forecast {
+	f := &Forecast{State: t.Before(), UnknownRevision: t.Prior != nil, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true, Incomplete: true}
+	chart := want.Draft.Chart
+	f.Status = Status{
+		Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: p.Revision, Status: release.Deployed,
+		Chart: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion,
+	}
+	f.Cluster = p.Cluster
+	if t.Prior == nil {
+		f.CRDs, f.APIs = p.Draft.Provides()
+	}
+	return f
+}

@@ -1,0 +1,192 @@
+package lifecycle
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// Proposal is a course with all that it needs. A preview prints it, and an update carries it out.
+type Proposal struct {
+	Course
+	History release.History
+	Cluster Identity
+	// Adopts says that the release was someone else's.
+	Adopts bool
+
+	// Record is the revision to bring about, and Earlier the others whose objects may exist, the oldest first.
+	Record  *release.Record
+	Earlier []*release.Record
+	// Draft is nil if nothing was rendered.
+	Draft    *draft.Draft
+	Change   change.Change
+	Warnings []string
+
+	// readable is false in a preview that has only the state to go by. It then has no stored records.
+	readable bool
+	preview  bool
+	// final is as in draft.Basis.
+	final bool
+}
+
+// Propose works out an update from the history as it has just been read.
+func (t *Task) Propose(ctx context.Context, want *Want, history release.History) (p *Proposal, err error) {
+	p = &Proposal{History: history, readable: true}
+	if p.Cluster, err = t.Identify(ctx, history.Marks(), true); err != nil {
+		return nil, err
+	}
+	if _, err := t.Cluster.Rediscover(ctx); err != nil {
+		return nil, err
+	}
+	return p, t.prepare(ctx, want, p)
+}
+
+// prepare chooses the course, and renders, plans and checks what that needs.
+func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error) {
+	if p.readable {
+		if p.Adopts, err = t.admit(ctx, want, p.History); err != nil {
+			return err
+		}
+		if p.Earlier, err = t.Open(ctx, p.History); err != nil {
+			return err
+		}
+	}
+	p.Course = choose(p.History, want.Inputs.Digest())
+	if want.Draft.Values.HasUnknowns() {
+		p.Course = next(p.History)
+	}
+	if p.Action != Revise {
+		if err := t.reuse(ctx, want, p); err != nil {
+			return err
+		}
+	}
+	if p.Action == Revise {
+		if p.Draft, err = t.draft(ctx, want, p); err != nil {
+			return err
+		}
+		p.Record = p.Draft.Record
+	}
+	if p.Record == nil {
+		return nil
+	}
+	if p.Change, err = t.planChange(ctx, want, p); err != nil {
+		return err
+	}
+	if p.Action == Keep && !want.DependenciesChanged {
+		return p.Change.Err()
+	}
+	return t.check(ctx, p)
+}
+
+func (t *Task) check(ctx context.Context, p *Proposal) (err error) {
+	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.final}
+	if good := p.LastGood(); good != nil {
+		basis.Before = good.Objects
+	}
+	p.Warnings, err = p.Draft.Check(ctx, basis)
+	return err
+}
+
+// reuse takes up the newest revision, unless the chart now renders differently in a way that matters.
+func (t *Task) reuse(ctx context.Context, want *Want, p *Proposal) (err error) {
+	var stored *release.Record
+	if p.readable {
+		stored = p.Earlier[len(p.Earlier)-1]
+	}
+	prior := t.Before()
+	known := prior.Status.Revision == p.Revision && prior.Inputs.Digest() == want.Inputs.Digest() && prior.Conceals(want.Draft.Values)
+	if p.Action == Resume || want.DependenciesChanged || !known {
+		if p.Draft, err = t.draft(ctx, want, p); err != nil {
+			return err
+		}
+		// A failure may have been put right in the cluster, in a way that a lookup sees.
+		if (want.DependenciesChanged || p.History.Latest().Status == release.Failed) && !t.matches(ctx, p.Draft, stored) {
+			p.Course = next(p.History)
+			return nil
+		}
+		p.Record = p.Draft.Record
+	}
+	if stored != nil {
+		p.Record = stored
+		p.Earlier = p.Earlier[:len(p.Earlier)-1]
+	}
+	return nil
+}
+
+func (t *Task) draft(ctx context.Context, want *Want, p *Proposal) (*draft.Draft, error) {
+	m, err := want.Surroundings.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, deployed := p.History.LastGood()
+	return draft.Make(ctx, want.Draft, draft.Moment{Model: m, Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed})
+}
+
+// matches compares a draft with a stored revision, or else with the digests in the state.
+func (t *Task) matches(ctx context.Context, d *draft.Draft, stored *release.Record) bool {
+	switch {
+	case d.Record == nil:
+		// Nothing is known to differ.
+		return true
+	case stored != nil:
+		return d.Matches(ctx, stored)
+	}
+	same := func(was map[string]string, objects []object.Object) bool {
+		now := digests(objects)
+		return len(now) == len(was) && !slices.ContainsFunc(slices.Collect(maps.Keys(now)), func(id string) bool {
+			return now[id] != was[id] && !d.Generated(ctx).Has(object.ParseID(id), "")
+		})
+	}
+	return same(t.Before().Objects, d.Record.Objects) && same(t.Before().Hooks, runnable(d.Record.Hooks))
+}
+
+// LastGood returns the revision that was deployed before this one, if there is one and it could be read.
+func (p *Proposal) LastGood() *release.Record {
+	good, _ := p.History.LastGood()
+	for _, record := range p.Earlier {
+		if record.Revision() == good.Revision {
+			return record
+		}
+	}
+	return nil
+}
+
+// Warn tells the user what the checks found.
+func (p *Proposal) Warn(ctx context.Context) {
+	for _, warning := range p.Warnings {
+		report.Warn(ctx, "%s", warning)
+	}
+}
+
+// StateAfter describes the release once the proposal has been carried out.
+func (t *Task) StateAfter(ctx context.Context, want *Want, p *Proposal) *State {
+	state := t.Before()
+	if d := p.Draft; d != nil && p.Record != nil {
+		state = State{
+			Files: want.Draft.Chart.Files(), LoadBalancers: state.LoadBalancers, Dropped: state.Dropped,
+			Masked: d.Masked, SecretWords: d.SecretWords, SecretNotes: d.HasSecrets(),
+		}
+		secrets, _ := want.Draft.Values.Secrets()
+		state.Secrets = union(secrets, d.Derived)
+		state.Describe(ctx, p.Record, d.Folder.Objects)
+	}
+	if p.Record != nil {
+		state.Status = t.StatusOf(p.Record)
+	}
+	state.Status.Status = release.Deployed
+	state.Instance = t.Owner.Instance
+	state.Added = t.Owner.Added
+	state.Driver = t.Driver
+	state.CRDDelete = t.Policy.CRDs.Delete
+	state.Cluster = p.Cluster
+	state.Inputs = want.Inputs
+	state.Operation = p.Operation
+	state.Imported, state.Unsettled, state.Drift = false, "", nil
+	return &state
+}

@@ -1,0 +1,51 @@
+package object
+
+import "slices"
+
+// PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
+func PodNeeds(o Object) []Key {
+	pod := Field[map[string]any](o.Object, "spec", "template", "spec")
+	if o.Kind() == Pod {
+		pod = Field[map[string]any](o.Object, "spec")
+	}
+	var needs []Key
+	need := func(kind Key, reference map[string]any, field string) {
+		if kind.Name = Field[string](reference, field); kind.Name != "" && !Field[bool](reference, "optional") {
+			kind.Namespace = o.GetNamespace()
+			needs = append(needs, kind)
+		}
+	}
+	account, configMap, secret, claim := Key{GroupKind: ServiceAccount}, Key{GroupKind: ConfigMap}, Key{GroupKind: Secret}, Key{GroupKind: VolumeClaim}
+	need(account, pod, "serviceAccountName")
+	need(account, pod, "serviceAccount")
+	for _, volume := range Items(pod, "volumes") {
+		need(claim, Field[map[string]any](volume, "persistentVolumeClaim"), "claimName")
+		need(configMap, Field[map[string]any](volume, "configMap"), "name")
+		need(secret, Field[map[string]any](volume, "secret"), "secretName")
+		for _, source := range Items(volume, "projected", "sources") {
+			need(configMap, Field[map[string]any](source, "configMap"), "name")
+			need(secret, Field[map[string]any](source, "secret"), "name")
+		}
+	}
+	for _, container := range slices.Concat(Items(pod, "initContainers"), Items(pod, "containers")) {
+		for _, source := range Items(container, "envFrom") {
+			need(configMap, Field[map[string]any](source, "configMapRef"), "name")
+			need(secret, Field[map[string]any](source, "secretRef"), "name")
+		}
+		for _, variable := range Items(container, "env") {
+			need(configMap, Field[map[string]any](variable, "valueFrom", "configMapKeyRef"), "name")
+			need(secret, Field[map[string]any](variable, "valueFrom", "secretKeyRef"), "name")
+		}
+	}
+	return needs
+}
+
+// HasFailed reports a Job or a Pod that has failed for good.
+func HasFailed(content map[string]any) bool {
+	return Field[string](content, "status", "phase") == "Failed" || Condition(content, "Failed")["status"] == "True"
+}
+
+// HasSucceeded reports a Job or a Pod that has run to its end.
+func HasSucceeded(content map[string]any) bool {
+	return Field[string](content, "status", "phase") == "Succeeded" || Condition(content, "Complete")["status"] == "True"
+}

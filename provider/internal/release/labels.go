@@ -1,0 +1,159 @@
+package release
+
+import (
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// The labels that we put on records. Helm copies them to the revisions that it makes itself.
+const (
+	labelPrefix = "helmchain/"
+	// OwnerLabel is a digest of the resource's URN, and StackLabel of its project and stack.
+	OwnerLabel = labelPrefix + "owner"
+	StackLabel = labelPrefix + "stack"
+	// ProviderLabel is a digest of the provider instance's ID, which tells stacks of the same name apart.
+	ProviderLabel = labelPrefix + "provider"
+	// InstanceLabel is new for each Create, so that the Delete of a replaced resource leaves the release alone.
+	InstanceLabel = labelPrefix + "instance"
+	// RevisionLabel differs from the record's own revision if another tool wrote it.
+	RevisionLabel = labelPrefix + "revision"
+	// InputsLabel is a salted digest of all that decides an update.
+	InputsLabel    = labelPrefix + "inputs"
+	OperationLabel = labelPrefix + "operation"
+	// AdoptedLabel marks a release of which some part existed before us.
+	AdoptedLabel = labelPrefix + "adopted"
+	// NamesLabel is PlainNames if no object's name was made from a secret, and CRDDeleteLabel holds crdPolicy.delete.
+	// They are for the preview of a destroy, which is shown no state.
+	NamesLabel     = labelPrefix + "names"
+	PlainNames     = "plain"
+	CRDDeleteLabel = labelPrefix + "crd-delete"
+	// DestroyLabel names the destroy whose hooks the record counts.
+	DestroyLabel = labelPrefix + "destroy"
+	// RemovingLabel holds the record's revision once a destroy has begun to delete objects.
+	RemovingLabel = labelPrefix + "removing"
+
+	// A hook event after this prefix counts its hooks that have finished.
+	progressPrefix = labelPrefix + "ran-"
+	// A digest after this prefix stands for an object that was there before the revision.
+	existedPrefix = labelPrefix + "existed-"
+	// Records of format 1 may have this unsalted digest of the values. It is removed, and never read.
+	twinLabel = labelPrefix + "twin"
+)
+
+// Labels are the labels of a record. As changes to them, an empty value removes a label.
+type Labels map[string]string
+
+// Reserved reports whether a label is Helm's or ours, and so not for users to set.
+func Reserved(label string) bool {
+	return strings.HasPrefix(label, labelPrefix) || slices.Contains(driver.GetSystemLabels(), label)
+}
+
+// Apply makes changes to the labels.
+func (l Labels) Apply(changes Labels) {
+	for label, value := range changes {
+		if l[label] = value; value == "" {
+			delete(l, label)
+		}
+	}
+}
+
+// Ran returns how many hooks of an event have finished.
+func (l Labels) Ran(event string) int {
+	count, _ := strconv.Atoi(l[progressPrefix+event])
+	return count
+}
+
+// Ran is the label that says how many hooks of an event have finished.
+func Ran(event string, count int) Labels { return Labels{progressPrefix + event: strconv.Itoa(count)} }
+
+// NewDestroy returns the changes that start the count of delete hooks again, for the named destroy or for none.
+func NewDestroy(name string) Labels {
+	return Labels{DestroyLabel: name, progressPrefix + "pre-delete": "", progressPrefix + "post-delete": ""}
+}
+
+// Ownership returns the labels that say whose release it is.
+func (l Labels) Ownership() Labels {
+	marks := maps.Clone(l)
+	maps.DeleteFunc(marks, func(label, _ string) bool {
+		return !slices.Contains([]string{OwnerLabel, StackLabel, ProviderLabel, InstanceLabel, AdoptedLabel}, label)
+	})
+	return marks
+}
+
+// ForgetProgress removes what says how far an operation got.
+func (l Labels) ForgetProgress() {
+	l.ForgetExisted()
+	maps.DeleteFunc(l, func(label, _ string) bool {
+		return label == RemovingLabel || label == DestroyLabel || strings.HasPrefix(label, progressPrefix)
+	})
+}
+
+// ForgetExisted removes the notes of what was there before the revision, which matter only until it succeeds.
+func (l Labels) ForgetExisted() {
+	maps.DeleteFunc(l, func(label, _ string) bool { return strings.HasPrefix(label, existedPrefix) })
+}
+
+// NoteExisted notes that objects were there before the revision, so that no undoing of it deletes them.
+func (r *Record) NoteExisted(keys []object.Key) {
+	for _, key := range keys {
+		r.Labels()[r.existedLabel(key)] = "true"
+	}
+}
+
+// Existed returns the objects that NoteExisted was told of.
+func (r *Record) Existed() map[object.Key]bool {
+	existed := map[object.Key]bool{}
+	if r.Status() == Deployed {
+		return existed
+	}
+	for _, key := range object.Keys(r.Objects) {
+		if r.Labels()[r.existedLabel(key)] != "" {
+			existed[key] = true
+		}
+	}
+	return existed
+}
+
+// existedLabel is salted with a time that only the record's contents hold, since a name may be made from a secret.
+func (r *Record) existedLabel(key object.Key) string {
+	return existedPrefix + object.Digest(r.Started().UnixNano(), key.ID())
+}
+
+// Salted returns a value for InputsLabel. A plain digest would give away a weak password among the values.
+func Salted(digest string) string { return salted(rand.Text()[:16], digest) }
+
+func salted(salt, digest string) string {
+	const rounds, size = 4096, 16
+	key, _ := pbkdf2.Key(sha256.New, digest, []byte(salt), rounds, size) // The parameters are valid.
+	return salt + "." + hex.EncodeToString(key)
+}
+
+// HasInputs reports whether the record was made from the inputs with the given digest.
+func (l Labels) HasInputs(digest string) bool {
+	if salt, _, ok := strings.Cut(l[InputsLabel], "."); ok {
+		return l[InputsLabel] == salted(salt, digest)
+	}
+	return l[InputsLabel] == digest
+}
+
+// Unsalted returns the changes that take the plain digests out of a record of format 1.
+func (l Labels) Unsalted() Labels {
+	changes := Labels{}
+	if digest := l[InputsLabel]; digest != "" && !strings.Contains(digest, ".") {
+		changes[InputsLabel] = Salted(digest)
+	}
+	if l[twinLabel] != "" {
+		changes[twinLabel] = ""
+	}
+	return changes
+}

@@ -1,0 +1,91 @@
+// Package store writes a release's records, and holds the lock under which that is done.
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"helm.sh/helm/v3/pkg/storage/driver"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/write"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+)
+
+// Store reads and writes the records of one release.
+type Store struct {
+	release.Reader
+	Writer *write.Client
+}
+
+func (s Store) heads() metadata.ResourceInterface {
+	return s.Writer.Heads(s.API(), s.Release.Namespace)
+}
+
+// Create stores a new revision.
+func (s Store) Create(ctx context.Context, record *release.Record) error {
+	record.Labels()[release.RevisionLabel] = strconv.Itoa(record.Revision())
+	record.Labels().Apply(record.Labels().Unsalted())
+	err := s.HelmDriver(ctx, s.Writer.Core).Create(s.Key(record.Revision()), record.Helm())
+	if errors.Is(err, driver.ErrReleaseExists) {
+		// Either our own request arrived twice, or a tool that takes no lock got in first.
+		if stored, loadErr := s.Load(ctx, record.Revision()); loadErr == nil && stored.Started().Equal(record.Started()) {
+			return nil
+		}
+		return fmt.Errorf("another tool has just written revision %d of release %s: try again when it has finished", record.Revision(), s.Release)
+	}
+	return s.writing(record.Revision(), err)
+}
+
+// Save stores the changes to a revision.
+func (s Store) Save(ctx context.Context, record *release.Record) error {
+	record.Labels().Apply(record.Labels().Unsalted())
+	return s.writing(record.Revision(), s.HelmDriver(ctx, s.Writer.Core).Update(s.Key(record.Revision()), record.Helm()))
+}
+
+// Label changes the labels of a record, at a fraction of the cost of Save.
+func (s Store) Label(ctx context.Context, record *release.Record, changes release.Labels) error {
+	record.Labels().Apply(changes)
+	return s.LabelRevision(ctx, record.Revision(), changes)
+}
+
+// LabelRevision is Label for a record that has not been loaded.
+func (s Store) LabelRevision(ctx context.Context, revision int, changes release.Labels) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	labels := map[string]any{}
+	for label, value := range changes {
+		if labels[label] = value; value == "" {
+			labels[label] = nil
+		}
+	}
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"labels": labels}})
+	if err == nil {
+		_, err = s.heads().Patch(ctx, s.Key(revision), types.MergePatchType, patch, metav1.PatchOptions{})
+	}
+	return s.writing(revision, err)
+}
+
+// Delete removes records, in the order given.
+func (s Store) Delete(ctx context.Context, history release.History) error {
+	for _, head := range history {
+		if err := s.heads().Delete(ctx, s.Key(head.Revision), metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+			return s.writing(head.Revision, err)
+		}
+	}
+	return nil
+}
+
+func (s Store) writing(revision int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("writing revision %d of release %s: %w", revision, s.Release, err)
+}

@@ -1,0 +1,92 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+// monitor is the engine's side of a program. Only Construct is told where it is.
+type monitor struct {
+	rpc.ResourceMonitorClient
+	// stack is the stack's full name.
+	stack string
+
+	reading sync.Once
+	// stored holds the outputs of the Releases in the stack's state. It is nil if they can't be read.
+	stored map[resource.URN]property.Map
+}
+
+func (h *provider) connectMonitor(request *rpc.ConstructRequest) (*monitor, error) {
+	h.connecting.Lock()
+	defer h.connecting.Unlock()
+	if m := h.monitor.Load(); m != nil {
+		return m, nil
+	}
+	connection, err := grpc.NewClient(request.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the engine: %w", err)
+	}
+	m := &monitor{ResourceMonitorClient: rpc.NewResourceMonitorClient(connection), stack: request.GetStack()}
+	if organization := request.GetOrganization(); organization != "" {
+		m.stack = organization + "/" + request.GetProject() + "/" + m.stack
+	}
+	h.monitor.Store(m)
+	return m, nil
+}
+
+// invoke calls one of the engine's own functions, which take one text.
+func (m *monitor) invoke(ctx context.Context, function, parameter, argument string) (property.Map, error) {
+	arguments, err := marshal(property.NewMap(map[string]property.Value{parameter: property.New(argument)}))
+	if err != nil {
+		return property.Map{}, err
+	}
+	response, err := m.Invoke(ctx, &rpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:" + function, Args: arguments, AcceptResources: true})
+	if err != nil {
+		return property.Map{}, err
+	}
+	return unmarshal(response.GetReturn())
+}
+
+// releases reads the stack's state, once. That works only while the program runs.
+func (m *monitor) releases(ctx context.Context) map[resource.URN]property.Map {
+	m.reading.Do(func() {
+		// Callers do without it, as they must for a Release on its own.
+		answer, _ := m.invoke(ctx, "readStackResourceOutputs", "stackName", m.stack)
+		resources := answer.Get("outputs")
+		if !resources.IsMap() {
+			return
+		}
+		m.stored = map[resource.URN]property.Map{}
+		for urn := range resources.AsMap().All {
+			if applied := at(answer, "outputs", urn, "outputs", appliedOutput); applied.IsString() && resource.URN(urn).Type() == spec.Release {
+				m.stored[resource.URN(urn)] = property.NewMap(map[string]property.Value{appliedOutput: applied})
+			}
+		}
+	})
+	return m.stored
+}
+
+// Stored implements lifecycle.Stack.
+func (r *resourceCall) Stored(ctx context.Context) (*lifecycle.State, bool) {
+	m := r.h.monitor.Load()
+	if m == nil || m.releases(ctx) == nil {
+		return nil, false
+	}
+	outputs, found := m.releases(ctx)[r.urn]
+	if !found {
+		return nil, true
+	}
+	state, err := decodeState(outputs)
+	return state, err == nil
+}
