@@ -60,8 +60,11 @@ tools:
 
 test: test-unit test-e2e
 
+# The race detector needs a C compiler. RACE= does without it.
+RACE ?= -race
+
 test-unit: tools
-	go test -timeout 15m $(TESTFLAGS) $$(go list ./... | grep -v /tests/e2e)
+	$(if $(RACE),CGO_ENABLED=1) go test $(RACE) -timeout 15m $(TESTFLAGS) $$(go list ./... | grep -v /tests/e2e)
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They mostly wait, so more run than there are cores.
 test-e2e: build tools
@@ -84,9 +87,9 @@ demo: build
 CHARTS ?= $(HELMCHAIN_CHARTS)
 BENCHFLAGS ?=
 
-# Run the fault tests with many more seeds.
+# Run the fault test and the random walk with many more seeds.
 soak: build tools
-	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -run Fault ./tests/e2e/lifecycle
+	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks' ./tests/e2e/lifecycle ./tests/e2e/walk
 
 # Compare with Helm on every public chart.
 conformance: build tools

@@ -22,7 +22,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		return nil, fmt.Errorf("%s is not a component of this provider", request.GetType())
 	}
 	h.called.Store(true)
-	monitor, err := h.connectMonitor(request)
+	monitor, err := h.connectMonitor(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +63,11 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		}
 	}
 	registration := h.releaseRequest(request, chart.GetUrn(), dependencies)
+	for _, alias := range registration.GetAliases() {
+		n.aliases = append(n.aliases, object.Digest(alias.GetUrn()))
+	}
 	if n.preview {
-		h.declare(ctx, releaseURN, registration.GetAliases())
+		h.declare(ctx, append([]string{object.Digest(releaseURN)}, n.aliases...))
 	}
 	<-fetched
 
@@ -91,11 +94,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 }
 
 // declare tells a preview that the program has a Release, which is never checked if --target leaves it out.
-func (h *provider) declare(ctx context.Context, urn resource.URN, aliases []*rpc.Alias) {
-	names := []string{object.Digest(urn)}
-	for _, alias := range aliases {
-		names = append(names, object.Digest(alias.GetUrn()))
-	}
+func (h *provider) declare(ctx context.Context, names []string) {
 	h.run.Declare(names...)
 	if h.run.Volunteer() {
 		h.monitor.Load().releases(ctx)

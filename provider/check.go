@@ -43,10 +43,13 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		n.inputs = in
 		h.enter(request.Urn, autoNamed, chart)
 	}
-	if len(d.failures) > 0 {
+	if len(d.failures) == 0 {
+		err = h.call(request.Urn, in, nil).guardReplacement(ctx)
+	}
+	if len(d.failures) > 0 || err != nil {
 		h.noteFailure(request.Urn)
 	}
-	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, nil
+	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
 }
 
 // enter tells the run of a resource that has been checked, and notes in its inputs that it was in the program.
@@ -54,7 +57,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 	n, began := h.note(urn), h.run.Began()
 	in := n.inputs
 	n.member = chain.Member{
-		Resource: object.Digest(urn), Name: urn.Name(), Release: in.Release,
+		Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Release: in.Release,
 		AllowDestructive: in.AllowDestructiveReplace, ProtectData: h.protects(in),
 	}
 	if n.previous != nil {

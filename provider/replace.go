@@ -40,11 +40,7 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 	}
 	report.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
 	r.note.deleteBeforeReplace = cmp.Or(r.note.deleteBeforeReplace, &response.DeleteBeforeReplace)
-	if r.note.isUpdate() && response.DeleteBeforeReplace {
-		// Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.
-		err = r.guardReplacement(ctx)
-	}
-	return response, err
+	return response, nil
 }
 
 func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, error) {
@@ -60,10 +56,26 @@ func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, 
 	return r.prior.Cluster.UID == "" || r.connection.UID(ctx) != r.prior.Cluster.UID, nil
 }
 
+// guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
+// Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.
 func (r *resourceCall) guardReplacement(ctx context.Context) error {
+	n := r.note
+	if !n.isUpdate() || !n.creating || !n.deletesFirst() {
+		return nil
+	}
+	if r.prior = n.previous; r.prior == nil {
+		r.prior, _ = r.Stored(ctx)
+	}
+	if r.prior == nil {
+		return nil
+	}
+	r.prior.Hide(ctx)
 	cluster, err := r.connection.Reach(ctx)
 	if err != nil {
 		return err
+	}
+	if !isOn(ctx, r.prior, r.connection, cluster) {
+		cluster = nil
 	}
 	uninstall, err := r.planReplacement(ctx, r.prior, cluster)
 	if err != nil {
@@ -142,7 +154,7 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 	}
 	sameCluster := isOn(ctx, replaced.State, r.connection, cluster)
 	sameName := r.in.nameUnknown() || r.in.Release == replaced.State.Status.Release()
-	first := n.deleteBeforeReplace != nil && *n.deleteBeforeReplace
+	first := n.deletesFirst()
 	takesOver := sameCluster && sameName && !first
 	if takesOver || first && !preview {
 		return replaced, nil

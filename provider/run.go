@@ -40,6 +40,8 @@ type note struct {
 	// From Construct.
 	constructed, preview bool
 	links                []*chain.Link
+	// aliases holds digests of its former URNs.
+	aliases []string
 	// origin tells one unknown kubeconfig from another.
 	origin string
 	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
@@ -67,6 +69,8 @@ func (h *provider) note(urn resource.URN) *note {
 
 // isUpdate reports a Chart of a run that is no preview. A Release on its own is never told which it is.
 func (n *note) isUpdate() bool { return n.constructed && !n.preview }
+
+func (n *note) deletesFirst() bool { return n.deleteBeforeReplace != nil && *n.deleteBeforeReplace }
 
 // noteFailure tells the run that a resource is not as the program wants it.
 func (h *provider) noteFailure(urn resource.URN) {

@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -21,13 +24,16 @@ type monitor struct {
 	rpc.ResourceMonitorClient
 	// stack is the stack's full name.
 	stack string
+	// builtin refers to the provider of the engine's own functions. A call that leaves it to the engine to find that
+	// may wait for a step, and so can't be made during one.
+	builtin string
 
 	reading sync.Once
 	// stored holds the outputs of the Releases in the stack's state. It is nil if they can't be read.
 	stored map[resource.URN]property.Map
 }
 
-func (h *provider) connectMonitor(request *rpc.ConstructRequest) (*monitor, error) {
+func (h *provider) connectMonitor(ctx context.Context, request *rpc.ConstructRequest) (*monitor, error) {
 	h.connecting.Lock()
 	defer h.connecting.Unlock()
 	if m := h.monitor.Load(); m != nil {
@@ -41,6 +47,11 @@ func (h *provider) connectMonitor(request *rpc.ConstructRequest) (*monitor, erro
 	if organization := request.GetOrganization(); organization != "" {
 		m.stack = organization + "/" + request.GetProject() + "/" + m.stack
 	}
+	// The first call makes the engine register it. Previews and updates must agree on that, or no saved plan would fit.
+	urn := resource.NewURN(tokens.QName(request.GetStack()), tokens.PackageName(request.GetProject()), "", "pulumi:providers:pulumi", "default")
+	if answer, err := m.invoke(ctx, "getResource", "urn", string(urn)); err == nil {
+		m.builtin = string(urn) + "::" + cmp.Or(textAt(answer, "id"), plugin.UnknownStringValue)
+	}
 	h.monitor.Store(m)
 	return m, nil
 }
@@ -51,7 +62,7 @@ func (m *monitor) invoke(ctx context.Context, function, parameter, argument stri
 	if err != nil {
 		return property.Map{}, err
 	}
-	response, err := m.Invoke(ctx, &rpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:" + function, Args: arguments, AcceptResources: true})
+	response, err := m.Invoke(ctx, &rpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:" + function, Args: arguments, Provider: m.builtin, AcceptResources: true})
 	if err != nil {
 		return property.Map{}, err
 	}
@@ -61,6 +72,9 @@ func (m *monitor) invoke(ctx context.Context, function, parameter, argument stri
 // releases reads the stack's state, once. That works only while the program runs.
 func (m *monitor) releases(ctx context.Context) map[resource.URN]property.Map {
 	m.reading.Do(func() {
+		if m.builtin == "" {
+			return
+		}
 		// Callers do without it, as they must for a Release on its own.
 		answer, _ := m.invoke(ctx, "readStackResourceOutputs", "stackName", m.stack)
 		resources := answer.Get("outputs")

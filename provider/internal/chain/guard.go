@@ -13,7 +13,9 @@ import (
 type Member struct {
 	// Resource is a digest of its URN, and Name its name in the program.
 	Resource, Name string
-	Release        object.Release
+	// Aliases holds digests of the URNs that it says it had.
+	Aliases []string
+	Release object.Release
 	// Added is when the run that added it to the stack began.
 	Added int64
 	// Likeness, for a resource whose release is named after it, is a digest of its chart's name and its values.
@@ -54,6 +56,12 @@ func (d Departure) Allows(uninstall change.Change) error {
 	if successor, replaced := d.Successor(); replaced {
 		return d.allowsReplacement(successor, losses)
 	}
+	for _, step := range change.With(uninstall.Deletes, change.Delete) {
+		// Its claims stay, but a release of another name starts with empty ones.
+		if len(object.Items(step.Declared.Object, "spec", "volumeClaimTemplates")) > 0 && !step.LosesData {
+			losses = append(losses, step.Key().String())
+		}
+	}
 	return d.allowsRemoval(losses)
 }
 
@@ -74,6 +82,11 @@ func (d Departure) allowsReplacement(successor Member, losses []string) error {
 // update that another leaves, so the two have never been in the program together.
 func (d Departure) allowsRemoval(losses []string) error {
 	for _, m := range d.Members {
+		if slices.Contains(m.Aliases, d.Resource) && !m.AllowDestructive {
+			// The engine heeds no alias of a resource that is in the state under its own name.
+			return fmt.Errorf("not uninstalling release %s, since %s has %s among its `aliases`, but has a release of its own: "+
+				"remove that with %s, and run `pulumi up` again", d.Release, m.Name, d.Name, destroyCommand(m))
+		}
 		if m.Added <= d.Seen || m.AllowDestructive || d.AllowDestructive {
 			continue
 		}
@@ -89,9 +102,13 @@ func (d Departure) allowsRemoval(losses []string) error {
 			continue
 		}
 		return fmt.Errorf("not uninstalling release %[1]s, since %[2]s left the program as %[3]s arrived, which may be a rename, and %[4]s.\n"+
-			"If it is one, remove any release that %[3]s has made with `pulumi destroy --target '**Release::%[3]s' --target-dependents`, "+
+			"If it is one, remove any release that %[3]s has made with %[5]s, "+
 			"and add the old name or parent to its `aliases`. If you do want %[1]s uninstalled, set allowDestructiveReplace on %[3]s for one update",
-			d.Release, d.Name, m.Name, because)
+			d.Release, d.Name, m.Name, because, destroyCommand(m))
 	}
 	return nil
+}
+
+func destroyCommand(m Member) string {
+	return "`pulumi destroy --target '**Release::" + m.Name + "' --target-dependents`"
 }

@@ -16,6 +16,9 @@ func TestAnUninstallThatMayNotBeMeantIsRefused(t *testing.T) {
 	}
 	const crdID, seen = "CustomResourceDefinition.apiextensions.k8s.io a.b", 10
 	claim, nothing := losing("PersistentVolumeClaim ns/data"), change.Change{}
+	set := object.ParseID("StatefulSet.apps ns/db").Stub()
+	set.Object["spec"] = map[string]any{"volumeClaimTemplates": []any{map[string]any{}}}
+	stranding := change.Change{Deletes: []change.Step{{Action: change.Delete, Object: set, Declared: set}}}
 	old := Member{Resource: "old", Name: "old", Release: object.Release{Namespace: "ns", Name: "old"}, Likeness: "same"}
 	renamed := object.Release{Namespace: "ns", Name: "new"}
 	for name, c := range map[string]struct {
@@ -31,6 +34,8 @@ func TestAnUninstallThatMayNotBeMeantIsRefused(t *testing.T) {
 		"no data, as another arrives":     {[]Member{{Added: seen + 1, Likeness: "other"}}, nothing, ""},
 		"no data, as its double arrives":  {[]Member{{Added: seen + 1, Likeness: "same"}}, nothing, "aliases"},
 		"no data, as another fails":       {[]Member{{Added: seen + 1, Failed: true}}, nothing, "aliases"},
+		"named as an alias":               {[]Member{{Aliases: []string{"old"}}}, nothing, "release of its own"},
+		"leaving claims behind":           {[]Member{{Added: seen + 1}}, stranding, "StatefulSet ns/db"},
 		"replaced under its name":         {[]Member{{Resource: "old", Release: old.Release}, {Added: seen + 1}}, claim, ""},
 		"replaced, and that failed":       {[]Member{{Resource: "old", Release: old.Release, Failed: true}}, claim, "replacement failed"},
 		"replaced under another name":     {[]Member{{Resource: "old", Release: renamed}}, claim, "allowDestructiveReplace"},

@@ -114,7 +114,7 @@ func textsOf(objects []object.Object) (texts, names []string) {
 
 // dropPublic removes the words that anyone who can read the program and the chart knows.
 func (d *Draft) dropPublic(secret words) {
-	secret.drop(d.in.Release.String(), "Helm", d.at.Model.Version.GitVersion)
+	secret.drop(d.in.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
 	for _, layer := range d.in.Values.Layers {
 		walk(layer, func(key string) { secret.drop(key) }, func(leaf any) {
 			if _, hidden := leaf.(Secret); !hidden {

@@ -180,8 +180,10 @@ func (s *State) noteData(o object.Object) {
 	}
 }
 
-// MayLoseData reports whether an uninstall might delete data.
-func (s State) MayLoseData() bool { return len(s.Data)+len(s.Hooks)+len(s.Folder)+len(s.CRDs) > 0 }
+// MayLoseData reports whether an uninstall might delete data, or leave it behind.
+func (s State) MayLoseData() bool {
+	return len(s.Data)+len(s.Hooks)+len(s.Folder)+len(s.CRDs)+len(s.ResourceNames[object.StatefulSet.String()+"/apps/v1"]) > 0
+}
 
 // revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.
 func (s State) revision() change.Revision {

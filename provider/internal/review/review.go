@@ -140,6 +140,8 @@ func Losses(cause string, c change.Change) (warnings []string) {
 		switch {
 		case step.LosesData:
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
+		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
+			warnings = append(warnings, fmt.Sprintf("data loss: %s %s if it is empty; %s", cause, step.Key(), step.Reason))
 		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
 		}

@@ -45,16 +45,18 @@ func TestRenamingOrMovingAChartNeedsAnAliasAndNeverUninstalls(t *testing.T) {
 	assert.Contains(t, s.Fails("preview"), "aliases")
 	// Told to continue, the engine goes on to delete the old resources.
 	report := s.FailureReport("up", "--skip-preview", "--continue-on-error")
-	for name, release := range map[string]string{"renamed": "fixed", "new": "old", "moved": "moved"} {
+	for name, release := range map[string]string{"renamed": "fixed", "old": "old", "moved": "moved"} {
 		assert.Contains(t, report.Said(name), "aliases", name)
 		assert.Equal(t, firstRevision, stack.History(k, release), name)
 	}
 
-	written := len(writes(k, user))
 	s.Resources(component,
 		stack.Chart("renamed", "chart: ./app, name: fixed", `aliases: ["urn:pulumi:dev::test::helmchain:index:Chart::named"]`),
 		stack.Chart("new", "chart: ./app", "aliases: [{name: old}]"),
 		stack.Chart("moved", "chart: ./app", inComponent, "aliases: [{noParent: true}]"))
+	assert.Contains(t, s.Fails("up", "--skip-preview"), "new has old among its `aliases`, but has a release of its own")
+	s.Destroy("--skip-preview", "--target", "**Release::new", "--target-dependents")
+	written := len(writes(k, user))
 	report = s.Report("up", "--skip-preview")
 	for _, name := range []string{"renamed", "new", "moved"} {
 		assert.Equal(t, []string{"same"}, report.Steps(name), report.Output)

@@ -12,7 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// A runner starts `preview` or `up` of the project's program, on a stack. Its one flag is --expect-no-changes.
+// A runner starts `preview` or `up` of the project's program on a stack, or in Python `destroy`. Its one flag is --expect-no-changes.
 type runner func(stackName, command string, flags ...string) *stack.Running
 
 // toolchain returns the folder with a language's pinned packages. It skips the test if the language is missing.

@@ -1,4 +1,4 @@
-"""Usage: driver.py STACK preview|up [--expect-no-changes]
+"""Usage: driver.py STACK preview|up|destroy [--expect-no-changes]
 
 Runs the working directory's __main__.py through the Automation API, in place of Python's language host.
 """
@@ -17,6 +17,9 @@ def program() -> None:
 def main(stack_name: str, command: str, *flags: str) -> None:
     workspace = automation.LocalWorkspace(work_dir=os.getcwd(), program=program)
     stack = automation.Stack.select(stack_name, workspace)
+    if command == "destroy":
+        print(stack.destroy(run_program=True).stdout)
+        return
     unchanged = "--expect-no-changes" in flags
     result = stack.up() if command == "up" else stack.preview(diff=True, expect_no_changes=unchanged)
     print(result.stdout, result.stderr)

@@ -1,0 +1,114 @@
+package preview_test
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+func TestSecretsStayHiddenWhenTheChartDoesNotRenderWithOthers(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	const password = `{{ $password := (fromJson .Values.db).password | required "no password" }}` + "\n"
+	s.Templates("named", password+e2e.ConfigMap("db-{{ $password | trunc 12 }}", everyRendering("$password")),
+		e2e.Claim("data-{{ $password | sha256sum | trunc 12 }}"), e2e.ConfigMap("plain", "{}"),
+		e2e.WidgetCRD("{{ $password | sha1sum | trunc 12 }}."+e2e.Group(k), e2e.AnySpec))
+	s.Templates("server", password+"{apiVersion: v1, kind: Service, metadata: {name: server}, spec: {type: ExternalName, externalName: '{{ upper $password }}'}}")
+	s.Templates("user", e2e.ConfigMap("user", "{}"))
+	deploy := func(more ...resource) {
+		program(t, s, append(more, chart(k, "named").values(props{"db": w.secret(`{"password": "%s"}`)}), chart(k, "user").after("named"))...)
+	}
+
+	deploy()
+	output := w.clean("the first up", s.Up("--diff"))
+	assertLine(t, output, "+ ConfigMap "+k.Namespace+"/plain")
+	assertLine(t, output, "+ ConfigMap", "[secret]")
+	require.NotNil(t, k.Get("ConfigMap", "db-"+w.secrets[0][:12]))
+	assert.Contains(t, s.Saved().Find(stack.ReleaseType, "user").Inputs["dependencyApis"], "ciphertext")
+	assertLine(t, w.clean("a destroy's preview", s.Destroy("--preview-only")), "data loss", "PersistentVolumeClaim")
+
+	deploy(chart(k, "server").values(props{"db": w.secret(`{"password": "%s"}`)}))
+	assert.Contains(t, w.clean("a rotation, and the server's error", s.Fails("up", "--diff", "--continue-on-error")), "spec.externalName")
+	w.clean("the destroy", s.Destroy("--diff"))
+	w.cleanDisk()
+}
+
+func TestAReplacementHidesTheSecretsOfWhatItReplaces(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	s.Templates("app", e2e.ConfigMap("app", everyRendering(".Values.password")), e2e.ConfigMap("plain", "{motto: '{{ .Values.motto }}'}"))
+	app := chart(k, "app")
+	app.Options = props{"replaceOnChanges": []string{"values"}}
+	program(t, s, app.values(props{"password": w.secret("%s"), "motto": "before"}))
+	s.Up("--skip-preview")
+
+	program(t, s, app.values(props{"password": "public", "motto": "after"}))
+	for _, flags := range [][]string{{"--diff"}, {"--diff", "--replace", "**Release::app"}} {
+		shown := w.clean("a replacement", s.Preview(flags...))
+		assertLine(t, shown, "data.sha256: [secret] =>")
+		assertLine(t, shown, `data.motto: "before" => "after"`)
+	}
+}
+
+func TestNotesAreSecretIfTheChartLooksUpASecret(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	k.Apply("{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {url: 'postgres://app:" + w.newSecret() + "@db'}}")
+	s.Chart("app", files{"templates/NOTES.txt": `{{ (lookup "v1" "Secret" .Release.Namespace "db").data.url | b64dec | substr 15 40 }}`})
+	s.Chart("plain", files{"templates/NOTES.txt": "Welcome"})
+	program(t, s, chart(k, "app"), chart(k, "plain"))
+	w.clean("the first up", s.Up("--diff"))
+	assert.NotEmpty(t, leaks(s.Helm(3, "get", "notes", "app", "--namespace", k.Namespace), w.secrets))
+	assert.Equal(t, "Welcome", s.Saved().Find(stack.ReleaseType, "plain").Outputs["notes"])
+	w.cleanDisk()
+}
+
+func TestNoLabelOrURLIsTheSameForTheSameSecret(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	user := s.SignIn(k)
+	s.Templates("app", e2e.ConfigMap("app", "{}"))
+	same := w.secret("%s")
+	// A digest with no salt is in the first two installs and not in the third.
+	var seen []map[string]bool
+	for _, secret := range []props{same, same, w.secret("%s")} {
+		before := len(k.Requests(user))
+		program(t, s, chart(k, "app").values(props{"password": secret}))
+		s.Up("--skip-preview")
+		text := fmt.Sprint(k.Get("Secret", "sh.helm.release.v1.app.v1").GetLabels())
+		for _, request := range k.Requests(user)[before:] {
+			text += " " + request.URI
+		}
+		digests := map[string]bool{}
+		for _, digest := range regexp.MustCompile(`[0-9a-f]{20,}`).FindAllString(text, -1) {
+			digests[digest] = true
+		}
+		seen = append(seen, digests)
+		s.Destroy("--skip-preview", "--target", "**Release::app")
+	}
+	require.NotEmpty(t, seen[0])
+	for digest := range seen[0] {
+		assert.Equal(t, seen[1][digest], seen[2][digest], digest)
+	}
+}
+
+func TestAValuesSchemaCannotMakeUsReadOutsideTheChart(t *testing.T) {
+	k, s := shared.New(t)
+	server := chartserver.NewRepository(t, chartserver.Options{})
+	const refusing = `{"type": "boolean"}`
+	s.Chart("app", files{"values.schema.json": fmt.Sprintf(`{"properties": {"remote": {"$ref": %q}, "file": {"$ref": "file://%s"}, "port": {"type": "integer"}}}`,
+		server.Put("schema.json", []byte(refusing)), s.Write("outside.json", refusing))})
+	program(t, s, chart(k, "app").values(props{"remote": "text", "file": "text", "port": 80}))
+	assert.Regexp(t, `(?s)not checked.*outside the chart.*schema\.json`, s.Up())
+
+	program(t, s, chart(k, "app").values(props{"port": "eighty"}))
+	assert.Contains(t, s.Fails("preview"), "/port")
+	assert.Empty(t, server.Requests())
+}

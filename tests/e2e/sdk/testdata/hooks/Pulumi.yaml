@@ -1,0 +1,2 @@
+name: hooks
+runtime: python
