@@ -28,7 +28,8 @@ func (t *Task) planChange(ctx context.Context, want *Want, p *Proposal) (change.
 		t.foresee(ctx, want, p, request.Live)
 	}
 	c := change.Plan(request)
-	if p.Action == Keep {
+	// If a rehearsal asked for objects, the release that is being replaced would leave them to it.
+	if p.Action == Keep || p.rehearsal {
 		return c, nil
 	}
 	certain := func(step change.Step) bool { return !p.Draft.IsUncertain(step.Key()) }

@@ -61,7 +61,7 @@ func (t *Task) Rehearse(ctx context.Context, want *Want) error {
 	if err != nil {
 		return err
 	}
-	p.final = true
+	p.rehearsal = true
 	return t.prepare(ctx, want, p)
 }
 

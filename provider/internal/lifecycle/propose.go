@@ -31,8 +31,8 @@ type Proposal struct {
 	// readable is false in a preview that has only the state to go by. It then has no stored records.
 	readable bool
 	preview  bool
-	// final is as in draft.Basis.
-	final bool
+	// rehearsal says that the update is under way, and about to uninstall the release that this one replaces.
+	rehearsal bool
 }
 
 // Propose works out an update from the history as it has just been read.
@@ -85,7 +85,7 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 }
 
 func (t *Task) check(ctx context.Context, p *Proposal) (err error) {
-	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.final}
+	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.rehearsal}
 	if good := p.LastGood(); good != nil {
 		basis.Before = good.Objects
 	}

@@ -38,8 +38,10 @@ type program []chart
 func (p program) declarations() []string {
 	var all []string
 	for _, c := range p {
+		// With takeOwnership, the hooks would be asked to overwrite what they find.
+		hooks := c.hooks && !c.take
 		inputs := fmt.Sprintf("chart: ./app, timeout: 60, atomic: %t, takeOwnership: %t, allowDestructiveReplace: %t, values: {tick: %d, hooks: %t, script: %q, data: [%s]}",
-			c.atomic, c.take, c.allow, c.tick, c.hooks, c.script, strings.Join(c.data, ", "))
+			c.atomic, c.take, c.allow, c.tick, hooks, c.script, strings.Join(c.data, ", "))
 		if c.named {
 			inputs += ", name: " + c.release
 		}

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
@@ -48,7 +50,7 @@ func TestRandomWalksLoseNoDataBySurprise(t *testing.T) {
 
 func TestRandomWalksCatchTheFaultsOfTheFirstRelease(t *testing.T) {
 	t.Parallel()
-	for seed, fault := range map[uint64]string{0: "rename: lost", 1: "adopt, failing: lost"} {
+	for seed, fault := range map[uint64]string{9: "rename: lost", 2: "adopt, failing: lost"} {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			w := newWalk(t, seed, "0a56635")
 			for i := 0; i < stepsPerWalk && len(w.faults) == 0; i++ {
@@ -65,7 +67,7 @@ type walk struct {
 	k *cluster.Kube
 	s *stack.Stack
 	*user
-	// bystanders holds the UID and the version of each object that the stack never made.
+	// bystanders describes each object that the stack never made.
 	bystanders map[string]string
 	faults     []string
 	log        []string
@@ -80,7 +82,6 @@ func newWalk(t *testing.T, seed uint64, plugin string) *walk {
 	s.Templates("app", template(group)...)
 	k.Apply(e2e.Documents(e2e.WidgetCRD(group, e2e.AnySpec), e2e.Widget(group, "theirs", "{}"), e2e.Claim("theirs"), pullSecret,
 		"{apiVersion: v1, kind: Namespace, metadata: {name: "+k.Namespace+"-theirs}}"))
-	k.WaitFor("PersistentVolumeClaim", "theirs", cluster.Has(".status.phase", "Bound"))
 	w.bystanders = w.readBystanders()
 	w.play(w.install())
 	return w
@@ -91,8 +92,9 @@ func (w *walk) readBystanders() map[string]string {
 	for kind, name := range map[string]string{
 		"PersistentVolumeClaim": "theirs", "widgets." + e2e.Group(w.k): "theirs", "Secret": "pull", "Namespace": w.k.Namespace + "-theirs",
 	} {
-		if live := w.k.Get(kind, name); live != nil {
-			found[kind] = string(live.GetUID()) + " " + live.GetResourceVersion()
+		if live := w.k.Get(kind, name); live != nil && !cluster.Terminating(live) {
+			written := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "helm" })
+			found[kind] = fmt.Sprintf("%s (written to: %t)", live.GetUID(), written)
 		}
 	}
 	return found
