@@ -35,6 +35,9 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		// For a replacement the engine checks again, without the old inputs.
 		if n.creating = request.State.Len() == 0; !n.creating {
 			n.previousInputs, _ = decodeInputs(request.State)
+		} else if n.previous == nil {
+			// It also withholds the state of a resource that --replace names.
+			n.previous, n.stackRead = h.storedState(ctx, request.Urn)
 		}
 		in.hideSecrets(ctx)
 		autoNamed := in.Release.Name == ""
@@ -57,13 +60,8 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 	n, began := h.note(urn), h.run.Began()
 	in := n.inputs
 	n.member = chain.Member{
-		Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Release: in.Release,
+		Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Release: in.Release, Added: h.added(n),
 		AllowDestructive: in.AllowDestructiveReplace, ProtectData: h.protects(in),
-	}
-	if n.previous != nil {
-		n.member.Added = n.previous.Added
-	} else if n.previousInputs == nil {
-		n.member.Added = began
 	}
 	if isNew := n.member.Added == began; isNew && autoNamed && chart != nil {
 		decisive, _ := in.decisive() // Check has reported the error.
@@ -111,8 +109,10 @@ func markCredentials(raw property.Map) property.Map {
 // settleName fills in the release's name and namespace. A default sticks to the one in the state.
 func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
 	var held object.Release
-	if previous := h.note(urn).previousInputs; previous != nil {
-		held = previous.Release
+	if n := h.note(urn); n.previousInputs != nil {
+		held = n.previousInputs.Release
+	} else if n.previous != nil {
+		held = n.previous.Status.Release()
 	}
 	connection, release := h.connectionOf(urn, in), &in.Release
 	if release.Name == "" && !in.unknown(&release.Name) {

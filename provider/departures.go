@@ -103,7 +103,9 @@ func (r *resourceCall) foreseeRemoval(ctx context.Context) change.Change {
 func (h *provider) reportInstalled(ctx context.Context) {
 	connection := chain.NewConnection(h.config.Kube)
 	cluster, _ := connection.ForPreview(report.Muted(ctx), h.config.PreviewMode)
+	const unchecked = "not checked: what data is deleted with any release that this provider has, since %s"
 	if cluster == nil {
+		report.Warn(ctx, unchecked, "there is no cluster to read")
 		return
 	}
 	histories := map[release.Reader]release.History{}
@@ -120,12 +122,15 @@ func (h *provider) reportInstalled(ctx context.Context) {
 			histories[reader] = append(histories[reader], head)
 		}
 	}
+	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
+		provider := history.Marks()[release.ProviderLabel]
+		return len(history.Alive()) == 0 || provider != "" && provider != object.Digest(h.id)
+	})
+	if len(histories) == 0 {
+		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
+	}
 	_ = kube.Each(ctx, slices.Collect(maps.Keys(histories)), func(_ int, reader release.Reader) error {
-		history := histories[reader]
-		if provider := history.Marks()[release.ProviderLabel]; len(history.Alive()) == 0 || provider != "" && provider != object.Digest(h.id) {
-			return nil
-		}
-		return reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, history)
+		return reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, histories[reader])
 	})
 }
 

@@ -30,7 +30,7 @@ func because(text string, properties ...string) reason { return reason{text, pro
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	r, err := h.resource(ctx, request.Urn, request.Inputs, request.State)
+	r, err := h.checked(ctx, request.Urn, request.Inputs, request.State)
 	if err != nil || r.skipped() {
 		return response, err
 	}

@@ -67,17 +67,17 @@ func stateOutputs(state *lifecycle.State) property.Map {
 }
 
 func visibleOutputs(state *lifecycle.State) property.Map {
-	lists := func(byName map[string][]string) property.Value {
+	lists := func(byName map[string][]string, secret bool) property.Value {
 		if byName == nil {
 			byName = map[string][]string{}
 		}
-		return toProperty(byName).WithSecret(state.SecretNames && len(byName) > 0)
+		return toProperty(byName).WithSecret(secret && len(byName) > 0)
 	}
 	return property.NewMap(map[string]property.Value{
 		"status":        toProperty(state.Status),
-		"resourceNames": lists(state.ResourceNames),
+		"resourceNames": lists(state.ResourceNames, state.SecretNames),
 		"notes":         property.New(state.Notes).WithSecret(state.SecretNotes),
-		"loadBalancers": lists(state.LoadBalancers),
+		"loadBalancers": lists(state.LoadBalancers, state.SecretNames || state.SecretAddresses),
 		"drift":         toProperty(append([]string{}, state.Drift...)),
 		"provides": toProperty(provides{
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),

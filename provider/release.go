@@ -53,6 +53,16 @@ func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs 
 	return r, nil
 }
 
+// checked is resource for a call that comes after Check, unless the engine has skipped that.
+func (h *provider) checked(ctx context.Context, urn resource.URN, raw, outputs property.Map) (*resourceCall, error) {
+	r, err := h.resource(ctx, urn, raw, outputs)
+	if err == nil && r.skipped() {
+		r.note.previous = r.prior
+		h.noteFailure(urn)
+	}
+	return r, err
+}
+
 // stored is resource for a refresh or a destroy, which go by the settings that the program last tried to apply.
 func (h *provider) stored(ctx context.Context, urn resource.URN, raw, outputs property.Map) (*resourceCall, error) {
 	r, err := h.resource(ctx, urn, raw, outputs)
@@ -123,7 +133,7 @@ func (r *resourceCall) want(ctx context.Context, task *lifecycle.Task, preview b
 	if err != nil || chart == nil {
 		return nil, err
 	}
-	want := &lifecycle.Want{Draft: r.in.draft(chart, values), Stack: r}
+	want := &lifecycle.Want{Draft: r.in.draft(chart, values)}
 	want.Draft.Stack = task.Owner.Stack
 	if r.prior != nil {
 		// An unknown name or namespace is most likely the same as before.
@@ -141,7 +151,7 @@ func (r *resourceCall) want(ctx context.Context, task *lifecycle.Task, preview b
 func (h *provider) create(ctx context.Context, request p.CreateRequest) (response p.CreateResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	r, err := h.resource(ctx, request.Urn, request.Properties, property.Map{})
+	r, err := h.checked(ctx, request.Urn, request.Properties, property.Map{})
 	if err != nil {
 		return response, err
 	}
@@ -156,7 +166,7 @@ func (h *provider) create(ctx context.Context, request p.CreateRequest) (respons
 func (h *provider) update(ctx context.Context, request p.UpdateRequest) (response p.UpdateResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	r, err := h.resource(ctx, request.Urn, request.Inputs, request.State)
+	r, err := h.checked(ctx, request.Urn, request.Inputs, request.State)
 	if err != nil {
 		return response, err
 	}

@@ -60,13 +60,7 @@ func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, 
 // Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.
 func (r *resourceCall) guardReplacement(ctx context.Context) error {
 	n := r.note
-	if !n.isUpdate() || !n.creating || !n.deletesFirst() {
-		return nil
-	}
-	if r.prior = n.previous; r.prior == nil {
-		r.prior, _ = r.Stored(ctx)
-	}
-	if r.prior == nil {
+	if r.prior = n.previous; r.prior == nil || !n.isUpdate() || !n.creating || !n.deletesFirst() {
 		return nil
 	}
 	r.prior.Hide(ctx)
@@ -140,11 +134,7 @@ func isOn(ctx context.Context, state *lifecycle.State, connection *chain.Connect
 // replaced describes the resource whose place a Create takes, and warns a preview of what goes with it.
 func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, preview bool) (lifecycle.Replaced, error) {
 	n := r.note
-	replaced := lifecycle.Replaced{State: n.previous}
-	if replaced.State == nil && preview {
-		// The engine withholds the state of a resource that --replace names.
-		replaced.State, _ = r.Stored(ctx)
-	}
+	replaced := lifecycle.Replaced{State: n.previous, StackRead: n.stackRead}
 	if replaced.State == nil {
 		return replaced, nil
 	}

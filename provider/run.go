@@ -50,7 +50,9 @@ type note struct {
 	// From Check. previous and previousInputs are nil if the engine has shown none.
 	inputs, previousInputs *inputs
 	previous               *lifecycle.State
-	member                 chain.Member
+	// stackRead says that the stack's state was searched for the resource.
+	stackRead bool
+	member    chain.Member
 	// creating says that a Create is still to come, and rehearsed that it has been found able to succeed.
 	creating, rehearsed bool
 
@@ -74,12 +76,24 @@ func (n *note) deletesFirst() bool { return n.deleteBeforeReplace != nil && *n.d
 
 // noteFailure tells the run that a resource is not as the program wants it.
 func (h *provider) noteFailure(urn resource.URN) {
-	member := h.note(urn).member
+	n := h.note(urn)
+	member := n.member
 	if member.Resource == "" {
-		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Added: h.run.Began()}
+		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Added: h.added(n)}
 	}
 	member.Failed = true
 	h.run.Enter(member)
+}
+
+// added is when the run began that added a resource to the stack.
+func (h *provider) added(n *note) int64 {
+	switch began := h.run.Began(); {
+	case n.previous != nil:
+		return n.previous.Added
+	case n.previousInputs == nil:
+		return began
+	}
+	return 0
 }
 
 // connectionOf returns where a Release goes.

@@ -91,13 +91,13 @@ func (m *monitor) releases(ctx context.Context) map[resource.URN]property.Map {
 	return m.stored
 }
 
-// Stored implements lifecycle.Stack.
-func (r *resourceCall) Stored(ctx context.Context) (*lifecycle.State, bool) {
-	m := r.h.monitor.Load()
+// storedState returns a resource's state, or nil if it has none. ok is false if the stack can't be read.
+func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *lifecycle.State, ok bool) {
+	m := h.monitor.Load()
 	if m == nil || m.releases(ctx) == nil {
 		return nil, false
 	}
-	outputs, found := m.releases(ctx)[r.urn]
+	outputs, found := m.releases(ctx)[urn]
 	if !found {
 		return nil, true
 	}

@@ -31,7 +31,14 @@ func (a *Applier) runHooks(ctx context.Context, run change.HookRun) error {
 	stage := run.Event + " hooks"
 	for i, step := range run.Steps {
 		started := time.Now()
+		if step.Skipped != "" {
+			report.Warn(ctx, "not running the %s hook %s, since %s", run.Event, step.Hook.Key(), step.Skipped)
+			continue
+		}
 		if step.Finished {
+			if step.Hook.Runs() {
+				report.Info(ctx, "the %s hook %s finished on an earlier try", run.Event, step.Hook.Key())
+			}
 			a.Progress.HookRan(run, step.Hook, started, true)
 			continue
 		}

@@ -106,6 +106,10 @@ func (d Departure) allowsRemoval(losses []string) error {
 			"and add the old name or parent to its `aliases`. If you do want %[1]s uninstalled, set allowDestructiveReplace on %[3]s for one update",
 			d.Release, d.Name, m.Name, because, destroyCommand(m))
 	}
+	if i := slices.IndexFunc(d.Members, func(m Member) bool { return m.Failed }); i >= 0 && len(losses) > 0 {
+		return fmt.Errorf("not uninstalling release %s yet, since that would delete %s, which %s may be meant to take over. "+
+			"That failed or was skipped: run `pulumi up` again once it can succeed", d.Release, report.Some(losses, 10), d.Members[i].Name)
+	}
 	return nil
 }
 

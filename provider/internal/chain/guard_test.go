@@ -12,7 +12,8 @@ import (
 func TestAnUninstallThatMayNotBeMeantIsRefused(t *testing.T) {
 	t.Parallel()
 	losing := func(id string, contents ...object.Key) change.Change {
-		return change.Change{Deletes: []change.Step{{Action: change.Delete, Object: object.ParseID(id).Stub(), LosesData: true, Contents: contents}}}
+		o := object.ParseID(id).Stub()
+		return change.Change{Deletes: []change.Step{{Action: change.Delete, Object: o, Declared: o, LosesData: true, Contents: contents}}}
 	}
 	const crdID, seen = "CustomResourceDefinition.apiextensions.k8s.io a.b", 10
 	claim, nothing := losing("PersistentVolumeClaim ns/data"), change.Change{}
@@ -28,7 +29,9 @@ func TestAnUninstallThatMayNotBeMeantIsRefused(t *testing.T) {
 	}{
 		"a destroy":                       {nil, claim, ""},
 		"beside an older Chart":           {[]Member{{Added: seen - 1}}, claim, ""},
-		"beside one that it has met":      {[]Member{{Added: seen, Likeness: "same", Failed: true}}, claim, ""},
+		"beside one that it has met":      {[]Member{{Added: seen, Likeness: "same"}}, claim, ""},
+		"beside one that failed":          {[]Member{{Failed: true}}, claim, "may be meant to take over"},
+		"no data, beside one that failed": {[]Member{{Failed: true}}, nothing, ""},
 		"as another arrives":              {[]Member{{Added: seen - 1}, {Added: seen + 1}}, claim, "aliases"},
 		"as another arrives, allowed":     {[]Member{{Added: seen + 1, AllowDestructive: true}}, claim, ""},
 		"no data, as another arrives":     {[]Member{{Added: seen + 1, Likeness: "other"}}, nothing, ""},

@@ -58,6 +58,8 @@ type HookStep struct {
 	Hook object.Hook
 	// Finished says that an earlier try saw it to its end.
 	Finished bool
+	// Skipped, if set, is why it could never start.
+	Skipped string
 	// Start puts its object in place, and Cleanup deletes that if its delete policy asks.
 	Start, Cleanup Step
 }

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // hookRun plans the hooks of an event, of which some finished on earlier tries.
@@ -49,12 +48,6 @@ func (p *planner) markHook(o object.Object, attempt string) object.Object {
 
 func (h hookPlanner) isOfThisAttempt(live metav1.Object) bool {
 	return live.GetAnnotations()[attemptAnnotation] == h.attempt
-}
-
-// madeByFailedRevision reports an object that a hook of the newest revision in effect created.
-func (p *planner) madeByFailedRevision(live metav1.Object) bool {
-	prefix := p.Release.String() + " " + strconv.Itoa(p.InEffect[len(p.InEffect)-1].Number) + "-"
-	return len(p.InEffect) == 1 && strings.HasPrefix(live.GetAnnotations()[attemptAnnotation], prefix)
 }
 
 // replaces reports whether the chart wants the hook's earlier object out of the way. That is Helm's default.
@@ -139,7 +132,8 @@ func (h hookPlanner) reuse(step Step) Step {
 	sparesData := h.Operation == Install || h.Undo || !h.replaces() || h.owns(live)
 	installKeeps := generated || h.Operation == Install && step.Kind() == object.Secret
 	switch {
-	case ours && !kept && object.Field[bool](step.Live.content(), "immutable"):
+	case !kept && len(validate.Immutable(step.Object, nil, step.Live.Whole())) > 0:
+		// No update can make it what the chart says.
 	case !ours, kept, installKeeps, data && sparesData:
 		return step.with(Update, "it is there already")
 	}

@@ -57,12 +57,31 @@ func (p *planner) revise(c *Change) {
 	dropped := slices.DeleteFunc(p.objectsInEffect(), func(o object.Object) bool { return stays[o.Key()].Unstructured != nil })
 	deletes := p.removals(dropped)
 	deletes = append(deletes, p.steps(p.holders(deletes), p.removeLeftover)...)
-	if p.Policy.Atomic && !p.Undo && slices.ContainsFunc(deletes, Step.Irreplaceable) {
-		// A rollback could bring back the object, but not its data.
-		c.LastDeletes = deletes
-	} else {
-		c.Deletes = deletes
+	c.Deletes = deletes
+	if p.Policy.Atomic && !p.Undo {
+		c.Deletes, c.LastDeletes = dataLast(deletes)
 	}
+}
+
+// dataLast holds back the deletions that a rollback could not make good, and those that must follow them.
+func dataLast(deletes []Step) (first, last []Step) {
+	needsController := func(step Step) bool {
+		return step.Irreplaceable() && isCustom(step.Kind()) && len(step.Live.Object.GetFinalizers()) > 0
+	}
+	switch {
+	case !slices.ContainsFunc(deletes, Step.Irreplaceable):
+		return deletes, nil
+	case slices.ContainsFunc(deletes, needsController):
+		return nil, deletes
+	}
+	for _, step := range deletes {
+		if step.LosesData || isContainer(step.Kind()) {
+			last = append(last, step)
+		} else {
+			first = append(first, step)
+		}
+	}
+	return first, last
 }
 
 // objectsInEffect returns the newest form of each object that a revision in effect has.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -87,21 +88,34 @@ func TestScalingDownLosesDataOnlyIfTheClaimsGoToo(t *testing.T) {
 	for spec, want := range map[string]string{
 		"replicas: 1, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}": "update db!",
 		"replicas: 3, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}": "update db",
+		"persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}":              "update db!",
 		"replicas: 1": "update db",
 	} {
 		set := stub("StatefulSet.apps ns/db")
-		change := plan(Request{Operation: Upgrade, Target: attempt(2, with(set, "spec: {"+spec+"}")), Live: cluster(app.Stamp(with(set, "spec: {replicas: 2}")))})
+		before := with(set, "spec: {replicas: 2}")
+		change := plan(Request{Operation: Upgrade, InEffect: []Revision{deployed(before)}, Target: attempt(2, with(set, "spec: {"+spec+"}")), Live: cluster(app.Stamp(before))})
 		assert.Equal(t, want, outline(change.Steps()), spec)
 	}
 }
 
 func TestAnAtomicUpgradeDeletesDataLast(t *testing.T) {
 	t.Parallel()
-	request := Request{Operation: Upgrade, InEffect: []Revision{deployed(claim)}, Target: attempt(2), Live: cluster(app.Stamp(claim))}
-	assert.Equal(t, "delete data!", outline(plan(request).Deletes))
-	request.Policy.Atomic = true
-	assert.Empty(t, plan(request).Deletes)
-	assert.Equal(t, "delete data!", outline(plan(request).LastDeletes))
+	finalized := app.Stamp(widget)
+	finalized.SetFinalizers([]string{"example.com/cleanup"})
+	for name, c := range map[string]struct {
+		atomic bool
+		widget object.Object
+		last   string
+	}{
+		"not atomic":                   {false, finalized, ""},
+		"atomic":                       {true, app.Stamp(widget), "delete widget!"},
+		"with a controller to outlive": {true, finalized, "delete widget!, delete config"},
+	} {
+		request := Request{Operation: Upgrade, InEffect: []Revision{deployed(widget, config)}, Target: attempt(2), Live: cluster(c.widget, app.Stamp(config))}
+		request.Policy.Atomic = c.atomic
+		assert.Equal(t, c.last, outline(plan(request).LastDeletes), name)
+		assert.Len(t, plan(request).Removals(), 2, name)
+	}
 }
 
 func TestUndoingDeletesOnlyWhatTheFailedRevisionMade(t *testing.T) {
@@ -171,4 +185,31 @@ func TestARepairRecreatesAndPatchesAndNeverDeletes(t *testing.T) {
 	assert.Equal(t, "update config, create secret", outline(plan(request).Steps()))
 	request.Live = cluster(app.Stamp(declared), app.Stamp(secret))
 	assert.Empty(t, plan(request).Drift())
+}
+
+func TestUndoingSparesWhatTheAttemptFoundAndGivesItBack(t *testing.T) {
+	t.Parallel()
+	login := hook(secret, "pre-install")
+	request := Request{
+		Operation: Uninstall, Undo: true, InEffect: []Revision{attempt(1, claim, config).hooked(login)},
+		Live: cluster(app.Stamp(claim), app.Stamp(config), leftBy(app, 1, login)),
+	}
+	assert.Equal(t, "delete data!, delete config, delete secret", outline(plan(request).Steps()))
+	request.Found = cluster(other.Stamp(claim), app.Stamp(config), leftBy(app, 1, login))
+	assert.Equal(t, "keep data, delete config, keep secret", outline(plan(request).Steps()))
+	assert.Equal(t, "other", plan(request).Deletes[0].Annotations["meta.helm.sh/release-name"])
+}
+
+func TestARepairThatScalesClaimsAwayIsALoss(t *testing.T) {
+	t.Parallel()
+	set := func(replicas string) object.Object {
+		return with(stub("StatefulSet.apps ns/db"), "spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, replicas: "+replicas+"}")
+	}
+	request := Request{Operation: Repair, Target: deployed(set("1")), Live: cluster(app.Stamp(set("2")))}
+	request.Live[set("1").Key()].Object.SetManagedFields([]metav1.ManagedFieldsEntry{{
+		Manager: "kubectl-edit", FieldsV1: metav1.NewFieldsV1(`{"f:spec": {"f:replicas": {}}}`),
+	}})
+	assert.Equal(t, "update db!", outline(plan(request).Steps()))
+	request.Policy.ProtectData = true
+	assert.Equal(t, "refuse db", outline(plan(request).Steps()))
 }

@@ -67,8 +67,9 @@ func (p *planner) remove(step Step) Step {
 	if !p.owns(live) && !MadeByHook(p.Release, live) && live.GetAnnotations()[object.InstalledBy] != p.Release.String() {
 		return step.kept("this release didn't make it").warning()
 	}
-	if p.existedBefore(step.Declared) {
-		return step.kept("it was there before the revision that failed")
+	if p.existedBefore(step.Declared) || p.predatesAttempt(step) {
+		step.Annotations = p.formerOwner(step.Key())
+		return step.kept("it was there before the attempt that failed")
 	}
 	if hook, ok := p.targetHook(step.Key()); ok && HoldsData(step.Declared) {
 		return step.kept("it is now a %s hook", strings.Join(hook.Events, ","))
@@ -99,12 +100,31 @@ func (p *planner) existedBefore(o object.Object) (existed bool) {
 		if revision.Deployed && !p.Undo {
 			return false
 		}
-		// What an earlier attempt made has had time to gather data.
-		earlierAttempt := p.Undo && i < len(p.InEffect)-1 && HoldsData(o)
-		existed = existed || revision.Existed[o.Key()] || earlierAttempt
+		existed = existed || revision.Existed[o.Key()]
 	}
 	// Someone who destroys a release means all of it but the data that it never made.
 	return existed && (p.Operation != Uninstall || p.Undo || HoldsData(o))
+}
+
+// predatesAttempt reports, in an undoing, what has had time to gather data, or to become the key to some.
+func (p *planner) predatesAttempt(step Step) bool {
+	if !p.Undo || !HoldsData(step.Declared) && step.Kind() != object.Secret {
+		return false
+	}
+	inEarlierAttempt := slices.ContainsFunc(p.manifests[:len(p.manifests)-1], func(manifest map[object.Key]object.Object) bool {
+		return manifest[step.Key()].Unstructured != nil
+	})
+	return inEarlierAttempt || p.Found[step.Key()].present()
+}
+
+// formerOwner returns the annotations that give an adopted object back to the release that it was taken from.
+func (p *planner) formerOwner(key object.Key) map[string]string {
+	if found := p.Found[key]; found.present() {
+		if owner, foreign := p.otherOwner(found.Object); foreign {
+			return owner.Stamp(key.Stub()).GetAnnotations()
+		}
+	}
+	return nil
 }
 
 // delete is the one way to a step that deletes. It is for an object that is the release's own, and that is meant to go.
@@ -173,8 +193,8 @@ func (p *planner) removeLeftover(step Step) Step {
 	if !MadeByHook(p.Release, live) && !p.owns(live) && (!runs || !MadeByHelmHook(live)) {
 		return step
 	}
-	if p.Undo && HoldsData(step.Declared) && !p.madeByFailedRevision(live) {
-		return step.kept("it was there before the revision that failed")
+	if p.predatesAttempt(step) {
+		return step.kept("it was there before the attempt that failed")
 	}
 	return p.delete(step, "a hook left it")
 }

@@ -23,7 +23,7 @@ func (p *planner) repair(c *Change) {
 		case p.isMissing(o, live):
 			c.Writes = append(c.Writes, p.step(o, p.write))
 		case live.Whole() != nil:
-			if step := p.step(o, p.patch); step.Action == Update {
+			if step := p.step(o, p.patch); step.Action != None {
 				c.Writes = append(c.Writes, step)
 			}
 		}
@@ -54,7 +54,7 @@ func (p *planner) patch(step Step) Step {
 	}
 	step.Paths = paths
 	step.Object = object.Object{Unstructured: &unstructured.Unstructured{Object: repaired}, Source: step.Source}
-	return step.with(Update, "it has drifted")
+	return scaling(step.with(Update, "it has drifted"))
 }
 
 // Drift words the steps of a repair. It names fields but never their values, so it is safe in plain state.

@@ -38,6 +38,8 @@ type Request struct {
 	Policy Policy
 	// Undo says that the operation takes back the newest revision, which has just failed.
 	Undo bool
+	// Found is what the cluster held when the attempt that is undone was planned.
+	Found map[object.Key]Live
 
 	// InEffect holds the revisions whose objects may exist, the oldest first: the last good one, and the attempts since.
 	InEffect []Revision

@@ -26,7 +26,7 @@ func (p *planner) uninstall(c *Change) {
 	needed := map[object.Key]bool{}
 	for _, hook := range c.Post.Steps {
 		for _, key := range object.PodNeeds(hook.Hook.Object) {
-			needed[key] = !isStorage(key.GroupKind)
+			needed[key] = true
 		}
 	}
 
@@ -50,7 +50,12 @@ func (p *planner) uninstall(c *Change) {
 	}
 	for _, hook := range p.allHooks() {
 		if _, holds := holders[hook.Key()]; holds {
-			c.Deletes = append(c.Deletes, p.step(hook.Object, p.removeLeftover))
+			step := p.step(hook.Object, p.removeLeftover)
+			if slices.Contains(hook.Events, post) {
+				c.LastDeletes = append(c.LastDeletes, step)
+			} else {
+				c.Deletes = append(c.Deletes, step)
+			}
 		}
 	}
 	if p.Policy.CRDs.Delete == Always && !p.Undo {
@@ -95,8 +100,16 @@ func (p *planner) deleteHooks(event string, finished int) (run HookRun, restores
 		revision = p.InEffect[good]
 		missing = p.missingFor(revision, event)
 	}
-	missing = slices.DeleteFunc(missing, HoldsData)
-	return p.hookRun(revision, event, finished), p.steps(missing, p.write)
+	run = p.hookRun(revision, event, finished)
+	for _, lost := range object.Keys(object.OfKind(missing, object.VolumeClaim)) {
+		for i, step := range run.Steps {
+			if !step.Finished && slices.Contains(object.PodNeeds(step.Hook.Object), lost) {
+				idle := p.step(step.Hook.Object, func(step Step) Step { return step })
+				run.Steps[i] = HookStep{Hook: step.Hook, Skipped: lost.String() + ", which it mounts, is gone", Start: idle, Cleanup: idle}
+			}
+		}
+	}
+	return run, p.steps(slices.DeleteFunc(missing, HoldsData), p.write)
 }
 
 // missingFor returns the objects of a revision that the hooks of an event need, and that are not there.

@@ -32,11 +32,7 @@ func (p *planner) write(step Step) Step {
 	default:
 		return step.refused("already exists and belongs to no release: delete it, or set takeOwnership to adopt it")
 	}
-	if scalesClaimsAway(step) {
-		step.LosesData = true
-		return step.with(Update, "it is scaled down, and its retention policy deletes the claims of the pods that go")
-	}
-	return step.with(Update, "the chart has it")
+	return scaling(step.with(Update, "the chart has it"))
 }
 
 func (p *planner) stamp(o object.Object) object.Object {
@@ -46,10 +42,24 @@ func (p *planner) stamp(o object.Object) object.Object {
 	return p.Release.Stamp(o)
 }
 
-func scalesClaimsAway(step Step) bool {
-	content := step.Declared.Object
-	replicas, set := object.Field[any](content, "spec", "replicas").(int64)
-	return set && deletesClaims(content, "whenScaled") && replicas < object.Field[int64](step.Live.content(), "spec", "replicas")
+// scaling notes the loss in an update that scales down a StatefulSet whose claims go with their pods.
+func scaling(update Step) Step {
+	replicasOf := func(content map[string]any) (int64, bool) {
+		count, set := object.Field[any](content, "spec", "replicas").(int64)
+		return count, set
+	}
+	now, _ := replicasOf(update.Live.content())
+	replicas, set := replicasOf(update.Object.Object)
+	for _, before := range update.Before {
+		// Unless something else has set it since, a count that the chart drops goes back to its default.
+		if was, _ := replicasOf(before.Object); !set && was == now {
+			replicas, set = 1, true
+		}
+	}
+	if update.LosesData = set && replicas < now && deletesClaims(update.Object.Object, "whenScaled"); update.LosesData {
+		update.Reason = "it is scaled down, and its retention policy deletes the claims of the pods that go"
+	}
+	return update
 }
 
 // Existed returns the target's objects that are there already, and that no revision in effect made.

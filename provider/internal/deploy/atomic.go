@@ -28,6 +28,7 @@ func (o *operation) undo(ctx context.Context, failed *lifecycle.Proposal, state 
 	}
 	request := o.Request(change.Uninstall)
 	request.Undo = true
+	request.Found = failed.Change.Request.Live
 	request.InEffect = lifecycle.Revisions(records...)
 	request.Progress = lifecycle.ProgressOf(failed.Record, change.Uninstall)
 	c, err := o.planUndo(ctx, request)
@@ -71,6 +72,7 @@ func (o *operation) rollBack(ctx context.Context, history release.History, recor
 
 	request := o.Request(change.Rollback)
 	request.Undo = true
+	request.Found = failed.Change.Request.Live
 	request.InEffect = lifecycle.Revisions(records...)
 	request.Target = lifecycle.Revisions(p.Record)[0]
 	request.Folder = failed.Change.Request.Folder

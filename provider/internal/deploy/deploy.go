@@ -15,6 +15,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
@@ -82,7 +83,8 @@ func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycl
 		release.OwnerLabel: o.Owner.Resource, release.StackLabel: o.Owner.Stack, release.ProviderLabel: o.Owner.Provider,
 		release.InstanceLabel: o.Owner.Instance, release.CRDDeleteLabel: o.Policy.CRDs.Delete, release.NamesLabel: release.PlainNames,
 	}
-	if state.SecretNames || len(state.SecretWords) > 0 || o.Before().SecretNames {
+	isSecret := func(key object.Key) bool { return report.Secrets(ctx).Clean(key.Path()) != key.Path() }
+	if state.SecretNames || o.Before().SecretNames || slices.ContainsFunc(object.Keys(p.Record.All()), isSecret) {
 		marks[release.NamesLabel] = ""
 	}
 	if p.Adopts || p.Action != lifecycle.Keep && p.Change.Inherits() || p.History.Marks()[release.AdoptedLabel] != "" {

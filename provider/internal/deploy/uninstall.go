@@ -2,10 +2,11 @@ package deploy
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
@@ -107,7 +108,7 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 	var progress change.Progress
 	if len(records) > 0 {
 		u.latest = records[len(records)-1]
-		progress, u.labels = destroyProgress(history.Latest(), removal.Seen, rand.Text()[:8])
+		progress, u.labels = destroyProgress(history.Latest(), removal.Seen, time.Now())
 	}
 	if u.change, err = o.PlanUninstall(ctx, records, progress); err != nil {
 		return u, err
@@ -121,17 +122,22 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 	return u, removal.Guard.Allows(ctx, u.change)
 }
 
-// destroyProgress goes on with the destroy that a record names, unless the release has been in use since.
+// A backup that a destroy made longer ago than this is too old to go on from.
+const destroyLifetime = time.Hour
+
+// destroyProgress goes on with the destroy that a record names, unless the release may have been in use since.
 // Otherwise it starts one, and returns the labels that say so.
-func destroyProgress(latest release.Head, seen int64, unique string) (change.Progress, release.Labels) {
+func destroyProgress(latest release.Head, seen int64, now time.Time) (change.Progress, release.Labels) {
 	progress := change.Progress{Revision: latest.Revision, Attempt: latest.Labels[release.DestroyLabel], Removing: latest.Removing()}
 	occasion := fmt.Sprintf("%d.%d.", latest.Revision, seen)
-	if progress.Removing || strings.HasPrefix(progress.Attempt, occasion) {
+	text, same := strings.CutPrefix(progress.Attempt, occasion)
+	began, _ := strconv.ParseInt(text, 10, 64)
+	if progress.Removing || same && now.Sub(time.UnixMilli(began)) < destroyLifetime {
 		progress.Pre = latest.Labels.Ran("pre-delete")
 		progress.Post = latest.Labels.Ran("post-delete")
 		return progress, nil
 	}
-	progress.Attempt = occasion + unique
+	progress.Attempt = occasion + strconv.FormatInt(now.UnixMilli(), 10)
 	return progress, release.NewDestroy(progress.Attempt)
 }
 

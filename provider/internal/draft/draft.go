@@ -58,7 +58,7 @@ type Draft struct {
 	Masked, Unknown diff.Fields
 	// Derived holds the short texts that were made from secrets, such as names and hashes.
 	Derived []string
-	// SecretWords holds the words made from secrets that the names of objects and fields contain.
+	// SecretWords holds the words that were made from secrets.
 	SecretWords []string
 	// Unchecked lists what a preview has to take on trust.
 	Unchecked []string

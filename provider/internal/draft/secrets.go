@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -60,7 +61,7 @@ func (d *Draft) findSecrets(ctx context.Context) {
 	if !d.HasSecrets() || d.Record == nil {
 		return
 	}
-	texts, names := textsOf(d.Record.All())
+	texts := textsOf(d.Record.All())
 	secret := wordsOf(texts)
 	other, err := d.renderAltered(ctx, false)
 	if err != nil {
@@ -73,43 +74,41 @@ func (d *Draft) findSecrets(ctx context.Context) {
 				d.Derived = append(d.Derived, text)
 			}
 		}
-		unchanged, _ := textsOf(other.All())
-		secret.drop(unchanged...)
+		secret.drop(textsOf(other.All())...)
 	}
 	d.dropPublic(secret)
 
-	secrets := report.Secrets(ctx)
+	// A whole value also covers the punctuation and the short words in it.
+	d.Derived = append(d.Derived, slices.DeleteFunc(texts, func(text string) bool { return !secret.areIn(text) })...)
 	d.Derived = slices.DeleteFunc(d.Derived, func(text string) bool { return !isQuotable(text) })
 	d.Derived = slices.Compact(slices.Sorted(slices.Values(d.Derived)))
-	secrets.Add(d.Derived...)
-	// A whole value also covers the punctuation and the short words in it.
-	secrets.Add(slices.DeleteFunc(texts, func(text string) bool { return !isQuotable(text) || !secret.areIn(text) })...)
-	maps.DeleteFunc(secret, func(word string, _ bool) bool { return len(word) < shortestWord })
-	secrets.AddWords(slices.Collect(maps.Keys(secret))...)
-	d.SecretWords = slices.DeleteFunc(slices.Sorted(maps.Keys(wordsOf(names))), func(word string) bool { return !secret[word] })
+	d.SecretWords = slices.DeleteFunc(slices.Sorted(maps.Keys(secret)), func(word string) bool { return len(word) < shortestWord })
+	report.Secrets(ctx).Add(d.Derived...)
+	report.Secrets(ctx).AddWords(d.SecretWords...)
 }
 
 // isQuotable reports a text that a message might quote whole, and that is too long to turn up there by chance.
 func isQuotable(text string) bool {
-	return len(text) >= 6 && len(text) <= 256 && !strings.Contains(text, "\n")
+	return len(text) >= 6 && len(text) <= 256 && !strings.Contains(text, "\n") && utf8.ValidString(text)
 }
 
-// textsOf returns all the keys and scalars of objects, and those of them that name an object or a field.
-// It leaves out the data of Secrets, which is never shown.
-func textsOf(objects []object.Object) (texts, names []string) {
+// textsOf returns the keys and scalars of objects. A Secret's data is decoded, and left out where it is a whole file.
+func textsOf(objects []object.Object) (texts []string) {
+	const longestData = 1 << 10
+	add := func(text string) { texts = append(texts, text) }
 	for _, o := range objects {
 		var content any = o.Object
 		if o.Kind() == object.Secret {
 			content = o.Object["metadata"]
+			texts = append(texts, slices.DeleteFunc(object.SecretData(o.Unstructured), func(data string) bool { return len(data) > longestData })...)
 		}
-		names = append(names, o.Key().Path())
-		walk(content, func(key string) { names = append(names, key) }, func(leaf any) {
+		walk(content, add, func(leaf any) {
 			if _, isBool := leaf.(bool); !isBool && leaf != nil {
-				texts = append(texts, fmt.Sprint(leaf))
+				add(fmt.Sprint(leaf))
 			}
 		})
 	}
-	return append(texts, names...), names
+	return texts
 }
 
 // dropPublic removes the words that anyone who can read the program and the chart knows.

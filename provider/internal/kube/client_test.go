@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -76,7 +77,7 @@ func TestDiscoverySurvivesAnAPIServiceThatIsDown(t *testing.T) {
 
 func TestAClientReadsAndCannotWrite(t *testing.T) {
 	t.Parallel()
-	cluster := httptest.NewServer(answer(http.StatusOK, `{"apiVersion": "v1", "kind": "ConfigMap"}`))
+	cluster := httptest.NewServer(answer(http.StatusNotFound, ""))
 	defer cluster.Close()
 	target, err := Load(Settings{Kubeconfig: edited(server, cluster.URL)})
 	require.NoError(t, err)
@@ -84,6 +85,6 @@ func TestAClientReadsAndCannotWrite(t *testing.T) {
 	require.NoError(t, err)
 	configMaps := client.Dynamic.Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
 	_, err = configMaps.Get(t.Context(), "a", metav1.GetOptions{})
-	assert.NoError(t, err)
+	assert.True(t, apierrors.IsNotFound(err), "the read should arrive: %v", err)
 	assert.ErrorIs(t, configMaps.Delete(t.Context(), "a", metav1.DeleteOptions{}), ErrReadOnly)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
@@ -72,25 +73,20 @@ func (c claim) entitles(history release.History) bool {
 	case marks[release.ProviderLabel] != "":
 		return marks[release.ProviderLabel] == c.Provider
 	}
-	// An earlier version named no provider. An install that never finished may well be missing from the state.
-	_, deployed := history.LastGood()
-	return !deployed || c.hasState || c.replaced != nil || !c.stackRead
+	// An earlier version named no provider. Only an install that was killed is sure to be missing from its stack's state.
+	return history.Latest().Status == release.Pending(change.Install) || c.hasState || c.replaced != nil || !c.stackRead
 }
 
 // admit decides whether this resource may write to the release, and whether that is an adoption.
-func (t *Task) admit(ctx context.Context, want *Want, history release.History) (adopts bool, err error) {
+func (t *Task) admit(want *Want, history release.History) (adopts bool, err error) {
 	switch {
 	case len(history.Alive()) == 0:
 		return false, nil
 	case t.Holds(history):
 		return t.Prior.Imported, nil
 	}
-	c := claim{Owner: t.Owner, replaced: want.Replaces.State, hasState: t.Prior != nil, stackRead: true}
+	c := claim{Owner: t.Owner, replaced: want.Replaces.State, stackRead: want.Replaces.StackRead, hasState: t.Prior != nil}
 	marks := history.Marks()
-	if !c.entitles(history) && c.replaced == nil && marks[release.StackLabel] == t.Owner.Stack {
-		// The engine withholds the state of a resource that --replace names.
-		c.replaced, c.stackRead = want.Stack.Stored(ctx)
-	}
 	switch {
 	case c.entitles(history):
 		return false, nil

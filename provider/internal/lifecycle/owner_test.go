@@ -27,6 +27,7 @@ func TestAURNAloneEntitlesNoStackToARelease(t *testing.T) {
 		"a replacement":                   {"deployed", "alias", "earlier", claim{replaced: &State{Instance: "i"}}, true},
 		"a replacement of another":        {"deployed", "urn", "theirs", claim{replaced: &State{Instance: "j"}}, false},
 		"format 1, a killed install":      {"pending-install", "urn", "", claim{stackRead: true}, true},
+		"format 1, a failed install":      {"failed", "urn", "", claim{stackRead: true}, false},
 		"format 1, another backend":       {"deployed", "urn", "", claim{stackRead: true}, false},
 		"format 1, the stack is not read": {"deployed", "urn", "", claim{}, true},
 	} {

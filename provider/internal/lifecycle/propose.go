@@ -50,7 +50,7 @@ func (t *Task) Propose(ctx context.Context, want *Want, history release.History)
 // prepare chooses the course, and renders, plans and checks what that needs.
 func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error) {
 	if p.readable {
-		if p.Adopts, err = t.admit(ctx, want, p.History); err != nil {
+		if p.Adopts, err = t.admit(want, p.History); err != nil {
 			return err
 		}
 		if p.Earlier, err = t.Open(ctx, p.History); err != nil {

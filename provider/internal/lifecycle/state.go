@@ -10,6 +10,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -36,15 +37,16 @@ type State struct {
 	Attempted json.RawMessage `json:"attempted,omitempty"`
 	Drift     []string        `json:"drift,omitempty"`
 
-	Notes         string              `json:"notes"`
-	SecretNotes   bool                `json:"secretNotes,omitempty"`
-	ResourceNames map[string][]string `json:"resourceNames"`
-	SecretNames   bool                `json:"secretNames,omitempty"`
-	CRDs          []model.CRD         `json:"crds"`
-	APIs          []string            `json:"apis"`
-	SecretAPIs    bool                `json:"secretApis,omitempty"`
-	LoadBalancers map[string][]string `json:"loadBalancers"`
-	LastApplied   time.Time           `json:"lastApplied"`
+	Notes           string              `json:"notes"`
+	SecretNotes     bool                `json:"secretNotes,omitempty"`
+	ResourceNames   map[string][]string `json:"resourceNames"`
+	SecretNames     bool                `json:"secretNames,omitempty"`
+	CRDs            []model.CRD         `json:"crds"`
+	APIs            []string            `json:"apis"`
+	SecretAPIs      bool                `json:"secretApis,omitempty"`
+	LoadBalancers   map[string][]string `json:"loadBalancers"`
+	SecretAddresses bool                `json:"secretAddresses,omitempty"`
+	LastApplied     time.Time           `json:"lastApplied"`
 
 	// Files holds a hash of each of the chart's files.
 	Files map[string]string `json:"files,omitempty"`
@@ -145,6 +147,10 @@ func (s *State) Describe(ctx context.Context, record *release.Record, folder []o
 		s.ResourceNames[kind] = append(s.ResourceNames[kind], key.Path())
 		s.SecretNames = s.SecretNames || s.Masked.Has(key, "metadata.name")
 		s.noteData(index[key])
+	}
+	for _, service := range object.Keys(live.LoadBalancers(record.Objects)) {
+		// An address may be asked for in a field or an annotation.
+		s.SecretAddresses = s.SecretAddresses || s.Masked.Has(service, "")
 	}
 	for _, o := range record.All() {
 		s.SecretAPIs = s.SecretAPIs || s.definesSecretAPI(o)

@@ -74,7 +74,6 @@ type Want struct {
 	// DependenciesChanged lets the render decide whether the same inputs need a new revision.
 	DependenciesChanged bool
 	Replaces            Replaced
-	Stack               Stack
 }
 
 // Surroundings gives the cluster as it will be at the release's turn.
@@ -82,16 +81,11 @@ type Surroundings interface {
 	Model(context.Context) (*model.Model, error)
 }
 
-// Stack reads the stack's own state.
-type Stack interface {
-	// Stored returns the resource's state, or nil if it has none. ok is false if the stack can't be read.
-	Stored(context.Context) (state *State, ok bool)
-}
-
 // Replaced is the resource whose place a new one takes.
 type Replaced struct {
-	// State is nil if there is none.
-	State *State
+	// State is nil if there is none, or if the engine has withheld it and the stack could not be read.
+	State     *State
+	StackRead bool
 	// Uninstall, if set, is carried out before the new resource's turn, and on the same cluster.
 	Uninstall *change.Change
 }

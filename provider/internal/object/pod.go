@@ -8,6 +8,9 @@ func PodNeeds(o Object) []Key {
 	if o.Kind() == Pod {
 		pod = Field[map[string]any](o.Object, "spec")
 	}
+	if template := Field[map[string]any](o.Object, "spec", "jobTemplate"); template != nil {
+		pod = Field[map[string]any](template, "spec", "template", "spec")
+	}
 	var needs []Key
 	need := func(kind Key, reference map[string]any, field string) {
 		if kind.Name = Field[string](reference, field); kind.Name != "" && !Field[bool](reference, "optional") {

@@ -136,3 +136,17 @@ func TestADestroyWithRefreshRemovesObjectsWhoseRecordsAreGone(t *testing.T) {
 	assert.Empty(t, k.List(claim, ""))
 	assert.Nil(t, k.Get("ConfigMap", "orphaned-settings"))
 }
+
+func TestADestroyFinishesWhenItsHooksMountClaims(t *testing.T) {
+	k, s := start(t)
+	s.Templates("app", e2e.Claim("lost"), e2e.Claim("data"), e2e.Mounting(hookJob("backup", "pre-delete", ""), "lost"),
+		hookJob("drain", "pre-delete", ""), e2e.Mounting(hookJob("wipe", "post-delete", ""), "data"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 30"))
+	s.Must(up...)
+	k.Delete(claim, "lost")
+	k.WaitFor(claim, "lost", cluster.Gone)
+
+	assert.Contains(t, s.Must(destroy...), "not running the pre-delete hook "+named(k, "Job", "backup"))
+	assert.Equal(t, []int{0, 1, 1}, []int{created(k, "backup"), created(k, "drain"), created(k, "wipe")})
+	assert.Empty(t, k.List(claim, ""))
+}

@@ -101,6 +101,8 @@ func TestEveryPreviewThatDeletesDataWarnsOfEachObject(t *testing.T) {
 	}
 	s.Must(up...)
 	assert.Len(t, k.List(claim, ""), 1)
+	s.Kubeconfig("")
+	assert.Contains(t, s.Destroy("--preview-only"), "not checked: what data is deleted")
 }
 
 func TestProtectDataRefusesBeforeAnythingIsWritten(t *testing.T) {

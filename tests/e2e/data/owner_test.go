@@ -100,7 +100,7 @@ func TestHonestArrivalsAndDeparturesAreNotTakenForRenames(t *testing.T) {
 	s.Resources(stack.Chart("double", "chart: ./app"), slow, stack.Chart("first", `chart: ./app, namespace: "${slow.status.namespace}"`))
 	s.Must(up...)
 	s.Resources(stack.Chart("double", "chart: ./app"))
-	assert.Equal(t, []string{named(k, claim, "first-data")}, losses(s.Up()))
+	assert.Equal(t, []string{named(k, claim, "first-data")}, losses(s.Up("--replace", "**Release::double")))
 	assert.Nil(t, k.Get(claim, "first-data"))
 
 	s.Resources(stack.Chart("third", "chart: ./app, allowDestructiveReplace: true"))
@@ -137,4 +137,27 @@ func TestAClaimThatMovesBetweenChartsKeepsItsUIDOrThePreviewSaysHow(t *testing.T
 			survive()
 		})
 	}
+}
+
+func TestDataWaitsForAChartThatWasSkipped(t *testing.T) {
+	k, s := start(t)
+	s.Templates("app", e2e.When(".Values.claim", e2e.Claim("{{ .Values.claim }}")))
+	s.Templates("base", hookJob("check", "pre-upgrade", "fail"))
+	onBase := func(name, inputs string) string {
+		return stack.Chart(name, "chart: ./app, "+inputs, stack.DependsOn("base"))
+	}
+	s.Resources(stack.Chart("base", "chart: ./base"), stack.Chart("old", "chart: ./app, values: {claim: data}"), onBase("heir", ""))
+	s.Must(up...)
+	survive, failing := pin(t, k, claim+"/data"), stack.Chart("base", "chart: ./base, values: {a: 1}")
+
+	s.Resources(failing, onBase("heir", ""), onBase("new", "values: {claim: other}"))
+	assert.Contains(t, s.FailureReport(up...).Said("old"), "`aliases`")
+	survive()
+	s.Resources(failing, onBase("heir", "takeOwnership: true, values: {claim: data}"))
+	assert.Contains(t, s.FailureReport(up...).Said("old"), "not uninstalling")
+	survive()
+	k.Release(k.Namespace, "check")
+	s.Must(up...)
+	survive()
+	assert.Empty(t, stack.History(k, "old"))
 }

@@ -104,3 +104,17 @@ func TestAnObjectThatBecomesAHookExistsAfterwards(t *testing.T) {
 	assert.Nil(t, k.Get("ConfigMap", "dropped"))
 	survive()
 }
+
+func TestAnAtomicRetryKeepsWhatTheFirstTryMade(t *testing.T) {
+	k, s := start(t)
+	s.Templates("app", e2e.Claim("data"), hooked(secret("login", "{password: '{{ randAlphaNum 12 }}'}"), "pre-install"),
+		e2e.ConfigMap("settings", "{}"), hookJob("check", "post-install", "fail"))
+	s.Resources(stack.Chart("app", "chart: ./app"))
+	s.Fails(up...)
+	survive := pin(t, k, claim+"/data", "Secret/login")
+
+	s.Resources(stack.Chart("app", "chart: ./app, atomic: true"))
+	assert.Contains(t, s.Fails(up...), "so it was uninstalled")
+	survive()
+	assert.Nil(t, k.Get("ConfigMap", "settings"))
+}

@@ -3,12 +3,14 @@ package preview_test
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -111,4 +113,14 @@ func TestAValuesSchemaCannotMakeUsReadOutsideTheChart(t *testing.T) {
 	program(t, s, chart(k, "app").values(props{"port": "eighty"}))
 	assert.Contains(t, s.Fails("preview"), "/port")
 	assert.Empty(t, server.Requests())
+}
+
+func TestAPartOfASecretStaysHiddenInRunsThatRenderNothing(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	job := strings.Replace(e2e.Job("backup", "{helm.sh/hook: pre-delete}", "fail"), `"fail"}`, `"fail", `+cluster.LogAnnotation+`: "bad login {{ $password }}"}`, 1)
+	s.Templates("app", `{{ $password := (fromJson .Values.db).password | required "no password" | upper }}`+"\n"+job)
+	program(t, s, chart(k, "app").values(props{"db": w.secret(`{"password": "%s"}`)}))
+	s.Up("--skip-preview")
+	assert.Contains(t, w.clean("a hook's log", s.Fails("destroy", "--skip-preview")), "[secret]")
 }

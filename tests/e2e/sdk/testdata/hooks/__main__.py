@@ -8,9 +8,10 @@ import pulumi
 import pulumi_helmchain as helmchain
 
 
-def watching(event: str) -> list[pulumi.ResourceHook]:
+def watching(event: str) -> list[pulumi.ResourceHook | pulumi.ResourceHookFunction]:
     def watch(_: pulumi.ResourceHookArgs) -> None:
-        listed = subprocess.check_output([os.environ["HELM"], "list", "--filter", "watched", "--output", "json"])
+        command = [os.environ["HELM"], "list", "--filter", "watched", "--output", "json"]
+        listed = subprocess.check_output(command)
         print(f"{event} sees {[int(release['revision']) for release in json.loads(listed)]}")
 
     return [pulumi.ResourceHook(event, watch)]
@@ -24,4 +25,5 @@ hooks = pulumi.ResourceHookBinding(
     before_delete=watching("beforeDelete"),
     after_delete=watching("afterDelete"),
 )
-helmchain.Chart("watched", chart="./chart", values={"a": os.environ["VALUE"]}, opts=pulumi.ResourceOptions(hooks=hooks))
+values = {"a": os.environ["VALUE"]}
+helmchain.Chart("watched", chart="./chart", values=values, opts=pulumi.ResourceOptions(hooks=hooks))
