@@ -8,22 +8,22 @@ import pulumi
 import pulumi_helmchain as helmchain
 
 
-def watching(event: str) -> list[pulumi.ResourceHook | pulumi.ResourceHookFunction]:
+def watching(event: str) -> pulumi.ResourceHook:
     def watch(_: pulumi.ResourceHookArgs) -> None:
         command = [os.environ["HELM"], "list", "--filter", "watched", "--output", "json"]
         listed = subprocess.check_output(command)
         print(f"{event} sees {[int(release['revision']) for release in json.loads(listed)]}")
 
-    return [pulumi.ResourceHook(event, watch)]
+    return pulumi.ResourceHook(event, watch)
 
 
 hooks = pulumi.ResourceHookBinding(
-    before_create=watching("beforeCreate"),
-    after_create=watching("afterCreate"),
-    before_update=watching("beforeUpdate"),
-    after_update=watching("afterUpdate"),
-    before_delete=watching("beforeDelete"),
-    after_delete=watching("afterDelete"),
+    before_create=[watching("beforeCreate")],
+    after_create=[watching("afterCreate")],
+    before_update=[watching("beforeUpdate")],
+    after_update=[watching("afterUpdate")],
+    before_delete=[watching("beforeDelete")],
+    after_delete=[watching("afterDelete")],
 )
 values = {"a": os.environ["VALUE"]}
 helmchain.Chart("watched", chart="./chart", values=values, opts=pulumi.ResourceOptions(hooks=hooks))
