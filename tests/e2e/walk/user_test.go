@@ -222,12 +222,9 @@ func (u *user) troubled(m move) move {
 	return m
 }
 
-// settle makes the move's program the user's, unless its preview refused it.
-func (u *user) settle(m move, started bool) {
-	if !started || m.revert {
-		return
-	}
-	u.program = slices.Clone(m.program)
+// settle makes the move's program the user's, but for Charts whose failed install has left nothing.
+func (u *user) settle(m move, state stack.State) {
+	u.program = slices.DeleteFunc(slices.Clone(m.program), func(c chart) bool { return state.Find(stack.ReleaseType, c.name) == nil })
 	for i := range u.program {
 		u.program[i].allow = false
 	}

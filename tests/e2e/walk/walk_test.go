@@ -135,9 +135,13 @@ func (w *walk) play(m move) bool {
 	if !succeeded && !m.mayFail {
 		w.faults = append(w.faults, m.name+": failed")
 	}
-	w.settle(m, started)
-	if m.revert && started {
+	switch {
+	case !started:
+		// The preview refused it, so the user drops the idea.
+	case m.revert:
 		return w.play(w.revert())
+	default:
+		w.settle(m, w.s.Saved())
 	}
 	return succeeded
 }
