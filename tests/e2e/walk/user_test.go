@@ -68,8 +68,8 @@ type move struct {
 	command []string
 	// loose is a claim that someone makes by hand beforehand.
 	loose string
-	// revert says that the user takes the change back afterwards.
-	killed, mayFail, revert bool
+	// revert says that the user takes the change back afterwards, and insist that they try again if it fails.
+	killed, mayFail, revert, insist bool
 }
 
 // user chooses moves, and remembers which data they have asked to lose.
@@ -187,6 +187,8 @@ func (u *user) next() move {
 
 func (u *user) moveData(m *move, from, to *chart) {
 	to.data, from.data, to.take = slices.Concat(to.data, from.data), nil, true
+	// Until it has succeeded, the order of the two must stay.
+	m.insist = true
 	switch m.mayFail = true; u.random.IntN(3) {
 	case 0:
 		to.after = from.name
@@ -231,3 +233,10 @@ func (u *user) settle(m move, state stack.State) {
 }
 
 func (u *user) revert() move { return u.begin("revert") }
+
+// again is the move without what made it fail.
+func (m move) again() move {
+	program := slices.Clone(m.program)
+	program[len(program)-1].script = ""
+	return move{name: m.name + ", again", program: program, command: m.command}
+}

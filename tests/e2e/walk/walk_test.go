@@ -140,6 +140,8 @@ func (w *walk) play(m move) bool {
 		// The preview refused it, so the user drops the idea.
 	case m.revert:
 		return w.play(w.revert())
+	case m.insist && !succeeded:
+		return w.play(m.again())
 	default:
 		w.settle(m, w.s.Saved())
 	}
