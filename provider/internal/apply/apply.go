@@ -4,21 +4,17 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/write"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // Heirs tells which objects another release of the same run has asked for.
@@ -40,6 +36,8 @@ type Applier struct {
 	// Adopted holds the objects that turned out to be someone else's when their turn came.
 	Adopted []object.Key
 	trails  map[object.Key]*ready.Trail
+	// unestablished holds the CRDs that were written, and that the server has put off until something else has happened.
+	unestablished []object.Object
 }
 
 func (a *Applier) wait(stage, goal string) ready.Wait {
@@ -53,7 +51,7 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	if err := a.writeFolder(ctx, c.Folder); err != nil {
 		return err
 	}
-	if err := a.Write(ctx, "restoring", c.Restores); err != nil {
+	if err := a.restore(ctx, c.Restores); err != nil {
 		return err
 	}
 	if err := a.runHooks(ctx, c.Pre); err != nil {
@@ -70,13 +68,13 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 		return err
 	}
 	if err := a.writeManifest(ctx, c, slices.DeleteFunc(slices.Clone(c.Writes), edited)); err != nil {
-		return err
+		return withHookStillToRun(err, c.Post)
 	}
 	if err := a.Remove(ctx, c.Deletes); err != nil {
 		return err
 	}
 	if err := a.Await(ctx, change.Objects(c.Writes)); err != nil {
-		return err
+		return withHookStillToRun(err, c.Post)
 	}
 	if err := a.runHooks(ctx, c.Post); err != nil {
 		return err
@@ -84,12 +82,24 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	return a.Remove(ctx, c.LastDeletes)
 }
 
-// Write carries out steps that need no order.
-func (a *Applier) Write(ctx context.Context, doing string, steps []change.Step) error {
+// restore makes objects again, in no order.
+func (a *Applier) restore(ctx context.Context, steps []change.Step) error {
 	return kube.Each(ctx, change.With(steps, change.Create), func(_ int, step change.Step) error {
-		_, err := a.put(ctx, putting{doing: doing, step: step, live: step.Live, exclusive: true})
+		_, err := a.put(ctx, putting{doing: "restoring", step: step, live: step.Live})
 		return err
 	})
+}
+
+// CreateHome makes the release's namespace.
+func (a *Applier) CreateHome(ctx context.Context, steps []change.Step) error {
+	for _, step := range change.With(steps, change.Create) {
+		_, err := a.put(ctx, putting{doing: "creating", step: step, live: step.Live})
+		// Credentials that can't see it may still create it. If not, any later write shows whether it exists.
+		if err != nil && (step.Live.Unread == nil || !apierrors.IsForbidden(err)) {
+			return err
+		}
+	}
+	return nil
 }
 
 func byKey(steps []change.Step) map[object.Key]change.Step {
@@ -98,67 +108,6 @@ func byKey(steps []change.Step) map[object.Key]change.Step {
 		index[step.Key()] = step
 	}
 	return index
-}
-
-// writeManifest writes objects, stage by stage.
-func (a *Applier) writeManifest(ctx context.Context, c change.Change, steps []change.Step) error {
-	objects, index := change.Objects(steps), byKey(steps)
-	stages, err := order.Install(objects, c.Request.Folder.Objects)
-	if err != nil {
-		return err
-	}
-	// Hooks may have run for minutes since the plan.
-	now, err := live.Heads(ctx, a.Cluster, objects)
-	if err != nil {
-		return err
-	}
-	for _, stage := range stages {
-		restore, err := a.open(ctx, stage, steps, c.Request.Operation == change.Install)
-		if err == nil {
-			report.Status(ctx, "applying %s", stage.Name)
-			err = kube.Each(ctx, stage.Objects, func(_ int, o object.Object) error {
-				return a.writeObject(ctx, index[o.Key()], now[o.Key()], isAwaited(a.Waits, stages, o.Key()))
-			})
-		}
-		if err = errors.Join(err, restore()); err != nil {
-			return err
-		}
-		if err := a.established(ctx, stage.Objects); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// isAwaited reports a Job whose outcome someone will ask for.
-func isAwaited(waits ready.Policy, stages []order.Stage, key object.Key) bool {
-	return key.GroupKind == object.Job && !waits.SkipAwait &&
-		(waits.Awaits(key) || slices.ContainsFunc(stages, func(stage order.Stage) bool { return slices.Contains(stage.Needs, key) }))
-}
-
-func (a *Applier) writeObject(ctx context.Context, step change.Step, now change.Live, awaited bool) error {
-	done, err := a.put(ctx, putting{doing: "applying", step: step, live: now})
-	if err != nil || done.stored == nil {
-		return err
-	}
-	if awaited {
-		if _, err := a.follow(ctx, done.stored); err != nil {
-			return err
-		}
-	}
-	paths, _ := drift.Find(step.Declared, done.stored, func(string) bool { return false })
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if done.step.Adopts {
-		a.Adopted = append(a.Adopted, step.Key())
-	}
-	if a.Dropped == nil {
-		a.Dropped = map[string][]string{}
-	}
-	if len(paths) > 0 {
-		a.Dropped[step.Key().ID()] = paths
-	}
-	return nil
 }
 
 // follow starts the trail of a Job or a Pod.
@@ -205,5 +154,8 @@ func (a *Applier) Await(ctx context.Context, objects []object.Object) error {
 		}
 		targets = append(targets, target)
 	}
-	return a.wait("checking readiness", "ready").For(ctx, targets)
+	if err := a.wait("checking readiness", "ready").For(ctx, targets); err != nil {
+		return err
+	}
+	return a.awaitAPIs(ctx, a.unestablished)
 }

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -51,19 +53,63 @@ func (a *Applier) unlessServed(ctx context.Context, crd object.Object) (object.O
 	return object.Object{Unstructured: stored}, err
 }
 
-// established waits until the CRDs among objects are Established and in discovery.
+// established waits until the CRDs among objects are in discovery. It doesn't wait for one that the server has put off,
+// as it does until the chart's operator has given a conversion webhook its certificate.
 func (a *Applier) established(ctx context.Context, objects []object.Object) error {
-	crds := object.OfKind(objects, object.CRD)
-	return a.wait("establishing CRDs", "ready").APIs(ctx, model.APINames(crds), func() error {
-		return kube.Each(ctx, crds, func(_ int, crd object.Object) error {
-			stored, err := a.Cluster.Get(ctx, crd.Key(), "v1")
-			if err != nil || stored == nil {
-				return err
+	for crds := object.OfKind(objects, object.CRD); ; {
+		var putOff []object.Object
+		err := a.wait("establishing CRDs", "ready").APIs(ctx, model.APINames(crds), func() (err error) {
+			if putOff, err = a.findPutOff(ctx, crds); err == nil && len(putOff) > 0 {
+				return errPutOff
 			}
-			if names := object.Condition(stored.Object, "NamesAccepted"); names["status"] == "False" {
-				return fmt.Errorf("%s can't be established: %v", crd.Key(), names["message"])
-			}
-			return nil
+			return err
 		})
-	})
+		if !errors.Is(err, errPutOff) {
+			return err
+		}
+		a.unestablished = append(a.unestablished, putOff...)
+		crds = slices.DeleteFunc(crds, func(crd object.Object) bool { return slices.Contains(object.Keys(putOff), crd.Key()) })
+	}
+}
+
+var errPutOff = errors.New("a CRD is put off")
+
+// findPutOff returns the live form of the CRDs that the server won't establish as they are.
+// It fails for one that nothing could cure.
+func (a *Applier) findPutOff(ctx context.Context, crds []object.Object) (putOff []object.Object, err error) {
+	found, err := live.Whole(ctx, a.Cluster, crds)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range object.Keys(crds) {
+		stored := found[key].Whole()
+		if stored == nil {
+			continue
+		}
+		if names := object.Condition(stored.Object, "NamesAccepted"); names["status"] == "False" {
+			return nil, fmt.Errorf("%s can't be established: %v", key, names["message"])
+		}
+		if verdict := object.Condition(stored.Object, "Established"); verdict["status"] == "False" && verdict["reason"] != "Installing" {
+			putOff = append(putOff, object.Object{Unstructured: stored})
+		}
+	}
+	return putOff, nil
+}
+
+// served waits for those CRDs that were put off and that objects are instances of.
+func (a *Applier) served(ctx context.Context, objects []object.Object) error {
+	return a.awaitAPIs(ctx, slices.DeleteFunc(slices.Clone(a.unestablished), func(crd object.Object) bool {
+		return len(object.OfKind(objects, object.DefinedKind(crd))) == 0
+	}))
+}
+
+func (a *Applier) awaitAPIs(ctx context.Context, putOff []object.Object) error {
+	err := a.wait("establishing CRDs", "ready").APIs(ctx, model.APINames(putOff), nil)
+	if errors.Is(err, ready.ErrTimeout) {
+		putOff, _ = a.findPutOff(ctx, putOff)
+		for _, crd := range putOff {
+			err = fmt.Errorf("%w\n%s is not established: %v", err, crd.Key(), object.Condition(crd.Object, "Established")["message"])
+		}
+	}
+	return err
 }

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
@@ -16,23 +19,16 @@ import (
 // open waits for what a stage needs. Call restore once the stage is written, whatever the outcome.
 func (a *Applier) open(ctx context.Context, stage order.Stage, steps []change.Step, install bool) (restore func() error, err error) {
 	nothing := func() error { return nil }
-	var needs, gates []ready.Target
-	for _, key := range stage.Needs {
-		if !a.Waits.SkipAwait {
-			needs = append(needs, ready.Target{Key: key, Check: a.Waits.ForNeeded(ctx, a.Cluster, key), Trail: a.trails[key]})
-		}
-	}
-	if err := a.wait("before "+stage.Name, "ready").For(ctx, needs); err != nil {
+	if err := a.awaitNeeds(ctx, stage, byKey(steps)); err != nil {
 		return nothing, err
 	}
+	var gates []ready.Target
 	for _, gate := range stage.Gates {
 		if key := gate.Workload.Key(); gate.Required || !a.Waits.SkipAwait && !a.Waits.Skips(key) {
 			gates = append(gates, ready.Target{Key: key, Version: gate.Workload.GroupVersionKind().Version, Check: ready.Serving})
 		}
 	}
-	wait := a.wait("before "+stage.Name, "ready")
-	wait.Timeout /= 2
-	if err = wait.For(ctx, gates); !errors.Is(err, ready.ErrTimeout) || ctx.Err() != nil {
+	if err = a.wait("before "+stage.Name, "ready").Halved().For(ctx, gates); !errors.Is(err, ready.ErrTimeout) || ctx.Err() != nil {
 		return nothing, err
 	}
 	report.Warn(ctx, "applying the %s anyway, in case the webhook's workload needs them: %v", stage.Name, err)
@@ -42,43 +38,73 @@ func (a *Applier) open(ctx context.Context, stage order.Stage, steps []change.St
 	return a.relax(ctx, stage, change.Where(steps, isWebhookConfiguration))
 }
 
+// awaitNeeds waits for the objects that depends-on annotations name. One from outside the release has half the timeout
+// to appear, and is then done without, as Helm does from the start.
+func (a *Applier) awaitNeeds(ctx context.Context, stage order.Stage, manifest map[object.Key]change.Step) error {
+	if a.Waits.SkipAwait {
+		return nil
+	}
+	wait := a.wait("before "+stage.Name, "ready")
+	outside := slices.DeleteFunc(slices.Clone(stage.Needs), func(key object.Key) bool { return manifest[key].Unstructured != nil })
+	absent, err := wait.Halved().Appear(ctx, outside)
+	if err != nil {
+		return err
+	}
+	var needs []ready.Target
+	for _, key := range stage.Needs {
+		if why, missing := absent[key]; missing {
+			report.Warn(ctx, "going on without %s, which a %s annotation names, since %s", key, order.DependsOn, why)
+		} else {
+			needs = append(needs, ready.Target{Key: key, Check: a.Waits.ForNeeded(ctx, a.Cluster, key), Trail: a.trails[key]})
+		}
+	}
+	return wait.For(ctx, needs)
+}
+
 // relax lets a stage past the chart's own webhooks while nothing answers them.
 // On a first install Helm writes such objects before the webhook configurations, so they go unseen there too.
 func (a *Applier) relax(ctx context.Context, stage order.Stage, configurations []change.Step) (restore func() error, err error) {
-	write := func(ctx context.Context, step change.Step) error {
-		return a.retry(ctx, step.Key(), func(bool) error {
-			step.Live = change.Live{}
-			_, err := a.write(ctx, step, false)
-			return err
-		})
-	}
 	var relaxed []change.Step
 	restore = func() error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
-		var failures []error
-		for _, config := range relaxed {
-			failures = append(failures, write(ctx, config))
-		}
-		return errors.Join(failures...)
+		return kube.Each(ctx, relaxed, func(_ int, config change.Step) error {
+			now, err := a.read(ctx, config.Object, true)
+			if err == nil {
+				_, err = a.put(ctx, putting{doing: "restoring", step: config, live: now, whole: true})
+			}
+			return err
+		})
 	}
 	for _, config := range configurations {
-		lenient := config
-		lenient.Unstructured = config.DeepCopy()
-		changed := false
-		for _, webhook := range object.Items(lenient.Object.Object, "webhooks") {
-			if slices.ContainsFunc(stage.Objects, func(o object.Object) bool { return order.Intercepts(webhook, o, a.plural(ctx, o)) }) {
-				webhook["failurePolicy"], changed = "Ignore", true
+		if err := a.retry(ctx, config.Key(), func(bool) error {
+			now, err := a.read(ctx, config.Object, true)
+			if err != nil || now.Whole() == nil {
+				return err
 			}
-		}
-		if changed {
-			relaxed = append(relaxed, config)
-			if err := write(ctx, lenient); err != nil {
-				return restore, err
+			lenient, changed := a.ignoringFailures(ctx, now.Whole(), stage.Objects)
+			if changed {
+				relaxed = append(slices.DeleteFunc(relaxed, func(step change.Step) bool { return step.Key() == config.Key() }), config)
+				_, err = a.patch(ctx, now.Whole(), lenient, true)
 			}
+			return err
+		}); err != nil {
+			return restore, err
 		}
 	}
 	return restore, nil
+}
+
+// ignoringFailures returns a webhook configuration that lets objects pass unless it can answer about them.
+func (a *Applier) ignoringFailures(ctx context.Context, config *unstructured.Unstructured, objects []object.Object) (_ object.Object, changed bool) {
+	lenient := object.Object{Unstructured: config.DeepCopy()}
+	for _, webhook := range object.Items(lenient.Object, "webhooks") {
+		if slices.ContainsFunc(objects, func(o object.Object) bool { return order.Intercepts(webhook, o, a.plural(ctx, o)) }) {
+			webhook["failurePolicy"] = "Ignore"
+			changed = true
+		}
+	}
+	return lenient.Annotated(map[string]string{change.Relaxed: "true"}), changed
 }
 
 func (a *Applier) plural(ctx context.Context, o object.Object) string {

@@ -62,6 +62,19 @@ func (a *Applier) runHooks(ctx context.Context, run change.HookRun) error {
 	return a.removeStage(ctx, stage, cleanups(run.Steps, object.OnSuccess), nil)
 }
 
+// withHookStillToRun adds to a timeout that a post hook has not had its turn, since what is awaited may depend on it.
+func withHookStillToRun(err error, post change.HookRun) error {
+	if len(post.Steps) == 0 || !errors.Is(err, ready.ErrTimeout) {
+		return err
+	}
+	hooks := make([]object.Key, len(post.Steps))
+	for i, step := range post.Steps {
+		hooks[i] = step.Hook.Key()
+	}
+	return fmt.Errorf("%w\nThe %s hooks run only after this wait: %s. If what is awaited needs one of them, exempt it with `readiness`, or set skipAwait",
+		err, post.Event, report.Some(hooks, 3))
+}
+
 func cleanups(hooks []change.HookStep, policy string) []change.Step {
 	var steps []change.Step
 	for _, step := range hooks {
@@ -74,12 +87,15 @@ func cleanups(hooks []change.HookStep, policy string) []change.Step {
 
 func (a *Applier) runHook(ctx context.Context, stage string, step change.HookStep) error {
 	hook := step.Hook
+	if err := a.served(ctx, []object.Object{hook.Object}); err != nil {
+		return err
+	}
 	whole := hook.Kind() != object.CRD
 	now, err := a.read(ctx, hook.Object, whole)
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", hook.Key(), err)
 	}
-	done, err := a.put(ctx, putting{doing: "creating", step: step.Start, live: now, whole: whole, exclusive: true})
+	done, err := a.put(ctx, putting{doing: "creating", step: step.Start, live: now, whole: whole})
 	if err != nil {
 		return err
 	}
@@ -92,6 +108,8 @@ func (a *Applier) runHook(ctx context.Context, stage string, step change.HookSte
 		return err
 	}
 	err = a.wait(stage, "finished").For(ctx, []ready.Target{{Key: hook.Key(), Check: ready.Finished, Trail: trail}})
+	// It may have changed a CRD.
+	a.Writer.CRDChanged.Store(time.Now().UnixNano())
 	if err == nil && slices.Contains(hook.LogPolicies, object.OnSuccess) {
 		report.Info(ctx, "%s finished%s", hook.Key(), ready.Logs(ctx, a.Cluster, done.stored))
 	}

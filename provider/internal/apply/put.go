@@ -30,8 +30,6 @@ type putting struct {
 	live change.Live
 	// whole says that the step is decided by more than the object's metadata.
 	whole bool
-	// exclusive creates the object in a way that fails if someone else just has.
-	exclusive bool
 }
 
 type outcome struct {
@@ -43,27 +41,23 @@ type outcome struct {
 // put carries out a step, and gets past what time will cure: an earlier object of the name that is still terminating,
 // a webhook that is not answering, a kind that is only now being served, or a race with another writer.
 func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) {
-	key, sent := p.step.Key(), false
+	key, created, tries := p.step.Key(), false, 0
 	err = a.retry(ctx, key, func(again bool) (err error) {
 		if again {
 			if p.live, err = a.read(ctx, p.step.Object, p.whole); err != nil {
 				return err
 			}
 		}
-		if old := p.live.Object; old != nil && old.GetDeletionTimestamp() != nil {
-			if err := a.wait(p.doing, "gone").For(ctx, []ready.Target{ready.Gone(key, versionOf(p.step), string(old.GetUID()))}); err != nil {
-				return err
-			}
-			p.live = change.Live{}
+		if done, err = a.replan(ctx, p); err != nil {
+			return err
 		}
-		done = outcome{step: p.step.Replan(p.live), stored: p.live.Whole()}
 		switch done.step.Action {
 		case change.Refuse:
 			return errors.New(done.step.Reason)
 		case change.None, change.Keep:
 			return a.annotate(ctx, done.step)
 		case change.Recreate:
-			if sent && (object.Hook{Object: p.step.Object}).Runs() {
+			if created && (object.Hook{Object: p.step.Object}).Runs() {
 				// Our own request arrived after all, so that Job's failure is this try's, and not one to replace.
 				return nil
 			}
@@ -73,16 +67,47 @@ func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) 
 			if err := a.gone(ctx, p.doing, []change.Step{done.step}); err != nil {
 				return err
 			}
-			done.step.Live = change.Live{}
+		case change.Update:
+			if created && done.step.IsWritten() {
+				return nil
+			}
 		}
-		sent = true
-		done.stored, err = a.write(ctx, done.step, p.exclusive)
+		created = created || done.step.Action != change.Update
+		// An object whose status never stands still must be written some time.
+		tries++
+		done.stored, err = a.write(ctx, done.step, tries < races/2)
 		return err
 	})
 	if err != nil {
 		return done, fmt.Errorf("%s %s (%s): %w", p.doing, key, p.step.Source, err)
 	}
 	return done, nil
+}
+
+// replan decides a step by the object as it is now, once any earlier one of its name has gone.
+func (a *Applier) replan(ctx context.Context, p putting) (_ outcome, err error) {
+	if old := p.live.Object; old != nil && old.GetDeletionTimestamp() != nil {
+		if err := a.wait(p.doing, "gone").For(ctx, []ready.Target{ready.Gone(p.step.Key(), versionOf(p.step), string(old.GetUID()))}); err != nil {
+			return outcome{}, err
+		}
+		p.live = change.Live{}
+	}
+	if planned := p.step.Live.Whole(); isCurrent(planned, p.live, p.step.GetAPIVersion()) {
+		p.live.Object = planned
+	}
+	step := p.step.Replan(p.live)
+	if step.Action != change.Update || p.live.Whole() != nil {
+		return outcome{step: step, stored: p.live.Whole()}, nil
+	}
+	if p.live, err = a.read(ctx, p.step.Object, true); err != nil {
+		return outcome{}, err
+	}
+	return a.replan(ctx, p)
+}
+
+// isCurrent reports whether an object that was read whole is the very one that a later sight shows.
+func isCurrent(whole *unstructured.Unstructured, now change.Live, apiVersion string) bool {
+	return whole != nil && now.Object != nil && whole.GetResourceVersion() == now.Object.GetResourceVersion() && whole.GetAPIVersion() == apiVersion
 }
 
 func versionOf(step change.Step) string { return step.GroupVersionKind().Version }
@@ -106,12 +131,14 @@ func (a *Applier) read(ctx context.Context, o object.Object, whole bool) (change
 
 func (a *Applier) retry(ctx context.Context, key object.Key, do func(again bool) error) error {
 	deadline := time.Now().Add(a.Waits.Timeout)
-	for attempt, delay := 0, 25*time.Millisecond; ; attempt, delay = attempt+1, min(2*delay, time.Second) {
-		err := do(attempt > 0)
+	lost := 0
+	for again, delay := false, 25*time.Millisecond; ; again, delay = true, min(2*delay, time.Second) {
+		err := do(again)
 		switch {
 		case kube.WebhookDown(err) && time.Now().Before(deadline):
 			report.Status(ctx, "waiting for a webhook to answer about %s", key)
-		case (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && attempt < races:
+		case (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && lost < races:
+			lost++
 		case a.schemaMayLag(key, err):
 		default:
 			return err
@@ -123,7 +150,7 @@ func (a *Applier) retry(ctx context.Context, key object.Key, do func(again bool)
 }
 
 func (a *Applier) schemaMayLag(key object.Key, err error) bool {
-	return (kube.Untypable(err) || apierrors.IsInvalid(err) || apierrors.IsNotFound(err)) &&
+	return (apierrors.IsInvalid(err) || apierrors.IsNotFound(err)) &&
 		!object.BuiltIn(key.Group) && time.Since(time.Unix(0, a.Writer.CRDChanged.Load())) < schemaLag
 }
 

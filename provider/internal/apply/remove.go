@@ -68,12 +68,21 @@ func (a *Applier) delete(ctx context.Context, steps []change.Step) ([]change.Ste
 	if err != nil {
 		return nil, err
 	}
-	if unread := live.Unread(now); len(unread) > 0 {
-		return nil, fmt.Errorf("reading %s: %w", unread[0], now[unread[0]].Unread)
+	for _, step := range steps {
+		if unread := now[step.Key()].Unread; unread != nil && step.Action == change.Delete && step.Replan(now[step.Key()]).Action != change.Keep {
+			return nil, fmt.Errorf("reading %s: %w", step.Key(), unread)
+		}
 	}
 	done := make([]change.Step, len(steps))
 	err = kube.Each(ctx, steps, func(i int, step change.Step) error {
 		seen, tries := now[step.Key()], 0
+		if seen.Unread != nil {
+			if step.Action == change.Delete {
+				step = step.Replan(seen)
+			}
+			tell(ctx, step)
+			return nil
+		}
 		err := a.retry(ctx, step.Key(), func(again bool) (err error) {
 			if again {
 				if seen, err = a.read(ctx, step.Object, false); err != nil {
@@ -157,7 +166,10 @@ func (a *Applier) annotate(ctx context.Context, step change.Step) error {
 	}
 	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": step.Annotations}}) // Strings always encode.
 	_, err = a.Writer.Heads(api, step.GetNamespace()).Patch(ctx, step.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
-	if err != nil && !apierrors.IsNotFound(err) {
+	if apierrors.IsForbidden(err) {
+		// Helm needs no such right, and the object itself is as it should be.
+		report.Warn(ctx, "%s could not be annotated, so the next release that wants it may need takeOwnership: %v", step.Key(), err)
+	} else if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("annotating %s: %w", step.Key(), err)
 	}
 	return nil
@@ -171,7 +183,9 @@ func (a *Applier) gone(ctx context.Context, stage string, deleted []change.Step)
 	}
 	var targets []ready.Target
 	for _, step := range deleted {
-		if _, remains := now[step.Key()]; remains {
+		if _, remains := now[step.Key()]; remains && len(step.HeldBy) > 0 {
+			report.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), report.Some(step.HeldBy, 3))
+		} else if remains {
 			targets = append(targets, ready.Gone(step.Key(), versionOf(step), string(step.Live.Object.GetUID())))
 		}
 	}

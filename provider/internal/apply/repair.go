@@ -2,15 +2,13 @@ package apply
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 )
 
 // repair patches edited objects, at the drifted fields alone.
@@ -24,33 +22,17 @@ func (a *Applier) repair(ctx context.Context, steps []change.Step) error {
 }
 
 func (a *Applier) patchDrift(ctx context.Context, step change.Step) error {
-	o := step.Declared
-	resource, _, err := a.resource(ctx, o)
-	if err != nil {
-		return err
-	}
-	now, err := a.read(ctx, o, true)
+	now, err := a.read(ctx, step.Declared, true)
 	if step = step.Replan(now); err != nil || step.Action != change.Update {
 		return err
 	}
-	wanted, err := json.Marshal(step.Object.Object)
-	if err != nil {
+	if _, err = a.write(ctx, step, true); !apierrors.IsInvalid(err) {
 		return err
 	}
-	// Left out here, the resourceVersion lands in the patch and guards the lists that it replaces.
-	live := now.Whole().DeepCopy()
-	live.SetResourceVersion("")
-	current, err := json.Marshal(live.Object)
-	if err != nil {
-		return err
-	}
-	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(current, wanted, current)
+	// An added field may exclude the one that we put back, as valueFrom does value. This replaces whole lists.
+	resource, err := a.resource(ctx, step.Declared)
 	if err == nil {
-		err = mergePatch(ctx, resource, o.GetName(), json.RawMessage(patch))
-	}
-	if apierrors.IsInvalid(err) {
-		// An added field may exclude the one that we put back, as valueFrom does value. This replaces whole lists.
-		return mergePatch(ctx, resource, o.GetName(), object.AsStored(o).Object)
+		_, err = mergePatch(ctx, resource, step.GetName(), merge.Merge(merge.Input{Wanted: step.Declared}).Object.Object)
 	}
 	return err
 }

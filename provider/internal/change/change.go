@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -39,8 +42,10 @@ type Step struct {
 	LosesData bool
 	// Contents lists what is deleted along with the object.
 	Contents []object.Key
-	// Adopts says that the object was someone else's, and TakesFields that the fields of its earlier deployer become ours.
-	Adopts, TakesFields bool
+	// Adopts says that the object was someone else's.
+	Adopts bool
+	// HeldBy lists the finished pods of others that keep a deleted claim from going. Such a deletion is not waited for.
+	HeldBy []object.Key
 	// Paths lists the drifted fields of a repair.
 	Paths []string
 	// Annotations are set on an object that is otherwise kept as it is.
@@ -49,6 +54,8 @@ type Step struct {
 	Declared object.Object
 	Before   []object.Object
 
+	// merging is how an update is laid over the live object.
+	merging merge.Input
 	// decide made this step, and makes it again if the object changes.
 	decide func(Live) Step
 }
@@ -140,9 +147,24 @@ func (c Change) Err() error {
 	return errors.New("nothing was changed in release " + c.Request.Release.String() + ":" + report.Lines(lines))
 }
 
+// Unreadable words the objects to write that the credentials may not read, or returns nil if there are none.
+// A preview may well run with fewer rights than an update.
+func (c Change) Unreadable() error {
+	var lines []string
+	for _, step := range c.Writes {
+		if apierrors.IsForbidden(step.Live.Unread) {
+			lines = append(lines, step.Key().String()+": "+step.Live.Unread.Error())
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New("nothing was changed in release " + c.Request.Release.String() + ", since these credentials can't read all of its objects:" + report.Lines(lines))
+}
+
 // Irreplaceable reports a loss that making the object again would not make good, unlike that of an empty CRD or Namespace.
 func (s Step) Irreplaceable() bool {
-	return s.LosesData && (!isContainer(s.Kind()) || len(s.Contents) > 0 || s.Live.Unlisted != nil)
+	return s.LosesData && (!IsContainer(s.Kind()) || len(s.Contents) > 0 || s.Live.Unlisted != nil)
 }
 
 // Loss words what the step deletes.
@@ -162,6 +184,7 @@ func (s Step) Loss() string {
 func (s Step) Replan(live Live) Step {
 	again := s.decide(live)
 	again.decide = s.decide
+	again.HeldBy = s.HeldBy
 	if again.Irreplaceable() && !s.Irreplaceable() && s.Live.exists() {
 		return again.kept("it has changed since the plan was made, and deleting it now would lose data").warning()
 	}

@@ -113,3 +113,15 @@ func plan(request Request) Change {
 	request.Progress.Revision = request.Target.Number
 	return Plan(request)
 }
+
+func managedBy(manager string, o object.Object) object.Object {
+	o = object.Object{Unstructured: o.DeepCopy()}
+	o.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: manager}})
+	return o
+}
+
+func controlledBy(owner, o object.Object) object.Object {
+	o = object.Object{Unstructured: o.DeepCopy()}
+	o.SetOwnerReferences([]metav1.OwnerReference{{Kind: owner.GetKind(), Name: owner.GetName(), Controller: new(true)}})
+	return o
+}

@@ -32,7 +32,6 @@ func (p *planner) writeFolder(step Step) Step {
 		fromChart: p.Folder.Chart, fromVersion: p.Folder.Version, fromDigest: digest,
 		object.Adoptable: "true", object.InstalledBy: p.Release.String(), object.Stack: p.Stack,
 	})
-	step.TakesFields = p.Policy.TakeOwnership
 	upgrade := p.Policy.CRDs.Upgrade
 	if !step.Live.present() {
 		if step.Live.Promised && upgrade != Always {
@@ -63,7 +62,7 @@ func (p *planner) writeFolder(step Step) Step {
 	case newer(annotations[fromVersion], p.Folder.Version):
 		return step.kept("the newer version %s of this chart put it there", annotations[fromVersion])
 	}
-	return step.with(Update, "crds/ has another copy")
+	return p.update(step, "crds/ has another copy")
 }
 
 func newer(version, than string) bool {

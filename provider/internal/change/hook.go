@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -17,8 +18,12 @@ func (p *planner) hookRun(revision Revision, event string, finished int) HookRun
 	run := HookRun{Event: event, Revision: revision.Number}
 	hooks := p.hooksFor(revision, event)
 	attempt := fmt.Sprintf("%s %d-%s-%s", p.Release, p.Progress.Revision, event, p.Progress.Attempt)
+	namesakes := map[object.Key]int{}
 	for i, hook := range hooks {
 		h := hookPlanner{planner: p, hook: hook, attempt: attempt}
+		if namesakes[hook.Key()]++; namesakes[hook.Key()] > 1 {
+			h.turn = fmt.Sprint("#", namesakes[hook.Key()])
+		}
 		// A finished hook that doesn't run, such as a ServiceAccount, may still be needed by a later one.
 		step := HookStep{Hook: hook, Finished: finished >= len(hooks) || i < finished && hook.Runs()}
 		after := p.observed(hook.Key())
@@ -40,6 +45,8 @@ type hookPlanner struct {
 	*planner
 	hook    object.Hook
 	attempt string
+	// turn tells the hook from earlier ones of the same event and name, which it replaces.
+	turn string
 }
 
 func (p *planner) markHook(o object.Object, attempt string) object.Object {
@@ -47,7 +54,12 @@ func (p *planner) markHook(o object.Object, attempt string) object.Object {
 }
 
 func (h hookPlanner) isOfThisAttempt(live metav1.Object) bool {
-	return live.GetAnnotations()[attemptAnnotation] == h.attempt
+	attempt, _, _ := strings.Cut(live.GetAnnotations()[attemptAnnotation], "#")
+	return attempt == h.attempt
+}
+
+func (h hookPlanner) isOfThisTurn(live metav1.Object) bool {
+	return live.GetAnnotations()[attemptAnnotation] == h.attempt+h.turn
 }
 
 // replaces reports whether the chart wants the hook's earlier object out of the way. That is Helm's default.
@@ -68,21 +80,21 @@ func (h hookPlanner) isInherited(live metav1.Object) bool {
 
 // start decides how the hook's object comes to be there.
 func (h hookPlanner) start(step Step) Step {
-	step.Object = h.markHook(step.Declared, h.attempt)
+	step.Object = h.markHook(step.Declared, h.attempt+h.turn)
 	live := step.Live.Object
 	switch {
 	case !step.Live.present():
 		return step.with(Create, "it is a hook")
 	case step.Kind() == object.CRD:
-		return step.with(Update, "it is a hook")
-	case h.isOfThisAttempt(live) && h.hook.Runs() && object.HasFailed(step.Live.content()):
+		return h.update(step, "it is a hook")
+	case h.isOfThisTurn(live) && h.hook.Runs() && object.HasFailed(step.Live.content()):
 		return step.with(Recreate, "it failed on the last try")
-	case h.isOfThisAttempt(live):
+	case h.isOfThisTurn(live):
 		return step
 	case h.hook.Runs():
 		return h.rerun(step)
 	case step.Kind() == object.Namespace && h.isOurs(live) && !h.owns(live):
-		return step.with(Update, "it is a hook")
+		return h.update(step, "it is a hook")
 	case step.Kind() == object.Namespace:
 		return step.kept("a Namespace is never deleted to make way for a hook")
 	case isStorage(step.Kind()):
@@ -135,7 +147,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	case !kept && len(validate.Immutable(step.Object, nil, step.Live.Whole())) > 0:
 		// No update can make it what the chart says.
 	case !ours, kept, installKeeps, data && sparesData:
-		return step.with(Update, "it is there already")
+		return h.update(step, "it is there already")
 	}
 	step.LosesData = data
 	return step.with(Recreate, "the hook's delete policy replaces it")

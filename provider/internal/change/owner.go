@@ -25,6 +25,29 @@ func (p *planner) owns(live metav1.Object) bool {
 	return owned && owner == p.Release
 }
 
+// holds is owns, and also reports an object of a stored manifest that has lost its marks, as to `kubectl replace`.
+// A failed revision is no such proof, since it may never have written the object.
+func (p *planner) holds(key object.Key, live metav1.Object) bool {
+	if _, marked := object.OwnerOf(live); marked {
+		return p.owns(live)
+	}
+	installer := live.GetAnnotations()[object.InstalledBy]
+	if IsHook(live) || installer != "" && installer != p.Release.String() {
+		return false
+	}
+	return p.wasDeployed(key) && p.isRecorded()
+}
+
+// wasDeployed reports an object that a revision in effect has, and that revision once succeeded.
+func (p *planner) wasDeployed(key object.Key) bool {
+	for i, revision := range p.InEffect {
+		if _, has := p.manifests[i][key]; has && revision.Deployed {
+			return true
+		}
+	}
+	return false
+}
+
 // otherOwner returns the release whose manifest has the object, unless that is this one.
 func (p *planner) otherOwner(live metav1.Object) (object.Release, bool) {
 	owner, owned := object.OwnerOf(live)
@@ -52,14 +75,14 @@ func (p *planner) isFree(key object.Key, live metav1.Object) bool {
 	switch {
 	case owned && owner == p.Predecessor && object.Kept(live):
 		return true
-	case !isContainer(key.GroupKind):
+	case !IsContainer(key.GroupKind):
 		return false
 	}
 	return live.GetAnnotations()[object.Adoptable] != "" || !owned && object.WrittenByHelm(live)
 }
 
-// isContainer reports a kind whose deletion deletes other objects.
-func isContainer(kind schema.GroupKind) bool { return kind == object.CRD || kind == object.Namespace }
+// IsContainer reports a kind whose deletion deletes other objects.
+func IsContainer(kind schema.GroupKind) bool { return kind == object.CRD || kind == object.Namespace }
 
 func isStorage(kind schema.GroupKind) bool {
 	return kind == object.VolumeClaim || kind == object.Volume
@@ -69,7 +92,7 @@ func isCustom(kind schema.GroupKind) bool { return !object.BuiltIn(kind.Group) }
 
 // HoldsData reports whether deleting an object loses something that the chart can't make again.
 func HoldsData(o object.Object) bool {
-	return isStorage(o.Kind()) || isContainer(o.Kind()) || isCustom(o.Kind()) || deletesClaims(o.Object, "whenDeleted")
+	return isStorage(o.Kind()) || IsContainer(o.Kind()) || isCustom(o.Kind()) || deletesClaims(o.Object, "whenDeleted")
 }
 
 // deletesClaims reports a StatefulSet whose volume claims go with it, or with its pods.

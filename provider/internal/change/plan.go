@@ -14,6 +14,8 @@ type planner struct {
 	earlierHooks map[object.Key]object.Hook
 	// wanted holds the target's objects.
 	wanted map[object.Key]object.Object
+	// autoscaled holds the objects that an autoscaler is aimed at.
+	autoscaled map[object.Key]bool
 	// going holds what the Change deletes, and so what a CRD or a Namespace will no longer hold at its turn.
 	going map[object.Key]Live
 }
@@ -21,7 +23,9 @@ type planner struct {
 // Plan decides what becomes of each object.
 func Plan(request Request) Change {
 	p := &planner{Request: request, earlierHooks: map[object.Key]object.Hook{}, going: map[object.Key]Live{}}
+	p.Target.Objects = object.Unique(p.Target.Objects)
 	p.wanted = object.Index(p.Target.Objects)
+	p.autoscaled = p.findAutoscaled()
 	for _, revision := range p.InEffect {
 		p.manifests = append(p.manifests, object.Index(revision.Objects))
 		for _, hook := range revision.Hooks {
@@ -57,6 +61,7 @@ func (p *planner) revise(c *Change) {
 	dropped := slices.DeleteFunc(p.objectsInEffect(), func(o object.Object) bool { return stays[o.Key()].Unstructured != nil })
 	deletes := p.removals(dropped)
 	deletes = append(deletes, p.steps(p.holders(deletes), p.removeLeftover)...)
+	deletes = p.freeClaims(deletes)
 	c.Deletes = deletes
 	if p.Policy.Atomic && !p.Undo {
 		c.Deletes, c.LastDeletes = dataLast(deletes)
@@ -75,7 +80,7 @@ func dataLast(deletes []Step) (first, last []Step) {
 		return nil, deletes
 	}
 	for _, step := range deletes {
-		if step.LosesData || isContainer(step.Kind()) {
+		if step.LosesData || IsContainer(step.Kind()) {
 			last = append(last, step)
 		} else {
 			first = append(first, step)
@@ -89,7 +94,7 @@ func (p *planner) objectsInEffect() []object.Object {
 	var objects []object.Object
 	seen := map[object.Key]bool{}
 	for _, revision := range slices.Backward(p.InEffect) {
-		for _, o := range revision.Objects {
+		for _, o := range object.Unique(revision.Objects) {
 			if !seen[o.Key()] {
 				seen[o.Key()] = true
 				objects = append(objects, o)

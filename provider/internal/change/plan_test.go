@@ -58,6 +58,8 @@ func TestAnUpgradeDeletesOnlyWhatIsOursAndMeantToGo(t *testing.T) {
 		"already gone":          {[]object.Object{claim}, nil, Policy{ProtectData: true}, ""},
 		"moved on":              {[]object.Object{claim}, cluster(other.Stamp(claim)), Policy{}, "keep data"},
 		"made again by hand":    {[]object.Object{claim}, cluster(claim), Policy{}, "keep data"},
+		"replaced by hand":      {[]object.Object{claim, config}, cluster(managedBy("helm", claim), config), Policy{}, "delete data!, delete config"},
+		"a controller's now":    {[]object.Object{config}, cluster(controlledBy(widget, config)), Policy{}, "keep config"},
 		"kept in the chart":     {[]object.Object{claim.Keeping()}, cluster(ours(claim)), Policy{}, "keep data"},
 		"kept in the cluster":   {[]object.Object{claim}, cluster(ours(claim).Keeping()), Policy{}, "keep data"},
 		"an unused CRD":         {[]object.Object{crd}, cluster(ours(crd)), Policy{}, "delete widgets.example.com!"},

@@ -13,10 +13,10 @@ import (
 
 // removals decides about objects that leave the release. CRDs and Namespaces come last, when it is known what else goes.
 func (p *planner) removals(objects []object.Object) []Step {
-	steps := p.steps(slices.DeleteFunc(slices.Clone(objects), func(o object.Object) bool { return isContainer(o.Kind()) }), p.remove)
+	steps := p.steps(slices.DeleteFunc(slices.Clone(objects), func(o object.Object) bool { return IsContainer(o.Kind()) }), p.remove)
 	p.noteGoing(steps)
 	for _, o := range objects {
-		if isContainer(o.Kind()) {
+		if IsContainer(o.Kind()) {
 			steps = append(steps, p.containerStep(o, p.remove))
 		}
 	}
@@ -57,6 +57,9 @@ func (p *planner) isCollected(content Content) bool {
 
 // remove decides about an object of a manifest that leaves the release.
 func (p *planner) remove(step Step) Step {
+	if step.Live.isHidden() && !p.wasDeployed(step.Key()) {
+		return step.kept("these credentials can't read it, and the revision that has it failed").warning()
+	}
 	if !step.Live.exists() {
 		return step
 	}
@@ -64,8 +67,16 @@ func (p *planner) remove(step Step) Step {
 	if owner, foreign := p.otherOwner(live); foreign {
 		return step.kept("it now belongs to release %s", owner)
 	}
-	if !p.owns(live) && !MadeByHook(p.Release, live) && live.GetAnnotations()[object.InstalledBy] != p.Release.String() {
+	marked := p.owns(live) || MadeByHook(p.Release, live) || live.GetAnnotations()[object.InstalledBy] == p.Release.String()
+	if !marked && !p.holds(step.Key(), live) {
 		return step.kept("this release didn't make it").warning()
+	}
+	// An object that was replaced keeps most of its field managers, and one that was made again has only its maker.
+	if !marked && HoldsData(step.Declared) && !object.WrittenByHelm(live) {
+		return step.kept("someone has made it again, and it may hold their data").warning()
+	}
+	if controller := metav1.GetControllerOfNoCopy(live); controller != nil && !marked {
+		return step.kept("it now belongs to %s %s", controller.Kind, controller.Name).warning()
 	}
 	if p.existedBefore(step.Declared) || p.predatesAttempt(step) {
 		step.Annotations = p.formerOwner(step.Key())
@@ -132,7 +143,7 @@ func (p *planner) delete(step Step, why string) Step {
 	contents := p.contents(step)
 	if !step.Live.terminating() {
 		if kept, keeps := p.keep(step, contents); keeps {
-			if isContainer(step.Kind()) {
+			if IsContainer(step.Kind()) {
 				kept.Annotations = map[string]string{object.Adoptable: "true"}
 			}
 			return kept
@@ -186,6 +197,9 @@ func (p *planner) isExpendable(content Content) bool {
 
 // removeLeftover decides about an object that a hook has left behind.
 func (p *planner) removeLeftover(step Step) Step {
+	if step.Live.isHidden() {
+		return step.kept("these credentials can't read it, and its hook may never have run")
+	}
 	if !step.Live.exists() {
 		return step
 	}
@@ -197,21 +211,6 @@ func (p *planner) removeLeftover(step Step) Step {
 		return step.kept("it was there before the attempt that failed")
 	}
 	return p.delete(step, "a hook left it")
-}
-
-// holders returns the hooks whose pods would hold up the deletion of a volume claim.
-func (p *planner) holders(deletes []Step) []object.Object {
-	claims := object.Index(object.OfKind(Objects(With(deletes, Delete)), object.VolumeClaim))
-	if len(claims) == 0 {
-		return nil
-	}
-	var holders []object.Object
-	for _, hook := range p.allHooks() {
-		if hook.Runs() && slices.ContainsFunc(object.PodNeeds(hook.Object), func(key object.Key) bool { return claims[key].Unstructured != nil }) {
-			holders = append(holders, hook.Object)
-		}
-	}
-	return holders
 }
 
 // allHooks returns each hook that may have an object in the cluster, once.

@@ -7,6 +7,7 @@ package change
 import (
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -55,6 +56,11 @@ type Request struct {
 	Offline bool
 	// Leftovers are hooks that were found in the cluster. They may be of revisions that are long gone.
 	Leftovers []object.Hook
+	// ClaimUsers are the finished Jobs and Pods that mount a volume claim which is to be deleted.
+	ClaimUsers []object.Object
+	// Autoscalers are those in the cluster, where it matters, and UnlistedAutoscalers the namespaces that may hide more.
+	Autoscalers         []object.Object
+	UnlistedAutoscalers []string
 	// Rivals holds the objects on which another release of the same run has designs.
 	Rivals map[object.Key]Rival
 }
@@ -90,6 +96,8 @@ type Revision struct {
 	Hooks   []object.Hook
 	// Deployed says that it once succeeded.
 	Deployed bool
+	// NamesOnly says that its record is gone or can't be read, so that its objects are little more than names.
+	NamesOnly bool
 	// Existed holds the objects that were there before a revision that has not succeeded.
 	Existed map[object.Key]bool
 	// Generated holds the fields of a target that differ on every render.
@@ -137,6 +145,9 @@ type Rival struct {
 }
 
 func (l Live) exists() bool { return l.Object != nil }
+
+// isHidden reports that the credentials may not read the object, and that nothing stands in for it.
+func (l Live) isHidden() bool { return !l.exists() && apierrors.IsForbidden(l.Unread) }
 
 func (l Live) terminating() bool { return l.exists() && l.Object.GetDeletionTimestamp() != nil }
 
@@ -205,4 +216,9 @@ func (r Request) hooksToRun(revision Revision) []object.Hook {
 func (r Request) createsHome() bool {
 	templated := slices.Contains(object.Keys(r.Target.Objects), r.Release.Home())
 	return r.Operation == Install && (r.Policy.CreateNamespace || templated)
+}
+
+// isRecorded reports that the release's objects have not outlived its records.
+func (r Request) isRecorded() bool {
+	return slices.ContainsFunc(r.InEffect, func(revision Revision) bool { return revision.Number > 0 })
 }

@@ -70,7 +70,7 @@ func (p *planner) uninstall(c *Change) {
 func (p *planner) leftovers(manifest map[object.Key]object.Object) []object.Object {
 	return object.HookObjects(slices.DeleteFunc(p.allHooks(), func(hook object.Hook) bool {
 		_, inManifest := manifest[hook.Key()]
-		return inManifest || slices.Contains(hook.Events, "post-delete") || isStorage(hook.Kind()) || isContainer(hook.Kind())
+		return inManifest || slices.Contains(hook.Events, "post-delete") || isStorage(hook.Kind()) || IsContainer(hook.Kind())
 	}))
 }
 

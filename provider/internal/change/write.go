@@ -14,14 +14,13 @@ func (p *planner) write(step Step) Step {
 			step.Before = append(step.Before, before)
 		}
 	}
-	step.TakesFields = p.Policy.TakeOwnership
 	live := step.Live.Object
 	if !step.Live.present() {
 		return step.with(Create, "the chart has it")
 	}
 	owner, foreign := p.otherOwner(live)
 	switch {
-	case p.owns(live), MadeByHook(p.Release, live), p.isFree(step.Key(), live):
+	case p.holds(step.Key(), live), MadeByHook(p.Release, live), p.isFree(step.Key(), live):
 	case p.Policy.TakeOwnership:
 		step.Adopts = true
 	case foreign && owner != p.Predecessor:
@@ -32,7 +31,7 @@ func (p *planner) write(step Step) Step {
 	default:
 		return step.refused("already exists and belongs to no release: delete it, or set takeOwnership to adopt it")
 	}
-	return scaling(step.with(Update, "the chart has it"))
+	return scaling(p.update(step, "the chart has it"))
 }
 
 func (p *planner) stamp(o object.Object) object.Object {
@@ -40,26 +39,6 @@ func (p *planner) stamp(o object.Object) object.Object {
 		o = o.Annotated(map[string]string{object.InstalledBy: p.Release.String(), object.Stack: p.Stack})
 	}
 	return p.Release.Stamp(o)
-}
-
-// scaling notes the loss in an update that scales down a StatefulSet whose claims go with their pods.
-func scaling(update Step) Step {
-	replicasOf := func(content map[string]any) (int64, bool) {
-		count, set := object.Field[any](content, "spec", "replicas").(int64)
-		return count, set
-	}
-	now, _ := replicasOf(update.Live.content())
-	replicas, set := replicasOf(update.Object.Object)
-	for _, before := range update.Before {
-		// Unless something else has set it since, a count that the chart drops goes back to its default.
-		if was, _ := replicasOf(before.Object); !set && was == now {
-			replicas, set = 1, true
-		}
-	}
-	if update.LosesData = set && replicas < now && deletesClaims(update.Object.Object, "whenScaled"); update.LosesData {
-		update.Reason = "it is scaled down, and its retention policy deletes the claims of the pods that go"
-	}
-	return update
 }
 
 // Existed returns the target's objects that are there already, and that no revision in effect made.
@@ -86,9 +65,8 @@ func (c Change) Adoptions() []object.Key {
 
 // Inherits reports an install that finds the release's own objects without their records, or takes someone else's.
 func (c Change) Inherits() bool {
-	recorded := slices.ContainsFunc(c.Request.InEffect, func(revision Revision) bool { return revision.Number > 0 })
 	return slices.ContainsFunc(With(c.Writes, Update), func(step Step) bool {
-		outlivedRecords := !recorded && !object.Kept(step.Live.Object) && !isContainer(step.Kind())
+		outlivedRecords := !c.Request.isRecorded() && !object.Kept(step.Live.Object) && !IsContainer(step.Kind())
 		return step.Adopts || outlivedRecords
 	})
 }
@@ -103,8 +81,7 @@ func (p *planner) home() object.Object {
 }
 
 func (p *planner) createHome(step Step) Step {
-	// Credentials for one namespace can neither see nor create it. Any later write shows whether it exists.
-	if step.Live.present() || step.Live.Unread != nil {
+	if step.Live.present() {
 		return step
 	}
 	return step.with(Create, "the release's records need it")

@@ -36,7 +36,7 @@ func Update(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (*l
 	}
 	p, err := o.Propose(planning, want, history)
 	if err == nil {
-		err = o.applier(p.Record).Write(planning, "creating", p.Change.CreateHome)
+		err = o.applier(p.Record).CreateHome(planning, p.Change.CreateHome)
 	}
 	if err != nil {
 		return nil, causeOf(planning, err)

@@ -7,9 +7,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
@@ -39,7 +38,8 @@ type checker struct {
 	Basis
 	// model has the chart's templated CRDs too.
 	model *model.Model
-	live  map[object.Key]*unstructured.Unstructured
+	// updates holds the steps that change a live object, which they have seen whole.
+	updates map[object.Key]change.Step
 
 	mu       sync.Mutex
 	faults   []validate.Fault
@@ -55,18 +55,17 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	c := &checker{Draft: d, Basis: basis, model: d.at.Model.With(model.FromCRDs("the chart", d.crds()))}
 	size := make(chan error, 1)
 	go func() { size <- d.Record.Fit() }()
-	if err := c.gatherLive(ctx); err != nil {
+	if err := c.gatherUpdates(ctx); err != nil {
 		return nil, err
 	}
-	c.add(validate.Duplicates(d.Record.Objects)...)
+	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
+	c.brokenHooks()
 	c.refusals()
 	if err := c.contents(ctx); err != nil {
 		return nil, err
 	}
 	c.namespaces(ctx)
-	if _, err := order.Install(d.Record.Objects, d.Folder.Objects); err != nil && !d.HasUnknowns() {
-		c.add(validate.Fault{Detail: err.Error()})
-	}
+	c.ordering(ctx)
 	if err := <-size; err != nil {
 		c.add(validate.Fault{Detail: err.Error()})
 	}
@@ -83,9 +82,9 @@ func fault(o object.Object, format string, args ...any) validate.Fault {
 	return validate.Fault{Source: o.Source, Object: o.Key(), Detail: fmt.Sprintf(format, args...)}
 }
 
-// gatherLive finds the live objects that the draft would change.
-func (c *checker) gatherLive(ctx context.Context) error {
-	c.live = map[object.Key]*unstructured.Unstructured{}
+// gatherUpdates finds the live objects that the draft would change.
+func (c *checker) gatherUpdates(ctx context.Context) error {
+	c.updates = map[object.Key]change.Step{}
 	if c.Change.Request.Offline {
 		return nil
 	}
@@ -93,19 +92,59 @@ func (c *checker) gatherLive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, key := range object.Keys(c.Record.Objects) {
-		found[key] = c.Change.Request.Live[key]
+	steps := slices.Clone(c.Change.Writes)
+	for _, step := range change.With(c.folder, change.Update) {
+		steps = append(steps, step.Replan(found[step.Key()]))
 	}
-	for _, step := range change.With(c.Change.Writes, change.Create, change.Refuse) {
-		found[step.Key()] = change.Live{Unread: step.Live.Unread}
+	for _, step := range steps {
+		if step.Live.Unread != nil {
+			found[step.Key()] = step.Live
+		} else if step.Action == change.Update && step.Live.Whole() != nil {
+			c.updates[step.Key()] = step
+		}
 	}
 	if unread := live.Unread(found); len(unread) > 0 {
 		c.unchecked("the owners and immutable fields of %s, which could not be read", report.Some(unread, 4))
 	}
-	for key, entry := range found {
-		c.live[key] = entry.Whole()
-	}
 	return nil
+}
+
+// brokenHooks reports the hooks that are no objects. As in Helm, that matters only once their event comes.
+func (c *checker) brokenHooks() {
+	for _, hook := range c.Record.BrokenHooks() {
+		due := !c.in.Policy.DisableHooks && slices.ContainsFunc(hook.Events, func(event string) bool {
+			return strings.HasSuffix(event, "-"+string(c.at.Operation))
+		})
+		c.add(validate.Fault{Warning: !due, Detail: fmt.Sprintf("%v, so that %s hook can't run", hook.Fault, strings.Join(hook.Events, ","))})
+	}
+}
+
+// ordering finds depends-on annotations that can't be followed.
+func (c *checker) ordering(ctx context.Context) {
+	if c.HasUnknowns() {
+		return
+	}
+	stages, err := order.Install(c.Record.Objects, c.Folder.Objects)
+	if err != nil {
+		c.add(validate.Fault{Detail: err.Error()})
+	}
+	if !c.at.Preview {
+		return
+	}
+	own := object.Index(slices.Concat(c.Record.Objects, c.Folder.Objects, object.HookObjects(c.hooksOf("pre-"))))
+	for _, stage := range stages {
+		for _, key := range stage.Needs {
+			if own[key].Unstructured != nil || c.model.Will(ctx, key) {
+				continue
+			}
+			if c.model.Offline() {
+				c.unchecked("whether %s exists, which a %s annotation names", key, order.DependsOn)
+			} else if head, err := c.model.Cluster.Head(ctx, key, ""); head == nil && err == nil {
+				c.warnings = append(c.warnings, fmt.Sprintf("%s, which a %s annotation names, is in neither the chart, a dependency nor the cluster. "+
+					"Unless skipAwait is set, the update waits half of its timeout for it, and then goes on", key, order.DependsOn))
+			}
+		}
+	}
 }
 
 func (c *checker) refusals() {

@@ -14,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -24,9 +26,10 @@ import (
 // subject is an object to validate.
 type subject struct {
 	object.Object
-	live *unstructured.Unstructured
 	// late says that the chart's own pods run first, and may register its kind.
 	late bool
+	// after holds the hooks that run before it is written.
+	after []object.Hook
 }
 
 // contents checks that each object's kind will be served, and that the API server will accept the object.
@@ -61,16 +64,24 @@ func (c *checker) contents(ctx context.Context) error {
 
 func (c *checker) subjects() []subject {
 	var subjects []subject
-	for _, o := range slices.Concat(c.fromFolder(change.Create, change.Update), c.Record.Objects) {
-		subjects = append(subjects, subject{Object: o, live: c.live[o.Key()]})
+	for _, o := range c.fromFolder(change.Create, change.Update) {
+		subjects = append(subjects, subject{Object: o})
 	}
-	late := false
-	for _, when := range []string{"pre-", "post-"} {
-		for _, hook := range c.hooksOf(when) {
-			subjects = append(subjects, subject{Object: hook.Object, late: late})
-			late = late || hook.Runs()
+	var ran []object.Hook
+	for _, hook := range c.hooksOf("pre-") {
+		subjects = append(subjects, subject{Object: hook.Object, late: len(ran) > 0, after: ran})
+		if hook.Runs() {
+			ran = append(slices.Clip(ran), hook)
 		}
-		late = true
+	}
+	for _, o := range object.Unique(c.Record.Objects) {
+		subjects = append(subjects, subject{Object: o, after: ran})
+	}
+	for _, hook := range c.hooksOf("post-") {
+		subjects = append(subjects, subject{Object: hook.Object, late: true, after: ran})
+		if hook.Runs() {
+			ran = append(slices.Clip(ran), hook)
+		}
 	}
 	return subjects
 }
@@ -83,39 +94,61 @@ func (d *Draft) hooksOf(when string) []object.Hook {
 	return object.HooksFor(d.Record.Hooks, when+string(d.at.Operation))
 }
 
+// validate judges an object as it will be stored. Some faults are its own, and some hold only while the cluster is as it is.
 func (c *checker) validate(s subject, custom *validate.Schema, before *unstructured.Unstructured) []validate.Fault {
+	fresh := merge.Merge(merge.Input{Wanted: s.Object}).Object
+	next := fresh
+	var live *unstructured.Unstructured
+	if step, updated := c.updates[s.Key()]; updated && !change.IsHook(s) {
+		next, live = step.Merged().Object, step.Live.Whole()
+	}
 	switch {
 	case custom != nil:
-		return custom.Check(s.Object, s.live)
+		return c.checkCustom(s, custom, next, live)
 	case s.Kind() == object.CRD:
 		var faults []validate.Fault
 		// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
 		if c.at.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
-			faults = validate.CRD(s.Object)
+			faults = validate.CRD(fresh)
 		}
-		if s.live != nil {
-			faults = append(faults, validate.CRDChange(s.Object, s.live)...)
-		}
-		return faults
-	case s.live != nil:
-		faults := validate.Immutable(s.Object, before, s.live)
-		if len(faults) > 0 && c.hookMayDelete() {
-			for i := range faults {
-				faults[i].Warning, faults[i].Detail = true, faults[i].Detail+" (unless a hook deletes it first)"
-			}
-		}
-		return append(validate.BuiltIn(s.Object), faults...)
+		return append(faults, c.unlessCured(s, s.Key(), validate.CRDChange(next, live))...)
 	}
-	return validate.BuiltIn(s.Object)
+	return append(validate.BuiltIn(fresh), c.unlessCured(s, s.Key(), validate.Immutable(next, before, live))...)
 }
 
-// hookMayDelete recognises a chart that clears the way for a change of an immutable field, as with `kubectl delete`.
-func (c *checker) hookMayDelete() bool {
-	hooks := c.hooksOf("pre-")
-	return slices.ContainsFunc(hooks, object.Hook.Runs) && slices.ContainsFunc(hooks, func(hook object.Hook) bool {
-		content := hook.Object.Object
-		return strings.Contains(strings.ToLower(fmt.Sprint(content["spec"], content["data"], content["rules"])), "delete")
-	})
+func (c *checker) checkCustom(s subject, schema *validate.Schema, next object.Object, live *unstructured.Unstructured) []validate.Fault {
+	faults := schema.Check(next, live)
+	isError := func(f validate.Fault) bool { return !f.Warning }
+	if len(s.after) == 0 || !slices.ContainsFunc(faults, isError) {
+		return faults
+	}
+	if live != nil && !slices.ContainsFunc(schema.Check(s.Object, nil), isError) {
+		faults = c.unlessCured(s, s.Key(), faults)
+	}
+	// The chart's own copy of the CRD is written after the pre hooks.
+	if _, templated := object.Index(c.Record.Objects)[schema.CRD()]; templated && !s.late {
+		return faults
+	}
+	ofMetadata := func(f validate.Fault) bool { return strings.HasPrefix(f.Path, "metadata") }
+	own := slices.DeleteFunc(slices.Clone(faults), func(f validate.Fault) bool { return !ofMetadata(f) })
+	return append(own, c.unlessCured(s, schema.CRD(), slices.DeleteFunc(faults, ofMetadata))...)
+}
+
+// unlessCured turns faults that come from a live object into warnings, if an earlier hook has the right to change that.
+func (c *checker) unlessCured(s subject, cause object.Key, faults []validate.Fault) []validate.Fault {
+	if len(faults) == 0 || len(s.after) == 0 {
+		return faults
+	}
+	api, _ := c.model.APIs.Nearest(cause.WithVersion(""))
+	rights := access.Of(slices.Concat(c.Before, c.Record.All()))
+	i := slices.IndexFunc(s.after, func(hook object.Hook) bool { return rights.MayChange(hook.Object, cause, api.Resource) })
+	for j := range faults {
+		if i >= 0 && !faults[j].Warning {
+			faults[j].Warning = true
+			faults[j].Detail += fmt.Sprintf(" (unless the hook %s changes or deletes %s first)", s.after[i].Key(), cause)
+		}
+	}
+	return faults
 }
 
 // served reports whether the model serves an object's kind, and otherwise notes what that means.

@@ -3,16 +3,15 @@
 package drift
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -35,6 +34,14 @@ func (rules Rules) Exempt(key object.Key, path string) bool {
 	})
 }
 
+// For returns Exempt for the fields of one object, or nil if no rule is about it.
+func (rules Rules) For(key object.Key) func(path string) bool {
+	if !slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Matches(key) }) {
+		return nil
+	}
+	return func(path string) bool { return rules.Exempt(key, path) }
+}
+
 // Find returns the paths at which live has drifted from the fields that wanted sets, and live with those put right.
 func Find(wanted object.Object, live *unstructured.Unstructured, exempt func(path string) bool) (paths []string, repaired map[string]any) {
 	content := maps.Clone(object.AsStored(wanted).Object)
@@ -45,7 +52,7 @@ func Find(wanted object.Object, live *unstructured.Unstructured, exempt func(pat
 		"annotations": object.Field[any](wanted.Object, "metadata", "annotations"),
 	}
 	w := walker{exempt: exempt}
-	repaired = w.fields("", content, live.Object, ownersOf(live))
+	repaired = w.fields("", content, live.Object, managed.Of(live))
 	slices.Sort(w.paths)
 	return w.paths, repaired
 }
@@ -56,13 +63,13 @@ type walker struct {
 }
 
 // value returns live, or what should replace it. It changes neither argument.
-func (w *walker) value(path string, wanted, live any, by owners) any {
+func (w *walker) value(path string, wanted, live any, by managed.Owners) any {
 	if wanted == nil || live == nil && empty(wanted) {
 		return live
 	}
 	switch want := wanted.(type) {
 	case map[string]any:
-		if have, ok := live.(map[string]any); !by.atomic() && (ok || live == nil) {
+		if have, ok := live.(map[string]any); !by.IsAtomic() && (ok || live == nil) {
 			return w.fields(path+".", want, have, by)
 		}
 		if len(want) == 0 || reflect.DeepEqual(wanted, live) {
@@ -70,12 +77,12 @@ func (w *walker) value(path string, wanted, live any, by owners) any {
 		}
 	case []any:
 		have, _ := live.([]any)
-		if keys := by.listKeys(); keys != nil {
+		if keys := by.ListKeys(); keys != nil {
 			return w.items(path, want, have, keys, by)
 		}
-		if by.set() {
+		if by.IsSet() {
 			missing := slices.DeleteFunc(slices.Clone(want), func(item any) bool {
-				return slices.ContainsFunc(have, func(other any) bool { return covers(item, other) })
+				return slices.ContainsFunc(have, func(other any) bool { return Covers(item, other) })
 			})
 			if len(missing) > 0 && w.found(path) {
 				return slices.Concat(have, missing)
@@ -83,25 +90,30 @@ func (w *walker) value(path string, wanted, live any, by owners) any {
 			return live
 		}
 	}
-	if _, isMap := wanted.(map[string]any); !isMap && covers(wanted, live) || live != nil && by.excused() || !w.found(path) {
+	// A controller wrote the value, or we did and the server merely keeps it in another form.
+	excused := live != nil && by.Include(^managed.Person)
+	if _, isMap := wanted.(map[string]any); !isMap && Covers(wanted, live) || excused || !w.found(path) {
 		return live
 	}
 	return wanted
 }
 
 func (w *walker) found(path string) bool {
-	if w.exempt(path) {
+	if w.exempt != nil && w.exempt(path) {
 		return false
 	}
 	w.paths = append(w.paths, path)
 	return true
 }
 
-func (w *walker) fields(prefix string, wanted, live map[string]any, by owners) map[string]any {
+func (w *walker) fields(prefix string, wanted, live map[string]any, by managed.Owners) map[string]any {
 	repaired := live
 	for name, want := range wanted {
+		if IsPlaceholder(name, want) && live[name] != nil {
+			continue
+		}
 		before := len(w.paths)
-		if value := w.value(prefix+name, want, live[name], by.field(name)); len(w.paths) > before {
+		if value := w.value(prefix+name, want, live[name], by.Field(name)); len(w.paths) > before {
 			repaired = maps.Collect(maps.All(repaired))
 			repaired[name] = value
 		}
@@ -109,14 +121,14 @@ func (w *walker) fields(prefix string, wanted, live map[string]any, by owners) m
 	return repaired
 }
 
-func (w *walker) items(path string, wanted, live []any, keys []string, by owners) []any {
+func (w *walker) items(path string, wanted, live []any, keys []string, by managed.Owners) []any {
 	repaired := slices.Clone(live)
 	for i, item := range wanted {
 		want, _ := item.(map[string]any)
 		same := func(other any) bool {
 			have, _ := other.(map[string]any)
 			// The server may default a key, such as a port's protocol.
-			return !slices.ContainsFunc(keys, func(key string) bool { return !covers(want[key], have[key]) })
+			return !slices.ContainsFunc(keys, func(key string) bool { return !Covers(want[key], have[key]) })
 		}
 		// With repeated keys, as in a container's env, there is no telling which live item is which.
 		if slices.ContainsFunc(wanted[:i], same) || slices.ContainsFunc(wanted[i+1:], same) {
@@ -125,48 +137,10 @@ func (w *walker) items(path string, wanted, live []any, keys []string, by owners
 		at := path + object.ItemLabel(item, i)
 		if j := slices.IndexFunc(repaired, same); j >= 0 {
 			have, _ := repaired[j].(map[string]any)
-			repaired[j] = w.fields(at+".", want, have, by.item(have))
+			repaired[j] = w.fields(at+".", want, have, by.Item(have))
 		} else if w.found(at) {
 			repaired = slices.Insert(repaired, min(i, len(repaired)), item)
 		}
 	}
 	return repaired
-}
-
-// covers reports whether live has all that wanted sets, in whatever form the server keeps it.
-func covers(wanted, live any) bool {
-	switch want := wanted.(type) {
-	case nil:
-		return true
-	case map[string]any:
-		have, _ := live.(map[string]any)
-		for name, value := range want {
-			if !covers(value, have[name]) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		have, _ := live.([]any)
-		return slices.EqualFunc(want, have, covers)
-	}
-	if live == nil {
-		return empty(wanted)
-	}
-	return wanted == live || sameQuantity(wanted, live)
-}
-
-func sameQuantity(wanted, live any) bool {
-	want, err := resource.ParseQuantity(fmt.Sprint(wanted))
-	return err == nil && want.String() == fmt.Sprint(live)
-}
-
-// empty reports a value that the server leaves out.
-func empty(value any) bool {
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.Map, reflect.Slice:
-		return v.Len() == 0
-	default:
-		return v.IsZero()
-	}
 }

@@ -46,6 +46,9 @@ func TestOnlyWhatPeopleChangeIsDrift(t *testing.T) {
 		},
 		"an atomic list":            {"{size: [a]}", "{size: [a, b]}", "kubectl", size, []string{"spec.size"}, "{size: [a]}"},
 		"a controller's atomic map": {"{size: {app: a}}", "{size: {other: b}}", "flagger", size, nil, ""},
+		"filled placeholders":       {"{size: '', list: [], caBundle: Cg==}", "{size: a, list: [b], caBundle: Y2E=}", "kubectl", size, nil, ""},
+		"one in an atomic list":     {"{size: [{ca: ''}]}", "{size: [{ca: a}]}", "kubectl", size, nil, ""},
+		"an empty item is none":     {"{size: ['']}", "{size: [a]}", "kubectl", size, []string{"spec.size"}, "{size: ['']}"},
 		"a set":                     {"{tags: [a, b]}", "{tags: [c, a]}", "helm", `{'f:tags': {'v:"a"': {}}}`, []string{"spec.tags"}, "{tags: [c, a, b]}"},
 	} {
 		live := thing(t, c.live, c.manager, c.owned)

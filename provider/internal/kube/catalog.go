@@ -89,8 +89,8 @@ func (c *Catalog) Serves(name string) bool {
 
 // ParseAPI reads "group/version" or "group/version/Kind", as in Helm's capabilities. The core group has no name.
 func ParseAPI(name string) schema.GroupVersionKind {
-	if i := strings.LastIndex(name, "/") + 1; i > 0 && i < len(name) && name[i] >= 'A' && name[i] <= 'Z' {
-		return schema.FromAPIVersionAndKind(name[:i-1], name[i:])
+	if i := strings.LastIndex(name, "/"); strings.Count(name, "/") == 2 || strings.HasPrefix(name, "v1/") {
+		return schema.FromAPIVersionAndKind(name[:i], name[i+1:])
 	}
 	return schema.FromAPIVersionAndKind(name, "")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -118,4 +119,10 @@ func Each[T any](ctx context.Context, items []T, do func(int, T) error) error {
 		return context.Cause(ctx)
 	}
 	return errors.Join(failures...)
+}
+
+// Refused reports whether the API server, or a webhook, judged a request and turned it down.
+func Refused(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && status.Status().Code >= http.StatusBadRequest && status.Status().Code < http.StatusInternalServerError
 }

@@ -70,7 +70,7 @@ func (r retrying) try(request *http.Request) (response *http.Response, again boo
 	if response.StatusCode < http.StatusInternalServerError {
 		return response, false, nil
 	}
-	return response, !webhookDown(string(body)) && !untypable(string(body)), nil
+	return response, !webhookDown(string(body)), nil
 }
 
 func transient(ctx context.Context, err error) bool {
@@ -92,13 +92,6 @@ func WebhookDown(err error) bool { return err != nil && webhookDown(err.Error())
 
 func webhookDown(message string) bool {
 	return strings.Contains(message, "failed calling webhook") || strings.Contains(message, "conversion webhook for")
-}
-
-// Untypable reports whether server-side apply refused an object that doesn't fit its schema, as a plain write may not.
-func Untypable(err error) bool { return err != nil && untypable(err.Error()) }
-
-func untypable(message string) bool {
-	return strings.Contains(message, "failed to create typed") || strings.Contains(message, "failed to create manager")
 }
 
 // Sleep waits for d, or returns why ctx ended.

@@ -42,9 +42,9 @@ func TestOnlyTransientFaultsAreRetriedWithTheSameBody(t *testing.T) {
 		"told when to retry": {"/", answer(429, "fault", "Retry-After", "1"), false},
 		"conflict":           {"/", answer(409, "fault"), false},
 		"webhook down":       {"/", answer(500, "fault: failed calling webhook"), false},
-		"untypable":          {"/", answer(500, "fault: failed to create typed patch object"), false},
-		"watch":              {"/?watch=true", answer(500, "fault"), false},
-		"log":                {"/pods/a/log", answer(500, "fault"), false},
+
+		"watch": {"/?watch=true", answer(500, "fault"), false},
+		"log":   {"/pods/a/log", answer(500, "fault"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -2,6 +2,8 @@ package kube
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,6 +36,9 @@ func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, l
 	if len(w.Names) == 1 {
 		f.options.FieldSelector = fields.OneTermEqualSelector("metadata.name", w.Names[0]).String()
 	}
+	f.get = func(name string) (*unstructured.Unstructured, error) {
+		return c.Resource(w.API, w.Namespace).Get(ctx, name, metav1.GetOptions{})
+	}
 	if w.HeadsOnly {
 		heads := c.Heads(w.API, w.Namespace)
 		f.list, f.watch = func() (runtime.Object, error) { return heads.List(ctx, f.options) }, heads.Watch
@@ -53,10 +58,13 @@ type follower struct {
 	options metav1.ListOptions
 	list    func() (runtime.Object, error)
 	watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
+	get     func(name string) (*unstructured.Unstructured, error)
 	wanted  map[string]bool
 	seen    func(string, *unstructured.Unstructured)
 	// since is where the next watch starts, so that a broken one loses no change. Without it, the objects are listed.
 	since string
+	// polls says that listing is forbidden.
+	polls bool
 }
 
 func (f *follower) relist() error {
@@ -82,11 +90,33 @@ func (f *follower) relist() error {
 	return err
 }
 
+// poll reads the objects one by one, which is all that Helm needs the right to do.
+func (f *follower) poll(ctx context.Context) error {
+	names := slices.Collect(maps.Keys(f.wanted))
+	found := make([]*unstructured.Unstructured, len(names))
+	if err := Each(ctx, names, func(i int, name string) (err error) {
+		if found[i], err = f.get(name); apierrors.IsNotFound(err) {
+			return nil
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	for i, name := range names {
+		f.seen(name, found[i])
+	}
+	return nil
+}
+
 func (f *follower) follow(ctx context.Context) error {
-	if f.since == "" {
-		if err := f.relist(); err != nil {
+	if f.since == "" && !f.polls {
+		err := f.relist()
+		if f.polls = apierrors.IsForbidden(err); err != nil && !f.polls {
 			return err
 		}
+	}
+	if f.polls {
+		return f.poll(ctx)
 	}
 	options := f.options
 	options.ResourceVersion = f.since

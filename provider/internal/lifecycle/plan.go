@@ -70,7 +70,7 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 		request.InEffect = append(request.InEffect, request.Target)
 	case len(p.History) == 0 && t.Prior != nil:
 		// The records may have gone without the objects.
-		request.InEffect = []change.Revision{{Objects: t.Prior.revision().Objects, Deployed: true}}
+		request.InEffect = []change.Revision{{Objects: t.Prior.revision().Objects, Deployed: true, NamesOnly: true}}
 	}
 	request.Progress = ProgressOf(p.Record, p.Operation)
 	isPassive := func(hook object.Hook) bool { return !hook.Runs() && !hook.IsTest() }
@@ -107,7 +107,7 @@ func (t *Task) foresee(ctx context.Context, want *Want, p *Proposal, found live.
 			continue
 		}
 		owner, owned := object.OwnerOf(entry.Object)
-		isContainer := key.GroupKind == object.CRD || key.GroupKind == object.Namespace
+		isContainer := change.IsContainer(key.GroupKind)
 		leaving := want.Replaces.Uninstall != nil && owner == want.Replaces.Uninstall.Request.Release
 		if !owned || owner == t.Release || !leaving && !p.Draft.GivenUp(ctx, owner, key) {
 			continue

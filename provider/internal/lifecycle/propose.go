@@ -78,6 +78,11 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 	if p.Change, err = t.planChange(ctx, want, p); err != nil {
 		return err
 	}
+	if !p.preview && p.Action != Keep {
+		if err := p.Change.Unreadable(); err != nil {
+			return err
+		}
+	}
 	if p.Action == Keep && !want.DependenciesChanged {
 		return p.Change.Err()
 	}

@@ -193,7 +193,7 @@ func (s State) MayLoseData() bool {
 
 // revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.
 func (s State) revision() change.Revision {
-	revision := change.Revision{Number: s.Status.Revision, Deployed: true}
+	revision := change.Revision{Deployed: true, NamesOnly: true}
 	for _, o := range object.Stubs(union(slices.Collect(maps.Keys(s.Objects)), s.Earlier)) {
 		// An earlier version wrote no Kept, and listed neither CRDs nor volumes as Data.
 		unlisted := o.Kind() == object.CRD || o.Kind() == object.Volume

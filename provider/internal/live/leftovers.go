@@ -30,10 +30,8 @@ func addLeftovers(ctx context.Context, cluster *kube.Client, request change.Requ
 			continue
 		}
 		o := object.Object{Unstructured: entry.Whole(), Source: "an earlier hook"}
-		holds := slices.ContainsFunc(object.PodNeeds(o), func(key object.Key) bool { return slices.Contains(object.Keys(claims), key) })
-		ended := object.HasSucceeded(o.Object) || object.HasFailed(o.Object)
 		// What Helm ran doesn't name its release. To have used the release's claim is as good as that.
-		if change.MadeByHook(request.Release, o) || holds && ended {
+		if change.MadeByHook(request.Release, o) || object.NeedsAny(o, object.Keys(claims)) && object.HasEnded(o.Object) {
 			events := strings.Split(strings.ReplaceAll(o.GetAnnotations()[object.HookAnnotation], " ", ""), ",")
 			request.Leftovers = append(request.Leftovers, object.Hook{Object: o, Events: events})
 			request.Live[o.Key()] = entry

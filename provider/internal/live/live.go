@@ -76,18 +76,29 @@ func Survey(ctx context.Context, cluster *kube.Client, request change.Request) (
 		return request, nil
 	}
 
-	// A first plan says which deletions need a closer look.
-	deletions := change.Where(change.Plan(unprotected(request)).Steps(), func(step change.Step) bool {
-		return step.Action == change.Delete && request.Live[step.Key()].Object != nil
-	})
-	if err := AddContents(ctx, cluster, request.Live, change.Objects(deletions)); err != nil {
+	return lookCloser(ctx, cluster, request)
+}
+
+// lookCloser reads what surrounds the objects that a first plan would delete or scale down.
+func lookCloser(ctx context.Context, cluster *kube.Client, request change.Request) (change.Request, error) {
+	first := change.Plan(unprotected(request))
+	request, err := addAutoscalers(ctx, cluster, request, change.Objects(change.Where(first.Writes, change.Step.DropsReplicas)))
+	if err != nil {
 		return request, err
 	}
-	claims := object.OfKind(change.Objects(deletions), object.VolumeClaim)
-	if request.Operation == change.Uninstall || len(claims) > 0 {
-		return addLeftovers(ctx, cluster, request, claims)
+	deletions := change.Objects(change.Where(first.Steps(), func(step change.Step) bool {
+		return step.Action == change.Delete && request.Live[step.Key()].Object != nil
+	}))
+	if err := AddContents(ctx, cluster, request.Live, deletions); err != nil {
+		return request, err
 	}
-	return request, nil
+	claims := object.OfKind(deletions, object.VolumeClaim)
+	if request.Operation != change.Uninstall {
+		if request.ClaimUsers, err = claimUsers(ctx, cluster, claims); err != nil || len(claims) == 0 {
+			return request, err
+		}
+	}
+	return addLeftovers(ctx, cluster, request, claims)
 }
 
 func unprotected(request change.Request) change.Request {

@@ -26,6 +26,7 @@ var (
 	ConfigMap         = schema.GroupKind{Kind: "ConfigMap"}
 	ServiceAccount    = schema.GroupKind{Kind: "ServiceAccount"}
 	Job               = schema.GroupKind{Group: "batch", Kind: "Job"}
+	CronJob           = schema.GroupKind{Group: "batch", Kind: "CronJob"}
 	Deployment        = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	StatefulSet       = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 	DaemonSet         = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
@@ -89,6 +90,19 @@ func Index(objects []Object) map[Key]Object {
 		index[o.Key()] = o
 	}
 	return index
+}
+
+// Unique keeps the last copy of each object, which is the one that writing them in turn would leave.
+func Unique(objects []Object) []Object {
+	index := Index(objects)
+	var kept []Object
+	for _, o := range objects {
+		if last, ok := index[o.Key()]; ok {
+			kept = append(kept, last)
+			delete(index, o.Key())
+		}
+	}
+	return kept
 }
 
 // BuiltIn reports whether Kubernetes itself defines the API group.

@@ -58,6 +58,9 @@ func Decode(documents []Document) error {
 	return errors.Join(group.Wait(), errors.Join(faults...))
 }
 
+// ErrNoKind marks a document that doesn't say what it is.
+var ErrNoKind = errors.New("a document has no apiVersion or no kind")
+
 // Objects returns what a decoded document holds: nothing, one object, or the items of a list.
 func (d Document) Objects() ([]Object, error) {
 	if len(d.Content) == 0 {
@@ -65,7 +68,7 @@ func (d Document) Objects() ([]Object, error) {
 	}
 	u := &unstructured.Unstructured{Object: d.Content}
 	if u.GetKind() == "" || u.GetAPIVersion() == "" {
-		return nil, fmt.Errorf("%s: a document has no apiVersion or no kind", d.Source)
+		return nil, fmt.Errorf("%s: %w", d.Source, ErrNoKind)
 	}
 	if _, hasItems := d.Content["items"]; !hasItems || !strings.HasSuffix(u.GetKind(), "List") {
 		return []Object{{Unstructured: u, Source: d.Source}}, nil

@@ -43,6 +43,14 @@ func PodNeeds(o Object) []Key {
 	return needs
 }
 
+// NeedsAny reports whether PodNeeds has one of the keys.
+func NeedsAny(o Object, keys []Key) bool {
+	return slices.ContainsFunc(PodNeeds(o), func(key Key) bool { return slices.Contains(keys, key) })
+}
+
+// HasEnded reports a Job or a Pod that has succeeded or failed.
+func HasEnded(content map[string]any) bool { return HasSucceeded(content) || HasFailed(content) }
+
 // HasFailed reports a Job or a Pod that has failed for good.
 func HasFailed(content map[string]any) bool {
 	return Field[string](content, "status", "phase") == "Failed" || Condition(content, "Failed")["status"] == "True"

@@ -28,7 +28,7 @@ type graph struct {
 }
 
 func newGraph(objects []object.Object) (*graph, error) {
-	g := &graph{objects: unique(objects), declared: map[object.Key][]object.Key{}, edges: map[object.Key][]object.Key{}}
+	g := &graph{objects: object.Unique(objects), declared: map[object.Key][]object.Key{}, edges: map[object.Key][]object.Key{}}
 	index := object.Index(g.objects)
 	definitions := map[schema.GroupKind]object.Key{}
 	for _, crd := range object.OfKind(g.objects, object.CRD) {
@@ -47,19 +47,6 @@ func newGraph(objects []object.Object) (*graph, error) {
 		}
 	}
 	return g, nil
-}
-
-// unique keeps the last copy of each object, which is the one that applying them in turn would leave.
-func unique(objects []object.Object) []object.Object {
-	index := object.Index(objects)
-	var kept []object.Object
-	for _, o := range objects {
-		if last, ok := index[o.Key()]; ok {
-			kept = append(kept, last)
-			delete(index, o.Key())
-		}
-	}
-	return kept
 }
 
 func parseDependsOn(o object.Object) ([]object.Key, error) {

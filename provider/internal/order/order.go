@@ -35,7 +35,7 @@ func Install(objects, crds []object.Object) ([]Stage, error) {
 		}
 	}
 	positions, err := g.positions(func(o object.Object) int {
-		if len(gates[o.Key()]) > 0 {
+		if len(gates[o.Key()]) > 0 || hooks.converts(o.Kind()) {
 			return gatedResources
 		}
 		return installPhase(o)
@@ -80,7 +80,7 @@ func Removal(objects []object.Object) []Stage {
 		positions, err = g.positions(backwards)
 	}
 	if err != nil {
-		g = &graph{objects: unique(objects)}
+		g = &graph{objects: object.Unique(objects)}
 		positions, _ = g.positions(backwards)
 	}
 	stages := group(g.objects, positions, func(p position) string { return removalNames[-p.phase] })

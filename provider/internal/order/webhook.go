@@ -34,7 +34,9 @@ func findWebhooks(objects, crds []object.Object) webhooks {
 		switch o.Kind() {
 		case object.CRD:
 			w.plurals[object.DefinedKind(o)] = object.Field[string](o.Object, "spec", "names", "plural")
-			w.conversion[object.DefinedKind(o)] = behind(object.Field[map[string]any](o.Object, "spec", "conversion", "webhook"), objects)
+			if webhook := object.Field[map[string]any](o.Object, "spec", "conversion", "webhook"); webhook != nil {
+				w.conversion[object.DefinedKind(o)] = behind(webhook, objects)
+			}
 		case object.MutatingWebhook, object.ValidatingWebhook:
 			for _, config := range object.Items(o.Object, "webhooks") {
 				w.admission = append(w.admission, admissionWebhook{config: config, workloads: behind(config, objects)})
@@ -42,6 +44,13 @@ func findWebhooks(objects, crds []object.Object) webhooks {
 		}
 	}
 	return w
+}
+
+// converts reports a kind whose CRD has a conversion webhook. It may not be served until another custom resource,
+// such as a certificate, has been written.
+func (w webhooks) converts(kind schema.GroupKind) bool {
+	_, has := w.conversion[kind]
+	return has
 }
 
 // gates returns the workloads that will be asked about a custom resource.

@@ -91,15 +91,32 @@ func deployment(u *unstructured.Unstructured) Status {
 	old := count(u, "status", "replicas") - count(u, "status", "updatedReplicas")
 	ready := max(0, count(u, "status", "readyReplicas")-old)
 	if ready >= wanted-tolerated {
+		return doneWith(ready, wanted)
+	}
+	status := waiting("%d of %d new pods are ready", ready, wanted)
+	if failure := object.Condition(u.Object, "ReplicaFailure"); failure["status"] == "True" {
+		status = waiting("%v", failure["message"])
+	}
+	if isOverdue(u) {
+		status.Warning = overdue
+	}
+	return status
+}
+
+// Kubernetes goes on with a rollout past its deadline, and the condition may be left over from an earlier one.
+const overdue = "is past its progress deadline; the wait goes on until the timeout"
+
+func isOverdue(u *unstructured.Unstructured) bool {
+	return object.Condition(u.Object, "Progressing")["reason"] == "ProgressDeadlineExceeded"
+}
+
+// doneWith is the verdict on a workload that has enough pods ready by Helm's rule, which may be none.
+func doneWith(ready, wanted int64) Status {
+	if ready > 0 || wanted == 0 {
 		return done
 	}
-	if object.Condition(u.Object, "Progressing")["reason"] == "ProgressDeadlineExceeded" {
-		return failed("it exceeded its progress deadline")
-	}
-	if failure := object.Condition(u.Object, "ReplicaFailure"); failure["status"] == "True" {
-		return waiting("%v", failure["message"])
-	}
-	return waiting("%d of %d new pods are ready", ready, wanted)
+	return Status{Done: true, Warning: "counts as ready with no new pod ready, since its maxUnavailable allows that; " +
+		"a `readiness` rule with `check: kstatus` waits for its pods"}
 }
 
 func daemonSet(u *unstructured.Unstructured) Status {
@@ -111,10 +128,11 @@ func daemonSet(u *unstructured.Unstructured) Status {
 		return waiting("%d of %d pods are updated", updated, wanted)
 	}
 	tolerated := scaled(object.Field[any](u.Object, "spec", "updateStrategy", "rollingUpdate", "maxUnavailable"), wanted, true)
-	if ready := count(u, "status", "numberReady"); ready < wanted-tolerated {
+	ready := count(u, "status", "numberReady")
+	if ready < wanted-tolerated {
 		return waiting("%d of %d pods are ready", ready, wanted)
 	}
-	return done
+	return doneWith(ready, wanted)
 }
 
 func statefulSet(u *unstructured.Unstructured) Status {
@@ -162,6 +180,8 @@ func Serving(u *unstructured.Unstructured) Status {
 		count(u, "spec", "replicas")+count(u, "status", "desiredNumberScheduled") > 0 {
 		return waiting("no pod is ready")
 	}
+	// The wait for readiness says that.
+	status.Warning = ""
 	return status
 }
 

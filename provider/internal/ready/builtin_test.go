@@ -27,6 +27,8 @@ func verdict(check ready.Check, u *unstructured.Unstructured) string {
 		return "not awaited"
 	}
 	switch status := check(u); {
+	case status.Warning != "":
+		return fmt.Sprintf("done %t, and %.30s", status.Done, status.Warning)
 	case status.Done:
 		return "ready"
 	case status.Failed:
@@ -55,7 +57,9 @@ func TestWorkloadsAreReadyByHelmsRules(t *testing.T) {
 		{"Deployment", "replicas: 4, strategy: {type: Recreate}", "replicas: 4, updatedReplicas: 4, readyReplicas: 3", "3 of 4 new pods are ready"},
 		{"Deployment", "replicas: 0", "", "ready"},
 		{"Deployment", rolling + ", paused: true", "", "ready"},
-		{"Deployment", rolling, "conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]", "failed: it exceeded its progress deadline"},
+		{"Deployment", rolling, "conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]", "done false, and is past its progress deadline;"},
+		{"Deployment", "replicas: 1, strategy: {rollingUpdate: {maxUnavailable: 1}}", "", "done true, and counts as ready with no new po"},
+		{"DaemonSet", daemons, "desiredNumberScheduled: 1, updatedNumberScheduled: 1", "done true, and counts as ready with no new po"},
 		{"Deployment", rolling, `conditions: [{type: ReplicaFailure, status: "True", message: over quota}]`, "over quota"},
 		{"DaemonSet", daemons, "desiredNumberScheduled: 3, updatedNumberScheduled: 3, numberReady: 2", "ready"},
 		{"DaemonSet", daemons, "desiredNumberScheduled: 3, updatedNumberScheduled: 3, numberReady: 1", "1 of 3 pods are ready"},
@@ -108,7 +112,7 @@ func TestWebhookWorkloadNeedsAPodWhateverItTolerates(t *testing.T) {
 	t.Parallel()
 	const spec, status = "replicas: 1, strategy: {rollingUpdate: {maxUnavailable: 1}}", "observedGeneration: 2, replicas: 1, updatedReplicas: 1"
 	starting := build(t, "apps/v1", "Deployment", spec, status)
-	assert.Equal(t, "ready", judge(t, ready.Policy{}, starting))
+	assert.Equal(t, "done true, and counts as ready with no new po", judge(t, ready.Policy{}, starting))
 	assert.Equal(t, "no pod is ready", verdict(ready.Serving, starting))
 	assert.Equal(t, "ready", verdict(ready.Serving, build(t, "apps/v1", "Deployment", spec, status+", readyReplicas: 1")))
 	assert.Equal(t, "ready", verdict(ready.Serving, build(t, "apps/v1", "Deployment", "replicas: 0", "observedGeneration: 2")))

@@ -119,6 +119,8 @@ func byKstatus(u *unstructured.Unstructured) Status {
 		return waiting("%v", err)
 	case result.Status == kstatus.CurrentStatus:
 		return done
+	case result.Status == kstatus.FailedStatus && object.KeyOf(u).GroupKind == object.Deployment && isOverdue(u):
+		return Status{Reason: result.Message, Warning: overdue}
 	case result.Status == kstatus.FailedStatus:
 		return failed(result.Message)
 	}

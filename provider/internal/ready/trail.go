@@ -25,7 +25,7 @@ type Trail struct {
 // Follow starts a trail, which lasts as long as ctx.
 func Follow(ctx context.Context, cluster *kube.Client, api kube.API, stored *unstructured.Unstructured) *Trail {
 	t := &Trail{last: stored, changed: make(chan struct{})}
-	if hasEnded(stored) {
+	if object.HasEnded(stored.Object) {
 		return t
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -42,15 +42,11 @@ func Follow(ctx context.Context, cluster *kube.Client, api kube.API, stored *uns
 	return t
 }
 
-func hasEnded(u *unstructured.Unstructured) bool {
-	return object.HasSucceeded(u.Object) || object.HasFailed(u.Object)
-}
-
 // note takes a sighting, or a fault, and reports whether the trail ends there.
 func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.gone || hasEnded(t.last) {
+	if t.gone || object.HasEnded(t.last.Object) {
 		return true
 	}
 	switch t.fault = fault; {
@@ -59,7 +55,7 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 		t.gone = true
 	case live.GetDeletionTimestamp() == nil:
 		t.last = live
-	case object.KeyOf(live).GroupKind == object.Job && hasEnded(live):
+	case object.KeyOf(live).GroupKind == object.Job && object.HasEnded(live.Object):
 		t.last = live
 	default:
 		// A pod that is told to stop may exit with 0, and has still not done its work.
@@ -67,7 +63,7 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	}
 	close(t.changed)
 	t.changed = make(chan struct{})
-	return t.gone || hasEnded(t.last)
+	return t.gone || object.HasEnded(t.last.Object)
 }
 
 // judge reports a verdict now, and another after each change, until ctx ends.

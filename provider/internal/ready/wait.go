@@ -25,6 +25,8 @@ type Status struct {
 	// Failed says that waiting longer is no use.
 	Failed bool
 	Reason string
+	// Warning, if set, is said once in a wait.
+	Warning string
 }
 
 var done = Status{Done: true}
@@ -78,6 +80,12 @@ type Wait struct {
 	Timeout time.Duration
 }
 
+// Halved is the wait with half the time, for a gate that must leave the rest for what follows.
+func (w Wait) Halved() Wait {
+	w.Timeout /= 2
+	return w
+}
+
 type sighting struct {
 	status Status
 	live   *unstructured.Unstructured
@@ -89,6 +97,7 @@ type board struct {
 	mu      sync.Mutex
 	open    map[object.Key]sighting
 	changed chan struct{}
+	warn    func(key object.Key, warning string)
 }
 
 // For returns when all targets are done, one has failed or the time is up.
@@ -96,6 +105,13 @@ func (w Wait) For(ctx context.Context, targets []Target) error {
 	watching, cancel := context.WithTimeoutCause(ctx, w.Timeout, ErrTimeout)
 	defer cancel()
 	b := &board{open: map[object.Key]sighting{}, changed: make(chan struct{}, 1)}
+	warned := map[string]bool{}
+	b.warn = func(key object.Key, warning string) {
+		if line := key.String() + " " + warning; !warned[line] {
+			warned[line] = true
+			report.Warn(ctx, "%s", line)
+		}
+	}
 	if err := w.watch(watching, b, targets); err != nil {
 		return err
 	}
@@ -184,6 +200,9 @@ func (b *board) record(key object.Key, status Status, live *unstructured.Unstruc
 	defer b.mu.Unlock()
 	if before, open := b.open[key]; !open || before.status.Failed {
 		return
+	}
+	if status.Warning != "" {
+		b.warn(key, status.Warning)
 	}
 	if status.Done {
 		delete(b.open, key)

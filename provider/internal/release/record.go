@@ -105,6 +105,9 @@ func (r *Record) HookRan(hook object.Hook, started time.Time, succeeded bool) {
 	r.helm.Hooks[hook.Index].LastRun = run
 }
 
+// BrokenHooks lists the hooks that Hooks leaves out.
+func (r *Record) BrokenHooks() []render.BrokenHook { return render.BrokenHooks(r.helm) }
+
 // All returns the objects of the hooks and of the manifest.
 func (r *Record) All() []object.Object { return append(object.HookObjects(r.Hooks), r.Objects...) }
 

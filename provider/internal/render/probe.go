@@ -13,7 +13,7 @@ import (
 var (
 	action  = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	nowCall = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[.$\w]+`)
-	apiName = regexp.MustCompile(`["']([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d[a-z0-9]*(?:/[A-Z]\w*)?)["']`)
+	apiName = regexp.MustCompile(`["']([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d[a-z0-9]*(?:/[A-Za-z]\w*)?)["']`)
 )
 
 // ShiftClock makes `now` give a time that differs in every part, so that a second render shows what depends on it.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -69,18 +70,18 @@ func head(content map[string]any) []byte {
 	return data
 }
 
-// Hooks parses a record's hooks.
+// Hooks parses a record's hooks, but for those that BrokenHooks lists.
 func Hooks(record *helmrelease.Release) ([]object.Hook, error) {
 	var hooks []object.Hook
 	for i, stored := range record.Hooks {
-		objects, err := object.Parse([]object.Document{{Source: stored.Path, Text: stored.Manifest}})
-		if err != nil {
+		objects, err := parseHook(stored)
+		if err != nil && !errors.Is(err, object.ErrNoKind) {
 			return nil, err
 		}
 		for _, o := range objects {
-			if o.GetName() == "" && o.GetGenerateName() != "" {
-				// A name that a second attempt can find again.
-				o.SetName(o.GetGenerateName() + object.Digest(record.Name, record.Version, i)[:5])
+			if prefix := o.GetGenerateName(); o.GetName() == "" && prefix != "" {
+				// A name that a second attempt can find again, cut as the API server cuts it.
+				o.SetName(prefix[:min(len(prefix), longestPrefix)] + object.Digest(record.Name, record.Version, i)[:5])
 			}
 			hooks = append(hooks, object.Hook{
 				Object: o, Index: i, Weight: stored.Weight,
@@ -89,6 +90,29 @@ func Hooks(record *helmrelease.Release) ([]object.Hook, error) {
 		}
 	}
 	return hooks, nil
+}
+
+const longestPrefix = 58
+
+// BrokenHook is a hook whose document is no object. Helm finds that out only when it runs the hook.
+type BrokenHook struct {
+	Events []string
+	Fault  error
+}
+
+// BrokenHooks lists those of a record, but for tests, which are never run here.
+func BrokenHooks(record *helmrelease.Release) (broken []BrokenHook) {
+	for _, stored := range record.Hooks {
+		events := texts(stored.Events)
+		if _, err := parseHook(stored); err != nil && !(object.Hook{Events: events}).IsTest() {
+			broken = append(broken, BrokenHook{Events: events, Fault: err})
+		}
+	}
+	return broken
+}
+
+func parseHook(stored *helmrelease.Hook) ([]object.Object, error) {
+	return object.Parse([]object.Document{{Source: stored.Path, Text: stored.Manifest}})
 }
 
 func texts[T ~string](values []T) []string {

@@ -101,6 +101,9 @@ func (r Review) line(step change.Step) string {
 	if !differs {
 		return ""
 	}
+	if spared := step.Merged().Spared; len(spared) > 0 {
+		detail += report.Lines([]string{"but ignoreDrift or an autoscaler keeps " + report.Some(spared, 5) + " as the cluster has it"})
+	}
 	return "~ " + name + detail
 }
 

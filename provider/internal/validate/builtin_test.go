@@ -112,12 +112,12 @@ func TestFaultsNeverQuotePartOfAValue(t *testing.T) {
 	}
 }
 
-func TestDuplicatesFailOnlyWhenCopiesDiffer(t *testing.T) {
+func TestDuplicatesFailOnlyWhenCopiesDifferInAnInstall(t *testing.T) {
 	t.Parallel()
 	pair := func(first, second string) []validate.Fault {
 		other := build(t, configMap, second)
 		other.Source = "templates/b.yaml"
-		return validate.Duplicates([]object.Object{build(t, configMap, first), other})
+		return validate.Duplicates([]object.Object{build(t, configMap, first), other}, true)
 	}
 	assert.Empty(t, pair("", "metadata.namespace=other"))
 	assert.Empty(t, pair("metadata={generateName: a}", "metadata={generateName: a}"))
@@ -125,4 +125,8 @@ func TestDuplicatesFailOnlyWhenCopiesDiffer(t *testing.T) {
 	faults := errorsOf(pair("", "data.key=other"))
 	require.Len(t, faults, 1)
 	assert.Regexp(t, `^templates/b.yaml: ConfigMap default/a: .*templates/a.yaml`, faults[0].String())
+
+	upgrade := validate.Duplicates([]object.Object{build(t, configMap), build(t, configMap, "data.key=other")}, false)
+	require.Len(t, upgrade, 1)
+	assert.True(t, upgrade[0].Warning)
 }

@@ -25,8 +25,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// Check validates a custom resource as the API server does on create, if live is nil, or else on update. Pass live with
-// its managedFields, in o's API version: they tell which of its fields the update will remove.
+// Check validates a custom resource as the API server does on create, if live is nil, or else on update.
+// o is the whole object as it is to be stored.
 func (s *Schema) Check(o object.Object, live *unstructured.Unstructured) []Fault {
 	r := &report{of: o}
 	name := o.GroupVersionKind().Version
@@ -63,15 +63,7 @@ func (c *compiled) checkUpdate(o object.Object, live *unstructured.Unstructured)
 	old := clone(live.Object)
 	old["apiVersion"] = o.GetAPIVersion()
 	c.admit(&report{of: o}, old)
-
-	owners, known := ownersOf(live)
-	faults := c.check(o, owners.applyMap(clone(o.Object), clone(old), c.structure), old)
-	if known {
-		return faults
-	}
-	// Fields that only the live object has may stay or go, so report what is wrong either way.
-	alone := c.check(o, clone(o.Object), old)
-	return slices.DeleteFunc(faults, func(f Fault) bool { return !slices.Contains(alone, f) })
+	return c.check(o, clone(o.Object), old)
 }
 
 // check follows the server's strategy for custom resources, which is not imported because it brings etcd with it.

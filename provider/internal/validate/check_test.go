@@ -48,32 +48,16 @@ func TestCheckRefusesOnlyTheBrokenTwin(t *testing.T) {
 	}
 }
 
-func managedBy(manager, fields string) string {
-	return "metadata.managedFields=[{manager: " + manager + `, operation: Apply, fieldsType: FieldsV1, fieldsV1: {"f:spec": ` + fields + "}}]"
-}
-
 func TestUpdateRefusesOnlyTheBrokenTwin(t *testing.T) {
 	t.Parallel()
 	s := schemaOf(t)
-	owned := managedBy("helm", `{"f:id": {}, "f:source": {"f:git": {}}, "f:routes": {'k:{"name":"a"}': {}, 'k:{"name":"b"}': {}}}`)
 	for _, c := range widgetChanges {
 		t.Run(c.name, func(t *testing.T) {
-			live := build(t, c.base, c.before, owned)
+			live := build(t, c.base, c.before)
 			c.verify(t, func(o object.Object) []validate.Fault { return s.Check(o, live.Unstructured) })
-			assert.Equal(t, build(t, c.base, c.before, owned), live)
+			assert.Equal(t, build(t, c.base, c.before), live)
 		})
 	}
-}
-
-func TestUpdateKeepsFieldsThatTheChartDidNotSet(t *testing.T) {
-	t.Parallel()
-	check := func(owner string) []validate.Fault {
-		return schemaOf(t).Check(build(t, widget), build(t, widget, "spec.id=a", owner).Unstructured)
-	}
-	assert.Empty(t, check(managedBy("operator", `{"f:id": {}}`)))
-	assert.Empty(t, check(managedBy("helm", `{"f:size": {}}`)), "a webhook set it")
-	assert.Empty(t, check(""), "its owner is unknown")
-	assert.NotEmpty(t, check(managedBy("helm", `{"f:id": {}}`)))
 }
 
 func TestUpdateForgivesOnlyUnchangedInvalidValues(t *testing.T) {

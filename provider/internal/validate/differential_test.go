@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
@@ -18,10 +19,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 	"github.com/helmchain/pulumi-helmchain/tests/testcluster"
@@ -78,9 +79,9 @@ func TestValidatorAgreesWithAPIServer(t *testing.T) {
 			live := s.apply(t, applied)
 			for edits, valid := range map[string]bool{c.good: true, c.bad: false} {
 				o := build(t, c.base, edits, rename)
-				err := s.update(t, o, applied)
+				err := s.update(t, o, applied, live)
 				assert.Equal(t, valid, err == nil, "%s: %s: %v", c.name, edits, err)
-				_ = agree(t, o, s.faults(o, applied.Unstructured, live), err)
+				_ = agree(t, o, s.faults(o, &applied, live), err)
 			}
 		}
 	})
@@ -93,7 +94,7 @@ func TestValidatorAgreesWithAPIServer(t *testing.T) {
 		applied := build(t, widget, fullWidget, "metadata.name=updated")
 		live := s.apply(t, applied)
 		forMutants(t, applied, func(o object.Object) error {
-			return agree(t, o, s.faults(o, nil, live), s.update(t, o, applied))
+			return agree(t, o, s.faults(o, &applied, live), s.update(t, o, applied, live))
 		})
 	})
 	t.Run("mutant CRDs", func(t *testing.T) {
@@ -202,14 +203,23 @@ func startServer(t *testing.T) server {
 }
 
 // faults runs the checks that a preview would.
-func (s server) faults(o object.Object, applied, live *unstructured.Unstructured) []validate.Fault {
+func (s server) faults(o object.Object, applied *object.Object, live *unstructured.Unstructured) []validate.Fault {
+	next := o
+	var before *unstructured.Unstructured
+	if applied != nil {
+		next, before = merged(o, *applied, live), applied.Unstructured
+	}
 	switch {
 	case o.Kind() == object.CRD:
-		return append(validate.CRD(o), validate.CRDChange(o, live)...)
+		return append(validate.CRD(o), validate.CRDChange(next, live)...)
 	case object.BuiltIn(o.Kind().Group):
-		return append(validate.BuiltIn(o), validate.Immutable(o, applied, live)...)
+		return append(validate.BuiltIn(o), validate.Immutable(next, before, live)...)
 	}
-	return s.schema.Check(o, live)
+	return s.schema.Check(next, live)
+}
+
+func merged(o, applied object.Object, live *unstructured.Unstructured) object.Object {
+	return merge.Merge(merge.Input{Wanted: o, Before: []object.Object{applied}, Live: live}).Object
 }
 
 func (s server) resource(o object.Object) dynamic.ResourceInterface {
@@ -234,18 +244,9 @@ func (s server) apply(t *testing.T, o object.Object) *unstructured.Unstructured 
 	return live
 }
 
-// update tries a server-side apply, then a patch as Helm 3 would. The first is stricter: it refuses unknown fields, and a
-// map or list that has become empty.
-func (s server) update(t *testing.T, o, applied object.Object) error {
-	options := metav1.ApplyOptions{FieldManager: "helm", Force: true, DryRun: dryRun}
-	if _, err := s.resource(o).Apply(t.Context(), o.GetName(), o.Unstructured, options); err == nil {
-		return nil
-	}
-	before, err := applied.MarshalJSON()
-	require.NoError(t, err)
-	after, err := o.MarshalJSON()
-	require.NoError(t, err)
-	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(before, after, before)
+// update sends the patch that an upgrade would.
+func (s server) update(t *testing.T, o, applied object.Object, live *unstructured.Unstructured) error {
+	patch, err := json.Marshal(merge.Patch(live.Object, merged(o, applied, live).Object))
 	require.NoError(t, err)
 	_, err = s.resource(o).Patch(t.Context(), o.GetName(), types.MergePatchType, patch, metav1.PatchOptions{DryRun: dryRun})
 	return err

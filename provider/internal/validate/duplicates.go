@@ -6,8 +6,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// Duplicates reports each object whose key an earlier one has: an identical copy is a warning, any other an error.
-func Duplicates(objects []object.Object) []Fault {
+// Duplicates reports each object whose key an earlier one has. As in Helm, an upgrade lets the last copy win,
+// and an install fails on one that differs.
+func Duplicates(objects []object.Object, install bool) []Fault {
 	var faults []Fault
 	seen := make(map[object.Key]object.Object, len(objects))
 	for _, o := range objects {
@@ -21,10 +22,13 @@ func Duplicates(objects []object.Object) []Fault {
 			continue
 		}
 		r := &report{of: o}
-		if reflect.DeepEqual(first.Object, o.Object) {
+		switch {
+		case reflect.DeepEqual(first.Object, o.Object):
 			r.warn("", "is also defined, identically, in %s", first.Source)
-		} else {
+		case install:
 			r.fail("", "is also defined, differently, in %s; remove or rename one of them", first.Source)
+		default:
+			r.warn("", "is also defined, differently, in %s; this last copy wins, and a new install would fail", first.Source)
 		}
 		faults = append(faults, r.faults...)
 	}

@@ -105,3 +105,6 @@ func compile(crd *unstructured.Unstructured, definition map[string]any) (*compil
 		replicasPath: text(definition, "subresources.scale.specReplicasPath"),
 	}, nil
 }
+
+// CRD names the definition that the schema is from.
+func (s *Schema) CRD() object.Key { return object.Key{GroupKind: object.CRD, Name: s.name} }

@@ -22,10 +22,11 @@ import (
 const (
 	leaseDuration = 15 * time.Second
 	renewEvery    = 3 * time.Second
-	// A holder that can't renew stops this long after it last did, before anyone else may start.
+	// A holder that can't renew may go on for this long after it last did, before anyone else may start.
 	holdWithoutRenewal = 12 * time.Second
-	// Clocks are trusted only this far. A younger lease must be seen to stand still.
-	clockSkew = time.Minute
+	// After that it goes on only while it sees, at least this often, that the lease is still its own.
+	// Whoever takes a lease over waits this long, so the two are never at work together.
+	handover  = 3 * time.Second
 	lookEvery = 500 * time.Millisecond
 )
 
@@ -35,7 +36,10 @@ var ErrLockLost = errors.New("the lock on the release was lost")
 type lock struct {
 	leases       coordination.LeaseInterface
 	name, holder string
-	held         *coordinationv1.Lease
+	// held is the lease as it was last written.
+	held *coordinationv1.Lease
+	// atWork reports whether the release's records say that an operation is under way.
+	atWork func(context.Context) bool
 }
 
 // Lock takes the release's Lease, waiting up to patience for a live holder. who names the operation to others.
@@ -45,6 +49,10 @@ func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (lo
 	l := &lock{
 		leases: s.Writer.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
 		holder: fmt.Sprintf("%s on %s, process %d (%s)", who, host, os.Getpid(), rand.Text()[:6]),
+		atWork: func(ctx context.Context) bool {
+			history, err := s.History(ctx)
+			return err != nil || history.Latest().Busy()
+		},
 	}
 	switch err := l.acquire(ctx, max(patience, leaseDuration+renewEvery)); {
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
@@ -52,6 +60,10 @@ func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (lo
 		return ctx, func() {}, nil
 	case apierrors.IsForbidden(err):
 		report.Warn(ctx, "going on without a lock, since these credentials can't write Leases in namespace %s", s.Release.Namespace)
+		return ctx, func() {}, nil
+	case kube.WebhookDown(err):
+		// The update may be the very one that mends the webhook.
+		report.Warn(ctx, "going on without a lock, since a webhook that covers Leases is not answering")
 		return ctx, func() {}, nil
 	case apierrors.IsNotFound(err):
 		return nil, nil, fmt.Errorf("namespace %s doesn't exist: create it first, or set createNamespace", s.Release.Namespace)
@@ -103,36 +115,42 @@ func (l *lock) spec() coordinationv1.LeaseSpec {
 	}
 }
 
-func (l *lock) acquire(ctx context.Context, patience time.Duration) (err error) {
+// acquire compares no clocks: a lease has run out only once it was seen to stand still.
+func (l *lock) acquire(ctx context.Context, patience time.Duration) error {
 	var seen *coordinationv1.Lease
 	var stillSince time.Time
 	for deadline := time.Now().Add(patience); ; {
-		var lease *coordinationv1.Lease
+		var refusal error
 		if seen == nil {
-			l.held, err = l.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.name}, Spec: l.spec()}, metav1.CreateOptions{})
-			if !apierrors.IsAlreadyExists(err) {
-				return err
+			l.held, refusal = l.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.name}, Spec: l.spec()}, metav1.CreateOptions{})
+			if !apierrors.IsAlreadyExists(refusal) && !kube.WebhookDown(refusal) {
+				return refusal
 			}
 		}
-		if lease, err = l.leases.Get(ctx, l.name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+		lease, err := l.leases.Get(ctx, l.name, metav1.GetOptions{})
+		switch {
+		case kube.WebhookDown(refusal) && (err != nil || !l.atWork(ctx)):
+			return refusal
+		case apierrors.IsNotFound(err):
 			seen = nil
 			continue
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		holder, first := holderOf(lease), seen == nil || holderOf(seen) != holderOf(lease)
 		if seen == nil || seen.ResourceVersion != lease.ResourceVersion {
 			seen, stillSince = lease, time.Now()
 		}
-		if holder == "" || holder == l.holder || expired(lease, stillSince) {
-			lease = lease.DeepCopy()
-			lease.Spec = l.spec()
-			if l.held, err = l.leases.Update(ctx, lease, metav1.UpdateOptions{}); !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+		if holder == "" || holder == l.holder || time.Since(stillSince) > durationOf(lease) {
+			switch err := l.takeOver(ctx, lease); {
+			case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+				continue
+			case !kube.WebhookDown(err) || time.Now().After(deadline) || !l.atWork(ctx):
 				return err
 			}
-			continue
-		}
-		if time.Now().After(deadline) {
+			// The holder can't renew it either, and so gets its time again.
+			stillSince = time.Now()
+		} else if time.Now().After(deadline) {
 			return fmt.Errorf("it is still locked by %s after %s", holder, patience)
 		}
 		if first {
@@ -144,48 +162,82 @@ func (l *lock) acquire(ctx context.Context, patience time.Duration) (err error) 
 	}
 }
 
-func expired(lease *coordinationv1.Lease, stillSince time.Time) bool {
-	duration := leaseDuration
+func durationOf(lease *coordinationv1.Lease) time.Duration {
 	if seconds := lease.Spec.LeaseDurationSeconds; seconds != nil {
-		duration = time.Duration(*seconds) * time.Second
+		return time.Duration(*seconds) * time.Second
 	}
-	return time.Since(stillSince) > duration || lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) > duration+clockSkew
+	return leaseDuration
 }
 
-// keep renews the lease until ctx ends, or returns why it can't.
-func (l *lock) keep(ctx context.Context) error {
-	for renewed, pause := time.Now(), renewEvery; kube.Sleep(ctx, pause) == nil; {
-		started := time.Now()
-		attempt, cancel := context.WithDeadline(ctx, renewed.Add(holdWithoutRenewal))
-		final, err := l.renew(attempt)
-		cancel()
-		switch {
-		case err == nil:
-			renewed, pause = started, renewEvery
-		case final || time.Since(renewed) >= holdWithoutRenewal:
-			return err
-		default:
-			pause = lookEvery
-		}
+func (l *lock) takeOver(ctx context.Context, lease *coordinationv1.Lease) error {
+	if err := l.write(ctx, lease); err != nil || holderOf(lease) == "" {
+		return err
 	}
-	return nil
+	return kube.Sleep(ctx, handover)
 }
 
-func (l *lock) renew(ctx context.Context) (final bool, err error) {
-	lease, err := l.leases.Get(ctx, l.name, metav1.GetOptions{})
-	switch {
-	case apierrors.IsNotFound(err):
-		return true, fmt.Errorf("the Lease %s was deleted", l.name)
-	case err != nil:
-		return false, err
-	case holderOf(lease) != l.holder:
-		return true, fmt.Errorf("the Lease %s is now held by %s", l.name, holderOf(lease))
-	}
+func (l *lock) write(ctx context.Context, lease *coordinationv1.Lease) error {
+	lease = lease.DeepCopy()
 	lease.Spec = l.spec()
-	if lease, err = l.leases.Update(ctx, lease, metav1.UpdateOptions{}); err == nil {
+	lease, err := l.leases.Update(ctx, lease, metav1.UpdateOptions{})
+	if err == nil {
 		l.held = lease
 	}
-	return false, err
+	return err
+}
+
+// keep renews the lease until ctx ends, or returns why it is no longer ours.
+// A renewal may hang in a webhook, perhaps the chart's own while it starts, so the lease is read meanwhile.
+func (l *lock) keep(ctx context.Context) error {
+	type renewal struct {
+		started time.Time
+		err     error
+	}
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	renewals, renewing := make(chan renewal, 1), false
+	safeUntil := time.Now().Add(holdWithoutRenewal - handover)
+	for pause := renewEvery; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case done := <-renewals:
+			if renewing = false; done.err == nil {
+				safeUntil, pause = done.started.Add(holdWithoutRenewal), renewEvery
+			}
+			continue
+		case <-time.After(pause):
+		}
+		started := time.Now()
+		lease, final, err := l.confirm(ctx, safeUntil)
+		if pause = lookEvery; final || err != nil && time.Now().Add(pause).After(safeUntil) {
+			return err
+		} else if err != nil {
+			continue
+		}
+		if confirmed := started.Add(handover); confirmed.After(safeUntil) {
+			safeUntil = confirmed
+		}
+		if !renewing {
+			renewing = true
+			writing.Go(func() { renewals <- renewal{started, l.write(ctx, lease)} })
+		}
+	}
+}
+
+// confirm reads the lease, and fails unless it is ours. A final failure is one that another try won't change.
+func (l *lock) confirm(ctx context.Context, deadline time.Time) (lease *coordinationv1.Lease, final bool, err error) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	switch lease, err = l.leases.Get(ctx, l.name, metav1.GetOptions{}); {
+	case apierrors.IsNotFound(err):
+		return nil, true, fmt.Errorf("the Lease %s was deleted", l.name)
+	case err == nil && holderOf(lease) != l.holder:
+		return nil, true, fmt.Errorf("the Lease %s is now held by %s", l.name, holderOf(lease))
+	}
+	return lease, false, err
 }
 
 // release deletes the lease if it is still ours. If that fails, it expires.

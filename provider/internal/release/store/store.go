@@ -70,7 +70,26 @@ func (s Store) LabelRevision(ctx context.Context, revision int, changes release.
 	if err == nil {
 		_, err = s.heads().Patch(ctx, s.Key(revision), types.MergePatchType, patch, metav1.PatchOptions{})
 	}
+	if apierrors.IsForbidden(err) {
+		err = s.relabel(ctx, revision, changes)
+	}
 	return s.writing(revision, err)
+}
+
+// relabel changes labels with the rights that Helm needs, which don't include patching.
+func (s Store) relabel(ctx context.Context, revision int, changes release.Labels) error {
+	records := s.Writer.Resource(s.API(), s.Release.Namespace)
+	stored, err := records.Get(ctx, s.Key(revision), metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	labels := release.Labels(stored.GetLabels())
+	labels.Apply(changes)
+	stored.SetLabels(labels)
+	// Like the patch and Helm's own updates, this doesn't depend on the version, so a repeated request does no harm.
+	stored.SetResourceVersion("")
+	_, err = records.Update(ctx, stored, metav1.UpdateOptions{})
+	return err
 }
 
 // Delete removes records, in the order given.

@@ -1,0 +1,114 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Relaxed marks a webhook configuration that is, for a moment, more lenient than the chart has it.
+const Relaxed = "helmchain/relaxed"
+
+// update makes a step one that changes its object in place.
+func (p *planner) update(step Step, why string) Step {
+	live := step.Live.Object
+	step.merging = merge.Input{Exempt: p.Policy.IgnoreDrift.For(step.Key()), Autoscaled: p.isAutoscaled(step.Key())}
+	for i, revision := range p.InEffect {
+		before, has := p.manifests[i][step.Key()]
+		// An earlier try of this very revision may not have got as far as an object that was there before it.
+		unwritten := revision.Number == p.Target.Number && (!p.owns(live) || revision.Existed[step.Key()])
+		if has && !revision.NamesOnly && !unwritten {
+			step.merging.Before = append(step.merging.Before, before)
+		}
+	}
+	if len(step.merging.Before) == 0 || live.GetAnnotations()[Relaxed] != "" {
+		step.merging.Inherits = managed.Helm
+		if p.Policy.TakeOwnership {
+			step.merging.Inherits |= managed.Pulumi
+		}
+	}
+	return step.with(Update, "%s", why)
+}
+
+// Merged returns the object as a step that writes it will leave it. For an update, the step must have seen it whole.
+func (s Step) Merged() merge.Result {
+	if len(s.Paths) > 0 {
+		return merge.Result{Object: s.Object}
+	}
+	in := s.merging
+	if in.Wanted = s.Object; s.Action == Update {
+		in.Live = s.Live.Whole()
+	}
+	result := merge.Merge(in)
+	if owner, stamped := object.OwnerOf(s.Object); stamped {
+		// No exemption keeps an object from saying whose it is.
+		result.Object = owner.Stamp(result.Object)
+	}
+	return result
+}
+
+// IsWritten reports that the live object has all that the step would write, as it does if our own request to create it
+// arrived and only the answer was lost.
+func (s Step) IsWritten() bool {
+	return drift.Covers(merge.Merge(merge.Input{Wanted: s.Object}).Object.Object, s.Live.content())
+}
+
+// DropsReplicas reports an update that would take an object's count of replicas back to its default.
+func (s Step) DropsReplicas() bool {
+	_, counted := replicasOf(s.Live.content())
+	if _, set := replicasOf(s.Object.Object); s.Action != Update || !counted || set {
+		return false
+	}
+	_, stays := replicasOf(s.Merged().Object.Object)
+	return !stays
+}
+
+func replicasOf(content map[string]any) (count int64, set bool) {
+	count, set = object.Field[any](content, "spec", "replicas").(int64)
+	return count, set
+}
+
+// isAutoscaled reports an object that an autoscaler of the chart, or one that stays in the cluster, is aimed at.
+func (p *planner) isAutoscaled(key object.Key) bool {
+	return p.autoscaled[key] || slices.Contains(p.UnlistedAutoscalers, key.Namespace)
+}
+
+func (p *planner) findAutoscaled() map[object.Key]bool {
+	// One that the release has had is as the target says, or else is about to go.
+	others := slices.DeleteFunc(slices.Clone(p.Autoscalers), func(o object.Object) bool { return p.owns(o) })
+	targets := map[object.Key]bool{}
+	for _, o := range slices.Concat(p.Target.Objects, others) {
+		reference := object.Field[map[string]any](o.Object, "spec", "scaleTargetRef")
+		if reference == nil {
+			continue
+		}
+		// Custom autoscalers let the kind default.
+		kind := schema.FromAPIVersionAndKind(cmp.Or(object.Field[string](reference, "apiVersion"), "apps/v1"),
+			cmp.Or(object.Field[string](reference, "kind"), object.Deployment.Kind))
+		targets[object.Key{GroupKind: kind.GroupKind(), Namespace: o.GetNamespace(), Name: object.Field[string](reference, "name")}] = true
+	}
+	return targets
+}
+
+// scaling notes the loss in an update that scales down a StatefulSet whose claims go with their pods.
+func scaling(update Step) Step {
+	if update.Kind() != object.StatefulSet || update.Live.Whole() == nil {
+		return update
+	}
+	merged := update.Merged().Object.Object
+	now, _ := replicasOf(update.Live.content())
+	replicas, set := replicasOf(merged)
+	if !set {
+		replicas = 1
+	}
+	if update.LosesData = replicas < now && deletesClaims(merged, "whenScaled"); update.LosesData {
+		update.Reason = "it is scaled down, and its retention policy deletes the claims of the pods that go"
+	}
+	return update
+}

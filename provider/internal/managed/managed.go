@@ -1,0 +1,146 @@
+// Package managed reads managedFields, to say who wrote each field of a live object. It is pure.
+package managed
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Writer is a set of sorts of field manager.
+type Writer int
+
+// The sorts of field manager.
+const (
+	// Helm is the Helm CLI or this provider, which write under one name.
+	Helm Writer = 1 << iota
+	// Pulumi is pulumi-kubernetes.
+	Pulumi
+	// Person is a tool that people work by hand.
+	Person
+	// Autoscaler is a controller that wrote through the scale subresource.
+	Autoscaler
+	// Controller is any other.
+	Controller
+)
+
+// handTools are the field managers, by prefix, that stand for a person.
+var handTools = []string{"kubectl", "k9s", "kubecolor", "headlamp", "dashboard", "node-fetch", "mozilla", "curl", "oc-"}
+
+func writerOf(manager, subresource string) Writer {
+	startsWith := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(manager)+"-", prefix) }
+	switch {
+	case slices.ContainsFunc(handTools, startsWith):
+		return Person
+	case subresource == "scale":
+		return Autoscaler
+	case subresource != "":
+		return Controller
+	case manager == object.FieldManager:
+		return Helm
+	case startsWith("pulumi-kubernetes"), startsWith("pulumi-resource-kubernetes"):
+		return Pulumi
+	}
+	return Controller
+}
+
+type owner struct {
+	writer Writer
+	fields map[string]any
+}
+
+// Owners is each manager's part of managedFields, from some path down.
+type Owners []owner
+
+// Of returns the owners of a whole object.
+func Of(live *unstructured.Unstructured) Owners {
+	var all Owners
+	for _, entry := range object.Items(live.Object, "metadata", "managedFields") {
+		writer := writerOf(object.Field[string](entry, "manager"), object.Field[string](entry, "subresource"))
+		all = append(all, owner{writer, object.Field[map[string]any](entry, "fieldsV1")})
+	}
+	return all
+}
+
+// Field returns the owners of a map's field. Whoever owns a value as a whole owns its parts.
+func (all Owners) Field(name string) Owners {
+	return all.below(func(step string) bool { return step == "f:"+name })
+}
+
+// Item returns the owners of an item of the live list.
+func (all Owners) Item(live any) Owners {
+	fields, _ := live.(map[string]any)
+	return all.below(func(step string) bool {
+		if text, ok := strings.CutPrefix(step, "v:"); ok {
+			var value any
+			return fields == nil && json.Unmarshal([]byte(text), &value) == nil && value == live
+		}
+		key := itemKey(step)
+		for name, value := range key {
+			if fields[name] != nil && fields[name] != value {
+				return false
+			}
+		}
+		return key != nil
+	})
+}
+
+func (all Owners) below(matches func(step string) bool) Owners {
+	if all.IsAtomic() {
+		return all
+	}
+	var inner Owners
+	for _, o := range all {
+		for step, fields := range o.fields {
+			if matches(step) {
+				below, _ := fields.(map[string]any)
+				inner = append(inner, owner{o.writer, below})
+			}
+		}
+	}
+	return inner
+}
+
+func itemKey(step string) (key map[string]any) {
+	if text, ok := strings.CutPrefix(step, "k:"); ok {
+		_ = json.Unmarshal([]byte(text), &key) // The API server wrote it.
+	}
+	return key
+}
+
+// ListKeys returns the fields that identify a list's items, or nil if it has none.
+func (all Owners) ListKeys() []string {
+	for _, o := range all {
+		for step := range o.fields {
+			if key := itemKey(step); key != nil {
+				return slices.Collect(maps.Keys(key))
+			}
+		}
+	}
+	return nil
+}
+
+// IsSet reports a list of scalars that are owned one by one.
+func (all Owners) IsSet() bool {
+	return slices.ContainsFunc(all, func(o owner) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(o.fields)), func(step string) bool { return strings.HasPrefix(step, "v:") })
+	})
+}
+
+// IsAtomic reports a value that is owned as a whole.
+func (all Owners) IsAtomic() bool {
+	return len(all) > 0 && !slices.ContainsFunc(all, func(o owner) bool { return len(o.fields) > 0 })
+}
+
+// Include reports whether one of the writers owns the value, or a part of it.
+func (all Owners) Include(writers Writer) bool {
+	return slices.ContainsFunc(all, func(o owner) bool { return o.writer&writers != 0 })
+}
+
+// AreOnly reports that some of the writers own the value, and nobody else owns any of it.
+func (all Owners) AreOnly(writers Writer) bool { return len(all) > 0 && !all.Include(^writers) }
