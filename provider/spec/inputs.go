@@ -99,7 +99,7 @@ func (in *Inputs) Fields() []Field {
 			Doc: "Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed.",
 		},
 
-		{Name: "ignoreDrift", Into: &in.Policy.IgnoreDrift, Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster `pulumi refresh` leaves alone."},
+		{Name: "ignoreDrift", Into: &in.Policy.IgnoreDrift, Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone."},
 		flag("takeOwnership", &in.Policy.TakeOwnership, "Adopt a release of this name, and objects of this chart, that something else made."),
 		flag("allowDestructiveReplace", &in.AllowDestructiveReplace,
 			"Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data."),

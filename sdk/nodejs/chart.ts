@@ -164,7 +164,7 @@ export interface ChartArgs {
      */
     expectedCrds?: pulumi.Input<pulumi.Input<pulumi.asset.Asset | pulumi.asset.Archive>[] | undefined>;
     /**
-     * Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+     * Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
      */
     ignoreDrift?: pulumi.Input<pulumi.Input<inputs.DriftRuleArgs>[] | undefined>;
     /**

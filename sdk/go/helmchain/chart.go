@@ -75,7 +75,7 @@ type chartArgs struct {
 	ExpectedApis []string `pulumi:"expectedApis"`
 	// Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
 	ExpectedCrds []pulumi.AssetOrArchive `pulumi:"expectedCrds"`
-	// Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift []DriftRule `pulumi:"ignoreDrift"`
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
 	Keyring pulumi.AssetOrArchive `pulumi:"keyring"`
@@ -143,7 +143,7 @@ type ChartArgs struct {
 	ExpectedApis pulumi.StringArrayInput
 	// Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
 	ExpectedCrds pulumi.AssetOrArchiveArrayInput
-	// Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift DriftRuleArrayInput
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
 	Keyring pulumi.AssetOrArchiveInput

@@ -68,7 +68,7 @@ class ChartArgs:
         :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
-        :param pulumi.Input[Sequence[pulumi.Input['DriftRuleArgs']]] ignore_drift: Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['DriftRuleArgs']]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.
@@ -290,7 +290,7 @@ class ChartArgs:
     @pulumi.getter(name="ignoreDrift")
     def ignore_drift(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['DriftRuleArgs']]]]:
         """
-        Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+        Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         """
         return pulumi.get(self, "ignore_drift")
 
@@ -594,7 +594,7 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]] ignore_drift: Objects or fields whose changes in the cluster `pulumi refresh` leaves alone. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.

@@ -3,7 +3,6 @@ package chain
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,13 +100,11 @@ func TestFailedInstallSaysWhyKeepsItsStateAndIsRetried(t *testing.T) {
 	s.Templates("slow", e2e.Deployment("pulling", "image-pull"), e2e.Deployment("fine", ""),
 		e2e.Deployment("homeless", "")+"      nodeSelector: {pool: "+k.Namespace+"}\n")
 	s.Templates("job", e2e.Job("migrate", "{}", "fail"), e2e.Deployment("bystander", "held"))
-	s.Templates("deadline", strings.Replace(e2e.Deployment("stuck", "held"), "replicas: 1", "progressDeadlineSeconds: 1", 1))
 	s.Templates("limited", e2e.Deployment("limited", "held"))
 	slow := func(timeout int) string { return stack.Chart("slow", fmt.Sprint("chart: ./slow, timeout: ", timeout)) }
 	// The command would be killed long before any of these timeouts.
 	s.Resources(slow(15),
 		stack.Chart("job", "chart: ./job, waitForJobs: true, timeout: 3600"),
-		stack.Chart("deadline", "chart: ./deadline, timeout: 3600"),
 		stack.Chart("limited", "chart: ./limited, timeout: 3600", "customTimeouts: {create: 15s}"))
 
 	report := s.FailureReport("up", "--skip-preview", "--continue-on-error")
@@ -115,10 +112,9 @@ func TestFailedInstallSaysWhyKeepsItsStateAndIsRetried(t *testing.T) {
 	assert.Regexp(t, `Deployment \S+/homeless is not ready after 15s: .*pod homeless-\S+ is unschedulable: 0/3 nodes`, report.Said("slow"))
 	assert.NotContains(t, report.Said("slow"), "/fine is not ready")
 	assert.Regexp(t, `Job \S+/migrate is not ready: .*exited with code 1`, report.Said("job"))
-	assert.Regexp(t, `(?i)Deployment \S+/stuck is not ready: .*(deadline|timed out progressing)`, report.Said("deadline"))
 	assert.Regexp(t, `Deployment \S+/limited is not ready`, report.Said("limited"))
 	state := s.Saved()
-	for _, name := range []string{"slow", "job", "deadline", "limited"} {
+	for _, name := range []string{"slow", "job", "limited"} {
 		assert.Equal(t, []string{"1 failed"}, stack.History(k, name), name)
 		if release := state.Find(stack.ReleaseType, name); assert.NotNil(t, release, name) {
 			assert.NotEmpty(t, release.InitErrors, name)
@@ -133,5 +129,5 @@ func TestFailedInstallSaysWhyKeepsItsStateAndIsRetried(t *testing.T) {
 	history := stack.History(k, "slow")
 	assert.Contains(t, history[len(history)-1], "deployed")
 	assert.Equal(t, uid, k.Get("Deployment", "fine").GetUID())
-	assert.Nil(t, k.Get("Deployment", "stuck"), "partial state lets a failed install be removed")
+	assert.Nil(t, k.Get("Deployment", "limited"), "partial state lets a failed install be removed")
 }

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,19 +66,18 @@ func TestAChartThatIsIgnoredOrNotTargetedStaysAsItIs(t *testing.T) {
 func TestAnImmutableFieldMayChangeIfAHookDeletesTheObject(t *testing.T) {
 	k, s := shared.New(t)
 	frozen := e2e.ConfigMap("frozen", "{a: '{{ .Values.a }}'}") + "immutable: true\n"
-	clearing := strings.Replace(hook("pre-upgrade", "held"), "name: main,", "name: main, args: [{{ .Values.verb }}, configmap/frozen],", 1)
-	s.Chart("app", templates(frozen, clearing))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: old, verb: get}"})
+	s.Chart("app", templates(frozen, when(".Values.hook", hook("pre-upgrade", "held"))))
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: old}"})
 	s.Must(up...)
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new, verb: get}"})
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new}"})
 	assert.Contains(t, s.Fails("preview"), "ConfigMap "+k.Namespace+"/frozen: data")
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new, verb: delete}"})
+	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new, hook: true}"})
 	run := s.Start(up...)
 	untilStarted(t, k, run, "app-pre-upgrade")
 	k.Delete("ConfigMap", "frozen")
 	k.Release(k.Namespace, "app-pre-upgrade")
-	assert.Contains(t, run.Succeeds(), "unless a hook deletes it first")
+	assert.Contains(t, run.Succeeds(), "changes or deletes ConfigMap "+k.Namespace+"/frozen first")
 	assert.Equal(t, "new", field(k, "ConfigMap", "frozen", ".data.a"))
 }
