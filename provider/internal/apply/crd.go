@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
@@ -29,6 +31,10 @@ func (a *Applier) writeFolder(ctx context.Context, steps []change.Step) error {
 	if err := kube.Each(ctx, steps, func(i int, step change.Step) error {
 		done, err := a.put(ctx, putting{doing: "applying", step: step, live: now[step.Key()]})
 		switch {
+		case apierrors.IsForbidden(err) && a.isServed(ctx, step.Object):
+			// Helm never changes what crds/ has installed, so a role that is enough for it may not either.
+			report.Warn(ctx, "leaving %s as it is, which may be older than the chart's copy: %v", step.Key(), err)
+			return nil
 		case err != nil:
 		case done.step.Action == change.Create || done.step.Action == change.Update:
 			awaited[i] = step.Object
@@ -45,12 +51,16 @@ func (a *Applier) writeFolder(ctx context.Context, steps []change.Step) error {
 // unlessServed returns the live form of a CRD that we left alone, if its kind is not served yet:
 // another release may have only just created it, with versions other than ours.
 func (a *Applier) unlessServed(ctx context.Context, crd object.Object) (object.Object, error) {
-	catalog, err := a.Cluster.Catalog(ctx)
-	if err != nil || crd.Kind() != object.CRD || len(catalog.Versions(object.DefinedKind(crd))) > 0 {
-		return object.Object{}, err
+	if crd.Kind() != object.CRD || a.isServed(ctx, crd) {
+		return object.Object{}, nil
 	}
 	stored, err := a.Cluster.Get(ctx, crd.Key(), "v1")
 	return object.Object{Unstructured: stored}, err
+}
+
+func (a *Applier) isServed(ctx context.Context, crd object.Object) bool {
+	catalog, err := a.Cluster.Catalog(ctx)
+	return err == nil && len(catalog.Versions(object.DefinedKind(crd))) > 0
 }
 
 // established waits until the CRDs among objects are in discovery. It doesn't wait for one that the server has put off,

@@ -168,7 +168,7 @@ func (a *Applier) annotate(ctx context.Context, step change.Step) error {
 	_, err = a.Writer.Heads(api, step.GetNamespace()).Patch(ctx, step.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
 	if apierrors.IsForbidden(err) {
 		// Helm needs no such right, and the object itself is as it should be.
-		report.Warn(ctx, "%s could not be annotated, so the next release that wants it may need takeOwnership: %v", step.Key(), err)
+		report.Warn(ctx, "%s could not be annotated for the releases that come after this one: %v", step.Key(), err)
 	} else if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("annotating %s: %w", step.Key(), err)
 	}
@@ -181,13 +181,25 @@ func (a *Applier) gone(ctx context.Context, stage string, deleted []change.Step)
 	if err != nil {
 		return err
 	}
-	var targets []ready.Target
+	var targets, lingering []ready.Target
 	for _, step := range deleted {
-		if _, remains := now[step.Key()]; remains && len(step.HeldBy) > 0 {
+		target := ready.Gone(step.Key(), versionOf(step), string(step.Live.Object.GetUID()))
+		switch _, remains := now[step.Key()]; {
+		case !remains:
+		case len(step.HeldBy) > 0:
 			report.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), report.Some(step.HeldBy, 3))
-		} else if remains {
-			targets = append(targets, ready.Gone(step.Key(), versionOf(step), string(step.Live.Object.GetUID())))
+		case step.MayLinger:
+			lingering = append(lingering, target)
+		default:
+			targets = append(targets, target)
 		}
 	}
-	return a.wait(stage, "gone").For(ctx, targets)
+	if err := a.wait(stage, "gone").For(ctx, targets); err != nil {
+		return err
+	}
+	if err = a.wait(stage, "gone").For(ctx, lingering); errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {
+		report.Warn(ctx, "%v\nKubernetes finishes the deletion once no pod uses it", err)
+		return nil
+	}
+	return err
 }

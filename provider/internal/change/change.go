@@ -44,8 +44,10 @@ type Step struct {
 	Contents []object.Key
 	// Adopts says that the object was someone else's.
 	Adopts bool
-	// HeldBy lists the finished pods of others that keep a deleted claim from going. Such a deletion is not waited for.
-	HeldBy []object.Key
+	// MayLinger says that a deletion which doesn't finish in time is no failure. If HeldBy lists the finished pods
+	// that keep it from finishing, it is not waited for.
+	MayLinger bool
+	HeldBy    []object.Key
 	// Paths lists the drifted fields of a repair.
 	Paths []string
 	// Annotations are set on an object that is otherwise kept as it is.
@@ -184,6 +186,7 @@ func (s Step) Loss() string {
 func (s Step) Replan(live Live) Step {
 	again := s.decide(live)
 	again.decide = s.decide
+	again.MayLinger = s.MayLinger
 	again.HeldBy = s.HeldBy
 	if again.Irreplaceable() && !s.Irreplaceable() && s.Live.exists() {
 		return again.kept("it has changed since the plan was made, and deleting it now would lose data").warning()

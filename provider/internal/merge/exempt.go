@@ -46,10 +46,8 @@ func (m *merger) isTouched(n node) bool {
 }
 
 func (m *merger) spareFields(n node, merged, live map[string]any) map[string]any {
-	names := maps.Clone(live)
-	maps.Copy(names, merged)
 	spared := maps.Clone(merged)
-	for name := range names {
+	for name := range namesOf(merged, live) {
 		if value := m.spare(n.field(name)); value != nil {
 			spared[name] = value
 		} else if merged[name] != nil {

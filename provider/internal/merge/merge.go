@@ -91,7 +91,7 @@ func (m *merger) value(n node) any {
 	case null:
 		return m.nulled(n)
 	case map[string]any:
-		if liveMap {
+		if liveMap || n.live == nil && n.shape.goType != nil {
 			return m.fields(n)
 		}
 	case []any:
@@ -109,10 +109,8 @@ func (m *merger) isLeftToAutoscaler(n node) bool {
 func (m *merger) fields(n node) map[string]any {
 	wanted, _ := n.wanted.(map[string]any)
 	live, _ := n.live.(map[string]any)
-	names := maps.Clone(live)
-	maps.Copy(names, wanted)
-	merged := make(map[string]any, len(names))
-	for name := range names {
+	merged := make(map[string]any, len(live))
+	for name := range namesOf(wanted, live) {
 		if n.shape.exclusive && len(wanted) > 0 && wanted[name] == nil {
 			continue
 		}

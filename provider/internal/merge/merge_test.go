@@ -89,6 +89,7 @@ func TestNullRemovesAKey(t *testing.T) {
 		"of a person's":          {pod, "hostname: null", "hostname: null", "hostname: a", "kubectl {'f:hostname': {}}", ""},
 		"but not the server's":   {service, "", "clusterIP: null", "clusterIP: 10.0.0.1", "", "clusterIP: 10.0.0.1"},
 		"of data":                {secret, "data: {a: YQ==}", "data: {a: null}", "data: {a: YQ==}", "", "data: {}"},
+		"of new data":            {secret, "", "data: {a: null}", "", "", "data: {}"},
 		"but not what filled it": {secret, "data: {a: null}", "data: {a: null}", "data: {a: YQ==}", "", "data: {a: YQ==}"},
 		"of a custom resource":   {widget, "", "a: null", "a: b", "operator {'f:a': {}}", ""},
 		"but only once":          {widget, "a: null", "a: null", "a: b", "operator {'f:a': {}}", "a: b"},

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 )
@@ -52,6 +54,8 @@ func (n node) item(label string, wanted any, find func(list []any) any) node {
 	}
 	return inner
 }
+
+func namesOf(a, b map[string]any) sets.Set[string] { return sets.KeySet(a).Union(sets.KeySet(b)) }
 
 func listOf(value any) []any {
 	list, _ := value.([]any)

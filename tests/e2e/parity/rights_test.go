@@ -96,3 +96,22 @@ func TestForbiddenKindInOneUpgradeBlocksNothingAfterIt(t *testing.T) {
 	s.Destroy("--skip-preview")
 	assert.Nil(t, k.Get("ConfigMap", "config"))
 }
+
+func TestRoleMayCreateANamespaceThatItCannotReadAndLeaveCRDsThatItCannotChange(t *testing.T) {
+	k, s := start(t)
+	group, widget := widgets(k)
+	k.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: ` + k.Namespace + `}, rules: [
+  {apiGroups: [""], resources: [namespaces], verbs: [create]}, {apiGroups: ["", ` + group + `], resources: [secrets, widgets], verbs: ["*"]}]}`)
+	kubeconfig, _ := k.Account(k.Namespace, true)
+	s.Kubeconfig(kubeconfig)
+	chart := func(crdGroup string) {
+		s.Chart("app", map[string]string{"crds/a.yaml": e2e.WidgetCRD(crdGroup, e2e.AnySpec), "templates/a.yaml": e2e.Widget(group, "app", "{}")})
+	}
+	s.Resources(local("app", "createNamespace: true, namespace: "+k.Namespace+"-new"))
+
+	chart("unserved." + group)
+	assert.Contains(t, s.Fails(up...), `cannot create resource "customresourcedefinitions"`)
+	chart(group)
+	assert.Contains(t, s.Must(up...), "leaving CustomResourceDefinition "+widget+" as it is")
+	assert.NotNil(t, k.In(k.Namespace+"-new").Get(widget, "app"))
+}

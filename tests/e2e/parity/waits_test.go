@@ -90,8 +90,11 @@ func TestClaimThatFinishedPodsUsedIsPruned(t *testing.T) {
 	schedule := `{apiVersion: batch/v1, kind: CronJob, metadata: {name: backup}, spec: {suspend: true, schedule: "@daily",
   jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: job}]}}}}}}`
 	s.Templates("app", schedule, e2e.When(".Values.claims", e2e.Claim("ours"), e2e.Claim("borrowed")))
-	s.Resources(local("app", "values: {claims: true}"))
+	s.Templates("busy", e2e.When(".Values.claims", e2e.Claim("busy")))
+	s.Resources(local("app", "values: {claims: true}"), local("busy", "values: {claims: true}"))
 	s.Must(up...)
+	k.Apply(e2e.Mounting(e2e.Deployment("reader", ""), "busy"))
+	k.WaitFor("Deployment", "reader", cluster.Is("Available"))
 	owner := fmt.Sprintf("\n  ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: backup, controller: true, uid: %s}]\n  name:", k.Get("CronJob", "backup").GetUID())
 	k.Apply(strings.Replace(e2e.Mounting(e2e.Job("backup-1", "{}", ""), "ours"), "\n  name:", owner, 1))
 	k.Apply(strings.Replace(e2e.Job("backup-2", "{}", ""), "\n  name:", owner, 1))
@@ -100,10 +103,11 @@ func TestClaimThatFinishedPodsUsedIsPruned(t *testing.T) {
 		k.WaitFor("Job", job, cluster.Is("Complete"))
 	}
 
-	s.Resources(local("app", "timeout: 60"))
+	s.Resources(local("app", "timeout: 60"), local("busy", "timeout: 2"))
 	output := s.Up()
 
 	assert.Contains(t, output, "- Job "+k.Namespace+"/backup-1")
+	assert.Contains(t, output, "warning: PersistentVolumeClaim "+k.Namespace+"/busy is not gone after 2s")
 	assert.Nil(t, k.Get("PersistentVolumeClaim", "ours"))
 	assert.NotNil(t, k.Get("Job", "backup-2"))
 	require.NotNil(t, k.Get("Job", "theirs"))
