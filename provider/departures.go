@@ -135,18 +135,22 @@ func (h *provider) reportInstalled(ctx context.Context) {
 }
 
 func reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
-	if err := task.Recall(ctx, history); err != nil {
-		return err
+	var uninstall change.Change
+	err := task.Recall(ctx, history)
+	if err == nil {
+		uninstall, err = task.ForeseeUninstall(ctx)
 	}
-	uninstall, err := task.ForeseeUninstall(ctx)
 	if err != nil {
 		report.Warn(ctx, "not checked: what data uninstalling release %s deletes, since the cluster could not be read in time", task.Release)
 		return err
 	}
 	names := &redact.Set{}
 	for _, step := range uninstall.Steps() {
-		if task.Prior.SecretNames && step.GetName() != task.Release.Name {
-			names.Add(step.GetName())
+		// What a controller makes is often named after the object that asked for it.
+		for _, key := range append(slices.Clone(step.Contents), step.Key()) {
+			if task.Prior.SecretNames && key.Name != task.Release.Name {
+				names.Add(key.Name)
+			}
 		}
 	}
 	for _, warning := range review.Losses(fmt.Sprintf("uninstalling release %s deletes", task.Release), uninstall) {
