@@ -25,7 +25,7 @@ type Status struct {
 	// Failed says that waiting longer is no use.
 	Failed bool
 	Reason string
-	// Warning, if set, is said once in a wait.
+	// Warning, if set, follows the object's name in a message to the user.
 	Warning string
 }
 
@@ -105,13 +105,7 @@ func (w Wait) For(ctx context.Context, targets []Target) error {
 	watching, cancel := context.WithTimeoutCause(ctx, w.Timeout, ErrTimeout)
 	defer cancel()
 	b := &board{open: map[object.Key]sighting{}, changed: make(chan struct{}, 1)}
-	warned := map[string]bool{}
-	b.warn = func(key object.Key, warning string) {
-		if line := key.String() + " " + warning; !warned[line] {
-			warned[line] = true
-			report.Warn(ctx, "%s", line)
-		}
-	}
+	b.warn = func(key object.Key, warning string) { report.Warn(ctx, "%s %s", key, warning) }
 	if err := w.watch(watching, b, targets); err != nil {
 		return err
 	}
