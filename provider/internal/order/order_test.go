@@ -88,3 +88,14 @@ func TestLastCopyOfARepeatedObjectIsInstalled(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, objects{last}, stages[0].Objects)
 }
+
+func TestAnAggregatedRoleIsGoneBeforeItsParts(t *testing.T) {
+	t.Parallel()
+	role := func(name, rest string) object.Object {
+		return build("rbac.authorization.k8s.io/v1", "ClusterRole", "", name, rest)
+	}
+	part, aggregate := role("part", ""), role("aggregate", "aggregationRule: {}")
+	stages := order.Removal([]object.Object{part, aggregate})
+	require.Len(t, stages, 2)
+	assert.Equal(t, []object.Object{aggregate}, stages[0].Objects)
+}

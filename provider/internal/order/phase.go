@@ -48,6 +48,7 @@ const (
 	removeCustom = iota
 	removeExtensions
 	removeWorkloads
+	removeAggregates
 	removeRest
 	removeCRDs
 	removeNamespaces
@@ -57,6 +58,7 @@ var removalNames = map[int]string{
 	removeCustom:     "custom resources",
 	removeExtensions: "webhook configurations and API services",
 	removeWorkloads:  "workloads and services",
+	removeAggregates: "aggregated roles",
 	removeRest:       "configuration and access",
 	removeCRDs:       "CRDs",
 	removeNamespaces: "namespaces",
@@ -70,6 +72,9 @@ func removalPhase(o object.Object) int {
 		return removeCRDs
 	case o.Kind() == object.Namespace:
 		return removeNamespaces
+	case o.Object["aggregationRule"] != nil:
+		// Kubernetes rewrites it when one of its parts goes, and that write would make it again.
+		return removeAggregates
 	case phase == webhookConfigurations || o.Kind() == object.APIService:
 		return removeExtensions
 	case phase == workloads || phase == resources || o.Kind() == object.Service:
