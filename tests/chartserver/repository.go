@@ -66,10 +66,16 @@ func (r *Repository) Publish(chart Chart) string {
 // List adds a chart to the index with any link, such as one to another server.
 func (r *Repository) List(chart Chart, link string) {
 	r.t.Helper()
+	r.ListAs(chart, chart.Version, link)
+}
+
+// ListAs is List under any version.
+func (r *Repository) ListAs(chart Chart, version, link string) {
+	r.t.Helper()
 	r.listing.Lock()
 	defer r.listing.Unlock()
 	digest := fmt.Sprintf("%x", sha256.Sum256(chart.Archive(r.t)))
-	r.entries[chart.Name] = append([]indexEntry{{"v2", chart.Name, chart.Version, digest, []string{link}}}, r.entries[chart.Name]...)
+	r.entries[chart.Name] = append([]indexEntry{{"v2", chart.Name, version, digest, []string{link}}}, r.entries[chart.Name]...)
 	index, err := yaml.Marshal(map[string]any{"apiVersion": "v1", "entries": r.entries})
 	require.NoError(r.t, err)
 	r.Put("index.yaml", index)

@@ -54,6 +54,13 @@ func (c indexedChart) download(ctx context.Context, f *Fetcher, want request) (a
 	if err != nil {
 		return artifact{}, err
 	}
+	result, err := c.follow(ctx, f, chosen, want)
+	result.listed = chosen.Version
+	return result, err
+}
+
+// follow downloads what an entry of the index points to.
+func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, want request) (artifact, error) {
 	link, err := url.Parse(chosen.URLs[0])
 	if err != nil {
 		return artifact{}, fmt.Errorf("the repository's index gives version %s an invalid URL", chosen.Version)

@@ -109,8 +109,8 @@ func (p puller) resolve(ctx context.Context, target string, want version) (ocisp
 	if target != "" {
 		return p.manifest(ctx, target)
 	}
-	if isExact(want.text) {
-		// If there is no such tag, the list may have it with or without a leading v, or show what there is.
+	if isVersion(want.text) {
+		// If there is no such tag, the list may have it with or without a leading v, or a match for 1.2, or show what there is.
 		if manifest, err := p.manifest(ctx, tagOf(want.text)); !hasStatus(err, http.StatusNotFound) {
 			return manifest, err
 		}
@@ -136,7 +136,7 @@ func (p puller) tags(ctx context.Context) ([]release, error) {
 					return fmt.Errorf("it has more than the limit of %d tags: set an exact version", maxTags)
 				}
 				for _, tag := range tags {
-					if isExact(versionOf(tag)) {
+					if isStrict(versionOf(tag)) {
 						releases = append(releases, release{Version: versionOf(tag)})
 					}
 				}

@@ -38,20 +38,54 @@ func parseVersion(text string, devel bool) (version, error) {
 	return version{text: text, constraint: constraint}, nil
 }
 
-// isExact is false for 1.2, which means 1.2.x.
+// isVersion reports a text that a chart can have as its version, such as 1.2.3, 1.2 or 2024.01.15.
+func isVersion(text string) bool {
+	_, err := semver.NewVersion(text)
+	return err == nil
+}
+
+// isExact is false for 1.2, which may also mean 1.2.x.
 func isExact(text string) bool {
+	numbers, _, _ := strings.Cut(strings.ReplaceAll(text, "+", "-"), "-")
+	return isVersion(text) && strings.Count(numbers, ".") == 2
+}
+
+// isStrict reports a version as SemVer defines it. As in Helm, a range takes no other tag of a registry.
+func isStrict(text string) bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
 	return err == nil
 }
 
+// single is the one version that was asked for, or nil for a range.
+func (v version) single() *semver.Version {
+	text := strings.TrimLeft(v.text, "= ")
+	if !isExact(text) {
+		return nil
+	}
+	return semver.MustParse(text)
+}
+
+// allows goes by SemVer, except that whoever names a build gets no other.
 func (v version) allows(text string) bool {
 	parsed, err := semver.NewVersion(text)
-	return err == nil && v.constraint.Check(parsed)
+	if err != nil {
+		return false
+	}
+	if single := v.single(); single != nil {
+		return single.Equal(parsed) && (single.Metadata() == "" || single.Metadata() == parsed.Metadata())
+	}
+	return v.constraint.Check(parsed)
+}
+
+// extends reports whether the version asked for only adds to actual, as 3.19.1 does to 3.19, and 3.0.0+b to 3.0.0.
+func (v version) extends(actual string) bool {
+	rest, isPrefix := strings.CutPrefix(strings.TrimLeft(v.text, "= v"), strings.TrimPrefix(actual, "v"))
+	return isPrefix && v.single() != nil && (strings.HasPrefix(rest, "+") || strings.HasPrefix(rest, ".") && !isExact(actual))
 }
 
 // check compares the version in a chart's Chart.yaml with the one asked for.
 func (v version) check(actual string) error {
-	if v.text == "" || v.allows(actual) {
+	if v.text == "" || v.allows(actual) || v.extends(actual) {
 		return nil
 	}
 	return fmt.Errorf("it holds version %s, but version %s was asked for", actual, v.text)
@@ -75,7 +109,7 @@ func (v version) choose(releases []release) (release, error) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return b.parsed.Compare(a.parsed) })
 	var newest []string
 	for _, c := range candidates {
-		if v.constraint.Check(c.parsed) {
+		if v.allows(c.Version) {
 			return c.release, nil
 		}
 		if len(newest) < 5 {
