@@ -83,7 +83,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 // so one that may hold a credential, or that is misspelt, is named in the reason alone.
 func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.CheckFailure) []p.CheckFailure {
 	for i, failure := range failures {
-		failures[i].Reason = report.Secrets(ctx).Clean(failure.Reason)
+		failures[i].Reason = report.Clean(ctx, failure.Reason)
 		name, _, _ := strings.Cut(strings.ReplaceAll(failure.Property, "[", "."), ".")
 		if !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name && !f.Confidential }) {
 			failures[i].Property = ""

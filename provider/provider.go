@@ -121,14 +121,13 @@ func (h *provider) cancel(ctx context.Context) error {
 // Defer end with the call's error, to remove the secrets from it.
 func (h *provider) begin(ctx context.Context) (call context.Context, end func(*error)) {
 	h.called.Store(true)
-	secrets := &redact.Set{}
-	call, cancel := context.WithCancelCause(report.To(ctx, p.GetLogger(context.WithoutCancel(ctx)), secrets))
+	call, cancel := context.WithCancelCause(report.To(ctx, p.GetLogger(context.WithoutCancel(ctx)), &redact.Set{}))
 	stop := context.AfterFunc(h.interrupted, func() { cancel(errInterrupted) })
 	return call, func(err *error) {
 		stop()
 		cancel(nil)
 		if *err != nil {
-			*err = errors.New(secrets.Clean((*err).Error()))
+			*err = errors.New(report.Clean(call, (*err).Error()))
 		}
 	}
 }

@@ -248,7 +248,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	}
 	if state.Attempted = nil; err != nil {
 		state.Attempted = r.in.attempted()
-		partial = &p.InitializationFailed{Reasons: []string{report.Secrets(ctx).Clean(err.Error())}}
+		partial = &p.InitializationFailed{Reasons: []string{report.Clean(ctx, err.Error())}}
 	}
 	return stateOutputs(state), partial, err
 }

@@ -100,7 +100,7 @@ func (c *Chart) Render(options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	notes := files[path.Join(c.chart.Name(), "templates", "NOTES.txt")]
+	notes := textfile.Printable(files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
 	documents, hooks, err := sortDocuments(files)
 	if err != nil {
 		return nil, err

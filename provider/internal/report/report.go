@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
 
 // Sink shows messages. A status replaces the one before it.
@@ -42,24 +43,27 @@ func from(ctx context.Context) *reporter {
 // Secrets returns the texts that messages of ctx must not show. Callers add those that they find.
 func Secrets(ctx context.Context) *redact.Set { return from(ctx).secrets }
 
+// Clean makes a text fit to hand to Pulumi: it has no secrets, and is UTF-8.
+func Clean(ctx context.Context, text string) string { return textfile.Printable(Secrets(ctx).Clean(text)) }
+
 // Status sets the progress line.
 func Status(ctx context.Context, format string, args ...any) {
 	if r := from(ctx); r.sink != nil {
-		r.sink.InfoStatus(r.secrets.Clean(fmt.Sprintf(format, args...)))
+		r.sink.InfoStatus(Clean(ctx, fmt.Sprintf(format, args...)))
 	}
 }
 
 // Info adds a message that stays in the output.
 func Info(ctx context.Context, format string, args ...any) {
 	if r := from(ctx); r.sink != nil {
-		r.sink.Info(r.secrets.Clean(fmt.Sprintf(format, args...)))
+		r.sink.Info(Clean(ctx, fmt.Sprintf(format, args...)))
 	}
 }
 
 // Warn adds a warning, once per operation however often it is raised.
 func Warn(ctx context.Context, format string, args ...any) {
 	r := from(ctx)
-	message := r.secrets.Clean(fmt.Sprintf(format, args...))
+	message := Clean(ctx, fmt.Sprintf(format, args...))
 	if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.sink != nil {
 		r.sink.Warning(message)
 	}

@@ -96,3 +96,11 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 	}
 	return text, nil
 }
+
+// Printable replaces each byte that is not UTF-8 with U+FFFD, as storing text in Helm's record does. Pulumi takes no other text.
+func Printable(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
+}
