@@ -174,7 +174,7 @@ func withAttempted(raw property.Map, attempted json.RawMessage) property.Map {
 // draft is the input of a render. An unknown name or namespace gets a stand-in.
 func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 	input := draft.Input{
-		Chart: chart, Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Policy: in.Policy,
+		Chart: chart, Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Timeout: in.Waits.Timeout, Policy: in.Policy,
 		Release:     object.Release{Namespace: cmp.Or(in.Release.Namespace, "unknown"), Name: cmp.Or(in.Release.Name, "unknown")},
 		UnknownName: in.nameUnknown(),
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -215,6 +216,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		report.Info(ctx, "not checked:\n  the whole chart, since a dependency failed")
 		return r.blankOutputs(), nil, nil
 	}
+	render.Warm(ctx)
 	cluster, err := r.connect(ctx, preview)
 	if err != nil {
 		return outputs, nil, err

@@ -74,7 +74,7 @@ func (in *Inputs) Fields() []Field {
 			Doc: "Labels for the release's records, as with `helm install --labels`.",
 		},
 
-		{Name: "timeout", Into: &in.Waits.Timeout, Type: integer, Default: 300.0, Attempted: true, Doc: "Seconds to allow for each hook and each wait."},
+		{Name: "timeout", Into: &in.Waits.Timeout, Type: integer, Default: 300.0, Attempted: true, Doc: "Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10."},
 		flag("skipAwait", &in.Waits.SkipAwait, "Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited."),
 		flag("waitForJobs", &in.Waits.WaitForJobs, "Also wait for the chart's Jobs to complete."),
 		{

@@ -260,7 +260,7 @@ export interface ReleaseArgs {
      */
     takeOwnership?: pulumi.Input<boolean | undefined>;
     /**
-     * Seconds to allow for each hook and each wait. Default: `300`.
+     * Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
      */
     timeout?: pulumi.Input<number | undefined>;
     /**

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
@@ -32,7 +33,9 @@ type Input struct {
 	UnknownName  bool
 	SkipCRDs     bool
 	PostRenderer *render.PostRenderer
-	Policy       change.Policy
+	// Timeout bounds each run of the templates and of the post-renderer.
+	Timeout time.Duration
+	Policy  change.Policy
 	// Stack identifies the Pulumi stack.
 	Stack string
 }
@@ -96,7 +99,8 @@ func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
 	}
 	d.findSecrets(ctx)
-	return d, nil
+	// A probe that was interrupted has shown nothing.
+	return d, context.Cause(ctx)
 }
 
 // HasUnknowns reports whether stand-ins take the place of some inputs.
@@ -125,15 +129,12 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	options := render.Options{
 		Release: d.in.Release, Revision: d.at.Revision, Install: d.at.Operation == change.Install,
 		KubeVersion: d.at.Model.Version, APIVersions: d.at.Model.APIVersions(), Lookups: d.lookups,
-		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil,
-	}
-	if program := d.in.PostRenderer; program != nil {
-		options.PostRender = func(manifest string) (string, error) { return program.Run(ctx, manifest) }
+		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil, PostRenderer: d.in.PostRenderer, Timeout: d.in.Timeout,
 	}
 	if adjust != nil {
 		adjust(chart, &options)
 	}
-	result, err := chart.Render(options)
+	result, err := chart.Render(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +158,10 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	text := d.withoutSecrets(ctx, err)
+	if errors.Is(err, render.ErrLimit) {
+		return err
+	}
+	text := report.Shortened(ctx, d.withoutSecrets(ctx, err))
 	unanswered, incomplete := d.lookups.Unanswered(), d.at.Model.Incomplete()
 	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
 	case d.at.Preview && d.at.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):

@@ -38,6 +38,12 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 			d.maybe = append(d.maybe, object.OfKind(record.All(), object.CRD)...)
 			compared = true
 		}
+		if errors.Is(err, render.ErrLimit) {
+			// The stand-in may be to blame, and each of the others might take as long.
+			d.unchecked("a render with stand-ins for the unknown inputs: %v", err)
+			compared = false
+			break
+		}
 	}
 	if d.Record == nil {
 		first := failures[0]
@@ -98,7 +104,7 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 	again, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
 		chart.OnlyNotes()
 		chart.ShiftClock()
-		options.PostRender, options.Lookups = nil, lookups
+		options.PostRenderer, options.Lookups = nil, lookups
 	})
 	return err == nil && again.Notes() == d.Record.Notes() && len(lookups.Unanswered()) == 0
 }

@@ -2,10 +2,12 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -17,9 +19,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
-
-// MaxObjects bounds one chart. The largest public charts have a few hundred.
-const MaxObjects = 10_000
 
 // ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
 var ErrKubeVersion = errors.New("the chart requires kubeVersion")
@@ -77,8 +76,10 @@ type Options struct {
 	APIVersions []string
 	Lookups     engine.ClientProvider
 
-	// PostRender, if set, rewrites the manifest.
-	PostRender func(manifest string) (string, error)
+	// PostRenderer, if set, rewrites the manifest.
+	PostRenderer *PostRenderer
+	// Timeout is for the templates, and again for the post-renderer. It counts as at least MinTimeout.
+	Timeout time.Duration
 	// SkipSchema leaves values.schema.json unchecked.
 	SkipSchema bool
 }
@@ -95,17 +96,17 @@ type Result struct {
 }
 
 // Render runs the templates.
-func (c *Chart) Render(options Options) (*Result, error) {
-	files, unfollowed, err := c.execute(options)
+func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
+	output, err := c.execute(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	notes := textfile.Printable(files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
-	documents, hooks, err := sortDocuments(files)
+	notes := textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
+	documents, hooks, err := sortDocuments(output.Files)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Notes: notes, Unfollowed: unfollowed, Record: &helmrelease.Release{
+	result := &Result{Notes: notes, Unfollowed: output.Unfollowed, Record: &helmrelease.Release{
 		Name: options.Release.Name, Namespace: options.Release.Namespace, Version: options.Revision,
 		Chart: c.chart, Config: c.values, Hooks: hooks, Info: &helmrelease.Info{Notes: notes},
 	}}
@@ -119,8 +120,8 @@ func (c *Chart) Render(options Options) (*Result, error) {
 		result.Objects = append(result.Objects, objects...)
 	}
 	result.Record.Manifest = manifest.String()
-	if options.PostRender != nil {
-		if result.Record.Manifest, err = options.PostRender(result.Record.Manifest); err != nil {
+	if options.PostRenderer != nil {
+		if result.Record.Manifest, err = options.PostRenderer.run(ctx, result.Record.Manifest, options.Timeout); err != nil {
 			return nil, err
 		}
 		if result.Objects, err = object.ParseManifest(result.Record.Manifest); err != nil {
@@ -134,30 +135,20 @@ func (c *Chart) Render(options Options) (*Result, error) {
 	return result, err
 }
 
-func tooMany(count int) error {
-	return fmt.Errorf("the chart renders %d objects, and the limit is %d: split it into several charts", count, MaxObjects)
-}
-
-func (c *Chart) execute(options Options) (files map[string]string, unfollowed []string, err error) {
+func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) {
 	kube := chartutil.KubeVersion{Version: options.KubeVersion.GitVersion, Major: options.KubeVersion.Major, Minor: options.KubeVersion.Minor}
 	if wanted := c.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, kube.Version) {
-		return nil, nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
+		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
 	}
-	capabilities := &chartutil.Capabilities{KubeVersion: kube, APIVersions: options.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
-	release := chartutil.ReleaseOptions{
-		Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
-		IsInstall: options.Install, IsUpgrade: !options.Install,
-	}
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, release, capabilities, true)
+	packed, err := packChart(c.chart)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if !options.SkipSchema {
-		merged, _ := values["Values"].(chartutil.Values)
-		if unfollowed, err = c.checkValues(merged); err != nil {
-			return nil, nil, fmt.Errorf("%w:\n%w", ErrSchema, err)
-		}
-	}
-	files, err = engine.RenderWithClientProvider(c.chart, values, options.Lookups)
-	return files, unfollowed, err
+	return workers.run(ctx, &job{
+		Chart: packed, Values: pack(c.values), KubeVersion: kube, APIVersions: options.APIVersions, SkipSchema: options.SkipSchema,
+		Release: chartutil.ReleaseOptions{
+			Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
+			IsInstall: options.Install, IsUpgrade: !options.Install,
+		},
+	}, options.Lookups, options.Timeout)
 }

@@ -43,7 +43,7 @@ func install(t *testing.T) Options {
 
 func rendered(t *testing.T, c *Chart, options Options) *Result {
 	t.Helper()
-	result, err := c.Render(options)
+	result, err := c.Render(t.Context(), options)
 	require.NoError(t, err)
 	return result
 }
@@ -109,12 +109,12 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 	t.Parallel()
 	options := install(t)
 	rendered(t, chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.30'"}), options)
-	_, err := chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.31'"}).Render(options)
+	_, err := chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.31'"}).Render(t.Context(), options)
 	assert.ErrorIs(t, err, ErrKubeVersion)
 	assert.ErrorContains(t, err, ">=1.31, and the cluster runs v1.30.2")
 
 	strict := chartOf(t, files{"values.schema.json": `{"required": ["hostname"]}`})
-	_, err = strict.Render(options)
+	_, err = strict.Render(t.Context(), options)
 	assert.ErrorContains(t, err, "hostname")
 	options.SkipSchema = true
 	rendered(t, strict, options)
@@ -158,10 +158,8 @@ func TestPostRendererRewritesTheManifestOrFailsTheRender(t *testing.T) {
 	t.Parallel()
 	through := func(script string) (*Result, error) {
 		options := install(t)
-		options.PostRender = func(manifest string) (string, error) {
-			return PostRenderer{Command: "sh", Args: []string{"-c", script}}.Run(t.Context(), manifest)
-		}
-		return chartOf(t, files{"templates/a.yaml": named("Secret", "before")}).Render(options)
+		options.PostRenderer = &PostRenderer{Command: "sh", Args: []string{"-c", script}}
+		return chartOf(t, files{"templates/a.yaml": named("Secret", "before")}).Render(t.Context(), options)
 	}
 	result, err := through("sed s/before/after/")
 	require.NoError(t, err)
@@ -170,6 +168,8 @@ func TestPostRendererRewritesTheManifestOrFailsTheRender(t *testing.T) {
 
 	for script, reason := range map[string]string{
 		"echo no patch >&2; exit 3": "exit status 3: no patch",
+		"yes":                       "post-renderer sh wrote more than the limit of 32 MiB",
+		"yes >&2":                   "post-renderer sh wrote more than the limit of 32 MiB",
 		"true":                      "wrote nothing",
 		"echo 'a: ['":               "reading the post-renderer's output",
 	} {

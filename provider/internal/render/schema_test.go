@@ -32,7 +32,7 @@ func TestASchemaIsCheckedUpToItsReferencesToOtherDocuments(t *testing.T) {
 		assert.Equal(t, schema, string(result.Record.Chart.Schema), name)
 
 		chart.values = map[string]any{"size": "big"}
-		_, err := chart.Render(install(t))
+		_, err := chart.Render(t.Context(), install(t))
 		assert.ErrorIs(t, err, ErrSchema, name)
 		assert.ErrorContains(t, err, "/size", name)
 	}

@@ -4,6 +4,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
@@ -44,7 +45,24 @@ func from(ctx context.Context) *reporter {
 func Secrets(ctx context.Context) *redact.Set { return from(ctx).secrets }
 
 // Clean makes a text fit to hand to Pulumi: it has no secrets, and is UTF-8.
-func Clean(ctx context.Context, text string) string { return textfile.Printable(Secrets(ctx).Clean(text)) }
+func Clean(ctx context.Context, text string) string {
+	return textfile.Printable(Secrets(ctx).Clean(text))
+}
+
+// longestQuote is the most bytes that a message takes from a chart or a program.
+const longestQuote = 4 << 10
+
+// Shortened leaves out the middle of a long text. Secrets are masked first, since half of one would not be found.
+func Shortened(ctx context.Context, text string) string {
+	if len(text) <= longestQuote {
+		return text
+	}
+	if text = Clean(ctx, text); len(text) <= longestQuote {
+		return text
+	}
+	start, end := text[:longestQuote/2], text[len(text)-longestQuote/2:]
+	return strings.ToValidUTF8(fmt.Sprintf("%s ... (%d bytes left out) ... %s", start, len(text)-longestQuote, end), "")
+}
 
 // Status sets the progress line.
 func Status(ctx context.Context, format string, args ...any) {

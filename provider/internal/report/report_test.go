@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,4 +47,16 @@ func TestListsAreShortenedAndIndented(t *testing.T) {
 	assert.Equal(t, "1, 2", report.Some([]int{1, 2}, 2))
 	assert.Equal(t, "1, 2 and 1 more", report.Some([]int{1, 2, 3}, 2))
 	assert.Equal(t, "\n  a\n  b\n  c", report.Lines([]string{"a\nb", "c"}))
+}
+
+func TestALongTextLosesItsMiddleAndNoHalfOfASecretStays(t *testing.T) {
+	t.Parallel()
+	secrets := &redact.Set{}
+	secrets.Add("hunter-two")
+	ctx := report.To(t.Context(), nil, secrets)
+	assert.Equal(t, "short", report.Shortened(ctx, "short"))
+	text := report.Shortened(ctx, strings.Repeat("a", 2048-6)+"hunter-two"+strings.Repeat("é", 1<<20)+"end")
+	assert.NotContains(t, text, "hunter")
+	assert.Regexp(t, `^a.* \(\d+ bytes left out\) \.\.\. é+end$`, text)
+	assert.Less(t, len(text), 4096+50)
 }

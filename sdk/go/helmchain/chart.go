@@ -105,7 +105,7 @@ type chartArgs struct {
 	SkipCrds *bool `pulumi:"skipCrds"`
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership *bool `pulumi:"takeOwnership"`
-	// Seconds to allow for each hook and each wait. Default: `300`.
+	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
 	Timeout *int `pulumi:"timeout"`
 	// YAML or JSON values files, merged in order. Default: none.
 	ValueYamlFiles []pulumi.AssetOrArchive `pulumi:"valueYamlFiles"`
@@ -173,7 +173,7 @@ type ChartArgs struct {
 	SkipCrds pulumi.BoolPtrInput
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership pulumi.BoolPtrInput
-	// Seconds to allow for each hook and each wait. Default: `300`.
+	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
 	Timeout pulumi.IntPtrInput
 	// YAML or JSON values files, merged in order. Default: none.
 	ValueYamlFiles pulumi.AssetOrArchiveArrayInput

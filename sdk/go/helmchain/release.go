@@ -142,7 +142,7 @@ type releaseArgs struct {
 	SkipCrds *bool `pulumi:"skipCrds"`
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership *bool `pulumi:"takeOwnership"`
-	// Seconds to allow for each hook and each wait. Default: `300`.
+	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
 	Timeout *int `pulumi:"timeout"`
 	// YAML or JSON values files, merged in order. Default: none.
 	ValueYamlFiles []pulumi.AssetOrArchive `pulumi:"valueYamlFiles"`
@@ -210,7 +210,7 @@ type ReleaseArgs struct {
 	SkipCrds pulumi.BoolPtrInput
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership pulumi.BoolPtrInput
-	// Seconds to allow for each hook and each wait. Default: `300`.
+	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
 	Timeout pulumi.IntPtrInput
 	// YAML or JSON values files, merged in order. Default: none.
 	ValueYamlFiles pulumi.AssetOrArchiveArrayInput

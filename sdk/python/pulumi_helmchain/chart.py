@@ -83,7 +83,7 @@ class ChartArgs:
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
-        :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait. Default: `300`.
+        :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] value_yaml_files: YAML or JSON values files, merged in order. Default: none.
         :param pulumi.Input[Mapping[str, Any]] values: Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth. Default: none.
         :param pulumi.Input[_builtins.bool] verify: Check the chart's provenance file against `keyring`. Default: `false`.
@@ -470,7 +470,7 @@ class ChartArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Seconds to allow for each hook and each wait. Default: `300`.
+        Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         """
         return pulumi.get(self, "timeout")
 
@@ -609,7 +609,7 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
-        :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait. Default: `300`.
+        :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] value_yaml_files: YAML or JSON values files, merged in order. Default: none.
         :param pulumi.Input[Mapping[str, Any]] values: Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth. Default: none.
         :param pulumi.Input[_builtins.bool] verify: Check the chart's provenance file against `keyring`. Default: `false`.

@@ -1,0 +1,95 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+)
+
+// job is one run of a chart's templates, as a worker is given it.
+type job struct {
+	Chart       packedChart
+	Values      any
+	Release     chartutil.ReleaseOptions
+	KubeVersion chartutil.KubeVersion
+	APIVersions []string
+	SkipSchema  bool
+}
+
+// outcome is what came of a job.
+type outcome struct {
+	Files      map[string]string
+	Unfollowed []string
+
+	// At most one of these is set.
+	Failure, SchemaFailure string
+	TooLong                bool
+}
+
+func (o *outcome) err() error {
+	switch {
+	case o.TooLong:
+		return tooLong("the templates")
+	case o.SchemaFailure != "":
+		return fmt.Errorf("%w:\n%s", ErrSchema, o.SchemaFailure)
+	case o.Failure != "":
+		return errors.New(o.Failure)
+	}
+	return nil
+}
+
+func (o *outcome) size() int {
+	size := len(o.Failure) + len(o.SchemaFailure)
+	for _, text := range o.Files {
+		size += len(text)
+	}
+	return size
+}
+
+func (j *job) run(lookups engine.ClientProvider) *outcome {
+	ch, err := j.Chart.unpack()
+	if err != nil {
+		return &outcome{Failure: err.Error()}
+	}
+	c := &Chart{chart: ch, values: unpackMap(j.Values)}
+	capabilities := &chartutil.Capabilities{KubeVersion: j.KubeVersion, APIVersions: j.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
+	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, j.Release, capabilities, true)
+	if err != nil {
+		return &outcome{Failure: err.Error()}
+	}
+	o := &outcome{}
+	if !j.SkipSchema {
+		merged, _ := values["Values"].(chartutil.Values)
+		if o.Unfollowed, err = c.checkValues(merged); err != nil {
+			return &outcome{SchemaFailure: err.Error()}
+		}
+	}
+	if o.Files, err = engine.RenderWithClientProvider(c.chart, values, lookups); err != nil {
+		return &outcome{Failure: withoutMiddleCalls(err)}
+	}
+	return o
+}
+
+// withoutMiddleCalls words a failure deep in nested includes by the outermost calls and the innermost.
+func withoutMiddleCalls(err error) string {
+	const outermost, innermost = 2, 2
+	var calls []error
+	for inner := err; inner != nil; inner = errors.Unwrap(inner) {
+		if _, isCall := inner.(template.ExecError); isCall { //nolint:errorlint // Each link of the chain is looked at in turn.
+			calls = append(calls, inner)
+		}
+	}
+	text := err.Error()
+	if len(calls) <= 2*(outermost+innermost) {
+		return text
+	}
+	start, found := strings.CutSuffix(text, calls[outermost].Error())
+	if !found {
+		return text
+	}
+	return fmt.Sprintf("%s(%d more calls): %s", start, len(calls)-outermost-innermost, calls[len(calls)-innermost].Error())
+}

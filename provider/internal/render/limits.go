@@ -1,0 +1,40 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// MaxObjects bounds one chart. The largest public charts have a few hundred.
+	MaxObjects = 10_000
+	// MaxOutput is the most bytes that a chart's templates, or its post-renderer, may write.
+	MaxOutput = 32 << 20
+	// MaxMemory is the most bytes that a chart's templates may hold while they run.
+	MaxMemory = 512 << 20
+	// MinTimeout keeps a timeout that was made short for the waits from failing a render on a busy machine.
+	MinTimeout = 10 * time.Second
+)
+
+// ErrLimit marks a render that was stopped. Its text says nothing of the values, and another try would cost as much again.
+var ErrLimit = errors.New("rendering was stopped")
+
+const runawayHint = "look for an endless loop, or a tpl or include that calls itself"
+
+var errMemory = fmt.Errorf("%w: the templates need more than the limit of %d MiB of memory: %s", ErrLimit, MaxMemory>>20, runawayHint)
+
+func tooLong(who string) error {
+	return fmt.Errorf("%w: %s wrote more than the limit of %d MiB", ErrLimit, who, MaxOutput>>20)
+}
+
+func tooMany(count int) error {
+	return fmt.Errorf("the chart renders %d objects, and the limit is %d: split it into several charts", count, MaxObjects)
+}
+
+// within gives one step of a render its time.
+func within(ctx context.Context, timeout time.Duration, who, hint string) (context.Context, context.CancelFunc) {
+	timeout = max(timeout, MinTimeout)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: %s did not finish in %s: %s, or raise `timeout`", ErrLimit, who, timeout, hint))
+}

@@ -1,0 +1,147 @@
+package render
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"helm.sh/helm/v3/pkg/engine"
+)
+
+// pool keeps workers for the next render, since a start costs more than most charts do.
+type pool struct {
+	idle chan *worker
+	// turn is held by the first render in line.
+	turn  chan struct{}
+	alive atomic.Int32
+}
+
+var workers = &pool{idle: make(chan *worker, min(runtime.GOMAXPROCS(0), 4)), turn: make(chan struct{}, 1)}
+
+// Warm starts a worker for a render that is about to come, so that its start overlaps other work.
+func Warm(ctx context.Context) {
+	go func() {
+		if workers.alive.Load() > 0 {
+			return
+		}
+		// The render reports a failure.
+		if w, err := workers.take(ctx); err == nil {
+			workers.put(w)
+		}
+	}()
+}
+
+// take returns an idle worker or a new one. A full pool still grows by one each second that none comes back: a template
+// may never end, and a lookup may itself wait for a dependency to be rendered.
+func (p *pool) take(ctx context.Context) (*worker, error) {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if len(p.idle) > 0 || int(p.alive.Load()) >= cap(p.idle) {
+		select {
+		case w := <-p.idle:
+			return w, nil
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(time.Second):
+		}
+	}
+	w, err := startWorker()
+	if err != nil {
+		return nil, fmt.Errorf("starting a process for the templates: %w", err)
+	}
+	p.alive.Add(1)
+	return w, nil
+}
+
+func (p *pool) put(w *worker) {
+	select {
+	case p.idle <- w:
+	default:
+		p.end(w)
+	}
+}
+
+// end kills a worker, unless it has ended by itself, and returns how it went.
+func (p *pool) end(w *worker) *os.ProcessState {
+	w.kill()
+	_ = w.command.Wait()
+	p.alive.Add(-1)
+	return w.command.ProcessState
+}
+
+// run has a worker carry out a job. The time spent in line doesn't count.
+func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, timeout time.Duration) (*outcome, error) {
+	w, err := p.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := within(ctx, timeout, "the templates", runawayHint)
+	defer cancel()
+	spare := context.AfterFunc(ctx, w.kill)
+	result, err := w.converse(ctx, j, lookups)
+	if spare() && err == nil {
+		p.put(w)
+		return result, result.err()
+	}
+	switch state := p.end(w); {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case state.ExitCode() == outOfMemory:
+		return nil, errMemory
+	default:
+		return nil, fmt.Errorf("%w: the templates' process ended (%s, %w), as when the machine can't give the memory that they ask for", ErrLimit, state, err)
+	}
+}
+
+// worker is the provider's end of a worker process.
+type worker struct {
+	command *exec.Cmd
+	orders  *gob.Encoder
+	replies *gob.Decoder
+}
+
+func startWorker() (*worker, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	// Its standard error is dropped: Helm's log may quote a secret.
+	command := exec.Command(program, workerArgument)
+	stdin, err := command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &worker{command: command, orders: gob.NewEncoder(stdin), replies: gob.NewDecoder(stdout)}, command.Start()
+}
+
+// kill fails only if the process has already ended.
+func (w *worker) kill() { _ = w.command.Process.Kill() }
+
+func (w *worker) converse(ctx context.Context, j *job, lookups engine.ClientProvider) (*outcome, error) {
+	for next := (order{Job: j}); ; {
+		if err := w.orders.Encode(next); err != nil {
+			return nil, err
+		}
+		var r reply
+		if err := w.replies.Decode(&r); err != nil {
+			return nil, err
+		}
+		if r.Query == nil {
+			return r.Outcome, nil
+		}
+		next = order{Answer: r.Query.answer(ctx, lookups)}
+	}
+}

@@ -1,0 +1,97 @@
+package render
+
+import (
+	"encoding/gob"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// Helm's engine takes no context, and a template can ask for any amount of memory. Only a process can be stopped, so
+// templates run in workers: copies of this program, started with workerArgument, that talk gob on standard input and output.
+const workerArgument = "--helmchain-render-worker"
+
+// outOfMemory is the exit status of a worker that passed MaxMemory.
+const outOfMemory = 3
+
+// order is a message to a worker, and reply one from it. Each has one field set.
+type (
+	order struct {
+		Job    *job
+		Answer *answer
+	}
+	reply struct {
+		Query   *query
+		Outcome *outcome
+	}
+)
+
+// This is an init so that every program that can render, a test included, can also be its own worker.
+func init() {
+	registerTypes()
+	if len(os.Args) == 2 && os.Args[1] == workerArgument {
+		work()
+	}
+}
+
+// work runs jobs, one at a time, and never returns.
+func work() {
+	// Garbage is collected well before it could count against the limit.
+	debug.SetMemoryLimit(MaxMemory * 3 / 4)
+	orders := make(chan order)
+	go receive(orders)
+	encoder := gob.NewEncoder(os.Stdout)
+	send := func(r reply) {
+		if encoder.Encode(r) != nil {
+			os.Exit(1)
+		}
+	}
+	lookups := relay{ask: func(q query) *answer {
+		send(reply{Query: &q})
+		return (<-orders).Answer
+	}}
+	for {
+		j := (<-orders).Job
+		done := make(chan struct{})
+		go watchMemory(done)
+		result := j.run(lookups)
+		close(done)
+		if result.size() > MaxOutput {
+			result = &outcome{TooLong: true}
+		}
+		send(reply{Outcome: result})
+	}
+}
+
+// receive goes on reading while a job runs, so that a worker ends with its provider however that dies.
+func receive(orders chan<- order) {
+	decoder := gob.NewDecoder(os.Stdin)
+	for {
+		var next order
+		if decoder.Decode(&next) != nil {
+			os.Exit(0)
+		}
+		orders <- next
+	}
+}
+
+// watchMemory ends the process once it holds too much. A large block counts from when it is reserved, before it is filled.
+func watchMemory(done <-chan struct{}) {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
+	ticker := time.NewTicker(10 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+		}
+		metrics.Read(samples)
+		if samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64() > MaxMemory {
+			os.Exit(outOfMemory)
+		}
+	}
+}
