@@ -99,6 +99,7 @@ func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
 	}
 	d.findSecrets(ctx)
+	d.warnOfExponents(ctx)
 	// A probe that was interrupted has shown nothing.
 	return d, context.Cause(ctx)
 }

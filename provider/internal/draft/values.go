@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -31,6 +32,8 @@ type absent struct{}
 type variant struct {
 	standIn any
 	altered bool
+	// numbers holds replacements for some large numbers, by path.
+	numbers map[string]float64
 }
 
 // The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
@@ -44,7 +47,11 @@ func (v Values) merged(as variant) (map[string]any, error) {
 	for i, layer := range v.Layers {
 		layers[i], _ = as.resolve(layer).(map[string]any)
 	}
-	return values.Merge(layers...)
+	merged, err := values.Merge(layers...)
+	if len(as.numbers) > 0 {
+		values.ReplaceLarge(merged, func(path string, number float64) float64 { return cmp.Or(as.numbers[path], number) })
+	}
+	return merged, err
 }
 
 func (as variant) resolve(value any) any {
