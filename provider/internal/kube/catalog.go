@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/oidc"
 )
 
 // API is a kind as served at one version.
@@ -118,9 +121,12 @@ func (c *Client) Rediscover(ctx context.Context) (*Catalog, error) {
 		return c.discovery.latest.Load(), nil
 	}
 	started := time.Now()
-	_, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, c.Typed.Discovery())
+	_, lists, err := c.Typed.Discovery().ServerGroupsAndResourcesWithContext(discovering(ctx))
 	var partial *discovery.ErrGroupDiscoveryFailed
-	if err != nil && !errors.As(err, &partial) {
+	if errors.As(err, &partial) {
+		err = cmp.Or(context.Cause(ctx), clusterFault(partial))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("discovering the cluster's APIs: %w", err)
 	}
 	var apis []API
@@ -143,4 +149,14 @@ func (c *Client) Rediscover(ctx context.Context) (*Catalog, error) {
 	c.discovery.latest.Store(catalog)
 	c.discovery.started = started
 	return catalog, nil
+}
+
+// clusterFault returns a failure that is not the fault of the group that met it.
+func clusterFault(partial *discovery.ErrGroupDiscoveryFailed) error {
+	for _, err := range partial.Groups {
+		if errors.Is(err, errSilent) || errors.Is(err, oidc.ErrLogin) {
+			return err
+		}
+	}
+	return nil
 }

@@ -53,6 +53,13 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
+	if target.oidc != nil {
+		// The issuer has a time of its own, and its silence is not the cluster's.
+		if _, err := target.oidc.Token(ctx); err != nil {
+			return nil, fmt.Errorf("logging in to the cluster at %s: %w", c.Server, err)
+		}
+	}
+	ctx = connecting(ctx)
 	timeout := probeTimeout
 	if target.config.ExecProvider != nil {
 		timeout = pluginProbeTimeout
@@ -86,11 +93,20 @@ func newClient(target *Target) (*Client, error) {
 	if config.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
+	// These wrappers also reach the client that writes, through Config.
+	pulse, err := newPulse(config)
+	if err != nil {
+		return nil, err
+	}
+	config.Wrap(pulse.watch)
+	if target.oidc != nil {
+		config.Wrap(target.oidc.Authenticate)
+	}
 	transport, err := Transport(config)
 	if err != nil {
 		return nil, err
 	}
-	httpClient := &http.Client{Transport: readOnly{transport}}
+	httpClient := &http.Client{Transport: readOnly{betaDiscovery{transport}}}
 	c := &Client{Server: target.Server(), config: config}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
@@ -124,6 +140,9 @@ func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func unreachable(err error) bool {
+	if errors.Is(err, errSilent) {
+		return true
+	}
 	var network *net.OpError
 	if errors.As(err, &network) {
 		// A TLS alert is an answer: the server refused our certificate.

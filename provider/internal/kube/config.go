@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/oidc"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
 
@@ -32,6 +34,8 @@ type Settings struct {
 // Target is a loaded kubeconfig context.
 type Target struct {
 	config *rest.Config
+	// oidc is set for a user with that auth-provider.
+	oidc *oidc.Login
 	// Namespace is the context's default.
 	Namespace string
 }
@@ -72,7 +76,19 @@ func Load(settings Settings) (*Target, error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	return newTarget(config, namespace, settings), nil
+	target := newTarget(config, namespace, settings)
+	if provider := config.AuthProvider; provider != nil && provider.Name == oidc.Name {
+		config.AuthProvider = nil
+		// As in kubectl, a token wins.
+		if config.BearerToken != "" {
+			return target, nil
+		}
+		user := merged.Contexts[cmp.Or(settings.Context, merged.CurrentContext)].AuthInfo
+		if target.oidc, err = oidc.New(provider.Config, user, merged.AuthInfos[user].LocationOfOrigin); err != nil {
+			return nil, unusable(err)
+		}
+	}
+	return target, nil
 }
 
 func newTarget(config *rest.Config, namespace string, settings Settings) *Target {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/oidc"
 )
 
 // Ten attempts span about fifteen seconds, enough for an API server to restart behind a load balancer.
@@ -52,31 +54,37 @@ func (r retrying) try(request *http.Request) (response *http.Response, again boo
 	if err != nil {
 		return nil, transient(request.Context(), err), err
 	}
-	// Watches and logs are streams, and their readers cope with faults.
-	if request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log") {
+	if isStream(request) {
 		return response, false, nil
 	}
 	// Reading the body here lets a connection that drops halfway be retried as well.
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close()
 	if err != nil {
-		return nil, true, err
+		return nil, transient(request.Context(), err), err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	if response.StatusCode == http.StatusTooManyRequests {
 		// client-go waits as long as Retry-After asks.
 		return response, response.Header.Get("Retry-After") == "", nil
 	}
-	if response.StatusCode < http.StatusInternalServerError {
+	if response.StatusCode < http.StatusInternalServerError || apiServiceDown(request, response) {
 		return response, false, nil
 	}
 	return response, !webhookDown(string(body)), nil
+}
+
+// isStream reports a watch or a log, whose reader copes with faults.
+func isStream(request *http.Request) bool {
+	return request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log")
 }
 
 func transient(ctx context.Context, err error) bool {
 	var certificate *tls.CertificateVerificationError
 	var network *net.OpError
 	switch {
+	case errors.Is(err, errSilent), errors.Is(err, errNoAnswer), errors.Is(err, oidc.ErrLogin):
+		return false
 	case errors.As(err, &certificate), strings.Contains(err.Error(), "getting credentials"):
 		return false
 	case errors.As(err, &network) && network.Op == "remote error":
