@@ -52,6 +52,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	n.constructed = true
 	n.preview = request.GetDryRun()
 	n.deleteBeforeReplace = request.DeleteBeforeReplace
+	n.replaceOnChanges = request.GetReplaceOnChanges()
 	n.origin = object.Digest(slices.Sorted(slices.Values(request.GetInputDependencies()["kubeconfig"].GetUrns())))
 	if n.links, err = h.linksTo(ctx, monitor, dependencies); err != nil {
 		return nil, err

@@ -28,7 +28,12 @@ const longestReleaseName = 53
 func (h *provider) check(ctx context.Context, request p.CheckRequest) (response p.CheckResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
-	in, failures := decodeInputs(markCredentials(request.Inputs))
+	if h.note(request.Urn).imported && request.Inputs.Equals(request.State) {
+		// `pulumi import` checks what Read has just made up, and a record doesn't say where its chart is to be found.
+		return p.CheckResponse{Inputs: request.Inputs}, nil
+	}
+	given := markCredentials(request.Inputs)
+	in, failures := decodeInputs(given)
 	d := decoder{failures: failures}
 	if len(failures) == 0 {
 		n := h.note(request.Urn)
@@ -51,6 +56,8 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 	}
 	if len(d.failures) > 0 || err != nil {
 		h.noteFailure(request.Urn)
+		// Outside a preview the engine would complain of an unknown among these, and drop the failures.
+		in.raw = given
 	}
 	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
 }
@@ -142,7 +149,7 @@ func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
 	}
 }
 
-// summarize adds the inputs that sum up the chart and the dependencies, and returns the chart if it is known.
+// summarize adds the inputs that sum up the chart, the post-renderer and the dependencies, and returns the chart if it is known.
 func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) *source.Chart {
 	values, err := in.values()
 	if err == nil {
@@ -157,8 +164,17 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 		d.fail("chart", "%v", err)
 	} else if chart != nil {
 		digest, version = property.New(chart.Digest), property.New(chart.Version)
+		if chart.Mislisted {
+			report.Warn(ctx, "the repository's index gives this chart for version %s, but its Chart.yaml says %s. As in Helm, the index decides.", in.Source.Version, chart.Version)
+		}
 	}
-	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs)
+	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs, postRendererDigest)
+	if in.unknown(&in.PostRenderer) {
+		in.raw = in.raw.Set(postRendererDigest, unknownValue)
+	} else if in.PostRenderer != nil {
+		// An argument may name a file of passwords, and a digest would let someone test a guess.
+		in.raw = in.raw.Set(postRendererDigest, property.New(in.PostRenderer.Digest()).WithSecret(true))
+	}
 
 	expected, err := in.expectation()
 	if err != nil {

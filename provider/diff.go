@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
@@ -26,7 +27,7 @@ type reason struct {
 
 func because(text string, properties ...string) reason { return reason{text, properties} }
 
-// diff compares the inputs with what was applied. It does I/O only after a change of kubeconfig or of the dependencies' APIs.
+// diff compares the inputs with what was applied. It does I/O only after a change of kubeconfig, or for one of the suspicions.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
@@ -52,33 +53,76 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 		return slices.Contains(why.properties, chartDigest) && ignored(chartDigest)
 	})
 	// The engine also diffs during a refresh, with no Check before, and the chart's source may be gone by then.
-	if len(reasons) == 0 && r.note.inputs != nil && !ignored(dependencyAPIs) && (dependenciesChanged(old, r.in) || r.prior.Imported) && !r.unaffected(ctx) {
-		reasons = append(reasons, r.rendersDifferently())
+	if len(reasons) == 0 && r.note.inputs != nil {
+		reasons = r.renderedReasons(ctx, old, ignored)
 	}
-	response.DetailedDiff = map[string]p.PropertyDiff{}
-	for _, reason := range reasons {
-		for _, name := range reason.properties {
-			before, after := request.OldInputs.Get(name), request.Inputs.Get(name)
-			if name == "drift" {
-				response.DetailedDiff[name] = p.PropertyDiff{Kind: p.Delete}
-			} else if !before.Equals(after) {
-				response.DetailedDiff[name] = p.PropertyDiff{Kind: diffKind(before, after), InputDiff: true}
-			}
-		}
-	}
-	response.HasChanges = len(reasons) > 0
+	response.DetailedDiff = r.detailedDiff(reasons, request.OldInputs)
+	response.HasChanges = len(reasons) > 0 || len(response.DetailedDiff) > 0
 	return response, nil
 }
 
-func dependenciesChanged(before, in *inputs) bool {
-	return in.raw.Get(dependencyAPIs).IsComputed() || textAt(before.raw, dependencyAPIs) != textAt(in.raw, dependencyAPIs)
+// detailedDiff shows the inputs behind the reasons, and those that a Chart's replaceOnChanges names.
+// The engine applies that option only to what is shown, so never to an input that makes no update, nor inside a secret.
+func (r *resourceCall) detailedDiff(reasons []reason, before property.Map) map[string]p.PropertyDiff {
+	shown := map[string]p.PropertyDiff{}
+	for _, reason := range reasons {
+		for _, name := range reason.properties {
+			if name == "drift" {
+				shown[name] = p.PropertyDiff{Kind: p.Delete}
+			}
+			for _, change := range changesIn(name, before, r.in.raw) {
+				shown[change.shown] = p.PropertyDiff{Kind: change.kind, InputDiff: true}
+			}
+		}
+	}
+	if len(r.note.replaceOnChanges) == 0 {
+		return shown
+	}
+	for _, f := range r.in.fields {
+		for _, change := range changesIn(f.Name, before, r.in.raw) {
+			if change.replaces(r.note.replaceOnChanges) {
+				shown[change.shown] = p.PropertyDiff{Kind: change.kind + "&replace", InputDiff: true}
+			}
+		}
+	}
+	return shown
 }
 
-func (r *resourceCall) rendersDifferently() reason {
-	if r.prior.Imported {
-		return because("the chart doesn't render the imported release's manifest", chartDigest)
+// renderedReasons returns the suspicions that a render bears out.
+func (r *resourceCall) renderedReasons(ctx context.Context, before *inputs, ignored func(string) bool) []reason {
+	suspicions := slices.DeleteFunc(r.suspicions(before), func(why reason) bool { return slices.ContainsFunc(why.properties, ignored) })
+	if r.prior.Imported && !ignored(dependencyAPIs) {
+		suspicions = []reason{importDiffers}
 	}
-	return because("the APIs of its dependencies changed", dependencyAPIs)
+	if len(suspicions) > 0 {
+		if r.unaffected(ctx) {
+			return nil
+		}
+		return suspicions
+	}
+	// An earlier version kept no digest, so what changes the render may as well be the cluster, which is no reason for an update.
+	if r.in.PostRenderer != nil && before.raw.Get(postRendererDigest).IsNull() && !ignored("postRenderer") && !r.unaffected(ctx) {
+		report.Warn(ctx, "the chart no longer renders what was applied, and the state doesn't say whether the post-renderer was edited. "+
+			"If it was, change another input, such as `description`, to apply that. Later edits are noticed.")
+	}
+	return nil
+}
+
+var importDiffers = because("the chart doesn't render the imported release's manifest", chartDigest)
+
+// suspicions lists the changes that need an update only if the chart now renders differently.
+func (r *resourceCall) suspicions(before *inputs) (suspicions []reason) {
+	changed := func(name string) bool {
+		return r.in.raw.Get(name).IsComputed() || textAt(before.raw, name) != textAt(r.in.raw, name)
+	}
+	if changed(dependencyAPIs) {
+		suspicions = append(suspicions, because("the APIs of its dependencies changed", dependencyAPIs))
+	}
+	samePostRenderer := r.prior.Inputs.Options["postRenderer"] == r.in.options()["postRenderer"]
+	if samePostRenderer && textAt(before.raw, postRendererDigest) != "" && changed(postRendererDigest) {
+		suspicions = append(suspicions, because("the post-renderer's files changed", "postRenderer", postRendererDigest))
+	}
+	return suspicions
 }
 
 // unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
@@ -96,7 +140,7 @@ func (r *resourceCall) unaffected(ctx context.Context) bool {
 	return err == nil && want != nil && task.Unaffected(ctx, want)
 }
 
-// reasons lists why the release needs an update, besides its dependencies.
+// reasons lists why the release needs an update, besides the suspicions.
 func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	var reasons []reason
 	switch status := r.prior.Status; {

@@ -24,9 +24,10 @@ import (
 
 // The inputs that Check adds, so that a change in what they sum up shows in Pulumi's diff.
 const (
-	chartDigest    = "chartDigest"
-	chartVersion   = "chartVersion"
-	dependencyAPIs = "dependencyApis"
+	chartDigest        = "chartDigest"
+	chartVersion       = "chartVersion"
+	dependencyAPIs     = "dependencyApis"
+	postRendererDigest = "postRendererDigest"
 )
 
 // seenInput is when the last update began that found the resource in the program. The engine stores new inputs even
@@ -49,7 +50,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 	in.fields = in.Fields()
 	in.values = sync.OnceValues(in.readValues)
 	var d decoder
-	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs))
+	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs, postRendererDigest))
 	d.refuseEmptyKubeconfig(raw)
 	d.checkAPINames("expectedApis", in.ExpectedAPIs)
 	if in.Waits.Timeout == 0 {

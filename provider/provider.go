@@ -37,7 +37,9 @@ type provider struct {
 	id  string
 	// engine is the engine's address, which all instances of a run share.
 	engine string
-	run    *chain.Run
+	// host is nil if the plugin was started by hand, for a debugger.
+	host rpc.EngineClient
+	run  *chain.Run
 
 	fetcher     *source.Fetcher
 	connections memo[string, *chain.Connection]
@@ -58,12 +60,19 @@ type provider struct {
 
 // Serve runs the plugin until the engine ends it.
 func Serve() error {
-	return host.Main(spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {
 		// Pulumi's start-up redirects the standard logger, which Helm uses.
 		log.SetOutput(io.Discard)
 		h := &provider{fetcher: source.NewFetcher(), run: chain.Join("")}
 		if engine != nil {
 			h.engine = engine.EngineConn().Target()
+			h.host = rpc.NewEngineClient(engine.EngineConn())
+			// Calls that are under way finish first, so a failure is still recorded and a lock released.
+			if err := stopWithEngine(ctx, h.engine, stop); err != nil {
+				return nil, err
+			}
 		}
 		h.interrupted, h.interrupt = context.WithCancel(context.Background())
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
@@ -84,6 +93,11 @@ type server struct {
 
 func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
 	h := s.provider
+	if h.host != nil {
+		if err := requireCLI(ctx, h.host); err != nil {
+			return nil, err
+		}
+	}
 	h.urn = resource.URN(request.GetUrn())
 	h.id = request.GetId()
 	h.run = chain.Join(h.engine)

@@ -63,5 +63,6 @@ func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (re
 	if kubeconfig, ok := request.Inputs.GetOk("kubeconfig"); ok {
 		inputs["kubeconfig"] = kubeconfig.WithSecret(true)
 	}
+	r.note.imported = true
 	return p.ReadResponse{ID: request.ID, Inputs: property.NewMap(inputs), Properties: stateOutputs(state)}, nil
 }

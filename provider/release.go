@@ -160,7 +160,10 @@ func (h *provider) create(ctx context.Context, request p.CreateRequest) (respons
 	if !request.DryRun {
 		response.ID = r.in.Release.String()
 	}
-	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, false)
+	// The release may exist, after a rename or a killed install, and its record doesn't say what the post-renderer's files held.
+	before := r.note.previousInputs
+	mayBeEdited := r.in.PostRenderer != nil && (before == nil || textAt(before.raw, postRendererDigest) != textAt(r.in.raw, postRendererDigest))
+	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, mayBeEdited)
 	return response, err
 }
 
@@ -173,9 +176,11 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	}
 	before := r.before(request.OldInputs)
 	before.hideSecrets(ctx)
-	reasons, changed := r.reasons(ctx, before), dependenciesChanged(before, r.in)
-	if changed || len(reasons) == 0 && r.prior.Imported {
-		reasons = append(reasons, r.rendersDifferently())
+	reasons, suspicions := r.reasons(ctx, before), r.suspicions(before)
+	if !r.prior.Imported {
+		reasons = append(reasons, suspicions...)
+	} else if len(reasons) == 0 || len(suspicions) > 0 {
+		reasons = append(reasons, importDiffers)
 	}
 	var texts []string
 	for _, reason := range reasons {
@@ -188,7 +193,7 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	if !r.skipped() {
 		report.Info(ctx, "updating because:%s", report.Lines(texts))
 	}
-	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, changed)
+	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, len(suspicions) > 0)
 	return response, err
 }
 
@@ -201,8 +206,8 @@ func (r *resourceCall) before(raw property.Map) *inputs {
 	return in
 }
 
-// write creates or updates the release, or previews that.
-func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64, dependenciesChanged bool,
+// write creates or updates the release, or previews that. With renderDecides, the same inputs may make a new revision.
+func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64, renderDecides bool,
 ) (outputs property.Map, partial *p.InitializationFailed, err error) {
 	defer func() {
 		if err != nil {
@@ -238,7 +243,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}
-	want.DependenciesChanged = dependenciesChanged
+	want.DependenciesChanged = renderDecides
 	want.Replaces = replaced
 	if preview {
 		outputs, err = r.preview(ctx, task, want)

@@ -46,6 +46,10 @@ type note struct {
 	origin string
 	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
 	deleteBeforeReplace *bool
+	replaceOnChanges    []string
+
+	// imported says that Read has just imported the release.
+	imported bool
 
 	// From Check. previous and previousInputs are nil if the engine has shown none.
 	inputs, previousInputs *inputs

@@ -16,6 +16,8 @@ type Chart struct {
 	Name, Version, AppVersion string
 	// Digest covers the names and contents of the loaded files, with those of sub-charts, and nothing else.
 	Digest string
+	// Mislisted says that a repository's index gave it for a version that it doesn't have.
+	Mislisted bool
 
 	root *loaded
 }

@@ -111,5 +111,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err := checkDependencies(root); err != nil {
 		return nil, err
 	}
-	return newChart(root), nil
+	chart := newChart(root)
+	chart.Mislisted = version.check(chart.Version) != nil
+	return chart, nil
 }

@@ -55,7 +55,7 @@ func (c indexedChart) download(ctx context.Context, f *Fetcher, want request) (a
 		return artifact{}, err
 	}
 	result, err := c.follow(ctx, f, chosen, want)
-	result.listed = chosen.Version
+	result.listed = true
 	return result, err
 }
 

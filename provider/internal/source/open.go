@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
-
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 // request is what a chart must satisfy, wherever it comes from.
@@ -26,7 +24,7 @@ type artifact struct {
 	name       string // what its provenance must call it
 	archive    []byte
 	provenance []byte // only when it is to be verified
-	listed     string // its version in a repository's index, if it came by one
+	listed     bool   // it was chosen from a repository's index
 }
 
 // remote is a place on the network that holds a chart.
@@ -99,12 +97,9 @@ func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*loaded
 			return nil, fmt.Errorf("verifying it: %w", err)
 		}
 	}
-	actual := chart.chart.Metadata.Version
-	err = want.version.check(actual)
-	// An index is not signed, so it can't stand for the version of a chart that is to be verified.
-	if err != nil && a.listed != "" && !want.verify() {
-		report.Warn(ctx, "the repository lists chart %s as version %s, but its Chart.yaml says %s. As in Helm, the index decides.", chart.chart.Name(), a.listed, actual)
+	// As in Helm, an index decides which version an archive is. It is not signed, so it can't for a chart that is to be verified.
+	if a.listed && !want.verify() {
 		return chart, nil
 	}
-	return chart, err
+	return chart, want.version.check(chart.chart.Metadata.Version)
 }

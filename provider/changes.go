@@ -1,0 +1,90 @@
+package provider
+
+import (
+	"maps"
+	"slices"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// inputChange is a scalar, an asset or an empty collection among the inputs that differs from the state's.
+type inputChange struct {
+	path resource.PropertyPath
+	// shown is as much of the path as the engine may be told, and kind is what happened there.
+	shown string
+	kind  p.DiffKind
+	// onlySecrecy says that the value is the same, but has become secret or is no longer.
+	onlySecrecy bool
+}
+
+// changesIn lists the changes of one input down to its leaves, since replaceOnChanges matches only a path at least as deep as its own.
+func changesIn(name string, before, after property.Map) []inputChange {
+	return changesAt(resource.PropertyPath{name}, before.Get(name), after.Get(name))
+}
+
+func changesAt(path resource.PropertyPath, before, after property.Value) (changes []inputChange) {
+	if before.Equals(after) {
+		return nil
+	}
+	here := inputChange{path: path, shown: path.String(), kind: diffKind(before, after)}
+	if here.onlySecrecy = before.WithSecret(false).Equals(after.WithSecret(false)); here.onlySecrecy {
+		return []inputChange{here}
+	}
+	was, is := childrenOf(before), childrenOf(after)
+	keys := maps.Clone(was)
+	maps.Copy(keys, is)
+	// The engine can show a path only within collections of one kind, and must not be led into a secret.
+	alike := before.IsNull() || after.IsNull() || before.IsMap() == after.IsMap() && before.IsArray() == after.IsArray()
+	opaque := !alike || before.Secret() || after.Secret()
+	for key := range keys {
+		inner := append(slices.Clip(path), key)
+		// A null that comes or goes has no leaf of its own.
+		_, existed := was[key]
+		_, exists := is[key]
+		found := changesAt(inner, was[key], is[key])
+		if len(found) == 0 && existed != exists {
+			found = []inputChange{{path: inner, shown: here.shown, kind: here.kind}}
+		}
+		for _, change := range found {
+			if opaque || !canBeWritten(inner) {
+				change.shown, change.kind = here.shown, here.kind
+			}
+			changes = append(changes, change)
+		}
+	}
+	if len(changes) == 0 {
+		return []inputChange{here}
+	}
+	return changes
+}
+
+// childrenOf returns a map's entries by name or a list's by index, and nothing for any other value.
+func childrenOf(v property.Value) map[any]property.Value {
+	children := map[any]property.Value{}
+	if v.IsMap() {
+		for key, item := range v.AsMap().All {
+			children[key] = item
+		}
+	} else if v.IsArray() {
+		for i, item := range v.AsArray().All {
+			children[i] = item
+		}
+	}
+	return children
+}
+
+// canBeWritten is false for a path that the engine would not read back, such as one with an empty key.
+func canBeWritten(path resource.PropertyPath) bool {
+	parsed, err := resource.ParsePropertyPath(path.String())
+	return err == nil && slices.Equal(parsed, path)
+}
+
+// replaces reports whether one of the paths of a replaceOnChanges option covers the change.
+func (c inputChange) replaces(replaceOnChanges []string) bool {
+	return !c.onlySecrecy && slices.ContainsFunc(replaceOnChanges, func(text string) bool {
+		pattern, err := resource.ParsePropertyPath(text) // The engine reports the error.
+		return err == nil && pattern.Contains(c.path)
+	})
+}
