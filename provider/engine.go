@@ -12,9 +12,9 @@ import (
 )
 
 // oldestCLI is the oldest version of the Pulumi CLI that the plugin works with.
-const oldestCLI = "3.219.0"
+const oldestCLI = "3.245.0"
 
-// requireCLI refuses an older engine, which would drop some options of a Chart without a word.
+// requireCLI refuses an older engine. One that never calls Cancel would preview a deletion without the warnings of lost data.
 func requireCLI(ctx context.Context, engine rpc.EngineClient) error {
 	_, err := engine.RequirePulumiVersion(ctx, &rpc.RequirePulumiVersionRequest{PulumiVersionRange: ">=" + oldestCLI})
 	switch status.Code(err) {
