@@ -18,6 +18,8 @@ type job struct {
 	KubeVersion chartutil.KubeVersion
 	APIVersions []string
 	SkipSchema  bool
+	// Trial, if set, is YAML to parse in place of all that.
+	Trial map[string]string
 }
 
 // outcome is what came of a job.
@@ -42,15 +44,13 @@ func (o *outcome) err() error {
 	return nil
 }
 
-func (o *outcome) size() int {
-	size := len(o.Failure) + len(o.SchemaFailure)
-	for _, text := range o.Files {
-		size += len(text)
-	}
-	return size
-}
+func (o *outcome) size() int { return sizeOf(o.Files) + len(o.Failure) + len(o.SchemaFailure) }
 
 func (j *job) run(lookups engine.ClientProvider) *outcome {
+	if j.Trial != nil {
+		parseAndForget(j.Trial)
+		return &outcome{}
+	}
 	ch, err := j.Chart.unpack()
 	if err != nil {
 		return &outcome{Failure: err.Error()}

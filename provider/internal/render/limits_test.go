@@ -30,6 +30,7 @@ func TestRunawayTemplatesGetAShortError(t *testing.T) {
 		"one huge text":     {`{{ repeat 2000000000 "x" | len }}`, "limit of 512 MiB of memory"},
 		"a map in itself":   {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`, "limit of 512 MiB of memory"},
 		"long output":       {`{{ repeat 33554433 "x" }}`, "the templates wrote more than the limit of 32 MiB"},
+		"dense YAML":        {`[{{ repeat 10000000 "a," }}]`, "reading its 19 MiB of YAML needs more than the limit of 512 MiB"},
 		"recursive include": {`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, `(?s)NOTES\.txt:1:47.*\(998 more calls\).*nested reference name: a`},
 	} {
 		options := install(t)

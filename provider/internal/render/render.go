@@ -98,6 +98,9 @@ type Result struct {
 // Render runs the templates.
 func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	output, err := c.execute(ctx, options)
+	if err == nil {
+		err = tryParsing(ctx, output.Files, options.Timeout)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +125,9 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	result.Record.Manifest = manifest.String()
 	if options.PostRenderer != nil {
 		if result.Record.Manifest, err = options.PostRenderer.run(ctx, result.Record.Manifest, options.Timeout); err != nil {
+			return nil, err
+		}
+		if err := tryParsing(ctx, map[string]string{"manifest": result.Record.Manifest}, options.Timeout); err != nil {
 			return nil, err
 		}
 		if result.Objects, err = object.ParseManifest(result.Record.Manifest); err != nil {
