@@ -12,9 +12,9 @@ import (
 )
 
 // oldestCLI is the oldest version of the Pulumi CLI that the plugin works with.
-const oldestCLI = "3.245.0"
+const oldestCLI = "3.252.0"
 
-// requireCLI refuses an older engine. One that never calls Cancel would preview a deletion without the warnings of lost data.
+// requireCLI refuses an older engine, which may close the plugin before that can warn of the data that a previewed deletion loses.
 func requireCLI(ctx context.Context, engine rpc.EngineClient) error {
 	_, err := engine.RequirePulumiVersion(ctx, &rpc.RequirePulumiVersionRequest{PulumiVersionRange: ">=" + oldestCLI})
 	switch status.Code(err) {

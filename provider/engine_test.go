@@ -31,7 +31,7 @@ func TestAnOlderCLIIsRefused(t *testing.T) {
 	for _, version := range []string{oldestCLI, "3.280.0-alpha.1", "4.0.0"} {
 		assert.NoError(t, requireCLI(t.Context(), engineOf{version: version}))
 	}
-	for _, version := range []string{"", "3.244.0"} {
+	for _, version := range []string{"", "3.251.0"} {
 		assert.ErrorContains(t, requireCLI(t.Context(), engineOf{version: version}), "needs the Pulumi CLI "+oldestCLI)
 	}
 }
