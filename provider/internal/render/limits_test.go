@@ -33,16 +33,16 @@ func TestRunawayTemplatesGetAShortError(t *testing.T) {
 		"dense YAML":        {`[{{ repeat 10000000 "a," }}]`, "reading its 19 MiB of YAML needs more than the limit of 512 MiB"},
 		"recursive include": {`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, `(?s)NOTES\.txt:1:47.*\(998 more calls\).*nested reference name: a`},
 	} {
-		options := install(t)
-		options.Timeout = time.Hour
-		_, err := renderNotes(t, t.Context(), c.template, options)
+		_, err := renderNotes(t, t.Context(), c.template, install(t))
 		require.Error(t, err, name)
 		require.Less(t, len(err.Error()), 1000, name)
 		assert.Regexp(t, c.reason, err.Error(), name)
 	}
-	result, err := renderNotes(t, t.Context(), `{{ repeat 33554432 "x" }}`, install(t))
+	output, err := chartOf(t, files{"templates/NOTES.txt": `{{ repeat 33554432 "x" }}`}).execute(t.Context(), install(t))
 	require.NoError(t, err)
-	assert.Len(t, result.Notes, MaxOutput)
+	assert.Equal(t, MaxOutput, output.size())
+	_, err = renderNotes(t, t.Context(), `{{ repeat 6000000 "x" }}`, install(t))
+	assert.NoError(t, err, "a long text that is cheap to parse")
 }
 
 // onLookup calls a function whenever a template looks something up.
@@ -60,7 +60,7 @@ func TestAnEndlessTemplateEndsWithItsContext(t *testing.T) {
 	interrupted := errors.New("interrupted")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	options := install(t)
-	options.Timeout, options.Lookups = time.Hour, onLookup(func() { cancel(interrupted) })
+	options.Lookups = onLookup(func() { cancel(interrupted) })
 	_, err := renderNotes(t, ctx, lookUp+endless, options)
 	assert.Equal(t, interrupted, err)
 }
@@ -68,7 +68,6 @@ func TestAnEndlessTemplateEndsWithItsContext(t *testing.T) {
 func TestALookupMayRenderWhileEveryWorkerIsBusy(t *testing.T) {
 	t.Parallel()
 	options, depth := install(t), 0
-	options.Timeout = time.Hour
 	options.Lookups = onLookup(func() {
 		if depth++; depth <= cap(workers.idle) {
 			_, err := renderNotes(t, t.Context(), lookUp, options)

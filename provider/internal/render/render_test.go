@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,7 +37,7 @@ func install(t *testing.T) Options {
 	require.NoError(t, err)
 	m := model.New(base, nil)
 	return Options{
-		Release: object.Release{Namespace: "shop", Name: "web"}, Revision: 1, Install: true,
+		Release: object.Release{Namespace: "shop", Name: "web"}, Revision: 1, Install: true, Timeout: time.Hour,
 		KubeVersion: m.Version, APIVersions: m.APIVersions(), Lookups: m.Lookups(t.Context(), false),
 	}
 }
