@@ -18,7 +18,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-e2e lint demo soak conformance bench scale
+.PHONY: tools test test-unit test-e2e lint demo soak matrix conformance bench scale
 
 # Write the plugin to bin/.
 build:
@@ -90,6 +90,19 @@ BENCHFLAGS ?=
 # Run the fault test and the random walk with many more seeds.
 soak: build tools
 	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks' ./tests/e2e/lifecycle ./tests/e2e/walk
+
+# The older versions of Kubernetes, and the packages that `make matrix` runs on each.
+KUBERNETES ?= 1.29 1.34
+MATRIX ?= ./tests/internal/cluster $(addprefix ./tests/e2e/,chain lifecycle preview conformance)
+
+# Run the main end-to-end tests on conda-forge's control planes. One version's failure doesn't stop the next.
+matrix: build tools
+	failed=; for version in $(KUBERNETES); do \
+	  echo "Kubernetes $$version"; \
+	  .ci/conda kubernetes-$$version kubernetes-server=$$version && \
+	    HELMCHAIN_KUBERNETES=$$version go test -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) $(MATRIX) || failed="$$failed $$version"; \
+	done; \
+	[ -z "$$failed" ] || { echo "Failed on Kubernetes$$failed" >&2; exit 1; }
 
 # Compare with Helm on every public chart.
 conformance: build tools

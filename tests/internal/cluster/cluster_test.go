@@ -35,6 +35,14 @@ func TestCluster(t *testing.T) {
 	c := cluster.New(t, cluster.Options{})
 	t.Log("started in", time.Since(began))
 
+	t.Run("AnotherVersionThanTheOneAskedForIsNoticed", func(t *testing.T) {
+		reported, err := c.Client.Discovery().ServerVersion()
+		require.NoError(t, err)
+		minor := reported.Major + "." + reported.Minor
+		assert.NoError(t, c.CheckVersion(minor))
+		assert.ErrorContains(t, c.CheckVersion(minor[:len(minor)-1]), "reports "+reported.GitVersion)
+	})
+
 	t.Run("WorkloadsBecomeReadyAndVanish", func(t *testing.T) {
 		k := c.For(t)
 		k.Apply(`

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -76,9 +77,25 @@ func (c *Cluster) startAPIServer(ctx context.Context, opts Options) error {
 	if err := c.run(tools.APIServer, append(args, opts.APIServerArgs...)...); err != nil {
 		return err
 	}
-	return c.await(ctx, "the API server", func(ctx context.Context) error {
+	err = c.await(ctx, "the API server", func(ctx context.Context) error {
 		return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 	})
+	if err != nil {
+		return err
+	}
+	return c.CheckVersion(tools.Kubernetes())
+}
+
+// CheckVersion returns an error unless the API server reports a minor version, such as "1.29". Any version suits "".
+func (c *Cluster) CheckVersion(minor string) error {
+	reported, err := c.Client.Discovery().ServerVersion()
+	if err != nil {
+		return err
+	}
+	if minor != "" && !strings.HasPrefix(reported.GitVersion, "v"+minor+".") {
+		return fmt.Errorf("the API server reports %s, where Kubernetes %s was asked for", reported.GitVersion, minor)
+	}
+	return nil
 }
 
 func (c *Cluster) startControllers() error {

@@ -94,7 +94,7 @@ var catalog = map[Tool]recipe{
 func kubernetes(tool Tool, coldMinutes int) recipe {
 	return recipe{
 		versionArg: "--version", oldest: "1.37.0", coldMinutes: coldMinutes,
-		folder: "kube", module: "k8s.io/kubernetes", pkg: "k8s.io/kubernetes/cmd/" + string(tool),
+		folder: "kube", module: kubernetesModule, pkg: kubernetesModule + "/cmd/" + string(tool),
 		stamp: func(version string) []string {
 			const prefix = "k8s.io/component-base/version."
 			parts := strings.Split(strings.TrimPrefix(version, "v"), ".")

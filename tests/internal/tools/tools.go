@@ -24,8 +24,9 @@ var found sync.Map
 // Path returns the absolute path of a program. It takes the first of:
 //
 //   - the file named by HELMCHAIN_<TOOL>, such as HELMCHAIN_HELM3 or HELMCHAIN_KUBE_APISERVER;
+//   - for a part of Kubernetes, only the version that HELMCHAIN_KUBERNETES asks for, if it is set;
 //   - a suitable version on PATH;
-//   - a package installed with the prefix <CacheDir>/<tool>, as .ci/run does;
+//   - a package installed with the prefix <CacheDir>/<tool>, as .ci/conda does;
 //   - the pinned version in the cache, which it builds if need be.
 func Path(tool Tool) (string, error) {
 	find, _ := found.LoadOrStore(tool, sync.OnceValues(func() (string, error) { return locate(tool) }))
@@ -46,6 +47,9 @@ func locate(tool Tool) (string, error) {
 	}
 	if path := os.Getenv("HELMCHAIN_" + strings.ToUpper(strings.ReplaceAll(string(tool), "-", "_"))); path != "" {
 		return exec.LookPath(path)
+	}
+	if minor := Kubernetes(); minor != "" && r.module == kubernetesModule {
+		return installedKubernetes(minor, tool)
 	}
 	program := cmp.Or(r.program, string(tool))
 	if path, err := exec.LookPath(program); err == nil && r.accepts(path) {

@@ -23,3 +23,10 @@ func TestEveryToolIsPinned(t *testing.T) {
 		assert.NoError(t, err, tool)
 	}
 }
+
+func TestAnAbsentVersionOfKubernetesIsNotReplacedByAnother(t *testing.T) {
+	t.Setenv("HELMCHAIN_KUBE_APISERVER", "")
+	t.Setenv("HELMCHAIN_KUBERNETES", "1.0")
+	_, err := locate(APIServer)
+	assert.ErrorContains(t, err, "kubernetes-server=1.0")
+}
