@@ -104,9 +104,14 @@ matrix: build tools
 	done; \
 	[ -z "$$failed" ] || { echo "Failed on Kubernetes$$failed" >&2; exit 1; }
 
-# Compare with Helm on every public chart.
+# A second folder of charts, and the charts to run, such as ONLY=redis,cilium.
+MORE_CHARTS ?= $(or $(HELMCHAIN_MORE_CHARTS),$(wildcard $(abspath $(CHARTS)/../more-charts)))
+ONLY ?= all
+
+# Compare with Helm on public charts. TESTFLAGS=-update writes the results into docs/compatibility.md.
 conformance: build tools
-	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_CONFORMANCE=all go test -count 1 -timeout 2h -v ./tests/e2e/conformance
+	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' HELMCHAIN_CONFORMANCE='$(ONLY)' \
+	  go test -count 1 -timeout 2h -v ./tests/e2e/conformance $(TESTFLAGS)
 
 bench: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)

@@ -4,13 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"testing"
-
-	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
-
-	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // marker is the value that an upgrade adds.
@@ -21,13 +14,6 @@ type change struct {
 	path []string
 	// reaches holds the kind and name of each object that must then carry the marker.
 	reaches []string
-}
-
-func (c change) String() string {
-	if len(c.reaches) == 0 {
-		return "an unused one"
-	}
-	return "`" + strings.Join(c.path, ".") + "`"
 }
 
 func (c change) values() map[string]any {
@@ -43,9 +29,7 @@ func (c change) values() map[string]any {
 }
 
 // findChange tries the likeliest of a chart's values. A chart with none that works gets a value that it ignores.
-func findChange(t *testing.T, s *stack.Stack, chart corpus.Chart, template []string) change {
-	var values map[string]any
-	require.NoError(t, yaml.Unmarshal([]byte(s.Helm(3, "show", "values", chart.Path)), &values))
+func findChange(values map[string]any, template func(values map[string]any) ([]document, error)) change {
 	// Istio keeps its defaults under a key that users leave out.
 	if defaults, ok := values["_internal_defaults_do_not_set"].(map[string]any); ok {
 		values = defaults
@@ -58,13 +42,11 @@ func findChange(t *testing.T, s *stack.Stack, chart corpus.Chart, template []str
 	slices.SortFunc(paths, func(a, b []string) int { return cmp.Or(rank(a)-rank(b), slices.Compare(a, b)) })
 	for _, path := range paths[:min(len(paths), 6)] {
 		candidate := change{path: path}
-		text, err := yaml.Marshal(candidate.values())
-		require.NoError(t, err)
-		manifest, err := s.StartHelm(3, slices.Concat(template, []string{"--values", s.Write("change.yaml", string(text))})...).Wait()
+		documents, err := template(candidate.values())
 		if err != nil {
 			continue
 		}
-		for _, d := range documentsOf(manifest) {
+		for _, d := range documents {
 			if strings.Contains(d.text, marker) && !d.isHook() && d.object().GetKind() != "Secret" {
 				candidate.reaches = append(candidate.reaches, d.object().GetKind()+" "+d.object().GetName())
 			}

@@ -17,8 +17,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 )
 
-// createdAndLive returns the objects that the provider created and that still exist. It goes by the audit log, so it
-// doesn't depend on how the provider marks or lists them.
+// createdAndLive returns the objects that the provider or Helm created and that still exist. It goes by the audit log,
+// so it doesn't depend on how either marks or lists them.
 func createdAndLive(t *testing.T, c *cluster.Cluster) []*unstructured.Unstructured {
 	requests, err := c.Audit()
 	require.NoError(t, err)
@@ -45,6 +45,28 @@ func createdAndLive(t *testing.T, c *cluster.Cluster) []*unstructured.Unstructur
 		objects = append(objects, object)
 	}
 	return objects
+}
+
+// createdBy returns createdAndLive by chart, where records, locks and strays come under no name. The namespaces that
+// createNamespace made are left out: as with Helm, they belong to no release.
+func createdBy(t *testing.T, c *cluster.Cluster, subjects []*subject) map[string][]*unstructured.Unstructured {
+	byChart := map[string][]*unstructured.Unstructured{}
+	for _, o := range createdAndLive(t, c) {
+		owner := releaseOf(o)
+		if owner == "" && o.GetKind() == "Namespace" &&
+			slices.ContainsFunc(subjects, func(s *subject) bool { return s.Namespace == o.GetName() }) {
+			continue
+		}
+		// Hooks and crds/ carry no release.
+		id := identify(o, "")
+		for _, s := range subjects {
+			if owner == "" && (slices.Contains(s.first.objects, id) || slices.Contains(s.second.objects, id)) {
+				owner = s.Name
+			}
+		}
+		byChart[owner] = append(byChart[owner], o)
+	}
+	return byChart
 }
 
 // describe names an object as the provider's messages do.

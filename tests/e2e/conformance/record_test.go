@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // A record is a release as the Helm CLI prints it.
@@ -31,10 +30,8 @@ type hook struct {
 	DeletePolicies             []string `json:"delete_policies"`
 }
 
-func recordOf(t *testing.T, s *stack.Stack, chart corpus.Chart) record {
-	var r record
-	require.NoError(t, json.Unmarshal([]byte(s.Helm(3, "status", chart.Name, "--namespace", chart.Namespace, "--output", "json")), &r))
-	return r
+func recordOf(h helm, chart corpus.Chart) (record, error) {
+	return h.record(nil, "status", chart.Name, "--namespace", chart.Namespace)
 }
 
 func (r record) deployedAt(revision int) error {
@@ -46,8 +43,13 @@ func (r record) deployedAt(revision int) error {
 
 // equals compares manifests and hooks byte for byte, except in documents that differ only in generated fields. It
 // returns how many such fields there were.
-func (r record) equals(helms record, generated func() map[field]bool) (excused int, err error) {
+func (r record) equals(helms record, generated func() (map[field]bool, error)) (excused int, err error) {
 	var faults []error
+	isGenerated := func(f field) bool {
+		fields, err := generated()
+		faults = append(faults, err)
+		return fields[f]
+	}
 	compare := func(ours, theirs document) {
 		fields := differences(theirs, ours)
 		if ours.source != theirs.source {
@@ -59,7 +61,7 @@ func (r record) equals(helms record, generated func() map[field]bool) (excused i
 			faults = append(faults, fmt.Errorf("%s is written differently:\n%.500q\n%.500q", ours.source, ours.text, theirs.text))
 		}
 		for _, f := range fields {
-			if generated()[f] {
+			if isGenerated(f) {
 				excused++
 			} else {
 				faults = append(faults, fmt.Errorf("%s: %s differs at %s", f.source, f.kind, f.path))
@@ -78,7 +80,7 @@ func (r record) equals(helms record, generated func() map[field]bool) (excused i
 		their := helms.Hooks[i]
 		compare(newDocument(our.Path, our.Manifest), newDocument(their.Path, their.Manifest))
 		our.Manifest, their.Manifest = "", ""
-		if our.Name != their.Name && generated()[field{their.Path, their.Kind, ".metadata.name"}] {
+		if our.Name != their.Name && isGenerated(field{their.Path, their.Kind, ".metadata.name"}) {
 			our.Name = their.Name
 		}
 		if !reflect.DeepEqual(our, their) {
@@ -93,8 +95,8 @@ func TestRecordsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
 	secret := func(password, user string) string {
 		return "---\n# Source: c/templates/a.yaml\nkind: Secret\ndata: {password: " + password + ", user: " + user + "}\n"
 	}
-	generated := func() map[field]bool {
-		return generatedFields(documentsOf(secret("one", "me")), documentsOf(secret("two", "me")))
+	generated := func() (map[field]bool, error) {
+		return generatedFields(documentsOf(secret("one", "me")), documentsOf(secret("two", "me"))), nil
 	}
 	hooks := []hook{{Name: "job", Weight: 1}}
 	helms := record{Manifest: secret("theirs", "me") + service, Hooks: hooks}

@@ -1,56 +1,173 @@
 package conformance
 
 import (
-	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// installWithHelm installs the charts with Helm 3 on a cluster of their own, and returns their records.
-func installWithHelm(t *testing.T, charts corpus.Charts, results results) map[string]record {
-	c := cluster.New(t, cluster.Options{NoWebhooks: true})
-	defer c.Stop()
-	addStandIns(t, c, charts)
-	s := stack.New(t, c, stack.Options{NoProvider: true})
-	records := map[string]record{}
-	for _, chart := range charts {
-		// Neither validation nor waiting changes the record, but a dependent chart needs its CRDs to be served.
-		args := chart.HelmArgs("install", "--create-namespace", "--disable-openapi-validation", "--output", "json")
-		if slices.ContainsFunc(charts, func(other corpus.Chart) bool { return slices.Contains(other.Needs, chart.Name) }) {
-			args = append(args, "--wait")
-		}
-		var stdout strings.Builder
-		command, err := s.Launch(tools.Helm3, &stdout, args...)
-		require.NoError(t, err)
-		stderr, err := command.Wait(t.Context())
-
-		var r record
-		if strings.Contains(stderr, "is invalid: data: Too long") {
-			results.of(chart.Name).tooLargeForHelm = true
-			require.NoError(t, json.Unmarshal([]byte(s.Helm(3, append(args, "--dry-run=server")...)), &r))
-			applyForDependents(c.For(t).In(chart.Namespace), r.Manifest)
-		} else {
-			require.NoError(t, err, stderr)
-			require.NoError(t, json.Unmarshal([]byte(stdout.String()), &r))
-		}
-		records[chart.Name] = r
-	}
-	return records
+// A reference is what Helm 3 did with a subject.
+type reference struct {
+	installed, upgraded record
+	// live holds the objects after the upgrade.
+	live []*unstructured.Unstructured
+	// refused holds the errors of the steps that failed.
+	refused map[step]error
+	// tooLarge says that Helm could not store the record, so its dry run stands for the install, and nothing for the upgrade.
+	tooLarge bool
 }
 
-func applyForDependents(k *cluster.Kube, manifest string) {
-	k.Apply(manifest)
-	for _, d := range documentsOf(manifest) {
-		if d.object().GetKind() == crdKind {
-			k.WaitFor(crdKind, d.object().GetName(), cluster.Is("Established"))
+// A step is one thing that is done to a subject on Helm's cluster.
+type step string
+
+const (
+	helmInstall   step = "helm install"
+	replaceCRDs   step = "replacing crds/"
+	helmUpgrade   step = "helm upgrade"
+	helmUninstall step = "helm uninstall"
+)
+
+// helmsCluster is a cluster on which Helm does what the provider does on another.
+type helmsCluster struct {
+	t *testing.T
+	*cluster.Kube
+	helm helm
+}
+
+func runWithHelm(t *testing.T, subjects []*subject) map[string]*reference {
+	c := cluster.New(t, clusterOptions)
+	defer c.Stop()
+	addStandIns(t, c, subjects)
+	h := helmsCluster{t, c.For(t), newHelm(t, c.Kubeconfig())}
+	references := map[string]*reference{}
+	for _, s := range subjects {
+		references[s.Name] = &reference{refused: map[step]error{}}
+		needed := slices.ContainsFunc(subjects, func(other *subject) bool { return slices.Contains(other.Needs, s.Name) })
+		h.install(s, references[s.Name], needed)
+	}
+	for _, s := range subjects {
+		h.upgrade(s, references[s.Name])
+	}
+	live := h.settledObjects(subjects)
+	for _, s := range subjects {
+		references[s.Name].live = live[s.Name]
+		if _, ok := refusalOf(s).Helm[helmUninstall]; ok {
+			_, references[s.Name].refused[helmUninstall] = h.helm.run(nil, "uninstall", s.Name, "--namespace", s.Namespace)
 		}
 	}
+	return references
+}
+
+func (h helmsCluster) install(s *subject, r *reference, needed bool) {
+	// Neither validation nor waiting changes the result, but a dependent chart needs its CRDs to be served.
+	args := s.installed().HelmArgs("install", "--create-namespace", "--disable-openapi-validation")
+	if needed {
+		args = append(args, "--wait")
+	}
+	var err error
+	r.installed, err = h.helm.record(nil, args...)
+	if err != nil && strings.Contains(err.Error(), "is invalid: data: Too long") {
+		r.tooLarge = true
+		r.installed, err = h.helm.record(nil, append(args, "--dry-run=server")...)
+		h.applyForDependents(s.Namespace, r.installed.Manifest)
+	}
+	r.refused[helmInstall] = err
+}
+
+func (h helmsCluster) applyForDependents(namespace, manifest string) {
+	h.In(namespace).Apply(manifest)
+	for _, d := range documentsOf(manifest) {
+		if d.object().GetKind() == crdKind {
+			h.WaitFor(crdKind, d.object().GetName(), cluster.Is("Established"))
+		}
+	}
+}
+
+func (h helmsCluster) upgrade(s *subject, r *reference) {
+	if r.tooLarge || r.refused[helmInstall] != nil {
+		return
+	}
+	if s.fromOlder {
+		r.refused[replaceCRDs] = h.replaceCRDs(s.second.folderCRDs, refusalOf(s).Helm[replaceCRDs] != "")
+	}
+	r.upgraded, r.refused[helmUpgrade] = h.helm.record(s.upgradeValues(), s.HelmArgs("upgrade", "--disable-openapi-validation")...)
+}
+
+// replaceCRDs does by hand what Helm leaves to its user and helmchain does itself. A dry run only collects the errors.
+func (h helmsCluster) replaceCRDs(crds []*unstructured.Unstructured, dryRun bool) error {
+	// Unlike the cluster's own client, this one is audited, so that a new CRD counts as created.
+	config, err := clientcmd.RESTConfigFromKubeConfig([]byte(h.Kubeconfig()))
+	require.NoError(h.t, err)
+	config.QPS, config.WarningHandler = h.Config.QPS, h.Config.WarningHandler
+	client := dynamic.NewForConfigOrDie(config).
+		Resource(schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"})
+	var mode []string
+	if dryRun {
+		mode = []string{metav1.DryRunAll}
+	}
+	var faults []error
+	for _, crd := range crds {
+		err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+			live, err := client.Get(h.t.Context(), crd.GetName(), metav1.GetOptions{})
+			switch {
+			case apierrors.IsNotFound(err):
+				_, err = client.Create(h.t.Context(), crd, metav1.CreateOptions{DryRun: mode})
+			case err == nil:
+				next := crd.DeepCopy()
+				next.SetResourceVersion(live.GetResourceVersion())
+				_, err = client.Update(h.t.Context(), next, metav1.UpdateOptions{DryRun: mode})
+			}
+			return err
+		})
+		faults = append(faults, err)
+		if err == nil && !dryRun {
+			h.Eventually(crd.GetName()+" to be established", func() bool {
+				live, err := client.Get(h.t.Context(), crd.GetName(), metav1.GetOptions{})
+				return err == nil && cluster.Is("Established")(live)
+			})
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// settledObjects waits for what Helm has pruned to be gone, which Helm doesn't.
+func (h helmsCluster) settledObjects(subjects []*subject) (live map[string][]*unstructured.Unstructured) {
+	h.Eventually("Helm's deletions to end", func() bool {
+		live = createdBy(h.t, h.Cluster, subjects)
+		for _, objects := range live {
+			if slices.ContainsFunc(objects, cluster.Terminating) {
+				return false
+			}
+		}
+		return true
+	})
+	return live
+}
+
+// refusedOnly returns an error unless exactly the expected steps failed, each with its message.
+func (r *reference) refusedOnly(expected map[step]string) error {
+	var faults []error
+	for _, step := range []step{helmInstall, replaceCRDs, helmUpgrade, helmUninstall} {
+		err, message := r.refused[step], expected[step]
+		switch {
+		case message == "" && err != nil:
+			faults = append(faults, fmt.Errorf("%s failed: %w", step, err))
+		case message != "" && !strings.Contains(fmt.Sprint(err), message):
+			faults = append(faults, fmt.Errorf("%s should fail with %q, and gave: %v", step, message, err))
+		}
+	}
+	return errors.Join(faults...)
 }

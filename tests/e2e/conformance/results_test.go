@@ -1,92 +1,76 @@
 package conformance
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
+	"sync"
 )
 
-// A check is a column of the table.
+// A check is a row of the report.
 type check string
 
 const (
+	helmAgrees     check = "Helm"
 	offlinePreview check = "Offline preview"
 	emptyPreview   check = "Preview"
 	installs       check = "Up"
-	equalsHelm     check = "Equals Helm"
-	steady         check = "No change"
 	upgrades       check = "Upgrade"
+	sameRecord     check = "Same record"
+	sameObjects    check = "Same live objects"
+	steady         check = "No change"
 	destroys       check = "Destroy"
 )
 
-var checks = []check{offlinePreview, emptyPreview, installs, equalsHelm, steady, upgrades, destroys}
+var checks = []check{helmAgrees, offlinePreview, emptyPreview, installs, upgrades, sameRecord, sameObjects, steady, destroys}
 
-// A result is one chart's row.
+// A result is what became of one subject.
 type result struct {
-	passed    map[check]bool
-	created   int
-	generated int
+	// passed lacks the checks that were not made.
+	passed map[check]bool
+	// compared counts live objects, and generated the fields of them that were excused.
+	compared, generated int
 	// left counts what a destroy rightly left, by reason.
-	left map[string]int
-	// tooLargeForHelm says that Helm could not store the record, so its dry run was the reference.
+	left            map[string]int
 	tooLargeForHelm bool
 }
 
-type results map[string]*result
+// results is shared by the groups, since a chart that others need may be in several.
+type results struct {
+	subjects []*subject
 
-func (rs results) of(chart string) *result {
-	if rs[chart] == nil {
-		rs[chart] = &result{passed: map[check]bool{}}
-	}
-	return rs[chart]
+	mu sync.Mutex
+	of map[*subject]*result
 }
 
-// record never overwrites a failure, since a chart that others need may be in several groups.
-func (r *result) record(c check, passed bool) {
-	earlier, ran := r.passed[c]
-	r.passed[c] = passed && (earlier || !ran)
+func newResults(groups [][]*subject) *results {
+	rs := &results{of: map[*subject]*result{}}
+	for _, s := range slices.Concat(groups...) {
+		if rs.of[s] == nil {
+			rs.subjects = append(rs.subjects, s)
+			rs.of[s] = &result{passed: map[check]bool{}}
+		}
+	}
+	slices.SortFunc(rs.subjects, func(a, b *subject) int { return strings.Compare(a.String(), b.String()) })
+	return rs
 }
 
-func (rs results) table(charts corpus.Charts, surveys map[string]*survey) string {
-	header := []string{"Chart", "Objects"}
-	for _, c := range checks {
-		header = append(header, string(c))
-	}
-	header = append(header, "Generated fields", "Changed value", "Left by destroy")
-	lines := []string{row(header), strings.Repeat("|---", len(header)) + "|"}
-	for _, chart := range charts {
-		r := rs.of(chart.Name)
-		cells := []string{chart.Name, fmt.Sprint(r.created)}
-		for _, c := range checks {
-			switch passed, ran := r.passed[c]; {
-			case !ran:
-				cells = append(cells, "not reached")
-			case passed:
-				cells = append(cells, "ok")
-			default:
-				cells = append(cells, "**failed**")
-			}
-		}
-		var left []string
-		for _, reason := range slices.Sorted(maps.Keys(r.left)) {
-			left = append(left, fmt.Sprintf("%s: %d", reason, r.left[reason]))
-		}
-		lines = append(lines, row(append(cells,
-			fmt.Sprint(r.generated), surveys[chart.Name].change.String(), cmp.Or(strings.Join(left, ", "), "nothing"))))
-	}
-	for _, chart := range charts {
-		if rs.of(chart.Name).tooLargeForHelm {
-			lines = append(lines, "", "Helm refuses "+chart.Name+", whose record is over 1 MiB, so its reference is `helm install --dry-run=server`.")
-		}
-		if s, ok := standIns[chart.Name]; ok {
-			lines = append(lines, "", fmt.Sprintf("The test cluster gave %s %s.", chart.Name, s.description))
-		}
-	}
-	return "\n" + strings.Join(lines, "\n") + "\n\n"
+func (rs *results) note(s *subject, use func(*result)) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	use(rs.of[s])
 }
 
-func row(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
+// record never overwrites a failure.
+func (rs *results) record(s *subject, c check, passed bool) {
+	rs.note(s, func(r *result) { r.passed[c] = passed && !r.failed(c) })
+}
+
+func (rs *results) failed(s *subject, c check) (failed bool) {
+	rs.note(s, func(r *result) { failed = r.failed(c) })
+	return failed
+}
+
+func (r *result) failed(c check) bool {
+	passed, ran := r.passed[c]
+	return ran && !passed
+}

@@ -23,8 +23,8 @@ type standIn struct {
 	description string
 	// The program declares crds, a file, as expectedCrds. The cluster gains them and the namespace just before up.
 	crds, namespace string
-	// controller makes one pass of a controller that would run in a container. It is repeated during the destroy.
-	controller func(context.Context, *cluster.Cluster)
+	// finalizer is lifted during the destroy.
+	finalizer *finalizer
 }
 
 var standIns = map[string]standIn{
@@ -32,32 +32,51 @@ var standIns = map[string]standIn{
 		description: "what Rancher would: the `fleet-default` namespace, and CRDs for GlobalRole and APIService in `management.cattle.io`",
 		crds:        "testdata/rancher-crds.yaml", namespace: "fleet-default",
 	},
-	"kubewarden-defaults": {
-		description: "a controller that lifts the finalizer of its PolicyServer, but only while the kubewarden-controller Deployment exists",
-		controller:  finalizePolicyServer,
-	},
+	"kubewarden-defaults": lifts("kubewarden.io/finalizer", "policyservers.v1.policies.kubewarden.io", "kubewarden-controller"),
+	"ps-db":               lifts("percona.com/delete-mysql-pods-in-order", "perconaservermysqls.v1.ps.percona.com", "ps-operator"),
+	"psmdb-db":            lifts("percona.com/delete-psmdb-pods-in-order", "perconaservermongodbs.v1.psmdb.percona.com", "psmdb-operator"),
+	"pxc-db":              lifts("percona.com/delete-pxc-pods-in-order", "perconaxtradbclusters.v1.pxc.percona.com", "pxc-operator"),
 }
 
-// finalizePolicyServer leaves any error to its next pass.
-func finalizePolicyServer(ctx context.Context, c *cluster.Cluster) {
-	servers := c.Dynamic.Resource(schema.GroupVersionResource{Group: "policies.kubewarden.io", Version: "v1", Resource: "policyservers"})
-	server, err := servers.Get(ctx, "default", metav1.GetOptions{})
-	if err != nil || !cluster.Terminating(server) {
+// A finalizer is one that a chart sets, and that a Deployment in its namespace would lift if containers ran.
+type finalizer struct {
+	name       string
+	resource   schema.GroupVersionResource
+	deployment string
+}
+
+func lifts(name, resource, deployment string) standIn {
+	parsed, _ := schema.ParseResourceArg(resource)
+	return standIn{
+		description: "a controller that lifts its finalizer, but only while the " + deployment + " Deployment exists",
+		finalizer:   &finalizer{name, *parsed, deployment},
+	}
+}
+
+// lift leaves any error to its next pass.
+func (f finalizer) lift(ctx context.Context, c *cluster.Cluster, namespace string) {
+	if _, err := c.Client.AppsV1().Deployments(namespace).Get(ctx, f.deployment, metav1.GetOptions{}); err != nil {
 		return
 	}
-	if _, err := c.Client.AppsV1().Deployments("kubewarden").Get(ctx, "kubewarden-controller", metav1.GetOptions{}); err == nil {
-		server.SetFinalizers(slices.DeleteFunc(server.GetFinalizers(), func(name string) bool { return name == "kubewarden.io/finalizer" }))
-		_, _ = servers.Update(ctx, server, metav1.UpdateOptions{})
+	list, err := c.Dynamic.Resource(f.resource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return
+	}
+	for _, o := range list.Items {
+		if cluster.Terminating(&o) {
+			o.SetFinalizers(slices.DeleteFunc(o.GetFinalizers(), func(name string) bool { return name == f.name }))
+			_, _ = c.Dynamic.Resource(f.resource).Namespace(o.GetNamespace()).Update(ctx, &o, metav1.UpdateOptions{})
+		}
 	}
 }
 
-func playControllers(t *testing.T, c *cluster.Cluster, charts corpus.Charts) {
+func playControllers(t *testing.T, c *cluster.Cluster, subjects []*subject) {
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
-	for _, chart := range charts {
-		if pass := standIns[chart.Name].controller; pass != nil {
+	for _, s := range subjects {
+		if f := standIns[s.Name].finalizer; f != nil {
 			running.Go(func() {
-				wait.UntilWithContext(t.Context(), func(ctx context.Context) { pass(ctx, c) }, 250*time.Millisecond)
+				wait.UntilWithContext(t.Context(), func(ctx context.Context) { f.lift(ctx, c, s.Namespace) }, 500*time.Millisecond)
 			})
 		}
 	}
@@ -69,8 +88,8 @@ func (s standIn) expectedCRDs(t *testing.T) []any {
 	return []any{corpus.FileAsset(path)}
 }
 
-func addStandIns(t *testing.T, c *cluster.Cluster, charts corpus.Charts) {
-	for _, chart := range charts {
+func addStandIns(t *testing.T, c *cluster.Cluster, subjects []*subject) {
+	for _, chart := range subjects {
 		if s, ok := standIns[chart.Name]; ok && s.crds != "" {
 			crds, err := os.ReadFile(s.crds)
 			require.NoError(t, err)

@@ -3,72 +3,95 @@ package conformance
 import (
 	"cmp"
 	"fmt"
-	"os/exec"
 	"regexp"
-	"strings"
+	"slices"
 	"sync"
-	"testing"
 
-	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// A survey is what `helm template` tells about a chart, with no help from the provider.
+// A survey is what Helm tells about one version of a chart, with no help from the provider.
 type survey struct {
-	// objects identifies what the chart renders, and folderCRDs names the CRDs of its crds/ folders.
-	objects, folderCRDs []string
-	apis                []string
-	change              change
+	// objects identifies what the chart renders, and folderCRDs holds the CRDs of its crds/ folders.
+	objects    []string
+	folderCRDs []*unstructured.Unstructured
+	// apis are those that its CRDs serve, and asksFor the API groups that its templates test for.
+	apis, asksFor []string
 	// hasNamespace and hasAPIService say that the chart renders one.
 	hasNamespace, hasAPIService bool
 	// generated renders again when first called, which is late enough for a timestamp to differ.
-	generated func() map[field]bool
+	generated func() (map[field]bool, error)
+	// findChange renders with each value that it tries.
+	findChange func() change
 }
 
-func surveyCharts(t *testing.T, charts corpus.Charts) map[string]*survey {
-	s := stack.New(t, nil, stack.Options{NoProvider: true})
-	apiServer, err := tools.Path(tools.APIServer)
-	require.NoError(t, err)
-	version, err := exec.Command(apiServer, "--version").Output()
-	require.NoError(t, err)
-
-	surveys := map[string]*survey{}
-	for _, chart := range charts {
-		flags := []string{"--include-crds", "--kube-version", strings.TrimSpace(strings.TrimPrefix(string(version), "Kubernetes"))}
-		found := &survey{}
-		for _, need := range chart.Needs {
-			found.apis = append(found.apis, surveys[need].apis...)
-		}
-		for _, api := range found.apis {
-			flags = append(flags, "--api-versions", api)
-		}
-		template := chart.HelmArgs("template", flags...)
-		first := documentsOf(s.Helm(3, template...))
-		found.note(chart, first)
-		found.change = findChange(t, s, chart, template)
-		found.generated = sync.OnceValue(func() map[field]bool { return generatedFields(first, documentsOf(s.Helm(3, template...))) })
-		surveys[chart.Name] = found
+func surveyChart(h helm, c corpus.Chart, kubeVersion string, apis []string) (*survey, error) {
+	flags := []string{"--kube-version", kubeVersion}
+	for _, api := range apis {
+		flags = append(flags, "--api-versions", api)
 	}
-	return surveys
+	template := func(values map[string]any, more ...string) ([]document, error) {
+		manifest, err := h.run(values, c.HelmArgs("template", slices.Concat(flags, more)...)...)
+		return documentsOf(manifest), err
+	}
+	first, err := template(nil, "--include-crds")
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := loader.Load(c.Path)
+	if err != nil {
+		return nil, err
+	}
+	defaults := loaded.Values
+	s := &survey{asksFor: testedGroups(loaded)}
+	s.note(c, first)
+	first = slices.DeleteFunc(first, document.inCRDsFolder)
+	s.generated = sync.OnceValues(func() (map[field]bool, error) {
+		second, err := template(nil)
+		return generatedFields(first, second), err
+	})
+	s.findChange = func() change {
+		return findChange(defaults, func(values map[string]any) ([]document, error) { return template(values) })
+	}
+	return s, nil
 }
 
-func (s *survey) note(chart corpus.Chart, documents []document) {
+var apiTest = regexp.MustCompile(`(?i)apiVersions\.has\b[^}]*?"([a-z0-9-]+\.[a-z0-9.-]+)[/"]`)
+
+func testedGroups(c *chart.Chart) []string {
+	var groups []string
+	for _, file := range c.Templates {
+		for _, match := range apiTest.FindAllSubmatch(file.Data, -1) {
+			groups = append(groups, string(match[1]))
+		}
+	}
+	for _, dependency := range c.Dependencies() {
+		groups = append(groups, testedGroups(dependency)...)
+	}
+	return groups
+}
+
+func (s *survey) inFolder(o *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(s.folderCRDs, func(crd *unstructured.Unstructured) bool { return describe(crd) == describe(o) })
+}
+
+func (s *survey) note(c corpus.Chart, documents []document) {
 	for _, d := range documents {
 		o := d.object()
 		if o.GetName() == "" {
 			continue
 		}
-		s.objects = append(s.objects, identify(o, chart.Namespace))
+		s.objects = append(s.objects, identify(o, c.Namespace))
 		s.hasNamespace = s.hasNamespace || o.GetKind() == "Namespace"
 		s.hasAPIService = s.hasAPIService || o.GroupVersionKind().Group == "apiregistration.k8s.io"
 		if o.GetKind() == crdKind {
 			s.apis = append(s.apis, servedAPIs(o)...)
 			if d.inCRDsFolder() {
-				s.folderCRDs = append(s.folderCRDs, o.GetName())
+				s.folderCRDs = append(s.folderCRDs, o)
 			}
 		}
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Nodes int
 	// NoWebhooks makes the API server ignore admission webhooks, since nothing answers those of public charts.
 	NoWebhooks bool
+	// SpareCPU lets the control plane use several times the memory, so that it collects garbage less often.
+	SpareCPU bool
 	// APIServerArgs are extra flags for the API server.
 	APIServerArgs []string
 }
@@ -38,6 +40,7 @@ type Cluster struct {
 	Dynamic dynamic.Interface
 
 	dir         string
+	env         []string
 	credentials credentials
 	components  []component
 	releases    releases
@@ -84,6 +87,10 @@ func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	c.onStop(func() { _ = os.RemoveAll(c.dir) })
+	c.env = []string{"HOME=" + c.dir}
+	if opts.SpareCPU {
+		c.env = append(c.env, "GOGC=400", "GOMEMLIMIT=3GiB")
+	}
 
 	if err := c.startAPIServer(ctx, opts); err != nil {
 		return err

@@ -133,7 +133,7 @@ func (c *Cluster) run(tool tools.Tool, args ...string) error {
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Dir = c.dir
-	cmd.Env = []string{"HOME=" + c.dir}
+	cmd.Env = c.env
 	process, err := proc.Start(cmd, c.path(string(tool)+".log"))
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", tool, err)

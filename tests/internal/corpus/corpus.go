@@ -1,7 +1,8 @@
 // Package corpus reads a folder of public charts, and writes the Pulumi programs and Helm arguments that deploy them.
 //
 // The folder holds chart archives, values files and index.tsv, whose rows are in dependency order and have at least the
-// columns name, file, namespace, needs and values. A "-" stands for no value.
+// columns name, file, namespace, needs and values. The optional column older names an earlier version's archive in the
+// subfolder older. A "-" stands for no value.
 package corpus
 
 import (
@@ -19,6 +20,8 @@ type Chart struct {
 	Namespace string
 	// Path and ValuesFile are absolute. ValuesFile may be empty.
 	Path, ValuesFile string
+	// OlderPath is the absolute path of an earlier version, or empty.
+	OlderPath string
 	// Needs names the charts that this one depends on.
 	Needs []string
 	// Inputs are further inputs of the Pulumi resource.
@@ -30,8 +33,17 @@ type Charts []Chart
 
 var columns = []string{"name", "file", "namespace", "needs", "values"}
 
-// Read reads the index of a folder.
-func Read(dir string) (Charts, error) {
+// Read reads the indexes of folders as one list, so a chart may need one of an earlier folder.
+func Read(dirs ...string) (charts Charts, err error) {
+	for _, dir := range dirs {
+		if charts, err = charts.withFolder(dir); err != nil {
+			return nil, err
+		}
+	}
+	return charts, nil
+}
+
+func (cs Charts) withFolder(dir string) (Charts, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -48,21 +60,20 @@ func Read(dir string) (Charts, error) {
 			return nil, fmt.Errorf("%s has no column %q", index, column)
 		}
 	}
-	var charts Charts
+	if len(lines) == 1 {
+		return nil, fmt.Errorf("%s lists no chart", index)
+	}
 	for i, line := range lines[1:] {
 		chart, err := parseRow(dir, header, strings.Split(line, "\t"))
 		if err == nil {
-			err = charts.admit(chart)
+			err = cs.admit(chart)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", index, i+2, err)
 		}
-		charts = append(charts, chart)
+		cs = append(cs, chart)
 	}
-	if len(charts) == 0 {
-		return nil, fmt.Errorf("%s lists no chart", index)
-	}
-	return charts, nil
+	return cs, nil
 }
 
 func parseRow(dir string, header, cells []string) (Chart, error) {
@@ -73,6 +84,9 @@ func parseRow(dir string, header, cells []string) (Chart, error) {
 	chart := Chart{Name: releaseName(cell("name")), Namespace: cell("namespace"), Path: filepath.Join(dir, cell("file"))}
 	if values := cell("values"); values != "-" {
 		chart.ValuesFile = filepath.Join(dir, values)
+	}
+	if slices.Contains(header, "older") && cell("older") != "-" {
+		chart.OlderPath = filepath.Join(dir, "older", cell("older"))
 	}
 	if needs := cell("needs"); needs != "-" {
 		chart.Needs = strings.Split(releaseName(needs), ",")

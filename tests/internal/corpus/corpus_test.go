@@ -36,6 +36,19 @@ func TestSelectAddsWhatAChartNeedsInOrder(t *testing.T) {
 	assert.ErrorContains(t, err, `no chart "absent"`)
 }
 
+func TestALaterFolderMayNeedAnEarlierOneAndHaveOlderVersions(t *testing.T) {
+	first, _, err := read(t, header+"crds a.tgz x - -\n")
+	require.NoError(t, err)
+	second, _, err := read(t, "name file namespace needs values older\napp b.tgz x crds - b-0.tgz\nnew c.tgz x - - -\n")
+	require.ErrorContains(t, err, "app needs crds")
+
+	charts, err := Read(first, second)
+	require.NoError(t, err)
+	require.Equal(t, []string{"crds", "app", "new"}, charts.Names())
+	assert.Equal(t, filepath.Join(second, "older", "b-0.tgz"), charts[1].OlderPath)
+	assert.Empty(t, charts[2].OlderPath)
+}
+
 func TestReadRefusesABrokenIndex(t *testing.T) {
 	for index, message := range map[string]string{
 		"name file\n":          `no column "namespace"`,

@@ -1,0 +1,117 @@
+package conformance
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/livediff"
+)
+
+// objects holds objects by what identify calls them.
+type objects map[string]map[string]any
+
+func indexed(list []*unstructured.Unstructured) objects {
+	byID := objects{}
+	for _, o := range list {
+		byID[identify(o, "")] = o.Object
+	}
+	return byID
+}
+
+// rendered returns a record's objects and hooks, with a Secret's stringData stored as the API server would.
+func (r record) rendered(namespace string) objects {
+	documents := documentsOf(r.Manifest)
+	for _, h := range r.Hooks {
+		documents = append(documents, newDocument(h.Path, h.Manifest))
+	}
+	byID := objects{}
+	for _, d := range documents {
+		o := d.object()
+		if plain, ok := o.Object["stringData"].(map[string]any); ok && o.GetKind() == "Secret" {
+			data, _ := o.Object["data"].(map[string]any)
+			encoded := map[string]any{}
+			maps.Copy(encoded, data)
+			for key, value := range plain {
+				encoded[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, value))
+			}
+			o.Object["data"] = encoded
+		}
+		byID[identify(o, namespace)] = o.Object
+	}
+	return byID
+}
+
+// A side is what one tool rendered for revisions 1 and 2, and what it then left in its cluster.
+type side struct{ first, second, live objects }
+
+// equals compares live objects, and returns how many fields it excused as generated.
+//
+// A field is generated if the two renders differ in it, which record.equals has judged. Such a field must hold what our
+// own render has, and must not change in an upgrade where Helm's stays.
+func (ours side) equals(helms side) (excused int, err error) {
+	var faults []error
+	for _, id := range sets.List(sets.KeySet(ours.live).Union(sets.KeySet(helms.live))) {
+		for _, d := range livediff.Differences(ours.live[id], helms.live[id]) {
+			differ := func(a, b objects) bool { return differAt(d.Path, a[id], b[id]) }
+			switch {
+			case !differ(ours.second, helms.second) || d.Path == "":
+				faults = append(faults, fmt.Errorf("%s: %s", id, d))
+			case differ(ours.live, ours.second):
+				faults = append(faults, fmt.Errorf("%s: %s is generated, and is not as the record has it", id, d.Path))
+			case differ(ours.first, ours.second) && !differ(helms.first, helms.second):
+				faults = append(faults, fmt.Errorf("%s: %s was generated again, where Helm kept it", id, d.Path))
+			default:
+				excused++
+			}
+		}
+	}
+	return excused, errors.Join(faults...)
+}
+
+// differAt reports whether two objects differ at a path, or at one that contains it.
+func differAt(path string, a, b map[string]any) bool {
+	return slices.ContainsFunc(livediff.Differences(a, b), func(d livediff.Difference) bool {
+		rest, found := strings.CutPrefix(path, d.Path)
+		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	})
+}
+
+func TestLiveObjectsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
+	secret := func(data string) objects {
+		return record{Manifest: "{kind: Secret, metadata: {name: a}, stringData: {" + data + "}}"}.rendered("x")
+	}
+	live := func(data string) objects {
+		found := secret(data)
+		delete(found["Secret x/a"], "stringData")
+		return found
+	}
+	helms := side{secret("key: theirs"), secret("key: theirs"), live("key: theirs")}
+	render := secret("key: ours")
+
+	excused, err := side{render, render, live("key: ours")}.equals(helms)
+	require.NoError(t, err)
+	assert.Equal(t, 1, excused)
+
+	stray := live("key: ours")
+	stray["Secret x/b"] = map[string]any{}
+	for message, ours := range map[string]side{
+		"Secret x/a: .data.dropped: ours is": {render, render, live("key: ours, dropped: left")},
+		"Secret x/a: ours is absent":         {render, render, nil},
+		"Secret x/b: ours is {}":             {render, render, stray},
+		"is not as the record has it":        {render, render, live("key: stale")},
+		"generated again":                    {secret("key: earlier"), render, live("key: ours")},
+	} {
+		_, err := ours.equals(helms)
+		assert.ErrorContains(t, err, message)
+	}
+}

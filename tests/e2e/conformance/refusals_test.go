@@ -1,0 +1,81 @@
+package conformance
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"sigs.k8s.io/yaml"
+)
+
+//go:embed testdata/refusals.yaml
+var refusalsFile []byte
+
+// A refusal is a step that must fail for a chart. testdata/refusals.yaml describes the fields.
+type refusal struct {
+	Chart   string
+	Refused check
+	Message string
+	Helm    map[step]string
+	Remedy  map[string]any
+	Why     string
+}
+
+var refusals = sync.OnceValue(func() (all []refusal) {
+	if err := yaml.UnmarshalStrict(refusalsFile, &all); err != nil {
+		panic(err)
+	}
+	return all
+})
+
+// refusalOf returns the zero value for a subject of which nothing is refused.
+func refusalOf(s *subject) refusal {
+	for _, r := range refusals() {
+		if r.Chart == s.Name && s.fromOlder == (r.Refused == upgrades) {
+			return r
+		}
+	}
+	return refusal{}
+}
+
+// staysOlder reports whether a subject's upgrade is refused for good.
+func (s *subject) staysOlder() bool {
+	r := refusalOf(s)
+	return r.Refused == upgrades && r.Remedy == nil
+}
+
+// refusedWith returns an error unless the command failed on the chart, with the message.
+func (o outcome) refusedWith(message string) error {
+	if len(o.faults) == 0 {
+		return fmt.Errorf("it should be refused with %q, and the operation was %q", message, o.op)
+	}
+	if err := errors.Join(o.faults...); !strings.Contains(err.Error(), message) {
+		return fmt.Errorf("it should be refused with %q, and not with: %w", message, err)
+	}
+	return nil
+}
+
+func TestARefusalMustHappenAndForItsReason(t *testing.T) {
+	assert.NoError(t, outcome{faults: []error{errors.New("it is immutable")}}.refusedWith("immutable"))
+	assert.Error(t, outcome{faults: []error{errors.New("timed out")}}.refusedWith("immutable"))
+	assert.Error(t, outcome{op: "update", messages: "warning: immutable"}.refusedWith("immutable"))
+
+	failed := &reference{refused: map[step]error{helmUpgrade: errors.New("it is immutable")}}
+	assert.NoError(t, failed.refusedOnly(map[step]string{helmUpgrade: "immutable"}))
+	assert.Error(t, failed.refusedOnly(map[step]string{helmUpgrade: "too long"}))
+	assert.Error(t, failed.refusedOnly(nil))
+	assert.Error(t, new(reference).refusedOnly(map[step]string{helmUpgrade: "immutable"}))
+}
+
+func TestEveryRefusalHasAMessageAndAFailureWithoutHelmchain(t *testing.T) {
+	for _, r := range refusals() {
+		assert.Contains(t, []check{upgrades, destroys}, r.Refused, r.Chart)
+		assert.NotEmpty(t, r.Message, r.Chart)
+		assert.NotEmpty(t, r.Helm, r.Chart)
+		assert.NotEmpty(t, r.Why, r.Chart)
+	}
+}

@@ -1,0 +1,148 @@
+package conformance
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+// report gives the totals and the exceptions, in Markdown.
+func (rs *results) report(versions string) string {
+	return versions + "\n\n" + rs.totals() + "\n" + rs.exceptions()
+}
+
+func (rs *results) totals() string {
+	table := "| | Current version, then a changed value | Older version, then the current one |\n|---|---|---|\n"
+	// addRow sums a figure for each kind of subject.
+	addRow := func(label string, figure func(*subject, *result) int) {
+		sums := map[bool]int{}
+		for _, s := range rs.subjects {
+			sums[s.fromOlder] += figure(s, rs.of[s])
+		}
+		table += fmt.Sprintf("| %s | %d | %d |\n", label, sums[false], sums[true])
+	}
+	addRow("Charts", func(*subject, *result) int { return 1 })
+	for _, c := range checks {
+		addRow("Pass *"+string(c)+"*", func(s *subject, r *result) int { return count(r.passed[c]) })
+	}
+	addRow("Charts whose changed value reaches no object", func(s *subject, _ *result) int {
+		return count(!s.fromOlder && len(s.change.reaches) == 0)
+	})
+	addRow("Live objects compared", func(_ *subject, r *result) int { return r.compared })
+	addRow("Generated fields in them", func(_ *subject, r *result) int { return r.generated })
+	reasons := map[string]int{}
+	for _, r := range rs.of {
+		maps.Copy(reasons, r.left)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		addRow("Objects left by destroy: "+reason, func(_ *subject, r *result) int { return r.left[reason] })
+	}
+	return table
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+func (rs *results) exceptions() string {
+	table := "| Chart | Exception |\n|---|---|\n"
+	for _, s := range rs.subjects {
+		if notes := rs.of[s].exceptions(s); len(notes) > 0 {
+			table += fmt.Sprintf("| %s | %s |\n", s, strings.Join(notes, " "))
+		}
+	}
+	return table
+}
+
+func (r *result) exceptions(s *subject) (notes []string) {
+	for _, c := range checks {
+		if r.failed(c) {
+			notes = append(notes, "**Fails *"+string(c)+"*.**")
+		}
+	}
+	if _, ended := r.passed[destroys]; !ended && !r.failed(installs) {
+		notes = append(notes, "**Its run did not finish.**")
+	}
+	if refusal := refusalOf(s); refusal.Refused != "" {
+		notes = append(notes, refusal.String())
+	}
+	if r.tooLargeForHelm {
+		notes = append(notes, "Helm can't store its record, which is over 1 MiB. The install is compared with `helm install --dry-run=server`, "+
+			"and the upgrade with nothing.")
+	}
+	if standIn, ok := standIns[s.Name]; ok {
+		notes = append(notes, "The test cluster gives it "+standIn.description+".")
+	}
+	return notes
+}
+
+func (r refusal) String() string {
+	text := fmt.Sprintf("The %s is refused. %s", strings.ToLower(string(r.Refused)), r.Why)
+	for _, step := range slices.Sorted(maps.Keys(r.Helm)) {
+		text += fmt.Sprintf(" On Helm's cluster, %s fails too.", strings.Replace(string(step), "crds/", "`crds/`", 1))
+	}
+	if r.Remedy != nil {
+		inputs, _ := yaml.Marshal(r.Remedy) // it was read from YAML
+		text += " It passes with `" + strings.ReplaceAll(strings.Join(strings.Fields(string(inputs)), " "), ": ", ".") + "`."
+	}
+	return text
+}
+
+func versionsUsed(t *testing.T) string {
+	h := newHelm(t, "")
+	helmVersion, err := h.run(nil, "version", "--template", "{{.Version}}")
+	require.NoError(t, err)
+	pulumiVersion, err := h.workspace.Pulumi(t.Context(), "version")
+	require.NoError(t, err)
+	bare := func(version string) string { return strings.TrimPrefix(strings.TrimSpace(version), "v") }
+	return fmt.Sprintf("On Kubernetes %s, with Pulumi %s and Helm %s:", bare(kubeVersion(t)), bare(pulumiVersion), bare(helmVersion))
+}
+
+const (
+	reportStart = "<!-- `make conformance TESTFLAGS=-update` writes from here -->\n"
+	reportEnd   = "<!-- to here -->\n"
+)
+
+func updateDocs(t *testing.T, report string) {
+	root, err := tools.Checkout()
+	require.NoError(t, err)
+	path := filepath.Join(root, "docs", "compatibility.md")
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	before, rest, _ := strings.Cut(string(text), reportStart)
+	_, after, found := strings.Cut(rest, reportEnd)
+	require.True(t, found, "%s lacks the comments that mark the results", path)
+	require.NoError(t, os.WriteFile(path, []byte(before+reportStart+"\n"+report+"\n"+reportEnd+after), 0o644))
+}
+
+func TestTheReportNamesWhatFailedOrDidNotFinish(t *testing.T) {
+	var group []*subject
+	for _, name := range []string{"good", "bad", "cut"} {
+		group = append(group, &subject{Chart: corpus.Chart{Name: name}})
+	}
+	rs := newResults([][]*subject{group, group})
+	rs.record(group[0], destroys, true)
+	rs.record(group[1], destroys, false)
+	rs.record(group[1], destroys, true)
+
+	report := rs.report("")
+	assert.Contains(t, report, "| Charts | 3 | 0 |")
+	assert.Contains(t, report, "| Pass *Destroy* | 1 | 0 |")
+	assert.Contains(t, report, "| bad | **Fails *Destroy*.** |")
+	assert.Contains(t, report, "| cut | **Its run did not finish.** |")
+	assert.NotContains(t, report, "good")
+}

@@ -1,0 +1,28 @@
+# What helmchain must refuse. The run fails if one of these passes, or fails with another message.
+#
+# refused: "Upgrade", from the chart's older version, or "Destroy", of its current one.
+# message: a part of helmchain's error.
+# helm:    the steps that must fail on Helm's cluster, each with a part of its error.
+# remedy:  inputs with which the step must then pass.
+# why:     for docs/compatibility.md.
+- chart: keycloak
+  refused: Upgrade
+  message: cannot change once the object exists
+  helm: {helm upgrade: "updates to statefulset spec for fields other than"}
+  why: It changes a StatefulSet's selector.
+- chart: flux2
+  refused: Upgrade
+  message: in which instances may be stored
+  helm: {helm upgrade: status.storedVersions}
+  why: It drops a stored version of a templated CRD.
+- chart: kueue
+  refused: Upgrade
+  message: in which instances may be stored
+  helm: {helm upgrade: status.storedVersions}
+  why: It drops a stored version of a templated CRD.
+- chart: strimzi-kafka-operator
+  refused: Upgrade
+  message: in which instances may be stored
+  helm: {replacing crds/: status.storedVersions}
+  remedy: {crdPolicy: {upgrade: never}}
+  why: It drops a stored version of a CRD in `crds/`, which `helm upgrade` leaves as it is.
