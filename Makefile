@@ -96,8 +96,10 @@ KUBERNETES ?= 1.29 1.34
 MATRIX ?= ./tests/internal/cluster $(addprefix ./tests/e2e/,chain lifecycle preview conformance)
 
 # Run the main end-to-end tests on conda-forge's control planes. One version's failure doesn't stop the next.
+# Conformance does without rancher-backup, which refuses versions before 1.34.
+matrix: export HELMCHAIN_CONFORMANCE := podinfo,grafana
 matrix: build tools
-	failed=; for version in $(KUBERNETES); do \
+	@failed=; for version in $(KUBERNETES); do \
 	  echo "Kubernetes $$version"; \
 	  .ci/conda kubernetes-$$version kubernetes-server=$$version && \
 	    HELMCHAIN_KUBERNETES=$$version go test -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) $(MATRIX) || failed="$$failed $$version"; \

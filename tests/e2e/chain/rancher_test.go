@@ -33,6 +33,11 @@ func TestRancherBackupIsPreviewedInstalledAndDestroyed(t *testing.T) {
 	charts := tools.Charts(t)
 	k, s, user := start(t)
 	k = k.In(rancherNamespace)
+	if k.OlderThan("1.34") {
+		rancherProgram(s, charts, stack.DependsOn("rancher-backup-crd"))
+		require.Contains(t, s.Fails("preview"), "the chart requires kubeVersion >= 1.34.0-0")
+		t.Skip("the chart refuses this version of Kubernetes")
+	}
 
 	// One at a time, the CRD chart is certain to have been rendered by then.
 	rancherProgram(s, charts)

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
@@ -50,6 +51,14 @@ func (c *Cluster) For(t testing.TB) *Kube {
 // In returns a Kube for another namespace, which need not exist.
 func (k *Kube) In(namespace string) *Kube {
 	return &Kube{Cluster: k.Cluster, Namespace: namespace, t: k.t}
+}
+
+// OlderThan reports whether the API server is older than a version such as "1.34".
+func (k *Kube) OlderThan(minor string) bool {
+	k.t.Helper()
+	reported, err := k.Client.Discovery().ServerVersion()
+	require.NoError(k.t, err)
+	return version.MustParseGeneric(reported.GitVersion).LessThan(version.MustParseGeneric(minor))
 }
 
 // Apply applies YAML documents in order, on the server and by force, as the field manager "kubectl". It waits for each
