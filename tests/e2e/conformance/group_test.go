@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -37,10 +36,10 @@ type group struct {
 
 func runGroup(t *testing.T, subjects []*subject, results *results) {
 	start := time.Now()
-	g := &group{t: t, subjects: subjects, results: results, references: runWithHelm(t, subjects), firstRecords: map[string]record{}}
+	g := &group{t: t, subjects: subjects, results: results, references: referencesOf(t, subjects), firstRecords: map[string]record{}}
 	t.Logf("Helm took %s", time.Since(start).Round(time.Second))
 	g.each(helmAgrees, func(s *subject) error {
-		results.note(s, func(r *result) { r.tooLargeForHelm = g.references[s.Name].tooLarge })
+		results.note(s, func(r *result) { r.tooLargeForHelm = g.references[s.Name].TooLarge })
 		return g.references[s.Name].refusedOnly(refusalOf(s).Helm)
 	})
 
@@ -49,9 +48,14 @@ func runGroup(t *testing.T, subjects []*subject, results *results) {
 	g.stack.Env("PULUMI_ENABLE_STREAMING_JSON_PREVIEW", "true")
 	g.stack.Env("GOGC", "300")
 	g.install()
-	g.staySteady()
-	g.upgrade()
-	g.staySteady()
+	// A current version is checked for changes once after it was installed, and once after it was upgraded to.
+	if slices.ContainsFunc(subjects, func(s *subject) bool { return s.fromOlder }) {
+		g.upgrade()
+		g.staySteady()
+	} else {
+		g.staySteady()
+		g.upgrade()
+	}
 	g.destroy()
 }
 
@@ -143,7 +147,7 @@ func (g *group) install() {
 			return err
 		}
 		g.firstRecords[s.Name] = ours
-		_, err = ours.equals(g.references[s.Name].installed, s.first.generated)
+		_, err = ours.equals(g.references[s.Name].Installed, s.first.generated)
 		return errors.Join(err, ours.deployedAt(1))
 	})
 }
@@ -157,28 +161,4 @@ func (g *group) staySteady() {
 		}
 		return errors.Join(refreshed[s.Name].did("refresh", "same"), previewed[s.Name].did("same"))
 	})
-}
-
-func (g *group) destroy() {
-	playControllers(g.t, g.cluster, g.subjects)
-	outcomes := g.pulumi("destroy", "--skip-preview", "--continue-on-error")
-	left := g.liveObjects()
-	all := slices.Concat(slices.Collect(maps.Values(left))...)
-	g.each(destroys, func(s *subject) error {
-		reasons := map[string]int{}
-		faults := []error{outcomes[s.Name].did("delete")}
-		for _, o := range left[s.Name] {
-			fromFolder := releaseOf(o) == "" && (s.first.inFolder(o) || s.second.inFolder(o))
-			if reason, err := whyLeft(o, fromFolder, all); err == nil {
-				reasons[reason]++
-			} else {
-				faults = append(faults, err)
-			}
-		}
-		g.results.note(s, func(r *result) { r.left = reasons })
-		return errors.Join(faults...)
-	})
-	for _, o := range left[""] {
-		assert.Fail(g.t, "destroy left "+describe(o))
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,8 +29,17 @@ func indexed(list []*unstructured.Unstructured) objects {
 	return byID
 }
 
-// rendered returns a record's objects and hooks, with a Secret's stringData stored as the API server would.
-func (r record) rendered(namespace string) objects {
+// A render parses a record when first called, since only an object that differs needs it.
+type render func() objects
+
+func alreadyParsed(parsed objects) render { return func() objects { return parsed } }
+
+func (r record) rendered(namespace string) render {
+	return sync.OnceValue(func() objects { return r.objects(namespace) })
+}
+
+// objects returns a record's objects and hooks, with a Secret's stringData stored as the API server would.
+func (r record) objects(namespace string) objects {
 	documents := documentsOf(r.Manifest)
 	for _, h := range r.Hooks {
 		documents = append(documents, newDocument(h.Path, h.Manifest))
@@ -52,7 +62,10 @@ func (r record) rendered(namespace string) objects {
 }
 
 // A side is what one tool rendered for revisions 1 and 2, and what it then left in its cluster.
-type side struct{ first, second, live objects }
+type side struct {
+	first, second render
+	live          objects
+}
 
 // equals compares live objects, and returns how many fields it excused as generated.
 //
@@ -61,14 +74,15 @@ type side struct{ first, second, live objects }
 func (ours side) equals(helms side) (excused int, err error) {
 	var faults []error
 	for _, id := range sets.List(sets.KeySet(ours.live).Union(sets.KeySet(helms.live))) {
+		generated, stale := differing(ours.second, helms.second, id), differing(alreadyParsed(ours.live), ours.second, id)
+		oursChanged, helmsChanged := differing(ours.first, ours.second, id), differing(helms.first, helms.second, id)
 		for _, d := range livediff.Differences(ours.live[id], helms.live[id]) {
-			differ := func(a, b objects) bool { return differAt(d.Path, a[id], b[id]) }
 			switch {
-			case !differ(ours.second, helms.second) || d.Path == "":
+			case d.Path == "" || !generated(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s", id, d))
-			case differ(ours.live, ours.second):
+			case stale(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s is generated, and is not as the record has it", id, d.Path))
-			case differ(ours.first, ours.second) && !differ(helms.first, helms.second):
+			case oursChanged(d.Path) && !helmsChanged(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s was generated again, where Helm kept it", id, d.Path))
 			default:
 				excused++
@@ -78,38 +92,41 @@ func (ours side) equals(helms side) (excused int, err error) {
 	return excused, errors.Join(faults...)
 }
 
-// differAt reports whether two objects differ at a path, or at one that contains it.
-func differAt(path string, a, b map[string]any) bool {
-	return slices.ContainsFunc(livediff.Differences(a, b), func(d livediff.Difference) bool {
-		rest, found := strings.CutPrefix(path, d.Path)
-		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	})
+// differing returns a test of whether an object differs between two renders at a path, or at one that contains it.
+func differing(a, b render, id string) func(path string) bool {
+	differences := sync.OnceValue(func() []livediff.Difference { return livediff.Differences(a()[id], b()[id]) })
+	return func(path string) bool {
+		return slices.ContainsFunc(differences(), func(d livediff.Difference) bool {
+			rest, found := strings.CutPrefix(path, d.Path)
+			return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		})
+	}
 }
 
 func TestLiveObjectsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
-	secret := func(data string) objects {
+	secret := func(data string) render {
 		return record{Manifest: "{kind: Secret, metadata: {name: a}, stringData: {" + data + "}}"}.rendered("x")
 	}
 	live := func(data string) objects {
-		found := secret(data)
+		found := secret(data)()
 		delete(found["Secret x/a"], "stringData")
 		return found
 	}
 	helms := side{secret("key: theirs"), secret("key: theirs"), live("key: theirs")}
-	render := secret("key: ours")
+	mine := secret("key: ours")
 
-	excused, err := side{render, render, live("key: ours")}.equals(helms)
+	excused, err := side{mine, mine, live("key: ours")}.equals(helms)
 	require.NoError(t, err)
 	assert.Equal(t, 1, excused)
 
 	stray := live("key: ours")
 	stray["Secret x/b"] = map[string]any{}
 	for message, ours := range map[string]side{
-		"Secret x/a: .data.dropped: ours is": {render, render, live("key: ours, dropped: left")},
-		"Secret x/a: ours is absent":         {render, render, nil},
-		"Secret x/b: ours is {}":             {render, render, stray},
-		"is not as the record has it":        {render, render, live("key: stale")},
-		"generated again":                    {secret("key: earlier"), render, live("key: ours")},
+		"Secret x/a: .data.dropped: ours is": {mine, mine, live("key: ours, dropped: left")},
+		"Secret x/a: ours is absent":         {mine, mine, nil},
+		"Secret x/b: ours is {}":             {mine, mine, stray},
+		"is not as the record has it":        {mine, mine, live("key: stale")},
+		"generated again":                    {secret("key: earlier"), mine, live("key: ours")},
 	} {
 		_, err := ours.equals(helms)
 		assert.ErrorContains(t, err, message)

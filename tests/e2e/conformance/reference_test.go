@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,13 +20,19 @@ import (
 
 // A reference is what Helm 3 did with a subject.
 type reference struct {
-	installed, upgraded record
-	// live holds the objects after the upgrade.
-	live []*unstructured.Unstructured
-	// refused holds the errors of the steps that failed.
-	refused map[step]error
-	// tooLarge says that Helm could not store the record, so its dry run stands for the install, and nothing for the upgrade.
-	tooLarge bool
+	Installed, Upgraded record
+	// Live holds the objects after the upgrade.
+	Live []*unstructured.Unstructured
+	// Refused holds the errors of the steps that failed.
+	Refused map[step]string
+	// TooLarge says that Helm could not store the record, so its dry run stands for the install, and nothing for the upgrade.
+	TooLarge bool
+}
+
+func (r *reference) note(s step, err error) {
+	if err != nil {
+		r.Refused[s] = err.Error()
+	}
 }
 
 // A step is one thing that is done to a subject on Helm's cluster.
@@ -54,7 +59,7 @@ func runWithHelm(t *testing.T, subjects []*subject) map[string]*reference {
 	h := helmsCluster{t, c.For(t), newHelm(t, c.Kubeconfig())}
 	references := map[string]*reference{}
 	for _, s := range subjects {
-		references[s.Name] = &reference{refused: map[step]error{}}
+		references[s.Name] = &reference{Refused: map[step]string{}}
 		needed := slices.ContainsFunc(subjects, func(other *subject) bool { return slices.Contains(other.Needs, s.Name) })
 		h.install(s, references[s.Name], needed)
 	}
@@ -63,9 +68,10 @@ func runWithHelm(t *testing.T, subjects []*subject) map[string]*reference {
 	}
 	live := h.settledObjects(subjects)
 	for _, s := range subjects {
-		references[s.Name].live = live[s.Name]
+		references[s.Name].Live = live[s.Name]
 		if _, ok := refusalOf(s).Helm[helmUninstall]; ok {
-			_, references[s.Name].refused[helmUninstall] = h.helm.run(nil, "uninstall", s.Name, "--namespace", s.Namespace)
+			_, err := h.helm.run(nil, "uninstall", s.Name, "--namespace", s.Namespace)
+			references[s.Name].note(helmUninstall, err)
 		}
 	}
 	return references
@@ -78,13 +84,13 @@ func (h helmsCluster) install(s *subject, r *reference, needed bool) {
 		args = append(args, "--wait")
 	}
 	var err error
-	r.installed, err = h.helm.record(nil, args...)
+	r.Installed, err = h.helm.record(nil, args...)
 	if err != nil && strings.Contains(err.Error(), "is invalid: data: Too long") {
-		r.tooLarge = true
-		r.installed, err = h.helm.record(nil, append(args, "--dry-run=server")...)
-		h.applyForDependents(s.Namespace, r.installed.Manifest)
+		r.TooLarge = true
+		r.Installed, err = h.helm.record(nil, append(args, "--dry-run=server")...)
+		h.applyForDependents(s.Namespace, r.Installed.Manifest)
 	}
-	r.refused[helmInstall] = err
+	r.note(helmInstall, err)
 }
 
 func (h helmsCluster) applyForDependents(namespace, manifest string) {
@@ -97,13 +103,15 @@ func (h helmsCluster) applyForDependents(namespace, manifest string) {
 }
 
 func (h helmsCluster) upgrade(s *subject, r *reference) {
-	if r.tooLarge || r.refused[helmInstall] != nil {
+	if r.TooLarge || r.Refused[helmInstall] != "" {
 		return
 	}
 	if s.fromOlder {
-		r.refused[replaceCRDs] = h.replaceCRDs(s.second.folderCRDs, refusalOf(s).Helm[replaceCRDs] != "")
+		r.note(replaceCRDs, h.replaceCRDs(s.second.folderCRDs, refusalOf(s).Helm[replaceCRDs] != ""))
 	}
-	r.upgraded, r.refused[helmUpgrade] = h.helm.record(s.upgradeValues(), s.HelmArgs("upgrade", "--disable-openapi-validation")...)
+	var err error
+	r.Upgraded, err = h.helm.record(s.upgradeValues(), s.HelmArgs("upgrade", "--disable-openapi-validation")...)
+	r.note(helmUpgrade, err)
 }
 
 // replaceCRDs does by hand what Helm leaves to its user and helmchain does itself. A dry run only collects the errors.
@@ -155,19 +163,4 @@ func (h helmsCluster) settledObjects(subjects []*subject) (live map[string][]*un
 		return true
 	})
 	return live
-}
-
-// refusedOnly returns an error unless exactly the expected steps failed, each with its message.
-func (r *reference) refusedOnly(expected map[step]string) error {
-	var faults []error
-	for _, step := range []step{helmInstall, replaceCRDs, helmUpgrade, helmUninstall} {
-		err, message := r.refused[step], expected[step]
-		switch {
-		case message == "" && err != nil:
-			faults = append(faults, fmt.Errorf("%s failed: %w", step, err))
-		case message != "" && !strings.Contains(fmt.Sprint(err), message):
-			faults = append(faults, fmt.Errorf("%s should fail with %q, and gave: %v", step, message, err))
-		}
-	}
-	return errors.Join(faults...)
 }

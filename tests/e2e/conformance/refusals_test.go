@@ -59,12 +59,26 @@ func (o outcome) refusedWith(message string) error {
 	return nil
 }
 
+// refusedOnly returns an error unless exactly the expected steps failed, each with its message.
+func (r *reference) refusedOnly(expected map[step]string) error {
+	var faults []error
+	for _, step := range []step{helmInstall, replaceCRDs, helmUpgrade, helmUninstall} {
+		switch got, message := r.Refused[step], expected[step]; {
+		case message == "" && got != "":
+			faults = append(faults, fmt.Errorf("%s failed: %s", step, got))
+		case !strings.Contains(got, message):
+			faults = append(faults, fmt.Errorf("%s should fail with %q, and gave %q", step, message, got))
+		}
+	}
+	return errors.Join(faults...)
+}
+
 func TestARefusalMustHappenAndForItsReason(t *testing.T) {
 	assert.NoError(t, outcome{faults: []error{errors.New("it is immutable")}}.refusedWith("immutable"))
 	assert.Error(t, outcome{faults: []error{errors.New("timed out")}}.refusedWith("immutable"))
 	assert.Error(t, outcome{op: "update", messages: "warning: immutable"}.refusedWith("immutable"))
 
-	failed := &reference{refused: map[step]error{helmUpgrade: errors.New("it is immutable")}}
+	failed := &reference{Refused: map[step]string{helmUpgrade: "it is immutable"}}
 	assert.NoError(t, failed.refusedOnly(map[step]string{helmUpgrade: "immutable"}))
 	assert.Error(t, failed.refusedOnly(map[step]string{helmUpgrade: "too long"}))
 	assert.Error(t, failed.refusedOnly(nil))

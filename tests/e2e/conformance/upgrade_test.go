@@ -49,7 +49,8 @@ func (g *group) upgrade() {
 		}
 		records[s.Name] = r
 		if s.staysOlder() {
-			_, changed := side{live: indexed(live[s.Name])}.equals(side{live: indexed(g.firstObjects[s.Name])})
+			same := r.rendered(s.Namespace)
+			_, changed := side{same, same, indexed(live[s.Name])}.equals(side{same, same, indexed(g.firstObjects[s.Name])})
 			return errors.Join(refused[s.Name].refusedWith(refusalOf(s).Message), r.deployedAt(1), changed)
 		}
 		return errors.Join(previewed[s.Name].did("update"), outcomes[s.Name].did("update"), r.deployedAt(2), s.reached(r, live[s.Name]))
@@ -107,12 +108,12 @@ func (s *subject) reached(r record, live []*unstructured.Unstructured) error {
 }
 
 func (g *group) compareUpgrades(records map[string]record, live map[string][]*unstructured.Unstructured) {
-	helmUpgraded := func(s *subject) bool { return !s.staysOlder() && !g.references[s.Name].tooLarge }
+	helmUpgraded := func(s *subject) bool { return !s.staysOlder() && !g.references[s.Name].TooLarge }
 	g.each(sameRecord, func(s *subject) error {
 		if !helmUpgraded(s) {
 			return errNotChecked
 		}
-		_, err := records[s.Name].equals(g.references[s.Name].upgraded, s.second.generated)
+		_, err := records[s.Name].equals(g.references[s.Name].Upgraded, s.second.generated)
 		return err
 	})
 	g.each(sameObjects, func(s *subject) error {
@@ -120,7 +121,7 @@ func (g *group) compareUpgrades(records map[string]record, live map[string][]*un
 			return errNotChecked
 		}
 		reference := g.references[s.Name]
-		helms := side{reference.installed.rendered(s.Namespace), reference.upgraded.rendered(s.Namespace), indexed(reference.live)}
+		helms := side{reference.Installed.rendered(s.Namespace), reference.Upgraded.rendered(s.Namespace), indexed(reference.Live)}
 		ours := side{g.firstRecords[s.Name].rendered(s.Namespace), records[s.Name].rendered(s.Namespace), indexed(live[s.Name])}
 		excused, err := ours.equals(helms)
 		g.results.note(s, func(r *result) { r.compared, r.generated = len(helms.live), excused })

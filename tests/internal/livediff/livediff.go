@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 )
 
@@ -62,7 +63,8 @@ func walk(path string, ours, helms any) []Difference {
 		for i := range max(len(ourList), len(helmsList)) {
 			found = append(found, walk(fmt.Sprintf("%s[%d]", path, i), itemAt(ourList, i), itemAt(helmsList, i))...)
 		}
-	case encode(ours) != encode(helms):
+	// The encodings decide, so that 1 equals 1.0.
+	case !reflect.DeepEqual(ours, helms) && encode(ours) != encode(helms):
 		found = append(found, Difference{path, encode(ours), encode(helms)})
 	}
 	return found

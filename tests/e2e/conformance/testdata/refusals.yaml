@@ -5,6 +5,12 @@
 # helm:    the steps that must fail on Helm's cluster, each with a part of its error.
 # remedy:  inputs with which the step must then pass.
 # why:     for docs/compatibility.md.
+- chart: victoria-metrics-k8s-stack
+  refused: Destroy
+  message: must be no more than 63
+  helm: {helm uninstall: must be no more than 63}
+  remedy: {disableHooks: true}
+  why: Under this release name, its pre-delete hook has a label of over 63 characters.
 - chart: keycloak
   refused: Upgrade
   message: cannot change once the object exists
