@@ -2,11 +2,13 @@ package conformance
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -25,7 +27,7 @@ func (g *group) destroy() {
 			if reason, err := whyLeft(o, fromFolder, all); err == nil {
 				reasons[reason]++
 			} else {
-				faults = append(faults, err)
+				faults = append(faults, fmt.Errorf("%w, written by %s", err, cluster.Field(o, ".metadata.managedFields[*].manager")))
 			}
 		}
 		g.results.note(s, func(r *result) { r.left = reasons })
@@ -43,7 +45,8 @@ func (g *group) attemptRefusedDestroys() {
 		if r.Refused != destroys {
 			return errNotChecked
 		}
-		target := []string{"--skip-preview", "--target-dependents", "--target", "urn:pulumi:dev::" + stack.Project + "::" + string(corpus.Helmchain) + "::" + refused.Name}
+		urn := fmt.Sprintf("urn:pulumi:dev::%s::%s::%s", stack.Project, corpus.Helmchain, refused.Name)
+		target := []string{"--skip-preview", "--target-dependents", "--target", urn}
 		outcomes, _ := g.tryPulumi(append([]string{"destroy"}, target...)...)
 		g.writeProgram(func(s *subject) corpus.Chart {
 			chart := s.upgradedIfPossible()

@@ -74,6 +74,9 @@ type side struct {
 func (ours side) equals(helms side) (excused int, err error) {
 	var faults []error
 	for _, id := range sets.List(sets.KeySet(ours.live).Union(sets.KeySet(helms.live))) {
+		if ours.live[id] == nil && expires(helms.live[id]) || helms.live[id] == nil && expires(ours.live[id]) {
+			continue
+		}
 		generated, stale := differing(ours.second, helms.second, id), differing(alreadyParsed(ours.live), ours.second, id)
 		oursChanged, helmsChanged := differing(ours.first, ours.second, id), differing(helms.first, helms.second, id)
 		for _, d := range livediff.Differences(ours.live[id], helms.live[id]) {
@@ -90,6 +93,12 @@ func (ours side) equals(helms side) (excused int, err error) {
 		}
 	}
 	return excused, errors.Join(faults...)
+}
+
+// expires reports whether an object is a Job that deletes itself, so that the clock decides whether it is still there.
+func expires(object map[string]any) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(object, "spec", "ttlSecondsAfterFinished")
+	return found && object["kind"] == "Job"
 }
 
 // differing returns a test of whether an object differs between two renders at a path, or at one that contains it.
@@ -120,11 +129,15 @@ func TestLiveObjectsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
 	assert.Equal(t, 1, excused)
 
 	stray := live("key: ours")
-	stray["Secret x/b"] = map[string]any{}
+	stray["Job x/b"] = map[string]any{"kind": "Job", "spec": map[string]any{"ttlSecondsAfterFinished": 60}}
+	_, err = side{mine, mine, stray}.equals(helms)
+	require.NoError(t, err)
+
+	delete(stray["Job x/b"], "spec")
 	for message, ours := range map[string]side{
 		"Secret x/a: .data.dropped: ours is": {mine, mine, live("key: ours, dropped: left")},
 		"Secret x/a: ours is absent":         {mine, mine, nil},
-		"Secret x/b: ours is {}":             {mine, mine, stray},
+		"Job x/b: ours is {":                 {mine, mine, stray},
 		"is not as the record has it":        {mine, mine, live("key: stale")},
 		"generated again":                    {secret("key: earlier"), mine, live("key: ours")},
 	} {

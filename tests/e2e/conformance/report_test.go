@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,9 +18,12 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
+var buildSuffix = regexp.MustCompile(`\+[\w.-]+`)
+
 // report gives the totals and the exceptions, in Markdown.
 func (rs *results) report(versions string) string {
-	return versions + "\n\n" + rs.totals() + "\n" + rs.exceptions()
+	// A package's build suffix says nothing to a reader.
+	return buildSuffix.ReplaceAllString(versions, "") + "\n\n" + rs.totals() + "\n" + rs.exceptions()
 }
 
 func (rs *results) totals() string {

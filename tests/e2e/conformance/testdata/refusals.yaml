@@ -14,7 +14,7 @@
 - chart: keycloak
   refused: Upgrade
   message: cannot change once the object exists
-  helm: {helm upgrade: "updates to statefulset spec for fields other than"}
+  helm: {helm upgrade: 'StatefulSet.apps "keycloak" is invalid'}
   why: It changes a StatefulSet's selector.
 - chart: flux2
   refused: Upgrade
