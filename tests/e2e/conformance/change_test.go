@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -43,7 +44,7 @@ func findChange(values map[string]any, template func(values map[string]any) ([]d
 	for _, path := range paths[:min(len(paths), 6)] {
 		candidate := change{path: path}
 		documents, err := template(candidate.values())
-		if err != nil {
+		if err != nil || slices.ContainsFunc(documents, changesAJob) {
 			continue
 		}
 		for _, d := range documents {
@@ -57,6 +58,14 @@ func findChange(values map[string]any, template func(values map[string]any) ([]d
 	}
 	// Even a strict values.schema.json must allow globals, which a parent chart passes down.
 	return change{path: []string{"global"}}
+}
+
+// changesAJob reports whether the marker is in a Job's pod template, which no upgrade can change.
+func changesAJob(d document) bool {
+	if !strings.Contains(d.text, marker) || d.object().GetKind() != "Job" || d.isHook() {
+		return false
+	}
+	return strings.Contains(fmt.Sprint(d.object().Object["spec"]), marker)
 }
 
 // candidates returns the paths of values that hold annotations or an image tag.
