@@ -81,6 +81,8 @@ func (ours side) equals(helms side) (excused int, err error) {
 		oursChanged, helmsChanged := differing(ours.first, ours.second, id), differing(helms.first, helms.second, id)
 		for _, d := range livediff.Differences(ours.live[id], helms.live[id]) {
 			switch {
+			case d.Path == ".spec.replicas" && helms.live.autoscale(id):
+				// The autoscaler acts in its own time.
 			case d.Path == "" || !generated(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s", id, d))
 			case stale(d.Path):
@@ -93,6 +95,18 @@ func (ours side) equals(helms side) (excused int, err error) {
 		}
 	}
 	return excused, errors.Join(faults...)
+}
+
+// autoscale reports whether one of the objects is an autoscaler of the given one.
+func (all objects) autoscale(id string) bool {
+	for _, object := range all {
+		o := &unstructured.Unstructured{Object: object}
+		target, _, _ := unstructured.NestedStringMap(object, "spec", "scaleTargetRef")
+		if o.GetKind() == "HorizontalPodAutoscaler" && id == target["kind"]+" "+o.GetNamespace()+"/"+target["name"] {
+			return true
+		}
+	}
+	return false
 }
 
 // expires reports whether an object is a Job that deletes itself, so that the clock decides whether it is still there.
@@ -144,4 +158,17 @@ func TestLiveObjectsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
 		_, err := ours.equals(helms)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestReplicasMayDifferOnlyUnderAnAutoscaler(t *testing.T) {
+	sideWith := func(replicas, target string) side {
+		return side{alreadyParsed(nil), alreadyParsed(nil), record{Manifest: `
+{kind: Deployment, metadata: {name: web}, spec: {replicas: ` + replicas + `}}
+---
+{kind: HorizontalPodAutoscaler, metadata: {namespace: x}, spec: {scaleTargetRef: {kind: Deployment, name: ` + target + `}}}`}.objects("x")}
+	}
+	_, err := sideWith("1", "web").equals(sideWith("2", "web"))
+	assert.NoError(t, err)
+	_, err = sideWith("1", "other").equals(sideWith("2", "other"))
+	assert.ErrorContains(t, err, ".spec.replicas")
 }
