@@ -83,6 +83,8 @@ func (ours side) equals(helms side) (excused int, err error) {
 			switch {
 			case d.Path == ".spec.replicas" && helms.live.autoscale(id):
 				// The autoscaler acts in its own time.
+			case d.Path == ".spec.storageClassName" && takesDefaultClass(ours.second()[id]):
+				// Another chart may bring a new default class, before or after the claim is made.
 			case d.Path == "" || !generated(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s", id, d))
 			case stale(d.Path):
@@ -107,6 +109,11 @@ func (all objects) autoscale(id string) bool {
 		}
 	}
 	return false
+}
+
+func takesDefaultClass(rendered map[string]any) bool {
+	class, _, _ := unstructured.NestedFieldNoCopy(rendered, "spec", "storageClassName")
+	return class == nil && rendered["kind"] == "PersistentVolumeClaim"
 }
 
 // expires reports whether an object is a Job that deletes itself, so that the clock decides whether it is still there.
@@ -171,4 +178,16 @@ func TestReplicasMayDifferOnlyUnderAnAutoscaler(t *testing.T) {
 	assert.NoError(t, err)
 	_, err = sideWith("1", "other").equals(sideWith("2", "other"))
 	assert.ErrorContains(t, err, ".spec.replicas")
+}
+
+func TestAClaimsClassMayDifferOnlyIfTheChartNamesNone(t *testing.T) {
+	claim := func(spec string) render {
+		return record{Manifest: "{kind: PersistentVolumeClaim, metadata: {name: a}, spec: {" + spec + "}}"}.rendered("x")
+	}
+	compare := func(rendered render) error {
+		_, err := side{rendered, rendered, claim("storageClassName: a")()}.equals(side{rendered, rendered, claim("storageClassName: b")()})
+		return err
+	}
+	assert.NoError(t, compare(claim("")))
+	assert.ErrorContains(t, compare(claim("storageClassName: b")), ".spec.storageClassName")
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
@@ -100,8 +100,8 @@ func (r refusal) String() string {
 		text += fmt.Sprintf(" On Helm's cluster, %s fails too.", strings.Replace(string(step), "crds/", "`crds/`", 1))
 	}
 	if r.Remedy != nil {
-		inputs, _ := yaml.Marshal(r.Remedy) // it was read from YAML
-		text += " It passes with `" + strings.ReplaceAll(strings.Join(strings.Fields(string(inputs)), " "), ": ", ".") + "`."
+		inputs, _ := json.Marshal(r.Remedy) // it was decoded as JSON
+		text += " It passes with the inputs `" + string(inputs) + "`."
 	}
 	return text
 }
