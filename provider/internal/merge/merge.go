@@ -115,7 +115,9 @@ func (m *merger) fields(n node) map[string]any {
 			continue
 		}
 		inner := n.field(name)
-		if value := m.value(inner); value != nil || fieldOf(live, name) == (null{}) && inner.wanted == nil && inner.was() == nil {
+		// A custom resource can store a null, which stays for as long as the chart says nothing new about it.
+		keepsNull := fieldOf(live, name) == (null{}) && !isSet(inner.wanted) && inner.wanted == inner.was()
+		if value := m.value(inner); value != nil || keepsNull {
 			merged[name] = value
 		}
 	}

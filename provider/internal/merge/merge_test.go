@@ -93,6 +93,8 @@ func TestNullRemovesAKey(t *testing.T) {
 		"but not what filled it": {secret, "data: {a: null}", "data: {a: null}", "data: {a: YQ==}", "", "data: {a: YQ==}"},
 		"of a custom resource":   {widget, "", "a: null", "a: b", "operator {'f:a': {}}", ""},
 		"but only once":          {widget, "a: null", "a: null", "a: b", "operator {'f:a': {}}", "a: b"},
+		"nor one that is stored": {widget, "a: null", "a: null", "a: null, b: null", "", "a: null, b: null"},
+		"until it is dropped":    {widget, "a: null", "", "a: null", "", ""},
 	})
 	for form, c := range map[string][2]string{
 		pod: {"nodeSelector: {a: null}, hostname: null", "nodeSelector: {}"}, secret: {"data: {a: null}", "data: {a: ''}"}, widget: {"a: null", "a: null"},
