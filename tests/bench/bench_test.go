@@ -75,3 +75,9 @@ func TestUsageIsReadOnlyForALiveProcess(t *testing.T) {
 	_, ok = usageOf(-1)
 	assert.False(t, ok)
 }
+
+func TestProcessesOfOneProgramCountItOnce(t *testing.T) {
+	provider, worker := usage{peakBytes: 150, fileBytes: 60}, usage{peakBytes: 80, fileBytes: 50}
+	assert.InDelta(t, 150, peakOf([]usage{provider}), 0)
+	assert.InDelta(t, 180, peakOf([]usage{provider, worker}), 0)
+}

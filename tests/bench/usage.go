@@ -20,13 +20,25 @@ const (
 	samplesPerSearch = 10
 )
 
-type usage struct{ seconds, peakBytes float64 }
+// usage is what a process has taken so far. fileBytes is the part of its memory that holds the program itself.
+type usage struct{ seconds, peakBytes, fileBytes float64 }
+
+// peakOf gives the memory of processes that run one program at the same time, and so share one copy of it.
+func peakOf(processes []usage) float64 {
+	var own, shared float64
+	for _, used := range processes {
+		own += used.peakBytes - used.fileBytes
+		shared = max(shared, used.fileBytes)
+	}
+	return own + shared
+}
 
 // watchPlugins samples a command's plugins until the returned function is called. That gives their summed CPU time and
-// the largest one's peak memory, and whether any was seen. Pulumi reaps plugins, so their final rusage is out of reach.
+// their joint peak memory, and whether any was seen. Pulumi reaps plugins, so their final rusage is out of reach.
 func watchPlugins(command *stack.Command, program string) func() (usage, bool) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	last := map[int]usage{}
+	var peak float64
 	go func() {
 		defer close(stopped)
 		var plugins []*os.Process
@@ -39,18 +51,22 @@ func watchPlugins(command *stack.Command, program string) func() (usage, bool) {
 			if n%samplesPerSearch == 0 || len(plugins) == 0 && n%3 == 0 {
 				plugins, _ = command.Plugins(program) // a failed search is made again
 			}
+			var running []usage
 			for _, plugin := range plugins {
 				if used, ok := usageOf(plugin.Pid); ok {
 					last[plugin.Pid] = used
+					running = append(running, used)
 				}
 			}
+			peak = max(peak, peakOf(running))
 		}
 	}()
 	return func() (total usage, seen bool) {
 		close(stop)
 		<-stopped
+		total.peakBytes = peak
 		for _, used := range last {
-			total = usage{total.seconds + used.seconds, max(total.peakBytes, used.peakBytes)}
+			total.seconds += used.seconds
 		}
 		return total, len(last) > 0
 	}
@@ -60,11 +76,14 @@ func usageOf(pid int) (usage, bool) {
 	stat := readText(fmt.Sprintf("/proc/%d/stat", pid))
 	// The fields after the program's name start with the third; utime and stime are the 14th and 15th.
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	peak, running := property(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
+	status := fmt.Sprintf("/proc/%d/status", pid)
+	peak, running := property(status, "VmHWM")
+	file, _ := property(status, "RssFile")
 	if !running || len(fields) < 13 {
 		return usage{}, false
 	}
-	return usage{(number(fields[11]) + number(fields[12])) / ticksPerSecond, number(strings.TrimSuffix(peak, " kB")) * 1024}, true
+	bytes := func(text string) float64 { return number(strings.TrimSuffix(text, " kB")) * 1024 }
+	return usage{(number(fields[11]) + number(fields[12])) / ticksPerSecond, bytes(peak), bytes(file)}, true
 }
 
 // awaitQuiet waits for the machine to be idle, and reports whether it became so. A control plane stays busy for a
