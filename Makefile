@@ -87,9 +87,10 @@ demo: build
 CHARTS ?= $(HELMCHAIN_CHARTS)
 BENCHFLAGS ?=
 
-# Run the fault test and the random walk with many more seeds.
+# Run the fault test, the random walk and the differential test with many more seeds.
 soak: build tools
-	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks' ./tests/e2e/lifecycle ./tests/e2e/walk
+	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks|RandomEditsEndUp' \
+	  $(addprefix ./tests/e2e/,lifecycle walk parity)
 
 # The older versions of Kubernetes, and the packages that `make matrix` runs on each.
 KUBERNETES ?= 1.29 1.34
