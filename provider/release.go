@@ -243,7 +243,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}
-	want.DependenciesChanged = renderDecides
+	want.RenderDecides = renderDecides
 	want.Replaces = replaced
 	if preview {
 		outputs, err = r.preview(ctx, task, want)

@@ -83,7 +83,7 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 			return err
 		}
 	}
-	if p.Action == Keep && !want.DependenciesChanged {
+	if p.Action == Keep && !want.RenderDecides {
 		return p.Change.Err()
 	}
 	return t.check(ctx, p)
@@ -106,12 +106,12 @@ func (t *Task) reuse(ctx context.Context, want *Want, p *Proposal) (err error) {
 	}
 	prior := t.Before()
 	known := prior.Status.Revision == p.Revision && prior.Inputs.Digest() == want.Inputs.Digest() && prior.Conceals(want.Draft.Values)
-	if p.Action == Resume || want.DependenciesChanged || !known {
+	if p.Action == Resume || want.RenderDecides || !known {
 		if p.Draft, err = t.draft(ctx, want, p); err != nil {
 			return err
 		}
 		// A failure may have been put right in the cluster, in a way that a lookup sees.
-		if (want.DependenciesChanged || p.History.Latest().Status == release.Failed) && !t.matches(ctx, p.Draft, stored) {
+		if (want.RenderDecides || p.History.Latest().Status == release.Failed) && !t.matches(ctx, p.Draft, stored) {
 			p.Course = next(p.History)
 			return nil
 		}

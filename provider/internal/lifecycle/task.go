@@ -71,9 +71,9 @@ type Want struct {
 	Inputs Inputs
 	// Surroundings is asked only if the chart must be rendered.
 	Surroundings Surroundings
-	// DependenciesChanged lets the render decide whether the same inputs need a new revision.
-	DependenciesChanged bool
-	Replaces            Replaced
+	// RenderDecides lets the render decide whether the same inputs need a new revision.
+	RenderDecides bool
+	Replaces      Replaced
 }
 
 // Surroundings gives the cluster as it will be at the release's turn.

@@ -71,6 +71,7 @@ func TestCRDsAreUpgradedBeforeTheirInstancesAndUnsafeChangesAreRefused(t *testin
 		output, err := preview(name)
 		assert.Error(t, err)
 		assert.Contains(t, output, refusal)
+		assert.Equal(t, name == "scoped", strings.Contains(output, "set crdPolicy.upgrade to never"), "only crds/ can be left alone")
 	}
 	output, err := preview("grown")
 	assert.NoError(t, err, output)
