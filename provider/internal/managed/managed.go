@@ -3,6 +3,7 @@ package managed
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func (all Owners) Item(live any) Owners {
 	return all.below(func(step string) bool {
 		if text, ok := strings.CutPrefix(step, "v:"); ok {
 			var value any
-			return fields == nil && json.Unmarshal([]byte(text), &value) == nil && value == live
+			return json.Unmarshal([]byte(text), &value) == nil && reflect.DeepEqual(value, live)
 		}
 		key := itemKey(step)
 		for name, value := range key {
