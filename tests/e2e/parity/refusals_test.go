@@ -64,7 +64,9 @@ func TestOddHooksThatHelmInstallsAreInstalled(t *testing.T) {
 		return "{kind: Pod, metadata: {name: " + event + ", annotations: {helm.sh/hook: " + event + "}}}"
 	}
 	prefix := strings.Repeat("a", 61) + "-"
-	long := strings.Replace(e2e.Job(prefix, "{helm.sh/hook: pre-install}", ""), "name:", "generateName:", 1)
+	// Under the default delete policy, Helm fails on deleting an object that has no name.
+	hook := e2e.Job(prefix, "{helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-failed}", "")
+	long := strings.Replace(hook, "name:", "generateName:", 1)
 	s.Helm(3, "install", "app", s.Templates("app", unversioned("test"), unversioned("pre-upgrade"), long), "--namespace", helms.Namespace)
 	s.Resources(local("app", ""))
 
