@@ -70,8 +70,8 @@ type side struct {
 // equals compares live objects, and returns how many fields it excused as generated.
 //
 // A field is generated if the two renders differ in it, which record.equals has judged. Such a field must hold what our
-// own render has, and must not change in an upgrade where Helm's stays.
-func (ours side) equals(helms side) (excused int, err error) {
+// own render has, and must not change in an upgrade where Helm's stays, unless repeats show that to be chance.
+func (ours side) equals(helms side, repeats ...render) (excused int, err error) {
 	var faults []error
 	for _, id := range sets.List(sets.KeySet(ours.live).Union(sets.KeySet(helms.live))) {
 		if ours.live[id] == nil && expires(helms.live[id]) || helms.live[id] == nil && expires(ours.live[id]) {
@@ -89,7 +89,7 @@ func (ours side) equals(helms side) (excused int, err error) {
 				faults = append(faults, fmt.Errorf("%s: %s", id, d))
 			case stale(d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s is generated, and is not as the record has it", id, d.Path))
-			case oursChanged(d.Path) && !helmsChanged(d.Path):
+			case oursChanged(d.Path) && !helmsChanged(d.Path) && differsEachTime(repeats, id, d.Path):
 				faults = append(faults, fmt.Errorf("%s: %s was generated again, where Helm kept it", id, d.Path))
 			default:
 				excused++
@@ -97,6 +97,16 @@ func (ours side) equals(helms side) (excused int, err error) {
 		}
 	}
 	return excused, errors.Join(faults...)
+}
+
+// differsEachTime tells a random value from one that follows the clock, such as a schedule, which two renders may share.
+func differsEachTime(repeats []render, id, path string) bool {
+	for i := 1; i < len(repeats); i++ {
+		if repeats[i]()[id] != nil && !differing(repeats[i-1], repeats[i], id)(path) {
+			return false
+		}
+	}
+	return true
 }
 
 // autoscale reports whether one of the objects is an autoscaler of the given one.
@@ -162,9 +172,11 @@ func TestLiveObjectsAreEqualOnlyGeneratedFieldsAside(t *testing.T) {
 		"is not as the record has it":        {mine, mine, live("key: stale")},
 		"generated again":                    {secret("key: earlier"), mine, live("key: ours")},
 	} {
-		_, err := ours.equals(helms)
+		_, err := ours.equals(helms, secret("key: a"), secret("key: b"), secret("key: c"))
 		assert.ErrorContains(t, err, message)
 	}
+	_, err = side{secret("key: earlier"), mine, live("key: ours")}.equals(helms, secret("key: a"), secret("key: b"), secret("key: b"))
+	assert.NoError(t, err)
 }
 
 func TestReplicasMayDifferOnlyUnderAnAutoscaler(t *testing.T) {

@@ -25,6 +25,8 @@ type survey struct {
 	hasNamespace, hasAPIService bool
 	// generated renders again when first called, which is late enough for a timestamp to differ.
 	generated func() (map[field]bool, error)
+	// repeats are three renders in a row, made when first called.
+	repeats []render
 	// findChange renders with each value that it tries.
 	findChange func() change
 }
@@ -54,6 +56,12 @@ func surveyChart(h helm, c corpus.Chart, kubeVersion string, apis []string) (*su
 		second, err := template(nil)
 		return generatedFields(first, second), err
 	})
+	for range 3 {
+		s.repeats = append(s.repeats, sync.OnceValue(func() objects {
+			manifest, _ := h.run(nil, c.HelmArgs("template", flags...)...) // A render with no objects excuses nothing.
+			return record{Manifest: manifest}.objects(c.Namespace)
+		}))
+	}
 	s.findChange = func() change {
 		return findChange(defaults, func(values map[string]any) ([]document, error) { return template(values) })
 	}

@@ -123,7 +123,7 @@ func (g *group) compareUpgrades(records map[string]record, live map[string][]*un
 		reference := g.references[s.Name]
 		helms := side{reference.Installed.rendered(s.Namespace), reference.Upgraded.rendered(s.Namespace), indexed(reference.Live)}
 		ours := side{g.firstRecords[s.Name].rendered(s.Namespace), records[s.Name].rendered(s.Namespace), indexed(live[s.Name])}
-		excused, err := ours.equals(helms)
+		excused, err := ours.equals(helms, s.second.repeats...)
 		g.results.note(s, func(r *result) { r.compared, r.generated = len(helms.live), excused })
 
 		// The control: had the upgrade written nothing, the comparison must have failed.
