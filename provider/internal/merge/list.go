@@ -19,15 +19,26 @@ type placed struct {
 func (m *merger) items(n node) any {
 	wanted, live := listOf(n.wanted), listOf(n.live)
 	var ours, theirs []placed
-	for i, item := range wanted {
-		ours = append(ours, placed{m.item(n, item, i), slices.IndexFunc(live, n.shape.sameAs(item))})
-	}
+	dropped := 0
 	for i, item := range live {
 		same := n.shape.sameAs(item)
 		inBefore := slices.ContainsFunc(n.before, func(before any) bool { return slices.ContainsFunc(listOf(before), same) })
-		if !inBefore && !slices.ContainsFunc(wanted, same) && !n.by.Item(item).Include(m.Inherits) {
+		switch {
+		case slices.ContainsFunc(wanted, same):
+		case inBefore, n.by.Item(item).Include(m.Inherits):
+			dropped++
+		default:
 			theirs = append(theirs, placed{item, i})
 		}
+	}
+	for i, item := range wanted {
+		at := slices.IndexFunc(live, n.shape.sameAs(item))
+		if at < 0 && dropped > 0 {
+			// With Helm, a new item comes before those of others, unless it makes up for one that goes.
+			at = len(live)
+			dropped--
+		}
+		ours = append(ours, placed{m.item(n, item, i), at})
 	}
 	var merged []any
 	for len(ours)+len(theirs) > 0 {

@@ -132,7 +132,7 @@ func isFilled(value any) bool { return isSet(value) && !drift.IsPlaceholder("", 
 
 // unset decides about a value that the manifest doesn't have.
 func (m *merger) unset(n node) any {
-	dropped := slices.ContainsFunc(n.before, isSet)
+	dropped := slices.ContainsFunc(n.before, func(before any) bool { return isSet(before) || before != nil && m.nullRemoves(n) })
 	_, isMap := n.live.(map[string]any)
 	switch {
 	case !dropped && !n.by.Include(m.Inherits):
@@ -169,13 +169,17 @@ func (m *merger) nulled(n node) any {
 		return m.whole(n)
 	case unchanged && (textEntry || m.custom):
 		return n.live
-	case n.shape.data:
-	case n.shape.entry, m.custom && !n.shape.text, n.by.AreOnly(managed.Person):
+	case m.nullRemoves(n):
 		return nil
 	}
-	// An empty field of a struct says no more than a missing one, so it takes nothing from the server or a controller.
 	n.wanted = nil
 	return m.unset(n)
+}
+
+// nullRemoves reports a place where a null is the chart's word on the value. An empty field of a struct says no more
+// than a missing one, so it takes nothing from the server or a controller.
+func (m *merger) nullRemoves(n node) bool {
+	return !n.shape.data && (n.shape.entry || m.custom && !n.shape.text || n.by.AreOnly(managed.Person))
 }
 
 // whole decides about a scalar, or a list that is written in one piece.

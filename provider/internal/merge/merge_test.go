@@ -96,6 +96,13 @@ func TestNullRemovesAKey(t *testing.T) {
 		"nor one that is stored": {widget, "a: null", "a: null", "a: null, b: null", "", "a: null, b: null"},
 		"until it is dropped":    {widget, "a: null", "", "a: null", "", ""},
 	})
+	check(t, merge.Input{}, map[string]example{
+		"a dropped null in a map":        {pod, "nodeSelector: {a: null, b: b}", "nodeSelector: {b: b}", "nodeSelector: {a: x, b: b}", "", "nodeSelector: {b: b}"},
+		"a dropped null in data":         {secret, "data: {a: null}", "", "data: {a: '', b: Yg==}", "", "data: {b: Yg==}"},
+		"a dropped null of a controller": {widget, "a: null", "", "a: b", "operator {'f:a': {}}", ""},
+		"a dropped null of the server":   {service, "clusterIP: null", "", "clusterIP: 10.0.0.1", "", "clusterIP: 10.0.0.1"},
+		"a dropped null for all data":    {secret, "data: null", "", "data: {b: Yg==}", "", "data: {b: Yg==}"},
+	})
 	for form, c := range map[string][2]string{
 		pod: {"nodeSelector: {a: null}, hostname: null", "nodeSelector: {}"}, secret: {"data: {a: null}", "data: {a: ''}"}, widget: {"a: null", "a: null"},
 	} {
@@ -113,6 +120,16 @@ func TestAListWithRepeatedKeysEndsUpAsTheManifestHasIt(t *testing.T) {
 		"removed":   {container, env(info, debug), env(info), env(info, debug), "", env(info)},
 		"swapped":   {container, env(info, debug), env(debug, info), env(info, debug), "", env(debug, info)},
 		"protocols": {service, "ports: [" + tcp + "]", "ports: [" + tcp + ", " + udp + "]", "ports: [{port: 53, protocol: TCP, nodePort: 1}]", "", "ports: [{port: 53, protocol: TCP, nodePort: 1}, " + udp + "]"},
+	})
+}
+
+func TestANewItemGoesWhereHelmPutsIt(t *testing.T) {
+	t.Parallel()
+	const a, b, c, theirs = "{name: A}", "{name: B}", "{name: C}", "{name: X}"
+	env := func(items ...string) string { return "env: [" + strings.Join(items, ", ") + "]" }
+	check(t, merge.Input{}, map[string]example{
+		"added":           {container, env(a), env(a, b), env(a, theirs), "", env(a, b, theirs)},
+		"in place of one": {container, env(a), env(b, c), env(a, theirs), "", env(theirs, b, c)},
 	})
 }
 
