@@ -19,6 +19,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
@@ -60,6 +61,7 @@ type provider struct {
 
 // Serve runs the plugin until the engine ends it.
 func Serve() error {
+	render.CollectEarly()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/storage/driver"
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +67,12 @@ func (r *Record) Fit() error {
 	return r.checkSize()
 }
 
+// measuring lets one record be measured at a time: that takes several times its size in memory, and only milliseconds.
+var measuring sync.Mutex
+
 func (r *Record) checkSize() error {
+	measuring.Lock()
+	defer measuring.Unlock()
 	data, err := json.Marshal(r.helm)
 	if err != nil {
 		return fmt.Errorf("encoding the release record: %w", err)

@@ -1,9 +1,10 @@
 package render
 
 import (
+	"bufio"
 	"context"
-	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -105,8 +106,8 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, t
 // worker is the provider's end of a worker process.
 type worker struct {
 	command *exec.Cmd
-	orders  *gob.Encoder
-	replies *gob.Decoder
+	orders  io.Writer
+	replies *bufio.Reader
 }
 
 func startWorker() (*worker, error) {
@@ -124,7 +125,7 @@ func startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &worker{command: command, orders: gob.NewEncoder(stdin), replies: gob.NewDecoder(stdout)}, command.Start()
+	return &worker{command: command, orders: stdin, replies: bufio.NewReader(stdout)}, command.Start()
 }
 
 // kill fails only if the process has already ended.
@@ -132,11 +133,11 @@ func (w *worker) kill() { _ = w.command.Process.Kill() }
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.ClientProvider) (*outcome, error) {
 	for next := (order{Job: j}); ; {
-		if err := w.orders.Encode(next); err != nil {
+		if err := writeMessage(w.orders, next); err != nil {
 			return nil, err
 		}
 		var r reply
-		if err := w.replies.Decode(&r); err != nil {
+		if err := readMessage(w.replies, &r); err != nil {
 			return nil, err
 		}
 		if r.Query == nil {

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"bufio"
 	"encoding/gob"
+	"io"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
@@ -27,6 +29,12 @@ type (
 	}
 )
 
+// A gob encoder or decoder holds on to a buffer as large as its largest message, so each message gets its own.
+// The reader is buffered, or a decoder would read ahead into a buffer that ends with it.
+func writeMessage(to io.Writer, message any) error { return gob.NewEncoder(to).Encode(message) }
+
+func readMessage(from *bufio.Reader, message any) error { return gob.NewDecoder(from).Decode(message) }
+
 // This is an init so that every program that can render, a test included, can also be its own worker.
 func init() {
 	registerTypes()
@@ -35,15 +43,23 @@ func init() {
 	}
 }
 
+// CollectEarly has the process collect garbage when its heap has grown by half instead of doubled, unless GOGC says
+// otherwise. A provider and its workers each have a heap, and their slack adds up.
+func CollectEarly() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+}
+
 // work runs jobs, one at a time, and never returns.
 func work() {
+	CollectEarly()
 	// Garbage is collected well before it could count against the limit.
 	debug.SetMemoryLimit(MaxMemory * 3 / 4)
 	orders := make(chan order)
 	go receive(orders)
-	encoder := gob.NewEncoder(os.Stdout)
 	send := func(r reply) {
-		if encoder.Encode(r) != nil {
+		if writeMessage(os.Stdout, r) != nil {
 			os.Exit(1)
 		}
 	}
@@ -66,10 +82,10 @@ func work() {
 
 // receive goes on reading while a job runs, so that a worker ends with its provider however that dies.
 func receive(orders chan<- order) {
-	decoder := gob.NewDecoder(os.Stdin)
+	stdin := bufio.NewReader(os.Stdin)
 	for {
 		var next order
-		if decoder.Decode(&next) != nil {
+		if readMessage(stdin, &next) != nil {
 			os.Exit(0)
 		}
 		orders <- next
