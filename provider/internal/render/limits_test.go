@@ -79,19 +79,28 @@ func TestALookupMayRenderWhileEveryWorkerIsBusy(t *testing.T) {
 	assert.Greater(t, depth, cap(workers.idle))
 }
 
-func TestAWorkerThatDiesFailsOneRender(t *testing.T) {
+func TestAWorkerThatDiesFailsOnlyARenderThatItHadTaken(t *testing.T) {
 	t.Parallel()
 	own := &pool{idle: make(chan *worker, 1), turn: make(chan struct{}, 1)}
-	w, err := own.take(t.Context())
+	idle := func() (kill func()) {
+		w, err := own.take(t.Context())
+		require.NoError(t, err)
+		own.put(w)
+		return func() {
+			require.NoError(t, w.command.Process.Signal(os.Kill))
+			require.Eventually(t, func() bool { return writeMessage(w.orders, order{}) != nil }, time.Minute, time.Millisecond)
+		}
+	}
+	packed, err := packChart(chartOf(t, files{"templates/NOTES.txt": lookUp}).chart)
 	require.NoError(t, err)
-	require.NoError(t, w.command.Process.Signal(os.Kill))
-	own.put(w)
-	packed, err := packChart(chartOf(t, files{}).chart)
-	require.NoError(t, err)
-	_, err = own.run(t.Context(), &job{Chart: packed}, nil, time.Hour)
-	assert.ErrorContains(t, err, "the templates' process ended")
-	_, err = own.run(t.Context(), &job{Chart: packed}, nil, time.Hour)
-	assert.NoError(t, err)
+	run := func(lookups onLookup) error {
+		_, err := own.run(t.Context(), &job{Chart: packed}, lookups, time.Hour)
+		return err
+	}
+	idle()()
+	assert.NoError(t, run(func() {}), "killed while idle")
+	assert.ErrorContains(t, run(idle()), "the templates' process ended", "killed at its work")
+	assert.NoError(t, run(func() {}))
 }
 
 func TestAWorkerSeesWhatHelmsEngineSeesInProcess(t *testing.T) {

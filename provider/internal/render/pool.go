@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -64,6 +65,7 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 }
 
 func (p *pool) put(w *worker) {
+	w.waited = true
 	select {
 	case p.idle <- w:
 	default:
@@ -85,17 +87,20 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, t
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := within(ctx, timeout, "the templates", runawayHint)
+	limited, cancel := within(ctx, timeout, "the templates", runawayHint)
 	defer cancel()
-	spare := context.AfterFunc(ctx, w.kill)
-	result, err := w.converse(ctx, j, lookups)
+	spare := context.AfterFunc(limited, w.kill)
+	result, err := w.converse(limited, j, lookups)
 	if spare() && err == nil {
 		p.put(w)
 		return result, result.err()
 	}
 	switch state := p.end(w); {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+	case limited.Err() != nil:
+		return nil, context.Cause(limited)
+	case w.waited && errors.Is(err, errJobNotTaken):
+		// It ended while it was idle, which says nothing about this chart.
+		return p.run(ctx, j, lookups, timeout)
 	case state.ExitCode() == outOfMemory:
 		return nil, errMemory
 	default:
@@ -108,7 +113,11 @@ type worker struct {
 	command *exec.Cmd
 	orders  io.Writer
 	replies *bufio.Reader
+	// waited is set once it has been idle in the pool.
+	waited bool
 }
+
+var errJobNotTaken = errors.New("it did not take the chart")
 
 func startWorker() (*worker, error) {
 	program, err := os.Executable()
@@ -132,10 +141,10 @@ func startWorker() (*worker, error) {
 func (w *worker) kill() { _ = w.command.Process.Kill() }
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.ClientProvider) (*outcome, error) {
-	for next := (order{Job: j}); ; {
-		if err := writeMessage(w.orders, next); err != nil {
-			return nil, err
-		}
+	if err := writeMessage(w.orders, order{Job: j}); err != nil {
+		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
+	}
+	for {
 		var r reply
 		if err := readMessage(w.replies, &r); err != nil {
 			return nil, err
@@ -143,6 +152,8 @@ func (w *worker) converse(ctx context.Context, j *job, lookups engine.ClientProv
 		if r.Query == nil {
 			return r.Outcome, nil
 		}
-		next = order{Answer: r.Query.answer(ctx, lookups)}
+		if err := writeMessage(w.orders, order{Answer: r.Query.answer(ctx, lookups)}); err != nil {
+			return nil, err
+		}
 	}
 }
