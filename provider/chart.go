@@ -3,28 +3,37 @@ package provider
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // construct registers a Chart and its Release. The component exists because only Construct is told a resource's dependencies.
 func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest) (*rpc.ConstructResponse, error) {
-	if request.GetType() != spec.Chart {
+	if request.GetType() == standInType {
+		return answerStandIn(request), nil
+	}
+	if !isComponent(tokens.Type(request.GetType())) {
 		return nil, fmt.Errorf("%s is not a component of this provider", request.GetType())
 	}
 	h.called.Store(true)
 	monitor, err := h.connectMonitor(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if request.GetType() == spec.Manifests {
+		fields := map[string]*structpb.Value{manifestsInput: structpb.NewBoolValue(true)}
+		maps.Copy(fields, request.GetInputs().GetFields())
+		request.Inputs = &structpb.Struct{Fields: fields}
 	}
 	raw, err := unmarshal(request.GetInputs())
 	if err != nil {
@@ -47,7 +56,10 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		return nil, err
 	}
 	releaseURN := releaseOf(resource.URN(chart.GetUrn()))
-	dependencies := dependenciesOf(request)
+	dependencies, err := h.dependenciesOf(ctx, monitor, request)
+	if err != nil {
+		return nil, err
+	}
 	n := h.note(releaseURN)
 	n.constructed = true
 	n.preview = request.GetDryRun()
@@ -57,11 +69,13 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if n.links, err = h.linksTo(ctx, monitor, dependencies); err != nil {
 		return nil, err
 	}
-	if connection := h.connectionOf(releaseURN, in); n.preview && h.config.PreviewMode == chain.AlwaysConnect && !connection.IsUnknown() {
-		// Even when nothing has changed.
-		if _, err := connection.ForPreview(ctx, h.config.PreviewMode); err != nil {
-			return nil, err
-		}
+	n.defaultPeer = defaultPeerOf(request)
+	if n.lender, err = h.lenderOf(ctx, monitor, request); err != nil {
+		return nil, err
+	}
+	if n.lender != nil {
+		// So that a destroy comes to the release before it comes to the cluster.
+		dependencies = append(dependencies, string(n.lender.urn))
 	}
 	registration := h.releaseRequest(request, chart.GetUrn(), dependencies)
 	for _, alias := range registration.GetAliases() {
@@ -79,6 +93,9 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if err != nil {
 		return nil, err
 	}
+	if !n.called && child.GetResult() == rpc.Result_SUCCESS {
+		h.warnIfMissed(ctx, resource.URN(chart.GetUrn()))
+	}
 	outputs, err := unmarshal(child.GetObject())
 	if err != nil {
 		return nil, err
@@ -91,6 +108,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		response.StateDependencies[output.Name] = &rpc.ConstructResponse_PropertyDependencies{Urns: []string{chart.GetUrn(), child.GetUrn()}}
 	}
 	_, err = monitor.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: chart.GetUrn(), Outputs: response.State})
+	h.run.Finish(chart.GetUrn())
 	return response, err
 }
 
@@ -103,22 +121,15 @@ func (h *provider) declare(ctx context.Context, names []string) {
 	}
 }
 
-func releaseOf(chart resource.URN) resource.URN {
-	return resource.NewURN(chart.Stack(), chart.Project(), chart.QualifiedType(), spec.Release, chart.Name())
-}
-
-func dependenciesOf(request *rpc.ConstructRequest) []string {
-	urns := slices.Clone(request.GetDependencies())
-	for _, input := range request.GetInputDependencies() {
-		urns = append(urns, input.GetUrns()...)
-	}
-	slices.Sort(urns)
-	return slices.Compact(urns)
-}
-
 // chartOutputs are the Release's, with the Chart's dependencies and expectations added to `provides`.
 func chartOutputs(release property.Map, in *inputs, n *note) property.Map {
+	// An earlier version stored none of these.
 	outputs := map[string]property.Value{}
+	if _, exists := release.GetOk("status"); exists {
+		outputs["name"] = at(release, "status", "name")
+		outputs["namespace"] = at(release, "status", "namespace")
+		outputs["exported"] = property.New(property.Map{})
+	}
 	for _, output := range spec.ChartOutputs {
 		if value, ok := release.GetOk(output.Name); ok {
 			outputs[output.Name] = value

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
@@ -32,6 +33,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		// `pulumi import` checks what Read has just made up, and a record doesn't say where its chart is to be found.
 		return p.CheckResponse{Inputs: request.Inputs}, nil
 	}
+	h.note(request.Urn).called = true
 	given := markCredentials(request.Inputs)
 	in, failures := decodeInputs(given)
 	d := decoder{failures: failures}
@@ -45,6 +47,9 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 			n.previous, n.stackRead = h.storedState(ctx, request.Urn)
 		}
 		in.hideSecrets(ctx)
+		if err := h.settleCluster(ctx, request.Urn, in); err != nil {
+			d.fail("", "%v", err)
+		}
 		autoNamed := in.Release.Name == ""
 		h.settleName(&d, request.Urn, in)
 		chart := h.summarize(ctx, &d, request.Urn, in)
@@ -52,7 +57,10 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		h.enter(request.Urn, autoNamed, chart)
 	}
 	if len(d.failures) == 0 {
-		err = h.call(request.Urn, in, nil).guardReplacement(ctx)
+		r := h.call(request.Urn, in, nil)
+		if err = r.requireCluster(ctx); err == nil {
+			err = r.guardReplacement(ctx)
+		}
 	}
 	if len(d.failures) > 0 || err != nil {
 		h.noteFailure(request.Urn)
@@ -60,6 +68,22 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		in.raw = given
 	}
 	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
+}
+
+// requireCluster fails a preview that must have a cluster, even when nothing has changed.
+func (r *resourceCall) requireCluster(ctx context.Context) (err error) {
+	if r.note.preview && r.h.config.PreviewMode == chain.AlwaysConnect && !r.connection.IsUnknown() {
+		_, err = r.connect(ctx, true)
+	}
+	return err
+}
+
+// likeness is the same for two resources that may be one under two names. All Manifests have a chart of the same name.
+func (h *provider) likeness(urn resource.URN, chart string, decisive lifecycle.Inputs) string {
+	if component, _ := chartOf(urn); component != "" && component.Type() == spec.Manifests {
+		chart = decisive.ChartDigest
+	}
+	return h.run.Digest(chart, decisive.Values)
 }
 
 // enter tells the run of a resource that has been checked, and notes in its inputs that it was in the program.
@@ -72,7 +96,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 	}
 	if isNew := n.member.Added == began; isNew && autoNamed && chart != nil {
 		decisive, _ := in.decisive() // Check has reported the error.
-		n.member.Likeness = h.run.Digest(chart.Name, decisive.Values)
+		n.member.Likeness = h.likeness(urn, chart.Name, decisive)
 	}
 	h.run.Enter(n.member)
 
@@ -106,6 +130,9 @@ func markCredentials(raw property.Map) property.Map {
 	if urlWithLogin.MatchString(textAt(raw, "chart")) {
 		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
 	}
+	if objects, given := raw.GetOk("objects"); given {
+		raw = raw.Set("objects", markSecretData(objects))
+	}
 	key := at(raw, "repositoryOpts", "keyFile")
 	if urlWithLogin.MatchString(textAt(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
 		raw = raw.Set("repositoryOpts", raw.Get("repositoryOpts").WithSecret(true))
@@ -126,8 +153,14 @@ func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
 		release.Name = cmp.Or(held.Name, urn.Name())
 		in.raw = in.raw.Set("name", property.New(release.Name))
 	}
+	lent := h.lentNamespace(urn, in)
+	if release.Namespace+held.Namespace == "" && lent.IsComputed() {
+		in.unknowns[&release.Namespace] = true
+		in.raw = in.raw.Set("namespace", unknownValue)
+	}
 	if release.Namespace == "" && !in.unknown(&release.Namespace) {
-		release.Namespace = cmp.Or(held.Namespace, h.config.Namespace)
+		lentText, _ := known(lent).(string)
+		release.Namespace = cmp.Or(held.Namespace, lentText, h.config.Namespace)
 		if release.Namespace == "" {
 			release.Namespace = "default"
 			if target, err := connection.Target(); err == nil {
@@ -158,12 +191,16 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 	if err != nil {
 		d.fail("values", "%v", err)
 	}
+	if _, err := in.declared(); err != nil {
+		d.fail("providesCrds", "%v", err)
+	}
 	digest, version := unknownValue, unknownValue
 	chart, err := h.fetch(ctx, in)
 	if err != nil {
 		d.fail("chart", "%v", err)
 	} else if chart != nil {
-		digest, version = property.New(chart.Digest), property.New(chart.Version)
+		// A kustomization often makes Secrets from files that its readers lack, and a digest would let them test a guess.
+		digest, version = property.New(chart.Digest).WithSecret(in.Kustomize != ""), property.New(chart.Version)
 		if chart.Mislisted {
 			report.Warn(ctx, "the repository's index gives this chart for version %s, but its Chart.yaml says %s. As in Helm, the index decides.", in.Source.Version, chart.Version)
 		}
@@ -191,6 +228,9 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {
 	if in.chartUnknown() {
 		return nil, nil
+	}
+	if in.Literal {
+		return h.literalChart(ctx, in)
 	}
 	from, err := in.source()
 	if err != nil {

@@ -32,9 +32,13 @@ func decodeConfig(properties property.Map) (spec.Config, []p.CheckFailure) {
 
 // refuseEmptyKubeconfig keeps an unset CI variable from sending charts to whichever cluster is current.
 func (d *decoder) refuseEmptyKubeconfig(properties property.Map) {
-	if value := properties.Get("kubeconfig"); value.IsString() && strings.TrimSpace(value.AsString()) == "" {
+	if isBlank(properties.Get("kubeconfig")) {
 		d.fail("kubeconfig", "kubeconfig is empty: leave it unset to use the default one")
 	}
+}
+
+func isBlank(value property.Value) bool {
+	return value.IsString() && strings.TrimSpace(value.AsString()) == ""
 }
 
 func checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
@@ -45,6 +49,7 @@ func checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, 
 func (h *provider) configure(_ context.Context, request p.ConfigureRequest) error {
 	var failures []p.CheckFailure
 	h.config, failures = decodeConfig(request.Args)
+	h.secretContext = request.Args.Get("context").Secret()
 	return asError(failures)
 }
 

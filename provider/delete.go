@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
 
@@ -16,12 +15,14 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
+	if err := refuseIfExcluded(request.Urn); err != nil {
+		return err
+	}
 	r, err := h.stored(ctx, request.Urn, request.OldInputs, request.Properties)
 	if err != nil {
 		return err
@@ -62,9 +63,9 @@ func (r *resourceCall) departure() chain.Departure {
 	run := r.h.run
 	d := chain.Departure{Seen: r.seen(), Members: run.Members(), Member: chain.Member{
 		Resource: object.Digest(r.urn), Name: r.urn.Name(), Release: r.prior.Status.Release(),
-		Likeness: run.Digest(r.prior.Status.Chart, r.prior.Inputs.Values), AllowDestructive: r.in.AllowDestructiveReplace,
+		Likeness: r.h.likeness(r.urn, r.prior.Status.Chart, r.prior.Inputs), AllowDestructive: r.in.AllowDestructiveReplace,
 	}}
-	inChart := strings.HasSuffix(string(r.urn.QualifiedType()), spec.Chart+"$"+spec.Release)
+	_, inChart := chartOf(r.urn)
 	if len(d.Members) > 0 && (!inChart || !r.prior.MayLoseData()) {
 		// Nothing kept track of it, so only what arrives in this very run can be held against it.
 		d.Seen = run.Began() - 1

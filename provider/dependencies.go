@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,12 +29,12 @@ func (h *provider) linksTo(ctx context.Context, monitor *monitor, urns []string)
 	var links []*chain.Link
 	for _, text := range urns {
 		urn := resource.URN(text)
-		if kind := string(urn.Type()); kind != spec.Chart && kind != spec.Release && !strings.HasPrefix(kind, "kubernetes:") {
+		if kind := urn.Type(); !isComponent(kind) && kind != spec.Release && !strings.HasPrefix(string(kind), "kubernetes:") {
 			continue
 		}
 		// A Chart's Release stands for the Chart.
-		if chart, ok := strings.CutSuffix(string(urn.QualifiedType()), spec.Chart+"$"+spec.Release); ok {
-			urn = resource.URN(strings.Replace(text, chart+spec.Chart+"$"+spec.Release, chart+spec.Chart, 1))
+		if chart, inside := chartOf(urn); inside {
+			urn = chart
 		}
 		fetched := h.links.get(urn, func() (f fetchedLink) {
 			f.link, f.err = h.link(ctx, monitor, urn)
@@ -52,15 +51,11 @@ func (h *provider) linksTo(ctx context.Context, monitor *monitor, urns []string)
 }
 
 func (h *provider) link(ctx context.Context, monitor *monitor, urn resource.URN) (*chain.Link, error) {
-	answer, err := monitor.invoke(ctx, "getResource", "urn", string(urn))
+	outputs, err := monitor.outputsOf(ctx, urn)
 	if err != nil {
-		return nil, fmt.Errorf("reading the dependency %s: %w", urn.Name(), err)
+		return nil, err
 	}
-	var outputs property.Map
-	if state := answer.Get("state"); state.IsMap() {
-		outputs = state.AsMap()
-	}
-	if urn.Type() != spec.Chart && urn.Type() != spec.Release {
+	if !isComponent(urn.Type()) && urn.Type() != spec.Release {
 		return h.kubernetesLink(urn, outputs), nil
 	}
 	var provided provides
@@ -81,10 +76,10 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 		l.Digest = object.Digest(provided.CRDs, provided.APIs)
 	}
 	dependency := releaseDependency{Dependency: model.Dependency{
-		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs,
+		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs, Promised: provided.Promised,
 		Pending: outputs.Get("lastApplied").IsComputed(), Incomplete: l.Unknown,
 	}}
-	if urn.Type() == spec.Chart {
+	if isComponent(urn.Type()) {
 		urn = releaseOf(urn)
 	}
 	if n, ok := h.notes.find(urn); ok && n.inputs != nil {
@@ -150,7 +145,7 @@ func (h *provider) sketch(ctx context.Context, in *inputs, m *model.Model) *draf
 
 // expectation is expectedApis and expectedCrds as a dependency.
 func (in *inputs) expectation() (*chain.Link, error) {
-	crds, unknown, err := in.expectedCRDs()
+	crds, unknown, err := readCRDs("expectedCrds", in.ExpectedCRDs)
 	dependency := model.FromCRDs("expectedApis and expectedCrds", crds)
 	dependency.APIs, dependency.Expected, dependency.Incomplete = in.ExpectedAPIs, true, unknown || in.unknown(&in.ExpectedAPIs)
 	l := &chain.Link{Unknown: dependency.Incomplete, Awaited: append(model.APINames(crds), in.ExpectedAPIs...), Describer: chain.Declared(dependency)}

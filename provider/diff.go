@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -80,7 +81,7 @@ func (r *resourceCall) detailedDiff(reasons []reason, before property.Map) map[s
 	}
 	for _, f := range r.in.fields {
 		for _, change := range changesIn(f.Name, before, r.in.raw) {
-			if change.replaces(r.note.replaceOnChanges) {
+			if !f.Internal && change.replaces(r.note.replaceOnChanges) {
 				shown[change.shown] = p.PropertyDiff{Kind: change.kind + "&replace", InputDiff: true}
 			}
 		}
@@ -149,17 +150,22 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	case status.Status != release.Deployed:
 		reasons = append(reasons, because(fmt.Sprintf("revision %d is %s", status.Revision, status.Status)))
 	}
-	if len(reasons) > 0 || !before.Values.Equals(r.in.Values) || !before.ValueFiles.Equals(r.in.ValueFiles) {
+	if len(reasons) > 0 || slices.ContainsFunc(valueInputs, func(name string) bool { return !before.raw.Get(name).Equals(r.in.raw.Get(name)) }) {
 		reasons = append(reasons, r.valueReasons()...)
 	}
 	reasons = append(reasons, r.chartReasons(ctx)...)
 	for _, name := range changedKeys(r.prior.Inputs.Options, r.in.options()) {
 		reasons = append(reasons, because(name+" changed", name))
 	}
+	reasons = append(reasons, r.outputReasons()...)
 	for _, name := range []string{"name", "namespace", "kubeconfig"} {
 		if r.in.raw.Get(name).IsComputed() {
 			reasons = append(reasons, because(name+" is not known yet; if it changes, the update may replace the release", name))
 		}
+	}
+	if r.in.unknown(&r.in.Borrowed) {
+		// It names no property, since replaceOnChanges would apply to that.
+		reasons = append(reasons, because("the settings of its kubernetes provider are not known yet"))
 	}
 	if (before.Policy.CRDs.Delete == change.Always) != (r.in.Policy.CRDs.Delete == change.Always) {
 		// The preview of a destroy finds it in the record's labels.
@@ -171,14 +177,30 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	return reasons
 }
 
+// outputReasons are for the inputs that bear on the outputs alone, and so make no revision.
+func (r *resourceCall) outputReasons() (reasons []reason) {
+	if names := export.Changed(r.prior.Exports, r.in.Exports); r.in.unknown(&r.in.Exports) {
+		reasons = append(reasons, because("some exports are not known yet", "exports"))
+	} else if len(names) > 0 {
+		reasons = append(reasons, because("exports changed, or have no value: "+report.Some(names, 10), "exports"))
+	}
+	if declared, err := r.in.declared(); declared.Unknown || err == nil && declared.Digest() != r.prior.Declared {
+		reasons = append(reasons, because("providesApis or providesCrds changed", "providesApis", "providesCrds"))
+	}
+	return reasons
+}
+
 func changedKeys(before, after map[string]string) []string {
 	keys := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return before[key] == after[key] })
 }
 
+// valueInputs are those that draft.Values are made from.
+var valueInputs = []string{"values", "valueYamlFiles", "objects", "files", "patches"}
+
 func (r *resourceCall) valueReasons() []reason {
-	changed := func(text string) []reason { return []reason{because(text, "values", "valueYamlFiles")} }
+	changed := func(text string) []reason { return []reason{because(text, valueInputs...)} }
 	all, err := r.in.values()
 	if all.HasUnknowns() {
 		return changed("some values are not known yet")
@@ -191,7 +213,7 @@ func (r *resourceCall) valueReasons() []reason {
 		return changed("the values can't be read")
 	}
 	if paths := values.Changed(exactly(r.prior.Inputs.Values), exactly(now.Values)); len(paths) > 0 {
-		return changed("values changed: " + report.Some(paths, 10))
+		return changed(r.in.either("values", "objects") + " changed: " + report.Some(paths, 10))
 	}
 	if !r.prior.Imported && !r.prior.Conceals(all) {
 		return changed("a value became secret")
@@ -209,11 +231,11 @@ func exactly(encoded json.RawMessage) (decoded map[string]any) {
 
 func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 	changed := func(format string, args ...any) []reason {
-		return []reason{because(fmt.Sprintf(format, args...), "chart", "version", chartVersion, chartDigest)}
+		return []reason{because(fmt.Sprintf(format, args...), "chart", "version", "files", "kustomize", chartVersion, chartDigest)}
 	}
 	switch version := textAt(r.in.raw, chartVersion); {
 	case r.in.raw.Get(chartDigest).IsComputed():
-		return changed("the chart is not known yet")
+		return changed("%s not known yet", r.in.either("the chart is", "some files are"))
 	case version != "" && version != r.prior.Status.Version:
 		return changed("the chart's version changed from %s to %s", r.prior.Status.Version, version)
 	case r.prior.Imported || textAt(r.in.raw, chartDigest) == r.prior.Inputs.ChartDigest:
@@ -222,9 +244,9 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 	if r.note.inputs != nil {
 		if chart, _ := r.h.fetch(ctx, r.in); chart != nil { // Check has fetched it.
 			if files := changedKeys(r.prior.Files, chart.Files()); len(files) > 0 {
-				return changed("the chart's files changed: %s", report.Some(files, 5))
+				return changed("%s changed: %s", r.in.either("the chart's files", "files"), report.Some(files, 5))
 			}
 		}
 	}
-	return changed("the chart's files changed")
+	return changed("%s changed", r.in.either("the chart's files", "files"))
 }

@@ -5,15 +5,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"sync"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -41,18 +44,27 @@ type inputs struct {
 	fields []spec.Field
 	// unknowns holds the places of the inputs of which some part is unknown.
 	unknowns map[any]bool
-	// values reads the files on its first call.
-	values func() (draft.Values, error)
+	// These read the files on their first call.
+	values   func() (draft.Values, error)
+	declared func() (draft.Promise, error)
 }
 
 func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 	in := &inputs{raw: raw}
+	_, in.Literal = raw.GetOk(manifestsInput)
 	in.fields = in.Fields()
 	in.values = sync.OnceValues(in.readValues)
+	in.declared = sync.OnceValues(in.readDeclared)
 	var d decoder
 	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs, postRendererDigest))
 	d.refuseEmptyKubeconfig(raw)
 	d.checkAPINames("expectedApis", in.ExpectedAPIs)
+	d.checkAPINames("providesApis", in.ProvidesAPIs)
+	d.checkRecreate(in.Policy.Recreate)
+	d.checkExports(in)
+	if in.Literal && raw.Get("objects").IsNull() && raw.Get("files").IsNull() && raw.Get("kustomize").IsNull() {
+		d.fail("objects", "set objects, files or kustomize")
+	}
 	if in.Waits.Timeout == 0 {
 		d.fail("timeout", "timeout must be at least 1 second")
 	}
@@ -76,6 +88,29 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 	return in, d.failures
 }
 
+func (d *decoder) checkRecreate(rules []object.Selector) {
+	for _, rule := range rules {
+		for _, kind := range []schema.GroupKind{object.VolumeClaim, object.Volume, object.Namespace, object.CRD} {
+			if rule.Kind == kind.Kind && (rule.Group == nil || *rule.Group == kind.Group) {
+				d.fail("recreate", "a %s is never recreated, since that would lose what it holds: take it out of recreate", kind.Kind)
+			}
+		}
+	}
+}
+
+func (d *decoder) checkExports(in *inputs) {
+	for _, name := range slices.Sorted(maps.Keys(in.Exports)) {
+		if query := in.Exports[name]; at(in.raw, "exports", name).HasComputed() {
+			// Such a query leads nowhere, and so is no value's.
+			in.Exports[name] = export.Query{}
+		} else if query.Kind == "" || query.Name == "" || query.JSONPath == "" {
+			d.fail("exports", "exports.%s needs a kind, a name and a jsonPath", name)
+		} else if err := query.JSONPath.Validate(); err != nil {
+			d.fail("exports", "exports.%s.jsonPath: %v", name, err)
+		}
+	}
+}
+
 var apiName = regexp.MustCompile(`^([a-z0-9.-]+/)?v[a-z0-9]+(/[A-Z]\w*)?$`)
 
 func (d *decoder) checkAPINames(path string, names []string) {
@@ -96,7 +131,15 @@ func (in *inputs) nameUnknown() bool { return in.unknown(&in.Release.Name, &in.R
 // chartUnknown reports whether it is not yet known which chart is meant.
 func (in *inputs) chartUnknown() bool {
 	from := &in.Source
-	return in.unknown(&from.Chart, &from.Version, &from.Devel, &from.DependencyUpdate, &from.Repo)
+	return in.unknown(&from.Chart, &from.Version, &from.Devel, &from.DependencyUpdate, &from.Repo, &in.Files, &in.Kustomize)
+}
+
+// either picks the words for a Chart or for a Manifests.
+func (in *inputs) either(chart, manifests string) string {
+	if in.Literal {
+		return manifests
+	}
+	return chart
 }
 
 // accessUnknown reports whether it is not yet known how to get at the chart.
@@ -132,6 +175,12 @@ func (in *inputs) options() map[string]string {
 		case f.Revises() != nil:
 			options[f.Name] = object.Digest(f.Revises())
 		}
+	}
+	// A patch may be in a file. Check has reported one that can't be read.
+	if values, _ := in.values(); in.unknown(&in.Patches) {
+		options["patches"] = "unknown"
+	} else if len(values.Patches) > 0 {
+		options["patches"] = object.Digest(values.KnownPatches())
 	}
 	return options
 }
@@ -179,6 +228,7 @@ func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 		Release:     object.Release{Namespace: cmp.Or(in.Release.Namespace, "unknown"), Name: cmp.Or(in.Release.Name, "unknown")},
 		UnknownName: in.nameUnknown(),
 	}
+	input.Declared, _ = in.declared() // Check has reported the error.
 	if in.unknown(&in.PostRenderer) {
 		input.PostRenderer = nil
 		input.Values.UnknownLayer = true

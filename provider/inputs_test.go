@@ -36,6 +36,13 @@ func TestABadInputIsNamedByItsPath(t *testing.T) {
 		`{"chart": "c", "readiness": [{"kind": "Job"}]}`:       "readiness[0]",
 		`{"chart": "c", "labels": {"owner": "me"}}`:            "labels",
 		`{"chart": "c", "expectedApis": ["example.com/Kind"]}`: "expectedApis",
+
+		`{"chart": "c", "providesApis": ["example.com/Kind"]}`:                                    "providesApis",
+		`{"chart": "c", "recreate": [{"kind": "Namespace"}]}`:                                     "recreate",
+		`{"chart": "c", "exports": {"a": {"kind": "Secret", "name": "s", "jsonPath": ".data["}}}`: "exports",
+		`{"chart": "c", "objects": []}`:                                                           "objects",
+		`{"__manifests": true}`:                                                                   "objects",
+		`{"__manifests": true, "objects": [], "values": {}}`:                                      "values",
 	} {
 		_, failures := decodeInputs(properties(t, text))
 		if assert.Len(t, failures, 1, text) {
@@ -55,7 +62,7 @@ func TestConfigIsReadFromText(t *testing.T) {
 	assert.Empty(t, failures)
 	assert.Equal(t, spec.Config{
 		Kube: kube.Settings{QPS: 2.5, Burst: 1000}, Offline: chain.Offline{APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34"},
-		DeleteUnreachable: true, PreviewMode: "auto", Driver: "secret",
+		DeleteUnreachable: true, PreviewMode: "auto", Driver: "secret", WatchComponents: true,
 	}, c)
 	_, failures = decodeConfig(properties(t, `{"kubeConfig": "typo", "burst": "many"}`))
 	assert.Len(t, failures, 2)
@@ -82,6 +89,7 @@ func TestEverySettingHasAPlaceOfItsOwnThatTakesItsType(t *testing.T) {
 		}
 	}
 	check(new(spec.Inputs).Fields())
+	check((&spec.Inputs{Literal: true}).Fields())
 	check(new(spec.Config).Fields())
 }
 

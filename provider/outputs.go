@@ -31,6 +31,7 @@ type provides struct {
 	APIs       []string    `json:"apis"`
 	Cluster    string      `json:"cluster"`
 	ClusterUID string      `json:"clusterUid"`
+	Promised   []string    `json:"promised,omitempty"`
 	DependsOn  []string    `json:"dependsOn,omitempty"`
 }
 
@@ -73,7 +74,14 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 		}
 		return toProperty(byName).WithSecret(secret && len(byName) > 0)
 	}
+	exported := map[string]property.Value{}
+	for name, value := range state.Exports {
+		exported[name] = property.New(value.Text).WithSecret(value.Secret)
+	}
 	return property.NewMap(map[string]property.Value{
+		"name":          property.New(state.Status.Name),
+		"namespace":     property.New(state.Status.Namespace),
+		"exported":      property.New(exported),
 		"status":        toProperty(state.Status),
 		"resourceNames": lists(state.ResourceNames, state.SecretNames),
 		"notes":         property.New(state.Notes).WithSecret(state.SecretNotes),
@@ -81,7 +89,7 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 		"drift":         toProperty(append([]string{}, state.Drift...)),
 		"provides": toProperty(provides{
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
-			Cluster: chain.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID,
+			Cluster: chain.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID, Promised: state.Promised,
 		}).WithSecret(state.SecretAPIs),
 	})
 }
@@ -94,6 +102,7 @@ func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Ma
 			status = status.Set(name, unknownValue)
 		}
 	}
+	outputs = outputs.Set("name", status.Get("name")).Set("namespace", status.Get("namespace")).Set("exported", r.withUnknownExports(outputs.Get("exported").AsMap()))
 	for name, unknown := range map[string]bool{
 		"resourceNames": forecast.UnknownObjects, "notes": forecast.UnknownNotes, "loadBalancers": forecast.UnknownAddresses,
 		"lastApplied": true, appliedOutput: true,
@@ -112,6 +121,20 @@ func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Ma
 	return outputs.Set("status", property.New(status)).Set("provides", property.New(provided).WithSecret(forecast.SecretAPIs))
 }
 
+// withUnknownExports adds an unknown value for each export that a forecast lacks.
+func (r *resourceCall) withUnknownExports(exported property.Map) property.Value {
+	asked := r.in.raw.Get("exports")
+	if asked.IsComputed() {
+		return unknownValue
+	}
+	for name, query := range childrenOf(asked) {
+		if _, stays := exported.GetOk(name.(string)); !stays && !query.IsNull() {
+			exported = exported.Set(name.(string), unknownValue)
+		}
+	}
+	return property.New(exported)
+}
+
 // blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.
 func (r *resourceCall) blankOutputs() property.Map {
 	forecast := &lifecycle.Forecast{UnknownRevision: true, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true}
@@ -119,6 +142,7 @@ func (r *resourceCall) blankOutputs() property.Map {
 		forecast.State = *r.prior
 	}
 	forecast.Status.Name, forecast.Status.Namespace, forecast.Drift = r.in.Release.Name, r.in.Release.Namespace, nil
+	forecast.Exports = nil
 	outputs := r.forecastOutputs(forecast)
 	status := outputs.Get("status").AsMap()
 	for _, name := range []string{"status", "chart", "version", "appVersion"} {

@@ -33,6 +33,8 @@ var errInterrupted = errors.New("interrupted")
 // provider is one provider instance. Pulumi gives each its own process, for one preview or one update.
 type provider struct {
 	config spec.Config
+	// secretContext says that no message may name the context.
+	secretContext bool
 	// urn and id are how the engine refers to this instance. The ID is new for each stack, and empty until the instance exists.
 	urn resource.URN
 	id  string
@@ -43,6 +45,7 @@ type provider struct {
 	run  *chain.Run
 
 	fetcher     *source.Fetcher
+	builds      memo[string, built]
 	connections memo[string, *chain.Connection]
 	notes       memo[resource.URN, *note]
 	links       memo[resource.URN, fetchedLink]

@@ -15,7 +15,7 @@ import (
 // componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
 func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceRequest {
 	return &rpc.RegisterResourceRequest{
-		Type: spec.Chart, Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
+		Type: request.GetType(), Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
 		Dependencies: request.GetDependencies(), Providers: request.GetProviders(),
 		Aliases: request.GetAliases(), AliasSpecs: true, Protect: request.Protect, RetainOnDelete: request.RetainOnDelete,
 		DeletedWith: request.GetDeletedWith(), ParentStackTraceHandle: request.GetStackTraceHandle(),
@@ -29,7 +29,9 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: request.GetInputs(),
 		Provider: h.ownReference(request), Aliases: formerReleases(request),
 		Protect: request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
-		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(), ReplaceWith: request.GetReplaceWith(),
+		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(),
+		// With the Chart among them, --replace reaches the Release.
+		ReplaceWith:        append(slices.Clip(request.GetReplaceWith()), chart),
 		ReplacementTrigger: request.GetReplacementTrigger(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
 		DeleteBeforeReplace: request.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: request.DeleteBeforeReplace != nil,
 		PropertyDependencies: map[string]*rpc.RegisterResourceRequest_PropertyDependencies{},
@@ -38,7 +40,7 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 	for _, urn := range dependencies {
 		child.Dependencies = append(child.Dependencies, urn)
 		// The engine skips the dependents of a failed resource only if they name it.
-		if dependency := resource.URN(urn); dependency.Type() == spec.Chart {
+		if dependency := resource.URN(urn); isComponent(dependency.Type()) {
 			child.Dependencies = append(child.Dependencies, string(releaseOf(dependency)))
 		}
 	}
@@ -78,11 +80,11 @@ func formerReleases(request *rpc.ConstructRequest) []*rpc.Alias {
 	for _, alias := range request.GetAliases() {
 		chart, was := resource.URN(alias.GetUrn()), alias.GetSpec()
 		if was != nil {
-			parent := resource.URN(cmp.Or(was.GetParentUrn(), request.GetParent()))
-			if was.GetNoParent() || parent.IsValid() && parent.QualifiedType() == resource.RootStackType {
+			parent := asParent(cmp.Or(was.GetParentUrn(), request.GetParent()))
+			if was.GetNoParent() {
 				parent = ""
 			}
-			chart = resource.CreateURN(cmp.Or(was.GetName(), request.GetName()), cmp.Or(was.GetType(), spec.Chart), parent,
+			chart = resource.CreateURN(cmp.Or(was.GetName(), request.GetName()), cmp.Or(was.GetType(), request.GetType()), parent,
 				cmp.Or(was.GetProject(), request.GetProject()), cmp.Or(was.GetStack(), request.GetStack()))
 		}
 		if chart.IsValid() {

@@ -56,6 +56,7 @@ func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs 
 
 // checked is resource for a call that comes after Check, unless the engine has skipped that.
 func (h *provider) checked(ctx context.Context, urn resource.URN, raw, outputs property.Map) (*resourceCall, error) {
+	h.note(urn).called = true
 	r, err := h.resource(ctx, urn, raw, outputs)
 	if err == nil && r.skipped() {
 		r.note.previous = r.prior
@@ -97,7 +98,7 @@ func (h *provider) protects(in *inputs) bool {
 func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycle.Task {
 	h, stack := r.h, stackOf(r.urn)
 	task := &lifecycle.Task{
-		Settings: r.in.Settings, Cluster: cluster, NamedCluster: h.config.ClusterIdentifier != "",
+		Settings: r.in.Settings, Cluster: cluster, Destination: r.destination(), NamedCluster: h.config.ClusterIdentifier != "",
 		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior,
 		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
 		Owner: lifecycle.Owner{
@@ -221,6 +222,9 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		report.Info(ctx, "not checked:\n  the whole chart, since a dependency failed")
 		return r.blankOutputs(), nil, nil
 	}
+	if err := refuseIfExcluded(r.urn); err != nil {
+		return outputs, nil, err
+	}
 	render.Warm(ctx)
 	cluster, err := r.connect(ctx, preview)
 	if err != nil {
@@ -239,7 +243,8 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		return outputs, nil, err
 	}
 	if want == nil {
-		report.Info(ctx, "not checked:\n  the whole chart, since it is not known yet which chart is meant")
+		report.Info(ctx, "cluster: %s", task.Destination)
+		report.Info(ctx, "not checked:\n  %s", r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet"))
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // replacement reports a move to another name, namespace or cluster. What is unknown is never one.
@@ -30,8 +31,10 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 	}
 	renamed := len(changes) > 0
 	moved, err := r.movesCluster(ctx, before)
-	if moved {
+	if moved && r.in.Kubeconfig != before.Kubeconfig {
 		replace("kubeconfig")
+	} else if moved {
+		replace(spec.BorrowedInput)
 	}
 	// Cluster-scoped objects can't belong to both releases at once.
 	response := p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes, DeleteBeforeReplace: renamed && !moved}
@@ -44,16 +47,20 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 }
 
 func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, error) {
-	if r.connection.IsUnknown() || r.in.Kubeconfig == before.Kubeconfig {
+	old := r.h.connectionOf(r.urn, before)
+	if r.connection.IsUnknown() || r.connection == old {
 		return false, nil
 	}
-	if server := r.connection.Server(); server == "" || server == r.prior.Cluster.Server || server == r.h.connectionOf(r.urn, before).Server() {
+	if server := r.connection.Server(); server == "" || server == old.Server() {
 		return false, r.connection.Malformed()
 	}
-	if r.note.preview && r.h.config.PreviewMode == chain.NeverConnect {
-		return true, nil
-	}
-	return r.prior.Cluster.UID == "" || r.connection.UID(ctx) != r.prior.Cluster.UID, nil
+	return !r.h.leadsTo(ctx, r.note, r.connection, r.prior.Cluster), nil
+}
+
+// leadsTo reports a connection that can be shown to lead to a cluster, by its address or by asking it.
+func (h *provider) leadsTo(ctx context.Context, n *note, connection *chain.Connection, cluster lifecycle.Identity) bool {
+	mayAsk := cluster.UID != "" && (!n.preview || h.config.PreviewMode != chain.NeverConnect)
+	return connection.Server() == cluster.Server || mayAsk && connection.UID(ctx) == cluster.UID
 }
 
 // guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
@@ -151,6 +158,7 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 	}
 	if !sameCluster {
 		cluster = nil
+		report.Warn(ctx, "this replacement takes release %s off the cluster at %s", replaced.State.Status.Release(), replaced.State.Cluster.Server)
 	}
 	uninstall, err := r.planReplacement(ctx, replaced.State, cluster)
 	if err != nil || !preview {

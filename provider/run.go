@@ -11,6 +11,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // memo holds one value per key, made by the first caller to ask. The zero value is ready to use.
@@ -42,12 +43,17 @@ type note struct {
 	links                []*chain.Link
 	// aliases holds digests of its former URNs.
 	aliases []string
+	lender  *lender
+	// defaultPeer is only for a warning.
+	defaultPeer *spec.Borrowed
 	// origin tells one unknown kubeconfig from another.
 	origin string
 	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
 	deleteBeforeReplace *bool
 	replaceOnChanges    []string
 
+	// called says that the engine has asked about it, which it doesn't for one that --target leaves out.
+	called bool
 	// imported says that Read has just imported the release.
 	imported bool
 
@@ -105,9 +111,11 @@ func (h *provider) connectionOf(urn resource.URN, in *inputs) *chain.Connection 
 	settings := h.config.Kube
 	if in.Kubeconfig != "" {
 		settings.Kubeconfig, settings.Context = in.Kubeconfig, ""
+	} else if b := in.Borrowed; b != nil {
+		settings.Kubeconfig, settings.Context, settings.Cluster = b.Kubeconfig, b.Context, b.Cluster
 	}
 	fresh := chain.NewConnection(settings)
-	if in.unknown(&in.Kubeconfig) {
+	if in.unknown(&in.Kubeconfig, &in.Borrowed) {
 		fresh = chain.UnknownConnection(cmp.Or(h.note(urn).origin, string(urn)))
 	}
 	return h.connections.get(fresh.Key, func() *chain.Connection { return fresh })

@@ -52,6 +52,9 @@ func (h *provider) connectMonitor(ctx context.Context, request *rpc.ConstructReq
 	if answer, err := m.invoke(ctx, "getResource", "urn", string(urn)); err == nil {
 		m.builtin = string(urn) + "::" + cmp.Or(textAt(answer, "id"), plugin.UnknownStringValue)
 	}
+	if err := h.watch(ctx, m, request); err != nil {
+		return nil, err
+	}
 	h.monitor.Store(m)
 	return m, nil
 }
@@ -67,6 +70,18 @@ func (m *monitor) invoke(ctx context.Context, function, parameter, argument stri
 		return property.Map{}, err
 	}
 	return unmarshal(response.GetReturn())
+}
+
+// outputsOf returns the outputs of a resource that has had its turn in this run.
+func (m *monitor) outputsOf(ctx context.Context, urn resource.URN) (property.Map, error) {
+	answer, err := m.invoke(ctx, "getResource", "urn", string(urn))
+	if err != nil {
+		return property.Map{}, fmt.Errorf("reading the dependency %s: %w", urn.Name(), err)
+	}
+	if state := answer.Get("state"); state.IsMap() {
+		return state.AsMap(), nil
+	}
+	return property.Map{}, nil
 }
 
 // releases reads the stack's state, once. That works only while the program runs.

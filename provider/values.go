@@ -15,10 +15,26 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
-// readValues reads the values files and the inline values, keeping track of what is secret or unknown.
+// readValues reads all that a render is given besides the chart, keeping track of what is secret or unknown.
 func (in *inputs) readValues() (draft.Values, error) {
+	read := in.readLayers
+	if in.Literal {
+		read = in.readObjects
+	}
+	all, err := read()
+	if err != nil {
+		return all, err
+	}
+	var unknown bool
+	all.Patches, unknown, err = in.readPatches()
+	all.UnknownLayer = all.UnknownLayer || unknown
+	return all, err
+}
+
+// readLayers reads the values files and the inline values.
+func (in *inputs) readLayers() (draft.Values, error) {
 	var all draft.Values
-	unknown, err := eachFile("valueYamlFiles", in.ValueFiles, func(file values.File, secret bool) error {
+	unknown, err := eachFile("valueYamlFiles", in.ValueFiles, func(_ int, file values.File, secret bool) error {
 		layer, err := values.Parse(file)
 		if secret {
 			layer, _ = hide(layer).(map[string]any)
@@ -38,11 +54,9 @@ func (in *inputs) readValues() (draft.Values, error) {
 }
 
 // eachFile reads a list of assets, and reports whether any is unknown.
-func eachFile(input string, list property.Value, visit func(file values.File, secret bool) error) (unknown bool, err error) {
-	if !list.IsArray() {
-		return list.IsComputed(), nil
-	}
-	for i, item := range list.AsArray().All {
+func eachFile(input string, list property.Value, visit func(index int, file values.File, secret bool) error) (unknown bool, err error) {
+	unknown = list.IsComputed()
+	for i, item := range itemsOf(list) {
 		if !item.IsAsset() {
 			unknown = unknown || item.IsComputed()
 			continue
@@ -51,11 +65,23 @@ func eachFile(input string, list property.Value, visit func(file values.File, se
 		if file.Data, err = readAsset(item.AsAsset()); err != nil {
 			return unknown, fmt.Errorf("%s: %w", file.Name, err)
 		}
-		if err := visit(file, list.Secret() || item.Secret()); err != nil {
+		if err := visit(i, file, item.Secret()); err != nil {
 			return unknown, err
 		}
 	}
 	return unknown, nil
+}
+
+// itemsOf returns the items of a list, which are secret if it is, and nothing for any other value.
+func itemsOf(list property.Value) []property.Value {
+	if !list.IsArray() {
+		return nil
+	}
+	items := list.AsArray().AsSlice()
+	for i, item := range items {
+		items[i] = item.WithSecret(item.Secret() || list.Secret())
+	}
+	return items
 }
 
 func readAsset(asset property.Asset) ([]byte, error) {
@@ -136,9 +162,15 @@ func hide(value any) any {
 	return value
 }
 
-// expectedCRDs reads the input of that name, and reports whether some of it is unknown.
-func (in *inputs) expectedCRDs() (crds []object.Object, unknown bool, err error) {
-	unknown, err = eachFile("expectedCrds", in.ExpectedCRDs, func(file values.File, _ bool) error {
+// readDeclared reads providesApis and providesCrds.
+func (in *inputs) readDeclared() (draft.Promise, error) {
+	crds, unknown, err := readCRDs("providesCrds", in.ProvidesCRDs)
+	return draft.Promise{CRDs: crds, APIs: in.ProvidesAPIs, Unknown: unknown || in.unknown(&in.ProvidesAPIs)}, err
+}
+
+// readCRDs reads a list of CRD files, and reports whether some of it is unknown.
+func readCRDs(input string, list property.Value) (crds []object.Object, unknown bool, err error) {
+	unknown, err = eachFile(input, list, func(_ int, file values.File, _ bool) error {
 		text, err := textfile.Decode(file.Data)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)

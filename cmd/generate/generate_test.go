@@ -79,7 +79,7 @@ func TestEveryPropertyIsDescribedAndEveryOptionalInputHasADefault(t *testing.T) 
 		}
 	}
 	check(pkg.Config.Variables, nil, true)
-	require.Len(t, pkg.Resources, 2)
+	require.Len(t, pkg.Resources, 3)
 	for token, resource := range pkg.Resources {
 		assert.NotEmpty(t, resource.Description, token)
 		check(resource.InputProperties, resource.RequiredInputs, true)

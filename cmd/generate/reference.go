@@ -33,14 +33,17 @@ func reference(pkg schema.PackageSpec) []byte {
 	p.block("### Outputs")
 	p.properties(chart.Properties, chart.Required)
 
+	manifests := pkg.Resources[spec.Manifests]
+	lacked := slices.Sorted(maps.Keys(without(chart.InputProperties, manifests.InputProperties)))
+	p.block("## Manifests")
+	p.block("`%s`. %s", spec.Manifests, manifests.Description)
+	p.block("It has the outputs of a Chart, and its inputs but for `%s`. In their place it has these:", strings.Join(lacked, "`, `"))
+	p.properties(without(manifests.InputProperties, chart.InputProperties), manifests.RequiredInputs)
+
 	p.block("## Release")
 	p.block("`%s`. %s", spec.Release, release.Description)
 	p.block("It has the inputs and outputs of a Chart, and these outputs too:")
-	own := maps.Clone(release.Properties)
-	for name := range chart.Properties {
-		delete(own, name)
-	}
-	p.properties(own, release.Required)
+	p.properties(without(release.Properties, chart.Properties), release.Required)
 
 	p.block("## Provider")
 	p.block("%s Set a key with `pulumi config set %s:KEY VALUE`, or as an input of a `Provider` resource.", pkg.Provider.Description, pkg.Name)
@@ -62,6 +65,14 @@ func reference(pkg schema.PackageSpec) []byte {
 		p.table([]string{"Value", "Meaning"}, rows)
 	}
 	return p.Bytes()
+}
+
+func without(properties, others map[string]schema.PropertySpec) map[string]schema.PropertySpec {
+	own := maps.Clone(properties)
+	for name := range others {
+		delete(own, name)
+	}
+	return own
 }
 
 func (p *page) block(format string, args ...any) { fmt.Fprintf(p, "\n"+format+"\n", args...) }

@@ -14,6 +14,7 @@ type Config struct {
 	ClusterIdentifier string
 	ProtectData       bool
 	DeleteUnreachable bool
+	WatchComponents   bool
 	Driver            string
 }
 
@@ -23,7 +24,7 @@ func (c *Config) Fields() []Field {
 		{
 			Name: "kubeconfig", Into: &c.Kube.Kubeconfig, Type: text, Secret: true, Confidential: true,
 			Doc:       "A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`.",
-			Otherwise: "`KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
+			Otherwise: "that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
 		},
 		{Name: "context", Into: &c.Kube.Context, Type: text, Doc: "The kubeconfig context to use.", Otherwise: "the current context"},
 		{Name: "namespace", Into: &c.Namespace, Type: text, Doc: "The namespace of new charts that name none.", Otherwise: "the context's namespace, or `default`"},
@@ -46,6 +47,10 @@ func (c *Config) Fields() []Field {
 		},
 		flag("protectData", &c.ProtectData, "Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`."),
 		flag("deleteUnreachable", &c.DeleteUnreachable, "Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled."),
+		{
+			Name: "watchComponents", Into: &c.WatchComponents, Type: boolean, Default: true,
+			Doc: "Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers.",
+		},
 		{Name: "driver", Into: &c.Driver, Type: driver, Default: "secret", Doc: "Where new releases keep their Helm records. An existing release stays where it is."},
 		{Name: "qps", Into: &c.Kube.QPS, Type: Type{Kind: Number}, Default: 500.0, Doc: "The most requests per second that the provider sends to a cluster."},
 		{Name: "burst", Into: &c.Kube.Burst, Type: integer, Default: 1000.0, Doc: "How many requests may go at once before `qps` applies."},

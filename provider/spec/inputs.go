@@ -11,26 +11,49 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 )
 
-// Inputs are the inputs of a Chart and of a Release. To add one, give it a field where it is used and a row in Fields.
+// BorrowedInput is where Check keeps what a Release takes from a provider of pulumi-kubernetes, for refresh and destroy.
+const BorrowedInput = "kubernetesProvider"
+
+// Borrowed is the settings by which such a provider chooses its cluster.
+type Borrowed struct {
+	Kubeconfig string `json:"kubeconfig"`
+	Context    string `json:"context"`
+	Cluster    string `json:"cluster"`
+}
+
+// Inputs are the inputs of a Chart, a Manifests or a Release. To add one, give it a field where it is used and a row in Fields.
 type Inputs struct {
+	// Literal says that they are those of a Manifests.
+	Literal bool
+
 	lifecycle.Settings
 	Source     source.Spec
 	Release    object.Release
+	Kustomize  string
 	Kubeconfig string
+	Borrowed   *Borrowed
 
 	PostRenderer *render.PostRenderer
 	SkipCRDs     bool
 	ExpectedAPIs []string
+	ProvidesAPIs []string
 	// ProtectData is nil if the provider's setting applies.
 	ProtectData             *bool
 	AllowDestructiveReplace bool
 
 	// These hold assets or free-form values, which are read only when they are needed: a destroy must work without them.
-	Values, ValueFiles, ExpectedCRDs, Keyring, CA, Cert, Key property.Value
+	Values, ValueFiles, Objects, Files, Patches, ExpectedCRDs, ProvidesCRDs, Keyring, CA, Cert, Key property.Value
 }
 
 // Fields describes the inputs, and binds each to its place in in.
 func (in *Inputs) Fields() []Field {
+	if in.Literal {
+		return append(in.manifestFields(), in.releaseFields()...)
+	}
+	return append(in.chartFields(), in.releaseFields()...)
+}
+
+func (in *Inputs) chartFields() []Field {
 	return []Field{
 		{
 			Name: "chart", Into: &in.Source.Chart, Type: text, Required: true, Confidential: true, InPeer: true,
@@ -45,6 +68,28 @@ func (in *Inputs) Fields() []Field {
 		flag("dependencyUpdate", &in.Source.DependencyUpdate, "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to.").inPeer(),
 
 		{
+			Name: "values", Into: &in.Values, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,
+			Doc: "Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth.",
+		},
+		{Name: "valueYamlFiles", Into: &in.ValueFiles, Type: listOf(asset), Confidential: true, InPeer: true, Doc: "YAML or JSON values files, merged in order."},
+		flag("skipCrds", &in.SkipCRDs, "Leave out the chart's `crds/` folders.").inPeer().revising(func() any { return onlyIf(in.SkipCRDs, true) }),
+	}
+}
+
+func (in *Inputs) manifestFields() []Field {
+	return []Field{
+		{
+			Name: "objects", Into: &in.Objects, Type: listOf(mapOf(Type{Kind: Any})), Confidential: true, Shown: true,
+			Doc: "Kubernetes objects. Outputs, secrets and assets may appear at any depth. The data of a Secret is always secret.",
+		},
+		{Name: "files", Into: &in.Files, Type: listOf(asset), Confidential: true, Doc: "YAML or JSON files of objects."},
+		{Name: "kustomize", Into: &in.Kustomize, Type: text, Confidential: true, Doc: "A local folder with a kustomization."},
+	}
+}
+
+func (in *Inputs) releaseFields() []Field {
+	return []Field{
+		{
 			Name: "name", Into: &in.Release.Name, Type: text, Shown: true, InPeer: true,
 			Doc: "The release's name. Changing it uninstalls the release and installs another.", Otherwise: "the resource's name when it was created",
 		},
@@ -56,14 +101,14 @@ func (in *Inputs) Fields() []Field {
 		{
 			Name: "kubeconfig", Into: &in.Kubeconfig, Type: text, Secret: true, Confidential: true, Shown: true, Attempted: true,
 			Doc:       "A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown.",
-			Otherwise: "the provider's kubeconfig and context",
+			Otherwise: "the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers",
 		},
+		{Name: BorrowedInput, Into: &in.Borrowed, Type: borrowed, Internal: true, Confidential: true, Shown: true, Attempted: true},
 
 		{
-			Name: "values", Into: &in.Values, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,
-			Doc: "Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth.",
+			Name: "patches", Into: &in.Patches, Type: listOf(patch), Confidential: true, Shown: true,
+			Doc: "Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error.",
 		},
-		{Name: "valueYamlFiles", Into: &in.ValueFiles, Type: listOf(asset), Confidential: true, InPeer: true, Doc: "YAML or JSON values files, merged in order."},
 		{Name: "postRenderer", Into: &in.PostRenderer, Type: postRenderer, Revises: in.postRendering, Doc: "A program that rewrites the rendered manifest."},
 		{
 			Name: "description", Into: &in.Description, Type: text, Revises: func() any { return onlyIf(in.Description != "", in.Description) },
@@ -81,11 +126,16 @@ func (in *Inputs) Fields() []Field {
 			Name: "readiness", Into: &in.Waits.Rules, Type: listOf(readinessRule),
 			Doc: "Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins.",
 		},
-		flag("disableHooks", &in.Policy.DisableHooks, "Run no hooks.").attempted(),
+		flag("disableHooks", &in.Policy.DisableHooks, "Run no hooks, but for those that `runTests` asks for.").attempted(),
+		flag("runTests", &in.Policy.RunTests, "Run the test hooks after each new revision. A test that fails makes the revision fail."),
+		{
+			Name: "recreate", Into: &in.Policy.Recreate, Type: listOf(recreateRule),
+			Doc: "Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD.",
+		},
+		{Name: "exports", Into: &in.Exports, Type: mapOf(exportQuery), Doc: "Live fields for the output `exported`, by name. An update waits until each has a value."},
 		flag("atomic", &in.Policy.Atomic, "Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled."),
 		{Name: "maxHistory", Into: &in.MaxHistory, Type: integer, Default: 10.0, Doc: "How many revisions to keep. 0 keeps all."},
 
-		flag("skipCrds", &in.SkipCRDs, "Leave out the chart's `crds/` folders.").inPeer().revising(func() any { return onlyIf(in.SkipCRDs, true) }),
 		{
 			Name: "crdPolicy", Into: &in.Policy.CRDs, Type: crdPolicy, Attempted: true, Doc: "When CRDs are upgraded and deleted.",
 			Revises: func() any { return onlyIf(cmp.Or(in.Policy.CRDs.Upgrade, "safe") != "safe", in.Policy.CRDs.Upgrade) },
@@ -97,6 +147,14 @@ func (in *Inputs) Fields() []Field {
 		{
 			Name: "expectedCrds", Into: &in.ExpectedCRDs, Type: listOf(asset), Confidential: true,
 			Doc: "Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed.",
+		},
+		{
+			Name: "providesApis", Into: &in.ProvidesAPIs, Type: listOf(text),
+			Doc: "APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need.",
+		},
+		{
+			Name: "providesCrds", Into: &in.ProvidesCRDs, Type: listOf(asset), Confidential: true,
+			Doc: "Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed.",
 		},
 
 		{Name: "ignoreDrift", Into: &in.Policy.IgnoreDrift, Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone."},
@@ -127,47 +185,3 @@ func (in *Inputs) repositoryOpts() Type {
 		Field{Name: "keyFile", Into: &in.Key, Type: asset, Doc: "The client certificate's PEM key. Prefer a file asset, whose contents stay out of the state."},
 	)
 }
-
-var postRenderer = objectOf("PostRenderer", "A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.",
-	Field{Name: "command", Type: text, Required: true, Doc: "The program's path, or its name on `PATH`."},
-	Field{Name: "args", Type: listOf(text), Doc: "Its arguments."},
-)
-
-func selecting(more ...Field) []Field {
-	return append([]Field{
-		{Name: "kind", Type: text, Required: true, Doc: "The objects' kind, such as `Certificate`."},
-		{Name: "group", Type: text, Doc: "The kind's API group; empty for the core group.", Otherwise: "any group"},
-		{Name: "namespace", Type: text, Doc: "The objects' namespace.", Otherwise: "any namespace"},
-		{Name: "name", Type: text, Doc: "One object's name.", Otherwise: "every object of the kind"},
-	}, more...)
-}
-
-var readinessRule = objectOf("ReadinessRule", "When objects count as ready. Set one of `condition`, `jsonPath` and `check`.", selecting(
-	Field{Name: "condition", Type: text, Doc: "A status condition that must be present, current and true."},
-	Field{Name: "jsonPath", Type: text, Doc: "A field that must be set, such as `.status.phase`."},
-	Field{Name: "value", Type: text, Doc: "What the field or the condition's status must equal.", Otherwise: "any value for a field, `True` for a condition"},
-	Field{Name: "check", Doc: "A general check.", Type: enum("ReadinessCheck", "A check that needs no field or condition named.",
-		Choice{"kstatus", "Wait until kstatus calls the object current."},
-		Choice{"none", "Don't wait."},
-	)},
-)...)
-
-var driftRule = objectOf("DriftRule", "Changes in the cluster that don't count as drift.", selecting(
-	Field{
-		Name: "paths", Type: listOf(text), Otherwise: "the whole object, its deletion included",
-		Doc: "Fields as a drift report names them, such as `spec.replicas`, with all that is below them. `*` stands for any text.",
-	},
-)...)
-
-var crdPolicy = objectOf("CrdPolicy", "When CRDs are upgraded and deleted.",
-	Field{Name: "upgrade", Default: "safe", Doc: "When `crds/` changes a CRD that exists.", Type: enum("CrdUpgrade", "When `crds/` changes a CRD that exists.",
-		Choice{"safe", "Only if the same or an older version of this chart put it there."},
-		Choice{"never", "Never, as in Helm."},
-		Choice{"always", "Whoever put it there, unless another release templates it."},
-	)},
-	Field{Name: "delete", Default: "unused", Doc: "When a destroy or an upgrade deletes a CRD.", Type: enum("CrdDelete", "When a CRD is deleted, and its instances with it.",
-		Choice{"unused", "A templated CRD that has no instances left. `crds/` is kept."},
-		Choice{"never", "Never."},
-		Choice{"always", "Even with instances, and on destroy those from this release's `crds/` too. Helm's `keep` policy still holds."},
-	)},
-)

@@ -1,7 +1,10 @@
 package spec
 
-// ChartOutputs lists the outputs of a Chart.
+// ChartOutputs lists the outputs of a Chart and of a Manifests.
 var ChartOutputs = []Field{
+	{Name: "name", Type: text, Required: true, Doc: "The release's name, even if it was defaulted."},
+	{Name: "namespace", Type: text, Required: true, Doc: "The release's namespace, likewise."},
+	{Name: "exported", Type: mapOf(text), Required: true, Doc: "The value of each of the `exports`. A map or a list is given as JSON."},
 	{Name: "status", Type: status, Required: true, Doc: "The release as Helm sees it."},
 	{
 		Name: "resourceNames", Type: mapOf(listOf(text)), Required: true,
@@ -33,11 +36,12 @@ var status = objectOf("ReleaseStatus", "A Helm release's identity and state.",
 )
 
 var provides = objectOf("Provides", "The APIs that a chart adds to its cluster.",
-	Field{Name: "crds", Type: listOf(providedCRD), Required: true, Doc: "Its CRDs, from `crds/`, templates, hooks and sub-charts."},
-	Field{Name: "apis", Type: listOf(text), Required: true, Doc: "The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`."},
+	Field{Name: "crds", Type: listOf(providedCRD), Required: true, Doc: "Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`."},
+	Field{Name: "apis", Type: listOf(text), Required: true, Doc: "The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`."},
 	Field{Name: "cluster", Type: text, Required: true, Doc: "A hash of its cluster's address."},
 	Field{Name: "clusterUid", Type: text, Required: true, Doc: "The UID of its cluster's `kube-system` namespace, or empty if that can't be read."},
-	Field{Name: "dependsOn", Type: listOf(text), Doc: "The URNs of a Chart's direct dependencies."},
+	Field{Name: "promised", Type: listOf(text), Doc: "Those of its APIs that a Job or an operator brings."},
+	Field{Name: "dependsOn", Type: listOf(text), Doc: "The URNs of a Chart's direct dependencies, with those of the components around it."},
 )
 
 var providedCRD = objectOf("ProvidedCrd", "A summary of a CustomResourceDefinition.",

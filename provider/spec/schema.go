@@ -12,6 +12,8 @@ const (
 	packageDoc = "Helm charts that depend on each other, previewed with their dependencies' CRDs and installed as real Helm releases."
 	chartDoc   = "A Helm chart, installed as a Helm release. Its preview renders and validates it against the cluster as it will be " +
 		"once the resources in its `dependsOn` exist."
+	manifestsDoc = "Kubernetes objects that are not a chart, installed as a Helm release. Their text is never templated. " +
+		"It depends on Charts, and they on it, as on any Chart."
 	releaseDoc = "The Helm release inside a Chart. On its own it knows nothing of its dependencies, so prefer Chart " +
 		"unless you are using `pulumi import`, which takes `namespace/name`."
 	providerDoc = "The cluster that charts go to, and how it is previewed."
@@ -27,14 +29,13 @@ const (
 func Schema(version string) schema.PackageSpec {
 	types := typeTable{}
 	config := types.properties(new(Config).Fields(), true)
-	fields := new(Inputs).Fields()
-	inputs := types.properties(fields, true)
-	resource := func(doc string, outputs []Field, component bool) schema.ResourceSpec {
+	resource := func(doc string, in Inputs, outputs []Field, component bool) schema.ResourceSpec {
+		fields := slices.DeleteFunc(in.Fields(), func(f Field) bool { return f.Internal })
 		return schema.ResourceSpec{
 			ObjectTypeSpec: schema.ObjectTypeSpec{
 				Description: doc, Type: "object", Properties: types.properties(outputs, false), Required: required(outputs),
 			},
-			InputProperties: inputs, RequiredInputs: required(fields), IsComponent: component,
+			InputProperties: types.properties(fields, true), RequiredInputs: required(fields), IsComponent: component,
 		}
 	}
 	return schema.PackageSpec{
@@ -43,8 +44,9 @@ func Schema(version string) schema.PackageSpec {
 		Config:   schema.ConfigSpec{Variables: config},
 		Provider: &schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: providerDoc, Type: "object"}, InputProperties: config},
 		Resources: map[string]schema.ResourceSpec{
-			Chart:   resource(chartDoc, ChartOutputs, true),
-			Release: resource(releaseDoc, slices.Concat(ChartOutputs, ReleaseOutputs), false),
+			Chart:     resource(chartDoc, Inputs{}, ChartOutputs, true),
+			Manifests: resource(manifestsDoc, Inputs{Literal: true}, ChartOutputs, true),
+			Release:   resource(releaseDoc, Inputs{}, slices.Concat(ChartOutputs, ReleaseOutputs), false),
 		},
 		Types:    types,
 		Language: languages(),

@@ -4,9 +4,10 @@ package spec
 
 // The package's name and its resources' type tokens.
 const (
-	Package = "helmchain"
-	Chart   = Package + ":index:Chart"
-	Release = Package + ":index:Release"
+	Package   = "helmchain"
+	Chart     = Package + ":index:Chart"
+	Manifests = Package + ":index:Manifests"
+	Release   = Package + ":index:Release"
 )
 
 // Kind is the shape of a value. The scalar ones carry their names in a Pulumi schema.
@@ -61,10 +62,12 @@ type Field struct {
 	Attempted bool
 	// Confidential says that the value may hold a credential, so that no failure may quote it.
 	Confidential bool
-	// Shown says that messages need the value, or never quote it, so that it isn't masked there even if it is secret.
+	// Shown says that messages need the value, never quote it, or mask its parts by other means, so that it isn't masked whole.
 	Shown bool
 	// InPeer says that the Release of pulumi-kubernetes has the same input, and that it affects the render.
 	InPeer bool
+	// Internal says that only Check sets it, so that it is no part of the schema.
+	Internal bool
 }
 
 var (

@@ -26,6 +26,10 @@ export class Chart extends pulumi.ComponentResource {
     }
 
     /**
+     * The value of each of the `exports`. A map or a list is given as JSON.
+     */
+    declare public /*out*/ readonly exported: pulumi.Output<{[key: string]: string}>;
+    /**
      * When the release was last written, in RFC 3339. It is unknown in a preview that will write it.
      */
     declare public /*out*/ readonly lastApplied: pulumi.Output<string>;
@@ -33,6 +37,14 @@ export class Chart extends pulumi.ComponentResource {
      * The IP addresses and host names of each LoadBalancer Service, by `namespace/name`.
      */
     declare public /*out*/ readonly loadBalancers: pulumi.Output<{[key: string]: string[]}>;
+    /**
+     * The release's name, even if it was defaulted.
+     */
+    declare public readonly name: pulumi.Output<string>;
+    /**
+     * The release's namespace, likewise.
+     */
+    declare public readonly namespace: pulumi.Output<string>;
     /**
      * The chart's rendered `NOTES.txt`. It is secret when any value is.
      */
@@ -75,6 +87,7 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["disableHooks"] = args?.disableHooks;
             resourceInputs["expectedApis"] = args?.expectedApis;
             resourceInputs["expectedCrds"] = args?.expectedCrds;
+            resourceInputs["exports"] = args?.exports;
             resourceInputs["ignoreDrift"] = args?.ignoreDrift;
             resourceInputs["keyring"] = args?.keyring;
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
@@ -82,11 +95,16 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["maxHistory"] = args?.maxHistory;
             resourceInputs["name"] = args?.name;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["patches"] = args?.patches;
             resourceInputs["plainHttp"] = args?.plainHttp;
             resourceInputs["postRenderer"] = args?.postRenderer;
             resourceInputs["protectData"] = args?.protectData;
+            resourceInputs["providesApis"] = args?.providesApis;
+            resourceInputs["providesCrds"] = args?.providesCrds;
             resourceInputs["readiness"] = args?.readiness;
+            resourceInputs["recreate"] = args?.recreate;
             resourceInputs["repositoryOpts"] = args?.repositoryOpts;
+            resourceInputs["runTests"] = args?.runTests;
             resourceInputs["skipAwait"] = args?.skipAwait;
             resourceInputs["skipCrds"] = args?.skipCrds;
             resourceInputs["takeOwnership"] = args?.takeOwnership;
@@ -96,6 +114,7 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["verify"] = args?.verify;
             resourceInputs["version"] = args?.version;
             resourceInputs["waitForJobs"] = args?.waitForJobs;
+            resourceInputs["exported"] = undefined /*out*/;
             resourceInputs["lastApplied"] = undefined /*out*/;
             resourceInputs["loadBalancers"] = undefined /*out*/;
             resourceInputs["notes"] = undefined /*out*/;
@@ -103,8 +122,11 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["resourceNames"] = undefined /*out*/;
             resourceInputs["status"] = undefined /*out*/;
         } else {
+            resourceInputs["exported"] = undefined /*out*/;
             resourceInputs["lastApplied"] = undefined /*out*/;
             resourceInputs["loadBalancers"] = undefined /*out*/;
+            resourceInputs["name"] = undefined /*out*/;
+            resourceInputs["namespace"] = undefined /*out*/;
             resourceInputs["notes"] = undefined /*out*/;
             resourceInputs["provides"] = undefined /*out*/;
             resourceInputs["resourceNames"] = undefined /*out*/;
@@ -152,7 +174,7 @@ export interface ChartArgs {
      */
     devel?: pulumi.Input<boolean | undefined>;
     /**
-     * Run no hooks. Default: `false`.
+     * Run no hooks, but for those that `runTests` asks for. Default: `false`.
      */
     disableHooks?: pulumi.Input<boolean | undefined>;
     /**
@@ -164,6 +186,10 @@ export interface ChartArgs {
      */
     expectedCrds?: pulumi.Input<pulumi.Input<pulumi.asset.Asset | pulumi.asset.Archive>[] | undefined>;
     /**
+     * Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+     */
+    exports?: pulumi.Input<{[key: string]: pulumi.Input<inputs.ExportArgs>} | undefined>;
+    /**
      * Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
      */
     ignoreDrift?: pulumi.Input<pulumi.Input<inputs.DriftRuleArgs>[] | undefined>;
@@ -172,7 +198,7 @@ export interface ChartArgs {
      */
     keyring?: pulumi.Input<pulumi.asset.Asset | pulumi.asset.Archive | undefined>;
     /**
-     * A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+     * A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
      */
     kubeconfig?: pulumi.Input<string | undefined>;
     /**
@@ -192,6 +218,10 @@ export interface ChartArgs {
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
+     * Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
+     */
+    patches?: pulumi.Input<pulumi.Input<inputs.PatchArgs>[] | undefined>;
+    /**
      * Talk to an OCI registry without TLS. Default: `false`.
      */
     plainHttp?: pulumi.Input<boolean | undefined>;
@@ -204,13 +234,29 @@ export interface ChartArgs {
      */
     protectData?: pulumi.Input<boolean | undefined>;
     /**
+     * APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+     */
+    providesApis?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
+     */
+    providesCrds?: pulumi.Input<pulumi.Input<pulumi.asset.Asset | pulumi.asset.Archive>[] | undefined>;
+    /**
      * Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
      */
     readiness?: pulumi.Input<pulumi.Input<inputs.ReadinessRuleArgs>[] | undefined>;
     /**
+     * Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
+     */
+    recreate?: pulumi.Input<pulumi.Input<inputs.RecreateRuleArgs>[] | undefined>;
+    /**
      * The repository that holds the chart, and how to log in to it. Default: none.
      */
     repositoryOpts?: pulumi.Input<inputs.RepositoryOptsArgs | undefined>;
+    /**
+     * Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
+     */
+    runTests?: pulumi.Input<boolean | undefined>;
     /**
      * Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
      */

@@ -49,6 +49,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["previewMode"] = args?.previewMode;
             resourceInputs["protectData"] = pulumi.output(args?.protectData).apply(JSON.stringify);
             resourceInputs["qps"] = pulumi.output(args?.qps).apply(JSON.stringify);
+            resourceInputs["watchComponents"] = pulumi.output(args?.watchComponents).apply(JSON.stringify);
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
         super(Provider.__pulumiType, name, resourceInputs, opts);
@@ -88,7 +89,7 @@ export interface ProviderArgs {
      */
     kubeVersion?: pulumi.Input<string | undefined>;
     /**
-     * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+     * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
      */
     kubeconfig?: pulumi.Input<string | undefined>;
     /**
@@ -107,4 +108,8 @@ export interface ProviderArgs {
      * The most requests per second that the provider sends to a cluster. Default: `500`.
      */
     qps?: pulumi.Input<number | undefined>;
+    /**
+     * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+     */
+    watchComponents?: pulumi.Input<boolean | undefined>;
 }

@@ -70,6 +70,11 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	if err := a.writeManifest(ctx, c, slices.DeleteFunc(slices.Clone(c.Writes), edited)); err != nil {
 		return withHookStillToRun(err, c.Post)
 	}
+	for _, step := range c.Remounts() {
+		if err := a.remount(ctx, step); err != nil {
+			return err
+		}
+	}
 	if err := a.Remove(ctx, c.Deletes); err != nil {
 		return err
 	}
@@ -77,6 +82,9 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 		return withHookStillToRun(err, c.Post)
 	}
 	if err := a.runHooks(ctx, c.Post); err != nil {
+		return err
+	}
+	if err := a.runHooks(ctx, c.Tests); err != nil {
 		return err
 	}
 	return a.Remove(ctx, c.LastDeletes)

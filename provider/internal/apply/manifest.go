@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -81,6 +83,13 @@ func (w *manifestWriter) isAwaited(key object.Key) bool {
 
 func (w *manifestWriter) writeObject(ctx context.Context, step change.Step) error {
 	done, err := w.put(ctx, putting{doing: "applying", step: step, live: w.now[step.Key()]})
+	if apierrors.IsInvalid(err) && done.step.Action == change.Update {
+		done, err = w.pastFrozenField(ctx, done, err)
+	}
+	if err == nil && done.step.Action == change.Keep {
+		tell(ctx, done.step)
+		return nil
+	}
 	if err != nil || done.stored == nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -30,6 +31,8 @@ type putting struct {
 	live change.Live
 	// whole says that the step is decided by more than the object's metadata.
 	whole bool
+	// frozen, if set, is the object that the server has refused to update.
+	frozen types.UID
 }
 
 type outcome struct {
@@ -61,10 +64,8 @@ func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) 
 				// Our own request arrived after all, so that Job's failure is this try's, and not one to replace.
 				return nil
 			}
-			if err := a.deleteOnce(ctx, done.step, true); err != nil {
-				return err
-			}
-			if err := a.gone(ctx, p.doing, []change.Step{done.step}); err != nil {
+			// The object of a manifest may have a status that never stands still.
+			if err := a.makeWay(ctx, p.doing, done.step, !done.step.Immutable || !again); err != nil {
 				return err
 			}
 		case change.Update:
@@ -95,6 +96,7 @@ func (a *Applier) replan(ctx context.Context, p putting) (_ outcome, err error) 
 	if planned := p.step.Live.Whole(); isCurrent(planned, p.live, p.step.GetAPIVersion()) {
 		p.live.Object = planned
 	}
+	p.live.Frozen = p.frozen != "" && p.live.Object != nil && p.live.Object.GetUID() == p.frozen
 	step := p.step.Replan(p.live)
 	if step.Action != change.Update || p.live.Whole() != nil {
 		return outcome{step: step, stored: p.live.Whole()}, nil

@@ -142,6 +142,9 @@ func (a *Applier) deleteOnce(ctx context.Context, step change.Step, exact bool) 
 		return nil
 	}
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
+	if step.Orphans {
+		options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
+	}
 	if exact {
 		options.Preconditions.ResourceVersion = new(seen.GetResourceVersion())
 	}

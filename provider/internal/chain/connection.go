@@ -37,7 +37,7 @@ type Connection struct {
 // NewConnection doesn't connect yet.
 func NewConnection(settings kube.Settings) *Connection {
 	return &Connection{
-		Key: object.Digest(settings.Kubeconfig, settings.Context), Settings: settings,
+		Key: object.Digest(settings.Kubeconfig, settings.Context, settings.Cluster), Settings: settings,
 		Target: sync.OnceValues(func() (*kube.Target, error) { return kube.Load(settings) }),
 	}
 }
@@ -66,6 +66,22 @@ func (c *Connection) Server() string {
 		return target.Server()
 	}
 	return ""
+}
+
+// Describe names the context.
+func (c *Connection) Describe() string {
+	target, err := c.Target()
+	switch {
+	case err == nil && target.Context == "":
+		return "the one that this pod runs in"
+	case err == nil:
+		return "context " + target.Context
+	case c.Settings.Context != "":
+		return "context " + c.Settings.Context
+	case c.IsUnknown():
+		return "a context that is not known yet"
+	}
+	return "the current context of a kubeconfig that is not at hand"
 }
 
 // connect returns the shared client. A failure is remembered for patience, so that many charts cost one wait.

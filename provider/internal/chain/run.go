@@ -28,6 +28,7 @@ type Run struct {
 	// designs holds, for each object, those who want or delete it, in the order that they said so.
 	designs  map[string][]design
 	reporter string
+	family   family
 }
 
 // entry is a line of the journal. It names objects and values by salted digests alone, since those may be secret.
@@ -36,6 +37,10 @@ type entry struct {
 	Member   *Member  `json:"member,omitempty"`
 	Declared []string `json:"declared,omitempty"`
 	Reporter string   `json:"reporter,omitempty"`
+
+	Watching bool      `json:"watching,omitempty"`
+	Relative *Relative `json:"relative,omitempty"`
+	Finished string    `json:"finished,omitempty"`
 
 	Release object.Release `json:"release,omitzero"`
 	Wants   []string       `json:"wants,omitempty"`
@@ -58,7 +63,10 @@ func Join(engine string) *Run {
 	if engine != "" {
 		path = filepath.Join(os.TempDir(), "helmchain-run-"+object.Digest(engine, os.Getppid(), os.Getuid()))
 	}
-	return &Run{journal: openJournal(path), members: map[string]Member{}, declared: map[string]bool{}, designs: map[string][]design{}}
+	return &Run{
+		journal: openJournal(path), members: map[string]Member{}, declared: map[string]bool{}, designs: map[string][]design{},
+		family: family{relatives: map[string]Relative{}},
+	}
 }
 
 // Leave ends this process's part in the run.
@@ -82,6 +90,7 @@ func (r *Run) read() {
 		if r.reporter == "" {
 			r.reporter = e.Reporter
 		}
+		r.family.note(e)
 		if e.Member != nil {
 			r.members[e.Member.Resource] = *e.Member
 		}

@@ -48,6 +48,9 @@ type Step struct {
 	// that keep it from finishing, it is not waited for.
 	MayLinger bool
 	HeldBy    []object.Key
+	// Immutable says that an object of the manifest is recreated, since it can't be updated.
+	// With Orphans, its pods and claims stay for the new one to adopt.
+	Immutable, Orphans bool
 	// Paths lists the drifted fields of a repair.
 	Paths []string
 	// Annotations are set on an object that is otherwise kept as it is.
@@ -95,6 +98,7 @@ type Change struct {
 	Writes   []Step
 	Deletes  []Step
 	Post     HookRun
+	Tests    HookRun
 	// LastDeletes wait for all else to succeed.
 	LastDeletes []Step
 	// DeleteHome takes the records and the lock with it.
@@ -107,7 +111,7 @@ func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDelete
 // Steps returns all the steps.
 func (c Change) Steps() []Step {
 	steps := slices.Concat(c.CreateHome, c.Folder, c.Restores, c.Writes, c.Removals())
-	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps) {
+	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps, c.Tests.Steps) {
 		steps = append(steps, hook.Start, hook.Cleanup)
 	}
 	return steps

@@ -56,6 +56,7 @@ func (p *planner) revise(c *Change) {
 	c.Pre = p.hookRun(p.Target, pre, p.Progress.Pre)
 	c.Writes = p.steps(p.Target.Objects, p.write)
 	c.Post = p.hookRun(p.Target, post, p.Progress.Post)
+	c.Tests = p.hookRun(p.Target, object.TestEvent, p.Progress.Tests)
 
 	stays := object.Index(slices.Concat(p.Folder.Objects, p.Target.Objects, object.HookObjects(p.hooksToRun(p.Target))))
 	dropped := slices.DeleteFunc(p.objectsInEffect(), func(o object.Object) bool { return stays[o.Key()].Unstructured != nil })
@@ -176,8 +177,5 @@ func (p *planner) hasLeftObject(hook object.Hook) bool {
 			hook = current
 		}
 	}
-	ran := func(event string) bool {
-		return slices.Contains([]string{"pre-install", "post-install", "pre-upgrade", "post-upgrade"}, event)
-	}
-	return !hook.Deletes(object.OnSuccess) && (len(hook.Events) == 0 || slices.ContainsFunc(hook.Events, ran))
+	return !hook.Deletes(object.OnSuccess) && (len(hook.Events) == 0 || slices.ContainsFunc(hook.Events, object.IsDeployEvent))
 }

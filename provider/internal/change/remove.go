@@ -158,7 +158,7 @@ func (p *planner) delete(step Step, why string) Step {
 func (p *planner) keep(step Step, contents []object.Key) (Step, bool) {
 	isCRD := step.Kind() == object.CRD
 	switch {
-	case object.Kept(step.Declared) || object.Kept(step.Live.Object):
+	case step.isKept():
 		return step.kept("its helm.sh/resource-policy is keep"), true
 	case isCRD && p.Policy.CRDs.Delete == Never:
 		return step.kept("crdPolicy.delete is never"), true

@@ -10,10 +10,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Operation is what is done to a release. Those that run hooks are named as in Helm's hook events.
@@ -58,9 +60,13 @@ type Request struct {
 	Leftovers []object.Hook
 	// ClaimUsers are the finished Jobs and Pods that mount a volume claim which is to be deleted.
 	ClaimUsers []object.Object
+	// Orphans are the pods beside a StatefulSet that may be halfway through its recreation.
+	Orphans []object.Object
 	// Autoscalers are those in the cluster, where it matters, and UnlistedAutoscalers the namespaces that may hide more.
 	Autoscalers         []object.Object
 	UnlistedAutoscalers []string
+	// Schemas holds those of the custom kinds that may be recreated, since they say which fields are immutable.
+	Schemas map[schema.GroupKind]*validate.Schema
 	// Rivals holds the objects on which another release of the same run has designs.
 	Rivals map[object.Key]Rival
 }
@@ -71,9 +77,20 @@ type Policy struct {
 	ProtectData     bool
 	CreateNamespace bool
 	DisableHooks    bool
+	RunTests        bool
 	Atomic          bool
 	CRDs            CRDPolicy
 	IgnoreDrift     drift.Rules
+	// Recreate picks the objects that may be deleted and made again when an immutable field changes.
+	Recreate []object.Selector
+}
+
+// Runs reports whether an operation runs the hooks of an event.
+func (p Policy) Runs(event string, operation Operation) bool {
+	if event == object.TestEvent {
+		return p.RunTests && (operation == Install || operation == Upgrade)
+	}
+	return !p.DisableHooks && (event == "pre-"+string(operation) || event == "post-"+string(operation))
 }
 
 // CRDPolicy says when CRDs are upgraded and deleted.
@@ -112,7 +129,7 @@ type Progress struct {
 	Revision int
 	Attempt  string
 	// Pre and Post count the hooks that have finished.
-	Pre, Post int
+	Pre, Post, Tests int
 	// Removing says that an uninstall has begun to delete objects.
 	Removing bool
 }
@@ -123,6 +140,8 @@ type Live struct {
 	Object metav1.Object
 	// Unread, if set, is why the cluster can't say.
 	Unread error
+	// Frozen says that the API server has refused to update it to what it would accept as a new object.
+	Frozen bool
 	// Promised says that a dependency is about to bring it.
 	Promised bool
 	// Contents is what deleting a CRD or a Namespace would delete too, and Unlisted why that is not known.
@@ -201,7 +220,7 @@ func (r Request) events() (pre, post string) {
 }
 
 func (r Request) hooksFor(revision Revision, event string) []object.Hook {
-	if r.Policy.DisableHooks {
+	if !r.Policy.Runs(event, r.Operation) {
 		return nil
 	}
 	return object.HooksFor(revision.Hooks, event)
@@ -209,7 +228,7 @@ func (r Request) hooksFor(revision Revision, event string) []object.Hook {
 
 func (r Request) hooksToRun(revision Revision) []object.Hook {
 	pre, post := r.events()
-	return slices.Concat(r.hooksFor(revision, pre), r.hooksFor(revision, post))
+	return slices.Concat(r.hooksFor(revision, pre), r.hooksFor(revision, post), r.hooksFor(revision, object.TestEvent))
 }
 
 // createsHome reports that the release's namespace is made if it is missing, since the first record needs it.

@@ -56,7 +56,7 @@ func (s Step) Merged() merge.Result {
 // IsWritten reports that the live object has all that the step would write, as it does if our own request to create it
 // arrived and only the answer was lost.
 func (s Step) IsWritten() bool {
-	return drift.Covers(merge.Merge(merge.Input{Wanted: s.Object}).Object.Object, s.Live.content())
+	return drift.Covers(s.Fresh().Object, s.Live.content())
 }
 
 // DropsReplicas reports an update that would take an object's count of replicas back to its default.

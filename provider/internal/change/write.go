@@ -16,7 +16,7 @@ func (p *planner) write(step Step) Step {
 	}
 	live := step.Live.Object
 	if !step.Live.present() {
-		return step.with(Create, "the chart has it")
+		return p.resuming(step.with(Create, "the chart has it"))
 	}
 	owner, foreign := p.otherOwner(live)
 	switch {
@@ -31,7 +31,7 @@ func (p *planner) write(step Step) Step {
 	default:
 		return step.refused("already exists and belongs to no release: delete it, or set takeOwnership to adopt it")
 	}
-	return scaling(p.update(step, "the chart has it"))
+	return p.recreating(scaling(p.update(step, "the chart has it")))
 }
 
 func (p *planner) stamp(o object.Object) object.Object {
@@ -50,7 +50,7 @@ func (c Change) Existed() []object.Key {
 		}
 	}
 	var keys []object.Key
-	for _, step := range With(c.Writes, Update) {
+	for _, step := range With(c.Writes, Update, Recreate) {
 		if owner, _ := object.OwnerOf(step.Live.Object); owner != c.Request.Release || !named[step.Key()] {
 			keys = append(keys, step.Key())
 		}
@@ -65,7 +65,7 @@ func (c Change) Adoptions() []object.Key {
 
 // Inherits reports an install that finds the release's own objects without their records, or takes someone else's.
 func (c Change) Inherits() bool {
-	return slices.ContainsFunc(With(c.Writes, Update), func(step Step) bool {
+	return slices.ContainsFunc(With(c.Writes, Update, Recreate), func(step Step) bool {
 		outlivedRecords := !c.Request.isRecorded() && !object.Kept(step.Live.Object) && !IsContainer(step.Kind())
 		return step.Adopts || outlivedRecords
 	})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
@@ -76,6 +77,7 @@ func (o *operation) rollBack(ctx context.Context, history release.History, recor
 	request.InEffect = lifecycle.Revisions(records...)
 	request.Target = lifecycle.Revisions(p.Record)[0]
 	request.Folder = failed.Change.Request.Folder
+	request.Schemas = failed.Change.Request.Schemas
 	request.Progress = lifecycle.ProgressOf(p.Record, change.Rollback)
 	c, err := o.planUndo(ctx, request)
 	if err == nil {
@@ -93,9 +95,11 @@ func (o *operation) rollBack(ctx context.Context, history release.History, recor
 		return state, errors.Join(fmt.Errorf("%w\nRolling back failed too: %w", cause, err), o.markFailed(ctx, p, err))
 	}
 	restored := *state
-	restored.Describe(ctx, p.Record, nil)
+	restored.Describe(ctx, p.Record, nil, draft.Promise{})
 	if o.Prior != nil {
 		restored.Inputs, restored.Files, restored.CRDs = o.Prior.Inputs, o.Prior.Files, o.Prior.CRDs
+		restored.APIs, restored.Promised, restored.Declared = o.Prior.APIs, o.Prior.Promised, o.Prior.Declared
+		restored.SecretAPIs = o.Prior.SecretAPIs
 		restored.SecretNotes = restored.SecretNotes || o.Prior.SecretNotes
 	}
 	restored.Folder = state.Folder

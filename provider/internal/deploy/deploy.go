@@ -141,7 +141,12 @@ func (o *operation) carryOut(ctx context.Context, p *lifecycle.Proposal, state *
 	if err != nil {
 		return err
 	}
-	return o.finish(ctx, p, cmp.Or(o.Description, title(p.Operation)+" complete"))
+	if err := o.finish(ctx, p, cmp.Or(o.Description, title(p.Operation)+" complete")); err != nil {
+		return err
+	}
+	// The revision is sound even if an export never appears, so that is no reason to undo it.
+	state.Exports, err = o.ExportReader(state).Await(ctx, o.Exports, o.Waits.Timeout)
+	return err
 }
 
 // finish marks the record deployed, and tidies the history. Each write stands alone, so a kill between two does no harm.

@@ -134,6 +134,22 @@ func (f Fields) HasLike(key object.Key, path string) bool {
 // Whole reports whether the object's very presence is among them.
 func (f Fields) Whole(key object.Key) bool { return slices.Contains(f[key.ID()], "") }
 
+// Omit returns an object with null in place of those of the fields that are its own.
+func (f Fields) Omit(o object.Object) object.Object {
+	content := map[string]any{}
+	if f[Everything] == nil && !f.Whole(o.Key()) {
+		content, _ = omit("", object.AsStored(o).Object, f[o.Key().ID()]).(map[string]any)
+	}
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
+func omit(path string, value any, paths []string) any {
+	if slices.Contains(paths, path) {
+		return nil
+	}
+	return mapParts(path, value, func(at string, item any) any { return omit(at, item, paths) })
+}
+
 func related(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
@@ -176,23 +192,27 @@ func carry(path string, wanted, live any, paths []string) any {
 		return live
 	}
 	theirs, _ := parts(path, live)
-	switch v := wanted.(type) {
+	return mapParts(path, wanted, func(at string, item any) any { return carry(at, item, theirs[at], paths) })
+}
+
+// mapParts returns a copy of a map or a list with each of its parts converted, and any other value as it is.
+func mapParts(path string, value any, convert func(path string, part any) any) any {
+	switch v := value.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(v))
 		for name, item := range v {
-			at := fieldPath(path, name)
-			fields[name] = carry(at, item, theirs[at], paths)
+			fields[name] = convert(fieldPath(path, name), item)
 		}
 		return fields
 	case []any:
 		_, order := parts(path, v)
 		items := make([]any, len(v))
 		for i, at := range order {
-			items[i] = carry(at, v[i], theirs[at], paths)
+			items[i] = convert(at, v[i])
 		}
 		return items
 	}
-	return wanted
+	return value
 }
 
 func fieldPath(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }

@@ -52,7 +52,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	if d.Record == nil {
 		return nil, nil
 	}
-	c := &checker{Draft: d, Basis: basis, model: d.at.Model.With(model.FromCRDs("the chart", d.crds()))}
+	c := &checker{Draft: d, Basis: basis, model: d.model()}
 	size := make(chan error, 1)
 	go func() { size <- d.Record.Fit() }()
 	if err := c.gatherUpdates(ctx); err != nil {
@@ -60,6 +60,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	}
 	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
 	c.brokenHooks()
+	c.unmatchedPatches()
 	c.refusals()
 	if err := c.contents(ctx); err != nil {
 		return nil, err
@@ -112,10 +113,29 @@ func (c *checker) gatherUpdates(ctx context.Context) error {
 // brokenHooks reports the hooks that are no objects. As in Helm, that matters only once their event comes.
 func (c *checker) brokenHooks() {
 	for _, hook := range c.Record.BrokenHooks() {
-		due := !c.in.Policy.DisableHooks && slices.ContainsFunc(hook.Events, func(event string) bool {
-			return strings.HasSuffix(event, "-"+string(c.at.Operation))
-		})
+		due := slices.ContainsFunc(hook.Events, func(event string) bool { return c.in.Policy.Runs(event, c.at.Operation) })
+		if !due && (object.Hook{Events: hook.Events}).IsTest() {
+			continue
+		}
 		c.add(validate.Fault{Warning: !due, Detail: fmt.Sprintf("%v, so that %s hook can't run", hook.Fault, strings.Join(hook.Events, ","))})
+	}
+}
+
+// unmatchedPatches reports the patches that found no object, unless the update may yet render one.
+func (c *checker) unmatchedPatches() {
+	if c.Unknown[diff.Everything] != nil {
+		return
+	}
+	for _, name := range c.Record.Unmatched {
+		f := validate.Fault{Source: name, Detail: "it matches no rendered object or hook: correct its target, or remove it"}
+		if len(c.Folder.Objects) > 0 {
+			f.Detail += " (crds/ is not rendered, and so never patched)"
+		}
+		if c.HasUnknowns() || len(c.lookups.Unanswered())+len(c.model.Incomplete()) > 0 && c.at.Preview {
+			f.Warning = true
+			f.Detail += " (unless that depends on what this preview doesn't know)"
+		}
+		c.add(f)
 	}
 }
 

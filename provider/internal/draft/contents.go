@@ -73,7 +73,7 @@ func (c *checker) subjects() []subject {
 	for _, o := range object.Unique(c.Record.Objects) {
 		subjects = append(subjects, subject{Object: o, after: ran})
 	}
-	for _, hook := range c.hooksOf("post-") {
+	for _, hook := range slices.Concat(c.hooksOf("post-"), c.hooksFor(object.TestEvent)) {
 		subjects = append(subjects, subject{Object: hook.Object, late: true, after: ran})
 		if hook.Runs() {
 			ran = append(slices.Clip(ran), hook)
@@ -84,10 +84,14 @@ func (c *checker) subjects() []subject {
 
 // hooksOf returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
 func (d *Draft) hooksOf(when string) []object.Hook {
-	if d.in.Policy.DisableHooks {
+	return d.hooksFor(when + string(d.at.Operation))
+}
+
+func (d *Draft) hooksFor(event string) []object.Hook {
+	if !d.in.Policy.Runs(event, d.at.Operation) {
 		return nil
 	}
-	return object.HooksFor(d.Record.Hooks, when+string(d.at.Operation))
+	return object.HooksFor(d.Record.Hooks, event)
 }
 
 // served reports whether the model serves an object's kind, and otherwise notes what that means.

@@ -5,10 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Folder reads the crds/ folders of the chart and its enabled sub-charts. It runs no template.
@@ -67,6 +71,28 @@ func (d *Draft) crds() []object.Object {
 	return object.OfKind(slices.Concat(d.maybe, d.Record.All()), object.CRD)
 }
 
+// model is the cluster as the chart's own objects will meet it.
+func (d *Draft) model() *model.Model { return d.at.Model.With(model.FromCRDs("the chart", d.crds())) }
+
+// APIs are those that the cluster will serve once the chart's CRDs are written.
+func (d *Draft) APIs() *kube.Catalog { return d.model().APIs }
+
+// Schemas returns those of the custom kinds that the chart has objects of which may be recreated.
+func (d *Draft) Schemas(ctx context.Context) map[schema.GroupKind]*validate.Schema {
+	schemas := map[schema.GroupKind]*validate.Schema{}
+	for _, o := range d.Record.Objects {
+		if _, seen := schemas[o.Kind()]; seen || object.BuiltIn(o.Kind().Group) || !d.in.Policy.Recreates(o.Key()) {
+			continue
+		}
+		schemas[o.Kind()] = nil
+		// The checks report a CRD that can't be had.
+		if crd, _ := d.model().Definition(ctx, o.Kind()); crd != nil {
+			schemas[o.Kind()], _ = validate.NewSchema(crd)
+		}
+	}
+	return schemas
+}
+
 // Provides summarises the chart's CRDs, and lists the APIs of its APIServices.
 func Provides(folder, objects []object.Object) (crds []model.CRD, apis []string) {
 	crds, apis = []model.CRD{}, []string{}
@@ -84,16 +110,18 @@ func Provides(folder, objects []object.Object) (crds []model.CRD, apis []string)
 
 // Provides is what the draft's dependents can count on, whatever its unknown inputs turn out to be.
 func (d *Draft) Provides() ([]model.CRD, []string) {
-	if d.Record == nil {
-		return Provides(d.Folder.Objects, nil)
+	objects := d.maybe
+	if d.Record != nil {
+		objects = slices.Concat(d.maybe, d.Record.All())
 	}
-	return Provides(d.Folder.Objects, slices.Concat(d.maybe, d.Record.All()))
+	crds, apis := Provides(slices.Concat(d.Promise.CRDs, d.Folder.Objects), objects)
+	return crds, append(apis, d.Promise.APIs...)
 }
 
 // Snapshot returns the draft's objects as the cluster will hold them.
 func (d *Draft) Snapshot(ctx context.Context) model.Snapshot {
 	snapshot := model.Snapshot{}
-	for _, o := range slices.Concat(d.ownFolder(), d.crds()) {
+	for _, o := range slices.Concat(d.Promise.CRDs, d.ownFolder(), d.crds()) {
 		snapshot.Add(o.Unstructured)
 	}
 	for _, o := range object.OfKind(d.fromFolder(change.Keep), object.CRD) {

@@ -36,6 +36,8 @@ type Input struct {
 	// Timeout bounds each run of the templates and of the post-renderer.
 	Timeout time.Duration
 	Policy  change.Policy
+	// Declared is what the user says that the release brings.
+	Declared Promise
 	// Stack identifies the Pulumi stack.
 	Stack string
 }
@@ -57,6 +59,8 @@ type Draft struct {
 	Folder change.Folder
 	// FolderLive is what the cluster holds under the names in crds/.
 	FolderLive map[object.Key]change.Live
+	// Promise is what the user has declared, with the CRDs that the chart's Jobs are given.
+	Promise Promise
 	// Masked fields depend on secrets, and Unknown ones on values that are not known yet.
 	Masked, Unknown diff.Fields
 	// Derived holds the short texts that were made from secrets, such as names and hashes.
@@ -79,7 +83,7 @@ type Draft struct {
 
 // Make renders the chart.
 func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
-	d := &Draft{in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, variant: variant{standIn: absent{}}}
+	d := &Draft{in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
 	d.Derived = in.Values.secretParts()
 	report.Secrets(ctx).Add(d.Derived...)
 	if err := d.planFolder(ctx); err != nil {
@@ -99,6 +103,7 @@ func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
 	}
 	d.findSecrets(ctx)
+	d.findCarried(ctx)
 	d.warnOfExponents(ctx)
 	// A probe that was interrupted has shown nothing.
 	return d, context.Cause(ctx)
@@ -131,6 +136,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		Release: d.in.Release, Revision: d.at.Revision, Install: d.at.Operation == change.Install,
 		KubeVersion: d.at.Model.Version, APIVersions: d.at.Model.APIVersions(), Lookups: d.lookups,
 		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil, PostRenderer: d.in.PostRenderer, Timeout: d.in.Timeout,
+		Patches: d.in.Values.patches(as), Scopes: d.at.Model.APIs.Scope,
 	}
 	if adjust != nil {
 		adjust(chart, &options)

@@ -33,7 +33,16 @@ func (c *checker) validate(s subject, custom *validate.Schema, before *unstructu
 		}
 		return append(faults, c.checkCRDChange(s, next, live)...)
 	}
-	return append(validate.BuiltIn(fresh), c.unlessCured(s, s.Key(), validate.Immutable(next, before, live))...)
+	return append(validate.BuiltIn(fresh), c.unlessCured(s, s.Key(), c.withRemedy(s, validate.Immutable(next, before, live)))...)
+}
+
+func (c *checker) withRemedy(s subject, faults []validate.Fault) []validate.Fault {
+	for i, f := range faults {
+		if f.Immutable && !f.Warning {
+			faults[i].Detail += "; " + c.updates[s.Key()].Remedy()
+		}
+	}
+	return faults
 }
 
 func (c *checker) checkCRDChange(s subject, next object.Object, live *unstructured.Unstructured) []validate.Fault {
@@ -48,12 +57,18 @@ func (c *checker) checkCRDChange(s subject, next object.Object, live *unstructur
 
 func (c *checker) checkCustom(s subject, schema *validate.Schema, next object.Object, live *unstructured.Unstructured) []validate.Fault {
 	faults := schema.Check(next, live)
-	isError := func(f validate.Fault) bool { return !f.Warning }
-	if len(s.after) == 0 || !slices.ContainsFunc(faults, isError) {
+	if !validate.Fails(faults) {
 		return faults
 	}
-	if live != nil && !slices.ContainsFunc(schema.Check(s.Object, nil), isError) {
-		faults = c.unlessCured(s, s.Key(), faults)
+	if live != nil && !validate.Fails(schema.Check(s.Object, nil)) {
+		onlyAsUpdate := !validate.Fails(schema.Check(next, nil))
+		for i := range faults {
+			faults[i].Immutable = onlyAsUpdate
+		}
+		faults = c.unlessCured(s, s.Key(), c.withRemedy(s, faults))
+	}
+	if len(s.after) == 0 {
+		return faults
 	}
 	// The chart's own copy of the CRD is written after the pre hooks.
 	if _, templated := object.Index(c.Record.Objects)[schema.CRD()]; templated && !s.late {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
@@ -58,9 +59,13 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 	if !compared || d.in.Values.UnknownLayer {
 		d.Unknown[diff.Everything] = []string{""}
 		d.unchecked("all objects, since any of them may depend on the unknown inputs")
-	} else {
-		d.unchecked("values.schema.json, and the fields that depend on unknown inputs: %s", report.Some(d.unknownInputs(), 5))
+		return nil
 	}
+	what := "the fields that depend on unknown inputs"
+	if !d.in.Chart.Literal {
+		what = "values.schema.json, and " + what
+	}
+	d.unchecked("%s: %s", what, report.Some(d.unknownInputs(), 5))
 	return nil
 }
 
@@ -69,6 +74,11 @@ func (d *Draft) unknownInputs() []string {
 	with, _ := d.in.Values.merged(variant{standIn: standIns[0]})
 	without, _ := d.in.Values.Merged()
 	paths := values.Changed(without, with)
+	for _, patch := range d.in.Values.Patches {
+		if (Values{Patches: []kustomize.Patch{patch}}).HasUnknowns() {
+			paths = append(paths, patch.Name)
+		}
+	}
 	if d.in.UnknownName {
 		paths = append(paths, "the release's name or namespace")
 	}
@@ -104,7 +114,9 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 	again, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
 		chart.OnlyNotes()
 		chart.ShiftClock()
-		options.PostRenderer, options.Lookups = nil, lookups
+		options.Patches = nil
+		options.PostRenderer = nil
+		options.Lookups = lookups
 	})
 	return err == nil && again.Notes() == d.Record.Notes() && len(lookups.Unanswered()) == 0
 }

@@ -114,13 +114,11 @@ func textsOf(objects []object.Object) (texts []string) {
 // dropPublic removes the words that anyone who can read the program and the chart knows.
 func (d *Draft) dropPublic(secret words) {
 	secret.drop(d.in.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
-	for _, layer := range d.in.Values.Layers {
-		walk(layer, func(key string) { secret.drop(key) }, func(leaf any) {
-			if _, hidden := leaf.(Secret); !hidden {
-				secret.drop(fmt.Sprint(leaf))
-			}
-		})
-	}
+	d.in.Values.walk(func(key string) { secret.drop(key) }, func(leaf any) {
+		if _, hidden := leaf.(Secret); !hidden {
+			secret.drop(fmt.Sprint(leaf))
+		}
+	})
 	for _, text := range d.in.Chart.Texts() {
 		if len(secret) > 0 {
 			secret.drop(string(text))

@@ -3,12 +3,14 @@ package draft
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
@@ -21,7 +23,9 @@ type Secret struct{ Value any }
 // Values are a chart's values files and inline values, in the order that they merge.
 type Values struct {
 	Layers []map[string]any
-	// UnknownLayer says that a whole layer is unknown, so that nothing can be told from a render.
+	// Patches have bodies that may hold what is secret or unknown, as a layer may.
+	Patches []kustomize.Patch
+	// UnknownLayer says that a whole layer or patch is unknown, so that nothing can be told from a render.
 	UnknownLayer bool
 }
 
@@ -52,6 +56,17 @@ func (v Values) merged(as variant) (map[string]any, error) {
 		values.ReplaceLarge(merged, func(path string, number float64) float64 { return cmp.Or(as.numbers[path], number) })
 	}
 	return merged, err
+}
+
+// KnownPatches returns the patches without what is unknown in them.
+func (v Values) KnownPatches() []kustomize.Patch { return v.patches(variant{standIn: absent{}}) }
+
+func (v Values) patches(as variant) []kustomize.Patch {
+	patches := slices.Clone(v.Patches)
+	for i := range patches {
+		patches[i].Body = as.resolve(patches[i].Body)
+	}
+	return patches
 }
 
 func (as variant) resolve(value any) any {
@@ -162,9 +177,14 @@ func (v Values) secretParts() (parts []string) {
 	return parts
 }
 
-func (v Values) leaves(visit func(any)) {
+func (v Values) leaves(visit func(any)) { v.walk(func(string) {}, visit) }
+
+func (v Values) walk(key func(string), leaf func(any)) {
 	for _, layer := range v.Layers {
-		walk(layer, func(string) {}, visit)
+		walk(layer, key, leaf)
+	}
+	for _, patch := range v.Patches {
+		walk(patch.Body, key, leaf)
 	}
 }
 

@@ -27,8 +27,10 @@ type Settings struct {
 	// Kubeconfig is a path, a list of paths or a file's contents. Empty means the usual search.
 	Kubeconfig string
 	Context    string
-	QPS        float32
-	Burst      int
+	// Cluster, if set, takes the place of the context's.
+	Cluster string
+	QPS     float32
+	Burst   int
 }
 
 // Target is a loaded kubeconfig context.
@@ -36,7 +38,8 @@ type Target struct {
 	config *rest.Config
 	// oidc is set for a user with that auth-provider.
 	oidc *oidc.Login
-	// Namespace is the context's default.
+	// Context is empty in a pod. Namespace is its default.
+	Context   string
 	Namespace string
 }
 
@@ -56,7 +59,7 @@ func unusable(err error) error {
 // Load reads the kubeconfig. It does not contact the cluster.
 func Load(settings Settings) (*Target, error) {
 	merged, err := read(settings.Kubeconfig)
-	if errors.Is(err, ErrNoConfig) && settings.Kubeconfig == "" && settings.Context == "" {
+	if errors.Is(err, ErrNoConfig) && settings.Kubeconfig == "" && settings.Context+settings.Cluster == "" {
 		if config, inClusterErr := rest.InClusterConfig(); inClusterErr == nil {
 			return newTarget(config, "default", settings), nil
 		}
@@ -67,7 +70,8 @@ func Load(settings Settings) (*Target, error) {
 	if settings.Context == "" && merged.CurrentContext == "" {
 		return nil, errors.New("the kubeconfig has no current context: set the provider's `context`")
 	}
-	loader := clientcmd.NewNonInteractiveClientConfig(*merged, settings.Context, &clientcmd.ConfigOverrides{}, nil)
+	overrides := &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Cluster: settings.Cluster}}
+	loader := clientcmd.NewNonInteractiveClientConfig(*merged, settings.Context, overrides, nil)
 	config, err := loader.ClientConfig()
 	if err != nil {
 		return nil, unusable(err)
@@ -77,13 +81,14 @@ func Load(settings Settings) (*Target, error) {
 		return nil, unusable(err)
 	}
 	target := newTarget(config, namespace, settings)
+	target.Context = cmp.Or(settings.Context, merged.CurrentContext)
 	if provider := config.AuthProvider; provider != nil && provider.Name == oidc.Name {
 		config.AuthProvider = nil
 		// As in kubectl, a token wins.
 		if config.BearerToken != "" {
 			return target, nil
 		}
-		user := merged.Contexts[cmp.Or(settings.Context, merged.CurrentContext)].AuthInfo
+		user := merged.Contexts[target.Context].AuthInfo
 		if target.oidc, err = oidc.New(provider.Config, user, merged.AuthInfos[user].LocationOfOrigin); err != nil {
 			return nil, unusable(err)
 		}

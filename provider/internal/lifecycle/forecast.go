@@ -12,7 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
-// Forecast is the state that an update will leave, as far as a preview can tell.
+// Forecast is the state that an update will leave, as far as a preview can tell. It lacks the exports that may change.
 type Forecast struct {
 	State
 	// The parts of State that may turn out otherwise.
@@ -31,6 +31,9 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 		return t.unrenderedForecast(want, p)
 	}
 	f := &Forecast{State: *t.StateAfter(ctx, want, p)}
+	f.Exports = t.foreseeExports(ctx, p, &f.State)
+	f.Incomplete = want.Draft.Declared.Unknown
+	f.UnknownObjects = f.Incomplete
 	if d == nil || p.Action == Keep {
 		f.UnknownAddresses = len(f.LoadBalancers) > 0
 		return f
@@ -40,10 +43,10 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 		f.CRDs, f.APIs = d.Provides()
 	}
 	f.Snapshot = d.Snapshot(ctx)
-	f.Incomplete = want.Draft.Values.UnknownLayer
+	f.Incomplete = f.Incomplete || want.Draft.Values.UnknownLayer
 	f.LoadBalancers = nil
 	f.UnknownRevision = unknowns && t.Prior != nil
-	f.UnknownObjects = unknowns
+	f.UnknownObjects = f.UnknownObjects || unknowns
 	f.UnknownNotes = !d.SteadyNotes(ctx)
 	f.UnknownAddresses = unknowns || len(live.LoadBalancers(p.Record.Objects)) > 0
 	if !unknowns && p.readable {
@@ -65,6 +68,7 @@ func (t *Task) unrenderedForecast(want *Want, p *Proposal) *Forecast {
 		Chart: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion,
 	}
 	f.Cluster = p.Cluster
+	f.Exports = nil
 	if t.Prior == nil {
 		f.CRDs, f.APIs = p.Draft.Provides()
 	}

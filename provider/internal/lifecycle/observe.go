@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/carried"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -67,6 +69,7 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 	for _, line := range repair.Drift() {
 		state.Drift = append(state.Drift, report.Secrets(ctx).Clean(line))
 	}
+	state.Exports = t.presentExports(ctx, &state, t.Exports)
 	state.LoadBalancers, err = live.Addresses(ctx, t.Cluster, record.Objects)
 	return &state, err
 }
@@ -138,7 +141,7 @@ func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
 	if state.Inputs.Values, err = json.Marshal(values); err != nil {
 		return nil, nil, err
 	}
-	state.Describe(ctx, record, nil)
+	state.Describe(ctx, record, nil, draft.Promise{CRDs: carried.In(record.Objects, record.Hooks).CRDs})
 	repair, err := t.planRepair(ctx, record, *state)
 	if err != nil {
 		return nil, nil, err

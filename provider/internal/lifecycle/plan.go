@@ -56,6 +56,9 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 	if p.Draft != nil {
 		request.Folder = p.Draft.Folder
 		request.Live = p.Draft.FolderLive
+		if p.Draft.Record != nil {
+			request.Schemas = p.Draft.Schemas(ctx)
+		}
 		// What a stand-in deletes, the real value may not. The update decides.
 		request.Policy.ProtectData = t.Policy.ProtectData && !p.Draft.HasUnknowns()
 	}

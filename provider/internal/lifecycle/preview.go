@@ -32,6 +32,7 @@ func (t *Task) Preview(ctx context.Context, want *Want) (*Forecast, error) {
 		report.Warn(ctx, "%s. If pulumi-kubernetes manages it today, first set retainOnDelete on that resource and run `pulumi up`: "+
 			"pulumi-kubernetes uninstalls when its resource leaves the program, whoever owns the release by then.", p.adoption(t.Release))
 	}
+	t.warnOfExports(ctx, p)
 	what := "this update deletes"
 	if p.Draft != nil {
 		unchecked = append(unchecked, p.Draft.Unchecked...)
@@ -46,9 +47,7 @@ func (t *Task) Preview(ctx context.Context, want *Want) (*Forecast, error) {
 		report.Warn(ctx, "%s", warning)
 	}
 	forecast := t.forecast(ctx, want, p)
-	if lines := t.changes(ctx, want, p); len(lines) > 0 {
-		report.Info(ctx, "%s", strings.Join(lines, "\n"))
-	}
+	report.Info(ctx, "%s", strings.Join(append([]string{"cluster: " + t.Destination}, t.changes(ctx, want, p)...), "\n"))
 	if len(unchecked) > 0 {
 		report.Info(ctx, "not checked:%s", report.Lines(unchecked))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -105,7 +106,8 @@ func (t *Task) reuse(ctx context.Context, want *Want, p *Proposal) (err error) {
 		stored = p.Earlier[len(p.Earlier)-1]
 	}
 	prior := t.Before()
-	known := prior.Status.Revision == p.Revision && prior.Inputs.Digest() == want.Inputs.Digest() && prior.Conceals(want.Draft.Values)
+	known := prior.Status.Revision == p.Revision && prior.Inputs.Digest() == want.Inputs.Digest() && prior.Conceals(want.Draft.Values) &&
+		prior.Declared == want.Draft.Declared.Digest() && !want.Draft.Declared.Unknown
 	if p.Action == Resume || want.RenderDecides || !known {
 		if p.Draft, err = t.draft(ctx, want, p); err != nil {
 			return err
@@ -130,7 +132,13 @@ func (t *Task) draft(ctx context.Context, want *Want, p *Proposal) (*draft.Draft
 		return nil, err
 	}
 	_, deployed := p.History.LastGood()
-	return draft.Make(ctx, want.Draft, draft.Moment{Model: m, Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed})
+	at := draft.Moment{Model: m, Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
+	if !p.preview {
+		if at.Model, err = t.awaitOutstanding(ctx, want, at); err != nil {
+			return nil, err
+		}
+	}
+	return draft.Make(ctx, want.Draft, at)
 }
 
 // matches compares a draft with a stored revision, or else with the digests in the state.
@@ -179,8 +187,10 @@ func (t *Task) StateAfter(ctx context.Context, want *Want, p *Proposal) *State {
 		}
 		secrets, _ := want.Draft.Values.Secrets()
 		state.Secrets = union(secrets, d.Derived)
-		state.Describe(ctx, p.Record, d.Folder.Objects)
+		state.Describe(ctx, p.Record, d.Folder.Objects, d.Promise)
 	}
+	state.Declared = want.Draft.Declared.Digest()
+	state.Exports = export.Current(t.Before().Exports, t.Exports)
 	if p.Record != nil {
 		state.Status = t.StatusOf(p.Record)
 	}

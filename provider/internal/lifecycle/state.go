@@ -10,6 +10,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -47,6 +48,11 @@ type State struct {
 	LoadBalancers   map[string][]string `json:"loadBalancers"`
 	SecretAddresses bool                `json:"secretAddresses,omitempty"`
 	LastApplied     time.Time           `json:"lastApplied"`
+	// Promised names those of the APIs that the release doesn't write itself. Declared is a digest of the ones that the user gave.
+	Promised []string `json:"promised,omitempty"`
+	Declared string   `json:"declared,omitempty"`
+	// Exports lacks those that have no value.
+	Exports map[string]export.Value `json:"exports,omitempty"`
 
 	// Files holds a hash of each of the chart's files.
 	Files map[string]string `json:"files,omitempty"`
@@ -130,10 +136,12 @@ func union(a, b []string) []string {
 }
 
 // Describe fills in what a record says of a release. ctx must know the release's secrets.
-func (s *State) Describe(ctx context.Context, record *release.Record, folder []object.Object) {
+func (s *State) Describe(ctx context.Context, record *release.Record, folder []object.Object, promise draft.Promise) {
 	s.Notes = record.Notes()
 	s.SecretNotes = s.SecretNotes || report.Secrets(ctx).CleanValue(s.Notes) != s.Notes
-	s.CRDs, s.APIs = draft.Provides(folder, record.All())
+	s.CRDs, s.APIs = draft.Provides(slices.Concat(promise.CRDs, folder), record.All())
+	s.APIs = append(s.APIs, promise.APIs...)
+	s.Promised = promise.Names()
 	s.Objects = digests(record.Objects)
 	s.Hooks = digests(runnable(record.Hooks))
 	s.ResourceNames = map[string][]string{}
@@ -154,6 +162,9 @@ func (s *State) Describe(ctx context.Context, record *release.Record, folder []o
 	}
 	for _, o := range record.All() {
 		s.SecretAPIs = s.SecretAPIs || s.definesSecretAPI(o)
+	}
+	for _, crd := range promise.CRDs {
+		s.SecretAPIs = s.SecretAPIs || s.Masked.Has(object.ParseID(crd.Source), "data") || s.Masked.Has(object.ParseID(crd.Source), "binaryData")
 	}
 }
 
@@ -218,7 +229,7 @@ func digests(objects []object.Object) map[string]string {
 	return all
 }
 
-// runnable leaves out test hooks, which we never run and which often have random names.
+// runnable leaves out test hooks, which often have random names.
 func runnable(hooks []object.Hook) []object.Object {
 	return object.HookObjects(slices.DeleteFunc(slices.Clone(hooks), object.Hook.IsTest))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
@@ -25,6 +26,8 @@ type Task struct {
 	Settings
 	// Cluster is nil in an offline preview.
 	Cluster *kube.Client
+	// Destination is how a preview names the cluster.
+	Destination string
 	// NamedCluster says that the user vouches for which cluster this is.
 	NamedCluster bool
 	Release      object.Release
@@ -44,6 +47,7 @@ type Settings struct {
 	Description string
 	Labels      map[string]string
 	MaxHistory  int
+	Exports     map[string]export.Query
 }
 
 // Owner is the Pulumi resource that a task acts for.
@@ -158,6 +162,7 @@ func ProgressOf(record *release.Record, operation change.Operation) change.Progr
 	return change.Progress{
 		Revision: record.Revision(), Attempt: fmt.Sprint(record.Started().Unix()),
 		Pre: record.Labels().Ran("pre-" + string(operation)), Post: record.Labels().Ran("post-" + string(operation)),
+		Tests: record.Labels().Ran(object.TestEvent),
 	}
 }
 

@@ -86,6 +86,9 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request change.Reques
 	if err != nil {
 		return request, err
 	}
+	if request.Orphans, err = podsBeside(ctx, cluster, change.Objects(change.Where(first.Writes, request.Policy.MayAdoptPods))); err != nil {
+		return request, err
+	}
 	deletions := change.Objects(change.Where(first.Steps(), func(step change.Step) bool {
 		return step.Action == change.Delete && request.Live[step.Key()].Object != nil
 	}))

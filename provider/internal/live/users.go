@@ -56,6 +56,19 @@ func addAutoscalers(ctx context.Context, cluster *kube.Client, request change.Re
 	return request, nil
 }
 
+// podsBeside returns the pods in the namespaces of some objects, as far as the credentials may list them.
+func podsBeside(ctx context.Context, cluster *kube.Client, objects []object.Object) ([]object.Object, error) {
+	var pods []object.Object
+	for _, namespace := range namespacesOf(objects) {
+		found, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, "")
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		pods = append(pods, found...)
+	}
+	return pods, nil
+}
+
 func namespacesOf(objects []object.Object) []string {
 	var namespaces []string
 	for _, o := range objects {

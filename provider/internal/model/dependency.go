@@ -2,11 +2,13 @@ package model
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -19,6 +21,8 @@ type Dependency struct {
 	CRDs    []CRD
 	// APIs are "group/version" or "group/version/Kind" names, for which there is no CRD to read.
 	APIs []string
+	// Promised names those of its APIs that a Job or an operator brings, perhaps only after the dependency is done.
+	Promised []string
 	// Drops are the kinds whose CRDs its pending upgrade deletes.
 	Drops []schema.GroupKind
 	// Pending says that the cluster doesn't show this dependency as it will be.
@@ -67,6 +71,17 @@ func FromCRDs(name string, crds []object.Object) Dependency {
 		dependency.CRDs = append(dependency.CRDs, outline(crd.Unstructured))
 	}
 	return dependency
+}
+
+// promise describes what the dependency has promised, and none of its other objects. No CRD has a body.
+func (d Dependency) promise() Dependency {
+	promised := Dependency{Name: d.Name, APIs: d.Promised, Pending: true, Expected: true}
+	for _, crd := range d.CRDs {
+		if slices.ContainsFunc(d.Promised, func(name string) bool { return kube.ParseAPI(name).GroupKind() == crd.GroupKind() }) {
+			promised.CRDs = append(promised.CRDs, crd)
+		}
+	}
+	return promised
 }
 
 func (d *Dependency) snapshot(ctx context.Context) Snapshot {

@@ -72,6 +72,30 @@ func (m *Model) With(d Dependency) *Model {
 	return New(m.Base, append(slices.Clip(m.dependencies), d))
 }
 
+// Outstanding names the APIs that dependencies have promised, and that are not served.
+func (m *Model) Outstanding() (names []string) {
+	for _, d := range m.dependencies {
+		names = append(names, slices.DeleteFunc(slices.Clone(d.Promised), m.APIs.Serves)...)
+	}
+	return names
+}
+
+// AsPromised returns the model as it will be once nothing is outstanding.
+func (m *Model) AsPromised() *Model {
+	dependencies := slices.Clone(m.dependencies)
+	for _, d := range m.dependencies {
+		if len(d.Promised) > 0 {
+			dependencies = append(dependencies, d.promise())
+		}
+	}
+	return New(m.Base, dependencies)
+}
+
+// Over returns the model with a later catalog of the same cluster.
+func (m *Model) Over(catalog *kube.Catalog) *Model {
+	return New(Live(m.Cluster, catalog), m.dependencies)
+}
+
 func (m *Model) overlays(d *Dependency) bool { return d.Pending || m.Offline() }
 
 // Offline reports whether there is no cluster behind the model.

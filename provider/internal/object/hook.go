@@ -8,6 +8,9 @@ import (
 // HookAnnotation lists the events of a hook.
 const HookAnnotation = "helm.sh/hook"
 
+// TestEvent is the event of the hooks that `helm test` runs.
+const TestEvent = "test"
+
 // Helm's delete and log policies.
 const (
 	BeforeCreation = "before-hook-creation"
@@ -32,9 +35,14 @@ func (h Hook) Runs() bool { return h.Kind() == Job || h.Kind() == Pod }
 // Deletes reports whether the hook names a delete policy.
 func (h Hook) Deletes(policy string) bool { return slices.Contains(h.DeletePolicies, policy) }
 
-// IsTest reports a hook that only `helm test` runs.
+// IsTest reports a hook that runs only as a test.
 func (h Hook) IsTest() bool {
-	return len(h.Events) > 0 && !slices.ContainsFunc(h.Events, func(event string) bool { return event != "test" })
+	return len(h.Events) > 0 && !slices.ContainsFunc(h.Events, func(event string) bool { return event != TestEvent })
+}
+
+// IsDeployEvent reports an event of an install or an upgrade.
+func IsDeployEvent(event string) bool {
+	return slices.Contains([]string{"pre-install", "post-install", "pre-upgrade", "post-upgrade"}, event)
 }
 
 // HooksFor returns the hooks of an event in the order that Helm runs them.

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -120,12 +121,18 @@ type Scopes func(schema.GroupKind) (namespaced, known bool)
 // Place gives namespaced objects the default namespace where they have none, and takes it from cluster-scoped ones.
 func Place(objects []Object, namespace string, scopes Scopes) {
 	for _, o := range objects {
-		if namespaced, known := scopes(o.Kind()); known && !namespaced {
-			o.SetNamespace("")
-		} else if o.GetNamespace() == "" {
-			o.SetNamespace(namespace)
+		if placed := scopes.NamespaceOf(o, namespace); placed == "" || o.GetNamespace() == "" {
+			o.SetNamespace(placed)
 		}
 	}
+}
+
+// NamespaceOf returns where an object goes, given the default namespace.
+func (s Scopes) NamespaceOf(o Object, namespace string) string {
+	if namespaced, known := s(o.Kind()); known && !namespaced {
+		return ""
+	}
+	return cmp.Or(o.GetNamespace(), namespace)
 }
 
 // With returns scopes that also know the kinds defined by the CRDs among objects.

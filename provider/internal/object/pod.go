@@ -1,6 +1,26 @@
 package object
 
-import "slices"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// PodSelector returns a workload's selector, or nil if it has no valid one.
+func PodSelector(workload *unstructured.Unstructured) labels.Selector {
+	var wanted metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(Field[map[string]any](workload.Object, "spec", "selector"), &wanted) != nil {
+		return nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&wanted)
+	if err != nil || selector.Empty() {
+		return nil
+	}
+	return selector
+}
 
 // PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
 func PodNeeds(o Object) []Key {

@@ -13,13 +13,23 @@ import (
 // APIs waits until discovery lists each "group/version" or "group/version/Kind". A CRD's kinds are listed only once it
 // is Established. Discovery can't be watched, so it is polled. Once the wait drags on, stuck may end it with an error.
 func (w Wait) APIs(ctx context.Context, names []string, stuck func() error) error {
+	return w.apis(ctx, names, 0, stuck)
+}
+
+// AnyAPI waits until discovery lists one of the APIs.
+func (w Wait) AnyAPI(ctx context.Context, names []string) error {
+	return w.apis(ctx, names, len(names)-1, nil)
+}
+
+// apis waits until no more than spare of the APIs are missing.
+func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() error) error {
 	deadline := time.Now().Add(w.Timeout)
 	for delay := 20 * time.Millisecond; len(names) > 0; delay = min(delay*3/2, time.Second) {
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
 			return err
 		}
-		if names = slices.DeleteFunc(slices.Clone(names), catalog.Serves); len(names) == 0 {
+		if names = slices.DeleteFunc(slices.Clone(names), catalog.Serves); len(names) <= spare {
 			break
 		}
 		if time.Now().After(deadline) {

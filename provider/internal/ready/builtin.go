@@ -43,6 +43,9 @@ func current(check Check) Check {
 	}
 }
 
+// Observed is the check for a workload whose controller need only have seen its spec.
+var Observed = current(func(*unstructured.Unstructured) Status { return done })
+
 func pod(u *unstructured.Unstructured) Status {
 	switch phase := object.Field[string](u.Object, "status", "phase"); {
 	case phase == "Succeeded" || object.Condition(u.Object, "Ready")["status"] == "True":

@@ -122,12 +122,8 @@ func podsOf(ctx context.Context, cluster *kube.Client, live *unstructured.Unstru
 		}
 		return []corev1.Pod{pod}
 	}
-	var wanted metav1.LabelSelector
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Field[map[string]any](live.Object, "spec", "selector"), &wanted) != nil {
-		return nil
-	}
-	selector, err := metav1.LabelSelectorAsSelector(&wanted)
-	if err != nil || selector.Empty() {
+	selector := object.PodSelector(live)
+	if selector == nil {
 		return nil
 	}
 	list, err := cluster.Typed.CoreV1().Pods(live.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})

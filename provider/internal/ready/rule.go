@@ -1,7 +1,6 @@
 package ready
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -40,20 +38,11 @@ func (r Rule) Validate() error {
 		return errors.New("set exactly one of condition, jsonPath and check")
 	}
 	if r.JSONPath != "" {
-		if _, err := r.path(); err != nil {
+		if err := object.JSONPath(r.JSONPath).Validate(); err != nil {
 			return fmt.Errorf("jsonPath: %w", err)
 		}
 	}
 	return nil
-}
-
-func (r Rule) path() (*jsonpath.JSONPath, error) {
-	expression := r.JSONPath
-	if !strings.HasPrefix(expression, "{") {
-		expression = "{." + strings.TrimPrefix(strings.TrimPrefix(expression, "$"), ".") + "}"
-	}
-	path := jsonpath.New("readiness").AllowMissingKeys(true)
-	return path, path.Parse(expression)
 }
 
 func (r Rule) check() Check {
@@ -92,20 +81,16 @@ func (r Rule) condition(u *unstructured.Unstructured) Status {
 }
 
 func (r Rule) value(u *unstructured.Unstructured) Status {
-	var found bytes.Buffer
-	path, err := r.path()
-	if err == nil {
-		err = path.Execute(&found, u.Object)
-	}
-	switch {
-	case err != nil || found.Len() == 0:
+	switch found := object.JSONPath(r.JSONPath).In(u.Object); {
+	case found == "":
 		return waiting("it has no %s", r.JSONPath)
-	case r.Value == nil || found.String() == *r.Value:
+	case r.Value == nil || found == *r.Value:
 		return done
 	case u.GroupVersionKind().GroupKind() == object.Secret:
 		return waiting("%s has another value", r.JSONPath)
+	default:
+		return waiting("%s is %q, not %q", r.JSONPath, found, *r.Value)
 	}
-	return waiting("%s is %q, not %q", r.JSONPath, found.String(), *r.Value)
 }
 
 func byKstatus(u *unstructured.Unstructured) Status {

@@ -31,13 +31,15 @@ type Record struct {
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook
+	// Unmatched, after a render, names the patches that found no object.
+	Unmatched []string
 }
 
 // NewRecord makes the record of a render.
 func NewRecord(rendered *render.Result) *Record {
 	now := helmtime.Now()
 	rendered.Record.Info.FirstDeployed, rendered.Record.Info.LastDeployed = now, now
-	return &Record{helm: rendered.Record, Objects: rendered.Objects, Hooks: rendered.Hooks}
+	return &Record{helm: rendered.Record, Objects: rendered.Objects, Hooks: rendered.Hooks, Unmatched: rendered.Unmatched}
 }
 
 // Again returns a copy of the record as a later revision.

@@ -18,8 +18,21 @@ type job struct {
 	KubeVersion chartutil.KubeVersion
 	APIVersions []string
 	SkipSchema  bool
-	// Trial, if set, is YAML to parse in place of all that.
-	Trial map[string]string
+	Literal     bool
+	// Trial, if set, is YAML to parse in place of all that, and Kustomize a folder to build.
+	Trial     map[string]string
+	Kustomize string
+}
+
+// doer names what a job runs, in the plural, for the message of a limit, with where to look for the cause.
+func (j *job) doer() (who, hint string) {
+	switch {
+	case j.Kustomize != "":
+		return "the kustomizations", "look for a remote resource that doesn't answer, or one that is very large"
+	case j.Literal:
+		return "the manifests", "split them over several resources"
+	}
+	return "the templates", runawayHint
 }
 
 // outcome is what came of a job.
@@ -32,10 +45,10 @@ type outcome struct {
 	TooLong                bool
 }
 
-func (o *outcome) err() error {
+func (o *outcome) err(who string) error {
 	switch {
 	case o.TooLong:
-		return tooLong("the templates")
+		return tooLong(who)
 	case o.SchemaFailure != "":
 		return fmt.Errorf("%w:\n%s", ErrSchema, o.SchemaFailure)
 	case o.Failure != "":
@@ -51,11 +64,17 @@ func (j *job) run(lookups engine.ClientProvider) *outcome {
 		parseAndForget(j.Trial)
 		return &outcome{}
 	}
+	if j.Kustomize != "" {
+		return build(j.Kustomize)
+	}
 	ch, err := j.Chart.unpack()
 	if err != nil {
 		return &outcome{Failure: err.Error()}
 	}
 	c := &Chart{chart: ch, values: unpackMap(j.Values)}
+	if j.Literal {
+		return writeOut(ch.Files, c.values)
+	}
 	capabilities := &chartutil.Capabilities{KubeVersion: j.KubeVersion, APIVersions: j.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
 	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, j.Release, capabilities, true)
 	if err != nil {

@@ -23,7 +23,8 @@ var ErrLimit = errors.New("rendering was stopped")
 
 const runawayHint = "look for an endless loop, or a tpl or include that calls itself"
 
-var errMemory = fmt.Errorf("%w: the templates need more than the limit of %d MiB of memory: %s", ErrLimit, MaxMemory>>20, runawayHint)
+// errMemory is the ErrLimit of a worker that passed MaxMemory.
+var errMemory = fmt.Errorf("%w", ErrLimit)
 
 func tooLong(who string) error {
 	return fmt.Errorf("%w: %s wrote more than the limit of %d MiB", ErrLimit, who, MaxOutput>>20)

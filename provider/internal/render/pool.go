@@ -87,13 +87,14 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, t
 	if err != nil {
 		return nil, err
 	}
-	limited, cancel := within(ctx, timeout, "the templates", runawayHint)
+	who, hint := j.doer()
+	limited, cancel := within(ctx, timeout, who, hint)
 	defer cancel()
 	spare := context.AfterFunc(limited, w.kill)
 	result, err := w.converse(limited, j, lookups)
 	if spare() && err == nil {
 		p.put(w)
-		return result, result.err()
+		return result, result.err(who)
 	}
 	switch state := p.end(w); {
 	case limited.Err() != nil:
@@ -102,9 +103,9 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, t
 		// It ended while it was idle, which says nothing about this chart.
 		return p.run(ctx, j, lookups, timeout)
 	case state.ExitCode() == outOfMemory:
-		return nil, errMemory
+		return nil, fmt.Errorf("%w: %s need more than the limit of %d MiB of memory: %s", errMemory, who, MaxMemory>>20, hint)
 	default:
-		return nil, fmt.Errorf("%w: the templates' process ended (%s, %w), as when the machine can't give the memory that they ask for", ErrLimit, state, err)
+		return nil, fmt.Errorf("%w: %s' process ended (%s, %w), as when the machine can't give the memory that they ask for", ErrLimit, who, state, err)
 	}
 }
 

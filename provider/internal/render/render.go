@@ -15,6 +15,7 @@ import (
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
@@ -28,13 +29,14 @@ var ErrSchema = errors.New("the values don't fit the chart's values.schema.json"
 
 // Chart is a private copy of a chart, with the sub-charts that its values disable taken out.
 type Chart struct {
-	chart  *chart.Chart
-	values map[string]any
+	chart   *chart.Chart
+	values  map[string]any
+	literal bool
 }
 
 // Prepare binds a chart to its values.
 func Prepare(from *source.Chart, values map[string]any) (*Chart, error) {
-	c := &Chart{chart: from.Copy(), values: values}
+	c := &Chart{chart: from.Copy(), values: values, literal: from.Literal}
 	if err := chartutil.ProcessDependenciesWithMerge(c.chart, values); err != nil {
 		return nil, fmt.Errorf("resolving sub-charts: %w", err)
 	}
@@ -76,6 +78,9 @@ type Options struct {
 	APIVersions []string
 	Lookups     engine.ClientProvider
 
+	// Patches edit the manifest and the hooks. Scopes tells them which objects have a namespace.
+	Patches []kustomize.Patch
+	Scopes  object.Scopes
 	// PostRenderer, if set, rewrites the manifest.
 	PostRenderer *PostRenderer
 	// Timeout is for the templates, and again for the post-renderer. It counts as at least MinTimeout.
@@ -91,6 +96,8 @@ type Result struct {
 	Notes   string
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
 	Unfollowed []string
+	// Unmatched names the patches that found no object.
+	Unmatched []string
 	// Record is the release as Helm stores it, without its status.
 	Record *helmrelease.Release
 }
@@ -105,14 +112,27 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	notes := textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
-	documents, hooks, err := sortDocuments(output.Files)
+	documents, err := decodeFiles(output.Files)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Notes: notes, Unfollowed: output.Unfollowed, Record: &helmrelease.Release{
+	documents, unmatched, err := patchDocuments(documents, options)
+	if err != nil {
+		return nil, err
+	}
+	documents, hooks, err := sortDocuments(documents)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Notes: notes, Unfollowed: output.Unfollowed, Unmatched: unmatched, Record: &helmrelease.Release{
 		Name: options.Release.Name, Namespace: options.Release.Namespace, Version: options.Revision,
 		Chart: c.chart, Config: c.values, Hooks: hooks, Info: &helmrelease.Info{Notes: notes},
 	}}
+	if c.literal {
+		// They would only repeat the manifest, in a record of limited size.
+		result.Record.Chart = &chart.Chart{Metadata: c.chart.Metadata}
+		result.Record.Config = nil
+	}
 	var manifest strings.Builder
 	for _, d := range documents {
 		fmt.Fprintf(&manifest, "---\n# Source: %s\n%s\n", d.Source, d.Text)
@@ -151,7 +171,7 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 		return nil, err
 	}
 	return workers.run(ctx, &job{
-		Chart: packed, Values: pack(c.values), KubeVersion: kube, APIVersions: options.APIVersions, SkipSchema: options.SkipSchema,
+		Chart: packed, Values: pack(c.values), KubeVersion: kube, APIVersions: options.APIVersions, SkipSchema: options.SkipSchema, Literal: c.literal,
 		Release: chartutil.ReleaseOptions{
 			Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
 			IsInstall: options.Install, IsUpgrade: !options.Install,

@@ -123,7 +123,7 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 
 func TestChartOverTheObjectLimitIsRefused(t *testing.T) {
 	t.Parallel()
-	_, _, err := sortDocuments(files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
+	_, err := decodeFiles(files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
 	assert.ErrorContains(t, err, "the limit is 10000")
 }
 

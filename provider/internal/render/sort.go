@@ -16,11 +16,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// sortDocuments parts rendered files into the manifest's documents and hooks, each in Helm's order.
-//
-// Helm's sorter would parse every document again, one at a time. It needs only their heads,
-// so it is given a numbered stub of each, and the documents are put back afterwards.
-func sortDocuments(files map[string]string) ([]object.Document, []*helmrelease.Hook, error) {
+// decodeFiles returns the documents of rendered files.
+func decodeFiles(files map[string]string) ([]object.Document, error) {
 	var documents []object.Document
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
@@ -28,11 +25,16 @@ func sortDocuments(files map[string]string) ([]object.Document, []*helmrelease.H
 		}
 	}
 	if len(documents) > 2*MaxObjects {
-		return nil, nil, tooMany(len(documents))
+		return nil, tooMany(len(documents))
 	}
-	if err := object.Decode(documents); err != nil {
-		return nil, nil, err
-	}
+	return documents, object.Decode(documents)
+}
+
+// sortDocuments parts documents into the manifest's and hooks, each in Helm's order.
+//
+// Helm's sorter would parse every document again, one at a time. It needs only their heads,
+// so it is given a numbered stub of each, and the documents are put back afterwards.
+func sortDocuments(documents []object.Document) ([]object.Document, []*helmrelease.Hook, error) {
 	stubs := map[string][]string{}
 	for i, d := range documents {
 		stubs[d.Source] = append(stubs[d.Source], fmt.Sprintf("%s\n#%d", head(d.Content), i))
@@ -100,12 +102,11 @@ type BrokenHook struct {
 	Fault  error
 }
 
-// BrokenHooks lists those of a record, but for tests, which are never run here.
+// BrokenHooks lists those of a record.
 func BrokenHooks(record *helmrelease.Release) (broken []BrokenHook) {
 	for _, stored := range record.Hooks {
-		events := texts(stored.Events)
-		if _, err := parseHook(stored); err != nil && !(object.Hook{Events: events}).IsTest() {
-			broken = append(broken, BrokenHook{Events: events, Fault: err})
+		if _, err := parseHook(stored); err != nil {
+			broken = append(broken, BrokenHook{Events: texts(stored.Events), Fault: err})
 		}
 	}
 	return broken

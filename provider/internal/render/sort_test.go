@@ -46,7 +46,9 @@ func TestDocumentsAndHooksAreSortedAsHelmDoes(t *testing.T) {
 		wantHooks, want, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 		require.NoError(t, err)
 
-		documents, hooks, err := sortDocuments(files)
+		documents, err := decodeFiles(files)
+		require.NoError(t, err)
+		documents, hooks, err := sortDocuments(documents)
 		require.NoError(t, err)
 		require.Equal(t, wantHooks, hooks)
 		require.Len(t, documents, len(want))

@@ -58,8 +58,11 @@ func work() {
 	debug.SetMemoryLimit(MaxMemory * 3 / 4)
 	orders := make(chan order)
 	go receive(orders)
+	// Whatever a library prints must not end up among the replies.
+	replies := os.Stdout
+	os.Stdout = os.Stderr
 	send := func(r reply) {
-		if writeMessage(os.Stdout, r) != nil {
+		if writeMessage(replies, r) != nil {
 			os.Exit(1)
 		}
 	}

@@ -44,7 +44,7 @@ func (r Review) Lines() []string {
 	request := c.Request
 	title := fmt.Sprintf("%s %s %s as revision %d:", request.Operation, request.Folder.Chart, request.Folder.Version, request.Target.Number)
 	lines := append([]string{title}, objects...)
-	for _, run := range []change.HookRun{c.Pre, c.Post} {
+	for _, run := range []change.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
 			lines = append(lines, fmt.Sprintf("%s hook: %s%s", run.Event, step.Hook.Key(), hookNote(step)))
 		}
@@ -84,6 +84,8 @@ func (r Review) line(step change.Step) string {
 		return "- " + name
 	case step.Action == change.Keep:
 		return "= " + name + " stays, since " + step.Reason
+	case step.Action == change.Recreate:
+		return r.recreated(step)
 	case step.Action != change.Update:
 		return ""
 	case step.Adopts:
@@ -91,13 +93,7 @@ func (r Review) line(step change.Step) string {
 	case len(step.Before) == 0, r.Digests != nil && r.Digests[step.Key().ID()] == "":
 		return "~ " + name + " (is there already)"
 	}
-	var detail string
-	var differs bool
-	if digest, known := r.Digests[step.Key().ID()]; known {
-		detail, differs = r.View.ChangesByDigest(digest, step.Declared)
-	} else {
-		detail, differs = r.View.Changes(applied(step), step.Declared)
-	}
+	detail, differs := r.changes(step)
 	if !differs {
 		return ""
 	}
@@ -105,6 +101,27 @@ func (r Review) line(step change.Step) string {
 		detail += report.Lines([]string{"but ignoreDrift or an autoscaler keeps " + report.Some(spared, 5) + " as the cluster has it"})
 	}
 	return "~ " + name + detail
+}
+
+func (r Review) recreated(step change.Step) string {
+	line := "+- " + step.Key().String() + " is recreated, since " + step.Reason
+	if step.AddsClaims() {
+		line += "; its claims stay, and its pods are replaced in turn to mount the new ones"
+	} else if step.Orphans {
+		line += "; its pods and claims stay"
+	}
+	if len(step.Before) == 0 {
+		return line
+	}
+	detail, _ := r.changes(step)
+	return line + detail
+}
+
+func (r Review) changes(step change.Step) (detail string, differs bool) {
+	if digest, known := r.Digests[step.Key().ID()]; known {
+		return r.View.ChangesByDigest(digest, step.Declared)
+	}
+	return r.View.Changes(applied(step), step.Declared)
 }
 
 // applied returns the earlier form of an object that the cluster is closest to. A failed revision may or may not have
@@ -143,6 +160,9 @@ func Losses(cause string, c change.Change) (warnings []string) {
 		switch {
 		case step.LosesData:
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
+		case len(step.DroppedClaims()) > 0:
+			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
+				step.Key(), report.Some(step.DroppedClaims(), 5)))
 		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s if it is empty; %s", cause, step.Key(), step.Reason))
 		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:

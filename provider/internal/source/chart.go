@@ -18,6 +18,8 @@ type Chart struct {
 	Digest string
 	// Mislisted says that a repository's index gave it for a version that it doesn't have.
 	Mislisted bool
+	// Literal says that its files and its values are objects, and that nothing in it is a template.
+	Literal bool
 
 	root *loaded
 }

@@ -31,6 +31,13 @@ type Fault struct {
 	Warning bool
 	// Missing means that a required value is absent, so a mutating webhook may yet supply it.
 	Missing bool
+	// Immutable means that a new object could have the field as it is wanted.
+	Immutable bool
+}
+
+// Fails reports whether any of the faults is an error.
+func Fails(faults []Fault) bool {
+	return slices.ContainsFunc(faults, func(f Fault) bool { return !f.Warning })
 }
 
 // String is "template: Kind namespace/name: field.path: detail", without the parts that are empty.
@@ -101,9 +108,7 @@ func (r *report) quote(value any) string {
 	return ""
 }
 
-func (r *report) failed() bool {
-	return slices.ContainsFunc(r.faults, func(f Fault) bool { return !f.Warning })
-}
+func (r *report) failed() bool { return Fails(r.faults) }
 
 // sorted returns the faults in a stable order, since most are found by ranging over maps.
 func (r *report) sorted() []Fault {

@@ -131,12 +131,12 @@ func (u update) fixed(path string) {
 	if len(c.changed) == 0 {
 		return
 	}
-	const advice = "cannot change once the object exists; restore it, or delete or rename the object"
-	if len(c.changed) == 1 {
-		u.fail(c.changed[0], advice)
-	} else {
-		u.fail(path, "%s (changed: %s)", advice, summarise(c.changed))
+	f := Fault{Path: c.changed[0], Detail: "cannot change once the object exists", Immutable: true}
+	if len(c.changed) > 1 {
+		f.Path = path
+		f.Detail += " (changed: " + summarise(c.changed) + ")"
 	}
+	u.add(f)
 }
 
 func (u update) claimSize() {

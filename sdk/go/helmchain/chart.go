@@ -16,10 +16,16 @@ import (
 type Chart struct {
 	pulumi.ResourceState
 
+	// The value of each of the `exports`. A map or a list is given as JSON.
+	Exported pulumi.StringMapOutput `pulumi:"exported"`
 	// When the release was last written, in RFC 3339. It is unknown in a preview that will write it.
 	LastApplied pulumi.StringOutput `pulumi:"lastApplied"`
 	// The IP addresses and host names of each LoadBalancer Service, by `namespace/name`.
 	LoadBalancers pulumi.StringArrayMapOutput `pulumi:"loadBalancers"`
+	// The release's name, even if it was defaulted.
+	Name pulumi.StringOutput `pulumi:"name"`
+	// The release's namespace, likewise.
+	Namespace pulumi.StringOutput `pulumi:"namespace"`
 	// The chart's rendered `NOTES.txt`. It is secret when any value is.
 	Notes pulumi.StringOutput `pulumi:"notes"`
 	// What the chart gives to those that depend on it.
@@ -69,17 +75,19 @@ type chartArgs struct {
 	Description *string `pulumi:"description"`
 	// Let the newest version be a pre-release. Default: `false`.
 	Devel *bool `pulumi:"devel"`
-	// Run no hooks. Default: `false`.
+	// Run no hooks, but for those that `runTests` asks for. Default: `false`.
 	DisableHooks *bool `pulumi:"disableHooks"`
 	// APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
 	ExpectedApis []string `pulumi:"expectedApis"`
 	// Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
 	ExpectedCrds []pulumi.AssetOrArchive `pulumi:"expectedCrds"`
+	// Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+	Exports map[string]Export `pulumi:"exports"`
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift []DriftRule `pulumi:"ignoreDrift"`
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
 	Keyring pulumi.AssetOrArchive `pulumi:"keyring"`
-	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
 	Kubeconfig *string `pulumi:"kubeconfig"`
 	// Labels for the release's records, as with `helm install --labels`. Default: none.
 	Labels map[string]string `pulumi:"labels"`
@@ -89,16 +97,26 @@ type chartArgs struct {
 	Name *string `pulumi:"name"`
 	// The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
 	Namespace *string `pulumi:"namespace"`
+	// Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
+	Patches []Patch `pulumi:"patches"`
 	// Talk to an OCI registry without TLS. Default: `false`.
 	PlainHttp *bool `pulumi:"plainHttp"`
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer *PostRenderer `pulumi:"postRenderer"`
 	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
 	ProtectData *bool `pulumi:"protectData"`
+	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+	ProvidesApis []string `pulumi:"providesApis"`
+	// Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
+	ProvidesCrds []pulumi.AssetOrArchive `pulumi:"providesCrds"`
 	// Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
 	Readiness []ReadinessRule `pulumi:"readiness"`
+	// Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
+	Recreate []RecreateRule `pulumi:"recreate"`
 	// The repository that holds the chart, and how to log in to it. Default: none.
 	RepositoryOpts *RepositoryOpts `pulumi:"repositoryOpts"`
+	// Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
+	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
 	// Leave out the chart's `crds/` folders. Default: `false`.
@@ -137,17 +155,19 @@ type ChartArgs struct {
 	Description pulumi.StringPtrInput
 	// Let the newest version be a pre-release. Default: `false`.
 	Devel pulumi.BoolPtrInput
-	// Run no hooks. Default: `false`.
+	// Run no hooks, but for those that `runTests` asks for. Default: `false`.
 	DisableHooks pulumi.BoolPtrInput
 	// APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
 	ExpectedApis pulumi.StringArrayInput
 	// Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
 	ExpectedCrds pulumi.AssetOrArchiveArrayInput
+	// Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+	Exports ExportMapInput
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift DriftRuleArrayInput
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
 	Keyring pulumi.AssetOrArchiveInput
-	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
 	Kubeconfig pulumi.StringPtrInput
 	// Labels for the release's records, as with `helm install --labels`. Default: none.
 	Labels pulumi.StringMapInput
@@ -157,16 +177,26 @@ type ChartArgs struct {
 	Name pulumi.StringPtrInput
 	// The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
 	Namespace pulumi.StringPtrInput
+	// Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
+	Patches PatchArrayInput
 	// Talk to an OCI registry without TLS. Default: `false`.
 	PlainHttp pulumi.BoolPtrInput
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer PostRendererPtrInput
 	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
 	ProtectData pulumi.BoolPtrInput
+	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+	ProvidesApis pulumi.StringArrayInput
+	// Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
+	ProvidesCrds pulumi.AssetOrArchiveArrayInput
 	// Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
 	Readiness ReadinessRuleArrayInput
+	// Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
+	Recreate RecreateRuleArrayInput
 	// The repository that holds the chart, and how to log in to it. Default: none.
 	RepositoryOpts RepositoryOptsPtrInput
+	// Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
+	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
 	// Leave out the chart's `crds/` folders. Default: `false`.
@@ -224,6 +254,11 @@ func (o ChartOutput) ToChartOutputWithContext(ctx context.Context) ChartOutput {
 	return o
 }
 
+// The value of each of the `exports`. A map or a list is given as JSON.
+func (o ChartOutput) Exported() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *Chart) pulumi.StringMapOutput { return v.Exported }).(pulumi.StringMapOutput)
+}
+
 // When the release was last written, in RFC 3339. It is unknown in a preview that will write it.
 func (o ChartOutput) LastApplied() pulumi.StringOutput {
 	return o.ApplyT(func(v *Chart) pulumi.StringOutput { return v.LastApplied }).(pulumi.StringOutput)
@@ -232,6 +267,16 @@ func (o ChartOutput) LastApplied() pulumi.StringOutput {
 // The IP addresses and host names of each LoadBalancer Service, by `namespace/name`.
 func (o ChartOutput) LoadBalancers() pulumi.StringArrayMapOutput {
 	return o.ApplyT(func(v *Chart) pulumi.StringArrayMapOutput { return v.LoadBalancers }).(pulumi.StringArrayMapOutput)
+}
+
+// The release's name, even if it was defaulted.
+func (o ChartOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v *Chart) pulumi.StringOutput { return v.Name }).(pulumi.StringOutput)
+}
+
+// The release's namespace, likewise.
+func (o ChartOutput) Namespace() pulumi.StringOutput {
+	return o.ApplyT(func(v *Chart) pulumi.StringOutput { return v.Namespace }).(pulumi.StringOutput)
 }
 
 // The chart's rendered `NOTES.txt`. It is secret when any value is.

@@ -23,6 +23,8 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 	switch typ {
 	case "helmchain:index:Chart":
 		r = &Chart{}
+	case "helmchain:index:Manifests":
+		r = &Manifests{}
 	case "helmchain:index:Release":
 		r = &Release{}
 	default:

@@ -50,7 +50,7 @@ type providerArgs struct {
 	Driver *Driver `pulumi:"driver"`
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion *string `pulumi:"kubeVersion"`
-	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 	Kubeconfig *string `pulumi:"kubeconfig"`
 	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
 	Namespace *string `pulumi:"namespace"`
@@ -60,6 +60,8 @@ type providerArgs struct {
 	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
+	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+	WatchComponents *bool `pulumi:"watchComponents"`
 }
 
 // The set of arguments for constructing a Provider resource.
@@ -78,7 +80,7 @@ type ProviderArgs struct {
 	Driver DriverPtrInput
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion pulumi.StringPtrInput
-	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 	Kubeconfig pulumi.StringPtrInput
 	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
 	Namespace pulumi.StringPtrInput
@@ -88,6 +90,8 @@ type ProviderArgs struct {
 	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput
+	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+	WatchComponents pulumi.BoolPtrInput
 }
 
 func (ProviderArgs) ElementType() reflect.Type {

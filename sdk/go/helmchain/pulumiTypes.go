@@ -308,6 +308,505 @@ func (o DriftRuleArrayOutput) Index(i pulumi.IntInput) DriftRuleOutput {
 	}).(DriftRuleOutput)
 }
 
+// A field of a live object. The object need not be the release's own.
+type Export struct {
+	// The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+	Group *string `pulumi:"group"`
+	// The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+	JsonPath string `pulumi:"jsonPath"`
+	// The object's kind.
+	Kind string `pulumi:"kind"`
+	// The object's name.
+	Name string `pulumi:"name"`
+	// The object's namespace. Default: the release's.
+	Namespace *string `pulumi:"namespace"`
+}
+
+// ExportInput is an input type that accepts ExportArgs and ExportOutput values.
+// You can construct a concrete instance of `ExportInput` via:
+//
+//	ExportArgs{...}
+type ExportInput interface {
+	pulumi.Input
+
+	ToExportOutput() ExportOutput
+	ToExportOutputWithContext(context.Context) ExportOutput
+}
+
+// A field of a live object. The object need not be the release's own.
+type ExportArgs struct {
+	// The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+	Group pulumi.StringPtrInput `pulumi:"group"`
+	// The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+	JsonPath pulumi.StringInput `pulumi:"jsonPath"`
+	// The object's kind.
+	Kind pulumi.StringInput `pulumi:"kind"`
+	// The object's name.
+	Name pulumi.StringInput `pulumi:"name"`
+	// The object's namespace. Default: the release's.
+	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+}
+
+func (ExportArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Export)(nil)).Elem()
+}
+
+func (i ExportArgs) ToExportOutput() ExportOutput {
+	return i.ToExportOutputWithContext(context.Background())
+}
+
+func (i ExportArgs) ToExportOutputWithContext(ctx context.Context) ExportOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ExportOutput)
+}
+
+// ExportMapInput is an input type that accepts ExportMap and ExportMapOutput values.
+// You can construct a concrete instance of `ExportMapInput` via:
+//
+//	ExportMap{ "key": ExportArgs{...} }
+type ExportMapInput interface {
+	pulumi.Input
+
+	ToExportMapOutput() ExportMapOutput
+	ToExportMapOutputWithContext(context.Context) ExportMapOutput
+}
+
+type ExportMap map[string]ExportInput
+
+func (ExportMap) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]Export)(nil)).Elem()
+}
+
+func (i ExportMap) ToExportMapOutput() ExportMapOutput {
+	return i.ToExportMapOutputWithContext(context.Background())
+}
+
+func (i ExportMap) ToExportMapOutputWithContext(ctx context.Context) ExportMapOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ExportMapOutput)
+}
+
+// A field of a live object. The object need not be the release's own.
+type ExportOutput struct{ *pulumi.OutputState }
+
+func (ExportOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Export)(nil)).Elem()
+}
+
+func (o ExportOutput) ToExportOutput() ExportOutput {
+	return o
+}
+
+func (o ExportOutput) ToExportOutputWithContext(ctx context.Context) ExportOutput {
+	return o
+}
+
+// The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+func (o ExportOutput) Group() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Export) *string { return v.Group }).(pulumi.StringPtrOutput)
+}
+
+// The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+func (o ExportOutput) JsonPath() pulumi.StringOutput {
+	return o.ApplyT(func(v Export) string { return v.JsonPath }).(pulumi.StringOutput)
+}
+
+// The object's kind.
+func (o ExportOutput) Kind() pulumi.StringOutput {
+	return o.ApplyT(func(v Export) string { return v.Kind }).(pulumi.StringOutput)
+}
+
+// The object's name.
+func (o ExportOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v Export) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// The object's namespace. Default: the release's.
+func (o ExportOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Export) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+type ExportMapOutput struct{ *pulumi.OutputState }
+
+func (ExportMapOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*map[string]Export)(nil)).Elem()
+}
+
+func (o ExportMapOutput) ToExportMapOutput() ExportMapOutput {
+	return o
+}
+
+func (o ExportMapOutput) ToExportMapOutputWithContext(ctx context.Context) ExportMapOutput {
+	return o
+}
+
+func (o ExportMapOutput) MapIndex(k pulumi.StringInput) ExportOutput {
+	return pulumi.All(o, k).ApplyT(func(vs []interface{}) Export {
+		return vs[0].(map[string]Export)[vs[1].(string)]
+	}).(ExportOutput)
+}
+
+// An edit of rendered objects and hooks, as in Kustomize's `patches`.
+type Patch struct {
+	// A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+	Patch interface{} `pulumi:"patch"`
+	// The objects to patch. Default: the object that a strategic merge patch names.
+	Target *PatchTarget `pulumi:"target"`
+}
+
+// PatchInput is an input type that accepts PatchArgs and PatchOutput values.
+// You can construct a concrete instance of `PatchInput` via:
+//
+//	PatchArgs{...}
+type PatchInput interface {
+	pulumi.Input
+
+	ToPatchOutput() PatchOutput
+	ToPatchOutputWithContext(context.Context) PatchOutput
+}
+
+// An edit of rendered objects and hooks, as in Kustomize's `patches`.
+type PatchArgs struct {
+	// A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+	Patch pulumi.Input `pulumi:"patch"`
+	// The objects to patch. Default: the object that a strategic merge patch names.
+	Target PatchTargetPtrInput `pulumi:"target"`
+}
+
+func (PatchArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Patch)(nil)).Elem()
+}
+
+func (i PatchArgs) ToPatchOutput() PatchOutput {
+	return i.ToPatchOutputWithContext(context.Background())
+}
+
+func (i PatchArgs) ToPatchOutputWithContext(ctx context.Context) PatchOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PatchOutput)
+}
+
+// PatchArrayInput is an input type that accepts PatchArray and PatchArrayOutput values.
+// You can construct a concrete instance of `PatchArrayInput` via:
+//
+//	PatchArray{ PatchArgs{...} }
+type PatchArrayInput interface {
+	pulumi.Input
+
+	ToPatchArrayOutput() PatchArrayOutput
+	ToPatchArrayOutputWithContext(context.Context) PatchArrayOutput
+}
+
+type PatchArray []PatchInput
+
+func (PatchArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Patch)(nil)).Elem()
+}
+
+func (i PatchArray) ToPatchArrayOutput() PatchArrayOutput {
+	return i.ToPatchArrayOutputWithContext(context.Background())
+}
+
+func (i PatchArray) ToPatchArrayOutputWithContext(ctx context.Context) PatchArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PatchArrayOutput)
+}
+
+// An edit of rendered objects and hooks, as in Kustomize's `patches`.
+type PatchOutput struct{ *pulumi.OutputState }
+
+func (PatchOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Patch)(nil)).Elem()
+}
+
+func (o PatchOutput) ToPatchOutput() PatchOutput {
+	return o
+}
+
+func (o PatchOutput) ToPatchOutputWithContext(ctx context.Context) PatchOutput {
+	return o
+}
+
+// A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+func (o PatchOutput) Patch() pulumi.AnyOutput {
+	return o.ApplyT(func(v Patch) interface{} { return v.Patch }).(pulumi.AnyOutput)
+}
+
+// The objects to patch. Default: the object that a strategic merge patch names.
+func (o PatchOutput) Target() PatchTargetPtrOutput {
+	return o.ApplyT(func(v Patch) *PatchTarget { return v.Target }).(PatchTargetPtrOutput)
+}
+
+type PatchArrayOutput struct{ *pulumi.OutputState }
+
+func (PatchArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Patch)(nil)).Elem()
+}
+
+func (o PatchArrayOutput) ToPatchArrayOutput() PatchArrayOutput {
+	return o
+}
+
+func (o PatchArrayOutput) ToPatchArrayOutputWithContext(ctx context.Context) PatchArrayOutput {
+	return o
+}
+
+func (o PatchArrayOutput) Index(i pulumi.IntInput) PatchOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Patch {
+		return vs[0].([]Patch)[vs[1].(int)]
+	}).(PatchOutput)
+}
+
+// The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+type PatchTarget struct {
+	// The same for annotations. Default: none.
+	AnnotationSelector *string `pulumi:"annotationSelector"`
+	// The API group. Default: any.
+	Group *string `pulumi:"group"`
+	// The kind. Default: any.
+	Kind *string `pulumi:"kind"`
+	// A selector for labels, such as `app=web,tier!=db`. Default: none.
+	LabelSelector *string `pulumi:"labelSelector"`
+	// The name. Default: any.
+	Name *string `pulumi:"name"`
+	// The namespace that the object goes to. Default: any.
+	Namespace *string `pulumi:"namespace"`
+	// The API version, without its group. Default: any.
+	Version *string `pulumi:"version"`
+}
+
+// PatchTargetInput is an input type that accepts PatchTargetArgs and PatchTargetOutput values.
+// You can construct a concrete instance of `PatchTargetInput` via:
+//
+//	PatchTargetArgs{...}
+type PatchTargetInput interface {
+	pulumi.Input
+
+	ToPatchTargetOutput() PatchTargetOutput
+	ToPatchTargetOutputWithContext(context.Context) PatchTargetOutput
+}
+
+// The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+type PatchTargetArgs struct {
+	// The same for annotations. Default: none.
+	AnnotationSelector pulumi.StringPtrInput `pulumi:"annotationSelector"`
+	// The API group. Default: any.
+	Group pulumi.StringPtrInput `pulumi:"group"`
+	// The kind. Default: any.
+	Kind pulumi.StringPtrInput `pulumi:"kind"`
+	// A selector for labels, such as `app=web,tier!=db`. Default: none.
+	LabelSelector pulumi.StringPtrInput `pulumi:"labelSelector"`
+	// The name. Default: any.
+	Name pulumi.StringPtrInput `pulumi:"name"`
+	// The namespace that the object goes to. Default: any.
+	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+	// The API version, without its group. Default: any.
+	Version pulumi.StringPtrInput `pulumi:"version"`
+}
+
+func (PatchTargetArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*PatchTarget)(nil)).Elem()
+}
+
+func (i PatchTargetArgs) ToPatchTargetOutput() PatchTargetOutput {
+	return i.ToPatchTargetOutputWithContext(context.Background())
+}
+
+func (i PatchTargetArgs) ToPatchTargetOutputWithContext(ctx context.Context) PatchTargetOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PatchTargetOutput)
+}
+
+func (i PatchTargetArgs) ToPatchTargetPtrOutput() PatchTargetPtrOutput {
+	return i.ToPatchTargetPtrOutputWithContext(context.Background())
+}
+
+func (i PatchTargetArgs) ToPatchTargetPtrOutputWithContext(ctx context.Context) PatchTargetPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PatchTargetOutput).ToPatchTargetPtrOutputWithContext(ctx)
+}
+
+// PatchTargetPtrInput is an input type that accepts PatchTargetArgs, PatchTargetPtr and PatchTargetPtrOutput values.
+// You can construct a concrete instance of `PatchTargetPtrInput` via:
+//
+//	        PatchTargetArgs{...}
+//
+//	or:
+//
+//	        nil
+type PatchTargetPtrInput interface {
+	pulumi.Input
+
+	ToPatchTargetPtrOutput() PatchTargetPtrOutput
+	ToPatchTargetPtrOutputWithContext(context.Context) PatchTargetPtrOutput
+}
+
+type patchTargetPtrType PatchTargetArgs
+
+func PatchTargetPtr(v *PatchTargetArgs) PatchTargetPtrInput {
+	return (*patchTargetPtrType)(v)
+}
+
+func (*patchTargetPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**PatchTarget)(nil)).Elem()
+}
+
+func (i *patchTargetPtrType) ToPatchTargetPtrOutput() PatchTargetPtrOutput {
+	return i.ToPatchTargetPtrOutputWithContext(context.Background())
+}
+
+func (i *patchTargetPtrType) ToPatchTargetPtrOutputWithContext(ctx context.Context) PatchTargetPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(PatchTargetPtrOutput)
+}
+
+// The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+type PatchTargetOutput struct{ *pulumi.OutputState }
+
+func (PatchTargetOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*PatchTarget)(nil)).Elem()
+}
+
+func (o PatchTargetOutput) ToPatchTargetOutput() PatchTargetOutput {
+	return o
+}
+
+func (o PatchTargetOutput) ToPatchTargetOutputWithContext(ctx context.Context) PatchTargetOutput {
+	return o
+}
+
+func (o PatchTargetOutput) ToPatchTargetPtrOutput() PatchTargetPtrOutput {
+	return o.ToPatchTargetPtrOutputWithContext(context.Background())
+}
+
+func (o PatchTargetOutput) ToPatchTargetPtrOutputWithContext(ctx context.Context) PatchTargetPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v PatchTarget) *PatchTarget {
+		return &v
+	}).(PatchTargetPtrOutput)
+}
+
+// The same for annotations. Default: none.
+func (o PatchTargetOutput) AnnotationSelector() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.AnnotationSelector }).(pulumi.StringPtrOutput)
+}
+
+// The API group. Default: any.
+func (o PatchTargetOutput) Group() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.Group }).(pulumi.StringPtrOutput)
+}
+
+// The kind. Default: any.
+func (o PatchTargetOutput) Kind() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.Kind }).(pulumi.StringPtrOutput)
+}
+
+// A selector for labels, such as `app=web,tier!=db`. Default: none.
+func (o PatchTargetOutput) LabelSelector() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.LabelSelector }).(pulumi.StringPtrOutput)
+}
+
+// The name. Default: any.
+func (o PatchTargetOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.Name }).(pulumi.StringPtrOutput)
+}
+
+// The namespace that the object goes to. Default: any.
+func (o PatchTargetOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+// The API version, without its group. Default: any.
+func (o PatchTargetOutput) Version() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v PatchTarget) *string { return v.Version }).(pulumi.StringPtrOutput)
+}
+
+type PatchTargetPtrOutput struct{ *pulumi.OutputState }
+
+func (PatchTargetPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**PatchTarget)(nil)).Elem()
+}
+
+func (o PatchTargetPtrOutput) ToPatchTargetPtrOutput() PatchTargetPtrOutput {
+	return o
+}
+
+func (o PatchTargetPtrOutput) ToPatchTargetPtrOutputWithContext(ctx context.Context) PatchTargetPtrOutput {
+	return o
+}
+
+func (o PatchTargetPtrOutput) Elem() PatchTargetOutput {
+	return o.ApplyT(func(v *PatchTarget) PatchTarget {
+		if v != nil {
+			return *v
+		}
+		var ret PatchTarget
+		return ret
+	}).(PatchTargetOutput)
+}
+
+// The same for annotations. Default: none.
+func (o PatchTargetPtrOutput) AnnotationSelector() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.AnnotationSelector
+	}).(pulumi.StringPtrOutput)
+}
+
+// The API group. Default: any.
+func (o PatchTargetPtrOutput) Group() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Group
+	}).(pulumi.StringPtrOutput)
+}
+
+// The kind. Default: any.
+func (o PatchTargetPtrOutput) Kind() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Kind
+	}).(pulumi.StringPtrOutput)
+}
+
+// A selector for labels, such as `app=web,tier!=db`. Default: none.
+func (o PatchTargetPtrOutput) LabelSelector() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.LabelSelector
+	}).(pulumi.StringPtrOutput)
+}
+
+// The name. Default: any.
+func (o PatchTargetPtrOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Name
+	}).(pulumi.StringPtrOutput)
+}
+
+// The namespace that the object goes to. Default: any.
+func (o PatchTargetPtrOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Namespace
+	}).(pulumi.StringPtrOutput)
+}
+
+// The API version, without its group. Default: any.
+func (o PatchTargetPtrOutput) Version() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *PatchTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Version
+	}).(pulumi.StringPtrOutput)
+}
+
 // A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
 type PostRenderer struct {
 	// Its arguments. Default: none.
@@ -550,16 +1049,18 @@ func (o ProvidedCrdArrayOutput) Index(i pulumi.IntInput) ProvidedCrdOutput {
 
 // The APIs that a chart adds to its cluster.
 type Provides struct {
-	// The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
+	// The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`.
 	Apis []string `pulumi:"apis"`
 	// A hash of its cluster's address.
 	Cluster string `pulumi:"cluster"`
 	// The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
 	ClusterUid string `pulumi:"clusterUid"`
-	// Its CRDs, from `crds/`, templates, hooks and sub-charts.
+	// Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`.
 	Crds []ProvidedCrd `pulumi:"crds"`
-	// The URNs of a Chart's direct dependencies.
+	// The URNs of a Chart's direct dependencies, with those of the components around it.
 	DependsOn []string `pulumi:"dependsOn"`
+	// Those of its APIs that a Job or an operator brings.
+	Promised []string `pulumi:"promised"`
 }
 
 // The APIs that a chart adds to its cluster.
@@ -577,7 +1078,7 @@ func (o ProvidesOutput) ToProvidesOutputWithContext(ctx context.Context) Provide
 	return o
 }
 
-// The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
+// The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`.
 func (o ProvidesOutput) Apis() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Provides) []string { return v.Apis }).(pulumi.StringArrayOutput)
 }
@@ -592,14 +1093,19 @@ func (o ProvidesOutput) ClusterUid() pulumi.StringOutput {
 	return o.ApplyT(func(v Provides) string { return v.ClusterUid }).(pulumi.StringOutput)
 }
 
-// Its CRDs, from `crds/`, templates, hooks and sub-charts.
+// Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`.
 func (o ProvidesOutput) Crds() ProvidedCrdArrayOutput {
 	return o.ApplyT(func(v Provides) []ProvidedCrd { return v.Crds }).(ProvidedCrdArrayOutput)
 }
 
-// The URNs of a Chart's direct dependencies.
+// The URNs of a Chart's direct dependencies, with those of the components around it.
 func (o ProvidesOutput) DependsOn() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v Provides) []string { return v.DependsOn }).(pulumi.StringArrayOutput)
+}
+
+// Those of its APIs that a Job or an operator brings.
+func (o ProvidesOutput) Promised() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v Provides) []string { return v.Promised }).(pulumi.StringArrayOutput)
 }
 
 // When objects count as ready. Set one of `condition`, `jsonPath` and `check`.
@@ -763,6 +1269,133 @@ func (o ReadinessRuleArrayOutput) Index(i pulumi.IntInput) ReadinessRuleOutput {
 	return pulumi.All(o, i).ApplyT(func(vs []interface{}) ReadinessRule {
 		return vs[0].([]ReadinessRule)[vs[1].(int)]
 	}).(ReadinessRuleOutput)
+}
+
+// Objects that may be deleted and made again.
+type RecreateRule struct {
+	// The kind's API group; empty for the core group. Default: any group.
+	Group *string `pulumi:"group"`
+	// The objects' kind, such as `Certificate`.
+	Kind string `pulumi:"kind"`
+	// One object's name. Default: every object of the kind.
+	Name *string `pulumi:"name"`
+	// The objects' namespace. Default: any namespace.
+	Namespace *string `pulumi:"namespace"`
+}
+
+// RecreateRuleInput is an input type that accepts RecreateRuleArgs and RecreateRuleOutput values.
+// You can construct a concrete instance of `RecreateRuleInput` via:
+//
+//	RecreateRuleArgs{...}
+type RecreateRuleInput interface {
+	pulumi.Input
+
+	ToRecreateRuleOutput() RecreateRuleOutput
+	ToRecreateRuleOutputWithContext(context.Context) RecreateRuleOutput
+}
+
+// Objects that may be deleted and made again.
+type RecreateRuleArgs struct {
+	// The kind's API group; empty for the core group. Default: any group.
+	Group pulumi.StringPtrInput `pulumi:"group"`
+	// The objects' kind, such as `Certificate`.
+	Kind pulumi.StringInput `pulumi:"kind"`
+	// One object's name. Default: every object of the kind.
+	Name pulumi.StringPtrInput `pulumi:"name"`
+	// The objects' namespace. Default: any namespace.
+	Namespace pulumi.StringPtrInput `pulumi:"namespace"`
+}
+
+func (RecreateRuleArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*RecreateRule)(nil)).Elem()
+}
+
+func (i RecreateRuleArgs) ToRecreateRuleOutput() RecreateRuleOutput {
+	return i.ToRecreateRuleOutputWithContext(context.Background())
+}
+
+func (i RecreateRuleArgs) ToRecreateRuleOutputWithContext(ctx context.Context) RecreateRuleOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(RecreateRuleOutput)
+}
+
+// RecreateRuleArrayInput is an input type that accepts RecreateRuleArray and RecreateRuleArrayOutput values.
+// You can construct a concrete instance of `RecreateRuleArrayInput` via:
+//
+//	RecreateRuleArray{ RecreateRuleArgs{...} }
+type RecreateRuleArrayInput interface {
+	pulumi.Input
+
+	ToRecreateRuleArrayOutput() RecreateRuleArrayOutput
+	ToRecreateRuleArrayOutputWithContext(context.Context) RecreateRuleArrayOutput
+}
+
+type RecreateRuleArray []RecreateRuleInput
+
+func (RecreateRuleArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]RecreateRule)(nil)).Elem()
+}
+
+func (i RecreateRuleArray) ToRecreateRuleArrayOutput() RecreateRuleArrayOutput {
+	return i.ToRecreateRuleArrayOutputWithContext(context.Background())
+}
+
+func (i RecreateRuleArray) ToRecreateRuleArrayOutputWithContext(ctx context.Context) RecreateRuleArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(RecreateRuleArrayOutput)
+}
+
+// Objects that may be deleted and made again.
+type RecreateRuleOutput struct{ *pulumi.OutputState }
+
+func (RecreateRuleOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*RecreateRule)(nil)).Elem()
+}
+
+func (o RecreateRuleOutput) ToRecreateRuleOutput() RecreateRuleOutput {
+	return o
+}
+
+func (o RecreateRuleOutput) ToRecreateRuleOutputWithContext(ctx context.Context) RecreateRuleOutput {
+	return o
+}
+
+// The kind's API group; empty for the core group. Default: any group.
+func (o RecreateRuleOutput) Group() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v RecreateRule) *string { return v.Group }).(pulumi.StringPtrOutput)
+}
+
+// The objects' kind, such as `Certificate`.
+func (o RecreateRuleOutput) Kind() pulumi.StringOutput {
+	return o.ApplyT(func(v RecreateRule) string { return v.Kind }).(pulumi.StringOutput)
+}
+
+// One object's name. Default: every object of the kind.
+func (o RecreateRuleOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v RecreateRule) *string { return v.Name }).(pulumi.StringPtrOutput)
+}
+
+// The objects' namespace. Default: any namespace.
+func (o RecreateRuleOutput) Namespace() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v RecreateRule) *string { return v.Namespace }).(pulumi.StringPtrOutput)
+}
+
+type RecreateRuleArrayOutput struct{ *pulumi.OutputState }
+
+func (RecreateRuleArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]RecreateRule)(nil)).Elem()
+}
+
+func (o RecreateRuleArrayOutput) ToRecreateRuleArrayOutput() RecreateRuleArrayOutput {
+	return o
+}
+
+func (o RecreateRuleArrayOutput) ToRecreateRuleArrayOutputWithContext(ctx context.Context) RecreateRuleArrayOutput {
+	return o
+}
+
+func (o RecreateRuleArrayOutput) Index(i pulumi.IntInput) RecreateRuleOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) RecreateRule {
+		return vs[0].([]RecreateRule)[vs[1].(int)]
+	}).(RecreateRuleOutput)
 }
 
 // A Helm release's identity and state.
@@ -1073,16 +1706,30 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdPolicyPtrInput)(nil)).Elem(), CrdPolicyArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DriftRuleInput)(nil)).Elem(), DriftRuleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*DriftRuleArrayInput)(nil)).Elem(), DriftRuleArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ExportInput)(nil)).Elem(), ExportArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ExportMapInput)(nil)).Elem(), ExportMap{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PatchInput)(nil)).Elem(), PatchArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PatchArrayInput)(nil)).Elem(), PatchArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PatchTargetInput)(nil)).Elem(), PatchTargetArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*PatchTargetPtrInput)(nil)).Elem(), PatchTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PostRendererInput)(nil)).Elem(), PostRendererArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PostRendererPtrInput)(nil)).Elem(), PostRendererArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ReadinessRuleInput)(nil)).Elem(), ReadinessRuleArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ReadinessRuleArrayInput)(nil)).Elem(), ReadinessRuleArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*RecreateRuleInput)(nil)).Elem(), RecreateRuleArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*RecreateRuleArrayInput)(nil)).Elem(), RecreateRuleArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RepositoryOptsInput)(nil)).Elem(), RepositoryOptsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RepositoryOptsPtrInput)(nil)).Elem(), RepositoryOptsArgs{})
 	pulumi.RegisterOutputType(CrdPolicyOutput{})
 	pulumi.RegisterOutputType(CrdPolicyPtrOutput{})
 	pulumi.RegisterOutputType(DriftRuleOutput{})
 	pulumi.RegisterOutputType(DriftRuleArrayOutput{})
+	pulumi.RegisterOutputType(ExportOutput{})
+	pulumi.RegisterOutputType(ExportMapOutput{})
+	pulumi.RegisterOutputType(PatchOutput{})
+	pulumi.RegisterOutputType(PatchArrayOutput{})
+	pulumi.RegisterOutputType(PatchTargetOutput{})
+	pulumi.RegisterOutputType(PatchTargetPtrOutput{})
 	pulumi.RegisterOutputType(PostRendererOutput{})
 	pulumi.RegisterOutputType(PostRendererPtrOutput{})
 	pulumi.RegisterOutputType(ProvidedCrdOutput{})
@@ -1090,6 +1737,8 @@ func init() {
 	pulumi.RegisterOutputType(ProvidesOutput{})
 	pulumi.RegisterOutputType(ReadinessRuleOutput{})
 	pulumi.RegisterOutputType(ReadinessRuleArrayOutput{})
+	pulumi.RegisterOutputType(RecreateRuleOutput{})
+	pulumi.RegisterOutputType(RecreateRuleArrayOutput{})
 	pulumi.RegisterOutputType(ReleaseStatusOutput{})
 	pulumi.RegisterOutputType(RepositoryOptsOutput{})
 	pulumi.RegisterOutputType(RepositoryOptsPtrOutput{})

@@ -88,7 +88,7 @@ Object.defineProperty(exports, "kubeVersion", {
 });
 
 /**
- * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+ * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
  */
 export declare const kubeconfig: string | undefined;
 Object.defineProperty(exports, "kubeconfig", {
@@ -138,6 +138,17 @@ export declare const qps: number | undefined;
 Object.defineProperty(exports, "qps", {
     get() {
         return __config.getObject<number>("qps");
+    },
+    enumerable: true,
+});
+
+/**
+ * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+ */
+export declare const watchComponents: boolean | undefined;
+Object.defineProperty(exports, "watchComponents", {
+    get() {
+        return __config.getObject<boolean>("watchComponents");
     },
     enumerable: true,
 });

@@ -47,6 +47,80 @@ export interface DriftRuleArgs {
 }
 
 /**
+ * A field of a live object. The object need not be the release's own.
+ */
+export interface ExportArgs {
+    /**
+     * The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+     */
+    group?: pulumi.Input<string | undefined>;
+    /**
+     * The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+     */
+    jsonPath: pulumi.Input<string>;
+    /**
+     * The object's kind.
+     */
+    kind: pulumi.Input<string>;
+    /**
+     * The object's name.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The object's namespace. Default: the release's.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * An edit of rendered objects and hooks, as in Kustomize's `patches`.
+ */
+export interface PatchArgs {
+    /**
+     * A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+     */
+    patch: any;
+    /**
+     * The objects to patch. Default: the object that a strategic merge patch names.
+     */
+    target?: pulumi.Input<inputs.PatchTargetArgs | undefined>;
+}
+
+/**
+ * The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+ */
+export interface PatchTargetArgs {
+    /**
+     * The same for annotations. Default: none.
+     */
+    annotationSelector?: pulumi.Input<string | undefined>;
+    /**
+     * The API group. Default: any.
+     */
+    group?: pulumi.Input<string | undefined>;
+    /**
+     * The kind. Default: any.
+     */
+    kind?: pulumi.Input<string | undefined>;
+    /**
+     * A selector for labels, such as `app=web,tier!=db`. Default: none.
+     */
+    labelSelector?: pulumi.Input<string | undefined>;
+    /**
+     * The name. Default: any.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The namespace that the object goes to. Default: any.
+     */
+    namespace?: pulumi.Input<string | undefined>;
+    /**
+     * The API version, without its group. Default: any.
+     */
+    version?: pulumi.Input<string | undefined>;
+}
+
+/**
  * A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
  */
 export interface PostRendererArgs {
@@ -96,6 +170,28 @@ export interface ReadinessRuleArgs {
      * What the field or the condition's status must equal. Default: any value for a field, `True` for a condition.
      */
     value?: pulumi.Input<string | undefined>;
+}
+
+/**
+ * Objects that may be deleted and made again.
+ */
+export interface RecreateRuleArgs {
+    /**
+     * The kind's API group; empty for the core group. Default: any group.
+     */
+    group?: pulumi.Input<string | undefined>;
+    /**
+     * The objects' kind, such as `Certificate`.
+     */
+    kind: pulumi.Input<string>;
+    /**
+     * One object's name. Default: every object of the kind.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The objects' namespace. Default: any namespace.
+     */
+    namespace?: pulumi.Input<string | undefined>;
 }
 
 /**

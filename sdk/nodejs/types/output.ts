@@ -41,7 +41,7 @@ export interface ProvidedCrd {
  */
 export interface Provides {
     /**
-     * The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
+     * The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`.
      */
     apis: string[];
     /**
@@ -53,13 +53,17 @@ export interface Provides {
      */
     clusterUid: string;
     /**
-     * Its CRDs, from `crds/`, templates, hooks and sub-charts.
+     * Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`.
      */
     crds: outputs.ProvidedCrd[];
     /**
-     * The URNs of a Chart's direct dependencies.
+     * The URNs of a Chart's direct dependencies, with those of the components around it.
      */
     dependsOn?: string[];
+    /**
+     * Those of its APIs that a Job or an operator brings.
+     */
+    promised?: string[];
 }
 
 /**

@@ -8,6 +8,7 @@ import typing
 # Export this package's modules as members:
 from ._enums import *
 from .chart import *
+from .manifests import *
 from .provider import *
 from .release import *
 from ._inputs import *
@@ -29,6 +30,7 @@ _utilities.register(
   "fqn": "pulumi_helmchain",
   "classes": {
    "helmchain:index:Chart": "Chart",
+   "helmchain:index:Manifests": "Manifests",
    "helmchain:index:Release": "Release"
   }
  }

@@ -20,10 +20,18 @@ __all__ = [
     'CrdPolicyArgsDict',
     'DriftRuleArgs',
     'DriftRuleArgsDict',
+    'ExportArgs',
+    'ExportArgsDict',
+    'PatchArgs',
+    'PatchArgsDict',
+    'PatchTargetArgs',
+    'PatchTargetArgsDict',
     'PostRendererArgs',
     'PostRendererArgsDict',
     'ReadinessRuleArgs',
     'ReadinessRuleArgsDict',
+    'RecreateRuleArgs',
+    'RecreateRuleArgsDict',
     'RepositoryOptsArgs',
     'RepositoryOptsArgsDict',
 ]
@@ -193,6 +201,324 @@ class DriftRuleArgs:
     @paths.setter
     def paths(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "paths", value)
+
+
+class ExportArgsDict(TypedDict):
+    """
+    A field of a live object. The object need not be the release's own.
+    """
+    json_path: pulumi.Input[_builtins.str]
+    """
+    The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+    """
+    kind: pulumi.Input[_builtins.str]
+    """
+    The object's kind.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The object's name.
+    """
+    group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The object's namespace. Default: the release's.
+    """
+
+@pulumi.input_type
+class ExportArgs:
+    def __init__(__self__, *,
+                 json_path: pulumi.Input[_builtins.str],
+                 kind: pulumi.Input[_builtins.str],
+                 name: pulumi.Input[_builtins.str],
+                 group: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A field of a live object. The object need not be the release's own.
+
+        :param pulumi.Input[_builtins.str] json_path: The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+        :param pulumi.Input[_builtins.str] kind: The object's kind.
+        :param pulumi.Input[_builtins.str] name: The object's name.
+        :param pulumi.Input[_builtins.str] group: The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+        :param pulumi.Input[_builtins.str] namespace: The object's namespace. Default: the release's.
+        """
+        pulumi.set(__self__, "json_path", json_path)
+        pulumi.set(__self__, "kind", kind)
+        pulumi.set(__self__, "name", name)
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+
+    @_builtins.property
+    @pulumi.getter(name="jsonPath")
+    def json_path(self) -> pulumi.Input[_builtins.str]:
+        """
+        The field, as for kubectl, such as `.data.password`. A Secret's data is decoded.
+        """
+        return pulumi.get(self, "json_path")
+
+    @json_path.setter
+    def json_path(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "json_path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[_builtins.str]:
+        """
+        The object's kind.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The object's name.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The kind's API group; empty for the core group. Default: the built-in or only group with that kind.
+        """
+        return pulumi.get(self, "group")
+
+    @group.setter
+    def group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "group", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The object's namespace. Default: the release's.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+
+class PatchArgsDict(TypedDict):
+    """
+    An edit of rendered objects and hooks, as in Kustomize's `patches`.
+    """
+    patch: Any
+    """
+    A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+    """
+    target: NotRequired[pulumi.Input[Optional['PatchTargetArgsDict']]]
+    """
+    The objects to patch. Default: the object that a strategic merge patch names.
+    """
+
+@pulumi.input_type
+class PatchArgs:
+    def __init__(__self__, *,
+                 patch: Any,
+                 target: pulumi.Input[Optional['PatchTargetArgs']] = None):
+        """
+        An edit of rendered objects and hooks, as in Kustomize's `patches`.
+
+        :param Any patch: A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+        :param pulumi.Input['PatchTargetArgs'] target: The objects to patch. Default: the object that a strategic merge patch names.
+        """
+        pulumi.set(__self__, "patch", patch)
+        if target is not None:
+            pulumi.set(__self__, "target", target)
+
+    @_builtins.property
+    @pulumi.getter
+    def patch(self) -> Any:
+        """
+        A strategic merge patch or a JSON patch: as YAML or JSON text, as an asset, or as a map or a list.
+        """
+        return pulumi.get(self, "patch")
+
+    @patch.setter
+    def patch(self, value: Any):
+        pulumi.set(self, "patch", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def target(self) -> pulumi.Input[Optional['PatchTargetArgs']]:
+        """
+        The objects to patch. Default: the object that a strategic merge patch names.
+        """
+        return pulumi.get(self, "target")
+
+    @target.setter
+    def target(self, value: pulumi.Input[Optional['PatchTargetArgs']]):
+        pulumi.set(self, "target", value)
+
+
+class PatchTargetArgsDict(TypedDict):
+    """
+    The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+    """
+    annotation_selector: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The same for annotations. Default: none.
+    """
+    group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The API group. Default: any.
+    """
+    kind: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The kind. Default: any.
+    """
+    label_selector: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    A selector for labels, such as `app=web,tier!=db`. Default: none.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name. Default: any.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The namespace that the object goes to. Default: any.
+    """
+    version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The API version, without its group. Default: any.
+    """
+
+@pulumi.input_type
+class PatchTargetArgs:
+    def __init__(__self__, *,
+                 annotation_selector: pulumi.Input[Optional[_builtins.str]] = None,
+                 group: pulumi.Input[Optional[_builtins.str]] = None,
+                 kind: pulumi.Input[Optional[_builtins.str]] = None,
+                 label_selector: pulumi.Input[Optional[_builtins.str]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 version: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        The objects that meet all of these. Each but the selectors is a regular expression for the whole text.
+
+        :param pulumi.Input[_builtins.str] annotation_selector: The same for annotations. Default: none.
+        :param pulumi.Input[_builtins.str] group: The API group. Default: any.
+        :param pulumi.Input[_builtins.str] kind: The kind. Default: any.
+        :param pulumi.Input[_builtins.str] label_selector: A selector for labels, such as `app=web,tier!=db`. Default: none.
+        :param pulumi.Input[_builtins.str] name: The name. Default: any.
+        :param pulumi.Input[_builtins.str] namespace: The namespace that the object goes to. Default: any.
+        :param pulumi.Input[_builtins.str] version: The API version, without its group. Default: any.
+        """
+        if annotation_selector is not None:
+            pulumi.set(__self__, "annotation_selector", annotation_selector)
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if kind is not None:
+            pulumi.set(__self__, "kind", kind)
+        if label_selector is not None:
+            pulumi.set(__self__, "label_selector", label_selector)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+        if version is not None:
+            pulumi.set(__self__, "version", version)
+
+    @_builtins.property
+    @pulumi.getter(name="annotationSelector")
+    def annotation_selector(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The same for annotations. Default: none.
+        """
+        return pulumi.get(self, "annotation_selector")
+
+    @annotation_selector.setter
+    def annotation_selector(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "annotation_selector", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The API group. Default: any.
+        """
+        return pulumi.get(self, "group")
+
+    @group.setter
+    def group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "group", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The kind. Default: any.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter(name="labelSelector")
+    def label_selector(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A selector for labels, such as `app=web,tier!=db`. Default: none.
+        """
+        return pulumi.get(self, "label_selector")
+
+    @label_selector.setter
+    def label_selector(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "label_selector", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name. Default: any.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The namespace that the object goes to. Default: any.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The API version, without its group. Default: any.
+        """
+        return pulumi.get(self, "version")
+
+    @version.setter
+    def version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "version", value)
 
 
 class PostRendererArgsDict(TypedDict):
@@ -419,6 +745,99 @@ class ReadinessRuleArgs:
     @value.setter
     def value(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "value", value)
+
+
+class RecreateRuleArgsDict(TypedDict):
+    """
+    Objects that may be deleted and made again.
+    """
+    kind: pulumi.Input[_builtins.str]
+    """
+    The objects' kind, such as `Certificate`.
+    """
+    group: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The kind's API group; empty for the core group. Default: any group.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    One object's name. Default: every object of the kind.
+    """
+    namespace: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The objects' namespace. Default: any namespace.
+    """
+
+@pulumi.input_type
+class RecreateRuleArgs:
+    def __init__(__self__, *,
+                 kind: pulumi.Input[_builtins.str],
+                 group: pulumi.Input[Optional[_builtins.str]] = None,
+                 name: pulumi.Input[Optional[_builtins.str]] = None,
+                 namespace: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        Objects that may be deleted and made again.
+
+        :param pulumi.Input[_builtins.str] kind: The objects' kind, such as `Certificate`.
+        :param pulumi.Input[_builtins.str] group: The kind's API group; empty for the core group. Default: any group.
+        :param pulumi.Input[_builtins.str] name: One object's name. Default: every object of the kind.
+        :param pulumi.Input[_builtins.str] namespace: The objects' namespace. Default: any namespace.
+        """
+        pulumi.set(__self__, "kind", kind)
+        if group is not None:
+            pulumi.set(__self__, "group", group)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+        if namespace is not None:
+            pulumi.set(__self__, "namespace", namespace)
+
+    @_builtins.property
+    @pulumi.getter
+    def kind(self) -> pulumi.Input[_builtins.str]:
+        """
+        The objects' kind, such as `Certificate`.
+        """
+        return pulumi.get(self, "kind")
+
+    @kind.setter
+    def kind(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "kind", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def group(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The kind's API group; empty for the core group. Default: any group.
+        """
+        return pulumi.get(self, "group")
+
+    @group.setter
+    def group(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "group", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        One object's name. Default: every object of the kind.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The objects' namespace. Default: any namespace.
+        """
+        return pulumi.get(self, "namespace")
+
+    @namespace.setter
+    def namespace(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "namespace", value)
 
 
 class RepositoryOptsArgsDict(TypedDict):

@@ -33,6 +33,7 @@ class ChartArgs:
                  disable_hooks: pulumi.Input[Optional[_builtins.bool]] = None,
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
+                 exports: pulumi.Input[Optional[Mapping[str, pulumi.Input['ExportArgs']]]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input['DriftRuleArgs']]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -40,11 +41,16 @@ class ChartArgs:
                  max_history: pulumi.Input[Optional[_builtins.int]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 patches: pulumi.Input[Optional[Sequence[pulumi.Input['PatchArgs']]]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional['PostRendererArgs']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
+                 provides_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 provides_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input['ReadinessRuleArgs']]]] = None,
+                 recreate: pulumi.Input[Optional[Sequence[pulumi.Input['RecreateRuleArgs']]]] = None,
                  repository_opts: pulumi.Input[Optional['RepositoryOptsArgs']] = None,
+                 run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -65,21 +71,27 @@ class ChartArgs:
         :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
         :param pulumi.Input[_builtins.str] description: The description that `helm history` shows. Default: the outcome, such as `Install complete`.
         :param pulumi.Input[_builtins.bool] devel: Let the newest version be a pre-release. Default: `false`.
-        :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks. Default: `false`.
+        :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks, but for those that `runTests` asks for. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
+        :param pulumi.Input[Mapping[str, pulumi.Input['ExportArgs']]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['DriftRuleArgs']]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.
         :param pulumi.Input[_builtins.int] max_history: How many revisions to keep. 0 keeps all. Default: `10`.
         :param pulumi.Input[_builtins.str] name: The release's name. Changing it uninstalls the release and installs another. Default: the resource's name when it was created.
         :param pulumi.Input[_builtins.str] namespace: The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
+        :param pulumi.Input[Sequence[pulumi.Input['PatchArgs']]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input['PostRendererArgs'] post_renderer: A program that rewrites the rendered manifest. Default: none.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['ReadinessRuleArgs']]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['RecreateRuleArgs']]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input['RepositoryOptsArgs'] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
+        :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
@@ -111,6 +123,8 @@ class ChartArgs:
             pulumi.set(__self__, "expected_apis", expected_apis)
         if expected_crds is not None:
             pulumi.set(__self__, "expected_crds", expected_crds)
+        if exports is not None:
+            pulumi.set(__self__, "exports", exports)
         if ignore_drift is not None:
             pulumi.set(__self__, "ignore_drift", ignore_drift)
         if keyring is not None:
@@ -125,16 +139,26 @@ class ChartArgs:
             pulumi.set(__self__, "name", name)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if patches is not None:
+            pulumi.set(__self__, "patches", patches)
         if plain_http is not None:
             pulumi.set(__self__, "plain_http", plain_http)
         if post_renderer is not None:
             pulumi.set(__self__, "post_renderer", post_renderer)
         if protect_data is not None:
             pulumi.set(__self__, "protect_data", protect_data)
+        if provides_apis is not None:
+            pulumi.set(__self__, "provides_apis", provides_apis)
+        if provides_crds is not None:
+            pulumi.set(__self__, "provides_crds", provides_crds)
         if readiness is not None:
             pulumi.set(__self__, "readiness", readiness)
+        if recreate is not None:
+            pulumi.set(__self__, "recreate", recreate)
         if repository_opts is not None:
             pulumi.set(__self__, "repository_opts", repository_opts)
+        if run_tests is not None:
+            pulumi.set(__self__, "run_tests", run_tests)
         if skip_await is not None:
             pulumi.set(__self__, "skip_await", skip_await)
         if skip_crds is not None:
@@ -254,7 +278,7 @@ class ChartArgs:
     @pulumi.getter(name="disableHooks")
     def disable_hooks(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Run no hooks. Default: `false`.
+        Run no hooks, but for those that `runTests` asks for. Default: `false`.
         """
         return pulumi.get(self, "disable_hooks")
 
@@ -287,6 +311,18 @@ class ChartArgs:
         pulumi.set(self, "expected_crds", value)
 
     @_builtins.property
+    @pulumi.getter
+    def exports(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input['ExportArgs']]]]:
+        """
+        Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+        """
+        return pulumi.get(self, "exports")
+
+    @exports.setter
+    def exports(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input['ExportArgs']]]]):
+        pulumi.set(self, "exports", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreDrift")
     def ignore_drift(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['DriftRuleArgs']]]]:
         """
@@ -314,7 +350,7 @@ class ChartArgs:
     @pulumi.getter
     def kubeconfig(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+        A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
         """
         return pulumi.get(self, "kubeconfig")
 
@@ -371,6 +407,18 @@ class ChartArgs:
         pulumi.set(self, "namespace", value)
 
     @_builtins.property
+    @pulumi.getter
+    def patches(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['PatchArgs']]]]:
+        """
+        Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
+        """
+        return pulumi.get(self, "patches")
+
+    @patches.setter
+    def patches(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['PatchArgs']]]]):
+        pulumi.set(self, "patches", value)
+
+    @_builtins.property
     @pulumi.getter(name="plainHttp")
     def plain_http(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -407,6 +455,30 @@ class ChartArgs:
         pulumi.set(self, "protect_data", value)
 
     @_builtins.property
+    @pulumi.getter(name="providesApis")
+    def provides_apis(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+        """
+        return pulumi.get(self, "provides_apis")
+
+    @provides_apis.setter
+    def provides_apis(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "provides_apis", value)
+
+    @_builtins.property
+    @pulumi.getter(name="providesCrds")
+    def provides_crds(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]]:
+        """
+        Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
+        """
+        return pulumi.get(self, "provides_crds")
+
+    @provides_crds.setter
+    def provides_crds(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]]):
+        pulumi.set(self, "provides_crds", value)
+
+    @_builtins.property
     @pulumi.getter
     def readiness(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ReadinessRuleArgs']]]]:
         """
@@ -419,6 +491,18 @@ class ChartArgs:
         pulumi.set(self, "readiness", value)
 
     @_builtins.property
+    @pulumi.getter
+    def recreate(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['RecreateRuleArgs']]]]:
+        """
+        Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
+        """
+        return pulumi.get(self, "recreate")
+
+    @recreate.setter
+    def recreate(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['RecreateRuleArgs']]]]):
+        pulumi.set(self, "recreate", value)
+
+    @_builtins.property
     @pulumi.getter(name="repositoryOpts")
     def repository_opts(self) -> pulumi.Input[Optional['RepositoryOptsArgs']]:
         """
@@ -429,6 +513,18 @@ class ChartArgs:
     @repository_opts.setter
     def repository_opts(self, value: pulumi.Input[Optional['RepositoryOptsArgs']]):
         pulumi.set(self, "repository_opts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="runTests")
+    def run_tests(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
+        """
+        return pulumi.get(self, "run_tests")
+
+    @run_tests.setter
+    def run_tests(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "run_tests", value)
 
     @_builtins.property
     @pulumi.getter(name="skipAwait")
@@ -556,6 +652,7 @@ class Chart(pulumi.ComponentResource):
                  disable_hooks: pulumi.Input[Optional[_builtins.bool]] = None,
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
+                 exports: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -563,11 +660,16 @@ class Chart(pulumi.ComponentResource):
                  max_history: pulumi.Input[Optional[_builtins.int]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 patches: pulumi.Input[Optional[Sequence[pulumi.Input[Union['PatchArgs', 'PatchArgsDict']]]]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional[Union['PostRendererArgs', 'PostRendererArgsDict']]] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
+                 provides_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 provides_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]]] = None,
+                 recreate: pulumi.Input[Optional[Sequence[pulumi.Input[Union['RecreateRuleArgs', 'RecreateRuleArgsDict']]]]] = None,
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
+                 run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -591,21 +693,27 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
         :param pulumi.Input[_builtins.str] description: The description that `helm history` shows. Default: the outcome, such as `Install complete`.
         :param pulumi.Input[_builtins.bool] devel: Let the newest version be a pre-release. Default: `false`.
-        :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks. Default: `false`.
+        :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks, but for those that `runTests` asks for. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
+        :param pulumi.Input[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig and context.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.
         :param pulumi.Input[_builtins.int] max_history: How many revisions to keep. 0 keeps all. Default: `10`.
         :param pulumi.Input[_builtins.str] name: The release's name. Changing it uninstalls the release and installs another. Default: the resource's name when it was created.
         :param pulumi.Input[_builtins.str] namespace: The release's namespace. Changing it uninstalls the release and installs another. Default: the provider's namespace when the resource was created.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['PatchArgs', 'PatchArgsDict']]]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input[Union['PostRendererArgs', 'PostRendererArgsDict']] post_renderer: A program that rewrites the rendered manifest. Default: none.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['RecreateRuleArgs', 'RecreateRuleArgsDict']]]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
+        :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
@@ -651,6 +759,7 @@ class Chart(pulumi.ComponentResource):
                  disable_hooks: pulumi.Input[Optional[_builtins.bool]] = None,
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
+                 exports: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -658,11 +767,16 @@ class Chart(pulumi.ComponentResource):
                  max_history: pulumi.Input[Optional[_builtins.int]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 patches: pulumi.Input[Optional[Sequence[pulumi.Input[Union['PatchArgs', 'PatchArgsDict']]]]] = None,
                  plain_http: pulumi.Input[Optional[_builtins.bool]] = None,
                  post_renderer: pulumi.Input[Optional[Union['PostRendererArgs', 'PostRendererArgsDict']]] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
+                 provides_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 provides_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  readiness: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]]] = None,
+                 recreate: pulumi.Input[Optional[Sequence[pulumi.Input[Union['RecreateRuleArgs', 'RecreateRuleArgsDict']]]]] = None,
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
+                 run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -696,6 +810,7 @@ class Chart(pulumi.ComponentResource):
             __props__.__dict__["disable_hooks"] = disable_hooks
             __props__.__dict__["expected_apis"] = expected_apis
             __props__.__dict__["expected_crds"] = expected_crds
+            __props__.__dict__["exports"] = exports
             __props__.__dict__["ignore_drift"] = ignore_drift
             __props__.__dict__["keyring"] = keyring
             __props__.__dict__["kubeconfig"] = None if kubeconfig is None else pulumi.Output.secret(kubeconfig)
@@ -703,11 +818,16 @@ class Chart(pulumi.ComponentResource):
             __props__.__dict__["max_history"] = max_history
             __props__.__dict__["name"] = name
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["patches"] = patches
             __props__.__dict__["plain_http"] = plain_http
             __props__.__dict__["post_renderer"] = post_renderer
             __props__.__dict__["protect_data"] = protect_data
+            __props__.__dict__["provides_apis"] = provides_apis
+            __props__.__dict__["provides_crds"] = provides_crds
             __props__.__dict__["readiness"] = readiness
+            __props__.__dict__["recreate"] = recreate
             __props__.__dict__["repository_opts"] = repository_opts
+            __props__.__dict__["run_tests"] = run_tests
             __props__.__dict__["skip_await"] = skip_await
             __props__.__dict__["skip_crds"] = skip_crds
             __props__.__dict__["take_ownership"] = take_ownership
@@ -717,6 +837,7 @@ class Chart(pulumi.ComponentResource):
             __props__.__dict__["verify"] = verify
             __props__.__dict__["version"] = version
             __props__.__dict__["wait_for_jobs"] = wait_for_jobs
+            __props__.__dict__["exported"] = None
             __props__.__dict__["last_applied"] = None
             __props__.__dict__["load_balancers"] = None
             __props__.__dict__["notes"] = None
@@ -729,6 +850,14 @@ class Chart(pulumi.ComponentResource):
             __props__,
             opts,
             remote=True)
+
+    @_builtins.property
+    @pulumi.getter
+    def exported(self) -> pulumi.Output[Mapping[str, _builtins.str]]:
+        """
+        The value of each of the `exports`. A map or a list is given as JSON.
+        """
+        return pulumi.get(self, "exported")
 
     @_builtins.property
     @pulumi.getter(name="lastApplied")
@@ -745,6 +874,22 @@ class Chart(pulumi.ComponentResource):
         The IP addresses and host names of each LoadBalancer Service, by `namespace/name`.
         """
         return pulumi.get(self, "load_balancers")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Output[_builtins.str]:
+        """
+        The release's name, even if it was defaulted.
+        """
+        return pulumi.get(self, "name")
+
+    @_builtins.property
+    @pulumi.getter
+    def namespace(self) -> pulumi.Output[_builtins.str]:
+        """
+        The release's namespace, likewise.
+        """
+        return pulumi.get(self, "namespace")
 
     @_builtins.property
     @pulumi.getter

@@ -129,15 +129,17 @@ class Provides(dict):
                  cluster: _builtins.str,
                  cluster_uid: _builtins.str,
                  crds: Sequence['outputs.ProvidedCrd'],
-                 depends_on: Optional[Sequence[_builtins.str]] = None):
+                 depends_on: Optional[Sequence[_builtins.str]] = None,
+                 promised: Optional[Sequence[_builtins.str]] = None):
         """
         The APIs that a chart adds to its cluster.
 
-        :param Sequence[_builtins.str] apis: The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
+        :param Sequence[_builtins.str] apis: The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`.
         :param _builtins.str cluster: A hash of its cluster's address.
         :param _builtins.str cluster_uid: The UID of its cluster's `kube-system` namespace, or empty if that can't be read.
-        :param Sequence['ProvidedCrd'] crds: Its CRDs, from `crds/`, templates, hooks and sub-charts.
-        :param Sequence[_builtins.str] depends_on: The URNs of a Chart's direct dependencies.
+        :param Sequence['ProvidedCrd'] crds: Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`.
+        :param Sequence[_builtins.str] depends_on: The URNs of a Chart's direct dependencies, with those of the components around it.
+        :param Sequence[_builtins.str] promised: Those of its APIs that a Job or an operator brings.
         """
         pulumi.set(__self__, "apis", apis)
         pulumi.set(__self__, "cluster", cluster)
@@ -145,12 +147,14 @@ class Provides(dict):
         pulumi.set(__self__, "crds", crds)
         if depends_on is not None:
             pulumi.set(__self__, "depends_on", depends_on)
+        if promised is not None:
+            pulumi.set(__self__, "promised", promised)
 
     @_builtins.property
     @pulumi.getter
     def apis(self) -> Sequence[_builtins.str]:
         """
-        The APIs of its APIServices, and those that it waited for as `expectedApis` or `expectedCrds`.
+        The APIs of its APIServices, its `providesApis`, and those that it waited for as `expectedApis` or `expectedCrds`.
         """
         return pulumi.get(self, "apis")
 
@@ -174,7 +178,7 @@ class Provides(dict):
     @pulumi.getter
     def crds(self) -> Sequence['outputs.ProvidedCrd']:
         """
-        Its CRDs, from `crds/`, templates, hooks and sub-charts.
+        Its CRDs, from `crds/`, templates, hooks, sub-charts, the ConfigMaps of its Jobs and `providesCrds`.
         """
         return pulumi.get(self, "crds")
 
@@ -182,9 +186,17 @@ class Provides(dict):
     @pulumi.getter(name="dependsOn")
     def depends_on(self) -> Optional[Sequence[_builtins.str]]:
         """
-        The URNs of a Chart's direct dependencies.
+        The URNs of a Chart's direct dependencies, with those of the components around it.
         """
         return pulumi.get(self, "depends_on")
+
+    @_builtins.property
+    @pulumi.getter
+    def promised(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Those of its APIs that a Job or an operator brings.
+        """
+        return pulumi.get(self, "promised")
 
 
 @pulumi.output_type

@@ -31,7 +31,8 @@ class ProviderArgs:
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
-                 qps: pulumi.Input[Optional[_builtins.float]] = None):
+                 qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 watch_components: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a Provider resource.
 
@@ -42,11 +43,12 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         if api_versions is not None:
             pulumi.set(__self__, "api_versions", api_versions)
@@ -72,6 +74,8 @@ class ProviderArgs:
             pulumi.set(__self__, "protect_data", protect_data)
         if qps is not None:
             pulumi.set(__self__, "qps", qps)
+        if watch_components is not None:
+            pulumi.set(__self__, "watch_components", watch_components)
 
     @_builtins.property
     @pulumi.getter(name="apiVersions")
@@ -161,7 +165,7 @@ class ProviderArgs:
     @pulumi.getter
     def kubeconfig(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         """
         return pulumi.get(self, "kubeconfig")
 
@@ -217,6 +221,18 @@ class ProviderArgs:
     def qps(self, value: pulumi.Input[Optional[_builtins.float]]):
         pulumi.set(self, "qps", value)
 
+    @_builtins.property
+    @pulumi.getter(name="watchComponents")
+    def watch_components(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+        """
+        return pulumi.get(self, "watch_components")
+
+    @watch_components.setter
+    def watch_components(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "watch_components", value)
+
 
 @pulumi.type_token("pulumi:providers:helmchain")
 class Provider(pulumi.ProviderResource):
@@ -236,6 +252,7 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
         The cluster that charts go to, and how it is previewed.
@@ -249,11 +266,12 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         ...
     @overload
@@ -291,6 +309,7 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
         if not isinstance(opts, pulumi.ResourceOptions):
@@ -312,6 +331,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["preview_mode"] = preview_mode
             __props__.__dict__["protect_data"] = pulumi.Output.from_input(protect_data).apply(pulumi.runtime.to_json) if protect_data is not None else None
             __props__.__dict__["qps"] = pulumi.Output.from_input(qps).apply(pulumi.runtime.to_json) if qps is not None else None
+            __props__.__dict__["watch_components"] = pulumi.Output.from_input(watch_components).apply(pulumi.runtime.to_json) if watch_components is not None else None
         super(Provider, __self__).__init__(
             'helmchain',
             resource_name,

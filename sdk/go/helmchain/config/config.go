@@ -46,7 +46,7 @@ func GetKubeVersion(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:kubeVersion")
 }
 
-// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 func GetKubeconfig(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:kubeconfig")
 }
@@ -69,4 +69,9 @@ func GetProtectData(ctx *pulumi.Context) bool {
 // The most requests per second that the provider sends to a cluster. Default: `500`.
 func GetQps(ctx *pulumi.Context) float64 {
 	return config.GetFloat64(ctx, "helmchain:qps")
+}
+
+// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+func GetWatchComponents(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "helmchain:watchComponents")
 }

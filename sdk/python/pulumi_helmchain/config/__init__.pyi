@@ -52,7 +52,7 @@ The Kubernetes version that an offline preview assumes, such as `1.34.2`. Defaul
 
 kubeconfig: Optional[str]
 """
-A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 """
 
 namespace: Optional[str]
@@ -73,5 +73,10 @@ Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, 
 qps: Optional[float]
 """
 The most requests per second that the provider sends to a cluster. Default: `500`.
+"""
+
+watchComponents: Optional[bool]
+"""
+Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 """
 

@@ -73,7 +73,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def kubeconfig(self) -> Optional[str]:
         """
-        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         """
         return __config__.get('kubeconfig')
 
@@ -104,4 +104,11 @@ class _ExportableConfig(types.ModuleType):
         The most requests per second that the provider sends to a cluster. Default: `500`.
         """
         return __config__.get_float('qps')
+
+    @_builtins.property
+    def watch_components(self) -> Optional[bool]:
+        """
+        Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
+        """
+        return __config__.get_bool('watchComponents')
 

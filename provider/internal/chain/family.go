@@ -1,0 +1,75 @@
+package chain
+
+import "slices"
+
+// Relative is a resource of the program, of any provider, that a Chart may be inside. IDs are as the engine has them.
+type Relative struct {
+	ID, Parent string
+	DependsOn  []string `json:",omitempty"`
+}
+
+// family is what a run has seen of the program's tree.
+type family struct {
+	watched   bool
+	relatives map[string]Relative
+	// finished holds the Charts that have had their turn.
+	finished []string
+}
+
+func (f *family) note(e entry) {
+	f.watched = f.watched || e.Watching
+	if e.Relative != nil {
+		f.relatives[e.Relative.ID] = *e.Relative
+	}
+	if e.Finished != "" {
+		f.finished = append(f.finished, e.Finished)
+	}
+}
+
+// lineage returns a resource and its ancestors, the outermost first. Of that one, no more than the ID may be known.
+func (f *family) lineage(id string) (line []Relative) {
+	for id != "" {
+		relative := f.relatives[id]
+		relative.ID = id
+		line = append(line, relative)
+		id = relative.Parent
+	}
+	slices.Reverse(line)
+	return line
+}
+
+// IsWatched reports whether some process of the run is shown the program's registrations.
+func (r *Run) IsWatched() bool {
+	defer r.catchUp()()
+	return r.family.watched
+}
+
+// Watching notes that this process is shown every registration from now on.
+func (r *Run) Watching() {
+	defer r.catchUp()()
+	r.add(entry{Watching: true})
+}
+
+// Register notes a resource's place in the program.
+func (r *Run) Register(relative Relative) {
+	defer r.catchUp()()
+	r.add(entry{Relative: &relative})
+}
+
+// Finish notes that a Chart has had its turn.
+func (r *Run) Finish(chart string) {
+	defer r.catchUp()()
+	r.add(entry{Finished: chart})
+}
+
+// Lineage returns a resource and those of its ancestors that are known, the outermost first.
+func (r *Run) Lineage(id string) []Relative {
+	defer r.catchUp()()
+	return r.family.lineage(id)
+}
+
+// Finished returns the Charts that have had their turn, and whose lineage meets a condition.
+func (r *Run) Finished(condition func(lineage []Relative) bool) []string {
+	defer r.catchUp()()
+	return slices.DeleteFunc(slices.Clone(r.family.finished), func(chart string) bool { return !condition(r.family.lineage(chart)) })
+}

@@ -1,0 +1,161 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Each `copy` operation can double an object, and the API server takes none of more than 3 MiB.
+func init() { jsonpatch.AccumulatedCopySizeLimit = 3 << 20 }
+
+// Patch is one edit of rendered objects.
+type Patch struct {
+	// Name is how messages refer to it.
+	Name string
+	// Target is nil for a strategic merge patch that names its object.
+	Target *Target
+	// Body is a list for a JSON patch, and a map for a strategic merge patch.
+	Body any
+}
+
+// Validate reports a patch that could not be applied to any object.
+func (p Patch) Validate() error {
+	_, err := p.matcher()
+	return err
+}
+
+func (p Patch) matcher() (matcher, error) {
+	fields, merges := p.Body.(map[string]any)
+	if _, isJSONPatch := p.Body.([]any); !merges && !isJSONPatch {
+		return nil, errors.New("a patch must be a map, which is merged, or a list of JSON patch operations")
+	}
+	if p.Target != nil {
+		return p.Target.matcher()
+	}
+	named := object.Object{Unstructured: &unstructured.Unstructured{Object: fields}}
+	switch {
+	case !merges:
+		return nil, errors.New("a JSON patch needs a target")
+	case named.GetAPIVersion() == "" || named.GetKind() == "" || named.GetName() == "":
+		return nil, errors.New("a patch without a target needs an apiVersion, a kind and a metadata.name")
+	}
+	return targetNamedBy(named).matcher()
+}
+
+// Result is what came of some patches.
+type Result struct {
+	// Edited holds the new form of each patched object, by its index. A deleted one has no content.
+	Edited map[int]object.Object
+	// Unmatched names the patches that found no object.
+	Unmatched []string
+}
+
+// Apply applies patches in turn, each to the objects as the earlier ones left them. It changes none of its arguments.
+// namespaceOf says where an object goes.
+func Apply(objects []object.Object, patches []Patch, namespaceOf func(object.Object) string) (Result, error) {
+	result := Result{Edited: map[int]object.Object{}}
+	objects = slices.Clone(objects)
+	for _, p := range patches {
+		matches, err := p.matcher()
+		if err != nil {
+			return result, fmt.Errorf("%s: %w", p.Name, err)
+		}
+		matched := false
+		for i, o := range objects {
+			if o.Unstructured == nil || !matches(o, namespaceOf(o)) {
+				continue
+			}
+			if objects[i], err = p.applyTo(o); err != nil {
+				return result, fmt.Errorf("%s can't be applied to %s (%s): %w", p.Name, o.Key(), o.Source, err)
+			}
+			result.Edited[i] = objects[i]
+			matched = true
+		}
+		if !matched {
+			result.Unmatched = append(result.Unmatched, p.Name)
+		}
+	}
+	return result, nil
+}
+
+func (p Patch) applyTo(o object.Object) (patched object.Object, err error) {
+	// Kustomize panics on some shapes that it doesn't expect.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	var data []byte
+	if fields, merges := p.Body.(map[string]any); merges {
+		data, err = merge(o, fields)
+	} else {
+		data, err = operate(o, p.Body)
+	}
+	if err != nil || data == nil {
+		return patched, err
+	}
+	patched = object.Object{Unstructured: &unstructured.Unstructured{}, Source: o.Source}
+	return patched, json.Unmarshal(data, &patched.Object)
+}
+
+// merge returns the JSON of o after a strategic merge patch, or nil if the patch deletes it.
+func merge(o object.Object, fields map[string]any) ([]byte, error) {
+	// As in Kustomize, what a merge says of an object's identity changes nothing.
+	body := object.Object{Unstructured: &unstructured.Unstructured{Object: maps.Clone(fields)}}.Without("name", "namespace")
+	body.SetGroupVersionKind(o.GroupVersionKind())
+	patch, err := toNode(body.Object)
+	if err != nil {
+		return nil, err
+	}
+	shield := newShield()
+	node, err := toNode(shield.cover(o.Object, []any{body.Object}).(map[string]any))
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := patchstrategicmerge.Filter{Patch: patch}.Filter([]*yaml.RNode{node})
+	if err != nil || len(nodes) == 0 || nodes[0].IsNilOrEmpty() {
+		return nil, err
+	}
+	// A new value inherits the quotes of the old one, so printing the result would turn a number into text. Its tag is right.
+	var content map[string]any
+	if err := nodes[0].YNode().Decode(&content); err != nil {
+		return nil, err
+	}
+	return json.Marshal(shield.uncover(content))
+}
+
+// operate returns the JSON of o after a JSON patch. It calls Kustomize's library for those directly, because Kustomize's
+// filter rounds every integer of the object to 53 bits.
+func operate(o object.Object, operations any) ([]byte, error) {
+	text, err := json.Marshal(operations)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := jsonpatch.DecodePatch(text)
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(o.Object)
+	if err != nil {
+		return nil, err
+	}
+	return patch.Apply(data)
+}
+
+func toNode(content map[string]any) (*yaml.RNode, error) {
+	text, err := object.Encode(content)
+	if err != nil {
+		return nil, err
+	}
+	return yaml.Parse(text + "\n")
+}

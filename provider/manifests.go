@@ -1,0 +1,158 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+)
+
+// manifestsInput marks the Release of a Manifests, which has other inputs than that of a Chart.
+//
+// Such a release has a literal chart. Plain files and the kustomization's output are its files, and all that may be secret
+// or unknown is in its values, so that the probes of a chart work on it too.
+const manifestsInput = "__manifests"
+
+type built struct {
+	text []byte
+	err  error
+}
+
+// literalChart gathers the files of a Manifests.
+func (h *provider) literalChart(ctx context.Context, in *inputs) (*source.Chart, error) {
+	files, size := map[string][]byte{}, 0
+	_, err := eachFile("files", in.Files, func(i int, file values.File, secret bool) error {
+		if size += len(file.Data); size > render.MaxOutput {
+			return fmt.Errorf("the files are larger than the limit of %d MiB", render.MaxOutput>>20)
+		}
+		if !secret {
+			files[sourceName(i, file)] = file.Data
+		}
+		return nil
+	})
+	if err == nil && in.Kustomize != "" {
+		result := h.builds.get(in.Kustomize, func() (b built) {
+			b.text, b.err = buildKustomization(ctx, in)
+			return b
+		})
+		files["kustomize"], err = result.text, result.err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return source.Literal(files), nil
+}
+
+func buildKustomization(ctx context.Context, in *inputs) ([]byte, error) {
+	// Kustomize would take some relative paths for the addresses of repositories.
+	folder, err := filepath.Abs(in.Kustomize)
+	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
+		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", urlWithLogin.ReplaceAllString(in.Kustomize, "://"))
+	}
+	text, err := render.Kustomize(ctx, folder, in.Waits.Timeout)
+	if err != nil {
+		return nil, fmt.Errorf("building the kustomization in %s: %w", in.Kustomize, err)
+	}
+	return text, nil
+}
+
+// sourceName leaves out a file's folder, which differs between machines.
+func sourceName(index int, file values.File) string {
+	name := fmt.Sprintf("files[%d]", index)
+	if file.Name == name {
+		return name
+	}
+	return name + " (" + strings.Join(strings.Fields(filepath.Base(file.Name)), " ") + ")"
+}
+
+// readObjects returns the values of a Manifests: each of its objects and secret files, under the name that messages give it.
+func (in *inputs) readObjects() (all draft.Values, err error) {
+	layer := map[string]any{}
+	all = draft.Values{Layers: []map[string]any{layer}, UnknownLayer: in.Objects.IsComputed()}
+	for i, item := range itemsOf(in.Objects) {
+		name := fmt.Sprintf("objects[%d]", i)
+		if item.IsComputed() {
+			all.UnknownLayer = true
+		} else if layer[name], err = fromProperty(name, item, false); err != nil {
+			return all, err
+		}
+		revealKinds(layer[name])
+	}
+	_, err = eachFile("files", in.Files, func(i int, file values.File, secret bool) error {
+		if !secret {
+			return nil
+		}
+		documents, err := readSecretStream(sourceName(i, file), file.Data)
+		layer[sourceName(i, file)] = revealKinds(documents)
+		return err
+	})
+	return all, err
+}
+
+var lineOfFault = regexp.MustCompile(`\bline \d+`)
+
+// readSecretStream passes on no more of a parser's message than the line, since the rest may quote the text.
+func readSecretStream(name string, data []byte) ([]any, error) {
+	documents, err := object.ReadStream(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is secret, and is not valid YAML or JSON %s", name, lineOfFault.FindString(err.Error()))
+	}
+	hide(documents)
+	return documents, nil
+}
+
+// revealKinds takes the secrecy off what objects are. It is no secret, and messages are of no use without it.
+func revealKinds(value any) any {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			revealKinds(item)
+		}
+	case map[string]any:
+		reveal(v, "apiVersion", "kind")
+		revealKinds(v["items"])
+	}
+	return value
+}
+
+func reveal(fields map[string]any, keys ...string) {
+	for _, key := range keys {
+		if secret, hidden := fields[key].(draft.Secret); hidden {
+			fields[key] = secret.Value
+		}
+	}
+}
+
+// markSecretData makes secret the data of the Secrets among objects, as pulumi-kubernetes does.
+func markSecretData(objects property.Value) property.Value {
+	if !objects.IsArray() {
+		return objects
+	}
+	items := objects.AsArray().AsSlice()
+	for i, item := range items {
+		if !item.IsMap() {
+			continue
+		}
+		fields := item.AsMap()
+		for _, name := range []string{"data", "stringData"} {
+			if data := fields.Get(name); !data.IsNull() && textAt(fields, "kind") == object.Secret.Kind {
+				fields = fields.Set(name, data.WithSecret(true))
+			}
+		}
+		if inner := fields.Get("items"); inner.IsArray() {
+			fields = fields.Set("items", markSecretData(inner))
+		}
+		items[i] = property.WithGoValue(item, fields)
+	}
+	return property.WithGoValue(objects, items)
+}

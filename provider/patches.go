@@ -1,0 +1,92 @@
+package provider
+
+import (
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// readPatches reads the input of that name, and reports whether there are more, which are not known yet.
+func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err error) {
+	unknown = in.Patches.IsComputed()
+	for i, item := range itemsOf(in.Patches) {
+		entry := property.NewMap(map[string]property.Value{"": item})
+		target, body := at(entry, "", "target"), at(entry, "", "patch")
+		if target.HasComputed() || body.IsComputed() {
+			unknown = true
+			continue
+		}
+		patch := kustomize.Patch{Name: fmt.Sprintf("patches[%d]", i)}
+		recode(known(target), &patch.Target)
+		bodies, err := readBodies(patch.Name, body)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, patch.Body = range bodies {
+			revealStructure(patch.Body)
+			alone := draft.Values{Patches: []kustomize.Patch{patch}}
+			if err := alone.KnownPatches()[0].Validate(); err != nil && !alone.HasUnknowns() {
+				return nil, false, fmt.Errorf("%s: %w", patch.Name, err)
+			}
+			patches = append(patches, patch)
+		}
+	}
+	return patches, unknown, nil
+}
+
+// readBodies returns the documents of a patch that is given as text, as a file, or as a map or a list.
+func readBodies(name string, body property.Value) (bodies []any, err error) {
+	var text []byte
+	switch {
+	case body.IsString():
+		text = []byte(body.AsString())
+	case body.IsAsset():
+		if text, err = readAsset(body.AsAsset()); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	default:
+		value, err := fromProperty(name+".patch", body, false)
+		return []any{value}, err
+	}
+	if body.Secret() {
+		bodies, err = readSecretStream(name, text)
+	} else if bodies, err = object.ReadStream(text); err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	if err == nil && len(bodies) == 0 {
+		err = fmt.Errorf("%s is empty", name)
+	}
+	return bodies, err
+}
+
+// revealStructure takes the secrecy off what a patch does and where, so that it still applies with its secrets altered.
+func revealStructure(body any) {
+	switch v := body.(type) {
+	case []any:
+		for _, item := range v {
+			operation, _ := item.(map[string]any)
+			reveal(operation, "op", "path", "from")
+		}
+	case map[string]any:
+		reveal(v, "apiVersion", "kind")
+		revealDirectives(v)
+	}
+}
+
+func revealDirectives(value any) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			revealDirectives(item)
+		}
+	case map[string]any:
+		reveal(v, "$patch")
+		for _, item := range v {
+			revealDirectives(item)
+		}
+	}
+}
