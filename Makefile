@@ -2,6 +2,8 @@ VERSION ?= 0.1.0
 MODULE := github.com/helmchain/pulumi-helmchain
 
 export CGO_ENABLED := 0
+# Nothing built here is for a debugger, and compiling its data is a fifth of a cold build.
+export GOFLAGS := -gcflags=all=-dwarf=false $(shell go env GOFLAGS)
 export HELMCHAIN_VERSION := $(VERSION)
 
 # Extra flags for `go test`, such as TESTFLAGS='-run Destroy -v'.
@@ -94,7 +96,7 @@ soak: build tools
 
 # The older versions of Kubernetes, and the packages that `make matrix` runs on each.
 KUBERNETES ?= 1.29 1.34
-MATRIX ?= ./tests/internal/cluster $(addprefix ./tests/e2e/,chain lifecycle preview parity data conformance)
+MATRIX ?= ./tests/internal/cluster $(addprefix ./tests/e2e/,chain lifecycle preview parity data platform conformance)
 
 # Run the main end-to-end tests on conda-forge's control planes. One version's failure doesn't stop the next.
 # Conformance does without rancher-backup, which refuses versions before 1.34.

@@ -46,7 +46,6 @@ func runGroup(t *testing.T, subjects []*subject, results *results) {
 	g.stack = stack.New(t, nil, stack.Options{})
 	g.stack.Timeout = 20 * time.Minute
 	g.stack.Env("PULUMI_ENABLE_STREAMING_JSON_PREVIEW", "true")
-	g.stack.Env("GOGC", "300")
 	g.install()
 	// A current version is checked for changes once after it was installed, and once after it was upgraded to.
 	if slices.ContainsFunc(subjects, func(s *subject) bool { return s.fromOlder }) {

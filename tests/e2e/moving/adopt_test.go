@@ -110,6 +110,28 @@ func TestPulumiKubernetesReleaseAndChartMoveInTwoSteps(t *testing.T) {
 	}
 }
 
+func TestPlainObjectsOfPulumiKubernetesMoveIntoAManifests(t *testing.T) {
+	t.Parallel()
+	k := shared.Kube(t)
+	s := stack.New(t, k.Cluster, stack.Options{Peer: true, Kubeconfig: kubeconfig(k)})
+	s.Write("app.yaml", e2e.Documents(e2e.Deployment("app", ""), e2e.ConfigMap("app", "{colour: red, dropped: x}")))
+	s.Resources(stack.Declare("kubernetes:yaml/v2:ConfigFile", "app", "file: app.yaml", "retainOnDelete: true"))
+	s.Up("--skip-preview")
+	before := identities(t, k, "app")
+
+	s.Resources(stack.Manifests("app", "files: [{fn::fileAsset: app.yaml}]"))
+	assert.Contains(t, s.Fails("preview"), "takeOwnership")
+	s.Resources(stack.Manifests("app", "files: [{fn::fileAsset: app.yaml}], takeOwnership: true"))
+	s.Up("--skip-preview")
+	assert.NotContains(t, s.Saved().Text, "kubernetes:yaml")
+
+	s.Write("app.yaml", e2e.Documents(e2e.Deployment("app", ""), e2e.ConfigMap("app", "{colour: red}")))
+	s.Up("--skip-preview")
+	assert.Equal(t, secondRevision, stack.History(k, "app"))
+	assert.Equal(t, before, identities(t, k, "app"))
+	assertFieldDropped(t, k, "app")
+}
+
 func TestImportedReleaseIsManagedFromThenOn(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", settings)

@@ -31,11 +31,11 @@ func newExample(t *testing.T, language string) *example {
 	return &example{Stack: s, t: t}
 }
 
-func TestPythonExampleRunsFromTheWheel(t *testing.T) {
+func TestPythonExampleRunsFromTheWheelWithThePlainCLI(t *testing.T) {
 	t.Parallel()
 	tools.Optional(t, "python3")
 	e := newExample(t, "python")
-	e.run = pythonFromWheel(t, e.Stack)
+	e.run = pythonWithCLI(t, e.Stack, dist(t).wheel)
 	e.namesTheInstallStep()
 	installArchive(t, e.Stack)
 	e.needsItsDependency("__main__.py", "depends_on=[crds]", "")
@@ -54,9 +54,6 @@ func TestTypeScriptExampleRunsFromTheTarball(t *testing.T) {
 func TestGoExampleRunsFromAClone(t *testing.T) {
 	t.Parallel()
 	e := newExample(t, "go")
-	// The plugin must be there under the version of the example's pulumi-kubernetes SDK.
-	version := must(t, clone(t)+"/examples/go", "go", "list", "-m", "-f", "{{.Version}}", "github.com/pulumi/pulumi-kubernetes/sdk/v4")
-	require.NoError(t, e.InstallPlugin("resource", "kubernetes", strings.TrimPrefix(version, "v"), toolPath(t, tools.Peer)))
 	e.run = goFromClone(t, e.Stack)
 	e.namesTheInstallStep()
 	installFromClone(t, e.Stack)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,13 +24,13 @@ func toolchain(t *testing.T, language string) string {
 	return must(t, clone(t), ".ci/toolchain", language)
 }
 
-// virtualenv returns a new Python that has pip-installed the SDK. It sees the toolchain's packages, so that pip finds
-// the SDK's requirements met and downloads nothing.
-func virtualenv(t *testing.T, sdk string) string {
+// virtualenv returns the Python of a new virtualenv in dir that has pip-installed the SDK. It sees the toolchain's packages,
+// so that pip finds the SDK's requirements met and downloads nothing.
+func virtualenv(t *testing.T, dir, sdk string) string {
 	t.Helper()
 	const sitePackages = "import sysconfig; print(sysconfig.get_path('purelib'))"
-	base, dir := filepath.Join(toolchain(t, "python"), "bin", "python"), t.TempDir()
-	must(t, dir, base, "-m", "venv", "--without-pip", ".")
+	base := filepath.Join(toolchain(t, "python"), "bin", "python")
+	must(t, filepath.Dir(dir), base, "-m", "venv", "--without-pip", dir)
 	python := filepath.Join(dir, "bin", "python")
 	link := filepath.Join(must(t, dir, python, "-c", sitePackages), "toolchain.pth")
 	require.NoError(t, os.WriteFile(link, []byte(must(t, dir, base, "-c", sitePackages)), 0o600))
@@ -37,15 +38,21 @@ func virtualenv(t *testing.T, sdk string) string {
 	return python
 }
 
-func pythonWith(t *testing.T, s *stack.Stack, sdk string) runner {
+// pythonWithCLI is for a project whose virtualenv is .venv.
+func pythonWithCLI(t *testing.T, s *stack.Stack, sdk string) runner {
 	t.Helper()
-	python, driver := virtualenv(t, sdk), s.Write("../driver.py", read(t, "testdata", "driver.py"))
+	require.NoError(t, s.InstallPlugin("language", "python", "1.0.0", tools.PythonHost(t)))
+	virtualenv(t, filepath.Join(s.Dir, ".venv"), sdk)
+	return withCLI(s)
+}
+
+func pythonFromWheel(t *testing.T, s *stack.Stack) runner {
+	t.Helper()
+	python, driver := virtualenv(t, t.TempDir(), dist(t).wheel), s.Write("../driver.py", read(t, "testdata", "driver.py"))
 	return func(stackName, command string, flags ...string) *stack.Running {
 		return s.StartProgram(python, slices.Concat([]string{driver, stackName, command}, flags)...)
 	}
 }
-
-func pythonFromWheel(t *testing.T, s *stack.Stack) runner { return pythonWith(t, s, dist(t).wheel) }
 
 // nodeFromTarball installs the SDK above the project, with links to the toolchain's packages for all else.
 func nodeFromTarball(t *testing.T, s *stack.Stack) runner {
@@ -69,6 +76,9 @@ func nodeFromTarball(t *testing.T, s *stack.Stack) runner {
 func goFromClone(t *testing.T, s *stack.Stack) runner {
 	t.Helper()
 	must(t, s.Dir, "go", "mod", "edit", "-replace", "github.com/helmchain/pulumi-helmchain/sdk/go="+filepath.Join(clone(t), "sdk", "go"))
+	// The plugin must be there under the version of the program's pulumi-kubernetes SDK.
+	version := must(t, s.Dir, "go", "list", "-m", "-f", "{{.Version}}", "github.com/pulumi/pulumi-kubernetes/sdk/v4")
+	require.NoError(t, s.InstallPlugin("resource", "kubernetes", strings.TrimPrefix(version, "v"), toolPath(t, tools.Peer)))
 	program := filepath.Join(t.TempDir(), "program")
 	cli := withCLI(s, "--client", serveProgram(t, program, s))
 	return func(stackName, command string, flags ...string) *stack.Running {

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,7 +21,7 @@ func TestPlatformDeploysToTwoClustersAtOnceAndPreviewsWithNeither(t *testing.T) 
 	s := project(t, "examples/platform", stack.Options{NoProvider: true})
 	s.Must("stack", "init", "prod")
 	installFromClone(t, s)
-	run := pythonWith(t, s, "git+"+gitURL(clone(t))+"#subdirectory=sdk/python")
+	run := pythonWithCLI(t, s, "git+"+gitURL(clone(t))+"#subdirectory=sdk/python")
 
 	stacks := map[string]struct {
 		k                            *cluster.Kube
@@ -39,7 +40,12 @@ func TestPlatformDeploysToTwoClustersAtOnceAndPreviewsWithNeither(t *testing.T) 
 		s.Must("config", "set", "--stack", name, "--secret", "databasePassword", password(name))
 	}
 
-	together(func(name string) *stack.Running { return run(name, "up") })
+	program := read(t, s.Dir, "__main__.py")
+	s.Write("__main__.py", strings.Replace(program, "depends_on=[backups]", "", 1))
+	assert.Contains(t, run("dev", "preview").Fails(), "nothing provides demo.example.com/v1 Backup")
+	s.Write("__main__.py", program)
+
+	together(func(name string) *stack.Running { return s.Start("up", "--stack", name) })
 	for name, want := range stacks {
 		shop := want.k.In("shop")
 		deployment := shop.Get("Deployment", "shop")
@@ -48,7 +54,10 @@ func TestPlatformDeploysToTwoClustersAtOnceAndPreviewsWithNeither(t *testing.T) 
 		assert.Equal(t, want.schedule, cluster.Field(shop.Get(backupCRD, "shop"), ".spec.schedule"), name)
 		assert.Equal(t, base64.StdEncoding.EncodeToString([]byte(password(name))),
 			cluster.Field(shop.Get("Secret", "shop"), ".data.DATABASE_PASSWORD"), name)
-		assert.NotNil(t, shop.In("backups").Get("Deployment", "backups-operator"), name)
+		assert.Equal(t, cluster.Field(shop.Get("Service", "shop"), ".spec.clusterIP")+"\n", s.Stdout("stack", "output", "--stack", name, "shopAddress"), name)
+		backups := want.k.In("backups")
+		assert.Equal(t, "128Mi", cluster.Field(backups.Get("Deployment", "backups-operator"), ".spec.template.spec.containers[0].resources.limits.memory"), name)
+		assert.Equal(t, "@monthly", cluster.Field(backups.Get(backupCRD, "archive"), ".spec.schedule"), name)
 	}
 
 	// What the workflow does with a pull request: it has the state, and no kubeconfig.

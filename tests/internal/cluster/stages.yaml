@@ -78,6 +78,7 @@ spec:
   resourceRef: {apiGroup: v1, kind: Pod}
   selector:
     matchExpressions:
-    - {key: .metadata.deletionTimestamp, operator: Exists}
+    # The API server itself removes a pod that has no grace period. kwok deletes by name, and would hit its successor.
+    - {key: '.metadata.deletionGracePeriodSeconds | select(. > 0)', operator: Exists}
   next:
     delete: true

@@ -9,9 +9,10 @@ import (
 
 // The types of the provider's resources.
 const (
-	ChartType    = "helmchain:index:Chart"
-	ReleaseType  = "helmchain:index:Release"
-	ProviderType = "pulumi:providers:helmchain"
+	ChartType     = "helmchain:index:Chart"
+	ManifestsType = "helmchain:index:Manifests"
+	ReleaseType   = "helmchain:index:Release"
+	ProviderType  = "pulumi:providers:helmchain"
 )
 
 // Declare writes a resource for Resources. The properties and each option are entries of a YAML map on one line.
@@ -23,6 +24,11 @@ func Declare(resourceType, name, properties string, options ...string) string {
 // Chart declares a Chart.
 func Chart(name, properties string, options ...string) string {
 	return Declare(ChartType, name, properties, options...)
+}
+
+// Manifests declares a Manifests.
+func Manifests(name, properties string, options ...string) string {
+	return Declare(ManifestsType, name, properties, options...)
 }
 
 // Provider declares an explicit provider.

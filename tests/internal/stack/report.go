@@ -82,9 +82,12 @@ func (r Report) Said(name string) string {
 }
 
 // Outputs returns the stack's outputs, in a preview too. Secrets are hidden.
-func (r Report) Outputs() map[string]any {
+func (r Report) Outputs() map[string]any { return r.OutputsOf("pulumi:pulumi:Stack") }
+
+// OutputsOf is Outputs for the last resource of a type.
+func (r Report) OutputsOf(resourceType string) map[string]any {
 	for _, event := range slices.Backward(r.events) {
-		if step := event.ResOutputsEvent.Metadata; step.Type == "pulumi:pulumi:Stack" {
+		if step := event.ResOutputsEvent.Metadata; step.Type == resourceType {
 			return step.New.Outputs
 		}
 	}

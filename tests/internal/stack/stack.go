@@ -41,6 +41,8 @@ func New(t testing.TB, c *cluster.Cluster, opts Options) *Stack {
 	w, err := NewWorkspace(root, opts)
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
+	// Commands are short, and with less garbage collection they take a quarter less CPU time.
+	w.Env("GOGC", "400")
 
 	s := &Stack{Workspace: w, Timeout: 5 * time.Minute, t: t}
 	s.Program("")

@@ -26,6 +26,24 @@ func Optional(t testing.TB, program string) string {
 	return path
 }
 
+// PythonHost returns Pulumi's language host for Python, which is in no module that can be built here. See Missing.
+func PythonHost(t testing.TB) string {
+	t.Helper()
+	const program = "pulumi-language-python"
+	cache, err := CacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Pulumi's own releases put it beside the CLI.
+	for _, candidate := range []string{program, filepath.Join(cache, "python-host", "bin", program)} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, "%s is not on PATH; run `.ci/conda python-host pulumi-sdk-python`", program)
+	return ""
+}
+
 // Charts returns the folder of public charts that HELMCHAIN_CHARTS names. See Missing.
 func Charts(t testing.TB) string {
 	t.Helper()

@@ -27,6 +27,16 @@ spec:
             - secretRef:
                 name: {{ .Release.Name }}
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  selector:
+    app: {{ .Release.Name }}
+  ports:
+    - port: 80
+---
 apiVersion: demo.example.com/v1
 kind: Backup
 metadata:

@@ -1,0 +1,8 @@
+spec:
+  template:
+    spec:
+      containers:
+        - name: operator
+          resources:
+            limits:
+              memory: 128Mi

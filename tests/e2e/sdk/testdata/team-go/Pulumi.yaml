@@ -1,0 +1,2 @@
+name: team
+runtime: go
