@@ -12,9 +12,9 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
@@ -90,7 +90,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 
 func (d *decoder) checkRecreate(rules []object.Selector) {
 	for _, rule := range rules {
-		for _, kind := range []schema.GroupKind{object.VolumeClaim, object.Volume, object.Namespace, object.CRD} {
+		for _, kind := range change.NeverRecreated {
 			if rule.Kind == kind.Kind && (rule.Group == nil || *rule.Group == kind.Group) {
 				d.fail("recreate", "a %s is never recreated, since that would lose what it holds: take it out of recreate", kind.Kind)
 			}

@@ -11,8 +11,11 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
-// CanRecreate is false for the kinds that a new object of the same name could never stand in for.
-func CanRecreate(kind schema.GroupKind) bool { return !isStorage(kind) && !IsContainer(kind) }
+// NeverRecreated holds the kinds that a new object of the same name could never stand in for.
+var NeverRecreated = []schema.GroupKind{object.VolumeClaim, object.Volume, object.Namespace, object.CRD}
+
+// CanRecreate is false for a kind in NeverRecreated.
+func CanRecreate(kind schema.GroupKind) bool { return !slices.Contains(NeverRecreated, kind) }
 
 // Recreates reports whether the user lets an object be deleted and made again.
 func (p Policy) Recreates(key object.Key) bool {
