@@ -74,12 +74,13 @@ func (t *Task) effectOnExports(p *Proposal) export.Update {
 
 // warnOfExports names the exports whose kind nothing is known to bring, since a misspelt one costs a whole timeout.
 func (t *Task) warnOfExports(ctx context.Context, p *Proposal) {
-	if p.Draft == nil || p.Draft.Record == nil || t.Cluster == nil {
+	if len(t.Exports) == 0 || p.Draft == nil || p.Draft.Record == nil || t.Cluster == nil {
 		return
 	}
+	apis := p.Draft.APIs()
 	for _, name := range slices.Sorted(maps.Keys(t.Exports)) {
 		query := t.Exports[name]
-		if _, served, err := query.Locate(p.Draft.APIs(), t.Release.Namespace); err != nil {
+		if _, served, err := query.Locate(apis, t.Release.Namespace); err != nil {
 			report.Warn(ctx, "the export %s will fail: %v", name, err)
 		} else if !served && query.Kind != "" {
 			report.Warn(ctx, "the export %s is of the kind %s, which neither the cluster, a dependency nor the chart has. The update waits for it", name, query.Kind)
