@@ -56,6 +56,9 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		return nil, err
 	}
 	releaseURN := releaseOf(resource.URN(chart.GetUrn()))
+	if len(failures) == 0 {
+		h.program.locked(func() { h.program.waiting[releaseURN] = in })
+	}
 	dependencies, err := h.dependenciesOf(ctx, monitor, request)
 	if err != nil {
 		return nil, err
@@ -100,6 +103,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if err != nil {
 		return nil, err
 	}
+	h.offer(releaseURN, outputs)
 	response := &rpc.ConstructResponse{Urn: chart.GetUrn(), StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
 	if response.State, err = marshal(chartOutputs(outputs, in, n)); err != nil {
 		return nil, err

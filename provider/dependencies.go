@@ -85,6 +85,7 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 	if n, ok := h.notes.find(urn); ok && n.inputs != nil {
 		dependency.own = h.call(urn, n.inputs, nil)
 		dependency.Drops = n.drops
+		dependency.Unknown = n.unknown
 		dependency.Incomplete = n.incomplete
 		l.Connection = dependency.own.connection.Key
 	}

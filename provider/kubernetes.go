@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -33,6 +34,9 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain
 	snapshot.Add(u)
 	l := &chain.Link{ID: string(urn)}
 	dependency := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
+	if property.New(outputs.Delete("status")).HasComputed() {
+		dependency.Unknown = diff.Fields{object.KeyOf(u).ID(): {""}}
+	}
 	if key := object.KeyOf(u); key.GroupKind == object.CRD {
 		crds := []object.Object{{Unstructured: snapshot.Get(key)}}
 		dependency = model.FromCRDs(urn.Name(), crds)
@@ -85,12 +89,9 @@ func (d *helmDependency) Describe(ctx context.Context, base model.Base, preview 
 		if sketch == nil {
 			return
 		}
-		snapshot := sketch.Snapshot(quiet)
-		if d.in.Policy.CreateNamespace {
-			snapshot.Add(d.in.Release.Home().Stub().Unstructured)
-		}
 		d.rendered.CRDs, d.rendered.APIs = sketch.Provides()
-		d.rendered.Objects = model.Fixed(snapshot)
+		d.rendered.Objects = model.Fixed(sketch.Snapshot(quiet))
+		d.rendered.Unknown = sketch.Unknown
 		d.rendered.Incomplete = false
 	})
 	return d.rendered

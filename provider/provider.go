@@ -52,6 +52,8 @@ type provider struct {
 	// holders says who asked first for a release.
 	holders memo[heldRelease, resource.URN]
 
+	program program
+
 	connecting sync.Mutex
 	monitor    atomic.Pointer[monitor]
 	// called says that the engine has asked about a resource, and reporter that it falls to this instance to report on those that leave.
@@ -130,7 +132,11 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 func (h *provider) cancel(ctx context.Context) error {
 	h.interrupt()
 	h.closing.Do(func() {
-		h.reportDepartures(report.To(ctx, p.GetLogger(ctx), &redact.Set{}), !h.called.Load())
+		closing := report.To(ctx, p.GetLogger(ctx), &redact.Set{})
+		var reports sync.WaitGroup
+		reports.Go(func() { h.reportRaces(closing) })
+		h.reportDepartures(closing, !h.called.Load())
+		reports.Wait()
 		h.run.Leave()
 	})
 	return nil

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -106,6 +107,8 @@ func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycl
 			Provider: object.Digest(h.id), Added: r.note.member.Added,
 		},
 	}
+	task.SkipChecks = slices.Concat(h.config.SkipChecks, r.in.SkipChecks)
+	task.ServerDryRun = h.config.ServerDryRun
 	task.Policy.ProtectData = h.protects(r.in)
 	if r.prior != nil {
 		task.Release = r.prior.Status.Release()
@@ -248,6 +251,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}
+	defer func() { r.nameBringers(ctx, task, err) }()
 	want.RenderDecides = renderDecides
 	want.Replaces = replaced
 	if preview {
@@ -270,7 +274,12 @@ func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *
 	if err != nil {
 		return property.Map{}, err
 	}
+	if forecast.Moment.Model != nil {
+		chart := previewed{r.urn.Name(), chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment}
+		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
+	}
 	r.note.snapshot = forecast.Snapshot
+	r.note.unknown = forecast.Unknown
 	r.note.drops = forecast.Drops
 	r.note.incomplete = forecast.Incomplete
 	forecast.Cluster.Server = cmp.Or(forecast.Cluster.Server, r.connection.Server())

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -68,6 +69,7 @@ type note struct {
 
 	// From a preview's Create or Update.
 	snapshot   model.Snapshot
+	unknown    diff.Fields
 	drops      []schema.GroupKind
 	incomplete bool
 	// For dependents, which may ask at the same time.

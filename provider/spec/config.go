@@ -3,6 +3,7 @@ package spec
 import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Config is the provider's settings.
@@ -16,6 +17,8 @@ type Config struct {
 	DeleteUnreachable bool
 	WatchComponents   bool
 	Driver            string
+	ServerDryRun      bool
+	SkipChecks        []validate.Check
 }
 
 // Fields describes the settings, and binds each to its place in c.
@@ -46,6 +49,8 @@ func (c *Config) Fields() []Field {
 			Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
 		},
 		flag("protectData", &c.ProtectData, "Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`."),
+		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
+		{Name: "skipChecks", Into: &c.SkipChecks, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
 		flag("deleteUnreachable", &c.DeleteUnreachable, "Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled."),
 		{
 			Name: "watchComponents", Into: &c.WatchComponents, Type: boolean, Default: true,

@@ -132,6 +132,10 @@ func (in *Inputs) releaseFields() []Field {
 			Name: "recreate", Into: &in.Policy.Recreate, Type: listOf(recreateRule),
 			Doc: "Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD.",
 		},
+		{
+			Name: "skipChecks", Into: &in.SkipChecks, Type: listOf(check), Attempted: true,
+			Doc: "Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check.",
+		},
 		{Name: "exports", Into: &in.Exports, Type: mapOf(exportQuery), Doc: "Live fields for the output `exported`, by name. An update waits until each has a value."},
 		flag("atomic", &in.Policy.Atomic, "Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled."),
 		{Name: "maxHistory", Into: &in.MaxHistory, Type: integer, Default: 10.0, Doc: "How many revisions to keep. 0 keeps all."},

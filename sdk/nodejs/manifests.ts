@@ -100,6 +100,7 @@ export class Manifests extends pulumi.ComponentResource {
             resourceInputs["recreate"] = args?.recreate;
             resourceInputs["runTests"] = args?.runTests;
             resourceInputs["skipAwait"] = args?.skipAwait;
+            resourceInputs["skipChecks"] = args?.skipChecks;
             resourceInputs["takeOwnership"] = args?.takeOwnership;
             resourceInputs["timeout"] = args?.timeout;
             resourceInputs["waitForJobs"] = args?.waitForJobs;
@@ -238,6 +239,10 @@ export interface ManifestsArgs {
      * Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
      */
     skipAwait?: pulumi.Input<boolean | undefined>;
+    /**
+     * Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
      */

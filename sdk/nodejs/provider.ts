@@ -49,6 +49,8 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["previewMode"] = args?.previewMode;
             resourceInputs["protectData"] = pulumi.output(args?.protectData).apply(JSON.stringify);
             resourceInputs["qps"] = pulumi.output(args?.qps).apply(JSON.stringify);
+            resourceInputs["serverDryRun"] = pulumi.output(args?.serverDryRun).apply(JSON.stringify);
+            resourceInputs["skipChecks"] = pulumi.output(args?.skipChecks).apply(JSON.stringify);
             resourceInputs["watchComponents"] = pulumi.output(args?.watchComponents).apply(JSON.stringify);
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -108,6 +110,14 @@ export interface ProviderArgs {
      * The most requests per second that the provider sends to a cluster. Default: `500`.
      */
     qps?: pulumi.Input<number | undefined>;
+    /**
+     * Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+     */
+    serverDryRun?: pulumi.Input<boolean | undefined>;
+    /**
+     * Checks whose errors are only warnings, in every Chart. Default: none.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
      */

@@ -136,6 +136,7 @@ export class Release extends pulumi.CustomResource {
             resourceInputs["repositoryOpts"] = args?.repositoryOpts;
             resourceInputs["runTests"] = args?.runTests;
             resourceInputs["skipAwait"] = args?.skipAwait;
+            resourceInputs["skipChecks"] = args?.skipChecks;
             resourceInputs["skipCrds"] = args?.skipCrds;
             resourceInputs["takeOwnership"] = args?.takeOwnership;
             resourceInputs["timeout"] = args?.timeout;
@@ -297,6 +298,10 @@ export interface ReleaseArgs {
      * Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
      */
     skipAwait?: pulumi.Input<boolean | undefined>;
+    /**
+     * Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+     */
+    skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Leave out the chart's `crds/` folders. Default: `false`.
      */

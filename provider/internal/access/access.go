@@ -6,12 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
-
-const group = "rbac.authorization.k8s.io"
 
 // Rights are those that a chart grants.
 type Rights struct {
@@ -22,21 +18,49 @@ type Rights struct {
 // Of reads the accounts, roles and bindings among objects.
 func Of(objects []object.Object) Rights {
 	return Rights{objects: object.Index(objects), bindings: slices.Concat(
-		object.OfKind(objects, schema.GroupKind{Group: group, Kind: "RoleBinding"}),
-		object.OfKind(objects, schema.GroupKind{Group: group, Kind: "ClusterRoleBinding"}))}
+		object.OfKind(objects, object.RoleBinding), object.OfKind(objects, object.ClusterRoleBinding))}
+}
+
+// RoleOf returns the role that a binding grants.
+func RoleOf(binding object.Object) object.Key {
+	reference := object.Field[map[string]any](binding.Object, "roleRef")
+	key := object.Key{GroupKind: object.ClusterRole, Name: object.Field[string](reference, "name")}
+	if reference["kind"] == object.Role.Kind {
+		key.GroupKind, key.Namespace = object.Role, binding.GetNamespace()
+	}
+	return key
+}
+
+// AccountOf returns the ServiceAccount that the pods of an object name, if they name one.
+func AccountOf(runner object.Object) (object.Key, bool) {
+	for _, key := range object.PodNeeds(runner) {
+		if key.GroupKind == object.ServiceAccount {
+			return key, true
+		}
+	}
+	return object.Key{}, false
 }
 
 // MayChange reports whether the pod of a Job or a Pod may write or delete an object, whose API is called resource.
 // It errs towards yes: an account or a role from outside the chart may have any right.
 func (r Rights) MayChange(runner object.Object, target object.Key, resource string) bool {
-	needs := object.PodNeeds(runner)
-	i := slices.IndexFunc(needs, func(key object.Key) bool { return key.GroupKind == object.ServiceAccount })
-	if i < 0 || r.objects[needs[i]].Unstructured == nil {
+	return r.may(runner, target, resource, "update", "patch", "delete", "deletecollection")
+}
+
+// MayCreate is MayChange for making the object. It takes a pod that names no account to have no rights.
+func (r Rights) MayCreate(runner object.Object, target object.Key, resource string) bool {
+	account, named := AccountOf(runner)
+	return named && account.Name != "default" && r.may(runner, target, resource, "create")
+}
+
+func (r Rights) may(runner object.Object, target object.Key, resource string, verbs ...string) bool {
+	account, named := AccountOf(runner)
+	if !named || r.objects[account].Unstructured == nil {
 		return true
 	}
 	return slices.ContainsFunc(r.bindings, func(binding object.Object) bool {
 		reaches := binding.GetNamespace() == "" || binding.GetNamespace() == target.Namespace
-		return reaches && binds(binding, needs[i]) && r.allows(binding, target.Group, resource)
+		return reaches && binds(binding, account) && r.allows(binding, target.Group, resource, verbs)
 	})
 }
 
@@ -47,13 +71,8 @@ func binds(binding object.Object, account object.Key) bool {
 	})
 }
 
-func (r Rights) allows(binding object.Object, apiGroup, resource string) bool {
-	reference := object.Field[map[string]any](binding.Object, "roleRef")
-	key := object.Key{GroupKind: schema.GroupKind{Group: group, Kind: object.Field[string](reference, "kind")}, Name: object.Field[string](reference, "name")}
-	if key.Kind == "Role" {
-		key.Namespace = binding.GetNamespace()
-	}
-	role, known := r.objects[key]
+func (r Rights) allows(binding object.Object, apiGroup, resource string, verbs []string) bool {
+	role, known := r.objects[RoleOf(binding)]
 	if !known || role.Object["aggregationRule"] != nil {
 		return true
 	}
@@ -66,6 +85,6 @@ func (r Rights) allows(binding object.Object, apiGroup, resource string) bool {
 				return whole == "*" || slices.Contains(wanted, whole)
 			})
 		}
-		return has("apiGroups", apiGroup) && has("resources", resource) && has("verbs", "update", "patch", "delete", "deletecollection")
+		return has("apiGroups", apiGroup) && has("resources", resource) && has("verbs", verbs...)
 	})
 }

@@ -107,7 +107,7 @@ func (s Surroundings) Model(ctx context.Context) (*model.Model, error) {
 			return nil, err
 		}
 	}
-	base, err := s.base(ctx)
+	base, err := s.Base(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,8 @@ func (s Surroundings) Model(ctx context.Context) (*model.Model, error) {
 	return model.New(base, dependencies), nil
 }
 
-func (s Surroundings) base(ctx context.Context) (model.Base, error) {
+// Base is the cluster as it is, or the stand-in for a new one.
+func (s Surroundings) Base(ctx context.Context) (model.Base, error) {
 	if s.Cluster == nil {
 		return model.Offline(s.Offline.KubeVersion, s.Offline.APIVersions)
 	}

@@ -28,6 +28,7 @@ type Run struct {
 	// designs holds, for each object, those who want or delete it, in the order that they said so.
 	designs  map[string][]design
 	reporter string
+	offers   []Offer
 	family   family
 }
 
@@ -37,6 +38,7 @@ type entry struct {
 	Member   *Member  `json:"member,omitempty"`
 	Declared []string `json:"declared,omitempty"`
 	Reporter string   `json:"reporter,omitempty"`
+	Offer    *Offer   `json:"offer,omitempty"`
 
 	Watching bool      `json:"watching,omitempty"`
 	Relative *Relative `json:"relative,omitempty"`
@@ -93,6 +95,9 @@ func (r *Run) read() {
 		r.family.note(e)
 		if e.Member != nil {
 			r.members[e.Member.Resource] = *e.Member
+		}
+		if e.Offer != nil {
+			r.offers = append(r.offers, *e.Offer)
 		}
 		for _, resource := range e.Declared {
 			r.declared[resource] = true

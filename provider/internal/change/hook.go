@@ -10,7 +10,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // hookRun plans the hooks of an event, of which some finished on earlier tries.
@@ -144,13 +143,18 @@ func (h hookPlanner) reuse(step Step) Step {
 	sparesData := h.Operation == Install || h.Undo || !h.replaces() || h.owns(live)
 	installKeeps := generated || h.Operation == Install && step.Kind() == object.Secret
 	switch {
-	case !kept && len(validate.Immutable(step.Object, nil, step.Live.Whole())) > 0:
-		// No update can make it what the chart says.
+	case !kept && h.isFixed(step):
 	case !ours, kept, installKeeps, data && sparesData:
 		return h.update(step, "it is there already")
 	}
 	step.LosesData = data
 	return step.with(Recreate, "the hook's delete policy replaces it")
+}
+
+// isFixed reports a built-in object that no update can make what the hook says.
+func (h hookPlanner) isFixed(step Step) bool {
+	live := step.Live.Whole()
+	return live != nil && !isCustom(step.Kind()) && h.isFrozen(h.update(step, "").Merged().Object, nil, live)
 }
 
 // reuseStorage decides about a volume claim or a volume that has the hook's name.

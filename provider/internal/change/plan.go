@@ -47,7 +47,7 @@ func Plan(request Request) Change {
 // revise plans a new revision, or the rest of one that was interrupted.
 func (p *planner) revise(c *Change) {
 	if p.createsHome() {
-		c.CreateHome = []Step{p.step(p.home(), p.createHome)}
+		c.CreateHome = []Step{p.step(p.Release.NewHome(), p.createHome)}
 	}
 	if !p.Undo {
 		c.Folder = p.steps(p.Folder.Objects, p.writeFolder)

@@ -95,7 +95,7 @@ func (p *planner) isFrozen(next object.Object, earlier []object.Object, live *un
 	}
 	// A failed revision may or may not have got as far as the object.
 	return slices.ContainsFunc(earlier, func(before object.Object) bool {
-		return validate.Fails(validate.Immutable(next, before.Unstructured, live))
+		return validate.Frozen(validate.Server{}.Update(next, before.Unstructured, live))
 	})
 }
 

@@ -53,6 +53,14 @@ func (s Step) Merged() merge.Result {
 	return result
 }
 
+// Writes reports a step that sends its object. An update that has not seen the live object whole is taken to.
+func (s Step) Writes() bool {
+	if s.Action == Update && s.Live.Whole() != nil {
+		return len(merge.Patch(s.Live.content(), s.Merged().Object.Object)) > 0
+	}
+	return s.Action == Create || s.Action == Update || s.Action == Recreate
+}
+
 // IsWritten reports that the live object has all that the step would write, as it does if our own request to create it
 // arrived and only the answer was lost.
 func (s Step) IsWritten() bool {

@@ -71,15 +71,6 @@ func (c Change) Inherits() bool {
 	})
 }
 
-// home is the release's namespace, in a form that lets a chart adopt it.
-func (p *planner) home() object.Object {
-	namespace := p.Release.Home().Stub()
-	namespace.Source = "createNamespace"
-	namespace.SetLabels(map[string]string{"name": p.Release.Namespace})
-	namespace.SetAnnotations(map[string]string{object.Adoptable: "true"})
-	return namespace
-}
-
 func (p *planner) createHome(step Step) Step {
 	if step.Live.present() {
 		return step

@@ -119,7 +119,13 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 	if err := u.change.Err(); err != nil {
 		return u, err
 	}
-	return u, removal.Guard.Allows(ctx, u.change)
+	if err := removal.Guard.Allows(ctx, u.change); err != nil {
+		return u, err
+	}
+	if len(records) == 0 || len(change.With(u.change.DeleteHome, change.Delete)) > 0 {
+		return u, o.RequireRights(ctx, u.change, false)
+	}
+	return u, o.RequireRights(ctx, u.change, false, "delete")
 }
 
 // A backup that a destroy made longer ago than this is too old to go on from.

@@ -2,14 +2,14 @@ package draft
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -17,7 +17,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/order"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
@@ -31,20 +31,29 @@ type Basis struct {
 	Digests map[string]string
 	// Final says that no other resource has its turn before this one, so that what is missing now stays missing.
 	Final bool
+	// Found holds the faults that other checks have found.
+	Found        []validate.Fault
+	Waits        ready.Policy
+	SkipChecks   []validate.Check
+	ServerDryRun bool
 }
 
 type checker struct {
 	*Draft
 	Basis
 	// model has the chart's templated CRDs too.
-	model *model.Model
-	// updates holds the steps that change a live object, which they have seen whole.
-	updates map[object.Key]change.Step
+	model    *model.Model
+	timeline *timeline
+	chain    *admission.Chain
+	before   map[object.Key]object.Object
+	access   func() access.Rights
+	// alive holds a function for each object that isLive was asked about.
+	alive sync.Map
+	// missing names the APIs that objects need and nothing provides.
+	missing []string
 
-	mu       sync.Mutex
-	faults   []validate.Fault
-	warnings []string
-	hint     bool
+	mu     sync.Mutex
+	faults []validate.Fault
 }
 
 // Check looks for every reason why writing the draft would fail.
@@ -52,25 +61,81 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	if d.Record == nil {
 		return nil, nil
 	}
-	c := &checker{Draft: d, Basis: basis, model: d.model()}
+	c := &checker{Draft: d, Basis: basis, model: d.Model(), before: object.Index(basis.Before), faults: basis.Found}
+	c.chain = &admission.Chain{Server: validate.ServerOf(c.model.Version), APIs: c.model.APIs}
+	c.access = sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(basis.Before, d.Record.All())) })
 	size := make(chan error, 1)
 	go func() { size <- d.Record.Fit() }()
-	if err := c.gatherUpdates(ctx); err != nil {
+	folder, err := c.readFolder(ctx)
+	if err != nil {
 		return nil, err
 	}
+	c.timeline = c.newTimeline(c.model.View(ctx), folder)
 	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
 	c.brokenHooks()
 	c.unmatchedPatches()
 	c.refusals()
-	if err := c.contents(ctx); err != nil {
+	if err := c.writes(ctx); err != nil {
 		return nil, err
 	}
 	c.namespaces(ctx)
 	c.ordering(ctx)
 	if err := <-size; err != nil {
-		c.add(validate.Fault{Detail: err.Error()})
+		c.add(validate.Fault{Check: validate.Plan, Detail: err.Error()})
 	}
-	return c.verdict()
+	warnings, errs := validate.Sort(c.findings(), c.SkipChecks)
+	if len(errs) == 0 {
+		return warnings, context.Cause(ctx)
+	}
+	err = fmt.Errorf("the chart can't be applied:%s", report.Lines(errs))
+	if len(c.missing) > 0 && !slices.Contains(c.SkipChecks, validate.APIs) {
+		slices.Sort(c.missing)
+		return warnings, &MissingAPIs{Failure: err, APIs: slices.Compact(c.missing)}
+	}
+	return warnings, err
+}
+
+// writes judges each write of the update, and those that it leads to.
+func (c *checker) writes(ctx context.Context) error {
+	if len(c.Change.Steps()) > 0 {
+		// Each write asks for these, one after another.
+		_ = kube.Each(ctx, admission.Always(c.in.Release.Namespace), func(_ int, list object.Key) error {
+			_, err := c.timeline.view.List(list.GroupKind, list.Namespace)
+			return err
+		})
+	}
+	trials, err := c.contents(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.askServer(ctx, trials); err != nil {
+		return err
+	}
+	var webhooks []string
+	for _, t := range trials {
+		c.add(c.conclude(t, t.Faults)...)
+		if t.answered || t.hook != nil && !t.due {
+			continue
+		}
+		for _, policy := range t.Verdict.Unchecked {
+			c.unchecked("%s", policy)
+		}
+		for _, key := range t.Webhooks {
+			webhooks = append(webhooks, key.Name)
+		}
+	}
+	c.quotas(trials)
+	c.references(ctx, trials)
+	if slices.Sort(webhooks); len(webhooks) > 0 {
+		c.unchecked("what the admission webhooks of %s make of the chart's objects", strings.Join(slices.Compact(webhooks), ", "))
+	}
+	if unread := c.timeline.view.Unread(); len(unread) > 0 {
+		c.unchecked("admission and references, as far as they depend on what could not be read: %s", strings.Join(unread, ", "))
+	}
+	if opaque := c.timeline.view.Opaque(); len(opaque) > 0 && len(trials) > 0 {
+		c.unchecked("the namespaces, policies and quotas that %s may bring", report.Some(opaque, 3))
+	}
+	return nil
 }
 
 func (c *checker) add(faults ...validate.Fault) {
@@ -79,35 +144,34 @@ func (c *checker) add(faults ...validate.Fault) {
 	c.faults = append(c.faults, faults...)
 }
 
-func fault(o object.Object, format string, args ...any) validate.Fault {
-	return validate.Fault{Source: o.Source, Object: o.Key(), Detail: fmt.Sprintf(format, args...)}
+func fault(check validate.Check, o object.Object, format string, args ...any) validate.Fault {
+	return validate.Fault{Check: check, Source: o.Source, Object: o.Key(), Detail: fmt.Sprintf(format, args...)}
 }
 
-// gatherUpdates finds the live objects that the draft would change.
-func (c *checker) gatherUpdates(ctx context.Context) error {
-	c.updates = map[object.Key]change.Step{}
+// readFolder returns the steps that write crds/, planned by the whole of what they change.
+func (c *checker) readFolder(ctx context.Context) ([]change.Step, error) {
+	steps := change.With(c.folder, change.Create, change.Update)
 	if c.Change.Request.Offline {
-		return nil
+		return steps, nil
 	}
 	found, err := live.Whole(ctx, c.model.Cluster, c.fromFolder(change.Update))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	steps := slices.Clone(c.Change.Writes)
-	for _, step := range change.With(c.folder, change.Update) {
-		steps = append(steps, step.Replan(found[step.Key()]))
+	for i, step := range steps {
+		if step.Action == change.Update {
+			steps[i] = step.Replan(found[step.Key()])
+		}
 	}
-	for _, step := range steps {
+	for _, step := range c.Change.Writes {
 		if step.Live.Unread != nil {
 			found[step.Key()] = step.Live
-		} else if step.Action == change.Update && step.Live.Whole() != nil {
-			c.updates[step.Key()] = step
 		}
 	}
 	if unread := live.Unread(found); len(unread) > 0 {
 		c.unchecked("the owners and immutable fields of %s, which could not be read", report.Some(unread, 4))
 	}
-	return nil
+	return steps, nil
 }
 
 // brokenHooks reports the hooks that are no objects. As in Helm, that matters only once their event comes.
@@ -117,7 +181,7 @@ func (c *checker) brokenHooks() {
 		if !due && (object.Hook{Events: hook.Events}).IsTest() {
 			continue
 		}
-		c.add(validate.Fault{Warning: !due, Detail: fmt.Sprintf("%v, so that %s hook can't run", hook.Fault, strings.Join(hook.Events, ","))})
+		c.add(validate.Fault{Check: validate.Validation, Warning: !due, Detail: fmt.Sprintf("%v, so that %s hook can't run", hook.Fault, strings.Join(hook.Events, ","))})
 	}
 }
 
@@ -127,13 +191,12 @@ func (c *checker) unmatchedPatches() {
 		return
 	}
 	for _, name := range c.Record.Unmatched {
-		f := validate.Fault{Source: name, Detail: "it matches no rendered object or hook: correct its target, or remove it"}
+		f := validate.Fault{Check: validate.Patches, Source: name, Detail: "it matches no rendered object or hook: correct its target, or remove it"}
 		if len(c.Folder.Objects) > 0 {
 			f.Detail += " (crds/ is not rendered, and so never patched)"
 		}
 		if c.HasUnknowns() || len(c.lookups.Unanswered())+len(c.model.Incomplete()) > 0 && c.at.Preview {
-			f.Warning = true
-			f.Detail += " (unless that depends on what this preview doesn't know)"
+			f = f.Unless("that depends on what this preview doesn't know")
 		}
 		c.add(f)
 	}
@@ -146,7 +209,7 @@ func (c *checker) ordering(ctx context.Context) {
 	}
 	stages, err := order.Install(c.Record.Objects, c.Folder.Objects)
 	if err != nil {
-		c.add(validate.Fault{Detail: err.Error()})
+		c.add(validate.Fault{Check: validate.Plan, Detail: err.Error()})
 	}
 	if !c.at.Preview {
 		return
@@ -160,8 +223,9 @@ func (c *checker) ordering(ctx context.Context) {
 			if c.model.Offline() {
 				c.unchecked("whether %s exists, which a %s annotation names", key, order.DependsOn)
 			} else if head, err := c.model.Cluster.Head(ctx, key, ""); head == nil && err == nil {
-				c.warnings = append(c.warnings, fmt.Sprintf("%s, which a %s annotation names, is in neither the chart, a dependency nor the cluster. "+
-					"Unless skipAwait is set, the update waits half of its timeout for it, and then goes on", key, order.DependsOn))
+				c.add(validate.Fault{Check: validate.References, Warning: true, Detail: fmt.Sprintf(
+					"%s, which a %s annotation names, is in neither the chart, a dependency nor the cluster. "+
+						"Unless skipAwait is set, the update waits half of its timeout for it, and then goes on", key, order.DependsOn)})
 			}
 		}
 	}
@@ -172,7 +236,13 @@ func (c *checker) refusals() {
 		return
 	}
 	for _, step := range change.With(c.Change.Steps(), change.Refuse) {
-		c.add(fault(step.Declared, "%s", step.Reason))
+		c.add(fault(validate.Plan, step.Declared, "%s", step.Reason))
+	}
+	for _, s := range c.timeline.subjects {
+		// The update says so at the hook's turn.
+		if s.due && s.step.Action == change.Keep && s.step.Warn && c.at.Preview {
+			c.add(fault(validate.Plan, s.Object, "this hook is not written").Harmless(s.step.Reason))
+		}
 	}
 }
 
@@ -196,44 +266,9 @@ func (c *checker) namespaces(ctx context.Context) {
 	_ = kube.Each(ctx, names, func(_ int, name string) error {
 		key := object.Key{GroupKind: object.Namespace, Name: name}
 		if live, err := c.model.Cluster.Head(ctx, key, "v1"); live == nil && err == nil && !c.model.Will(ctx, key) {
-			c.add(validate.Fault{Warning: !c.Final, Detail: fmt.Sprintf(
+			c.add(validate.Fault{Check: validate.References, Warning: !c.Final, Detail: fmt.Sprintf(
 				"namespace %s doesn't exist: the update fails unless another resource creates it first, or createNamespace is set", name)})
 		}
 		return nil
 	})
-}
-
-// quotedValue matches the value at the start of a fault's detail.
-var quotedValue = regexp.MustCompile(`^([a-z ]+ )("[^"]*"|-?\d[\d.e+]*)`)
-
-func (c *checker) verdict() (warnings []string, err error) {
-	var errs []string
-	for _, f := range c.faults {
-		if c.Unknown.Whole(f.Object) || f.Path != "" && c.Unknown.HasLike(f.Object, f.Path) {
-			continue
-		}
-		if f.Path != "" && c.Masked.HasLike(f.Object, f.Path) {
-			f.Detail = quotedValue.ReplaceAllString(f.Detail, "${1}"+redact.Mask)
-		}
-		// A template that picks a stand-in apart tends to get nothing, whichever one it is.
-		if f.Missing && !f.Warning && c.HasUnknowns() {
-			f.Warning, f.Detail = true, f.Detail+" (unless it comes from an unknown input)"
-		}
-		if f.Warning {
-			warnings = append(warnings, f.String())
-		} else {
-			errs = append(errs, f.String())
-		}
-	}
-	slices.Sort(warnings)
-	warnings = append(warnings, c.warnings...)
-	slices.Sort(errs)
-	if errs = slices.Compact(errs); len(errs) == 0 {
-		return warnings, nil
-	}
-	text := fmt.Sprintf("the chart can't be applied:%s", report.Lines(errs))
-	if c.hint {
-		text += "\n" + Hint
-	}
-	return warnings, errors.New(text)
 }

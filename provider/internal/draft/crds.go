@@ -71,11 +71,11 @@ func (d *Draft) crds() []object.Object {
 	return object.OfKind(slices.Concat(d.maybe, d.Record.All()), object.CRD)
 }
 
-// model is the cluster as the chart's own objects will meet it.
-func (d *Draft) model() *model.Model { return d.at.Model.With(model.FromCRDs("the chart", d.crds())) }
+// Model is the cluster as the chart's own objects will meet it.
+func (d *Draft) Model() *model.Model { return d.at.Model.With(model.FromCRDs("the chart", d.crds())) }
 
 // APIs are those that the cluster will serve once the chart's CRDs are written.
-func (d *Draft) APIs() *kube.Catalog { return d.model().APIs }
+func (d *Draft) APIs() *kube.Catalog { return d.Model().APIs }
 
 // Schemas returns those of the custom kinds that the chart has objects of which may be recreated.
 func (d *Draft) Schemas(ctx context.Context) map[schema.GroupKind]*validate.Schema {
@@ -86,7 +86,7 @@ func (d *Draft) Schemas(ctx context.Context) map[schema.GroupKind]*validate.Sche
 		}
 		schemas[o.Kind()] = nil
 		// The checks report a CRD that can't be had.
-		if crd, _ := d.model().Definition(ctx, o.Kind()); crd != nil {
+		if crd, _ := d.Model().Definition(ctx, o.Kind()); crd != nil {
 			schemas[o.Kind()], _ = validate.NewSchema(crd)
 		}
 	}
@@ -131,9 +131,17 @@ func (d *Draft) Snapshot(ctx context.Context) model.Snapshot {
 		}
 	}
 	if d.Record != nil {
+		for _, hook := range slices.Concat(d.hooksOf("pre-"), d.hooksOf("post-")) {
+			if !hook.Runs() && !hook.Deletes(object.OnSuccess) {
+				snapshot.Add(hook.Unstructured)
+			}
+		}
 		for _, o := range d.Record.Objects {
 			snapshot.Add(d.in.Release.Stamp(o).Unstructured)
 		}
+	}
+	if d.in.Policy.CreateNamespace {
+		snapshot.AddHome(d.in.Release)
 	}
 	return snapshot
 }

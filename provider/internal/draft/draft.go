@@ -20,10 +20,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 )
 
-// Hint follows a failure that a missing dependency would explain.
-const Hint = "If another resource brings these CRDs, add it to this Chart's dependsOn. " +
-	"If they come from outside the stack, or an operator registers them, list them in expectedApis."
-
 // Input is what the user asks for.
 type Input struct {
 	Chart   *source.Chart
@@ -54,6 +50,8 @@ type Moment struct {
 
 // Draft is a rendered chart.
 type Draft struct {
+	// Moment is as it was given, without the chart's own CRDs.
+	Moment Moment
 	// Record is nil if a preview could not render the chart; Unchecked says why.
 	Record *release.Record
 	Folder change.Folder
@@ -83,7 +81,7 @@ type Draft struct {
 
 // Make renders the chart.
 func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
-	d := &Draft{in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
+	d := &Draft{Moment: at, in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
 	d.Derived = in.Values.secretParts()
 	report.Secrets(ctx).Add(d.Derived...)
 	if err := d.planFolder(ctx); err != nil {
@@ -175,25 +173,16 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", report.Some(unanswered, 4), text)
 	case d.at.Preview && len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
 		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", report.Some(incomplete, 4), text)
-	case needsAPIs || aboutCRDs.MatchString(text):
-		return fmt.Errorf("%s\n%s", text, Hint)
+	case needsAPIs:
+		return &MissingAPIs{Failure: errors.New(text), APIs: append(d.askedAPIs(ctx), d.lookups.MissedCRDs()...)}
+	case aboutCRDs.MatchString(text) || len(d.lookups.MissedCRDs()) > 0 && strings.Contains(text, "execution error"):
+		return &MissingAPIs{Failure: errors.New(text), APIs: d.lookups.MissedCRDs()}
 	case errors.Is(err, render.ErrKubeVersion) && d.at.Model.Offline():
 		return fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
 	default:
 		return errors.New(text)
 	}
 	return nil
-}
-
-// dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served.
-func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
-	if !strings.Contains(failure.Error(), "execution error") {
-		return false
-	}
-	_, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
-		options.APIVersions = append(options.APIVersions, chart.MentionedAPIs()...)
-	})
-	return err == nil || err.Error() != failure.Error()
 }
 
 // IsUncertain reports an object whose name or presence depends on an unknown input.

@@ -1,97 +1,198 @@
 package draft
 
 import (
-	"fmt"
+	"context"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
-// validate judges an object as it will be stored. Some faults are its own, and some hold only while the cluster is as it is.
-func (c *checker) validate(s subject, custom *validate.Schema, before *unstructured.Unstructured) []validate.Fault {
-	fresh := merge.Merge(merge.Input{Wanted: s.Object}).Object
-	next := fresh
-	var live *unstructured.Unstructured
-	if step, updated := c.updates[s.Key()]; updated && !change.IsHook(s) {
-		next, live = step.Merged().Object, step.Live.Whole()
+// trial is a write that the update leads to, with the verdict on it.
+type trial struct {
+	*subject
+	write admission.Write
+	admission.Verdict
+	// made is set for an object that the subject's controller makes.
+	made *made
+	// answered says that the API server has given its own verdict.
+	answered bool
+}
+
+// isIdleTest reports a hook that only `helm test` will run, in whatever the cluster is by then.
+func (s *subject) isIdleTest() bool { return s.hook != nil && !s.due && s.hook.IsTest() }
+
+// isWritten reports whether the update sends the object, or for a hook of another event whether that would.
+func (c *checker) isWritten(s *subject) bool {
+	switch {
+	case s.hook != nil && !s.due, s.step.Action == change.Refuse:
+		return true
+	case s.step.Action == change.Update && s.live() == nil:
+		return c.Digests[s.Key().ID()] != object.Digest(s.Object.Object)
 	}
+	return s.step.Writes()
+}
+
+// judge tries the write of an object, and those of the objects that its controller will make.
+func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema) []*trial {
+	if s.GetName() == "" && s.GetGenerateName() != "" {
+		c.add(fault(validate.Validation, s.Object, "it has the generateName %s and no name, which only a hook may: a release must find its objects again", s.GetGenerateName()))
+		return nil
+	}
+	t := &trial{subject: s, write: admission.Write{Object: s.next(), Old: s.live(), Schema: custom}}
+	t.write.Validate = func(next object.Object) []validate.Fault { return c.validate(s, custom, next) }
+	switch {
+	case !c.isWritten(s):
+		// It need not pass admission again, but a dependency may have changed its CRD under it.
+		if custom != nil {
+			c.add(c.conclude(t, t.write.Validate(t.write.Object))...)
+		}
+		return nil
+	case s.isIdleTest(), c.in.UnknownName:
+		c.add(c.conclude(t, t.write.Validate(t.write.Object))...)
+		return nil
+	}
+	t.Verdict = c.admit(ctx, s, t.write)
+	if slices.ContainsFunc(t.Faults, validate.Fault.Refuses) {
+		return []*trial{t}
+	}
+	return append(c.judgeMade(ctx, t), t)
+}
+
+// admit judges a write at its turn. A controller tries again, and so does the update for some objects of the manifest,
+// so for those a refusal is certain only if it still holds once the whole manifest is written.
+func (c *checker) admit(ctx context.Context, s *subject, w admission.Write) admission.Verdict {
+	first := c.chain.Judge(ctx, c.timeline.before(s.turn), w)
+	if s.hook != nil || !validate.Fails(first.Faults) && !c.timeline.changesAdmission(s.turn) {
+		return first
+	}
+	last := c.chain.Judge(ctx, c.timeline.before(c.timeline.waiting), w)
+	retried := w.From != nil || !object.BuiltIn(s.Kind().Group)
+	for i, f := range first.Faults {
+		if retried && !validate.Fails(last.Faults) {
+			first.Faults[i] = f.Unless("what the chart writes after it changes that")
+		}
+	}
+	if slices.ContainsFunc(first.Faults, validate.Fault.Refuses) {
+		return first
+	}
+	for _, f := range last.Faults {
+		if !f.Warning {
+			first.Faults = append(first.Faults, f.Harmless("not yet at its turn in this update, but from then on"))
+		}
+	}
+	if w.From != nil {
+		first.Charges = last.Charges
+	}
+	return first
+}
+
+// validate judges an object as it will be stored. Some faults are its own, and some hold only while the cluster is as it is.
+func (c *checker) validate(s *subject, custom *validate.Schema, next object.Object) []validate.Fault {
+	live := s.live()
 	switch {
 	case custom != nil:
-		return c.checkCustom(s, custom, next, live)
+		faults := c.checkCustom(s, custom, next, live)
+		for i := range faults {
+			faults[i].By = []object.Key{custom.CRD()}
+		}
+		return faults
 	case s.Kind() == object.CRD:
 		var faults []validate.Fault
 		// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
 		if c.at.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
-			faults = validate.CRD(fresh)
+			faults = validate.CRD(s.next())
 		}
 		return append(faults, c.checkCRDChange(s, next, live)...)
 	}
-	return append(validate.BuiltIn(fresh), c.unlessCured(s, s.Key(), c.withRemedy(s, validate.Immutable(next, before, live)))...)
-}
-
-func (c *checker) withRemedy(s subject, faults []validate.Fault) []validate.Fault {
+	faults := c.unlessKnown(s, next, c.chain.Server.Update(next, c.before[s.Key()].Unstructured, live))
 	for i, f := range faults {
-		if f.Immutable && !f.Warning {
-			faults[i].Detail += "; " + c.updates[s.Key()].Remedy()
+		if f.Check == validate.Immutable {
+			faults[i] = c.unlessCured(s, s.Key(), withRemedy(s, f))
 		}
 	}
 	return faults
 }
 
-func (c *checker) checkCRDChange(s subject, next object.Object, live *unstructured.Unstructured) []validate.Fault {
-	faults := c.unlessCured(s, s.Key(), validate.CRDChange(next, live))
+// unlessKnown makes warnings of the errors that a stand-in for another field may have caused.
+func (c *checker) unlessKnown(s *subject, next object.Object, faults []validate.Fault) []validate.Fault {
+	if !validate.Fails(faults) || !c.Unknown.Has(s.Key(), "") {
+		return faults
+	}
+	anyway := c.chain.Server.Update(c.Unknown.Omit(next), c.before[s.Key()].Unstructured, s.live())
 	for i, f := range faults {
-		if !f.Warning && slices.Contains(object.Keys(c.Folder.Objects), s.Key()) {
-			faults[i].Detail += ", or set crdPolicy.upgrade to never, which leaves crds/ alone as Helm does"
+		// One field may be the default of the next, as a Service's port is of its targetPort.
+		isFaultyNeighbour := func(other validate.Fault) bool {
+			return other.Refuses() && parentOf(other.Path) == parentOf(f.Path) && c.Unknown.HasLike(s.Key(), other.Path)
+		}
+		if !slices.ContainsFunc(anyway, f.Same) || slices.ContainsFunc(faults, isFaultyNeighbour) {
+			faults[i] = f.Unless(unknownInput)
 		}
 	}
 	return faults
 }
 
-func (c *checker) checkCustom(s subject, schema *validate.Schema, next object.Object, live *unstructured.Unstructured) []validate.Fault {
+func parentOf(path string) string { return path[:max(0, strings.LastIndex(path, "."))] }
+
+func withRemedy(s *subject, f validate.Fault) validate.Fault {
+	if !f.Warning && s.hook == nil {
+		f.Detail += "; " + s.step.Remedy()
+	}
+	return f
+}
+
+func (c *checker) checkCRDChange(s *subject, next object.Object, live *unstructured.Unstructured) []validate.Fault {
+	faults := validate.CRDChange(next, live)
+	for i, f := range faults {
+		if f = c.unlessCured(s, s.Key(), f); !f.Warning && slices.Contains(object.Keys(c.Folder.Objects), s.Key()) {
+			f.Detail += ", or set crdPolicy.upgrade to never, which leaves crds/ alone as Helm does"
+		}
+		faults[i] = f
+	}
+	return faults
+}
+
+func (c *checker) checkCustom(s *subject, schema *validate.Schema, next object.Object, live *unstructured.Unstructured) []validate.Fault {
 	faults := schema.Check(next, live)
 	if !validate.Fails(faults) {
 		return faults
 	}
-	if live != nil && !validate.Fails(schema.Check(s.Object, nil)) {
-		onlyAsUpdate := !validate.Fails(schema.Check(next, nil))
-		for i := range faults {
-			faults[i].Immutable = onlyAsUpdate
-		}
-		faults = c.unlessCured(s, s.Key(), c.withRemedy(s, faults))
-	}
-	if len(s.after) == 0 {
-		return faults
-	}
+	fromLive := live != nil && !validate.Fails(schema.Check(s.Object, nil))
+	onlyAsUpdate := fromLive && !validate.Fails(schema.Check(next, nil))
 	// The chart's own copy of the CRD is written after the pre hooks.
-	if _, templated := object.Index(c.Record.Objects)[schema.CRD()]; templated && !s.late {
-		return faults
-	}
-	ofMetadata := func(f validate.Fault) bool { return strings.HasPrefix(f.Path, "metadata") }
-	own := slices.DeleteFunc(slices.Clone(faults), func(f validate.Fault) bool { return !ofMetadata(f) })
-	return append(own, c.unlessCured(s, schema.CRD(), slices.DeleteFunc(faults, ofMetadata))...)
-}
-
-// unlessCured turns faults that come from a live object into warnings, if an earlier hook has the right to change that.
-func (c *checker) unlessCured(s subject, cause object.Key, faults []validate.Fault) []validate.Fault {
-	if len(faults) == 0 || len(s.after) == 0 {
-		return faults
-	}
-	api, _ := c.model.APIs.Nearest(cause.WithVersion(""))
-	rights := access.Of(slices.Concat(c.Before, c.Record.All()))
-	i := slices.IndexFunc(s.after, func(hook object.Hook) bool { return rights.MayChange(hook.Object, cause, api.Resource) })
-	for j := range faults {
-		if i >= 0 && !faults[j].Warning {
-			faults[j].Warning = true
-			faults[j].Detail += fmt.Sprintf(" (unless the hook %s changes or deletes %s first)", s.after[i].Key(), cause)
+	_, templated := object.Index(c.Record.Objects)[schema.CRD()]
+	for i, f := range faults {
+		if onlyAsUpdate && !f.Warning {
+			f.Check = validate.Immutable
+			f = withRemedy(s, f)
 		}
+		if fromLive {
+			f = c.unlessCured(s, s.Key(), f)
+		}
+		if (!templated || s.late) && !strings.HasPrefix(f.Path, "metadata") {
+			f = c.unlessCured(s, schema.CRD(), f)
+		}
+		faults[i] = f
 	}
 	return faults
+}
+
+// unlessCured makes a warning of a fault that comes from a live object, if an earlier hook has the right to change that.
+func (c *checker) unlessCured(s *subject, cause object.Key, f validate.Fault) validate.Fault {
+	return c.unlessChangedBy(s.after, cause, f)
+}
+
+func (c *checker) unlessChangedBy(hooks []object.Hook, cause object.Key, f validate.Fault) validate.Fault {
+	api, _ := c.model.APIs.Nearest(cause.WithVersion(""))
+	for _, hook := range hooks {
+		if !f.Warning && c.access().MayChange(hook.Object, cause, api.Resource) {
+			return f.Unless("the hook " + hook.Key().String() + " changes or deletes " + cause.String() + " first")
+		}
+	}
+	return f
 }

@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -21,6 +23,10 @@ type Forecast struct {
 	Incomplete bool
 	// Snapshot holds the objects, for the previews of dependents. It is nil if the chart was not rendered.
 	Snapshot model.Snapshot
+	// Unknown holds the fields of the Snapshot that stand in for unknown values.
+	Unknown diff.Fields
+	// Moment is when the chart was rendered. It has no model if it was not.
+	Moment draft.Moment
 	// Drops are the kinds whose CRDs the update deletes.
 	Drops []schema.GroupKind
 }
@@ -42,7 +48,8 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 	if unknowns {
 		f.CRDs, f.APIs = d.Provides()
 	}
-	f.Snapshot = d.Snapshot(ctx)
+	f.Moment = d.Moment
+	f.Snapshot, f.Unknown = d.Snapshot(ctx), d.Unknown
 	f.Incomplete = f.Incomplete || want.Draft.Values.UnknownLayer
 	f.LoadBalancers = nil
 	f.UnknownRevision = unknowns && t.Prior != nil
@@ -53,9 +60,6 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 		for _, crd := range object.OfKind(change.Objects(change.With(p.Change.Removals(), change.Delete)), object.CRD) {
 			f.Drops = append(f.Drops, object.DefinedKind(crd))
 		}
-	}
-	if t.Policy.CreateNamespace {
-		f.Snapshot.Add(t.Release.Home().Stub().Unstructured)
 	}
 	return f
 }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/rights"
 )
 
 // Proposal is a course with all that it needs. A preview prints it, and an update carries it out.
@@ -45,7 +47,10 @@ func (t *Task) Propose(ctx context.Context, want *Want, history release.History)
 	if _, err := t.Cluster.Rediscover(ctx); err != nil {
 		return nil, err
 	}
-	return p, t.prepare(ctx, want, p)
+	if err = t.prepare(ctx, want, p); err != nil {
+		p.Warn(ctx)
+	}
+	return p, err
 }
 
 // prepare chooses the course, and renders, plans and checks what that needs.
@@ -85,13 +90,22 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 		}
 	}
 	if p.Action == Keep && !want.RenderDecides {
-		return p.Change.Err()
+		return cmp.Or(p.Change.Err(), t.RequireRights(ctx, p.Change, p.preview))
 	}
 	return t.check(ctx, p)
 }
 
 func (t *Task) check(ctx context.Context, p *Proposal) (err error) {
 	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.rehearsal}
+	basis.Waits, basis.SkipChecks, basis.ServerDryRun = t.Waits, t.SkipChecks, t.ServerDryRun
+	if p.Action != Keep || len(p.Change.Steps()) > 0 {
+		request := rights.Request{Change: p.Change, Model: p.Draft.Model(), RecordVerbs: recordVerbs(p, t.MaxHistory), Preview: p.preview && !p.rehearsal}
+		var unchecked []string
+		if basis.Found, unchecked, err = t.checkRights(ctx, request); err != nil {
+			return err
+		}
+		p.Draft.Unchecked = append(p.Draft.Unchecked, unchecked...)
+	}
 	if good := p.LastGood(); good != nil {
 		basis.Before = good.Objects
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Task is one operation on one release.
@@ -30,6 +31,7 @@ type Task struct {
 	Destination string
 	// NamedCluster says that the user vouches for which cluster this is.
 	NamedCluster bool
+	ServerDryRun bool
 	Release      object.Release
 	Driver       string
 	Owner        Owner
@@ -48,6 +50,7 @@ type Settings struct {
 	Labels      map[string]string
 	MaxHistory  int
 	Exports     map[string]export.Query
+	SkipChecks  []validate.Check
 }
 
 // Owner is the Pulumi resource that a task acts for.

@@ -113,8 +113,8 @@ func servedAt(minor int, apiVersion string, example runtime.Object) bool {
 // newClusterObjects are what charts look up to learn whether a cluster is there at all.
 func newClusterObjects(kind schema.GroupVersionKind) []*unstructured.Unstructured {
 	names := map[schema.GroupKind][]string{
-		object.Namespace: {"default", "kube-node-lease", "kube-public", "kube-system"},
-		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}: {"admin", "cluster-admin", "edit", "view"},
+		object.Namespace:   {"default", "kube-node-lease", "kube-public", "kube-system"},
+		object.ClusterRole: {"admin", "cluster-admin", "edit", "view"},
 	}
 	var objects []*unstructured.Unstructured
 	for _, name := range names[kind.GroupKind()] {

@@ -58,6 +58,21 @@ func (c CRD) GroupKind() schema.GroupKind { return schema.GroupKind{Group: c.Gro
 // Key identifies the CRD itself.
 func (c CRD) Key() object.Key { return object.Key{GroupKind: object.CRD, Name: c.Name} }
 
+// Sketch returns a CRD with all that the summary has, for a template that looks it up.
+func (c CRD) Sketch() object.Object {
+	var versions []any
+	for _, version := range c.Versions {
+		versions = append(versions, map[string]any{"name": version, "served": true})
+	}
+	scope := "Cluster"
+	if c.Namespaced {
+		scope = "Namespaced"
+	}
+	crd := c.Key().Stub()
+	crd.Object["spec"] = map[string]any{"group": c.Group, "names": map[string]any{"kind": c.Kind}, "scope": scope, "versions": versions}
+	return crd
+}
+
 func (c CRD) apis() []kube.API {
 	plural := schema.ParseGroupResource(c.Name).Resource
 	var apis []kube.API

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -33,6 +34,8 @@ type Dependency struct {
 	Incomplete bool
 	// Objects gives its objects. It may be nil or give nil, and may be slow on its first call.
 	Objects func(context.Context) Snapshot
+	// Unknown holds the fields of those objects that are not known yet.
+	Unknown diff.Fields
 
 	decoded map[object.Key]object.Object
 }
@@ -44,6 +47,13 @@ type Snapshot map[object.Key][]byte
 func (s Snapshot) Add(u *unstructured.Unstructured) {
 	if data, err := json.Marshal(u.Object); err == nil {
 		s[object.KeyOf(u)] = data
+	}
+}
+
+// AddHome stores the namespace that createNamespace makes if it is missing, unless the chart has its own.
+func (s Snapshot) AddHome(release object.Release) {
+	if s[release.Home()] == nil {
+		s.Add(release.NewHome().Unstructured)
 	}
 }
 

@@ -25,6 +25,7 @@ type Lookups struct {
 	model      *Model
 	lenient    bool
 	unanswered map[string]bool
+	missedCRDs map[string]bool
 	// ReadSecrets says that a template was given a Secret's data.
 	ReadSecrets bool
 	// alter, if set, rewrites that data.
@@ -40,11 +41,14 @@ func (l *Lookups) Altering(alter func(string) string) *Lookups {
 
 // Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
 func (m *Model) Lookups(ctx context.Context, lenient bool) *Lookups {
-	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}}
+	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}, missedCRDs: map[string]bool{}}
 }
 
 // Unanswered names the lookups that no cluster answered.
 func (l *Lookups) Unanswered() []string { return slices.Sorted(maps.Keys(l.unanswered)) }
+
+// MissedCRDs names the CRDs that were looked up and not found.
+func (l *Lookups) MissedCRDs() []string { return slices.Sorted(maps.Keys(l.missedCRDs)) }
 
 // GetClientFor implements Helm's engine.ClientProvider.
 func (l *Lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
@@ -81,6 +85,9 @@ func (l lookup) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...st
 		found = existing
 	}
 	if found[key] == nil {
+		if key.GroupKind == object.CRD {
+			l.missedCRDs[name] = true
+		}
 		return nil, apierrors.NewNotFound(l.api.GVR().GroupResource(), name)
 	}
 	return l.handOver(found[key]), nil
@@ -160,7 +167,7 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	var objects []*unstructured.Unstructured
 	var err error
 	if !l.model.Offline() {
-		objects, err = l.read(key.Name)
+		objects, err = l.model.read(l.ctx, l.api.GroupVersionKind, l.namespace, key.Name)
 	}
 	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
 		l.unanswered[describe(key)] = true
@@ -171,25 +178,28 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	}
 	found := map[object.Key]*unstructured.Unstructured{}
 	for _, u := range objects {
-		found[object.KeyOf(u)] = u
+		if !l.model.dropsCRD(u) {
+			found[object.KeyOf(u)] = u
+		}
 	}
 	return found, nil
 }
 
-func (l lookup) read(name string) ([]*unstructured.Unstructured, error) {
-	api, served := l.model.Catalog.Find(l.api.GroupVersionKind)
-	if !served || api.Namespaced && l.namespace == "" && name != "" {
+// read asks the live cluster for one object, or with no name for all of a kind.
+func (m *Model) read(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) ([]*unstructured.Unstructured, error) {
+	api, served := m.Catalog.Find(kind)
+	if !served || api.Namespaced && namespace == "" && name != "" {
 		return nil, nil
 	}
-	resource := l.model.Cluster.Resource(api, l.namespace)
+	resource := m.Cluster.Resource(api, namespace)
 	if name != "" {
-		u, err := resource.Get(l.ctx, name, metav1.GetOptions{})
+		u, err := resource.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
 		}
 		return []*unstructured.Unstructured{u}, nil
 	}
-	list, err := resource.List(l.ctx, metav1.ListOptions{})
+	list, err := resource.List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -96,6 +96,14 @@ func (m *Model) Over(catalog *kube.Catalog) *Model {
 	return New(Live(m.Cluster, catalog), m.dependencies)
 }
 
+// dropsCRD reports a live CRD that a pending dependency deletes.
+func (m *Model) dropsCRD(u *unstructured.Unstructured) bool {
+	o := object.Object{Unstructured: u}
+	return o.Kind() == object.CRD && slices.ContainsFunc(m.dependencies, func(d Dependency) bool {
+		return m.overlays(&d) && slices.Contains(d.Drops, object.DefinedKind(o))
+	})
+}
+
 func (m *Model) overlays(d *Dependency) bool { return d.Pending || m.Offline() }
 
 // Offline reports whether there is no cluster behind the model.

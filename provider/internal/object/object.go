@@ -13,23 +13,34 @@ import (
 
 // Kinds that more than one package treats specially.
 var (
-	CRD               = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-	APIService        = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
-	MutatingWebhook   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
-	ValidatingWebhook = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
-	Namespace         = schema.GroupKind{Kind: "Namespace"}
-	Secret            = schema.GroupKind{Kind: "Secret"}
-	Service           = schema.GroupKind{Kind: "Service"}
-	Pod               = schema.GroupKind{Kind: "Pod"}
-	VolumeClaim       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-	Volume            = schema.GroupKind{Kind: "PersistentVolume"}
-	ConfigMap         = schema.GroupKind{Kind: "ConfigMap"}
-	ServiceAccount    = schema.GroupKind{Kind: "ServiceAccount"}
-	Job               = schema.GroupKind{Group: "batch", Kind: "Job"}
-	CronJob           = schema.GroupKind{Group: "batch", Kind: "CronJob"}
-	Deployment        = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	StatefulSet       = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	DaemonSet         = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	CRD                   = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	APIService            = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	MutatingWebhook       = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	ValidatingWebhook     = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	Namespace             = schema.GroupKind{Kind: "Namespace"}
+	Secret                = schema.GroupKind{Kind: "Secret"}
+	Service               = schema.GroupKind{Kind: "Service"}
+	Pod                   = schema.GroupKind{Kind: "Pod"}
+	VolumeClaim           = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	Volume                = schema.GroupKind{Kind: "PersistentVolume"}
+	ConfigMap             = schema.GroupKind{Kind: "ConfigMap"}
+	ServiceAccount        = schema.GroupKind{Kind: "ServiceAccount"}
+	LimitRange            = schema.GroupKind{Kind: "LimitRange"}
+	Quota                 = schema.GroupKind{Kind: "ResourceQuota"}
+	StorageClass          = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	PriorityClass         = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	RuntimeClass          = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	Role                  = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
+	ClusterRole           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
+	RoleBinding           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
+	ClusterRoleBinding    = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	ReplicaSet            = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	ReplicationController = schema.GroupKind{Kind: "ReplicationController"}
+	Job                   = schema.GroupKind{Group: "batch", Kind: "Job"}
+	CronJob               = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	Deployment            = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	StatefulSet           = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	DaemonSet             = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
 )
 
 // Object is one document of a chart, with the template that it came from.

@@ -47,6 +47,15 @@ func OwnerOf(o metav1.Object) (Release, bool) {
 // Home is the key of the release's namespace.
 func (r Release) Home() Key { return Key{GroupKind: Namespace, Name: r.Namespace} }
 
+// NewHome is the release's namespace as createNamespace makes it, in a form that lets a chart adopt it.
+func (r Release) NewHome() Object {
+	namespace := r.Home().Stub()
+	namespace.Source = "createNamespace"
+	namespace.SetLabels(map[string]string{"name": r.Namespace})
+	namespace.SetAnnotations(map[string]string{Adoptable: "true"})
+	return namespace
+}
+
 // Stamp returns o with Helm's ownership metadata.
 func (r Release) Stamp(o Object) Object {
 	o = o.withMetadata("labels", map[string]string{"app.kubernetes.io/managed-by": "Helm"})

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // PodSelector returns a workload's selector, or nil if it has no valid one.
@@ -22,15 +23,31 @@ func PodSelector(workload *unstructured.Unstructured) labels.Selector {
 	return selector
 }
 
+// TemplatePath returns where a built-in workload has the template of its pods, or nil for another kind.
+func TemplatePath(kind schema.GroupKind) []string {
+	switch kind {
+	case Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job:
+		return []string{"spec", "template"}
+	case CronJob:
+		return []string{"spec", "jobTemplate", "spec", "template"}
+	}
+	return nil
+}
+
+// podSpec also finds that of a custom workload which is laid out like a built-in one.
+func podSpec(o Object) map[string]any {
+	if template := Field[map[string]any](o.Object, "spec", "jobTemplate"); template != nil {
+		return Field[map[string]any](template, "spec", "template", "spec")
+	}
+	if o.Kind() == Pod {
+		return Field[map[string]any](o.Object, "spec")
+	}
+	return Field[map[string]any](o.Object, "spec", "template", "spec")
+}
+
 // PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
 func PodNeeds(o Object) []Key {
-	pod := Field[map[string]any](o.Object, "spec", "template", "spec")
-	if o.Kind() == Pod {
-		pod = Field[map[string]any](o.Object, "spec")
-	}
-	if template := Field[map[string]any](o.Object, "spec", "jobTemplate"); template != nil {
-		pod = Field[map[string]any](template, "spec", "template", "spec")
-	}
+	pod := podSpec(o)
 	var needs []Key
 	need := func(kind Key, reference map[string]any, field string) {
 		if kind.Name = Field[string](reference, field); kind.Name != "" && !Field[bool](reference, "optional") {
@@ -79,4 +96,32 @@ func HasFailed(content map[string]any) bool {
 // HasSucceeded reports a Job or a Pod that has run to its end.
 func HasSucceeded(content map[string]any) bool {
 	return Field[string](content, "status", "phase") == "Succeeded" || Condition(content, "Complete")["status"] == "True"
+}
+
+// Needs is PodNeeds with the classes that an object's pods and volume claims name.
+func Needs(o Object) []Key {
+	needs := PodNeeds(o)
+	class := func(kind schema.GroupKind, spec map[string]any, field string) {
+		if name := Field[string](spec, field); name != "" {
+			needs = append(needs, Key{GroupKind: kind, Name: name})
+		}
+	}
+	pod := podSpec(o)
+	class(PriorityClass, pod, "priorityClassName")
+	var claims []map[string]any
+	switch o.Kind() {
+	case VolumeClaim:
+		claims = append(claims, o.Object)
+	case StatefulSet:
+		claims = Items(o.Object, "spec", "volumeClaimTemplates")
+	}
+	for _, volume := range Items(pod, "volumes") {
+		claims = append(claims, Field[map[string]any](volume, "ephemeral", "volumeClaimTemplate"))
+	}
+	for _, claim := range claims {
+		if spec := Field[map[string]any](claim, "spec"); spec["volumeName"] == nil {
+			class(StorageClass, spec, "storageClassName")
+		}
+	}
+	return needs
 }

@@ -23,7 +23,7 @@ func builtIn(kind schema.GroupKind) Check {
 		return current(daemonSet)
 	case object.StatefulSet:
 		return current(statefulSet)
-	case schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}, schema.GroupKind{Kind: "ReplicationController"}:
+	case object.ReplicaSet, object.ReplicationController:
 		return current(replicaSet)
 	}
 	return nil

@@ -1,189 +1,97 @@
 package validate
 
 import (
-	"slices"
+	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/builtin"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-var specPath = field.NewPath("spec")
-
-// BuiltIn checks an object of one of Kubernetes' own kinds: its types, its metadata and the commonest mistakes in its
-// spec. It says nothing about a kind that it doesn't know, CustomResourceDefinition included; see CRD.
-func BuiltIn(o object.Object) []Fault {
-	typed := newBuiltIn(o.GroupVersionKind())
+// Typed returns an object of a built-in kind as the API server decodes it, with its defaults. It is nil for another kind,
+// CustomResourceDefinition included, and where a value has the wrong type. The faults are those of decoding.
+func Typed(o object.Object) (builtin.Object, []Fault) {
+	typed := builtin.New(o.GroupVersionKind())
 	if typed == nil {
-		return nil
+		return nil, nil
 	}
 	r := &report{of: o}
-	r.decode(nil, o.Object, typed)
-	// A value of the wrong type was left empty, and would be reported again as missing.
-	decoded := !r.failed()
-	if decoded || typed.GetName() != "" {
-		r.metadata(typed, nameRule(o.Kind()))
+	if r.decode(nil, o.Object, typed); r.failed() {
+		for i := range r.faults {
+			r.faults[i].Undecodable = !r.faults[i].Warning
+		}
+		return nil, r.sorted()
 	}
-	if decoded {
-		r.semantics(typed)
+	builtin.Default(typed)
+	return typed, r.sorted()
+}
+
+// BuiltIn checks an object of one of Kubernetes' own kinds as the API server does on create, if live is nil, or else on
+// update. o is the whole object as it is to be stored. It says nothing about a kind that Typed doesn't know.
+func (s Server) BuiltIn(o object.Object, live *unstructured.Unstructured) []Fault {
+	typed, faults := Typed(o)
+	if typed == nil {
+		return faults
+	}
+	if prefix := typed.GetGenerateName(); typed.GetName() == "" && prefix != "" {
+		typed.SetName(generatedName(prefix))
+	}
+	r := &report{of: o, faults: faults}
+	var verdict builtin.Verdict
+	var err error
+	if old := typedLive(o, live); old != nil {
+		verdict, err = builtin.Update(typed, old)
+	} else {
+		verdict, err = builtin.Create(typed)
+	}
+	if err != nil {
+		r.warn("", "not checked, since %v", err)
+	}
+	for _, err := range verdict.Errors {
+		r.add(s.weigh(r, err))
+	}
+	for _, warning := range verdict.Warnings {
+		r.add(fromWarning(warning))
+	}
+	if live != nil && r.failed() {
+		s.markImmutable(r, live)
 	}
 	return r.sorted()
 }
 
-// newBuiltIn returns an empty Go value for the kind, or nil.
-func newBuiltIn(kind schema.GroupVersionKind) metav1.Object {
-	if kind == object.APIService.WithVersion("v1") {
-		return &apiService{}
-	}
-	empty, err := scheme.Scheme.New(kind)
-	if err != nil {
+// typedLive is nil unless live is at the version of o.
+func typedLive(o object.Object, live *unstructured.Unstructured) builtin.Object {
+	if live == nil || live.GroupVersionKind() != o.GroupVersionKind() {
 		return nil
 	}
-	typed, _ := empty.(metav1.Object)
-	return typed
+	old, _ := Typed(object.Object{Unstructured: live})
+	return old
 }
 
-// apiService spares us a dependency on kube-aggregator.
-type apiService struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
+// internalPaths undoes the ways in which the server's paths differ from a manifest's.
+var internalPaths = strings.NewReplacer("template.labels", "template.metadata.labels", "template.annotations", "template.metadata.annotations")
 
-	Spec struct {
-		Service *struct {
-			Namespace string `json:"namespace"`
-			Name      string `json:"name"`
-			Port      int32  `json:"port"`
-		} `json:"service"`
-		Group                 string `json:"group"`
-		Version               string `json:"version"`
-		InsecureSkipTLSVerify bool   `json:"insecureSkipTLSVerify"`
-		CABundle              []byte `json:"caBundle"`
-		GroupPriorityMinimum  int32  `json:"groupPriorityMinimum"`
-		VersionPriority       int32  `json:"versionPriority"`
-	} `json:"spec"`
-	Status map[string]any `json:"status"`
+// weigh makes a warning of an error that this server may not share.
+func (s Server) weigh(r *report, err *field.Error) Fault {
+	f := r.translate(err)
+	f.Path = internalPaths.Replace(f.Path)
+	if r.of.Kind() == object.Job && f.Path == "spec.template.metadata.labels" && f.Value == r.of.GetName() {
+		// The server makes a label of a Job's name.
+		f.Path = "metadata.name"
+	}
+	if doubt := s.doubt(r.of.GroupVersionKind(), err); doubt != "" {
+		f = f.Unless(doubt)
+	}
+	return f
 }
 
-func (r *report) semantics(typed metav1.Object) {
-	switch o := typed.(type) {
-	case *appsv1.Deployment:
-		r.workload(o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template, nil)
-	case *appsv1.ReplicaSet:
-		r.workload(o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template, nil)
-	case *appsv1.DaemonSet:
-		r.workload(nil, o.Spec.Selector, &o.Spec.Template, nil)
-	case *appsv1.StatefulSet:
-		r.workload(o.Spec.Replicas, o.Spec.Selector, &o.Spec.Template, o.Spec.VolumeClaimTemplates)
-	case *batchv1.Job:
-		r.job(specPath, &o.Spec)
-		if o.Spec.ManualSelector == nil || !*o.Spec.ManualSelector {
-			r.nameLength(o.Name, 63) // It becomes a label of the Job's pods.
-		}
-	case *batchv1.CronJob:
-		r.job(specPath.Child("jobTemplate", "spec"), &o.Spec.JobTemplate.Spec)
-		r.nameLength(o.Name, 52)
-		r.schedule(specPath.Child("schedule"), o.Spec.Schedule)
-	case *corev1.PersistentVolumeClaim:
-		r.claim(&o.Spec)
-	case *corev1.Pod:
-		r.pod(specPath, &o.Spec, nil)
-	case *corev1.Service:
-		r.service(&o.Spec)
-	case *corev1.ConfigMap:
-		dataKeys(r, "data", o.Data)
-		dataKeys(r, "binaryData", o.BinaryData)
-	case *corev1.Secret:
-		dataKeys(r, "data", o.Data)
-		dataKeys(r, "stringData", o.StringData)
-	case *apiService:
-		if want := o.Spec.Version + "." + o.Spec.Group; o.Name != want {
-			r.fail("metadata.name", "must be %q, from spec.version and spec.group", want)
-		}
+// fromWarning reads a warning of the server's, which by convention starts with the field that it is about.
+func fromWarning(text string) Fault {
+	f := Fault{Detail: text, Warning: true, Echo: true}
+	if path, detail, cut := strings.Cut(text, ": "); cut && !strings.Contains(path, " ") {
+		f.Path, f.Detail = path, detail
 	}
-}
-
-func (r *report) nameLength(name string, limit int) {
-	if len(name) > limit {
-		r.fail("metadata.name", "must be no more than %d characters", limit)
-	}
-}
-
-func dataKeys[V any](r *report, name string, data map[string]V) {
-	for key := range data {
-		r.invalid(field.NewPath(name).Key(key), key, validation.IsConfigMapKey(key))
-	}
-}
-
-func (r *report) service(spec *corev1.ServiceSpec) {
-	oneOf(r, specPath.Child("type"), spec.Type, "ClusterIP", "ExternalName", "LoadBalancer", "NodePort")
-	if len(spec.Ports) == 0 && spec.ClusterIP == "" && len(spec.ClusterIPs) == 0 && spec.Type != corev1.ServiceTypeExternalName {
-		r.reject(field.Required(specPath.Child("ports"), ""))
-	}
-	names := map[string]bool{}
-	for i, port := range spec.Ports {
-		path := specPath.Child("ports").Index(i)
-		if port.Name != "" || len(spec.Ports) > 1 {
-			r.uniqueName(path.Child("name"), port.Name, names, validation.IsDNS1123Label)
-		}
-		r.port(path.Child("port"), port.Port)
-		oneOf(r, path.Child("protocol"), port.Protocol, "SCTP", "TCP", "UDP")
-		if target := port.TargetPort; target.StrVal != "" {
-			r.invalid(path.Child("targetPort"), target.StrVal, validation.IsValidPortName(target.StrVal))
-		} else if target.IntVal != 0 {
-			r.port(path.Child("targetPort"), target.IntVal)
-		}
-	}
-}
-
-// claim is not for a StatefulSet's claim templates, which older servers accept unchecked.
-func (r *report) claim(spec *corev1.PersistentVolumeClaimSpec) {
-	if len(spec.AccessModes) == 0 {
-		r.reject(field.Required(specPath.Child("accessModes"), ""))
-	}
-	for i, mode := range spec.AccessModes {
-		oneOf(r, specPath.Child("accessModes").Index(i), mode, "ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod")
-	}
-	if spec.Resources.Requests.Storage().Sign() <= 0 {
-		r.reject(field.Required(specPath.Child("resources", "requests", "storage"), "must be greater than zero"))
-	}
-}
-
-func (r *report) invalid(path *field.Path, value any, problems []string) {
-	for _, problem := range problems {
-		r.reject(field.Invalid(path, value, problem))
-	}
-}
-
-func (r *report) port(path *field.Path, port int32) {
-	if port == 0 {
-		r.reject(field.Required(path, ""))
-		return
-	}
-	r.invalid(path, port, validation.IsValidPortNum(int(port)))
-}
-
-func (r *report) uniqueName(path *field.Path, name string, seen map[string]bool, rule func(string) []string) {
-	switch {
-	case name == "":
-		r.reject(field.Required(path, ""))
-	case seen[name]:
-		r.reject(field.Duplicate(path, name))
-	default:
-		r.invalid(path, name, rule(name))
-	}
-	seen[name] = true
-}
-
-// oneOf checks an enumeration that has a default, so may be empty.
-func oneOf[T ~string](r *report, path *field.Path, value T, allowed ...T) {
-	if value != "" && !slices.Contains(allowed, value) {
-		r.reject(field.NotSupported(path, value, allowed))
-	}
+	return f
 }

@@ -24,7 +24,7 @@ var builtInCases = []twins{
 	{"string in a list", deployment, container + `env=[{name: A, value: "1"}]`, container + "env=[{name: A, value: 1}]", containerPath + "env[0].value"},
 	{"inlined struct", deployment, "spec.template.spec.volumes=[{name: v, configMap: {name: a}}]", "spec.template.spec.volumes=[{name: v, configMap: {name: 1}}]", "spec.template.spec.volumes[0].configMap.name"},
 	{"quantity", deployment, container + "resources.limits={cpu: 0.5}", container + "resources.limits={cpu: 1core}", containerPath + "resources.limits[cpu]"},
-	{"request over limit", deployment, container + "resources={requests: {cpu: 1}, limits: {cpu: 1000m}}", container + "resources={requests: {cpu: 2}, limits: {cpu: 1}}", containerPath + "resources.requests[cpu]"},
+	{"request over limit", deployment, container + "resources={requests: {cpu: 1}, limits: {cpu: 1000m}}", container + "resources={requests: {cpu: 2}, limits: {cpu: 1}}", containerPath + "resources.requests"},
 	{"selector", deployment, "spec.template.metadata.labels.more=b", "spec.template.metadata.labels.app=b", "spec.template.metadata.labels"},
 	{"empty selector", deployment, "spec.selector={matchExpressions: [{key: app, operator: Exists}]}", "spec.selector.matchLabels=null", "spec.selector"},
 	{"selector operator", deployment, "spec.selector.matchExpressions=[{key: app, operator: Exists}]", "spec.selector.matchExpressions=[{key: app, operator: exists}]", "spec.selector.matchExpressions[0].operator"},
@@ -32,14 +32,14 @@ var builtInCases = []twins{
 	{"schedule with seconds", cronJob, `spec.schedule="@every 90m"`, `spec.schedule="0 0 2 * * *"`, "spec.schedule"},
 	{"schedule out of range", cronJob, `spec.schedule="*/5 23 ? JAN MON-FRI"`, `spec.schedule="0 24 * * *"`, "spec.schedule"},
 	{"no access mode", volumeClaim, "spec.accessModes=[ReadWriteOncePod]", "spec.accessModes=null", "spec.accessModes"},
-	{"access mode", volumeClaim, "spec.accessModes=[ReadOnlyMany]", "spec.accessModes=[RWO]", "spec.accessModes[0]"},
-	{"claim size", volumeClaim, "spec.resources.requests.storage=1", "spec.resources.requests.storage=null", "spec.resources.requests.storage"},
+	{"access mode", volumeClaim, "spec.accessModes=[ReadOnlyMany]", "spec.accessModes=[RWO]", "spec.accessModes"},
+	{"claim size", volumeClaim, "spec.resources.requests.storage=1", "spec.resources.requests.storage=null", "spec.resources[storage]"},
 	{"image", deployment, container + "image=j", container + "image", containerPath + "image"},
 	{"container name", deployment, container + "name=d", container + "name=D", containerPath + "name"},
 	{"pull policy", deployment, container + "imagePullPolicy=Never", container + "imagePullPolicy=never", containerPath + "imagePullPolicy"},
 	{"container port", deployment, container + "ports=[{containerPort: 65535}]", container + "ports=[{containerPort: 65536}]", containerPath + "ports[0].containerPort"},
 	{"port name", deployment, container + "ports=[{containerPort: 1, name: http}]", container + "ports=[{containerPort: 1, name: much-too-long-a-name}]", containerPath + "ports[0].name"},
-	{"env source", deployment, container + "env=[{name: A, value: a}, {name: A, value: b}]", container + "env=[{name: A, value: a, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]", containerPath + "env[0]"},
+	{"env source", deployment, container + "env=[{name: A, value: a}, {name: A, value: b}]", container + "env=[{name: A, value: a, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]", containerPath + "env[0].valueFrom"},
 	{"mount", statefulSet, container + "volumeMounts=[{name: data, mountPath: /a}]", container + "volumeMounts=[{name: other, mountPath: /a}]", containerPath + "volumeMounts[0].name"},
 	{"restart policy", job, "spec.template.spec.restartPolicy=OnFailure", "spec.template.spec.restartPolicy", "spec.template.spec.restartPolicy"},
 	{"job name", job, "metadata.name=" + strings.Repeat("a", 63), "metadata.name=" + strings.Repeat("a", 64), "metadata.name"},
@@ -58,39 +58,45 @@ var builtInCases = []twins{
 	{"APIService", apiService, "spec.versionPriority=2", "spec.versionPriority=high", "spec.versionPriority"},
 }
 
+func onCreate(o object.Object) []validate.Fault { return validate.Server{}.BuiltIn(o, nil) }
+
 func TestBuiltInRefusesOnlyTheBrokenTwin(t *testing.T) {
 	t.Parallel()
 	for _, c := range builtInCases {
-		t.Run(c.name, func(t *testing.T) { c.verify(t, validate.BuiltIn) })
+		t.Run(c.name, func(t *testing.T) { c.verify(t, onCreate) })
 	}
 }
 
 func TestBuiltInReportsEveryFaultAtOnce(t *testing.T) {
 	t.Parallel()
-	faults := validate.BuiltIn(build(t, deployment, "spec.replicas=many", "spec.pause=true", container+"args=[a, 2]"))
+	faults := onCreate(build(t, deployment, "spec.replicas=many", "spec.pause=true", container+"args=[a, 2]"))
 	assert.Equal(t, []string{"spec.pause", "spec.replicas", containerPath + "args[1]"}, pathsOf(faults))
 	assert.True(t, faults[0].Warning)
-	assert.Equal(t, `templates/a.yaml: Deployment default/a: spec.replicas: must be an integer, not the string "many"`, faults[1].String())
+	assert.Equal(t, `templates/a.yaml: Deployment default/a: spec.replicas: must be an integer, not the string "many" [validation]`, faults[1].String())
 }
 
-func TestTimeZoneInAScheduleIsOnlyAWarning(t *testing.T) {
+func TestTheServersWarningsNameTheirField(t *testing.T) {
 	t.Parallel()
-	for _, schedule := range []string{"CRON_TZ=UTC 0 2 * * *", "TZ=UTC"} {
-		faults := validate.BuiltIn(build(t, cronJob, "spec.schedule="+schedule))
-		require.Len(t, faults, 1)
-		assert.True(t, faults[0].Warning)
+	for path, o := range map[string]object.Object{
+		containerPath + "env[1]": build(t, deployment, container+"env=[{name: A, value: a}, {name: A, value: b}]"),
+		"spec.ports[0].nodePort": build(t, service, "spec.type=NodePort; spec.ports.0.nodePort=80"),
+	} {
+		faults := onCreate(o)
+		assert.Equal(t, []string{path}, pathsOf(faults))
+		assert.Empty(t, errorsOf(faults))
 	}
+	assert.Empty(t, onCreate(build(t, service, "spec.type=NodePort; spec.ports.0.nodePort=30080")))
 }
 
 func TestBuiltInSaysNothingAboutOtherKinds(t *testing.T) {
 	t.Parallel()
-	assert.Empty(t, validate.BuiltIn(build(t, deployment, "spec.replicas=many", "apiVersion=apps/v9")))
+	assert.Empty(t, onCreate(build(t, deployment, "spec.replicas=many", "apiVersion=apps/v9")))
 }
 
 func TestOnlyAnAbsentValueIsMissing(t *testing.T) {
 	t.Parallel()
-	assert.True(t, validate.BuiltIn(build(t, deployment, container+"image"))[0].Missing)
-	assert.False(t, validate.BuiltIn(build(t, deployment, container+"image=1"))[0].Missing)
+	assert.True(t, onCreate(build(t, deployment, container+"image"))[0].Missing)
+	assert.False(t, onCreate(build(t, deployment, container+"image=1"))[0].Missing)
 	assert.True(t, schemaOf(t).Check(build(t, widget, "spec.size"), nil)[0].Missing)
 	assert.False(t, schemaOf(t).Check(build(t, widget, "spec.size=0"), nil)[0].Missing)
 }
@@ -98,8 +104,8 @@ func TestOnlyAnAbsentValueIsMissing(t *testing.T) {
 func TestFaultsQuoteValuesExceptFromSecrets(t *testing.T) {
 	t.Parallel()
 	for _, edit := range []string{"data.key=735911", "data=735911", "immutable=x735911", "metadata.labels.a=735911!"} {
-		assert.Contains(t, fmt.Sprint(validate.BuiltIn(build(t, configMap, edit))), "735911")
-		faults := validate.BuiltIn(build(t, secret, edit))
+		assert.Contains(t, fmt.Sprint(onCreate(build(t, configMap, edit))), "735911")
+		faults := onCreate(build(t, secret, edit))
 		require.NotEmpty(t, faults)
 		assert.NotContains(t, fmt.Sprint(faults), "735911")
 	}
@@ -108,7 +114,7 @@ func TestFaultsQuoteValuesExceptFromSecrets(t *testing.T) {
 func TestFaultsNeverQuotePartOfAValue(t *testing.T) {
 	t.Parallel()
 	for _, value := range []string{`"token\nline"`, "token" + strings.Repeat("x", 100)} {
-		assert.NotContains(t, fmt.Sprint(validate.BuiltIn(build(t, deployment, "spec.replicas="+value))), "token")
+		assert.NotContains(t, fmt.Sprint(onCreate(build(t, deployment, "spec.replicas="+value))), "token")
 	}
 }
 

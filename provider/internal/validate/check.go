@@ -15,7 +15,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -43,7 +42,7 @@ func (s *Schema) Check(o object.Object, live *unstructured.Unstructured) []Fault
 		if !s.namespaced {
 			meta.Namespace = ""
 		}
-		r.metadata(&meta, apivalidation.NameIsDNSSubdomain)
+		r.metadata(&meta)
 	}
 	c, err := v.compile()
 	if err != nil {
@@ -56,6 +55,21 @@ func (s *Schema) Check(o object.Object, live *unstructured.Unstructured) []Fault
 		r.faults = append(r.faults, c.checkUpdate(o, live)...)
 	}
 	return r.sorted()
+}
+
+// Defaulted returns a custom resource as admission sees it.
+func (s *Schema) Defaulted(o object.Object) object.Object {
+	v := s.versions[o.GroupVersionKind().Version]
+	if v == nil {
+		return o
+	}
+	c, err := v.compile()
+	if err != nil {
+		return o
+	}
+	content := clone(o.Object)
+	c.admit(&report{of: o}, content)
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
 func (c *compiled) checkUpdate(o object.Object, live *unstructured.Unstructured) []Fault {

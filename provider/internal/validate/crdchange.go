@@ -44,7 +44,7 @@ func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 			}
 		}
 	}
-	return r.sorted()
+	return Of(Immutable, r.sorted())
 }
 
 func versionsOf(crd map[string]any) map[string]map[string]any {

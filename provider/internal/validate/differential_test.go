@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,11 +20,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 	"github.com/helmchain/pulumi-helmchain/tests/testcluster"
@@ -110,16 +116,16 @@ func TestValidatorAgreesWithAPIServer(t *testing.T) {
 	t.Run("mutant built-ins", func(t *testing.T) {
 		for _, full := range fullBuiltIns {
 			forMutants(t, build(t, full[0], full[1]), func(o object.Object) error {
-				// We know only some of the server's rules for built-in kinds, but all of its types.
 				faults, err := s.faults(o, nil, nil), s.create(t, o)
-				if apierrors.IsInvalid(err) && len(errorsOf(faults)) == 0 {
-					t.Log("only the server refuses:", err)
+				if s.older && len(errorsOf(faults)) == 0 {
 					return err
 				}
 				return agree(t, o, faults, err)
 			})
 		}
 	})
+	t.Run("every kind", s.everyStoredKind)
+	t.Run("every field", s.everyField)
 }
 
 // forMutants fails unless the server accepts some mutants and refuses others, since agreeing on one side proves little.
@@ -190,12 +196,31 @@ func slotsOf(tree any, random *rand.Rand) (slots []func(any)) {
 type server struct {
 	client dynamic.Interface
 	schema *validate.Schema
+	apis   map[schema.GroupVersionKind]metav1.APIResource
+	rules  validate.Server
+	// older says that it may have rules which we lack.
+	older bool
 }
 
 func startServer(t *testing.T) server {
+	// The server's rules log what they find wrong with themselves.
+	klog.SetLogger(logr.Discard())
 	config := testcluster.New(t)
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	s := server{dynamic.NewForConfigOrDie(config), schemaOf(t)}
+	s := server{client: dynamic.NewForConfigOrDie(config), schema: schemaOf(t), apis: map[schema.GroupVersionKind]metav1.APIResource{}}
+	client := discovery.NewDiscoveryClientForConfigOrDie(config)
+	info, err := client.ServerVersion()
+	require.NoError(t, err)
+	s.rules, s.older = validate.ServerOf(*info), !strings.HasSuffix(info.GitVersion, model.LibraryVersion)
+	_, lists, err := client.ServerGroupsAndResources()
+	require.NoError(t, err)
+	for _, list := range lists {
+		for _, api := range list.APIResources {
+			if !strings.Contains(api.Name, "/") {
+				s.apis[schema.FromAPIVersionAndKind(list.GroupVersion, api.Kind)] = api
+			}
+		}
+	}
 	s.apply(t, build(t, widgets))
 	probe := build(t, widget)
 	require.Eventually(t, func() bool { return s.create(t, probe) == nil }, time.Minute, 50*time.Millisecond)
@@ -213,7 +238,7 @@ func (s server) faults(o object.Object, applied *object.Object, live *unstructur
 	case o.Kind() == object.CRD:
 		return append(validate.CRD(o), validate.CRDChange(next, live)...)
 	case object.BuiltIn(o.Kind().Group):
-		return append(validate.BuiltIn(o), validate.Immutable(next, before, live)...)
+		return s.rules.Update(next, before, live)
 	}
 	return s.schema.Check(next, live)
 }
@@ -224,6 +249,7 @@ func merged(o, applied object.Object, live *unstructured.Unstructured) object.Ob
 
 func (s server) resource(o object.Object) dynamic.ResourceInterface {
 	plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
+	plural.Resource = cmp.Or(s.apis[o.GroupVersionKind()].Name, plural.Resource)
 	return s.client.Resource(plural).Namespace(o.GetNamespace())
 }
 

@@ -30,7 +30,7 @@ func Duplicates(objects []object.Object, install bool) []Fault {
 		default:
 			r.warn("", "is also defined, differently, in %s; this last copy wins, and a new install would fail", first.Source)
 		}
-		faults = append(faults, r.faults...)
+		faults = append(faults, Of(Repeats, r.faults)...)
 	}
 	return faults
 }

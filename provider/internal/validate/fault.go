@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ import (
 
 // Fault is one thing wrong with one object.
 type Fault struct {
+	Check Check
 	// Source is the template that the object came from.
 	Source string
 	Object object.Key
@@ -29,10 +31,44 @@ type Fault struct {
 	Detail string
 	// Warning means that the object can still be written.
 	Warning bool
-	// Missing means that a required value is absent, so a mutating webhook may yet supply it.
+	// Missing means that a required value is absent.
 	Missing bool
-	// Immutable means that a new object could have the field as it is wanted.
-	Immutable bool
+	// Echo means that it is a warning which the API server gives again on the write.
+	Echo bool
+	// Value is the text at fault, of which Detail may quote parts.
+	Value string
+	// Causes lists the fields that lead to it, where Path is wider.
+	Causes []string
+	// By holds the other objects, such as a policy, that it follows from.
+	By []object.Key
+	// Doubtful means that it is a warning only because something unknown may prevent it.
+	Doubtful bool
+	// Undecodable means that the server refuses the object before any webhook or policy sees it.
+	Undecodable bool
+}
+
+// Refuses reports whether the server refuses the object, or may.
+func (f Fault) Refuses() bool { return !f.Warning || f.Doubtful }
+
+// Same reports whether two faults of an object say the same.
+func (f Fault) Same(other Fault) bool { return f.Path == other.Path && f.Detail == other.Detail }
+
+// Harmless makes a warning of a refusal that doesn't stop this update, and says why.
+func (f Fault) Harmless(why string) Fault {
+	if f.Refuses() {
+		f.Warning, f.Doubtful = true, false
+		f.Detail += " (" + why + ")"
+	}
+	return f
+}
+
+// Unless makes a warning of an error, which holds unless a condition does.
+func (f Fault) Unless(condition string) Fault {
+	if !f.Warning {
+		f.Warning, f.Doubtful = true, true
+		f.Detail += " (unless " + condition + ")"
+	}
+	return f
 }
 
 // Fails reports whether any of the faults is an error.
@@ -40,10 +76,10 @@ func Fails(faults []Fault) bool {
 	return slices.ContainsFunc(faults, func(f Fault) bool { return !f.Warning })
 }
 
-// String is "template: Kind namespace/name: field.path: detail", without the parts that are empty.
+// String is "template: Kind namespace/name: field.path: detail [check]", without the parts that are empty.
 func (f Fault) String() string {
 	parts := []string{f.Source, strings.TrimSpace(f.Object.String()), f.Path, f.Detail}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ") + " [" + string(f.Check) + "]"
 }
 
 // report collects the faults of one object.
@@ -54,6 +90,7 @@ type report struct {
 
 func (r *report) add(f Fault) {
 	f.Source, f.Object = r.of.Source, r.of.Key()
+	f.Check = cmp.Or(f.Check, Validation)
 	r.faults = append(r.faults, f)
 }
 
@@ -73,7 +110,10 @@ func (r *report) reject(errs ...*field.Error) {
 }
 
 func (r *report) translate(err *field.Error) Fault {
-	f := Fault{Path: err.Field, Missing: err.Type == field.ErrorTypeRequired}
+	f := Fault{Path: err.Field, Missing: err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeNotFound}
+	if v := reflect.ValueOf(err.BadValue); v.Kind() == reflect.String {
+		f.Value = v.String()
+	}
 	if f.Path == "<nil>" {
 		f.Path = ""
 	}
@@ -82,12 +122,22 @@ func (r *report) translate(err *field.Error) Fault {
 	case field.ErrorTypeInvalid, field.ErrorTypeNotSupported, field.ErrorTypeDuplicate, field.ErrorTypeNotFound:
 		f.Detail += r.quote(err.BadValue)
 	}
-	// OpenAPI messages repeat the path.
-	if detail := strings.TrimPrefix(err.Detail, err.Field+" in body "); detail != "" {
+	// OpenAPI messages repeat the path, and what follows the first line of a built-in rule's is a diff of values.
+	detail := strings.TrimPrefix(err.Detail, err.Field+" in body ")
+	if object.BuiltIn(r.of.Kind().Group) && r.of.Kind() != object.CRD {
+		detail, _, _ = strings.Cut(detail, "\n")
+	}
+	if r.of.Kind() == object.Secret {
+		// A parser's complaint quotes the character that it stopped at.
+		detail = quotedCharacter.ReplaceAllString(detail, "character")
+	}
+	if detail != "" {
 		f.Detail += ": " + detail
 	}
 	return f
 }
+
+var quotedCharacter = regexp.MustCompile(`character '(\\.|[^'])+'`)
 
 const longestQuote = 80
 
@@ -115,5 +165,5 @@ func (r *report) sorted() []Fault {
 	slices.SortFunc(r.faults, func(a, b Fault) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Detail, b.Detail))
 	})
-	return slices.Compact(r.faults)
+	return slices.CompactFunc(r.faults, Fault.Same)
 }

@@ -1,190 +1,94 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// Immutable reports the changes to a built-in object that the API server would refuse. applied is the object in the
-// previous manifest; if it is nil, fields that the chart no longer sets go unnoticed.
-func Immutable(o object.Object, applied, live *unstructured.Unstructured) []Fault {
-	if live == nil {
-		return nil
-	}
-	// Most kinds have no fixed fields, and need no decoding.
-	fields := fixedFields(o, live.Object)
-	if len(fields) == 0 {
-		return nil
-	}
-	u := update{report: &report{of: o}, next: canonical(o.Unstructured), applied: canonical(applied), live: canonical(live)}
-	if u.next == nil || u.live == nil {
-		return nil
-	}
-	for _, path := range fields {
-		u.fixed(path)
-	}
-	if o.Kind() == object.VolumeClaim {
-		u.claimSize()
-	}
-	return u.sorted()
-}
+const claimSize = "spec.resources.requests.storage"
 
-// fixedFields lists what cannot change in this update. A field that newer servers let change is left out.
-func fixedFields(o object.Object, live map[string]any) []string {
-	switch o.Kind().String() {
-	case "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps":
-		return []string{"spec.selector"}
-	case "StatefulSet.apps":
-		return []string{"spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"}
-	case "Job.batch":
-		return fixedJobFields(live)
-	case "Service":
-		return fixedServiceFields(o.Object, live)
-	case "PersistentVolumeClaim":
-		fields := []string{"spec.accessModes", "spec.selector", "spec.volumeMode", "spec.dataSource", "spec.dataSourceRef"}
-		return append(fields, alreadySet(live, "spec.storageClassName", "spec.volumeName")...)
-	case "PersistentVolume":
-		return []string{"spec.volumeMode", "spec.csi.driver", "spec.csi.volumeHandle", "spec.hostPath", "spec.local", "spec.nfs"}
-	case "Secret":
-		if live["immutable"] == true {
-			return []string{"type", "immutable", "data"}
+// markImmutable finds the faults of an update that a new object would not have.
+func (s Server) markImmutable(r *report, live *unstructured.Unstructured) {
+	anyway := s.BuiltIn(r.of, nil)
+	for i, f := range r.faults {
+		if f.Warning || slices.ContainsFunc(anyway, f.Same) {
+			continue
 		}
-		return []string{"type"}
-	case "ConfigMap":
-		if live["immutable"] == true {
-			return []string{"immutable", "data", "binaryData"}
+		f.Check, f.Missing = Immutable, false
+		if strings.HasSuffix(f.Detail, ": "+apivalidation.FieldImmutableErrorMsg) {
+			f.Detail = "cannot change once the object exists"
 		}
-	case "RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io":
-		return []string{"roleRef.kind", "roleRef.name"}
-	case "StorageClass.storage.k8s.io":
-		return []string{"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"}
-	case "CSIDriver.storage.k8s.io":
-		return []string{"spec.attachRequired", "spec.volumeLifecycleModes"}
-	case "VolumeAttributesClass.storage.k8s.io":
-		return []string{"driverName", "parameters"}
-	case "PriorityClass.scheduling.k8s.io":
-		return []string{"value", "preemptionPolicy"}
-	case "IngressClass.networking.k8s.io":
-		return []string{"spec.controller"}
-	case "RuntimeClass.node.k8s.io":
-		return []string{"handler"}
-	case "EndpointSlice.discovery.k8s.io":
-		return []string{"addressType"}
-	}
-	return nil
-}
-
-func fixedJobFields(live map[string]any) []string {
-	fields := []string{
-		"spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.successPolicy",
-		"spec.backoffLimitPerIndex", "spec.managedBy",
-	}
-	if text(live, "spec.completionMode") != "Indexed" {
-		fields = append(fields, "spec.completions")
-	}
-	// How much of a suspended Job's template may change depends on the server's version.
-	if at(live, "spec.suspend") != true {
-		fields = append(fields, "spec.template")
-	}
-	return fields
-}
-
-func fixedServiceFields(next, live map[string]any) []string {
-	var fields []string
-	nextType, liveType := text(next, "spec.type"), text(live, "spec.type")
-	// The server keeps an address that the chart stops setting.
-	if text(next, "spec.clusterIP") != "" && nextType != "ExternalName" && liveType != "ExternalName" {
-		fields = append(fields, "spec.clusterIP")
-	}
-	if nextType == "LoadBalancer" && liveType == "LoadBalancer" {
-		fields = append(fields, "spec.loadBalancerClass")
-	}
-	return fields
-}
-
-// alreadySet filters fields that may be set once.
-func alreadySet(live map[string]any, paths ...string) []string {
-	return slices.DeleteFunc(paths, func(path string) bool { return at(live, path) == nil })
-}
-
-// update holds the three forms of an object, each canonical.
-type update struct {
-	*report
-	next, applied, live map[string]any
-}
-
-func (u update) fixed(path string) {
-	// Admission webhooks rewrite pod templates and claims, so there a difference from live alone proves nothing.
-	c := comparison{rewritten: path == "spec.template" || path == "spec.volumeClaimTemplates" || u.of.Kind() == object.VolumeClaim}
-	name := path[strings.LastIndex(path, ".")+1:]
-	c.compare(field.NewPath(path), name, at(u.next, path), at(u.applied, path), at(u.live, path))
-	if len(c.changed) == 0 {
-		return
-	}
-	f := Fault{Path: c.changed[0], Detail: "cannot change once the object exists", Immutable: true}
-	if len(c.changed) > 1 {
-		f.Path = path
-		f.Detail += " (changed: " + summarise(c.changed) + ")"
-	}
-	u.add(f)
-}
-
-func (u update) claimSize() {
-	const path = "spec.resources.requests.storage"
-	size, err := resource.ParseQuantity(text(u.next, path))
-	current, liveErr := resource.ParseQuantity(text(u.live, path))
-	if err != nil || liveErr != nil || size.Cmp(current) >= 0 {
-		// Growing a claim that is not bound is refused too, but it may be bound by the time that we write.
-		return
-	}
-	// A request may fall, to recover from a failed expansion, while it stays above the volume's real size.
-	if capacity, err := resource.ParseQuantity(text(u.live, "status.capacity.storage")); err != nil || size.Cmp(capacity) <= 0 {
-		u.fail(path, "cannot shrink from %s to %s", &current, &size)
+		if f.Path == claimSize {
+			size := func(u *unstructured.Unstructured) any { return at(u.Object, claimSize) }
+			f.Detail = fmt.Sprintf("cannot shrink from %v to %v", size(live), size(r.of.Unstructured))
+		}
+		// The server names a whole spec or template where one field has changed.
+		switch changed := changedUnder(f.Path, r.of, live); {
+		case len(changed) == 1:
+			f.Path = changed[0]
+		case len(changed) > 1:
+			f.Detail += " (changed: " + summarise(changed) + ")"
+			f.Causes = changed
+		}
+		r.faults[i] = f
 	}
 }
 
-// canonical passes an object through its Go type, which drops unknown fields and nulls as the server does. It returns nil
-// for an object that can't be decoded, which BuiltIn reports.
-func canonical(u *unstructured.Unstructured) map[string]any {
-	if u == nil {
-		return nil
+func changedUnder(path string, next object.Object, live *unstructured.Unstructured) (paths []string) {
+	for _, change := range diff.Compare(Defaulted(object.Object{Unstructured: live}), Defaulted(next)) {
+		if rest, under := strings.CutPrefix(change.Path, path); under && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+			paths = append(paths, change.Path)
+		}
 	}
-	typed := newBuiltIn(u.GroupVersionKind())
+	return paths
+}
+
+// Defaulted returns an object as admission sees it. One that Typed can't decode is returned as it is.
+func Defaulted(o object.Object) object.Object {
+	typed, _ := Typed(object.AsStored(o))
 	if typed == nil {
-		return nil
-	}
-	r := &report{of: object.Object{Unstructured: u}}
-	if r.decode(nil, u.Object, typed); r.failed() {
-		return nil
-	}
-	typed.SetManagedFields(nil)
-	switch typed := typed.(type) {
-	case *corev1.Secret:
-		if typed.Data == nil {
-			typed.Data = map[string][]byte{}
-		}
-		for key, value := range typed.StringData {
-			typed.Data[key] = []byte(value)
-		}
-	case *appsv1.StatefulSet:
-		for i := range typed.Spec.VolumeClaimTemplates {
-			claim := &typed.Spec.VolumeClaimTemplates[i]
-			claim.TypeMeta, claim.Status = metav1.TypeMeta{}, corev1.PersistentVolumeClaimStatus{}
-		}
+		return o
 	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	if err != nil {
-		return nil
+		return o
 	}
-	return content
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
+// Update is BuiltIn for an object that an earlier manifest had as applied, which may be nil.
+//
+// Admission webhooks rewrite pod templates and claims, and may do so again. So there, a difference from live that the
+// chart has not caused is only a warning.
+func (s Server) Update(next object.Object, applied, live *unstructured.Unstructured) []Fault {
+	faults := s.BuiltIn(next, live)
+	rewritten := slices.Contains([]string{object.Job.Kind, object.StatefulSet.Kind, object.VolumeClaim.Kind, object.Pod.Kind}, next.GetKind())
+	if applied == nil || !rewritten || !Frozen(faults) {
+		return faults
+	}
+	unrewritten := merge.Merge(merge.Input{Wanted: object.Object{Unstructured: applied}, Live: live}).Unstructured
+	if Frozen(s.BuiltIn(next, unrewritten)) {
+		return faults
+	}
+	for i, f := range faults {
+		// A claim is made larger by hand, or by an operator, and then stays so.
+		if f.Check == Immutable && f.Path != claimSize {
+			faults[i] = f.Unless("whatever changed it in the cluster changes it again")
+		}
+	}
+	return faults
+}
+
+// Frozen reports whether an update is refused for a field that a new object could have.
+func Frozen(faults []Fault) bool {
+	return slices.ContainsFunc(faults, func(f Fault) bool { return f.Check == Immutable && !f.Warning })
 }

@@ -119,6 +119,8 @@ type chartArgs struct {
 	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
+	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	SkipChecks []Check `pulumi:"skipChecks"`
 	// Leave out the chart's `crds/` folders. Default: `false`.
 	SkipCrds *bool `pulumi:"skipCrds"`
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
@@ -199,6 +201,8 @@ type ChartArgs struct {
 	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
+	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	SkipChecks CheckArrayInput
 	// Leave out the chart's `crds/` folders. Default: `false`.
 	SkipCrds pulumi.BoolPtrInput
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.

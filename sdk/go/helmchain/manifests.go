@@ -109,6 +109,8 @@ type manifestsArgs struct {
 	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
+	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	SkipChecks []Check `pulumi:"skipChecks"`
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership *bool `pulumi:"takeOwnership"`
 	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
@@ -173,6 +175,8 @@ type ManifestsArgs struct {
 	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
+	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	SkipChecks CheckArrayInput
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership pulumi.BoolPtrInput
 	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.

@@ -60,6 +60,10 @@ type providerArgs struct {
 	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
+	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+	ServerDryRun *bool `pulumi:"serverDryRun"`
+	// Checks whose errors are only warnings, in every Chart. Default: none.
+	SkipChecks []Check `pulumi:"skipChecks"`
 	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 	WatchComponents *bool `pulumi:"watchComponents"`
 }
@@ -90,6 +94,10 @@ type ProviderArgs struct {
 	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput
+	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+	ServerDryRun pulumi.BoolPtrInput
+	// Checks whose errors are only warnings, in every Chart. Default: none.
+	SkipChecks CheckArrayInput
 	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 	WatchComponents pulumi.BoolPtrInput
 }

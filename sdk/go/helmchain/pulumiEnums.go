@@ -10,6 +10,252 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+// A check that a preview and an update make before anything is written.
+type Check string
+
+const (
+	// The cluster will serve each object's kind.
+	CheckApis = Check("apis")
+	// Each object passes the API server's rules, or its CRD's.
+	CheckValidation = Check("validation")
+	// No update changes a field that can't change.
+	CheckImmutable = Check("immutable")
+	// No object is defined twice.
+	CheckDuplicates = Check("duplicates")
+	// Each pod meets its namespace's Pod Security level.
+	CheckPodSecurity = Check("podSecurity")
+	// No ValidatingAdmissionPolicy or MutatingAdmissionPolicy refuses a write.
+	CheckAdmissionPolicy = Check("admissionPolicy")
+	// Each pod and volume claim is within its namespace's LimitRanges.
+	CheckLimitRange = Check("limitRange")
+	// Each object can fit its namespace's ResourceQuotas.
+	CheckQuota = Check("quota")
+	// What the objects need exists: their namespaces, accounts, configuration, claims and classes.
+	CheckReferences = Check("references")
+	// The credentials may do all that the change needs.
+	CheckRights = Check("rights")
+	// The API server accepts a dry run of each write.
+	CheckServerDryRun = Check("serverDryRun")
+	// Each patch matches an object.
+	CheckPatches = Check("patches")
+	// The chart depends on each Chart whose APIs it uses.
+	CheckDependencies = Check("dependencies")
+)
+
+func (Check) ElementType() reflect.Type {
+	return reflect.TypeOf((*Check)(nil)).Elem()
+}
+
+func (e Check) ToCheckOutput() CheckOutput {
+	return pulumi.ToOutput(e).(CheckOutput)
+}
+
+func (e Check) ToCheckOutputWithContext(ctx context.Context) CheckOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(CheckOutput)
+}
+
+func (e Check) ToCheckPtrOutput() CheckPtrOutput {
+	return e.ToCheckPtrOutputWithContext(context.Background())
+}
+
+func (e Check) ToCheckPtrOutputWithContext(ctx context.Context) CheckPtrOutput {
+	return Check(e).ToCheckOutputWithContext(ctx).ToCheckPtrOutputWithContext(ctx)
+}
+
+func (e Check) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Check) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Check) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e Check) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type CheckOutput struct{ *pulumi.OutputState }
+
+func (CheckOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Check)(nil)).Elem()
+}
+
+func (o CheckOutput) ToCheckOutput() CheckOutput {
+	return o
+}
+
+func (o CheckOutput) ToCheckOutputWithContext(ctx context.Context) CheckOutput {
+	return o
+}
+
+func (o CheckOutput) ToCheckPtrOutput() CheckPtrOutput {
+	return o.ToCheckPtrOutputWithContext(context.Background())
+}
+
+func (o CheckOutput) ToCheckPtrOutputWithContext(ctx context.Context) CheckPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Check) *Check {
+		return &v
+	}).(CheckPtrOutput)
+}
+
+func (o CheckOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o CheckOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Check) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o CheckOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o CheckOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Check) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type CheckPtrOutput struct{ *pulumi.OutputState }
+
+func (CheckPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Check)(nil)).Elem()
+}
+
+func (o CheckPtrOutput) ToCheckPtrOutput() CheckPtrOutput {
+	return o
+}
+
+func (o CheckPtrOutput) ToCheckPtrOutputWithContext(ctx context.Context) CheckPtrOutput {
+	return o
+}
+
+func (o CheckPtrOutput) Elem() CheckOutput {
+	return o.ApplyT(func(v *Check) Check {
+		if v != nil {
+			return *v
+		}
+		var ret Check
+		return ret
+	}).(CheckOutput)
+}
+
+func (o CheckPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o CheckPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *Check) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// CheckInput is an input type that accepts values of the Check enum
+// A concrete instance of `CheckInput` can be one of the following:
+//
+//	CheckApis
+//	CheckValidation
+//	CheckImmutable
+//	CheckDuplicates
+//	CheckPodSecurity
+//	CheckAdmissionPolicy
+//	CheckLimitRange
+//	CheckQuota
+//	CheckReferences
+//	CheckRights
+//	CheckServerDryRun
+//	CheckPatches
+//	CheckDependencies
+type CheckInput interface {
+	pulumi.Input
+
+	ToCheckOutput() CheckOutput
+	ToCheckOutputWithContext(context.Context) CheckOutput
+}
+
+var checkPtrType = reflect.TypeOf((**Check)(nil)).Elem()
+
+type CheckPtrInput interface {
+	pulumi.Input
+
+	ToCheckPtrOutput() CheckPtrOutput
+	ToCheckPtrOutputWithContext(context.Context) CheckPtrOutput
+}
+
+type checkPtr string
+
+func CheckPtr(v string) CheckPtrInput {
+	return (*checkPtr)(&v)
+}
+
+func (*checkPtr) ElementType() reflect.Type {
+	return checkPtrType
+}
+
+func (in *checkPtr) ToCheckPtrOutput() CheckPtrOutput {
+	return pulumi.ToOutput(in).(CheckPtrOutput)
+}
+
+func (in *checkPtr) ToCheckPtrOutputWithContext(ctx context.Context) CheckPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(CheckPtrOutput)
+}
+
+// CheckArrayInput is an input type that accepts CheckArray and CheckArrayOutput values.
+// You can construct a concrete instance of `CheckArrayInput` via:
+//
+//	CheckArray{ CheckArgs{...} }
+type CheckArrayInput interface {
+	pulumi.Input
+
+	ToCheckArrayOutput() CheckArrayOutput
+	ToCheckArrayOutputWithContext(context.Context) CheckArrayOutput
+}
+
+type CheckArray []Check
+
+func (CheckArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Check)(nil)).Elem()
+}
+
+func (i CheckArray) ToCheckArrayOutput() CheckArrayOutput {
+	return i.ToCheckArrayOutputWithContext(context.Background())
+}
+
+func (i CheckArray) ToCheckArrayOutputWithContext(ctx context.Context) CheckArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(CheckArrayOutput)
+}
+
+type CheckArrayOutput struct{ *pulumi.OutputState }
+
+func (CheckArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Check)(nil)).Elem()
+}
+
+func (o CheckArrayOutput) ToCheckArrayOutput() CheckArrayOutput {
+	return o
+}
+
+func (o CheckArrayOutput) ToCheckArrayOutputWithContext(ctx context.Context) CheckArrayOutput {
+	return o
+}
+
+func (o CheckArrayOutput) Index(i pulumi.IntInput) CheckOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Check {
+		return vs[0].([]Check)[vs[1].(int)]
+	}).(CheckOutput)
+}
+
 // When a CRD is deleted, and its instances with it.
 type CrdDelete string
 
@@ -860,6 +1106,9 @@ func (in *readinessCheckPtr) ToReadinessCheckPtrOutputWithContext(ctx context.Co
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*CheckInput)(nil)).Elem(), Check("apis"))
+	pulumi.RegisterInputType(reflect.TypeOf((*CheckPtrInput)(nil)).Elem(), Check("apis"))
+	pulumi.RegisterInputType(reflect.TypeOf((*CheckArrayInput)(nil)).Elem(), CheckArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdDeleteInput)(nil)).Elem(), CrdDelete("unused"))
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdDeletePtrInput)(nil)).Elem(), CrdDelete("unused"))
 	pulumi.RegisterInputType(reflect.TypeOf((*CrdUpgradeInput)(nil)).Elem(), CrdUpgrade("safe"))
@@ -870,6 +1119,9 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*PreviewModePtrInput)(nil)).Elem(), PreviewMode("auto"))
 	pulumi.RegisterInputType(reflect.TypeOf((*ReadinessCheckInput)(nil)).Elem(), ReadinessCheck("kstatus"))
 	pulumi.RegisterInputType(reflect.TypeOf((*ReadinessCheckPtrInput)(nil)).Elem(), ReadinessCheck("kstatus"))
+	pulumi.RegisterOutputType(CheckOutput{})
+	pulumi.RegisterOutputType(CheckPtrOutput{})
+	pulumi.RegisterOutputType(CheckArrayOutput{})
 	pulumi.RegisterOutputType(CrdDeleteOutput{})
 	pulumi.RegisterOutputType(CrdDeletePtrOutput{})
 	pulumi.RegisterOutputType(CrdUpgradeOutput{})

@@ -143,6 +143,28 @@ Object.defineProperty(exports, "qps", {
 });
 
 /**
+ * Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+ */
+export declare const serverDryRun: boolean | undefined;
+Object.defineProperty(exports, "serverDryRun", {
+    get() {
+        return __config.getObject<boolean>("serverDryRun");
+    },
+    enumerable: true,
+});
+
+/**
+ * Checks whose errors are only warnings, in every Chart. Default: none.
+ */
+export declare const skipChecks: enums.Check[] | undefined;
+Object.defineProperty(exports, "skipChecks", {
+    get() {
+        return __config.getObject<enums.Check[]>("skipChecks");
+    },
+    enumerable: true,
+});
+
+/**
  * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
  */
 export declare const watchComponents: boolean | undefined;

@@ -7,12 +7,72 @@ import pulumi
 from enum import Enum
 
 __all__ = [
+    'Check',
     'CrdDelete',
     'CrdUpgrade',
     'Driver',
     'PreviewMode',
     'ReadinessCheck',
 ]
+
+
+@pulumi.type_token("helmchain:index:Check")
+class Check(_builtins.str, Enum):
+    """
+    A check that a preview and an update make before anything is written.
+    """
+    APIS = "apis"
+    """
+    The cluster will serve each object's kind.
+    """
+    VALIDATION = "validation"
+    """
+    Each object passes the API server's rules, or its CRD's.
+    """
+    IMMUTABLE = "immutable"
+    """
+    No update changes a field that can't change.
+    """
+    DUPLICATES = "duplicates"
+    """
+    No object is defined twice.
+    """
+    POD_SECURITY = "podSecurity"
+    """
+    Each pod meets its namespace's Pod Security level.
+    """
+    ADMISSION_POLICY = "admissionPolicy"
+    """
+    No ValidatingAdmissionPolicy or MutatingAdmissionPolicy refuses a write.
+    """
+    LIMIT_RANGE = "limitRange"
+    """
+    Each pod and volume claim is within its namespace's LimitRanges.
+    """
+    QUOTA = "quota"
+    """
+    Each object can fit its namespace's ResourceQuotas.
+    """
+    REFERENCES = "references"
+    """
+    What the objects need exists: their namespaces, accounts, configuration, claims and classes.
+    """
+    RIGHTS = "rights"
+    """
+    The credentials may do all that the change needs.
+    """
+    SERVER_DRY_RUN = "serverDryRun"
+    """
+    The API server accepts a dry run of each write.
+    """
+    PATCHES = "patches"
+    """
+    Each patch matches an object.
+    """
+    DEPENDENCIES = "dependencies"
+    """
+    The chart depends on each Chart whose APIs it uses.
+    """
 
 
 @pulumi.type_token("helmchain:index:CrdDelete")

@@ -32,6 +32,8 @@ class ProviderArgs:
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a Provider resource.
@@ -48,6 +50,8 @@ class ProviderArgs:
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         if api_versions is not None:
@@ -74,6 +78,10 @@ class ProviderArgs:
             pulumi.set(__self__, "protect_data", protect_data)
         if qps is not None:
             pulumi.set(__self__, "qps", qps)
+        if server_dry_run is not None:
+            pulumi.set(__self__, "server_dry_run", server_dry_run)
+        if skip_checks is not None:
+            pulumi.set(__self__, "skip_checks", skip_checks)
         if watch_components is not None:
             pulumi.set(__self__, "watch_components", watch_components)
 
@@ -222,6 +230,30 @@ class ProviderArgs:
         pulumi.set(self, "qps", value)
 
     @_builtins.property
+    @pulumi.getter(name="serverDryRun")
+    def server_dry_run(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+        """
+        return pulumi.get(self, "server_dry_run")
+
+    @server_dry_run.setter
+    def server_dry_run(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "server_dry_run", value)
+
+    @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
+        """
+        Checks whose errors are only warnings, in every Chart. Default: none.
+        """
+        return pulumi.get(self, "skip_checks")
+
+    @skip_checks.setter
+    def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
+        pulumi.set(self, "skip_checks", value)
+
+    @_builtins.property
     @pulumi.getter(name="watchComponents")
     def watch_components(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -252,6 +284,8 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
@@ -271,6 +305,8 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         ...
@@ -309,6 +345,8 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -331,6 +369,8 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["preview_mode"] = preview_mode
             __props__.__dict__["protect_data"] = pulumi.Output.from_input(protect_data).apply(pulumi.runtime.to_json) if protect_data is not None else None
             __props__.__dict__["qps"] = pulumi.Output.from_input(qps).apply(pulumi.runtime.to_json) if qps is not None else None
+            __props__.__dict__["server_dry_run"] = pulumi.Output.from_input(server_dry_run).apply(pulumi.runtime.to_json) if server_dry_run is not None else None
+            __props__.__dict__["skip_checks"] = pulumi.Output.from_input(skip_checks).apply(pulumi.runtime.to_json) if skip_checks is not None else None
             __props__.__dict__["watch_components"] = pulumi.Output.from_input(watch_components).apply(pulumi.runtime.to_json) if watch_components is not None else None
         super(Provider, __self__).__init__(
             'helmchain',

@@ -52,6 +52,7 @@ class ReleaseArgs:
                  repository_opts: pulumi.Input[Optional['RepositoryOptsArgs']] = None,
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
@@ -93,6 +94,7 @@ class ReleaseArgs:
         :param pulumi.Input['RepositoryOptsArgs'] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
@@ -161,6 +163,8 @@ class ReleaseArgs:
             pulumi.set(__self__, "run_tests", run_tests)
         if skip_await is not None:
             pulumi.set(__self__, "skip_await", skip_await)
+        if skip_checks is not None:
+            pulumi.set(__self__, "skip_checks", skip_checks)
         if skip_crds is not None:
             pulumi.set(__self__, "skip_crds", skip_crds)
         if take_ownership is not None:
@@ -539,6 +543,18 @@ class ReleaseArgs:
         pulumi.set(self, "skip_await", value)
 
     @_builtins.property
+    @pulumi.getter(name="skipChecks")
+    def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
+        """
+        Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        """
+        return pulumi.get(self, "skip_checks")
+
+    @skip_checks.setter
+    def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
+        pulumi.set(self, "skip_checks", value)
+
+    @_builtins.property
     @pulumi.getter(name="skipCrds")
     def skip_crds(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -671,6 +687,7 @@ class Release(pulumi.CustomResource):
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
@@ -715,6 +732,7 @@ class Release(pulumi.CustomResource):
         :param pulumi.Input[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
@@ -778,6 +796,7 @@ class Release(pulumi.CustomResource):
                  repository_opts: pulumi.Input[Optional[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']]] = None,
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
+                 skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
@@ -827,6 +846,7 @@ class Release(pulumi.CustomResource):
             __props__.__dict__["repository_opts"] = repository_opts
             __props__.__dict__["run_tests"] = run_tests
             __props__.__dict__["skip_await"] = skip_await
+            __props__.__dict__["skip_checks"] = skip_checks
             __props__.__dict__["skip_crds"] = skip_crds
             __props__.__dict__["take_ownership"] = take_ownership
             __props__.__dict__["timeout"] = timeout

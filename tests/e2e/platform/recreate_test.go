@@ -51,6 +51,7 @@ func TestRecreateGetsPastAnImmutableField(t *testing.T) {
 
 func TestOnlyTheServerMayKnowOfTheFieldOrOfAFaultInTheNewObject(t *testing.T) {
 	k, s := start(t)
+	s.Config("helmchain:skipChecks", `["validation", "immutable"]`)
 	s.Templates("app", `{apiVersion: v1, kind: Pod, metadata: {name: lone}, spec: {containers: [{name: main, image: app, args: ["{{ .Values.word }}"]}]}}`,
 		e2e.InPod(withImage(e2e.Job("seed", "{}", "")), "dnsPolicy: {{ .Values.dns }}"))
 	program := func(values, more string) {
@@ -61,8 +62,8 @@ func TestOnlyTheServerMayKnowOfTheFieldOrOfAFaultInTheNewObject(t *testing.T) {
 	job := uid(t, k, "Job", "seed")
 
 	program("word: b, image: one, dns: Default", "")
-	assert.Contains(t, s.Fails("up", "--skip-preview"), "list the object in `recreate`")
-	// That policy needs a dnsConfig, by a rule that only the server has.
+	assert.Regexp(t, "(?s)applying Pod.*list the object in `recreate`", s.Fails("up", "--skip-preview"))
+	// That policy needs a dnsConfig.
 	program("word: b, image: two, dns: None", "recreate: [{kind: Pod}, {kind: Job}]")
 	assert.Regexp(t, `(?s)it was not recreated, since the new object would be refused.*dnsConfig`, s.Fails("up", "--skip-preview"))
 	assert.Equal(t, job, uid(t, k, "Job", "seed"))
@@ -186,6 +187,7 @@ func TestAKilledUpdateGoesOnReplacingPodsInTurn(t *testing.T) {
 
 func TestAStatefulSetThatCannotBeDeletedKeepsItsPods(t *testing.T) {
 	k, s, program := database(t)
+	s.Config("helmchain:skipChecks", `["rights"]`)
 	k.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: ` + k.Namespace + `}, rules: [
   {apiGroups: ["", coordination.k8s.io], resources: ["*"], verbs: ["*"]},
   {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch]}]}`)
@@ -195,7 +197,7 @@ func TestAStatefulSetThatCannotBeDeletedKeepsItsPods(t *testing.T) {
 	s.Up("--skip-preview")
 
 	program("label: new, size: 1Gi, claims: [data]")
-	assert.Contains(t, s.Fails("up", "--skip-preview"), `cannot delete resource "statefulsets"`)
+	assert.Contains(t, s.Fails("up", "--skip-preview"), `is forbidden`)
 	assert.Len(t, k.List("Pod", "app=old"), 2)
 }
 

@@ -76,7 +76,9 @@ func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
 	kubeconfig, user := documentedAccount(t, k)
 	d := previewAs(kubeconfig, user)
 	assertLine(t, d.infos("app"), "spec.size: 1 => 2")
-	assert.NotContains(t, d.messages("", ""), "not checked")
+	for _, name := range []string{"app", "fresh"} {
+		assert.Equal(t, "the rights that the update needs, since these credentials can't deploy", strings.TrimSpace(d.unchecked(name)))
+	}
 	assert.Empty(t, slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool { return r.Code != 403 }))
 }
 

@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,7 +68,7 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	assertLine(t, d.unchecked("guarded"), "the whole chart", "unknown inputs")
 	assertLine(t, d.unchecked("unknown-file"), "unknown inputs")
 	assertLine(t, d.unchecked("unknown-chart"), "the whole chart")
-	assert.Empty(t, d.unchecked("user"))
+	assert.Equal(t, "the namespaces, policies and quotas that guarded may bring", strings.TrimSpace(d.unchecked("user")))
 	s.Up("--skip-preview", "--plan", "plan.json")
 	at := field(t, k, "widgets."+group, "own", "spec", "at")
 	assert.Regexp(t, `^\d{4}-`, at)

@@ -54,7 +54,7 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		}
 		assertLine(t, found, "app/templates/untyped.yaml: CustomResourceDefinition widgets.untyped.", "properties[size].type")
 		assertLine(t, found, "app/templates/web.yaml: Deployment "+k.Namespace+"/web: spec.replicas:")
-		assertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "five cron fields")
+		assertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "above maximum")
 	}
 	program(t, s, resources...)
 	assertFaults(fails(t, s).errors("app"), "dependency", "folder", "template", "cluster")
@@ -110,7 +110,7 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 		s.Write("app/templates/second.yaml", e2e.ConfigMap("twice", "{a: two}"))
 		d := fails(t, s)
 		found := d.errors("app")
-		assertLine(t, found, "app/templates/web.yaml", "spec.selector.matchLabels[app]: cannot change")
+		assertLine(t, found, "app/templates/web.yaml", "spec.selector.matchLabels.app: cannot change")
 		assertLine(t, found, "app/templates/retired.yaml", "policy/v1beta1", "policy/v1")
 		assertLine(t, found, "ConfigMap "+k.Namespace+"/theirs", k.Namespace+"/other")
 		assertLine(t, d.warnings("app"), "app/templates/second.yaml", "ConfigMap "+k.Namespace+"/twice", "app/templates/first.yaml")

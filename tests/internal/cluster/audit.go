@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -38,8 +39,14 @@ type Target struct {
 
 // IsWrite reports whether the request tried to change something, even as a dry run.
 func (r Request) IsWrite() bool {
-	return !slices.Contains([]string{"get", "head", "list", "watch"}, r.Verb)
+	return !slices.Contains([]string{"get", "head", "list", "watch"}, r.Verb) && !r.IsReview()
 }
+
+// IsReview reports a question about the caller's own rights or identity, which is a POST that stores nothing.
+func (r Request) IsReview() bool { return strings.HasPrefix(r.Object.Resource, "selfsubject") }
+
+// IsDryRun reports a write that asked for nothing to be stored.
+func (r Request) IsDryRun() bool { return strings.Contains(r.URI, "dryRun=All") }
 
 // Audit returns the answered requests of all the kubeconfigs that the cluster has handed out, oldest first.
 func (c *Cluster) Audit() ([]Request, error) {

@@ -71,6 +71,16 @@ func GetQps(ctx *pulumi.Context) float64 {
 	return config.GetFloat64(ctx, "helmchain:qps")
 }
 
+// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+func GetServerDryRun(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "helmchain:serverDryRun")
+}
+
+// Checks whose errors are only warnings, in every Chart. Default: none.
+func GetSkipChecks(ctx *pulumi.Context) string {
+	return config.Get(ctx, "helmchain:skipChecks")
+}
+
 // Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 func GetWatchComponents(ctx *pulumi.Context) bool {
 	return config.GetBool(ctx, "helmchain:watchComponents")

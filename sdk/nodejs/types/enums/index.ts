@@ -2,6 +2,66 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 
+export const Check = {
+    /**
+     * The cluster will serve each object's kind.
+     */
+    Apis: "apis",
+    /**
+     * Each object passes the API server's rules, or its CRD's.
+     */
+    Validation: "validation",
+    /**
+     * No update changes a field that can't change.
+     */
+    Immutable: "immutable",
+    /**
+     * No object is defined twice.
+     */
+    Duplicates: "duplicates",
+    /**
+     * Each pod meets its namespace's Pod Security level.
+     */
+    PodSecurity: "podSecurity",
+    /**
+     * No ValidatingAdmissionPolicy or MutatingAdmissionPolicy refuses a write.
+     */
+    AdmissionPolicy: "admissionPolicy",
+    /**
+     * Each pod and volume claim is within its namespace's LimitRanges.
+     */
+    LimitRange: "limitRange",
+    /**
+     * Each object can fit its namespace's ResourceQuotas.
+     */
+    Quota: "quota",
+    /**
+     * What the objects need exists: their namespaces, accounts, configuration, claims and classes.
+     */
+    References: "references",
+    /**
+     * The credentials may do all that the change needs.
+     */
+    Rights: "rights",
+    /**
+     * The API server accepts a dry run of each write.
+     */
+    ServerDryRun: "serverDryRun",
+    /**
+     * Each patch matches an object.
+     */
+    Patches: "patches",
+    /**
+     * The chart depends on each Chart whose APIs it uses.
+     */
+    Dependencies: "dependencies",
+} as const;
+
+/**
+ * A check that a preview and an update make before anything is written.
+ */
+export type Check = (typeof Check)[keyof typeof Check];
+
 export const CrdDelete = {
     /**
      * A templated CRD that has no instances left. `crds/` is kept.

@@ -75,6 +75,16 @@ qps: Optional[float]
 The most requests per second that the provider sends to a cluster. Default: `500`.
 """
 
+serverDryRun: Optional[bool]
+"""
+Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+"""
+
+skipChecks: Optional[str]
+"""
+Checks whose errors are only warnings, in every Chart. Default: none.
+"""
+
 watchComponents: Optional[bool]
 """
 Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.

@@ -106,6 +106,20 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get_float('qps')
 
     @_builtins.property
+    def server_dry_run(self) -> Optional[bool]:
+        """
+        Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
+        """
+        return __config__.get_bool('serverDryRun')
+
+    @_builtins.property
+    def skip_checks(self) -> Optional[str]:
+        """
+        Checks whose errors are only warnings, in every Chart. Default: none.
+        """
+        return __config__.get('skipChecks')
+
+    @_builtins.property
     def watch_components(self) -> Optional[bool]:
         """
         Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.

@@ -1,0 +1,104 @@
+package draft
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// MissingAPIs is a failure that a missing dependency would explain.
+type MissingAPIs struct {
+	Failure error
+	// APIs names what the chart asked for: "group/version", "group/version/Kind", or a CRD that it looked up.
+	APIs []string
+	// Bringers says which Charts of the program have them.
+	Bringers []string
+}
+
+func (m *MissingAPIs) Error() string {
+	lines := []string{m.Failure.Error()}
+	if len(m.APIs) > 0 {
+		lines = append(lines, fmt.Sprintf("The chart asks for %s, which the cluster won't have at its turn.", report.Some(m.APIs, 8)))
+	}
+	return strings.Join(append(append(lines, m.Bringers...), "If another resource brings these CRDs, add it to this Chart's dependsOn. "+
+		"If they come from outside the stack, or an operator registers them, list them in expectedApis."), "\n")
+}
+
+// failureWith renders with more APIs, and returns the text of the failure, or nothing.
+func (d *Draft) failureWith(ctx context.Context, apis []string) string {
+	if _, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) {
+		options.APIVersions = append(options.APIVersions, apis...)
+	}); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// unserved returns the APIs that the templates name and the model lacks.
+func (d *Draft) unserved() []string {
+	chart, err := d.in.prepare(d.variant)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(chart.MentionedAPIs(), d.at.Model.APIs.Serves)
+}
+
+// dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served.
+func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
+	return strings.Contains(failure.Error(), "execution error") && d.failureWith(ctx, d.unserved()) != failure.Error()
+}
+
+// askedAPIs narrows the APIs that the templates name to those that make the difference: by whole groups, and then one by one.
+func (d *Draft) askedAPIs(ctx context.Context) []string {
+	asked := d.unserved()
+	best := d.failureWith(ctx, asked)
+	for _, unit := range []func(string) string{func(name string) string { return kube.ParseAPI(name).Group }, strings.Clone} {
+		tried := map[string]bool{}
+		for _, name := range asked {
+			if tried[unit(name)] {
+				continue
+			}
+			tried[unit(name)] = true
+			fewer := slices.DeleteFunc(slices.Clone(asked), func(other string) bool { return unit(other) == unit(name) })
+			if len(fewer) > 0 && d.failureWith(ctx, fewer) == best {
+				asked = fewer
+			}
+		}
+	}
+	return asked
+}
+
+// Mentions reports whether any of the chart's files has one of the texts. It only spares renders that could show nothing.
+func (in Input) Mentions(texts []string) bool {
+	return slices.ContainsFunc(in.Chart.Texts(), func(file []byte) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(file, []byte(text)) })
+	})
+}
+
+// Differs reports whether the chart renders differently in two models, or in only one of them.
+func Differs(ctx context.Context, in Input, at Moment, a, b *model.Model) bool {
+	quiet := report.Muted(ctx)
+	var drafts [2]*Draft
+	var errs [2]error
+	for i, m := range []*model.Model{a, b} {
+		at.Model = m
+		d := &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
+		if in.Values.HasUnknowns() {
+			d.variant.standIn = standIns[0]
+		}
+		if errs[i] = d.planFolder(quiet); errs[i] == nil {
+			d.lookups = d.at.Model.Lookups(quiet, true)
+			d.Record, errs[i] = d.render(quiet, d.variant, nil)
+		}
+		drafts[i] = d
+	}
+	differs := (errs[0] == nil) != (errs[1] == nil) || errs[0] == nil && !drafts[0].Matches(quiet, drafts[1].Record)
+	return differs && ctx.Err() == nil
+}

@@ -1,0 +1,166 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+)
+
+// program is what this process has seen of the program's Charts, for the advice about dependencies.
+type program struct {
+	mu sync.Mutex
+	// waiting holds the inputs of those that have not had their turn.
+	waiting   map[resource.URN]*inputs
+	previewed []previewed
+}
+
+// previewed is a Chart that this preview has rendered.
+type previewed struct {
+	name    string
+	cluster string
+	links   []*chain.Link
+	input   draft.Input
+	moment  draft.Moment
+}
+
+func (p *program) locked(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.waiting == nil {
+		p.waiting = map[resource.URN]*inputs{}
+	}
+	do()
+}
+
+// offer tells the run what a Chart brings, by the outputs of its Release.
+func (h *provider) offer(urn resource.URN, outputs property.Map) {
+	var provided provides
+	recode(known(outputs.Get("provides")), &provided)
+	if !outputs.Get("provides").IsMap() {
+		return
+	}
+	n, link := h.note(urn), h.releaseLink(urn, outputs, provided)
+	if link.Digest != "" && !link.Secret {
+		offer := chain.Offer{
+			Name: urn.Name(), Release: link.Release, Cluster: link.Cluster, CRDs: provided.CRDs, APIs: provided.APIs, Installed: n.previous != nil,
+		}
+		for _, dependency := range chain.Closure(n.links) {
+			offer.After = append(offer.After, dependency.Release)
+		}
+		h.run.Offer(offer)
+	}
+	h.program.locked(func() { delete(h.program.waiting, urn) })
+}
+
+// nameBringers adds to a failure for want of APIs which Charts of the program have them.
+func (r *resourceCall) nameBringers(ctx context.Context, task *lifecycle.Task, failure error) {
+	var missing *draft.MissingAPIs
+	if !errors.As(failure, &missing) || len(missing.APIs) == 0 {
+		return
+	}
+	offers := append(r.foreseeOffers(ctx, task.Cluster, missing.APIs), r.h.run.Offers()...)
+	for _, offer := range chain.Strangers(offers, task.Release, chain.Fingerprint(r.connection.Server()), r.note.links) {
+		if brought := slices.DeleteFunc(slices.Clone(missing.APIs), func(name string) bool { return !offer.Brings(name) }); len(brought) > 0 {
+			missing.Bringers = append(missing.Bringers, fmt.Sprintf("Chart %s of this program brings %s: add it to dependsOn.", offer.Name, report.Some(brought, 8)))
+		}
+	}
+	slices.Sort(missing.Bringers)
+	missing.Bringers = slices.Compact(missing.Bringers)
+}
+
+// foreseeOffers renders the Charts that have not had their turn, since the run ends with the failure.
+func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, apis []string) (offers []chain.Offer) {
+	h, quiet := r.h, report.Muted(ctx)
+	var waiting map[resource.URN]*inputs
+	h.program.locked(func() { waiting = maps.Clone(h.program.waiting) })
+	delete(waiting, r.urn)
+	base, err := chain.Surroundings{Cluster: cluster, Offline: h.config.Offline}.Base(ctx)
+	if err != nil {
+		return nil
+	}
+	groups := make([]string, len(apis))
+	for i, name := range apis {
+		// A CRD, which is named by its plural and its group, has the group alone in its spec.
+		if group, _, versioned := strings.Cut(name, "/"); versioned {
+			groups[i] = group
+		} else {
+			_, groups[i], _ = strings.Cut(name, ".")
+		}
+	}
+	for urn, in := range waiting {
+		values, err := in.values()
+		chart, _ := h.fetch(quiet, in)
+		if err != nil || chart == nil || in.Kubeconfig != r.in.Kubeconfig {
+			continue
+		}
+		input := in.draft(chart, values)
+		if !input.Mentions(groups) && input.Declared.Digest() == "" {
+			continue
+		}
+		// One that fails to render still has its crds/.
+		if d, _ := draft.Make(quiet, input, draft.Moment{Model: model.New(base, nil), Revision: 1, Operation: change.Install, Preview: true}); d != nil {
+			offer := chain.Offer{Name: urn.Name()}
+			offer.CRDs, offer.APIs = d.Provides()
+			offers = append(offers, offer)
+		}
+	}
+	return offers
+}
+
+// reportRaces warns of each Chart that renders differently with the APIs of one that it doesn't depend on. It runs as the
+// engine closes the plugin, when the whole program has been seen.
+func (h *provider) reportRaces(ctx context.Context) {
+	var charts []previewed
+	h.program.locked(func() { charts = h.program.previewed })
+	offers := h.run.Offers()
+	var mu sync.Mutex
+	unchecked := map[string]bool{}
+	for _, chart := range charts {
+		unchecked[chart.name] = true
+	}
+	reading, cancel := context.WithTimeout(ctx, readingTime)
+	defer cancel()
+	_ = kube.Each(reading, charts, func(_ int, chart previewed) error {
+		for _, offer := range chain.Strangers(offers, chart.input.Release, chart.cluster, chart.links) {
+			if chart.races(reading, offer) {
+				report.Warn(ctx, "%s", validate.Fault{Check: validate.Dependencies, Detail: fmt.Sprintf(
+					"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
+						"On a new cluster the result depends on which comes first: add it to dependsOn", chart.name, offer.Name, report.Some(offer.Groups(), 3))})
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if reading.Err() == nil {
+			delete(unchecked, chart.name)
+		}
+		return nil
+	})
+	if len(unchecked) > 0 {
+		report.Info(ctx, "not checked: whether %s would render differently with the APIs of other Charts, for lack of time",
+			report.Some(slices.Sorted(maps.Keys(unchecked)), 5))
+	}
+}
+
+func (p previewed) races(ctx context.Context, offer chain.Offer) bool {
+	if slices.Contains(offer.After, p.input.Release) || !p.input.Mentions(offer.Groups()) {
+		return false
+	}
+	with, without, contested := offer.Contest(p.moment.Model)
+	return contested && draft.Differs(ctx, p.input, p.moment, with, without)
+}
