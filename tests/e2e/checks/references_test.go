@@ -1,0 +1,50 @@
+package checks_test
+
+import (
+	"testing"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+func needingSecret(workload, name string) string {
+	return inContainer(workload, "envFrom: [{secretRef: {name: "+name+"}}]")
+}
+
+func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
+	k, s := shared.New(t)
+	group := e2e.Group(k)
+	k.Apply("{apiVersion: v1, kind: Secret, metadata: {name: live}}")
+	s.Templates("base", e2e.WidgetCRD(group, e2e.AnySpec), "{apiVersion: v1, kind: Secret, metadata: {name: brought}}")
+	manifests := []string{
+		e2e.Widget(group, "certificate", "{secretName: issued}"), e2e.Widget(group, "database", "{}"),
+		inContainer(e2e.Deployment("optional", ""), "envFrom: [{secretRef: {name: spare, optional: true}}]"),
+		e2e.InPod(e2e.Deployment("files", ""), "volumes: [{name: a, configMap: {name: files}}, {name: b, configMap: {name: kube-root-ca.crt}}]"),
+	}
+	for _, name := range []string{"live", "brought", "issued", "database-app", "absent"} {
+		manifests = append(manifests, needingSecret(e2e.Deployment(name, ""), name))
+	}
+	s.Templates("app", manifests...)
+	resources := chart(k, "base", "") + chart(k, "app", "", stack.DependsOn("base"))
+
+	s.Resources(resources)
+	output := s.Preview()
+	assertLine(t, output, "warning", "Deployment "+k.Namespace+"/absent: it needs Secret "+k.Namespace+"/absent", "[references]")
+	assertLine(t, output, "warning", "it needs ConfigMap "+k.Namespace+"/files", "[references]")
+	for _, name := range []string{"live", "brought", "issued", "database-app", "spare", "kube-root-ca.crt"} {
+		assertNoLine(t, output, k.Namespace+"/"+name, "[references]")
+	}
+
+	s.Resources(resources, config("previewMode", "offline"))
+	output = s.Preview()
+	assertNoLine(t, output, "[references]")
+	assertLine(t, output, "whether the cluster will have", "Secret "+k.Namespace+"/absent", "Secret "+k.Namespace+"/live")
+
+	s.Templates("app", append(manifests, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: generator}}",
+		role("Role", "generator", rule("''", "secrets", "create")), binding("generator", "Role", "generator", "kind: ServiceAccount, name: generator"),
+		e2e.InPod(hookJob("generate", "post-install"), "serviceAccountName: generator"))...)
+	s.Resources(resources)
+	output = s.Preview()
+	assertNoLine(t, output, "it needs Secret")
+	assertLine(t, output, "it needs ConfigMap")
+}

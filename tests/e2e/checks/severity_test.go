@@ -1,0 +1,183 @@
+package checks_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/webhook"
+)
+
+func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
+	k, s := shared.New(t)
+	hooks := []string{inContainer(hookJob("tidy", "pre-delete"), twoHandlers), inContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
+	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: one}"))...)
+	s.Resources(chart(k, "app", ""))
+	for _, output := range []string{s.Preview(), s.Up("--skip-preview")} {
+		assertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
+		assertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
+	}
+
+	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: two}"))...)
+	output := s.Fails("up", "--skip-preview")
+	assertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
+	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
+
+	s.Resources(chart(k, "app", "disableHooks: true"))
+	assertNoLine(t, s.Up("--skip-preview"), "[validation]")
+	s.Destroy()
+}
+
+func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
+	k, s := shared.New(t)
+	enforceBaseline(k)
+	unawaited := []string{
+		privileged(e2e.Job("batch", "{}", "")),
+		strings.Replace(privileged(e2e.Deployment("tolerant", "")), "replicas: 1", "replicas: 1\n  strategy: {rollingUpdate: {maxUnavailable: 1}}", 1),
+	}
+	idle := strings.Replace(privileged(e2e.Deployment("idle", "")), "replicas: 1", "replicas: 0", 1)
+	s.Templates("app", append(unawaited, idle, privileged(e2e.Deployment("web", "")))...)
+
+	s.Resources(chart(k, "app", "waitForJobs: true"))
+	output := s.Fails("up", "--skip-preview")
+	for _, name := range []string{"web", "batch"} {
+		assertLine(t, output, k.Namespace+"/"+name+": its pods will be refused", "privileged=true) [podSecurity]")
+	}
+	assertLine(t, output, "/tolerant", "doesn't wait for them")
+	assertNoLine(t, output, "/idle")
+	assert.Empty(t, stack.History(k, "app"))
+
+	s.Resources(chart(k, "app", "readiness: [{kind: Deployment, name: web, check: none}]"))
+	assertLine(t, s.Preview(), "warning", "/web", "doesn't wait for them", "[podSecurity]")
+	s.Resources(chart(k, "app", "skipAwait: true, waitForJobs: true"))
+	assertLine(t, s.Up("--skip-preview"), "warning", "/web", "doesn't wait for them", "[podSecurity]")
+
+	// Its pods are still missing, so the same manifest fails once something waits for it.
+	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.ConfigMap("more", "{}"))
+	s.Resources(chart(k, "app", ""))
+	assertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
+}
+
+func TestAStricterNamespaceRefusesOnlyAnUpdateThatMakesPods(t *testing.T) {
+	k, s := shared.New(t)
+	s.Templates("app", inContainer(privileged(e2e.Deployment("web", "")), "args: ['{{ .Values.flag }}']"), e2e.ConfigMap("settings", "{a: '{{ .Values.a }}'}"))
+	s.Resources(chart(k, "app", "values: {flag: one, a: one}"))
+	s.Up("--skip-preview")
+	enforceBaseline(k)
+
+	s.Resources(chart(k, "app", "values: {flag: one, a: two}"))
+	assertNoLine(t, s.Up(), "[podSecurity]")
+	s.Resources(chart(k, "app", "values: {flag: two, a: two}"))
+	assertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
+}
+
+func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
+	k, s := shared.New(t)
+	enforceBaseline(k)
+	startWebhook(t, k, "Mutating", "pods", func(r webhook.Review) webhook.Verdict {
+		if r.Object.GetLabels()["app"] != "cured" || r.Operation != "CREATE" {
+			return webhook.Verdict{}
+		}
+		return webhook.Verdict{Patch: `[{"op": "remove", "path": "/spec/containers/0/securityContext"}]`}
+	})
+	s.Resources(chart(k, "app", ""))
+
+	s.Templates("app", privileged(e2e.Deployment("uncured", "")))
+	output := s.Preview()
+	assertLine(t, output, "warning", "/uncured", "unless MutatingWebhookConfiguration gate-"+k.Namespace, "[podSecurity]")
+	assertLine(t, output, "admission webhooks of gate-"+k.Namespace)
+	assertLine(t, s.Fails("up", "--skip-preview"), "/uncured", "the server refuses a dry run", "[podSecurity]")
+	assert.Empty(t, stack.History(k, "app"))
+
+	// The webhook doesn't see Deployments.
+	s.Templates("app", inContainer(e2e.Deployment("cured", ""), twoHandlers))
+	assertLine(t, s.Fails("preview"), "handler type [validation]")
+
+	s.Templates("app", privileged(e2e.Deployment("cured", "")))
+	assertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
+}
+
+func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
+	k, s := shared.New(t)
+	if k.OlderThan("1.30") {
+		t.Skip("needs ValidatingAdmissionPolicy")
+	}
+	policy := strings.ReplaceAll(`apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: NS}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}
+  validations: [{expression: "!has(object.data)", messageExpression: "'it has ' + object.data.password"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: NS}
+spec: {policyName: NS, validationActions: [Deny], matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NS}}}}`, "NS", k.Namespace)
+	settings := e2e.ConfigMap("settings", "{password: '{{ .Values.password }}'}")
+	s.Resources(chart(k, "app", "values: {password: {fn::secret: correct-horse}}"))
+
+	s.Templates("app", policy, e2e.Annotated(settings, "helm.sh/hook: post-install"))
+	output := s.Fails("preview")
+	assertLine(t, output, "/settings: ValidatingAdmissionPolicy "+k.Namespace+" denies it: it has [secret] [admissionPolicy]")
+	assert.NotContains(t, output, "correct-horse")
+
+	s.Templates("app", policy, settings)
+	assertLine(t, s.Up(), "warning", "/settings", "not yet at its turn", "[admissionPolicy]")
+	assert.NotNil(t, k.Get("ConfigMap", "settings"))
+}
+
+func TestAQuotaThatDependsOnUsageIsAWarning(t *testing.T) {
+	k, s := shared.New(t)
+	k.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {requests.cpu: 2}}}")
+	web := strings.Replace(inContainer(e2e.Deployment("web", ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}"), "replicas: 1", "replicas: {{ .Values.replicas }}", 1)
+	s.Templates("app", web)
+
+	s.Resources(chart(k, "app", "values: {replicas: 3, cpu: 1}"))
+	assertLine(t, s.Preview(), "warning", "ResourceQuota "+k.Namespace+"/budget", "/web", "requests.cpu 3 of 2 [quota]")
+	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 1}"))
+	assertNoLine(t, s.Up(), "[quota]")
+
+	// A rollout needs room for one pod more, before any of the old ones goes.
+	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 900m}"))
+	assertLine(t, s.Preview(), "warning", "requests.cpu 2900m of 2 [quota]")
+}
+
+func TestAnUnknownInputHidesOnlyWhatItMayChange(t *testing.T) {
+	k, s := shared.New(t)
+	enforceBaseline(k)
+	k.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, min: {memory: 1Gi}}]}}")
+	s.Resources(clock(k, s), chart(k, "app", "values: {at: '"+unknown+"'}"))
+
+	withUnknown := func(workload string) string { return inContainer(workload, "args: ['{{ .Values.at }}']") }
+	s.Templates("app", withUnknown(privileged(e2e.Deployment("web", ""))), withUnknown(inContainer(e2e.Deployment("api", ""), twoHandlers)))
+	output := s.Fails("preview")
+	assertLine(t, output, "/web", "privileged=true) [podSecurity]")
+	assertLine(t, output, "/api", "handler type [validation]")
+
+	s.Templates("app", inContainer(e2e.Deployment("web", ""), `resources: {requests: {memory: '{{ len (toString .Values.at) }}00Mi'}}, `+
+		`securityContext: {capabilities: {add: ['{{ .Values.at }}']}}, envFrom: [{secretRef: {name: 'a{{ .Values.at | toString | sha1sum }}'}}]`))
+	output = s.Preview()
+	assertLine(t, output, "warning", "unless it comes from an unknown input", "[podSecurity]")
+	assertNoLine(t, output, "[references]")
+}
+
+func TestSkipChecksTurnsTheNamedChecksIntoWarnings(t *testing.T) {
+	k, s := shared.New(t)
+	enforceBaseline(k)
+	s.Templates("app", privileged(e2e.Deployment("web", "")), inContainer(e2e.Deployment("api", ""), twoHandlers))
+
+	s.Resources(chart(k, "app", "skipChecks: [podSecurity]"))
+	output := s.Fails("preview")
+	assertLine(t, output, "warning", "/web", "skipChecks", "[podSecurity]")
+	assertLine(t, output, "/api", "handler type [validation]")
+
+	s.Resources(stack.Provider("lax", "skipChecks: [validation]"), chart(k, "app", "skipChecks: [podSecurity]", stack.Using("lax")))
+	assertLine(t, s.Preview(), "warning", "/api", "skipChecks", "[validation]")
+	assertLine(t, s.Fails("up", "--skip-preview"), "applying Deployment "+k.Namespace+"/api", "is invalid")
+
+	s.Resources(stack.Provider("lax", ""), chart(k, "app", "skipChecks: [plan]", stack.Using("lax")))
+	assertLine(t, s.Fails("preview"), "skipChecks[0]", "podSecurity")
+}

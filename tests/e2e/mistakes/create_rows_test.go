@@ -1,0 +1,110 @@
+package mistakes_test
+
+var workloadRows = []row{
+	{name: "probe with two handlers", check: validation, refusal: "may not specify more than 1 handler type",
+		chart: deployment("livenessProbe: {httpGet: {port: 80}<<, tcpSocket: {port: 80}|>>}", "")},
+	{name: "liveness probe that needs two successes", check: validation, refusal: "successThreshold",
+		chart: deployment("<<liveness|readiness>>Probe: {httpGet: {port: 80}, successThreshold: 2}", "")},
+	{name: "Recreate with rollingUpdate", check: validation, refusal: "may not be specified when strategy `type` is 'Recreate'",
+		chart: workload("Deployment", "", "", "strategy: {type: <<Recreate|RollingUpdate>>, rollingUpdate: {maxSurge: 1}}")},
+	{name: "selector that misses the template", check: validation, refusal: "`selector` does not match template `labels`",
+		chart: withSpec("apps/v1", "Deployment", "selector: {matchLabels: {app: <<api|web>>}}, "+template("", ""))},
+	{name: "request above the limit", check: validation, refusal: "must be less than or equal to memory limit",
+		chart: deployment("resources: {requests: {memory: <<2Gi|1Gi>>}, limits: {memory: 1Gi}}", "")},
+	{name: "mount of no volume", check: validation, refusal: "volumeMounts[0].name: Not found",
+		chart: deployment("volumeMounts: [{name: <<cache|tmp>>, mountPath: /tmp}]", "volumes: [{name: tmp, emptyDir: {}}]")},
+	{name: "long port name", check: validation, refusal: "must be no more than 15 characters",
+		chart: deployment("ports: [{name: <<prometheus-|>>metrics, containerPort: 9090}]", "")},
+	{name: "variable with value and valueFrom", check: validation, refusal: "may not be specified when `value` is not empty",
+		chart: deployment("env: [{name: POD, <<value: web, |>>valueFrom: {fieldRef: {fieldPath: metadata.name}}}]", "")},
+	{name: "toleration with Exists and a value", check: validation, refusal: "value must be empty when `operator` is 'Exists'",
+		chart: deployment("", "tolerations: [{key: pool, operator: <<Exists|Equal>>, value: web}]")},
+	{name: "DaemonSet that surges and goes unavailable", check: validation, refusal: "may not be set when maxUnavailable is non-zero",
+		chart: workload("DaemonSet", "", "", "updateStrategy: {rollingUpdate: {maxSurge: 1<<|, maxUnavailable: 0>>}}")},
+	{name: "StatefulSet with OnDelete and a partition", check: validation, refusal: "only allowed for updateStrategy 'RollingUpdate'",
+		chart: statefulSet("", "updateStrategy: {type: <<OnDelete|RollingUpdate>>, rollingUpdate: {partition: 0}}")},
+	{name: "Job that always restarts", check: validation, refusal: "restartPolicy",
+		chart: withSpec("batch/v1", "Job", template("", "<<|restartPolicy: Never>>"))},
+	{name: "CronJob with an unknown time zone", check: validation, refusal: "unknown time zone",
+		chart: cronJob("schedule: '0 3 1 1 *', timeZone: <<Europe/Munich|Europe/Berlin>>")},
+	{name: "CronJob with a long name", check: validation, refusal: "must be no more than 52 characters",
+		chart: named(sample+"-nightly-backup-of-the-customer-database<<-to-storage|>>", cronJob("schedule: '0 3 1 1 *'"))},
+}
+
+var builtInRows = []row{
+	{name: "Ingress host with a scheme", check: validation, refusal: "spec.rules[0].host",
+		chart: ingress("<<https://|>>shop.example.com", "path: /, pathType: Prefix")},
+	{name: "Ingress path without a type", check: validation, refusal: "pathType must be specified",
+		chart: ingress("shop.example.com", "path: /<<|, pathType: Prefix>>")},
+	{name: "Service with unnamed ports", check: validation, refusal: "spec.ports[1].name: Required",
+		chart: service("ports: [{name: http, port: 80}, {<<|name: https, >>port: 443}]")},
+	{name: "ClusterIP Service with a node port", check: validation, refusal: "may not be used when `type` is 'ClusterIP'",
+		chart: service("ports: [{port: 80<<, nodePort: 30080|>>}]")},
+	{name: "headless LoadBalancer", check: validation, refusal: "may not be set to 'None' for LoadBalancer services",
+		chart: service("type: <<LoadBalancer|ClusterIP>>, clusterIP: None, ports: [{port: 80}]")},
+	{name: "autoscaler with min above max", check: validation, refusal: "must be greater than or equal to `minReplicas`",
+		chart: withSpec("autoscaling/v2", "HorizontalPodAutoscaler",
+			"scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 3, maxReplicas: <<2|3>>")},
+	{name: "disruption budget with both bounds", check: validation, refusal: "minAvailable and maxUnavailable cannot be both set",
+		chart: withSpec("policy/v1", "PodDisruptionBudget", "selector: {matchLabels: {app: web}}, minAvailable: 1<<, maxUnavailable: 1|>>")},
+	{name: "NetworkPolicy with an address for a range", check: validation, refusal: "ipBlock.cidr",
+		chart: withSpec("networking.k8s.io/v1", "NetworkPolicy", "podSelector: {}, ingress: [{from: [{ipBlock: {cidr: 10.0.0.1<<|/32>>}}]}]")},
+	{name: "Role without API groups", check: validation, refusal: "must supply at least one api group",
+		chart: object(rbac, "Role", "rules: [{<<|apiGroups: [''], >>resources: [pods], verbs: [get]}]")},
+	{name: "ClusterRoleBinding to an account without a namespace", check: validation, refusal: "subjects[0].namespace: Required",
+		chart: clusterScoped(object(rbac, "ClusterRoleBinding", "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}",
+			"subjects: [{kind: ServiceAccount, name: default<<|, namespace: $NS>>}]"))},
+	{name: "SSH Secret without its key", check: validation, refusal: "data[ssh-privatekey]: Required",
+		chart: object("v1", "Secret", "type: kubernetes.io/ssh-auth", "stringData: {<<id_rsa|ssh-privatekey>>: text}")},
+	{name: "registry Secret that is not JSON", check: validation, refusal: "data[.dockerconfigjson]: Invalid",
+		chart: object("v1", "Secret", "type: kubernetes.io/dockerconfigjson", `stringData: {.dockerconfigjson: '<<auths: {}|{"auths": {}}>>'}`)},
+	{name: "ConfigMap key with a slash", check: validation, refusal: "a valid config key",
+		chart: configMap("conf.d<</|->>site.conf: text")},
+	{name: "label with a plus sign", check: validation, refusal: "metadata.labels",
+		chart: withMetadata("labels: {version: 1.2.3<<+|_>>build4}", configMap(""))},
+	{name: "only generateName", check: validation, refusal: "name may not be empty",
+		chart: "apiVersion: v1\nkind: ConfigMap\nmetadata: {<<generateName|name>>: " + sample + "}"},
+	{name: "local volume without a node", check: validation, refusal: "Local volume requires node affinity",
+		chart: clusterScoped(withSpec("v1", "PersistentVolume", "storageClassName: $NS, capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], "+
+			"local: {path: /mnt/data}<<|, nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}>>"))},
+	{name: "StorageClass that recycles", check: validation, refusal: "reclaimPolicy: Unsupported value",
+		chart: clusterScoped(object("storage.k8s.io/v1", "StorageClass", "provisioner: example.com/disks", "reclaimPolicy: <<Recycle|Retain>>"))},
+	{name: "PriorityClass in the system's range", check: validation, refusal: "maximum allowed value of a user defined priority",
+		chart: clusterScoped(object("scheduling.k8s.io/v1", "PriorityClass", "value: <<2|1>>000000000"))},
+	// The rule matches a kind that is never served, so the twin's webhook is never called.
+	{name: "webhook with a long timeout", check: validation, refusal: "between 1 and 30 seconds",
+		chart: clusterScoped(object(admission, "ValidatingWebhookConfiguration", "webhooks: [{name: check.example.com, timeoutSeconds: <<60|30>>, "+
+			"sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: web, namespace: $NS}}, "+ownNamespace+", "+
+			"rules: [{apiGroups: ["+ownGroup+"], apiVersions: [v1], resources: [widgets], operations: [CREATE]}]}]"))},
+}
+
+const sized = "properties: {size: {type: integer}, max: {type: integer, default: 10}, tier: {type: string, enum: [gold, silver]}}"
+
+var customRows = []row{
+	{name: "wrong type for a live CRD", check: validation, refusal: "must be of type integer",
+		live: widgetCRD(sized), chart: widget("size: <<'3'|3>>")},
+	{name: "value outside a dependency's enum", check: validation, refusal: "Unsupported value",
+		dependency: widgetCRD(sized), chart: widget("tier: <<Gold|gold>>")},
+	{name: "CEL rule of a dependency's CRD", check: validation, refusal: "size is above max",
+		dependency: widgetCRD(sized + ", x-kubernetes-validations: [{rule: self.size <= self.max, message: size is above max}]"),
+		chart:      widget("size: <<11|10>>")},
+	{name: "required field of the chart's own CRD", check: validation, refusal: "spec.size: Required",
+		chart: documents(inCRDs+widgetCRD(sized+", required: [size]"), widget("tier: gold<<|, size: 1>>"))},
+}
+
+const probeWithoutHandler = "readinessProbe: {periodSeconds: 5<<|, tcpSocket: {port: 80}>>}"
+
+var hookRows = []row{
+	{name: "invalid pre-install hook", check: validation, refusal: "must specify a handler type",
+		chart: hook("pre-install", job(probeWithoutHandler, ""))},
+	{name: "invalid post-install hook", check: validation, refusal: "imagePullPolicy: Unsupported value",
+		chart: hook("post-install", job("imagePullPolicy: <<always|Always>>", ""))},
+	{name: "invalid pre-upgrade hook", check: validation, refusal: "activeDeadlineSeconds",
+		chart: documents(named("settings", configMap("version: <<b|b|a>>")), hook("pre-upgrade", job("", "activeDeadlineSeconds: <<0|600>>")))},
+	{name: "pre-install hook that uses a templated CRD", check: apis, refusal: `no matches for kind "Widget"`,
+		chart: documents("<<|"+inCRDs+">>"+widgetCRD(sized), hook("pre-install", widget("size: 1")))},
+	{name: "hook whose name is taken", check: plan, refusal: "already exists",
+		live: hook("pre-install", job("", "")),
+		chart: withMetadata("annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: '<<|before-hook-creation,>>hook-succeeded'}",
+			job("", ""))},
+}
