@@ -20,7 +20,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-e2e lint demo soak matrix conformance bench scale
+.PHONY: tools test test-unit test-e2e lint demo soak matrix conformance mistakes bench scale
 
 # Write the plugin to bin/.
 build:
@@ -96,7 +96,7 @@ soak: build tools
 
 # The older versions of Kubernetes, and the packages that `make matrix` runs on each.
 KUBERNETES ?= 1.29 1.34
-MATRIX ?= ./tests/internal/cluster $(addprefix ./tests/e2e/,chain lifecycle preview parity data platform conformance)
+MATRIX ?= ./tests/internal/cluster ./provider/internal/validate $(addprefix ./tests/e2e/,chain lifecycle preview checks mistakes parity data platform conformance)
 
 # Run the main end-to-end tests on conda-forge's control planes. One version's failure doesn't stop the next.
 # Conformance does without rancher-backup, which refuses versions before 1.34.
@@ -117,6 +117,10 @@ ONLY ?= all
 conformance: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' HELMCHAIN_CONFORMANCE='$(ONLY)' \
 	  go test -count 1 -timeout 2h -v ./tests/e2e/conformance $(TESTFLAGS)
+
+# Score the previews of helmchain and of pulumi-kubernetes on the table of mistakes, for docs/checks.md.
+mistakes: build tools
+	HELMCHAIN_MISTAKES_SCORE=1 go test -count 1 -timeout 1h -v -run TestScore $(TESTFLAGS) ./tests/e2e/mistakes
 
 bench: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)

@@ -7,7 +7,9 @@ package builtin
 import (
 	"context"
 	"errors"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -88,8 +90,11 @@ func Update(o, stored Object) (Verdict, error) {
 		old.SetResourceVersion("1")
 		keepSystemFields(next, old)
 		var v Verdict
-		if service, ok := next.(*core.Service); ok {
-			v = allocate(service, old.(*core.Service))
+		switch next := next.(type) {
+		case *core.Service:
+			v = allocate(next, old.(*core.Service))
+		case *core.Pod:
+			keepDefaultTolerations(&next.Spec, &old.(*core.Pod).Spec)
 		}
 		rules.PrepareForUpdate(ctx, next, old)
 		if v.Errors = append(v.Errors, rest.ValidateUpdate(ctx, next, old, rules)...); len(v.Errors) == 0 {
@@ -97,6 +102,16 @@ func Update(o, stored Object) (Verdict, error) {
 		}
 		return v, nil
 	})
+}
+
+// keepDefaultTolerations does what an admission plugin does on each write of a pod.
+func keepDefaultTolerations(next, old *core.PodSpec) {
+	for _, was := range old.Tolerations {
+		isDefault := was.Key == corev1.TaintNodeNotReady || was.Key == corev1.TaintNodeUnreachable
+		if isDefault && !slices.ContainsFunc(next.Tolerations, func(is core.Toleration) bool { return is.Key == was.Key }) {
+			next.Tolerations = append(next.Tolerations, was)
+		}
+	}
 }
 
 func keepSystemFields(next, old metav1.Object) {

@@ -58,10 +58,19 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 		return nil
 	}
 	t.Verdict = c.admit(ctx, s, t.write)
-	if slices.ContainsFunc(t.Faults, validate.Fault.Refuses) {
+	// With unknown inputs a doubt may come from a stand-in, which the pods would have too.
+	doubted := slices.ContainsFunc(t.Faults, validate.Fault.Refuses)
+	if validate.Fails(t.Faults) || doubted && c.Unknown.Has(s.Key(), "") {
 		return []*trial{t}
 	}
-	return append(c.judgeMade(ctx, t), t)
+	trials := c.judgeMade(ctx, t)
+	if doubted {
+		// An older server may let a workload pass, and refuse its pods. A doubt about both is told once.
+		for _, made := range trials {
+			made.Faults = slices.DeleteFunc(made.Faults, func(f validate.Fault) bool { return f.Doubtful && f.Check == validate.Validation })
+		}
+	}
+	return append(trials, t)
 }
 
 // admit judges a write at its turn. A controller tries again, and so does the update for some objects of the manifest,

@@ -31,6 +31,10 @@ func Typed(o object.Object) (builtin.Object, []Fault) {
 // BuiltIn checks an object of one of Kubernetes' own kinds as the API server does on create, if live is nil, or else on
 // update. o is the whole object as it is to be stored. It says nothing about a kind that Typed doesn't know.
 func (s Server) BuiltIn(o object.Object, live *unstructured.Unstructured) []Fault {
+	return s.doubt(o.GroupVersionKind().Version, byOurRules(o, live))
+}
+
+func byOurRules(o object.Object, live *unstructured.Unstructured) []Fault {
 	typed, faults := Typed(o)
 	if typed == nil {
 		return faults
@@ -50,13 +54,13 @@ func (s Server) BuiltIn(o object.Object, live *unstructured.Unstructured) []Faul
 		r.warn("", "not checked, since %v", err)
 	}
 	for _, err := range verdict.Errors {
-		r.add(s.weigh(r, err))
+		r.add(r.locate(err))
 	}
 	for _, warning := range verdict.Warnings {
 		r.add(fromWarning(warning))
 	}
 	if live != nil && r.failed() {
-		s.markImmutable(r, live)
+		r.markImmutable(live)
 	}
 	return r.sorted()
 }
@@ -73,16 +77,13 @@ func typedLive(o object.Object, live *unstructured.Unstructured) builtin.Object 
 // internalPaths undoes the ways in which the server's paths differ from a manifest's.
 var internalPaths = strings.NewReplacer("template.labels", "template.metadata.labels", "template.annotations", "template.metadata.annotations")
 
-// weigh makes a warning of an error that this server may not share.
-func (s Server) weigh(r *report, err *field.Error) Fault {
+// locate is translate, with the path at which the manifest has the field.
+func (r *report) locate(err *field.Error) Fault {
 	f := r.translate(err)
 	f.Path = internalPaths.Replace(f.Path)
 	if r.of.Kind() == object.Job && f.Path == "spec.template.metadata.labels" && f.Value == r.of.GetName() {
 		// The server makes a label of a Job's name.
 		f.Path = "metadata.name"
-	}
-	if doubt := s.doubt(r.of.GroupVersionKind(), err); doubt != "" {
-		f = f.Unless(doubt)
 	}
 	return f
 }

@@ -66,8 +66,11 @@ func TestValidatorAgreesWithAPIServer(t *testing.T) {
 	t.Run("twins on create", func(t *testing.T) {
 		for _, c := range slices.Concat(builtInCases, widgetCases, crdCases) {
 			for edits, valid := range map[string]bool{c.good: true, c.bad: false} {
-				err := s.create(t, build(t, c.base, edits))
-				assert.Equal(t, valid, err == nil, "%s: %s: %v", c.name, edits, err)
+				o := build(t, c.base, edits)
+				if lacksRule := s.older && !valid && len(errorsOf(s.faults(o, nil, nil))) == 0; !lacksRule {
+					err := s.create(t, o)
+					assert.Equal(t, valid, err == nil, "%s: %s: %v", c.name, edits, err)
+				}
 			}
 		}
 	})

@@ -91,8 +91,8 @@ func (s server) everyField(t *testing.T) {
 	assert.Less(t, refused, sent)
 }
 
-// needCluster are the fields whose validity depends on the cluster's settings or its other objects. docs/preview.md lists them.
-var needCluster = []string{"nodePort", "healthCheckNodePort", "clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"}
+// needCluster are the fields whose validity depends on the cluster's settings or its other objects. docs/checks.md lists them.
+var needCluster = []string{"nodePort", "healthCheckNodePort", "clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "adminAccess"}
 
 // compareFields reports whether the server alone refuses a write.
 func (s server) compareFields(t *testing.T, what string, faults []validate.Fault, err error) (serverOnly bool) {
@@ -106,19 +106,14 @@ func (s server) compareFields(t *testing.T, what string, faults []validate.Fault
 	// Admission, which comes first, refuses a pod whose account or class is missing.
 	byRules := apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
 	switch {
+	case err == nil && s.older && strings.Contains(what, "volumes..image"):
+		// It drops such a volume whole, and so never sees that this one has no name.
 	case err == nil:
 		assert.Empty(t, faults, "%s: the server accepts it", what)
 	case len(faults) == 0:
 		explained := !byRules || slices.ContainsFunc(needCluster, func(name string) bool { return strings.Contains(fmt.Sprint(causes), "."+name) })
 		assert.True(t, explained || s.older, "%s: only the server refuses it: %v", what, err)
-		t.Logf("ONLY %s: %.200v", what, err)
 		return true
-	case apierrors.IsInvalid(err):
-		for _, f := range faults {
-			if f.Check == validate.Validation && !slices.Contains(causes, strings.Replace(f.Path, "template.metadata.", "template.", 1)) && !slices.Contains(causes, f.Path) {
-				t.Logf("EXTRA %s", f)
-			}
-		}
 	}
 	return false
 }

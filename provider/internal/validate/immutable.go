@@ -17,8 +17,8 @@ import (
 const claimSize = "spec.resources.requests.storage"
 
 // markImmutable finds the faults of an update that a new object would not have.
-func (s Server) markImmutable(r *report, live *unstructured.Unstructured) {
-	anyway := s.BuiltIn(r.of, nil)
+func (r *report) markImmutable(live *unstructured.Unstructured) {
+	anyway := byOurRules(r.of, nil)
 	for i, f := range r.faults {
 		if f.Warning || slices.ContainsFunc(anyway, f.Same) {
 			continue

@@ -2,11 +2,8 @@ package validate
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	apiversion "k8s.io/apimachinery/pkg/version"
 )
@@ -26,18 +23,29 @@ func ServerOf(info apiversion.Info) Server {
 	return Server{Minor: int(parsed.Minor())}
 }
 
-var indexes = regexp.MustCompile(`\[[^\]]*\]`)
-
-// doubt says why the server may accept what our rules refuse, or is empty.
-func (s Server) doubt(kind schema.GroupVersionKind, err *field.Error) string {
-	if strings.Contains(kind.Version, "alpha") || strings.Contains(kind.Version, "beta") {
-		return "the feature gates that serve " + kind.Version + " allow it"
+// doubt makes warnings of the errors that this server may not share.
+func (s Server) doubt(version string, faults []Fault) []Fault {
+	if strings.Contains(version, "alpha") || strings.Contains(version, "beta") {
+		for i, f := range faults {
+			faults[i] = f.Unless("the feature gates that serve " + version + " allow it")
+		}
+		return faults
 	}
-	path := "." + indexes.ReplaceAllString(err.Field, "") + "."
-	for _, rule := range laterRules {
-		if s.Minor > 0 && s.Minor < rule.since && rule.covers(kind.Kind, path, err) {
-			return fmt.Sprintf("Kubernetes 1.%d lacks this rule, which is certain from 1.%d", s.Minor, rule.since)
+	// A volume that is invalid can't be mounted, so the mount's fault is no more certain than the volume's.
+	ofVolumes := 0
+	for _, f := range faults {
+		if !f.Warning && hasRun(f.Path, "volumes") {
+			ofVolumes = max(ofVolumes, certainSince(f))
 		}
 	}
-	return ""
+	for i, f := range faults {
+		since := certainSince(f)
+		if hasRun(f.Path, "volumes") || f.Missing && hasRun(f.Path, "volumeMounts.name") {
+			since = max(since, ofVolumes)
+		}
+		if s.Minor > 0 && s.Minor < since {
+			faults[i] = f.Unless(fmt.Sprintf("Kubernetes 1.%d lacks this rule, which is certain from 1.%d", s.Minor, since))
+		}
+	}
+	return faults
 }

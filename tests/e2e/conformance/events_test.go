@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -27,6 +28,13 @@ func (o outcome) did(ops ...string) error {
 		}
 	}
 	return fmt.Errorf("the operation was %q, and should be %s\n%s", o.op, strings.Join(ops, " or "), o.messages)
+}
+
+var finding = regexp.MustCompile(`(?m)^.* \[([a-zA-Z]+)\]$`)
+
+// findings returns the lines that end with the name of a check, each with that name.
+func (o outcome) findings() [][]string {
+	return finding.FindAllStringSubmatch(strings.ReplaceAll(o.messages, "<{%reset%}>", ""), -1)
 }
 
 // outcomesOf reads the engine's events, which --json prints one to a line, into outcomes by resource name.

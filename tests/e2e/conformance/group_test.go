@@ -139,7 +139,15 @@ func (g *group) install() {
 	g.each(installs, func(s *subject) error { return outcomes[s.Name].did("create") })
 	g.firstObjects = g.liveObjects()
 	g.each(offlinePreview, func(s *subject) error { return listsExactly(offline[s.Name], g.firstObjects[s.Name]) })
-	g.each(emptyPreview, func(s *subject) error { return listsExactly(online[s.Name], g.firstObjects[s.Name]) })
+	g.each(emptyPreview, func(s *subject) error {
+		warnings := map[string]int{}
+		for _, found := range online[s.Name].findings() {
+			g.t.Log(found[0])
+			warnings[found[1]]++
+		}
+		g.results.note(s, func(r *result) { r.warnings = warnings })
+		return listsExactly(online[s.Name], g.firstObjects[s.Name])
+	})
 	g.each(sameRecord, func(s *subject) error {
 		ours, err := recordOf(g.helm, s.Chart)
 		if err != nil {

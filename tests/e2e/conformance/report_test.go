@@ -45,9 +45,13 @@ func (rs *results) totals() string {
 	})
 	addRow("Live objects compared", func(_ *subject, r *result) int { return r.compared })
 	addRow("Generated fields in them", func(_ *subject, r *result) int { return r.generated })
-	reasons := map[string]int{}
+	reasons, warners := map[string]int{}, map[string]int{"references": 0}
 	for _, r := range rs.of {
 		maps.Copy(reasons, r.left)
+		maps.Copy(warners, r.warnings)
+	}
+	for _, name := range slices.Sorted(maps.Keys(warners)) {
+		addRow("Warnings of the check `"+name+"` in *Preview*", func(_ *subject, r *result) int { return r.warnings[name] })
 	}
 	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
 		addRow("Objects left by destroy: "+reason, func(_ *subject, r *result) int { return r.left[reason] })

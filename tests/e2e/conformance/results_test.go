@@ -30,7 +30,9 @@ type result struct {
 	// compared counts live objects, and generated the fields of them that were excused.
 	compared, generated int
 	// left counts what a destroy rightly left, by reason.
-	left            map[string]int
+	left map[string]int
+	// warnings counts those of the first online preview, by the check that gave them.
+	warnings        map[string]int
 	tooLargeForHelm bool
 }
 
