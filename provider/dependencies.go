@@ -99,8 +99,14 @@ type releaseDependency struct {
 	own *resourceCall
 }
 
-func (d releaseDependency) Describe(_ context.Context, base model.Base, _ bool) model.Dependency {
+func (d releaseDependency) Describe(ctx context.Context, base model.Base, _ bool) model.Dependency {
 	if d.own != nil {
+		// A policy's message may quote the dependency's objects.
+		for _, state := range []*lifecycle.State{d.own.note.previous, d.own.note.next} {
+			if state != nil {
+				state.Hide(ctx)
+			}
+		}
 		d.Objects = func(ctx context.Context) model.Snapshot { return d.own.objects(ctx, base.Cluster) }
 	}
 	return d.Dependency

@@ -262,6 +262,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	if state == nil {
 		return outputs, nil, err
 	}
+	r.note.next = state
 	if state.Attempted = nil; err != nil {
 		state.Attempted = r.in.attempted()
 		partial = &p.InitializationFailed{Reasons: []string{report.Clean(ctx, err.Error())}}
@@ -278,6 +279,7 @@ func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *
 		chart := previewed{r.urn.Name(), chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
+	r.note.next = &forecast.State
 	r.note.snapshot = forecast.Snapshot
 	r.note.unknown = forecast.Unknown
 	r.note.drops = forecast.Drops

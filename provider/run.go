@@ -67,6 +67,8 @@ type note struct {
 	// creating says that a Create is still to come, and rehearsed that it has been found able to succeed.
 	creating, rehearsed bool
 
+	// next is the state that its Create or Update has given, in a preview too.
+	next *lifecycle.State
 	// From a preview's Create or Update.
 	snapshot   model.Snapshot
 	unknown    diff.Fields

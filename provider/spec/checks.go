@@ -6,7 +6,7 @@ var check = enum("Check", "A check that a preview and an update make before anyt
 	choice(validate.APIs, "The cluster will serve each object's kind."),
 	choice(validate.Validation, "Each object passes the API server's rules, or its CRD's."),
 	choice(validate.Immutable, "No update changes a field that can't change."),
-	choice(validate.Repeats, "No object is defined twice."),
+	choice(validate.Repeats, "No object is defined twice, and no node port is used twice."),
 	choice(validate.PodSecurity, "Each pod meets its namespace's Pod Security level."),
 	choice(validate.AdmissionPolicy, "No ValidatingAdmissionPolicy or MutatingAdmissionPolicy refuses a write."),
 	choice(validate.LimitRange, "Each pod and volume claim is within its namespace's LimitRanges."),

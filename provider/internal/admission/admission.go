@@ -85,6 +85,7 @@ type request struct {
 	Verdict
 	ctx     context.Context
 	cluster Cluster
+	deletes bool
 	// namespace is a stand-in, with its name alone, unless namespaceKnown.
 	namespace      *corev1.Namespace
 	namespaceKnown bool
@@ -122,6 +123,22 @@ func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 			r.Faults[i] = f.Unless(report.Some(slices.Compact(r.unmodelled), 2) + " changes that")
 		}
 	}
+	return r.Verdict
+}
+
+// JudgeDeletion asks the validating policies about the deletion of an object. stored is called only if there are any, and
+// gives an empty object for one that is gone or can't be read.
+func (c *Chain) JudgeDeletion(ctx context.Context, cluster Cluster, stored func() object.Object) Verdict {
+	if bindings, _ := cluster.List(validatingBinding, ""); len(bindings) == 0 {
+		return Verdict{}
+	}
+	o := stored()
+	if o.Unstructured == nil {
+		return Verdict{}
+	}
+	r := &request{Chain: c, Write: Write{Object: o, Old: o.Unstructured}, ctx: ctx, cluster: cluster, deletes: true}
+	r.findNamespace()
+	r.checkPolicies()
 	return r.Verdict
 }
 

@@ -170,7 +170,10 @@ func (r *request) params(key object.Key, selector *metav1.LabelSelector) ([]*uns
 // shown returns the request as a policy sees it.
 func (r *request) shown(in invocation) *server.VersionedAttributes {
 	next := r.admitted()
-	shown := &server.VersionedAttributes{Attributes: r.attributes(), VersionedKind: in.kind, VersionedObject: server.NewLazyObject(next.Unstructured)}
+	shown := &server.VersionedAttributes{Attributes: r.attributes(), VersionedKind: in.kind}
+	if !r.deletes {
+		shown.VersionedObject = server.NewLazyObject(next.Unstructured)
+	}
 	if r.Old != nil {
 		shown.VersionedOldObject = server.NewLazyObject(r.Old)
 	}

@@ -28,7 +28,7 @@ func (r *request) api() kube.API {
 
 // attributes describes the request, with the object as far as admission has got with it.
 func (r *request) attributes() server.Attributes {
-	next := r.Unstructured
+	var next runtime.Object = r.Unstructured
 	if r.current.Unstructured != nil {
 		next = r.current.Unstructured
 	}
@@ -36,6 +36,9 @@ func (r *request) attributes() server.Attributes {
 	var old, options runtime.Object = nil, &metav1.CreateOptions{FieldManager: object.FieldManager}
 	if r.Old != nil {
 		operation, old, options = server.Update, r.Old, &metav1.UpdateOptions{FieldManager: object.FieldManager}
+	}
+	if r.deletes {
+		operation, next, options = server.Delete, nil, &metav1.DeleteOptions{}
 	}
 	namespace := r.GetNamespace()
 	if r.Kind() == object.Namespace {
@@ -69,10 +72,15 @@ func (r *request) matches(resources *registration.MatchResources) (m match, ok b
 		return match{kind: r.GroupVersionKind()}, true
 	}
 	c := criteria{*resources}
+	namespace := r.namespace
+	if r.Kind() == object.Namespace {
+		// The matcher looks it up when it is deleted.
+		namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Labels: r.admitted().GetLabels()}}
+	}
 	if m.guessed = !r.namespaceKnown && needsLabels(c.NamespaceSelector); m.guessed {
 		c.NamespaceSelector = nil
 	}
-	ok, _, m.kind, _ = matching.NewMatcher(oneNamespace{r.namespace}, nil).Matches(r.attributes(), r.interfaces(), c) // No server stores criteria that fail.
+	ok, _, m.kind, _ = matching.NewMatcher(oneNamespace{namespace}, nil).Matches(r.attributes(), r.interfaces(), c) // No server stores criteria that fail.
 	return m, ok
 }
 

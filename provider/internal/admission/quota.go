@@ -72,7 +72,7 @@ func (r *request) typedOld() (builtin.Object, []validate.Fault) {
 }
 
 func (r *request) unlessLimited(f validate.Fault) validate.Fault {
-	if _, err := r.cluster.List(object.LimitRange, r.GetNamespace()); err != nil {
+	if _, err := r.cluster.List(object.LimitRange, r.GetNamespace()); err != nil || !r.namespaceKnown {
 		return f.Unless("a LimitRange sets that")
 	}
 	return f

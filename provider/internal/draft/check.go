@@ -31,6 +31,10 @@ type Basis struct {
 	Digests map[string]string
 	// Final says that no other resource has its turn before this one, so that what is missing now stays missing.
 	Final bool
+	// Stored is the likeness of the record that the update makes, if it makes one.
+	Stored object.Object
+	// Preceding holds the steps of an uninstall that comes first.
+	Preceding []change.Step
 	// Found holds the faults that other checks have found.
 	Found        []validate.Fault
 	Waits        ready.Policy
@@ -49,6 +53,8 @@ type checker struct {
 	access   func() access.Rights
 	// alive holds a function for each object that isLive was asked about.
 	alive sync.Map
+	// webhooks names the configurations of those that will see a write which the server was not asked about.
+	webhooks []string
 	// missing names the APIs that objects need and nothing provides.
 	missing []string
 
@@ -72,6 +78,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	}
 	c.timeline = c.newTimeline(c.model.View(ctx), folder)
 	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
+	c.add(validate.NodePorts(object.Unique(d.Record.Objects))...)
 	c.brokenHooks()
 	c.unmatchedPatches()
 	c.refusals()
@@ -111,23 +118,17 @@ func (c *checker) writes(ctx context.Context) error {
 	if err := c.askServer(ctx, trials); err != nil {
 		return err
 	}
-	var webhooks []string
 	for _, t := range trials {
 		c.add(c.conclude(t, t.Faults)...)
-		if t.answered || t.hook != nil && !t.due {
-			continue
-		}
-		for _, policy := range t.Verdict.Unchecked {
-			c.unchecked("%s", policy)
-		}
-		for _, key := range t.Webhooks {
-			webhooks = append(webhooks, key.Name)
+		if !t.answered && (t.hook == nil || t.due) {
+			c.noteUnchecked(t.Verdict)
 		}
 	}
+	c.deletions(ctx)
 	c.quotas(trials)
 	c.references(ctx, trials)
-	if slices.Sort(webhooks); len(webhooks) > 0 {
-		c.unchecked("what the admission webhooks of %s make of the chart's objects", strings.Join(slices.Compact(webhooks), ", "))
+	if slices.Sort(c.webhooks); len(c.webhooks) > 0 {
+		c.unchecked("what the admission webhooks of %s make of the chart's objects", strings.Join(slices.Compact(c.webhooks), ", "))
 	}
 	if unread := c.timeline.view.Unread(); len(unread) > 0 {
 		c.unchecked("admission and references, as far as they depend on what could not be read: %s", strings.Join(unread, ", "))
@@ -136,6 +137,15 @@ func (c *checker) writes(ctx context.Context) error {
 		c.unchecked("the namespaces, policies and quotas that %s may bring", report.Some(opaque, 3))
 	}
 	return nil
+}
+
+func (c *checker) noteUnchecked(verdict admission.Verdict) {
+	for _, policy := range verdict.Unchecked {
+		c.unchecked("%s", policy)
+	}
+	for _, key := range verdict.Webhooks {
+		c.webhooks = append(c.webhooks, key.Name)
+	}
 }
 
 func (c *checker) add(faults ...validate.Fault) {

@@ -59,7 +59,7 @@ func (c *checker) askServer(ctx context.Context, trials []*trial) error {
 	}
 	var unasked []object.Key
 	for _, t := range trials {
-		if !t.answered && t.made == nil {
+		if !t.answered && t.made == nil && t.Unstructured != c.Stored.Unstructured {
 			unasked = append(unasked, t.Key())
 		}
 	}
@@ -73,7 +73,7 @@ func (c *checker) askServer(ctx context.Context, trials []*trial) error {
 func (c *checker) dryRun(ctx context.Context, client *ask.Client, t *trial) (a answer, ok bool) {
 	o := object.Object{Unstructured: t.write.DeepCopy()}
 	api, served := c.model.Catalog.Find(o.GroupVersionKind())
-	if !served || t.made == nil && t.step.Action == change.Update && t.write.Old == nil {
+	if !served || t.isUnseen() {
 		return a, false
 	}
 	if a.elsewhere = api.Namespaced && !c.isLive(ctx, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()}); a.elsewhere {
@@ -135,7 +135,7 @@ func (c *checker) heed(ctx context.Context, t *trial, a answer) {
 	t.answered = !a.elsewhere
 	if a.refusal == nil {
 		t.Faults = slices.DeleteFunc(t.Faults, func(f validate.Fault) bool {
-			isPending := func(key object.Key) bool { return c.isPending(t.subject, key) }
+			isPending := func(key object.Key) bool { return c.isPending(t.turn, key) }
 			return (f.Refuses() || f.Echo && t.answered) && a.covers(f) && !slices.ContainsFunc(f.By, isPending)
 		})
 		for _, warning := range a.warnings {
@@ -152,8 +152,11 @@ func (c *checker) heed(ctx context.Context, t *trial, a answer) {
 	}
 	f := fault(validate.ServerDryRun, t.write.Object, "the server refuses a dry run: %s", report.Shortened(ctx, withoutValues(t.Object, a.refusal)))
 	doubt := slices.IndexFunc(t.Faults, validate.Fault.Refuses)
-	switch pending := c.unsettled(t); {
-	case doubt >= 0 && (pending != "" || a.unlike || len(t.after) > 0):
+	// A controller is another user than we are, which a policy or a webhook may go by.
+	isValidating := func(key object.Key) bool { return key.GroupKind == object.ValidatingWebhook }
+	personal := t.made != nil && (len(t.Unchecked) > 0 || slices.ContainsFunc(t.Webhooks, isValidating))
+	switch pending := c.unsettled(t, a.refusal); {
+	case doubt >= 0 && (pending != "" || a.unlike || personal || len(t.after) > 0):
 		return
 	case doubt >= 0:
 		// Under the name of the check that foresaw it, so that skipChecks goes on working.
@@ -191,21 +194,27 @@ func withoutValues(o object.Object, refusal error) string {
 	return "it is invalid at " + report.Some(fields, 4)
 }
 
-// isPending reports an object that will change between now and a subject's turn, or while the update waits for it.
-func (c *checker) isPending(s *subject, key object.Key) bool {
+// isPending reports an object that will change between now and a turn.
+func (c *checker) isPending(turn int, key object.Key) bool {
 	if c.timeline.view.Brings(key) {
 		return true
 	}
-	if _, touched := c.timeline.before(s.turn).own(key); !touched {
+	if _, touched := c.timeline.before(turn).own(key); !touched {
 		return false
 	}
 	return !slices.ContainsFunc(c.timeline.subjects, func(other *subject) bool { return other.Key() == key && !c.isWritten(other) })
 }
 
 // unsettled names something that comes before a write, and may make the server accept what it refuses now. It is empty if nothing does.
-func (c *checker) unsettled(t *trial) string {
+func (c *checker) unsettled(t *trial, refusal error) string {
 	if opaque := c.timeline.view.Opaque(); len(opaque) > 0 {
 		return report.Some(opaque, 2)
+	}
+	if len(c.Preceding) > 0 {
+		return "the uninstall that comes first"
+	}
+	if t.Kind() == object.Service && apierrors.IsInvalid(refusal) && c.freesPorts(t) {
+		return "a Service that gives up its address or its port first"
 	}
 	for _, hook := range t.after {
 		if _, named := access.AccountOf(hook.Object); named {
@@ -225,12 +234,25 @@ func (c *checker) unsettled(t *trial) string {
 	}
 	slices.SortFunc(candidates, object.Compare)
 	api, _ := c.model.APIs.Find(t.write.GroupVersionKind())
+	turn := t.turn
+	if t.isRetried(t.write) {
+		turn = c.timeline.waiting
+	}
 	for _, key := range candidates {
-		if key != t.Key() && bearsOn(key, t.write.Object, crdOf(api.GVR().GroupResource())) && c.isPending(t.subject, key) {
+		if key != t.Key() && bearsOn(key, t.write.Object, crdOf(api.GVR().GroupResource())) && c.isPending(turn, key) {
 			return key.String()
 		}
 	}
 	return ""
+}
+
+// freesPorts reports whether a Service that holds an address or a node port now may have let go by a write's turn.
+func (c *checker) freesPorts(t *trial) bool {
+	return slices.ContainsFunc(c.timeline.view.BroughtKeys(), func(key object.Key) bool { return key.GroupKind == object.Service }) ||
+		slices.ContainsFunc(c.timeline.subjects, func(s *subject) bool {
+			changes := s.step.Action == change.Recreate || s != t.subject && s.step.Action == change.Update && c.isWritten(s)
+			return s.Kind() == object.Service && s.turn <= t.turn && changes
+		})
 }
 
 // bearsOn reports whether the server's verdict on an object may depend on another.

@@ -32,7 +32,7 @@ func (c *checker) isWritten(s *subject) bool {
 	switch {
 	case s.hook != nil && !s.due, s.step.Action == change.Refuse:
 		return true
-	case s.step.Action == change.Update && s.live() == nil:
+	case s.isUnseen():
 		return c.Digests[s.Key().ID()] != object.Digest(s.Object.Object)
 	}
 	return s.step.Writes()
@@ -57,6 +57,10 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 		c.add(c.conclude(t, t.write.Validate(t.write.Object))...)
 		return nil
 	}
+	if s.isUnseen() {
+		// Admission has other rules for an update, and this is the nearest thing to the old object.
+		t.write.Old = validate.Defaulted(t.write.Object).Unstructured
+	}
 	t.Verdict = c.admit(ctx, s, t.write)
 	// With unknown inputs a doubt may come from a stand-in, which the pods would have too.
 	doubted := slices.ContainsFunc(t.Faults, validate.Fault.Refuses)
@@ -73,17 +77,20 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 	return append(trials, t)
 }
 
-// admit judges a write at its turn. A controller tries again, and so does the update for some objects of the manifest,
-// so for those a refusal is certain only if it still holds once the whole manifest is written.
+// isRetried reports a write that is tried again if it is refused: by a controller, or by the update for a custom resource.
+func (s *subject) isRetried(w admission.Write) bool {
+	return s.hook == nil && (w.From != nil || !object.BuiltIn(s.Kind().Group))
+}
+
+// admit judges a write at its turn. If it is retried, a refusal is certain only if it holds once the whole manifest is written.
 func (c *checker) admit(ctx context.Context, s *subject, w admission.Write) admission.Verdict {
 	first := c.chain.Judge(ctx, c.timeline.before(s.turn), w)
-	if s.hook != nil || !validate.Fails(first.Faults) && !c.timeline.changesAdmission(s.turn) {
+	if s.hook != nil || s.turn < c.timeline.manifest || !validate.Fails(first.Faults) && !c.timeline.changesAdmission(s.turn) {
 		return first
 	}
 	last := c.chain.Judge(ctx, c.timeline.before(c.timeline.waiting), w)
-	retried := w.From != nil || !object.BuiltIn(s.Kind().Group)
 	for i, f := range first.Faults {
-		if retried && !validate.Fails(last.Faults) {
+		if s.isRetried(w) && !validate.Fails(last.Faults) {
 			first.Faults[i] = f.Unless("what the chart writes after it changes that")
 		}
 	}

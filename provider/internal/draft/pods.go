@@ -83,6 +83,9 @@ func (c *checker) ofWorkload(t *trial, f validate.Fault) validate.Fault {
 		return f
 	}
 	f.Detail = "its " + t.made.noun + " will be refused: " + f.Detail
+	if t.isUnseen() {
+		f = f.Unless("this update makes none")
+	}
 	if isRun := t.hook != nil && t.hook.Runs(); isRun || t.hook == nil && c.Waits.Stalls(t.made.rollout) {
 		return f
 	}
@@ -94,7 +97,7 @@ func (c *checker) quotas(trials []*trial) {
 	var ledger admission.Ledger
 	for _, t := range trials {
 		switch {
-		case t.hook != nil && !t.due:
+		case t.hook != nil && !t.due, t.isUnseen():
 		case t.hook != nil && t.step.Live.Object != nil && t.made == nil:
 			// It takes the place of the one that is there.
 		case t.hook != nil && t.hook.Runs():
@@ -114,7 +117,7 @@ func (c *checker) quotas(trials []*trial) {
 		}
 	}
 	for _, o := range ledger.Overdrafts() {
-		c.add(validate.Fault{Check: validate.Quota, Object: o.Quota, Warning: true, Detail: fmt.Sprintf(
+		c.add(validate.Fault{Check: validate.Quota, Object: o.Quota, By: o.Payers, Warning: true, Detail: fmt.Sprintf(
 			"it has too little left for %s, unless other objects go: they would bring it to %s", report.Some(o.Payers, 3), o.Needs)})
 	}
 }

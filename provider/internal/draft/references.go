@@ -36,6 +36,10 @@ func (c *checker) references(ctx context.Context, trials []*trial) {
 			r.turn = t.turn
 		}
 		for _, r.key = range c.needsOf(t.subject) {
+			if t.hook != nil && !t.hook.Runs() && c.timeline.writes(r.key) {
+				// The two may well be cleaned up together.
+				continue
+			}
 			if len(users[r]) == 0 {
 				wanted = append(wanted, r)
 			}
@@ -123,8 +127,12 @@ func (c *checker) mayAppear(key object.Key, turn int) bool {
 	return slices.ContainsFunc(makers, func(o object.Object) bool { return asksFor(o, key) })
 }
 
+// hasAccount looks at a hook's own turn, since its account may be cleaned up with it.
 func (c *checker) hasAccount(s *subject, turn int) bool {
 	account, _ := access.AccountOf(s.Object)
+	if s.hook != nil {
+		turn = s.turn
+	}
 	exists, err := c.timeline.before(turn).Has(account)
 	return exists || err != nil
 }

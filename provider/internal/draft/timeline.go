@@ -42,6 +42,9 @@ func (s *subject) live() *unstructured.Unstructured {
 	return s.step.Live.Whole()
 }
 
+// isUnseen reports an update of an object that could not be read, as in an offline preview.
+func (s *subject) isUnseen() bool { return s.step.Action == change.Update && s.live() == nil }
+
 func (s *subject) events() string { return strings.Join(s.hook.Events, ",") }
 
 // timeline is the cluster through an update, as the chart's own steps change it.
@@ -63,10 +66,16 @@ type version struct {
 // newTimeline orders a Change. folder has the steps for crds/ with their whole live objects.
 func (c *checker) newTimeline(view *model.View, folder []change.Step) *timeline {
 	t := &timeline{view: view, versions: map[schema.GroupKind]map[object.Key][]version{}}
+	t.delete(c.Preceding...)
+	t.turn++
 	for _, home := range change.With(c.Change.CreateHome, change.Create) {
-		if exists, err := view.Get(home.Key()); exists == nil && err == nil {
-			t.note(home.Key(), home.Fresh)
+		if exists, err := t.before(t.turn).Get(home.Key()); exists == nil && err == nil {
+			t.add(&subject{Object: home.Declared, step: home})
 		}
+	}
+	t.turn++
+	if c.Stored.Unstructured != nil {
+		t.add(&subject{Object: c.Stored, step: change.Step{Action: change.Create, Object: c.Stored}})
 	}
 	t.turn++
 	for _, step := range folder {
@@ -158,6 +167,11 @@ func (t *timeline) addOtherHooks(hooks []object.Hook, policy change.Policy) {
 			t.add(&subject{Object: hook.Object, hook: &hook, late: true})
 		}
 	}
+}
+
+// writes reports whether any step puts an object in place.
+func (t *timeline) writes(key object.Key) bool {
+	return slices.ContainsFunc(t.versions[key.GroupKind][key], func(v version) bool { return v.get != nil })
 }
 
 // changesAdmission reports whether a turn, or a later one of the manifest, writes what decides about other writes.

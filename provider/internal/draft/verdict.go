@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -25,6 +27,8 @@ func (c *checker) conclude(t *trial, faults []validate.Fault) (weighed []validat
 			f = c.ofWorkload(t, f)
 		}
 		switch {
+		case isAdmission(f) && t.Key() == c.in.Release.Home() && t.step.Action == change.Create && c.model.Offline():
+			f = f.Unless("it exists already")
 		case isAdmission(f):
 			f = c.unlessAdmitted(t.subject, f)
 		case f.Path == "" && c.Unknown.Has(f.Object, ""):
@@ -100,6 +104,9 @@ func (c *checker) findings() (findings []validate.Fault) {
 				f.Detail = maskWord(f.Detail, word)
 			}
 		}
+		if (f.Check == validate.Quota || f.Check == validate.LimitRange) && slices.ContainsFunc(append(slices.Clip(f.By), f.Object), c.hasSecretAmounts) {
+			f.Detail = amount.ReplaceAllString(f.Detail, " "+redact.Mask)
+		}
 		// A template that picks a stand-in apart tends to get nothing, whichever one it is.
 		if f.Missing && c.HasUnknowns() {
 			f = f.Unless(unknownInput)
@@ -107,6 +114,16 @@ func (c *checker) findings() (findings []validate.Fault) {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// amount matches a quantity, which the server's messages give in another form than the chart does.
+var amount = regexp.MustCompile(` \d[\d.]*[a-zA-Z]*\b`)
+
+func (c *checker) hasSecretAmounts(key object.Key) bool {
+	if key.GroupKind == object.Quota || key.GroupKind == object.LimitRange {
+		return c.Masked.Has(key, "spec")
+	}
+	return c.Masked[diff.Everything] != nil || slices.ContainsFunc(c.Masked[key.ID()], func(path string) bool { return strings.Contains(path, "resources") })
 }
 
 func (c *checker) isAboutUnknowns(f validate.Fault, isUnknown func(path string) bool) bool {

@@ -26,6 +26,10 @@ func (t *Task) Preview(ctx context.Context, want *Want) (*Forecast, error) {
 	err = t.prepare(ctx, want, p)
 	p.Warn(ctx)
 	if err != nil {
+		if p.Draft != nil && len(p.Draft.Unchecked) > 0 {
+			// What could not be seen may be why a finding is wrong.
+			report.Info(ctx, "not checked:%s", report.Lines(p.Draft.Unchecked))
+		}
 		return nil, err
 	}
 	if p.Adopts || len(p.Change.Adoptions()) > 0 || t.Policy.TakeOwnership && !p.readable && t.Prior == nil {
@@ -181,7 +185,7 @@ func (t *Task) Unaffected(ctx context.Context, want *Want) bool {
 		return true
 	}
 	if p.Change, err = t.planChange(quiet, want, p); err == nil {
-		err = t.check(quiet, p)
+		err = t.check(quiet, want, p)
 	}
 	p.Warn(ctx)
 	return err == nil

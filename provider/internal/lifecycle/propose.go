@@ -92,10 +92,10 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 	if p.Action == Keep && !want.RenderDecides {
 		return cmp.Or(p.Change.Err(), t.RequireRights(ctx, p.Change, p.preview))
 	}
-	return t.check(ctx, p)
+	return t.check(ctx, want, p)
 }
 
-func (t *Task) check(ctx context.Context, p *Proposal) (err error) {
+func (t *Task) check(ctx context.Context, want *Want, p *Proposal) (err error) {
 	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.rehearsal}
 	basis.Waits, basis.SkipChecks, basis.ServerDryRun = t.Waits, t.SkipChecks, t.ServerDryRun
 	if p.Action != Keep || len(p.Change.Steps()) > 0 {
@@ -105,6 +105,12 @@ func (t *Task) check(ctx context.Context, p *Proposal) (err error) {
 			return err
 		}
 		p.Draft.Unchecked = append(p.Draft.Unchecked, unchecked...)
+	}
+	if p.Action == Revise {
+		basis.Stored = t.Records().Likeness(p.Revision, t.Labels)
+	}
+	if uninstall := want.Replaces.Uninstall; uninstall != nil && p.preview {
+		basis.Preceding = uninstall.Removals()
 	}
 	if good := p.LastGood(); good != nil {
 		basis.Before = good.Objects

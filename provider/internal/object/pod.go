@@ -108,6 +108,7 @@ func Needs(o Object) []Key {
 	}
 	pod := podSpec(o)
 	class(PriorityClass, pod, "priorityClassName")
+	class(RuntimeClass, pod, "runtimeClassName")
 	var claims []map[string]any
 	switch o.Kind() {
 	case VolumeClaim:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -92,4 +93,22 @@ func (r Reader) Open(ctx context.Context, revision int) (*Record, error) {
 		return nil, fmt.Errorf("reading revision %d of release %s: %w", revision, r.Release, err)
 	}
 	return record, nil
+}
+
+// Likeness is the object that will hold a revision, as far as admission cares. labels are the user's.
+func (r Reader) Likeness(revision int, labels map[string]string) object.Object {
+	key := object.Key{GroupKind: object.Secret, Namespace: r.Release.Namespace, Name: r.Key(revision)}
+	if r.API().Resource == "configmaps" {
+		key.GroupKind = object.ConfigMap
+	}
+	o := key.Stub()
+	o.Source = "Helm's record"
+	all := map[string]string{"name": r.Release.Name, "owner": "helm", "status": Deployed, "version": strconv.Itoa(revision)}
+	maps.Copy(all, labels)
+	o.SetLabels(all)
+	o.Object["data"] = map[string]any{"release": ""}
+	if o.Kind() == object.Secret {
+		o.Object["type"] = "helm.sh/release.v1"
+	}
+	return o
 }

@@ -20,7 +20,7 @@ const (
 	CheckValidation = Check("validation")
 	// No update changes a field that can't change.
 	CheckImmutable = Check("immutable")
-	// No object is defined twice.
+	// No object is defined twice, and no node port is used twice.
 	CheckDuplicates = Check("duplicates")
 	// Each pod meets its namespace's Pod Security level.
 	CheckPodSecurity = Check("podSecurity")

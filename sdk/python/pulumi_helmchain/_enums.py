@@ -35,7 +35,7 @@ class Check(_builtins.str, Enum):
     """
     DUPLICATES = "duplicates"
     """
-    No object is defined twice.
+    No object is defined twice, and no node port is used twice.
     """
     POD_SECURITY = "podSecurity"
     """

@@ -40,9 +40,10 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 	assertNoLine(t, output, "[references]")
 	assertLine(t, output, "whether the cluster will have", "Secret "+k.Namespace+"/absent", "Secret "+k.Namespace+"/live")
 
-	s.Templates("app", append(manifests, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: generator}}",
+	s.Templates("app", append(manifests,
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: generator, annotations: {helm.sh/hook: post-install, helm.sh/hook-delete-policy: hook-succeeded}}}",
 		role("Role", "generator", rule("''", "secrets", "create")), binding("generator", "Role", "generator", "kind: ServiceAccount, name: generator"),
-		e2e.InPod(hookJob("generate", "post-install"), "serviceAccountName: generator"))...)
+		e2e.InPod(hookJob("run-generator", "post-install"), "serviceAccountName: generator"))...)
 	s.Resources(resources)
 	output = s.Preview()
 	assertNoLine(t, output, "it needs Secret")

@@ -102,29 +102,16 @@ func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
 
 func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
 	k, s := shared.New(t)
-	if k.OlderThan("1.30") {
-		t.Skip("needs ValidatingAdmissionPolicy")
-	}
-	policy := strings.ReplaceAll(`apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: NS}
-spec:
-  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}
-  validations: [{expression: "!has(object.data)", messageExpression: "'it has ' + object.data.password"}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: NS}
-spec: {policyName: NS, validationActions: [Deny], matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NS}}}}`, "NS", k.Namespace)
+	own := policy(t, k, "CREATE", "configmaps", `expression: "!has(object.data)", messageExpression: "'it has ' + object.data.password"`, "", "")
 	settings := e2e.ConfigMap("settings", "{password: '{{ .Values.password }}'}")
 	s.Resources(chart(k, "app", "values: {password: {fn::secret: correct-horse}}"))
 
-	s.Templates("app", policy, e2e.Annotated(settings, "helm.sh/hook: post-install"))
+	s.Templates("app", own, e2e.Annotated(settings, "helm.sh/hook: post-install"))
 	output := s.Fails("preview")
-	assertLine(t, output, "/settings: ValidatingAdmissionPolicy "+k.Namespace+" denies it: it has [secret] [admissionPolicy]")
+	assertLine(t, output, "/settings: ValidatingAdmissionPolicy "+k.Namespace+"-configmaps denies it: it has [secret] [admissionPolicy]")
 	assert.NotContains(t, output, "correct-horse")
 
-	s.Templates("app", policy, settings)
+	s.Templates("app", own, settings)
 	assertLine(t, s.Up(), "warning", "/settings", "not yet at its turn", "[admissionPolicy]")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }

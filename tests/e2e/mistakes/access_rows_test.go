@@ -13,6 +13,8 @@ var referenceRows = []row{
 	{name: "PriorityClass", check: references, event: "no PriorityClass with name",
 		dependency: named("$NS-high", object("scheduling.k8s.io/v1", "PriorityClass", "value: 1000")),
 		chart:      deployment("", "priorityClassName: $NS-<<highest|high>>")},
+	{name: "RuntimeClass", check: references, event: `RuntimeClass "gvisor" not found`,
+		chart: deployment("", "<<runtimeClassName: gvisor|>>")},
 	{name: "claim", check: references, event: `persistentvolumeclaim "upload" not found`,
 		live:  named("uploads", claim("1Gi", "")),
 		chart: deployment("", "volumes: [{name: data, persistentVolumeClaim: {claimName: <<upload|uploads>>}}]")},

@@ -21,6 +21,7 @@ func TestMain(m *testing.M) { e2e.Main(m, shared) }
 const (
 	validation      = "validation"
 	immutable       = "immutable"
+	duplicates      = "duplicates"
 	apis            = "apis"
 	plan            = "plan"
 	podSecurity     = "podSecurity"

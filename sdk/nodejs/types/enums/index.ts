@@ -16,7 +16,7 @@ export const Check = {
      */
     Immutable: "immutable",
     /**
-     * No object is defined twice.
+     * No object is defined twice, and no node port is used twice.
      */
     Duplicates: "duplicates",
     /**
