@@ -118,8 +118,9 @@ func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 		r.Admitted = r.admitted()
 	}
 	for i, f := range r.Faults {
-		// Whatever renamed an object would part it from its release.
-		if len(r.unmodelled) > 0 && f.Path != "metadata.name" {
+		// Whatever renamed an object would part it from its release. And of the changes that are refused, validation has
+		// already doubted those that the chart didn't make.
+		if len(r.unmodelled) > 0 && f.Path != "metadata.name" && f.Check != validate.Immutable {
 			r.Faults[i] = f.Unless(report.Some(slices.Compact(r.unmodelled), 2) + " changes that")
 		}
 	}

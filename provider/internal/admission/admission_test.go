@@ -83,7 +83,7 @@ func applying(name, reinvocation, expression string) []string {
 
 func webhook(sort, selector string) string {
 	return "{apiVersion: admissionregistration.k8s.io/v1, kind: " + sort + "WebhookConfiguration, metadata: {name: hook}, webhooks: [{name: a.b.c, " +
-		selector + " rules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}]}"
+		selector + " rules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}]}]}"
 }
 
 const (
@@ -125,6 +125,7 @@ func TestJudge(t *testing.T) {
 		"a misspelt level":                {write: namespace(baseline + "s"), want: "podSecurity"},
 
 		"a mutating webhook":           {cluster: []string{namespace(baseline), webhook("Mutating", "")}, write: pod(privileged), want: "podSecurity?"},
+		"a webhook and a frozen field": {cluster: []string{webhook("Mutating", "")}, write: pod("tty: true"), old: pod(""), want: "immutable"},
 		"a validating webhook":         {cluster: []string{namespace(baseline), webhook("Validating", "")}, write: pod(privileged), want: "podSecurity"},
 		"a webhook for other pods":     {cluster: []string{namespace(baseline), webhook("Mutating", "objectSelector: {matchLabels: {a: b}},")}, write: pod(privileged), want: "podSecurity"},
 		"a webhook and an undecodable": {cluster: []string{webhook("Mutating", "")}, write: pod("tty: 3"), want: "validation"},

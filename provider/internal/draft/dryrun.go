@@ -161,7 +161,6 @@ func (c *checker) heed(ctx context.Context, t *trial, a answer) {
 	case doubt >= 0:
 		// Under the name of the check that foresaw it, so that skipChecks goes on working.
 		f.Check = t.Faults[doubt].Check
-		t.Faults = slices.DeleteFunc(t.Faults, validate.Fault.Refuses)
 	case pending != "":
 		f = f.Unless(pending + " changes that")
 	case a.unlike || t.made != nil:
