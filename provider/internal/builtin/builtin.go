@@ -69,7 +69,7 @@ func Create(o Object) (Verdict, error) {
 			// An admission plugin does this, and a projected token is invalid without it.
 			if next.Spec.ServiceAccountName == "" {
 				next.Spec.ServiceAccountName = "default"
-				next.Spec.DeprecatedServiceAccount = "default"
+				next.Spec.DeprecatedServiceAccount = "default" //nolint:staticcheck // Validation wants the two alike.
 			}
 		}
 		rules.PrepareForCreate(ctx, next)
