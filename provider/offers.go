@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,7 @@ type previewed struct {
 	links   []*chain.Link
 	input   draft.Input
 	moment  draft.Moment
+	state   *lifecycle.State
 }
 
 func (p *program) locked(do func()) {
@@ -136,13 +138,15 @@ func (h *provider) reportRaces(ctx context.Context) {
 	}
 	reading, cancel := context.WithTimeout(ctx, readingTime)
 	defer cancel()
+	// More renders at once than there are cores would only hold more memory.
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
 	_ = kube.Each(reading, charts, func(_ int, chart previewed) error {
-		for _, offer := range chain.Strangers(offers, chart.input.Release, chart.cluster, chart.links) {
-			if chart.races(reading, offer) {
-				report.Warn(ctx, "%s", validate.Fault{Check: validate.Dependencies, Detail: fmt.Sprintf(
-					"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
-						"On a new cluster the result depends on which comes first: add it to dependsOn", chart.name, offer.Name, report.Some(offer.Groups(), 3))})
-			}
+		slots <- struct{}{}
+		defer func() { <-slots }()
+		for _, offer := range chart.rivals(report.Muted(reading), offers) {
+			report.Warn(ctx, "%s", validate.Fault{Check: validate.Dependencies, Detail: fmt.Sprintf(
+				"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
+					"On a new cluster the result depends on which comes first: add it to dependsOn", chart.name, offer.Name, report.Some(offer.Groups(), 3))})
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -157,10 +161,39 @@ func (h *provider) reportRaces(ctx context.Context) {
 	}
 }
 
-func (p previewed) races(ctx context.Context, offer chain.Offer) bool {
-	if slices.Contains(offer.After, p.input.Release) || !p.input.Mentions(offer.Groups()) {
-		return false
+// rivals returns the offers whose APIs change what the chart renders.
+func (p previewed) rivals(ctx context.Context, offers []chain.Offer) (rivals []chain.Offer) {
+	m := p.moment.Model
+	var all chain.Offer
+	offers = slices.DeleteFunc(chain.Strangers(offers, p.input.Release, p.cluster, p.links), func(offer chain.Offer) bool {
+		return slices.Contains(offer.After, p.input.Release) || !p.input.Mentions(offer.Groups())
+	})
+	for _, offer := range offers {
+		all.CRDs, all.APIs = append(all.CRDs, offer.CRDs...), append(all.APIs, offer.APIs...)
+		all.Installed = all.Installed || offer.Installed
 	}
-	with, without, contested := offer.Contest(p.moment.Model)
-	return contested && draft.Differs(ctx, p.input, p.moment, with, without)
+	// Most charts render as they did in the preview whichever APIs there are, which a render or two show for all offers at once.
+	changes := func(other *model.Model) bool {
+		if other == m {
+			return false
+		}
+		d := draft.Probe(ctx, p.input, p.moment, other)
+		return d.Record == nil || !p.state.Describes(d.Record)
+	}
+	if with, without := all.Contest(m); !changes(with) && !changes(without) {
+		return nil
+	}
+	probes := map[*model.Model]*draft.Draft{}
+	probe := func(in *model.Model) *draft.Draft {
+		if probes[in] == nil {
+			probes[in] = draft.Probe(ctx, p.input, p.moment, in)
+		}
+		return probes[in]
+	}
+	for _, offer := range offers {
+		if with, without := offer.Contest(m); with != without && probe(without).Differs(ctx, probe(with)) {
+			rivals = append(rivals, offer)
+		}
+	}
+	return rivals
 }

@@ -276,7 +276,7 @@ func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *
 		return property.Map{}, err
 	}
 	if forecast.Moment.Model != nil {
-		chart := previewed{r.urn.Name(), chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment}
+		chart := previewed{r.urn.Name(), chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
 	r.note.next = &forecast.State

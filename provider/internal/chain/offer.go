@@ -55,9 +55,9 @@ func Strangers(offers []Offer, release object.Release, cluster string, links []*
 	})
 }
 
-// Contest returns a model as it is if the offer comes first, and as it is if it doesn't. ok is false if they are the same,
-// as when a dependency or something outside the stack brings the same APIs.
-func (o Offer) Contest(m *model.Model) (with, without *model.Model, ok bool) {
+// Contest returns a model as it is if the offer comes first, and as it is if it doesn't. Either is m itself where that
+// is so already, and both are if a dependency or something outside the stack brings the same APIs.
+func (o Offer) Contest(m *model.Model) (with, without *model.Model) {
 	var crds []object.Object
 	goes := model.Dependency{Name: o.Name, Pending: true}
 	for _, crd := range o.CRDs {
@@ -71,7 +71,14 @@ func (o Offer) Contest(m *model.Model) (with, without *model.Model, ok bool) {
 	}
 	comes := model.FromCRDs(o.Name, crds)
 	comes.APIs = slices.DeleteFunc(slices.Clone(o.APIs), m.APIs.Serves)
-	return m.With(comes), m.With(goes), len(comes.CRDs)+len(comes.APIs)+len(goes.Drops) > 0
+	with, without = m, m
+	if len(comes.CRDs)+len(comes.APIs) > 0 {
+		with = m.With(comes)
+	}
+	if len(goes.Drops) > 0 {
+		without = m.With(goes)
+	}
+	return with, without
 }
 
 // Groups returns the API groups that it brings.

@@ -82,23 +82,22 @@ func (in Input) Mentions(texts []string) bool {
 	})
 }
 
-// Differs reports whether the chart renders differently in two models, or in only one of them.
-func Differs(ctx context.Context, in Input, at Moment, a, b *model.Model) bool {
-	quiet := report.Muted(ctx)
-	var drafts [2]*Draft
-	var errs [2]error
-	for i, m := range []*model.Model{a, b} {
-		at.Model = m
-		d := &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
-		if in.Values.HasUnknowns() {
-			d.variant.standIn = standIns[0]
-		}
-		if errs[i] = d.planFolder(quiet); errs[i] == nil {
-			d.lookups = d.at.Model.Lookups(quiet, true)
-			d.Record, errs[i] = d.render(quiet, d.variant, nil)
-		}
-		drafts[i] = d
+// Probe renders a chart once in a model, and checks nothing. The draft has no Record if that fails.
+func Probe(ctx context.Context, in Input, at Moment, m *model.Model) *Draft {
+	at.Model = m
+	d := &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
+	if in.Values.HasUnknowns() {
+		d.variant.standIn = standIns[0]
 	}
-	differs := (errs[0] == nil) != (errs[1] == nil) || errs[0] == nil && !drafts[0].Matches(quiet, drafts[1].Record)
+	if d.planFolder(ctx) == nil {
+		d.lookups = d.at.Model.Lookups(ctx, true)
+		d.Record, _ = d.render(ctx, d.variant, nil)
+	}
+	return d
+}
+
+// Differs reports whether two probes differ in more than generated fields, or only one of them renders.
+func (d *Draft) Differs(ctx context.Context, other *Draft) bool {
+	differs := (d.Record == nil) != (other.Record == nil) || d.Record != nil && !d.Matches(ctx, other.Record)
 	return differs && ctx.Err() == nil
 }

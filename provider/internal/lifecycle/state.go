@@ -119,6 +119,11 @@ func (s State) Hide(ctx context.Context) {
 	report.Secrets(ctx).AddWords(s.SecretWords...)
 }
 
+// Describes reports whether a render has the very objects and hooks that the state has digests of.
+func (s State) Describes(record *release.Record) bool {
+	return maps.Equal(s.Objects, digests(record.Objects)) && maps.Equal(s.Hooks, digests(runnable(record.Hooks)))
+}
+
 // InheritSecrets adds the secrets of a revision that is still in effect.
 func (s *State) InheritSecrets(earlier State) {
 	s.Secrets = union(s.Secrets, earlier.Secrets)
