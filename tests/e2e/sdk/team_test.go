@@ -116,7 +116,7 @@ func (m *team) deploys() {
 	assert.Equal(t, []string{token, "two"}, []string{handed("token"), handed("image")})
 	assert.NotContains(t, output+m.State().Text, token)
 
-	m.Destroy("--skip-preview")
+	destroyed := m.Destroy("--skip-preview")
 	assert.Empty(t, k.List("Secret", ""))
-	assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+group))
+	assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+group), destroyed)
 }
