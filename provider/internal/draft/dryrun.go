@@ -169,7 +169,7 @@ func (c *checker) heed(ctx context.Context, t *trial, a answer) {
 // covers reports whether an accepted dry run disproves a fault.
 func (a answer) covers(f validate.Fault) bool {
 	if a.elsewhere {
-		return f.Check == validate.Validation && !slices.ContainsFunc(f.By, func(key object.Key) bool { return key.GroupKind != object.CRD })
+		return f.Check == validate.Validation && !isAdmission(f)
 	}
 	return !a.unlike || f.Check != validate.AdmissionPolicy && f.Check != validate.Quota
 }

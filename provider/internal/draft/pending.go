@@ -6,7 +6,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -35,10 +34,8 @@ func (c *checker) unsettled(t *trial, refusal error) string {
 	if t.Kind() == object.Service && apierrors.IsInvalid(refusal) && c.freesPorts(t) {
 		return "a Service that gives up its address or its port first"
 	}
-	for _, hook := range t.after {
-		if _, named := access.AccountOf(hook.Object); named {
-			return "the hook " + hook.Key().String()
-		}
+	if hooks := t.empoweredHooks(); len(hooks) > 0 {
+		return "the hook " + hooks[0].Key().String()
 	}
 	if len(t.Charges) > 0 {
 		return "the usage of " + object.Quota.Kind + " " + t.Charges[0].Quota.Name

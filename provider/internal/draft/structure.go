@@ -106,7 +106,7 @@ func (c *checker) namespaces(ctx context.Context) {
 	names := slices.Sorted(maps.Keys(needed))
 	_ = kube.Each(ctx, names, func(_ int, name string) error {
 		key := object.Key{GroupKind: object.Namespace, Name: name}
-		if live, err := c.model.Cluster.Head(ctx, key, "v1"); live == nil && err == nil && !c.model.Will(ctx, key) {
+		if !c.isLive(ctx, key) && !c.model.Will(ctx, key) {
 			c.add(validate.Fault{Check: validate.References, Warning: !c.Final, Detail: fmt.Sprintf(
 				"namespace %s doesn't exist: the update fails unless another resource creates it first, or createNamespace is set", name)})
 		}

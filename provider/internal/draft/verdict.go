@@ -50,21 +50,25 @@ func (c *checker) unlessAdmitted(s *subject, f validate.Fault) validate.Fault {
 	if opaque := view.Opaque(); len(opaque) > 0 {
 		return f.Unless(report.Some(opaque, 2) + ", whose objects are not known, changes that")
 	}
+	empowered := s.empoweredHooks()
 	for _, key := range f.By {
 		if view.Guessed(key) || c.Unknown.Has(key, "") {
 			return f.Unless("it comes from an unknown input of " + key.String())
 		}
-		// The default account has no rights to speak of.
-		named := slices.DeleteFunc(slices.Clone(s.after), func(hook object.Hook) bool {
-			_, has := access.AccountOf(hook.Object)
-			return !has
-		})
-		f = c.unlessChangedBy(named, key, f)
+		f = c.unlessChangedBy(empowered, key, f)
 	}
 	if c.Unknown.Has(s.Key(), "") && (f.Check == validate.AdmissionPolicy || !c.hasOnlyUnknownSettings(s.Key())) {
 		return f.Unless(unknownInput)
 	}
 	return f
+}
+
+// empoweredHooks returns the earlier hooks that name an account. The default one has no rights to speak of.
+func (s *subject) empoweredHooks() []object.Hook {
+	return slices.DeleteFunc(slices.Clone(s.after), func(hook object.Hook) bool {
+		_, named := access.AccountOf(hook.Object)
+		return !named
+	})
 }
 
 // applicationSetting matches the path of a field that neither Pod Security, a LimitRange nor a quota reads.

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -90,7 +89,10 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 		}
 	}
 	if p.Action == Keep && !want.RenderDecides {
-		return cmp.Or(p.Change.Err(), t.RequireRights(ctx, p.Change, p.preview))
+		if err := p.Change.Err(); err != nil {
+			return err
+		}
+		return t.RequireRights(ctx, p.Change, p.preview)
 	}
 	return t.check(ctx, want, p)
 }
