@@ -30,6 +30,12 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if err != nil {
 		return nil, err
 	}
+	h.reporting.ofStack.Store(new(request.GetConfig()[spec.Package+":reportDir"]))
+	if !request.GetDryRun() {
+		h.reporting.applying.Store(true)
+	} else if err := h.openReport(); err != nil {
+		return nil, err
+	}
 	if request.GetType() == spec.Manifests {
 		fields := map[string]*structpb.Value{manifestsInput: structpb.NewBoolValue(true)}
 		maps.Copy(fields, request.GetInputs().GetFields())
@@ -95,6 +101,11 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if n.preview && !n.filed {
+		if err := h.file(releaseURN); err != nil {
+			return nil, err
+		}
 	}
 	if !n.called && child.GetResult() == rpc.Result_SUCCESS {
 		h.warnIfMissed(ctx, resource.URN(chart.GetUrn()))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -27,7 +28,7 @@ const longestReleaseName = 53
 // check validates a Release's inputs, settles its name, and adds what sums up its chart and its dependencies.
 // For a Chart, Construct has already fetched the chart, so that checks, which run one at a time, don't wait on it.
 func (h *provider) check(ctx context.Context, request p.CheckRequest) (response p.CheckResponse, err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
 	if h.note(request.Urn).imported && request.Inputs.Equals(request.State) {
 		// `pulumi import` checks what Read has just made up, and a record doesn't say where its chart is to be found.
@@ -61,13 +62,19 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		if err = r.requireCluster(ctx); err == nil {
 			err = r.guardReplacement(ctx)
 		}
+		if err == nil && h.config.PolicyObjects {
+			h.call(request.Urn, in, nil).showToPolicies(ctx)
+		}
 	}
 	if len(d.failures) > 0 || err != nil {
 		h.noteFailure(request.Urn)
 		// Outside a preview the engine would complain of an unknown among these, and drop the failures.
 		in.raw = given
 	}
-	return p.CheckResponse{Inputs: in.raw, Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
+	if failure := asError(d.failures); failure != nil {
+		h.note(request.Urn).hear(nil, report.Clean(ctx, failure.Error()))
+	}
+	return p.CheckResponse{Inputs: shieldInputs(in.raw), Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
 }
 
 // requireCluster fails a preview that must have a cluster, even when nothing has changed.
@@ -114,7 +121,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 // so one that may hold a credential, or that is misspelt, is named in the reason alone.
 func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.CheckFailure) []p.CheckFailure {
 	for i, failure := range failures {
-		failures[i].Reason = report.Clean(ctx, failure.Reason)
+		failures[i].Reason = literal(report.Clean(ctx, failure.Reason), colors.Reset)
 		name, _, _ := strings.Cut(strings.ReplaceAll(failure.Property, "[", "."), ".")
 		if !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name && !f.Confidential }) {
 			failures[i].Property = ""
@@ -205,7 +212,7 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 			report.Warn(ctx, "the repository's index gives this chart for version %s, but its Chart.yaml says %s. As in Helm, the index decides.", in.Source.Version, chart.Version)
 		}
 	}
-	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs, postRendererDigest)
+	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs, dependencySchemas, postRendererDigest, renderedObjects)
 	if in.unknown(&in.PostRenderer) {
 		in.raw = in.raw.Set(postRendererDigest, unknownValue)
 	} else if in.PostRenderer != nil {
@@ -217,9 +224,12 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 	if err != nil {
 		d.fail("expectedCrds", "%v", err)
 	} else if sum := chain.Sum(append(chain.Closure(h.note(urn).links), expected)); sum.Unknown {
-		in.raw = in.raw.Set(dependencyAPIs, unknownValue)
+		in.raw = in.raw.Set(dependencyAPIs, unknownValue).Set(dependencySchemas, unknownValue)
 	} else if sum.Digest != "" {
 		in.raw = in.raw.Set(dependencyAPIs, property.New(sum.Digest).WithSecret(sum.Secret))
+		if sum.Schemas != "" {
+			in.raw = in.raw.Set(dependencySchemas, property.New(sum.Schemas).WithSecret(sum.Secret))
+		}
 	}
 	return chart
 }

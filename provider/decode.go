@@ -168,6 +168,10 @@ func toProperty(value any) property.Value {
 	switch v := value.(type) {
 	case nil:
 		return property.New(property.Null)
+	case property.Value:
+		return v
+	case int64:
+		return property.New(float64(v))
 	case bool:
 		return property.New(v)
 	case float64:

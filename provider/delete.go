@@ -20,6 +20,7 @@ import (
 func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
+	h.reporting.applying.Store(true)
 	if err := refuseIfExcluded(request.Urn); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -64,9 +65,14 @@ func (h *provider) reportRemoved(ctx context.Context) {
 			// The engine shows no stored inputs here, and so not when the resource was last seen.
 			departure.Seen = h.run.Began() - 1
 		}
+		status := r.prior.Status
+		removal := review.Release{URN: reportedURN(urn), Name: urn.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision}
 		if err := departure.Allows(uninstall); err != nil {
-			report.Warn(ctx, "the update will stop at %s, unless that has allowDestructiveReplace: %v", urn.Name(), err)
+			warning := report.Clean(ctx, fmt.Sprintf("the update will stop at %s, unless that has allowDestructiveReplace: %v", urn.Name(), err))
+			removal.Findings = append(removal.Findings, review.Finding{Severity: review.Warning, Message: warning})
+			report.Warn(ctx, "%s", warning)
 		}
+		h.fileRemoval(ctx, removal, uninstall, review.Masks{Secret: []diff.Fields{r.prior.Masked}, Texts: report.Secrets(ctx)})
 		return nil
 	})
 }
@@ -130,11 +136,11 @@ func (h *provider) reportInstalled(ctx context.Context) {
 		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
 	}
 	_ = kube.Each(ctx, slices.Collect(maps.Keys(histories)), func(_ int, reader release.Reader) error {
-		return reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, histories[reader])
+		return h.reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, histories[reader])
 	})
 }
 
-func reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
+func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
 	var uninstall change.Change
 	err := task.Recall(ctx, history)
 	if err == nil {
@@ -156,5 +162,8 @@ func reportUninstall(ctx context.Context, task *lifecycle.Task, history release.
 	for _, warning := range review.Losses(fmt.Sprintf("uninstalling release %s deletes", task.Release), uninstall) {
 		report.Warn(ctx, "%s", names.Clean(warning))
 	}
+	// Without the state, nothing says which fields are secret.
+	masks := review.Masks{Secret: []diff.Fields{{diff.Everything: {""}}}, Texts: names}
+	h.fileRemoval(ctx, review.Release{Name: task.Release.String()}, uninstall, masks)
 	return nil
 }

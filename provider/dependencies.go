@@ -14,7 +14,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -72,9 +71,7 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 		ID: string(urn), Release: status.Release(), Cluster: provided.Cluster, ClusterUID: provided.ClusterUID,
 		Unknown: !outputs.Get("resourceNames").IsMap(), Secret: outputs.Get("provides").Secret(),
 	}
-	if len(provided.CRDs)+len(provided.APIs) > 0 {
-		l.Digest = object.Digest(provided.CRDs, provided.APIs)
-	}
+	l.Brings(provided.CRDs, provided.APIs)
 	dependency := releaseDependency{Dependency: model.Dependency{
 		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs, Promised: provided.Promised,
 		Pending: outputs.Get("lastApplied").IsComputed(), Incomplete: l.Unknown,
@@ -157,7 +154,7 @@ func (in *inputs) expectation() (*chain.Link, error) {
 	dependency.APIs, dependency.Expected, dependency.Incomplete = in.ExpectedAPIs, true, unknown || in.unknown(&in.ExpectedAPIs)
 	l := &chain.Link{Unknown: dependency.Incomplete, Awaited: append(model.APINames(crds), in.ExpectedAPIs...), Describer: chain.Declared(dependency)}
 	if summaries, _ := draft.Provides(crds, nil); len(l.Awaited) > 0 {
-		l.Digest = object.Digest(summaries, in.ExpectedAPIs)
+		l.Brings(summaries, in.ExpectedAPIs)
 	}
 	return l, err
 }

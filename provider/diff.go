@@ -14,6 +14,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -30,7 +31,7 @@ func because(text string, properties ...string) reason { return reason{text, pro
 
 // diff compares the inputs with what was applied. It does I/O only after a change of kubeconfig, or for one of the suspicions.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
 	r, err := h.checked(ctx, request.Urn, request.Inputs, request.State)
 	if err != nil || r.skipped() {
@@ -57,21 +58,21 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if len(reasons) == 0 && r.note.inputs != nil {
 		reasons = r.renderedReasons(ctx, old, ignored)
 	}
-	response.DetailedDiff = r.detailedDiff(reasons, request.OldInputs)
+	response.DetailedDiff = r.detailedDiff(reasons, request.OldInputs, request.Inputs)
 	response.HasChanges = len(reasons) > 0 || len(response.DetailedDiff) > 0
 	return response, nil
 }
 
 // detailedDiff shows the inputs behind the reasons, and those that a Chart's replaceOnChanges names.
 // The engine applies that option only to what is shown, so never to an input that makes no update, nor inside a secret.
-func (r *resourceCall) detailedDiff(reasons []reason, before property.Map) map[string]p.PropertyDiff {
+func (r *resourceCall) detailedDiff(reasons []reason, before, after property.Map) map[string]p.PropertyDiff {
 	shown := map[string]p.PropertyDiff{}
 	for _, reason := range reasons {
 		for _, name := range reason.properties {
 			if name == "drift" {
 				shown[name] = p.PropertyDiff{Kind: p.Delete}
 			}
-			for _, change := range changesIn(name, before, r.in.raw) {
+			for _, change := range changesIn(name, before, after) {
 				shown[change.shown] = p.PropertyDiff{Kind: change.kind, InputDiff: true}
 			}
 		}
@@ -80,7 +81,7 @@ func (r *resourceCall) detailedDiff(reasons []reason, before property.Map) map[s
 		return shown
 	}
 	for _, f := range r.in.fields {
-		for _, change := range changesIn(f.Name, before, r.in.raw) {
+		for _, change := range changesIn(f.Name, before, after) {
 			if !f.Internal && change.replaces(r.note.replaceOnChanges) {
 				shown[change.shown] = p.PropertyDiff{Kind: change.kind + "&replace", InputDiff: true}
 			}
@@ -117,7 +118,7 @@ func (r *resourceCall) suspicions(before *inputs) (suspicions []reason) {
 		return r.in.raw.Get(name).IsComputed() || textAt(before.raw, name) != textAt(r.in.raw, name)
 	}
 	if changed(dependencyAPIs) {
-		suspicions = append(suspicions, because("the APIs of its dependencies changed", dependencyAPIs))
+		suspicions = append(suspicions, because(aboutDependencies(before.raw, r.in.raw), dependencyAPIs))
 	}
 	samePostRenderer := r.prior.Inputs.Options["postRenderer"] == r.in.options()["postRenderer"]
 	if samePostRenderer && textAt(before.raw, postRendererDigest) != "" && changed(postRendererDigest) {
@@ -126,12 +127,37 @@ func (r *resourceCall) suspicions(before *inputs) (suspicions []reason) {
 	return suspicions
 }
 
-// unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
-func (r *resourceCall) unaffected(ctx context.Context) bool {
+// relabelled is worth telling only where nothing else explains an update.
+const relabelled = "the labels or annotations of its dependencies' CRDs changed"
+
+// aboutDependencies says how two inputs' dependencyApis differ.
+func aboutDependencies(before, after property.Map) string {
+	isVague := func(raw property.Map) bool {
+		return textAt(raw, dependencyAPIs) != "" && textAt(raw, dependencySchemas) == ""
+	}
+	switch {
+	case after.Get(dependencyAPIs).IsComputed():
+		return "what its dependencies bring is not known yet"
+	case isVague(before) || isVague(after):
+		return "a dependency changed"
+	case textAt(before, dependencySchemas) == textAt(after, dependencySchemas):
+		return relabelled
+	}
+	return "the APIs of its dependencies changed"
+}
+
+// connectToLook is connect for a call that isn't told whether the run is a preview.
+func (r *resourceCall) connectToLook(ctx context.Context) (*kube.Client, error) {
 	cluster, err := r.connect(ctx, r.note.preview || r.h.config.PreviewMode == chain.NeverConnect && !r.note.constructed)
 	if err == nil && cluster != nil && !r.note.preview {
 		_, err = cluster.Rediscover(ctx)
 	}
+	return cluster, err
+}
+
+// unaffected lets the render decide. A mistake costs one update, since the new inputs are then in the state.
+func (r *resourceCall) unaffected(ctx context.Context) bool {
+	cluster, err := r.connectToLook(ctx)
 	if err != nil {
 		return false
 	}

@@ -33,6 +33,9 @@ const (
 	postRendererDigest = "postRendererDigest"
 )
 
+// dependencySchemas is like dependencyApis, without the labels and annotations of CRDs. It is absent where that can't be told.
+const dependencySchemas = "__dependencySchemas"
+
 // seenInput is when the last update began that found the resource in the program. The engine stores new inputs even
 // if nothing changes, and shows none whose name starts like this.
 const seenInput = "__seen"
@@ -50,13 +53,14 @@ type inputs struct {
 }
 
 func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
+	raw = unshieldInputs(raw)
 	in := &inputs{raw: raw}
 	_, in.Literal = raw.GetOk(manifestsInput)
 	in.fields = in.Fields()
 	in.values = sync.OnceValues(in.readValues)
 	in.declared = sync.OnceValues(in.readDeclared)
 	var d decoder
-	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs, postRendererDigest))
+	in.unknowns = d.decode(in.fields, raw.Delete(chartDigest, chartVersion, dependencyAPIs, postRendererDigest, renderedObjects))
 	d.refuseEmptyKubeconfig(raw)
 	d.checkAPINames("expectedApis", in.ExpectedAPIs)
 	d.checkAPINames("providesApis", in.ProvidesAPIs)

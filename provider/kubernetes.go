@@ -48,6 +48,7 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain
 		}
 		l.Awaited, l.Unknown = model.APINames(crds), dependency.Incomplete
 		l.Digest = object.Digest(l.Awaited, schemas)
+		l.Schemas, l.Kinds = l.Digest, append(l.Kinds, object.DefinedKind(crds[0]))
 	}
 	l.Describer = chain.Declared(dependency)
 	return l

@@ -20,6 +20,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
@@ -33,7 +34,7 @@ type program struct {
 
 // previewed is a Chart that this preview has rendered.
 type previewed struct {
-	name    string
+	urn     resource.URN
 	cluster string
 	links   []*chain.Link
 	input   draft.Input
@@ -134,7 +135,7 @@ func (h *provider) reportRaces(ctx context.Context) {
 	var mu sync.Mutex
 	unchecked := map[string]bool{}
 	for _, chart := range charts {
-		unchecked[chart.name] = true
+		unchecked[chart.urn.Name()] = true
 	}
 	reading, cancel := context.WithTimeout(ctx, readingTime)
 	defer cancel()
@@ -144,20 +145,30 @@ func (h *provider) reportRaces(ctx context.Context) {
 		slots <- struct{}{}
 		defer func() { <-slots }()
 		for _, offer := range chart.rivals(report.Muted(reading), offers) {
-			report.Warn(ctx, "%s", validate.Fault{Check: validate.Dependencies, Detail: fmt.Sprintf(
+			h.reportLate(ctx, chart.urn, validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
 				"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
-					"On a new cluster the result depends on which comes first: add it to dependsOn", chart.name, offer.Name, report.Some(offer.Groups(), 3))})
+					"On a new cluster the result depends on which comes first: add it to dependsOn", chart.urn.Name(), offer.Name, report.Some(offer.Groups(), 3))})
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		if reading.Err() == nil {
-			delete(unchecked, chart.name)
+			delete(unchecked, chart.urn.Name())
 		}
 		return nil
 	})
 	if len(unchecked) > 0 {
 		report.Info(ctx, "not checked: whether %s would render differently with the APIs of other Charts, for lack of time",
 			report.Some(slices.Sorted(maps.Keys(unchecked)), 5))
+	}
+}
+
+// reportLate adds a finding about a resource that has had its turn.
+func (h *provider) reportLate(ctx context.Context, urn resource.URN, fault validate.Fault) {
+	report.Found(ctx, fault.String())
+	account := &h.note(urn).account
+	account.Findings = append(account.Findings, review.Masks{Texts: report.Secrets(ctx)}.Finding(fault))
+	if err := h.file(urn); err != nil {
+		report.Warn(ctx, "%v", err)
 	}
 }
 

@@ -78,7 +78,7 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 	for name, value := range state.Exports {
 		exported[name] = property.New(value.Text).WithSecret(value.Secret)
 	}
-	return property.NewMap(map[string]property.Value{
+	outputs, _ := shield(property.NewMap(map[string]property.Value{
 		"name":          property.New(state.Status.Name),
 		"namespace":     property.New(state.Status.Namespace),
 		"exported":      property.New(exported),
@@ -91,7 +91,8 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
 			Cluster: chain.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID, Promised: state.Promised,
 		}).WithSecret(state.SecretAPIs),
-	})
+	}))
+	return outputs
 }
 
 func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Map {

@@ -4,6 +4,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -52,7 +54,8 @@ type provider struct {
 	// holders says who asked first for a release.
 	holders memo[heldRelease, resource.URN]
 
-	program program
+	program   program
+	reporting reporting
 
 	connecting sync.Mutex
 	monitor    atomic.Pointer[monitor]
@@ -132,11 +135,14 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 func (h *provider) cancel(ctx context.Context) error {
 	h.interrupt()
 	h.closing.Do(func() {
-		closing := report.To(ctx, p.GetLogger(ctx), &redact.Set{})
+		closing, idle := report.To(ctx, display{p.GetLogger(ctx)}, &redact.Set{}), !h.called.Load()
 		var reports sync.WaitGroup
 		reports.Go(func() { h.reportRaces(closing) })
-		h.reportDepartures(closing, !h.called.Load())
+		h.reportDepartures(closing, idle)
 		reports.Wait()
+		if err := h.closeReport(closing, idle); err != nil {
+			report.Warn(closing, "%v", err)
+		}
 		h.run.Leave()
 	})
 	return nil
@@ -146,13 +152,29 @@ func (h *provider) cancel(ctx context.Context) error {
 // Defer end with the call's error, to remove the secrets from it.
 func (h *provider) begin(ctx context.Context) (call context.Context, end func(*error)) {
 	h.called.Store(true)
-	call, cancel := context.WithCancelCause(report.To(ctx, p.GetLogger(context.WithoutCancel(ctx)), &redact.Set{}))
+	call, cancel := context.WithCancelCause(report.To(ctx, display{p.GetLogger(context.WithoutCancel(ctx))}, &redact.Set{}))
 	stop := context.AfterFunc(h.interrupted, func() { cancel(errInterrupted) })
 	return call, func(err *error) {
 		stop()
 		cancel(nil)
 		if *err != nil {
-			*err = errors.New(report.Clean(call, (*err).Error()))
+			*err = errors.New(literal(report.Clean(call, (*err).Error()), colors.Reset))
 		}
+	}
+}
+
+// beginFor is begin for a call whose warnings and failure belong in a resource's report. last says that it is a preview's last.
+func (h *provider) beginFor(ctx context.Context, urn resource.URN, last bool) (context.Context, func(*error)) {
+	call, end := h.begin(ctx)
+	return call, func(err *error) {
+		n, failure := h.note(urn), ""
+		if *err != nil {
+			failure = report.Clean(call, (*err).Error())
+		}
+		// The engine may end the run at a failure.
+		if n.hear(report.Warnings(call), failure); last || n.preview && n.account.Error != "" {
+			*err = cmp.Or(*err, h.file(urn))
+		}
+		end(err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {
 	ctx, end := h.begin(ctx)
 	defer end(&err)
+	h.reporting.refreshing.Store(true)
 	if request.Properties.Get(appliedOutput).IsNull() {
 		return h.importRelease(ctx, request)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
 // resourceCall is one call of the engine about one Release.
@@ -40,7 +42,7 @@ func (h *provider) call(urn resource.URN, in *inputs, prior *lifecycle.State) *r
 
 func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs property.Map) (r *resourceCall, err error) {
 	in := h.note(urn).inputs
-	if in == nil || !in.raw.Equals(raw) {
+	if in == nil || !in.raw.Equals(unshieldInputs(raw)) {
 		// These inputs have passed Check, perhaps that of an earlier version, and must not stand in the way of a destroy.
 		in, _ = decodeInputs(raw)
 	}
@@ -154,7 +156,7 @@ func (r *resourceCall) want(ctx context.Context, task *lifecycle.Task, preview b
 }
 
 func (h *provider) create(ctx context.Context, request p.CreateRequest) (response p.CreateResponse, err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.beginFor(ctx, request.Urn, request.DryRun)
 	defer end(&err)
 	r, err := h.checked(ctx, request.Urn, request.Properties, property.Map{})
 	if err != nil {
@@ -172,7 +174,7 @@ func (h *provider) create(ctx context.Context, request p.CreateRequest) (respons
 }
 
 func (h *provider) update(ctx context.Context, request p.UpdateRequest) (response p.UpdateResponse, err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.beginFor(ctx, request.Urn, request.DryRun)
 	defer end(&err)
 	r, err := h.checked(ctx, request.Urn, request.Inputs, request.State)
 	if err != nil {
@@ -188,23 +190,29 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	}
 	var texts []string
 	for _, reason := range reasons {
-		texts = append(texts, reason.text)
+		if reason.text != relabelled || len(reasons) == 1 {
+			texts = append(texts, report.Clean(ctx, reason.text))
+		}
 	}
 	if len(texts) == 0 {
 		// The engine updates a resource that has errors from its last operation, whatever Diff says.
 		texts = []string{"the last attempt failed"}
 	}
-	if !r.skipped() {
-		report.Info(ctx, "updating because:%s", report.Lines(texts))
+	r.note.previousInputs, r.note.account.Reasons = before, texts
+	if !request.DryRun && !r.skipped() {
+		report.Info(ctx, "%s", review.Because(texts))
 	}
 	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, len(suspicions) > 0)
+	if request.DryRun && err != nil {
+		report.Info(ctx, "%s", review.Because(texts))
+	}
 	return response, err
 }
 
 // before decodes the inputs in the state, unless Check has.
 func (r *resourceCall) before(raw property.Map) *inputs {
 	in := r.note.previousInputs
-	if in == nil || !in.raw.Equals(raw) {
+	if in == nil || !in.raw.Equals(unshieldInputs(raw)) {
 		in, _ = decodeInputs(raw)
 	}
 	return in
@@ -213,16 +221,23 @@ func (r *resourceCall) before(raw property.Map) *inputs {
 // write creates or updates the release, or previews that. With renderDecides, the same inputs may make a new revision.
 func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64, renderDecides bool,
 ) (outputs property.Map, partial *p.InitializationFailed, err error) {
+	if !preview {
+		r.h.reporting.applying.Store(true)
+	}
 	defer func() {
 		if err != nil {
 			r.h.noteFailure(r.urn)
 		}
 	}()
+	account := &r.note.account
+	account.Action = review.Unknown
+	_, account.ForReport = r.h.reportDir()
 	if r.skipped() {
 		if !preview {
 			return outputs, nil, errors.New("not applied, since a dependency failed")
 		}
-		report.Info(ctx, "not checked:\n  the whole chart, since a dependency failed")
+		account.Reasons, account.NotChecked = nil, []string{"the whole chart, since a dependency failed"}
+		report.Info(ctx, "%s", review.NotChecked(account.NotChecked))
 		return r.blankOutputs(), nil, nil
 	}
 	if err := refuseIfExcluded(r.urn); err != nil {
@@ -235,6 +250,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	}
 	task := r.task(ctx, cluster)
 	task.Deadline = seconds(timeout)
+	account.Cluster = report.Clean(ctx, task.Destination)
 	var replaced lifecycle.Replaced
 	if r.prior == nil {
 		if replaced, err = r.replaced(ctx, cluster, preview); err != nil {
@@ -246,8 +262,8 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		return outputs, nil, err
 	}
 	if want == nil {
-		report.Info(ctx, "cluster: %s", task.Destination)
-		report.Info(ctx, "not checked:\n  %s", r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet"))
+		account.NotChecked = []string{r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet")}
+		report.Show(ctx, account.Lines())
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}
@@ -255,6 +271,10 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	want.RenderDecides = renderDecides
 	want.Replaces = replaced
 	if preview {
+		account.Chart, account.Version = report.Clean(ctx, want.Draft.Chart.Name), report.Clean(ctx, want.Draft.Chart.Version)
+		if r.prior != nil {
+			want.Earlier = earlier{r, r.note.previousInputs, want.Draft}
+		}
 		outputs, err = r.preview(ctx, task, want)
 		return outputs, nil, err
 	}
@@ -265,18 +285,18 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	r.note.next = state
 	if state.Attempted = nil; err != nil {
 		state.Attempted = r.in.attempted()
-		partial = &p.InitializationFailed{Reasons: []string{report.Clean(ctx, err.Error())}}
+		partial = &p.InitializationFailed{Reasons: []string{literal(report.Clean(ctx, err.Error()), colors.Reset)}}
 	}
 	return stateOutputs(state), partial, err
 }
 
 func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (property.Map, error) {
-	forecast, err := task.Preview(ctx, want)
+	forecast, err := task.Preview(ctx, want, &r.note.account)
 	if err != nil {
 		return property.Map{}, err
 	}
 	if forecast.Moment.Model != nil {
-		chart := previewed{r.urn.Name(), chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State}
+		chart := previewed{r.urn, chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
 	r.note.next = &forecast.State

@@ -167,6 +167,10 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		report.Warn(ctx, "%s", warning)
 	}
+	masks := review.Masks{Texts: report.Secrets(ctx)}
+	n.account.Risks = append(review.Review{Change: uninstall, Masks: masks}.DataRisks(), review.Risk{
+		Kind: review.Recreated, Message: report.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", replaced.State.Status.Release())),
+	})
 	if first && sameCluster {
 		replaced.Uninstall = &uninstall
 	}

@@ -30,6 +30,10 @@ func (m *memo[K, V]) find(key K) (value V, ok bool) {
 	return value, false
 }
 
+func (m *memo[K, V]) all(yield func(K, V) bool) {
+	m.entries.Range(func(key, entry any) bool { return yield(key.(K), entry.(func() V)()) })
+}
+
 // heldRelease is a release on the cluster of one connection.
 type heldRelease struct {
 	connection string
@@ -74,6 +78,9 @@ type note struct {
 	unknown    diff.Fields
 	drops      []schema.GroupKind
 	incomplete bool
+	// account is what a preview has to say of it, and filed that the report has that.
+	account lifecycle.Account
+	filed   bool
 	// For dependents, which may ask at the same time.
 	rendering sync.Once
 	secrets   []string

@@ -19,6 +19,8 @@ type Config struct {
 	Driver            string
 	ServerDryRun      bool
 	SkipChecks        []validate.Check
+	ReportDir         string
+	PolicyObjects     bool
 }
 
 // Fields describes the settings, and binds each to its place in c.
@@ -51,6 +53,11 @@ func (c *Config) Fields() []Field {
 		flag("protectData", &c.ProtectData, "Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`."),
 		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
 		{Name: "skipChecks", Into: &c.SkipChecks, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
+		{
+			Name: "reportDir", Into: &c.ReportDir, Type: text, Doc: "A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`.",
+			Otherwise: "`HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report",
+		},
+		flag("policyObjects", &c.PolicyObjects, "Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted."),
 		flag("deleteUnreachable", &c.DeleteUnreachable, "Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled."),
 		{
 			Name: "watchComponents", Into: &c.WatchComponents, Type: boolean, Default: true,

@@ -51,4 +51,5 @@ var providedCRD = objectOf("ProvidedCrd", "A summary of a CustomResourceDefiniti
 	Field{Name: "namespaced", Type: boolean, Required: true, Doc: "Whether instances live in a namespace."},
 	Field{Name: "versions", Type: listOf(text), Required: true, Doc: "Its served versions."},
 	Field{Name: "digest", Type: text, Required: true, Doc: "A hash of its schemas, labels and annotations."},
+	Field{Name: "schemaDigest", Type: text, Doc: "A hash of its schemas alone."},
 )

@@ -46,9 +46,11 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["kubeVersion"] = args?.kubeVersion;
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
             resourceInputs["namespace"] = args?.namespace;
+            resourceInputs["policyObjects"] = pulumi.output(args?.policyObjects).apply(JSON.stringify);
             resourceInputs["previewMode"] = args?.previewMode;
             resourceInputs["protectData"] = pulumi.output(args?.protectData).apply(JSON.stringify);
             resourceInputs["qps"] = pulumi.output(args?.qps).apply(JSON.stringify);
+            resourceInputs["reportDir"] = args?.reportDir;
             resourceInputs["serverDryRun"] = pulumi.output(args?.serverDryRun).apply(JSON.stringify);
             resourceInputs["skipChecks"] = pulumi.output(args?.skipChecks).apply(JSON.stringify);
             resourceInputs["watchComponents"] = pulumi.output(args?.watchComponents).apply(JSON.stringify);
@@ -99,6 +101,10 @@ export interface ProviderArgs {
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
+     * Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+     */
+    policyObjects?: pulumi.Input<boolean | undefined>;
+    /**
      * Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
      */
     previewMode?: pulumi.Input<enums.PreviewMode | undefined>;
@@ -110,6 +116,10 @@ export interface ProviderArgs {
      * The most requests per second that the provider sends to a cluster. Default: `500`.
      */
     qps?: pulumi.Input<number | undefined>;
+    /**
+     * A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+     */
+    reportDir?: pulumi.Input<string | undefined>;
     /**
      * Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
      */

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -25,9 +27,30 @@ type Link struct {
 	// Digest changes when its APIs do. It is empty if it brings none, and meaningless if they are Unknown.
 	Digest          string
 	Unknown, Secret bool
+	// Schemas is like Digest, but doesn't change with the labels of its CRDs. It is empty too where that can't be told.
+	Schemas string
+	// Kinds are those that its CRDs define.
+	Kinds []schema.GroupKind
 	// Awaited names the APIs to wait for, since its own completion doesn't show that they are served.
 	Awaited []string
 	Describer
+}
+
+// Brings notes the link's APIs.
+func (l *Link) Brings(crds []model.CRD, apis []string) {
+	if len(crds)+len(apis) == 0 {
+		return
+	}
+	// Stored inputs hold a Digest that was made without those of the schemas.
+	crds = slices.Clone(crds)
+	schemas := make([]string, len(crds))
+	for i, crd := range crds {
+		schemas[i], crds[i].SchemaDigest = crd.SchemaDigest, ""
+		l.Kinds = append(l.Kinds, crd.GroupKind())
+	}
+	if l.Digest = object.Digest(crds, apis); !slices.Contains(schemas, "") {
+		l.Schemas = object.Digest(schemas, apis)
+	}
 }
 
 // Describer gives a dependency as the model takes it. It may be slow in a preview.
@@ -64,16 +87,19 @@ func Closure(links []*Link) []*Link {
 
 // Sum returns a link that stands for the APIs of all the links. Its digest is empty if they bring none.
 func Sum(links []*Link) (sum Link) {
-	var digests []string
+	var digests, schemas []string
 	for _, l := range links {
 		sum.Unknown = sum.Unknown || l.Unknown
 		sum.Secret = sum.Secret || l.Secret
 		if l.Digest != "" {
-			digests = append(digests, l.Digest)
+			digests, schemas = append(digests, l.Digest), append(schemas, l.Schemas)
 		}
 	}
 	if slices.Sort(digests); len(digests) > 0 {
 		sum.Digest = object.Digest(digests)
+	}
+	if slices.Sort(schemas); len(schemas) > 0 && schemas[0] != "" {
+		sum.Schemas = object.Digest(schemas)
 	}
 	return sum
 }

@@ -70,7 +70,7 @@ func Update(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (*l
 func announce(ctx context.Context, p *lifecycle.Proposal) {
 	p.Warn(ctx)
 	for _, step := range change.With(p.Change.Folder, change.Keep) {
-		report.Info(ctx, "%s", review.FolderLine(step))
+		report.Info(ctx, "%s", review.Left(step))
 	}
 	for _, step := range p.Change.Losses() {
 		report.Warn(ctx, "data loss: deleting %s, since %s", step.Loss(), step.Reason)

@@ -1,4 +1,4 @@
-// Package diff compares two renders field by field, and words the result for a reviewer. It is pure.
+// Package diff compares objects: field by field for the probes, and as a person would for a review. It is pure.
 package diff
 
 import (
@@ -21,8 +21,8 @@ type Change struct {
 	Renamed string
 }
 
-// Reordered stands for the values of a list whose items only changed places.
-const Reordered = "(order of items)"
+// reordered stands for the values of a list whose items only changed places.
+const reordered = "(order of items)"
 
 // Compare returns the changed fields of an object.
 func Compare(before, after object.Object) []Change {
@@ -50,7 +50,7 @@ func compare(path string, before, after any) []Change {
 		changes = append(changes, below...)
 	}
 	if len(changes) == 0 && !slices.Equal(wasOrder, isOrder) {
-		changes = append(changes, Change{Path: path, Old: Reordered, New: Reordered})
+		changes = append(changes, Change{Path: path, Old: reordered, New: reordered})
 	}
 	return changes
 }

@@ -60,7 +60,7 @@ type checker struct {
 }
 
 // Check looks for every reason why writing the draft would fail.
-func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err error) {
+func (d *Draft) Check(ctx context.Context, basis Basis) (findings []validate.Fault, err error) {
 	if d.Record == nil {
 		return nil, nil
 	}
@@ -73,6 +73,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	if err != nil {
 		return nil, err
 	}
+	d.wholeFolder = folder
 	c.timeline = c.newTimeline(c.model.View(ctx), folder)
 	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
 	c.add(validate.NodePorts(object.Unique(d.Record.Objects))...)
@@ -87,16 +88,31 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (warnings []string, err 
 	if err := <-size; err != nil {
 		c.add(validate.Fault{Check: validate.Plan, Detail: err.Error()})
 	}
-	warnings, errs := validate.Sort(c.findings(), c.SkipChecks)
+	findings = validate.Settle(c.withoutIdleCRDs(ctx, c.findings()), c.SkipChecks)
+	_, errs := validate.Word(findings)
 	if len(errs) == 0 {
-		return warnings, context.Cause(ctx)
+		return findings, context.Cause(ctx)
 	}
 	err = fmt.Errorf("the chart can't be applied:%s", report.Lines(errs))
 	if len(c.missing) > 0 && !slices.Contains(c.SkipChecks, validate.APIs) {
 		slices.Sort(c.missing)
-		return warnings, &MissingAPIs{Failure: err, APIs: slices.Compact(c.missing)}
+		return findings, &MissingAPIs{Failure: err, APIs: slices.Compact(c.missing)}
 	}
-	return warnings, err
+	return findings, err
+}
+
+// withoutIdleCRDs leaves out the warnings about CRDs that are known to have no instances.
+func (c *checker) withoutIdleCRDs(ctx context.Context, faults []validate.Fault) []validate.Fault {
+	var idle sync.Map
+	narrowing := slices.DeleteFunc(slices.Clone(faults), func(f validate.Fault) bool { return !f.Narrows })
+	_ = kube.Each(ctx, narrowing, func(_ int, f validate.Fault) error {
+		idle.Store(f.Object, live.HasNoInstances(ctx, c.model.Cluster, f.Object))
+		return nil
+	})
+	return slices.DeleteFunc(faults, func(f validate.Fault) bool {
+		isIdle, _ := idle.Load(f.Object)
+		return f.Narrows && isIdle == true
+	})
 }
 
 // writes judges each write of the update, and those that it leads to.

@@ -40,6 +40,9 @@ func (c *checker) contents(ctx context.Context) ([]*trial, error) {
 			}
 		}
 		custom := schemas[from]
+		if custom != nil && s.hook == nil {
+			c.schemas[s.Kind()] = custom
+		}
 		group.Go(func() error {
 			trials[i] = c.judge(ctx, s, custom)
 			return nil

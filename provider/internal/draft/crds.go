@@ -51,6 +51,25 @@ func (d *Draft) planFolder(ctx context.Context) (err error) {
 	return nil
 }
 
+// FolderSteps returns steps for crds/ with the whole live objects that Check has read.
+func (d *Draft) FolderSteps(steps []change.Step) []change.Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if at := slices.IndexFunc(d.wholeFolder, func(whole change.Step) bool { return whole.Key() == step.Key() }); at >= 0 {
+			steps[i] = d.wholeFolder[at]
+		}
+	}
+	return steps
+}
+
+// AsStored returns an object as the API server will store it, as far as Check has found its schema.
+func (d *Draft) AsStored(o object.Object) object.Object {
+	if custom := d.schemas[o.Kind()]; custom != nil {
+		return custom.Defaulted(o)
+	}
+	return validate.Normalized(o)
+}
+
 // ownFolder returns the objects of crds/ that the cluster will hold as the chart has them.
 func (d *Draft) ownFolder() []object.Object {
 	return d.fromFolder(change.None, change.Create, change.Update)

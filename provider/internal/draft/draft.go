@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
@@ -18,6 +20,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Input is what the user asks for.
@@ -74,6 +77,9 @@ type Draft struct {
 	variant variant
 	// folder is how crds/ will go.
 	folder []change.Step
+	// Check leaves these: the writes of crds/ with their whole live objects, and the schemas of the manifest's custom kinds.
+	wholeFolder []change.Step
+	schemas     map[schema.GroupKind]*validate.Schema
 	// maybe holds the CRDs that only some stand-ins render.
 	maybe     []object.Object
 	generated diff.Fields
@@ -82,6 +88,7 @@ type Draft struct {
 // Make renders the chart.
 func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
 	d := &Draft{Moment: at, in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
+	d.schemas = map[schema.GroupKind]*validate.Schema{}
 	d.Derived = in.Values.secretParts()
 	report.Secrets(ctx).Add(d.Derived...)
 	if err := d.planFolder(ctx); err != nil {

@@ -3,59 +3,74 @@ package lifecycle
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
-// Preview works out and reports what an update would do.
-func (t *Task) Preview(ctx context.Context, want *Want) (*Forecast, error) {
+// Preview works out and reports what an update would do. It fills in the account even if it fails.
+func (t *Task) Preview(ctx context.Context, want *Want, a *Account) (*Forecast, error) {
 	p, unchecked, err := t.look(ctx, want)
 	if err != nil {
 		return nil, err
 	}
 	err = t.prepare(ctx, want, p)
-	p.Warn(ctx)
+	defer p.Warn(ctx)
+	if p.Draft != nil {
+		unchecked = append(unchecked, p.Draft.Unchecked...)
+	}
 	if err != nil {
-		if p.Draft != nil && len(p.Draft.Unchecked) > 0 {
-			// What could not be seen may be why a finding is wrong.
-			report.Info(ctx, "not checked:%s", report.Lines(p.Draft.Unchecked))
+		// What could not be seen may be why a finding is wrong.
+		if a.note(ctx, unchecked); len(unchecked) > 0 {
+			report.Info(ctx, "%s", review.NotChecked(unchecked))
+		}
+		if a.ForReport && ctx.Err() == nil {
+			_ = t.describe(ctx, want, p, a) // The failure matters more.
 		}
 		return nil, err
 	}
+	forecast := t.forecast(ctx, want, p)
+	if err := t.describe(ctx, want, p, a); err != nil {
+		return nil, err
+	}
+	if doubtful := t.doubtfulData(p); len(doubtful) > 0 {
+		unchecked = append(unchecked, "whether this update deletes "+report.Some(doubtful, 10))
+	}
+	if a.Partial {
+		unchecked = append(unchecked, fmt.Sprintf("how far the cluster is from revision %d, which is the old side here", t.Prior.Status.Revision))
+	}
+	a.note(ctx, unchecked)
+	report.Show(ctx, a.Lines())
+	t.warn(ctx, p)
+	return forecast, nil
+}
+
+func (a *Account) note(ctx context.Context, unchecked []string) {
+	for _, text := range unchecked {
+		a.NotChecked = append(a.NotChecked, report.Clean(ctx, text))
+	}
+}
+
+// warn is for what no check finds: adoptions, exports and lost data.
+func (t *Task) warn(ctx context.Context, p *Proposal) {
 	if p.Adopts || len(p.Change.Adoptions()) > 0 || t.Policy.TakeOwnership && !p.readable && t.Prior == nil {
 		report.Warn(ctx, "%s. If pulumi-kubernetes manages it today, first set retainOnDelete on that resource and run `pulumi up`: "+
 			"pulumi-kubernetes uninstalls when its resource leaves the program, whoever owns the release by then.", p.adoption(t.Release))
 	}
 	t.warnOfExports(ctx, p)
 	what := "this update deletes"
-	if p.Draft != nil {
-		unchecked = append(unchecked, p.Draft.Unchecked...)
-		if p.Draft.HasUnknowns() {
-			what = "depending on its unknown inputs, this update deletes"
-		}
-		if doubtful := t.doubtfulData(p); len(doubtful) > 0 {
-			unchecked = append(unchecked, "whether this update deletes "+report.Some(doubtful, 10))
-		}
+	if p.Draft != nil && p.Draft.HasUnknowns() {
+		what = "depending on its unknown inputs, this update deletes"
 	}
 	for _, warning := range review.Losses(what, p.Change) {
 		report.Warn(ctx, "%s", warning)
 	}
-	forecast := t.forecast(ctx, want, p)
-	report.Info(ctx, "%s", strings.Join(append([]string{"cluster: " + t.Destination}, t.changes(ctx, want, p)...), "\n"))
-	if len(unchecked) > 0 {
-		report.Info(ctx, "not checked:%s", report.Lines(unchecked))
-	}
-	return forecast, nil
 }
 
 // Rehearse finds, while the release that it replaces is still there, what would make an install fail.
@@ -70,8 +85,11 @@ func (t *Task) Rehearse(ctx context.Context, want *Want) error {
 
 // doubtfulData names the data objects that the draft has, or might have, only by grace of a stand-in.
 func (t *Task) doubtfulData(p *Proposal) (doubtful []string) {
+	if p.Draft == nil || p.Action == Keep {
+		return nil
+	}
 	for _, o := range t.Before().revision().Objects {
-		if change.HoldsData(o) && !object.Kept(o) && p.Action != Keep && (p.Record == nil || p.Draft.IsUncertain(o.Key())) {
+		if change.HoldsData(o) && !object.Kept(o) && (p.Record == nil || p.Draft.IsUncertain(o.Key())) {
 			doubtful = append(doubtful, o.Key().String())
 		}
 	}
@@ -127,49 +145,6 @@ func (p *Proposal) adoption(name object.Release) string {
 		return "this update adopts " + report.Some(adoptions, 3)
 	}
 	return "this update adopts release " + name.String() + " if it exists"
-}
-
-// changes words what the proposal will do to the cluster.
-func (t *Task) changes(ctx context.Context, want *Want, p *Proposal) []string {
-	if p.Action == Keep {
-		lines := []string{fmt.Sprintf("revision %d stays; no hook runs", p.Revision)}
-		if p.readable {
-			lines = append(lines, review.Repairs(p.Change)...)
-		}
-		return lines
-	}
-	if p.Record == nil {
-		return nil
-	}
-	before := t.Before()
-	if replaced := want.Replaces.State; replaced != nil {
-		before = *replaced
-	}
-	r := review.Review{Change: p.Change, View: diff.View{
-		Masked: []diff.Fields{p.Draft.Masked, before.Masked}, Unknown: p.Draft.Unknown, Clean: report.Secrets(ctx).CleanValue,
-		HideOld: p.readable && hasUnknownSecrets(p.History, p.Revision, before),
-	}}
-	if len(p.Earlier) == 0 && p.Action != Resume || !p.readable {
-		r.Digests = t.Before().Objects
-	}
-	if p.Change.Request.Offline {
-		r.Folder = t.Before().Folder
-	}
-	if len(p.Change.Request.InEffect) > 0 {
-		r.View.Generated = p.Draft.Generated(ctx)
-	}
-	return r.Lines()
-}
-
-// hasUnknownSecrets reports an earlier revision of ours that is newer than the one in the state, so that nothing says what is secret in it.
-func hasUnknownSecrets(history release.History, target int, state State) (unknown bool) {
-	for _, head := range slices.Backward(history.InEffect()) {
-		if head.Labels.HasInputs(state.Inputs.Digest()) {
-			break
-		}
-		unknown = unknown || head.Ours() && head.Revision != target
-	}
-	return unknown
 }
 
 // Unaffected reports whether the chart still renders and validates as it did, now that its surroundings have changed.

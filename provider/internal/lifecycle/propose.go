@@ -12,6 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/rights"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // Proposal is a course with all that it needs. A preview prints it, and an update carries it out.
@@ -28,7 +29,7 @@ type Proposal struct {
 	// Draft is nil if nothing was rendered.
 	Draft    *draft.Draft
 	Change   change.Change
-	Warnings []string
+	Findings []validate.Fault
 
 	// readable is false in a preview that has only the state to go by. It then has no stored records.
 	readable bool
@@ -117,7 +118,7 @@ func (t *Task) check(ctx context.Context, want *Want, p *Proposal) (err error) {
 	if good := p.LastGood(); good != nil {
 		basis.Before = good.Objects
 	}
-	p.Warnings, err = p.Draft.Check(ctx, basis)
+	p.Findings, err = p.Draft.Check(ctx, basis)
 	return err
 }
 
@@ -194,8 +195,9 @@ func (p *Proposal) LastGood() *release.Record {
 
 // Warn tells the user what the checks found.
 func (p *Proposal) Warn(ctx context.Context) {
-	for _, warning := range p.Warnings {
-		report.Warn(ctx, "%s", warning)
+	warnings, _ := validate.Word(p.Findings)
+	for _, warning := range warnings {
+		report.Found(ctx, warning)
 	}
 }
 

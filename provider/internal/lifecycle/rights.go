@@ -54,7 +54,7 @@ func (t *Task) RequireRights(ctx context.Context, c change.Change, preview bool,
 		return nil
 	}
 	faults, _, err := t.checkRights(ctx, rights.Request{Change: c, RecordVerbs: recordVerbs, Preview: preview})
-	warnings, errs := validate.Sort(faults, t.SkipChecks)
+	warnings, errs := validate.Word(validate.Settle(faults, t.SkipChecks))
 	for _, warning := range warnings {
 		report.Warn(ctx, "%s", warning)
 	}

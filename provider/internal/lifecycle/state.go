@@ -202,6 +202,11 @@ func (s *State) noteData(o object.Object) {
 	}
 }
 
+// IDs lists those of the objects and the hooks.
+func (s State) IDs() []string {
+	return slices.Concat(slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Hooks)))
+}
+
 // MayLoseData reports whether an uninstall might delete data, or leave it behind.
 func (s State) MayLoseData() bool {
 	return len(s.Data)+len(s.Hooks)+len(s.Folder)+len(s.CRDs)+len(s.ResourceNames[object.StatefulSet.String()+"/apps/v1"]) > 0

@@ -81,6 +81,8 @@ type Want struct {
 	// RenderDecides lets the render decide whether the same inputs need a new revision.
 	RenderDecides bool
 	Replaces      Replaced
+	// Earlier is asked only by a preview that can't read the records. It is nil for a new resource.
+	Earlier Earlier
 }
 
 // Surroundings gives the cluster as it will be at the release's turn.

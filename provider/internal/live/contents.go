@@ -47,8 +47,8 @@ func AddContents(ctx context.Context, cluster *kube.Client, found Objects, objec
 
 // instances returns a CRD's instances, in any namespace.
 func instances(ctx context.Context, cluster *kube.Client, catalog *kube.Catalog, crd object.Key) ([]change.Content, error) {
-	if i := slices.IndexFunc(catalog.All, func(api kube.API) bool { return api.Resource+"."+api.Group == crd.Name }); i >= 0 {
-		contents, err := list(ctx, cluster, catalog.Versions(catalog.All[i].GroupKind())[0], "")
+	if api, served := apiOf(catalog, crd); served {
+		contents, err := list(ctx, cluster, api, "")
 		if !apierrors.IsNotFound(err) {
 			return contents, err
 		}
@@ -71,6 +71,29 @@ func instances(ctx context.Context, cluster *kube.Client, catalog *kube.Catalog,
 		return nil, nil
 	}
 	return list(ctx, cluster, versions[0], "")
+}
+
+// HasNoInstances reports a CRD that the cluster says has none.
+func HasNoInstances(ctx context.Context, cluster *kube.Client, crd object.Key) bool {
+	catalog, err := cluster.Catalog(ctx)
+	if err != nil {
+		return false
+	}
+	api, served := apiOf(catalog, crd)
+	if !served {
+		return false
+	}
+	heads, err := cluster.Heads(api, "").List(ctx, metav1.ListOptions{Limit: 1})
+	return err == nil && len(heads.Items) == 0 && heads.Continue == ""
+}
+
+// apiOf returns the preferred API of a CRD's instances.
+func apiOf(catalog *kube.Catalog, crd object.Key) (_ kube.API, served bool) {
+	i := slices.IndexFunc(catalog.All, func(api kube.API) bool { return api.Resource+"."+api.Group == crd.Name })
+	if i < 0 {
+		return kube.API{}, false
+	}
+	return catalog.Versions(catalog.All[i].GroupKind())[0], true
 }
 
 func list(ctx context.Context, cluster *kube.Client, api kube.API, namespace string) ([]change.Content, error) {

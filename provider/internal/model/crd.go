@@ -1,6 +1,9 @@
 package model
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -16,12 +19,16 @@ type CRD struct {
 	Namespaced bool     `json:"namespaced"`
 	Versions   []string `json:"versions"`
 	Digest     string   `json:"digest"`
+	// SchemaDigest leaves out labels and annotations. The state of an earlier version lacks it.
+	SchemaDigest string `json:"schemaDigest,omitempty"`
 }
 
 // Summarize describes a CRD. The digest leaves out the conversion webhook, whose certificate may be new on each render.
 func Summarize(crd *unstructured.Unstructured) CRD {
 	summary := outline(crd)
-	summary.Digest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, object.Field[any](crd.Object, "spec", "versions"))
+	versions, _ := json.Marshal(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
+	summary.Digest, summary.SchemaDigest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, json.RawMessage(versions)),
+		object.Digest(summary, sha256.Sum256(versions))
 	return summary
 }
 

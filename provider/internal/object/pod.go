@@ -34,20 +34,20 @@ func TemplatePath(kind schema.GroupKind) []string {
 	return nil
 }
 
-// podSpec also finds that of a custom workload which is laid out like a built-in one.
-func podSpec(o Object) map[string]any {
-	if template := Field[map[string]any](o.Object, "spec", "jobTemplate"); template != nil {
+// PodSpec also finds that of a custom workload which is laid out like a built-in one.
+func PodSpec(kind schema.GroupKind, content map[string]any) map[string]any {
+	if template := Field[map[string]any](content, "spec", "jobTemplate"); template != nil {
 		return Field[map[string]any](template, "spec", "template", "spec")
 	}
-	if o.Kind() == Pod {
-		return Field[map[string]any](o.Object, "spec")
+	if kind == Pod {
+		return Field[map[string]any](content, "spec")
 	}
-	return Field[map[string]any](o.Object, "spec", "template", "spec")
+	return Field[map[string]any](content, "spec", "template", "spec")
 }
 
 // PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
 func PodNeeds(o Object) []Key {
-	pod := podSpec(o)
+	pod := PodSpec(o.Kind(), o.Object)
 	var needs []Key
 	need := func(kind Key, reference map[string]any, field string) {
 		if kind.Name = Field[string](reference, field); kind.Name != "" && !Field[bool](reference, "optional") {
@@ -106,7 +106,7 @@ func Needs(o Object) []Key {
 			needs = append(needs, Key{GroupKind: kind, Name: name})
 		}
 	}
-	pod := podSpec(o)
+	pod := PodSpec(o.Kind(), o.Object)
 	class(PriorityClass, pod, "priorityClassName")
 	class(RuntimeClass, pod, "runtimeClassName")
 	var claims []map[string]any

@@ -18,7 +18,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 const (
@@ -90,7 +89,8 @@ func obstacles(ctx context.Context, cluster *kube.Client, name string) string {
 
 // Diagnose says what is wrong with an object's pods, with their events and last log lines. It may say nothing.
 func Diagnose(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) string {
-	for _, pod := range podsOf(ctx, cluster, live) {
+	pods, _ := podsOf(ctx, cluster, live)
+	for _, pod := range pods {
 		if reason, container, previous := trouble(&pod); reason != "" {
 			text := fmt.Sprintf(": pod %s %s", pod.Name, reason) + events(ctx, cluster, pod.Namespace, pod.UID)
 			if container != "" {
@@ -105,7 +105,8 @@ func Diagnose(ctx context.Context, cluster *kube.Client, live *unstructured.Unst
 // Logs returns the last log lines of a Job's or a Pod's containers.
 func Logs(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) string {
 	var text string
-	for _, pod := range podsOf(ctx, cluster, live) {
+	pods, _ := podsOf(ctx, cluster, live)
+	for _, pod := range pods {
 		for _, container := range pod.Spec.Containers {
 			text += logs(ctx, cluster, &pod, container.Name, false)
 		}
@@ -114,24 +115,24 @@ func Logs(ctx context.Context, cluster *kube.Client, live *unstructured.Unstruct
 }
 
 // podsOf returns a workload's pods, the newest first.
-func podsOf(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) []corev1.Pod {
+func podsOf(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) ([]corev1.Pod, error) {
 	if live.GroupVersionKind().GroupKind() == object.Pod {
 		var pod corev1.Pod
-		if runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &pod) != nil {
-			return nil
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &pod); err != nil {
+			return nil, err
 		}
-		return []corev1.Pod{pod}
+		return []corev1.Pod{pod}, nil
 	}
 	selector := object.PodSelector(live)
 	if selector == nil {
-		return nil
+		return nil, nil
 	}
 	list, err := cluster.Typed.CoreV1().Pods(live.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	slices.SortFunc(list.Items, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
-	return list.Items
+	return list.Items, nil
 }
 
 // trouble says why a pod is not ready, and which container's log, of this run or the previous one, may say more.
@@ -178,8 +179,7 @@ func events(ctx context.Context, cluster *kube.Client, namespace string, uid typ
 }
 
 func logs(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container string, previous bool) string {
-	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines)), LimitBytes: new(int64(16 << 10))}
-	data, err := cluster.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	log, err := tail(ctx, cluster, pod, container, previous)
 	if err != nil {
 		if previous {
 			return logs(ctx, cluster, pod, container, false)
@@ -187,7 +187,7 @@ func logs(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container 
 		return ""
 	}
 	var text string
-	for line := range strings.Lines(report.Secrets(ctx).CleanValue(string(data))) {
+	for line := range strings.Lines(log) {
 		text += "\n  log: " + strings.TrimRight(line, "\r\n")
 	}
 	return text

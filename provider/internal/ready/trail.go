@@ -66,6 +66,12 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	return t.gone || object.HasEnded(t.last.Object)
 }
 
+func (t *Trail) latest() *unstructured.Unstructured {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.last
+}
+
 // judge reports a verdict now, and another after each change, until ctx ends.
 func (t *Trail) judge(ctx context.Context, check Check, verdict func(Status, *unstructured.Unstructured)) {
 	for {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -112,6 +113,10 @@ func (w Wait) For(ctx context.Context, targets []Target) error {
 	// The first line is held back, since most waits end at once.
 	progress := time.NewTicker(300 * time.Millisecond)
 	defer progress.Stop()
+	var lastWords atomic.Pointer[string]
+	if len(targets) == 1 && targets[0].Trail != nil {
+		go followLog(watching, w.Cluster, targets[0].Trail, &lastWords)
+	}
 	for shown := ""; ; {
 		switch open, failure := b.count(); {
 		case open == 0:
@@ -122,7 +127,11 @@ func (w Wait) For(ctx context.Context, targets []Target) error {
 		select {
 		case <-b.changed:
 		case <-progress.C:
-			if line := w.line(b.snapshot()); line != shown {
+			line := w.line(b.snapshot())
+			if words := lastWords.Load(); words != nil {
+				line += ": " + *words
+			}
+			if line != shown {
 				shown = line
 				report.Status(ctx, "%s", line)
 			}

@@ -4,6 +4,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +17,27 @@ type Sink interface {
 	InfoStatus(message string)
 	Info(message string)
 	Warning(message string)
+	// Show is Info for lines that have colours.
+	Show(lines []Line)
+}
+
+// Tone is what the colour of a line says.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Heading
+	Alarm
+	Addition
+	Alteration
+	Removal
+)
+
+// Line is one line of a message.
+type Line struct {
+	Tone Tone
+	Text string
 }
 
 type reporter struct {
@@ -44,9 +66,9 @@ func from(ctx context.Context) *reporter {
 // Secrets returns the texts that messages of ctx must not show. Callers add those that they find.
 func Secrets(ctx context.Context) *redact.Set { return from(ctx).secrets }
 
-// Clean makes a text fit to hand to Pulumi: it has no secrets, and is UTF-8.
+// Clean makes a text fit to hand to Pulumi: it has no secrets, and nothing that a terminal would obey.
 func Clean(ctx context.Context, text string) string {
-	return textfile.Printable(Secrets(ctx).Clean(text))
+	return textfile.Inert(Secrets(ctx).Clean(text))
 }
 
 // longestQuote is the most bytes that a message takes from a chart or a program.
@@ -78,11 +100,40 @@ func Info(ctx context.Context, format string, args ...any) {
 	}
 }
 
+// Show adds a message in colours.
+func Show(ctx context.Context, lines []Line) {
+	if r := from(ctx); r.sink != nil {
+		clean := make([]Line, len(lines))
+		for i, line := range lines {
+			clean[i] = Line{line.Tone, Clean(ctx, line.Text)}
+		}
+		r.sink.Show(clean)
+	}
+}
+
 // Warn adds a warning, once per operation however often it is raised.
 func Warn(ctx context.Context, format string, args ...any) {
+	warn(ctx, fmt.Sprintf(format, args...), true)
+}
+
+// Found is Warn for the findings of checks, which Warnings leaves out since they are kept in a form of their own.
+func Found(ctx context.Context, message string) { warn(ctx, message, false) }
+
+func warn(ctx context.Context, message string, listed bool) {
 	r := from(ctx)
-	message := Clean(ctx, fmt.Sprintf(format, args...))
-	if _, repeated := r.warned.LoadOrStore(message, true); !repeated && r.sink != nil {
+	message = Clean(ctx, message)
+	if _, repeated := r.warned.LoadOrStore(message, listed); !repeated && r.sink != nil {
 		r.sink.Warning(message)
 	}
+}
+
+// Warnings returns those so far, sorted.
+func Warnings(ctx context.Context) (messages []string) {
+	for message, listed := range from(ctx).warned.Range {
+		if listed == true {
+			messages = append(messages, message.(string))
+		}
+	}
+	slices.Sort(messages)
+	return messages
 }

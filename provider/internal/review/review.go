@@ -1,173 +1,187 @@
-// Package review words a Change for the person who has to approve it. It is pure.
 package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
-// Review is a Change that makes a revision, and how to show it.
+// Review is a Change, with what it takes to describe it.
 type Review struct {
 	Change change.Change
-	View   diff.View
-	// Digests stands in for earlier objects whose records can't be read, by ID.
+	Masks  Masks
+	// Stored gives an object as the API server will store it. If nil, that is the object itself.
+	Stored func(object.Object) object.Object
+	// Digests has those of the objects and hooks in Pulumi's state, by ID.
 	Digests map[string]string
+	// Recalled holds earlier objects and hooks that have been rendered again. One counts only if it has its digest.
+	Recalled []object.Object
+	// Wary says that the cluster may hold values of a revision whose secrets are not known.
+	Wary bool
+	// Dropped holds, by ID, the fields that the API server didn't keep as they were last written.
+	Dropped map[string][]string
 	// Folder holds the IDs in crds/ that can only be taken to be there still, for want of a cluster to ask.
 	Folder []string
 }
 
-// Lines lists the objects that are added, changed and removed, with the changed fields, and the hooks that run.
-func (r Review) Lines() []string {
-	c := r.Change
-	var objects []string
-	for _, step := range c.Folder {
-		if step.Action != change.None && (step.Action != change.Create || !slices.Contains(r.Folder, step.Key().ID())) {
-			objects = append(objects, FolderLine(step))
-		}
+// entry is a Step with what it was made from.
+type entry struct {
+	Step
+	step change.Step
+	// hook is nil for any other object, and due says that its event is part of the Change.
+	hook *object.Hook
+	due  bool
+	sides
+}
+
+// Describe fills in a release's steps, risks and counts.
+func (r Review) Describe(release *Release) {
+	entries := slices.Concat(r.objects(), r.hooks())
+	release.Risks = append(release.Risks, r.risks(entries)...)
+	slices.SortStableFunc(release.Risks, func(a, b Risk) int {
+		return cmp.Compare(slices.Index(riskOrder, a.Kind), slices.Index(riskOrder, b.Kind))
+	})
+	for _, e := range entries {
+		release.Steps = append(release.Steps, e.Step)
+		release.Counts.add(e)
 	}
-	steps := slices.Concat(c.Writes, c.Removals())
+	release.Diff = diffLines(release.Steps)
+}
+
+func (c *Counts) add(e *entry) {
+	switch action := change.Action(e.Action); {
+	case e.hook != nil:
+		if e.runs() {
+			c.Hooks++
+		}
+	case action == change.Create:
+		c.Add++
+	case action == change.Update:
+		c.Change++
+	case action == change.Recreate:
+		c.Recreate++
+	case action == change.Delete:
+		c.Remove++
+	case action != change.Refuse:
+		c.Same++
+	}
+}
+
+// runs reports a hook whose pod the Change starts or waits for.
+func (e *entry) runs() bool { return e.due && e.hook.Runs() && e.Note == "" }
+
+func (r Review) entryFor(step change.Step) *entry {
+	return &entry{step: step, Step: Step{
+		Action: cmp.Or(string(step.Action), noAction), Object: r.Masks.ref(step.Key()), Source: r.Masks.text(step.Source), LosesData: step.LosesData,
+	}}
+}
+
+const folderNote = "(crds/)"
+
+// objects describes the steps for all but hooks.
+func (r Review) objects() (entries []*entry) {
+	c, recalled := r.Change, r.recalled()
+	for _, step := range c.Folder {
+		e := r.entryFor(step)
+		e.Note = folderNote
+		switch {
+		case step.Action == change.Create && slices.Contains(r.Folder, step.Key().ID()):
+			e.Action = noAction
+		case step.Action == change.Keep:
+			e.Note += " is left as it is: " + step.Reason
+		case step.Action == change.Create, step.Action == change.Update:
+			if r.compare(e, nil); e.compared && len(e.Edits) == 0 {
+				e.Action = noAction
+			}
+		}
+		entries = append(entries, e)
+	}
+	steps := slices.Concat(c.Writes, change.With(c.Removals(), change.Delete, change.Keep, change.Refuse))
 	slices.SortFunc(steps, func(a, b change.Step) int { return object.Compare(a.Key(), b.Key()) })
 	for _, step := range steps {
-		if line := r.line(step); line != "" {
-			objects = append(objects, line)
-		}
+		entries = append(entries, r.object(step, recalled))
 	}
-	if len(objects) == 0 {
-		objects = []string{"no object changes"}
+	for _, e := range entries {
+		e.Note = r.Masks.text(e.Note)
 	}
-	request := c.Request
-	title := fmt.Sprintf("%s %s %s as revision %d:", request.Operation, request.Folder.Chart, request.Folder.Version, request.Target.Number)
-	lines := append([]string{title}, objects...)
-	for _, run := range []change.HookRun{c.Pre, c.Post, c.Tests} {
-		for _, step := range run.Steps {
-			lines = append(lines, fmt.Sprintf("%s hook: %s%s", run.Event, step.Hook.Key(), hookNote(step)))
-		}
-	}
-	return lines
+	return entries
 }
 
-// FolderLine words a step for an object of crds/.
-func FolderLine(step change.Step) string {
-	switch step.Action {
+func (r Review) object(step change.Step, recalled map[object.Key]object.Object) *entry {
+	e, request := r.entryFor(step), r.Change.Request
+	if step.Action == change.Update && request.Offline && request.Operation == change.Install {
+		// Without a cluster, there is no telling how far a failed install got.
+		e.Action, e.step.Action = string(change.Create), change.Create
+	}
+	switch e.step.Action {
+	case change.Keep:
+		e.Note = "stays, since " + step.Reason
+	case change.Refuse:
+		e.Note = step.Reason
 	case change.Create:
-		return "+ " + step.Key().String() + " (crds/)"
+		r.compare(e, nil)
+	case change.Recreate:
+		r.compare(e, r.manifestsOf(step, recalled))
 	case change.Update:
-		return "~ " + step.Key().String() + " (crds/)"
+		r.compare(e, r.manifestsOf(step, recalled))
+		r.settle(e)
 	}
-	return "= " + step.Key().String() + " (crds/) is left as it is: " + step.Reason
+	return e
 }
 
-func hookNote(step change.HookStep) string {
+// settle says what an update comes to where its edits don't.
+func (r Review) settle(e *entry) {
+	key := e.step.Key()
+	digest, remembered := r.Digests[key.ID()]
 	switch {
-	case step.Finished:
-		return " (has run)"
-	case step.Start.Action == change.Keep:
-		return " (is left as it is: " + step.Start.Reason + ")"
+	case e.step.Adopts:
+		e.Note = "(adopted)"
+	case !remembered && len(e.step.Before) == 0 && r.Change.Request.Operation != change.Repair:
+		e.Note = "(is there already)"
+	case len(e.Edits) > 0:
+	case e.compared, remembered && digest == object.Digest(e.step.Declared.Object):
+		e.Action = noAction
+	case r.Masks.Unknown.Has(key, ""):
+		e.Note = "(may change: it depends on unknown values)"
+	case r.Masks.Generated.Has(key, ""):
+		e.Note = "(has generated fields)"
+	default:
+		e.Note = "(fields not known)"
 	}
-	return ""
+	if !e.compared && e.Action != noAction {
+		// With no old side, all that it has may be new.
+		e.after = r.markNew(e.step.Declared, e.step.Declared)
+	}
+	if e.spares = len(e.spared) > 0; e.spares {
+		e.Note = strings.TrimSpace(e.Note + " (ignoreDrift or an autoscaler keeps " + report.Some(e.spared, 5) + " as the cluster has it)")
+	}
 }
 
-func (r Review) line(step change.Step) string {
-	name := step.Key().String()
-	// Without a cluster, there is no telling how far a failed install got.
-	assumed := step.Action == change.Update && r.Change.Request.Offline && r.Change.Request.Operation == change.Install
-	switch {
-	case step.Action == change.Create, assumed:
-		return "+ " + name
-	case step.Action == change.Delete:
-		return "- " + name
-	case step.Action == change.Keep:
-		return "= " + name + " stays, since " + step.Reason
-	case step.Action == change.Recreate:
-		return r.recreated(step)
-	case step.Action != change.Update:
-		return ""
-	case step.Adopts:
-		return "~ " + name + " (adopted)"
-	case len(step.Before) == 0, r.Digests != nil && r.Digests[step.Key().ID()] == "":
-		return "~ " + name + " (is there already)"
+// Finding describes a fault.
+func (m Masks) Finding(f validate.Fault) Finding {
+	finding := Finding{Severity: Error, Check: string(f.Check), Source: m.text(f.Source), Path: m.text(f.Path), Message: m.text(f.Detail)}
+	if f.Warning {
+		finding.Severity = Warning
 	}
-	detail, differs := r.changes(step)
-	if !differs {
-		return ""
+	if f.Object.Kind != "" {
+		finding.Object = new(m.ref(f.Object))
 	}
-	if spared := step.Merged().Spared; len(spared) > 0 {
-		detail += report.Lines([]string{"but ignoreDrift or an autoscaler keeps " + report.Some(spared, 5) + " as the cluster has it"})
-	}
-	return "~ " + name + detail
+	return finding
 }
 
-func (r Review) recreated(step change.Step) string {
-	line := "+- " + step.Key().String() + " is recreated, since " + step.Reason
-	if step.AddsClaims() {
-		line += "; its claims stay, and its pods are replaced in turn to mount the new ones"
-	} else if step.Orphans {
-		line += "; its pods and claims stay"
+// String is the finding as the terminal shows it.
+func (f Finding) String() string {
+	if f.Check == "" {
+		return f.Message
 	}
-	if len(step.Before) == 0 {
-		return line
+	fault := validate.Fault{Check: validate.Check(f.Check), Source: f.Source, Path: f.Path, Detail: f.Message}
+	if f.Object != nil {
+		fault.Object = f.Object.key()
 	}
-	detail, _ := r.changes(step)
-	return line + detail
-}
-
-func (r Review) changes(step change.Step) (detail string, differs bool) {
-	if digest, known := r.Digests[step.Key().ID()]; known {
-		return r.View.ChangesByDigest(digest, step.Declared)
-	}
-	return r.View.Changes(applied(step), step.Declared)
-}
-
-// applied returns the earlier form of an object that the cluster is closest to. A failed revision may or may not have
-// got as far as writing it.
-func applied(step change.Step) object.Object {
-	live := step.Live.Whole()
-	if len(step.Before) == 1 || live == nil {
-		return step.Before[0]
-	}
-	distance := func(before object.Object) (contradicted, all int) {
-		changes := diff.Compare(before, object.Object{Unstructured: live})
-		return len(slices.DeleteFunc(slices.Clone(changes), func(c diff.Change) bool { return c.Old == nil })), len(changes)
-	}
-	return slices.MinFunc(step.Before, func(a, b object.Object) int {
-		contradictedA, allA := distance(a)
-		contradictedB, allB := distance(b)
-		return cmp.Or(cmp.Compare(contradictedA, contradictedB), cmp.Compare(allA, allB))
-	})
-}
-
-// Repairs lists the steps that undo drift.
-func Repairs(c change.Change) (lines []string) {
-	for _, step := range slices.Concat(c.Folder, c.Writes) {
-		if len(step.Paths) == 0 {
-			lines = append(lines, "+ "+step.Key().String())
-		} else {
-			lines = append(lines, fmt.Sprintf("~ %s at %s", step.Key(), report.Some(step.Paths, 5)))
-		}
-	}
-	return lines
-}
-
-// Losses returns a warning for each deletion of data, and for each that is spared only for now. cause starts a sentence.
-func Losses(cause string, c change.Change) (warnings []string) {
-	for _, step := range c.Steps() {
-		switch {
-		case step.LosesData:
-			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
-		case len(step.DroppedClaims()) > 0:
-			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
-				step.Key(), report.Some(step.DroppedClaims(), 5)))
-		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
-			warnings = append(warnings, fmt.Sprintf("data loss: %s %s if it is empty; %s", cause, step.Key(), step.Reason))
-		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:
-			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
-		}
-	}
-	return warnings
+	return fault.String()
 }

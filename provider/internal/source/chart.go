@@ -45,6 +45,15 @@ func newChart(root *loaded) *Chart {
 // Copy returns the chart for one render, which may change anything in it but the bytes of its files.
 func (c *Chart) Copy() *chart.Chart { return c.root.copy() }
 
+// Renumbered returns the chart with another version and application version.
+func (c *Chart) Renumbered(version, appVersion string) *Chart {
+	renumbered, root, own, metadata := *c, *c.root, *c.root.chart, *c.root.chart.Metadata
+	metadata.Version, metadata.AppVersion = version, appVersion
+	own.Metadata, root.chart, renumbered.root = &metadata, &own, &root
+	renumbered.Version, renumbered.AppVersion = version, appVersion
+	return &renumbered
+}
+
 // Files returns a short hash of each file, by name: enough to say which ones differ between two charts.
 func (c *Chart) Files() map[string]string {
 	files := map[string]string{}

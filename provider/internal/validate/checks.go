@@ -1,6 +1,10 @@
 package validate
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // Check names what found a fault.
 type Check string
@@ -32,19 +36,36 @@ func Of(check Check, faults []Fault) []Fault {
 	return faults
 }
 
-// Sort words faults, each once, and makes warnings of the errors of the skipped checks.
-func Sort(faults []Fault, skipped []Check) (warnings, errs []string) {
-	for _, f := range faults {
+// Settle sorts faults, keeps each once, and makes warnings of the errors of the skipped checks.
+func Settle(faults []Fault, skipped []Check) []Fault {
+	faults = slices.Clone(faults)
+	for i, f := range faults {
 		if !f.Warning && f.Check != Plan && slices.Contains(skipped, f.Check) {
-			f = f.Harmless("skipChecks lets it pass")
+			faults[i] = f.Harmless("skipChecks lets it pass")
 		}
-		if f.Warning {
+	}
+	slices.SortStableFunc(faults, func(a, b Fault) int { return strings.Compare(a.String(), b.String()) })
+	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Warning == b.Warning && a.String() == b.String() })
+}
+
+// StricterCRDs starts the one warning about all CRDs that may no longer take their instances.
+const StricterCRDs = "these CRDs may no longer accept their instances:"
+
+// Word gives the messages for faults.
+func Word(faults []Fault) (warnings, errs []string) {
+	stricter := StricterCRDs
+	for _, f := range faults {
+		switch {
+		case f.Narrows:
+			stricter += fmt.Sprintf("\n  %s: %s [%s]", f.Object.Name, f.Detail, f.Check)
+		case f.Warning:
 			warnings = append(warnings, f.String())
-		} else {
+		default:
 			errs = append(errs, f.String())
 		}
 	}
-	slices.Sort(warnings)
-	slices.Sort(errs)
-	return slices.Compact(warnings), slices.Compact(errs)
+	if stricter != StricterCRDs {
+		warnings = append(warnings, stricter)
+	}
+	return warnings, errs
 }

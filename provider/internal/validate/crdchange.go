@@ -12,7 +12,7 @@ import (
 )
 
 // CRDChange checks the replacement of the live CRD by next. What the server refuses is an error. What it accepts but
-// may break existing instances is a warning, one for each version and sort of change.
+// may break existing instances is one warning. Their status doesn't count, since the controller that writes it comes along.
 func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 	if live == nil {
 		return nil
@@ -30,19 +30,30 @@ func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 			r.fail("spec.versions", "removes %s, in which instances may be stored; migrate them and take it out of status.storedVersions first", name)
 		}
 	}
+	// The versions that each change is to.
+	narrowed := map[string][]string{}
 	for name, was := range versionsOf(live.Object) {
 		now := versions[name]
 		switch {
 		case was["served"] != true, now == nil && slices.Contains(stored, any(name)):
 		case now["served"] != true:
-			r.warn("spec.versions", "%s will no longer be served", name)
+			narrowed["will no longer be served"] = append(narrowed["will no longer be served"], name)
 		default:
 			found := narrowings{}
 			found.compare("", mapping(was, "schema.openAPIV3Schema"), mapping(now, "schema.openAPIV3Schema"))
 			for change, paths := range found {
-				r.warn("spec.versions", "%s %s: %s", name, change, summarise(paths))
+				change += ": " + summarise(paths)
+				narrowed[change] = append(narrowed[change], name)
 			}
 		}
+	}
+	var changes []string
+	for change, names := range narrowed {
+		slices.Sort(names)
+		changes = append(changes, strings.Join(names, ", ")+" "+change)
+	}
+	if slices.Sort(changes); len(changes) > 0 {
+		r.add(Fault{Path: "spec.versions", Detail: strings.Join(changes, "; "), Warning: true, Narrows: true})
 	}
 	return Of(Immutable, r.sorted())
 }
@@ -93,7 +104,7 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 		old, _ := property.(map[string]any)
 		if next, kept := properties[name].(map[string]any); kept {
 			n.compare(path+"."+name, old, next)
-		} else if !keepsUnknown && (path != "" || !slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)) {
+		} else if !keepsUnknown {
 			n.add("removes", path+"."+name)
 		}
 	}
@@ -103,7 +114,11 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 }
 
 func (n narrowings) add(change, path string) {
-	if path == "" {
+	top, _, _ := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(path, "[", "."), "."), ".")
+	switch top {
+	case "status", "apiVersion", "kind", "metadata":
+		return
+	case "":
 		path = "the whole object"
 	}
 	n[change] = append(n[change], strings.TrimPrefix(path, "."))

@@ -45,6 +45,8 @@ type Fault struct {
 	Doubtful bool
 	// Undecodable means that the server refuses the object before any webhook or policy sees it.
 	Undecodable bool
+	// Narrows means that it is a warning about a CRD, which matters only if that has instances.
+	Narrows bool
 }
 
 // Refuses reports whether the server refuses the object, or may.

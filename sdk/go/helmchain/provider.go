@@ -54,12 +54,16 @@ type providerArgs struct {
 	Kubeconfig *string `pulumi:"kubeconfig"`
 	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
 	Namespace *string `pulumi:"namespace"`
+	// Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+	PolicyObjects *bool `pulumi:"policyObjects"`
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode *PreviewMode `pulumi:"previewMode"`
 	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
 	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
+	// A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+	ReportDir *string `pulumi:"reportDir"`
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
 	ServerDryRun *bool `pulumi:"serverDryRun"`
 	// Checks whose errors are only warnings, in every Chart. Default: none.
@@ -88,12 +92,16 @@ type ProviderArgs struct {
 	Kubeconfig pulumi.StringPtrInput
 	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
 	Namespace pulumi.StringPtrInput
+	// Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+	PolicyObjects pulumi.BoolPtrInput
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode PreviewModePtrInput
 	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
 	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput
+	// A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+	ReportDir pulumi.StringPtrInput
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
 	ServerDryRun pulumi.BoolPtrInput
 	// Checks whose errors are only warnings, in every Chart. Default: none.

@@ -978,6 +978,8 @@ type ProvidedCrd struct {
 	Name string `pulumi:"name"`
 	// Whether instances live in a namespace.
 	Namespaced bool `pulumi:"namespaced"`
+	// A hash of its schemas alone.
+	SchemaDigest *string `pulumi:"schemaDigest"`
 	// Its served versions.
 	Versions []string `pulumi:"versions"`
 }
@@ -1020,6 +1022,11 @@ func (o ProvidedCrdOutput) Name() pulumi.StringOutput {
 // Whether instances live in a namespace.
 func (o ProvidedCrdOutput) Namespaced() pulumi.BoolOutput {
 	return o.ApplyT(func(v ProvidedCrd) bool { return v.Namespaced }).(pulumi.BoolOutput)
+}
+
+// A hash of its schemas alone.
+func (o ProvidedCrdOutput) SchemaDigest() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v ProvidedCrd) *string { return v.SchemaDigest }).(pulumi.StringPtrOutput)
 }
 
 // Its served versions.

@@ -110,6 +110,17 @@ Object.defineProperty(exports, "namespace", {
 });
 
 /**
+ * Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+ */
+export declare const policyObjects: boolean | undefined;
+Object.defineProperty(exports, "policyObjects", {
+    get() {
+        return __config.getObject<boolean>("policyObjects");
+    },
+    enumerable: true,
+});
+
+/**
  * Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
  */
 export declare const previewMode: enums.PreviewMode | undefined;
@@ -138,6 +149,17 @@ export declare const qps: number | undefined;
 Object.defineProperty(exports, "qps", {
     get() {
         return __config.getObject<number>("qps");
+    },
+    enumerable: true,
+});
+
+/**
+ * A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+ */
+export declare const reportDir: string | undefined;
+Object.defineProperty(exports, "reportDir", {
+    get() {
+        return __config.get("reportDir");
     },
     enumerable: true,
 });

@@ -31,6 +31,10 @@ export interface ProvidedCrd {
      */
     namespaced: boolean;
     /**
+     * A hash of its schemas alone.
+     */
+    schemaDigest?: string;
+    /**
      * Its served versions.
      */
     versions: string[];

@@ -27,13 +27,31 @@ class ProvidedCrd(dict):
     """
     A summary of a CustomResourceDefinition.
     """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "schemaDigest":
+            suggest = "schema_digest"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in ProvidedCrd. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        ProvidedCrd.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        ProvidedCrd.__key_warning(key)
+        return super().get(key, default)
+
     def __init__(__self__, *,
                  digest: _builtins.str,
                  group: _builtins.str,
                  kind: _builtins.str,
                  name: _builtins.str,
                  namespaced: _builtins.bool,
-                 versions: Sequence[_builtins.str]):
+                 versions: Sequence[_builtins.str],
+                 schema_digest: Optional[_builtins.str] = None):
         """
         A summary of a CustomResourceDefinition.
 
@@ -43,6 +61,7 @@ class ProvidedCrd(dict):
         :param _builtins.str name: The CRD's name.
         :param _builtins.bool namespaced: Whether instances live in a namespace.
         :param Sequence[_builtins.str] versions: Its served versions.
+        :param _builtins.str schema_digest: A hash of its schemas alone.
         """
         pulumi.set(__self__, "digest", digest)
         pulumi.set(__self__, "group", group)
@@ -50,6 +69,8 @@ class ProvidedCrd(dict):
         pulumi.set(__self__, "name", name)
         pulumi.set(__self__, "namespaced", namespaced)
         pulumi.set(__self__, "versions", versions)
+        if schema_digest is not None:
+            pulumi.set(__self__, "schema_digest", schema_digest)
 
     @_builtins.property
     @pulumi.getter
@@ -98,6 +119,14 @@ class ProvidedCrd(dict):
         Its served versions.
         """
         return pulumi.get(self, "versions")
+
+    @_builtins.property
+    @pulumi.getter(name="schemaDigest")
+    def schema_digest(self) -> Optional[_builtins.str]:
+        """
+        A hash of its schemas alone.
+        """
+        return pulumi.get(self, "schema_digest")
 
 
 @pulumi.output_type

@@ -29,9 +29,11 @@ class ProviderArgs:
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_objects: pulumi.Input[Optional[_builtins.bool]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None):
@@ -47,9 +49,11 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        :param pulumi.Input[_builtins.bool] policy_objects: Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
@@ -72,12 +76,16 @@ class ProviderArgs:
             pulumi.set(__self__, "kubeconfig", kubeconfig)
         if namespace is not None:
             pulumi.set(__self__, "namespace", namespace)
+        if policy_objects is not None:
+            pulumi.set(__self__, "policy_objects", policy_objects)
         if preview_mode is not None:
             pulumi.set(__self__, "preview_mode", preview_mode)
         if protect_data is not None:
             pulumi.set(__self__, "protect_data", protect_data)
         if qps is not None:
             pulumi.set(__self__, "qps", qps)
+        if report_dir is not None:
+            pulumi.set(__self__, "report_dir", report_dir)
         if server_dry_run is not None:
             pulumi.set(__self__, "server_dry_run", server_dry_run)
         if skip_checks is not None:
@@ -194,6 +202,18 @@ class ProviderArgs:
         pulumi.set(self, "namespace", value)
 
     @_builtins.property
+    @pulumi.getter(name="policyObjects")
+    def policy_objects(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+        """
+        return pulumi.get(self, "policy_objects")
+
+    @policy_objects.setter
+    def policy_objects(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "policy_objects", value)
+
+    @_builtins.property
     @pulumi.getter(name="previewMode")
     def preview_mode(self) -> pulumi.Input[Optional['PreviewMode']]:
         """
@@ -228,6 +248,18 @@ class ProviderArgs:
     @qps.setter
     def qps(self, value: pulumi.Input[Optional[_builtins.float]]):
         pulumi.set(self, "qps", value)
+
+    @_builtins.property
+    @pulumi.getter(name="reportDir")
+    def report_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+        """
+        return pulumi.get(self, "report_dir")
+
+    @report_dir.setter
+    def report_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "report_dir", value)
 
     @_builtins.property
     @pulumi.getter(name="serverDryRun")
@@ -281,9 +313,11 @@ class Provider(pulumi.ProviderResource):
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_objects: pulumi.Input[Optional[_builtins.bool]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -302,9 +336,11 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        :param pulumi.Input[_builtins.bool] policy_objects: Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
@@ -342,9 +378,11 @@ class Provider(pulumi.ProviderResource):
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
+                 policy_objects: pulumi.Input[Optional[_builtins.bool]] = None,
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -366,9 +404,11 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["kube_version"] = kube_version
             __props__.__dict__["kubeconfig"] = None if kubeconfig is None else pulumi.Output.secret(kubeconfig)
             __props__.__dict__["namespace"] = namespace
+            __props__.__dict__["policy_objects"] = pulumi.Output.from_input(policy_objects).apply(pulumi.runtime.to_json) if policy_objects is not None else None
             __props__.__dict__["preview_mode"] = preview_mode
             __props__.__dict__["protect_data"] = pulumi.Output.from_input(protect_data).apply(pulumi.runtime.to_json) if protect_data is not None else None
             __props__.__dict__["qps"] = pulumi.Output.from_input(qps).apply(pulumi.runtime.to_json) if qps is not None else None
+            __props__.__dict__["report_dir"] = report_dir
             __props__.__dict__["server_dry_run"] = pulumi.Output.from_input(server_dry_run).apply(pulumi.runtime.to_json) if server_dry_run is not None else None
             __props__.__dict__["skip_checks"] = pulumi.Output.from_input(skip_checks).apply(pulumi.runtime.to_json) if skip_checks is not None else None
             __props__.__dict__["watch_components"] = pulumi.Output.from_input(watch_components).apply(pulumi.runtime.to_json) if watch_components is not None else None

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 )
 
 // An outcome is what one Pulumi command did with one chart.
@@ -34,7 +36,7 @@ var finding = regexp.MustCompile(`(?m)^.* \[([a-zA-Z]+)\]$`)
 
 // findings returns the lines that end with the name of a check, each with that name.
 func (o outcome) findings() [][]string {
-	return finding.FindAllStringSubmatch(strings.ReplaceAll(o.messages, "<{%reset%}>", ""), -1)
+	return finding.FindAllStringSubmatch(o.messages, -1)
 }
 
 // outcomesOf reads the engine's events, which --json prints one to a line, into outcomes by resource name.
@@ -64,7 +66,7 @@ func outcomesOf(output string) map[string]outcome {
 		}
 		if d := event.DiagnosticEvent; d != nil && !d.Ephemeral && d.Severity != "debug" {
 			update(d.URN, func(o *outcome) {
-				o.messages += d.Message
+				o.messages += colors.Never.Colorize(d.Message)
 				if d.Severity == "error" {
 					o.faults = append(o.faults, errors.New(d.Message))
 				}

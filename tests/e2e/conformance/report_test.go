@@ -23,7 +23,7 @@ var buildSuffix = regexp.MustCompile(`\+[\w.-]+`)
 // report gives the totals and the exceptions, in Markdown.
 func (rs *results) report(versions string) string {
 	// A package's build suffix says nothing to a reader.
-	return buildSuffix.ReplaceAllString(versions, "") + "\n\n" + rs.totals() + "\n" + rs.exceptions()
+	return buildSuffix.ReplaceAllString(versions, "") + "\n\n" + rs.totals() + "\n" + rs.lengths() + "\n" + rs.exceptions()
 }
 
 func (rs *results) totals() string {
@@ -45,6 +45,10 @@ func (rs *results) totals() string {
 	})
 	addRow("Live objects compared", func(_ *subject, r *result) int { return r.compared })
 	addRow("Generated fields in them", func(_ *subject, r *result) int { return r.generated })
+	addRow("Values that upgrades removed or added: shown", func(_ *subject, r *result) int { return r.told.shown })
+	addRow("... masked or generated", func(_ *subject, r *result) int { return r.told.masked })
+	addRow("... in CRD schemas, which are summed up", func(_ *subject, r *result) int { return r.told.ofSchemas })
+	addRow("... in the JSON alone", func(_ *subject, r *result) int { return r.told.leftOut })
 	reasons, warners := map[string]int{}, map[string]int{"references": 0}
 	for _, r := range rs.of {
 		maps.Copy(reasons, r.left)
@@ -56,6 +60,22 @@ func (rs *results) totals() string {
 	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
 		addRow("Objects left by destroy: "+reason, func(_ *subject, r *result) int { return r.left[reason] })
 	}
+	return table
+}
+
+// lengths compares the previews of upgrades from older versions with the released plugin's.
+func (rs *results) lengths() string {
+	table := "| Previews of upgrades from older versions | Field by field | Reviewed | Ratio |\n|---|---|---|---|\n"
+	addRow := func(label string, figure func(length) int) {
+		long, short := 0, 0
+		for _, r := range rs.of {
+			long, short = long+figure(r.byField), short+figure(r.preview)
+		}
+		table += fmt.Sprintf("| %s | %d | %d | %.2f |\n", label, long, short, float64(short)/float64(max(long, 1)))
+	}
+	addRow("Lines", func(l length) int { return l.lines })
+	addRow(fmt.Sprintf("Rows of %d columns", terminalWidth), func(l length) int { return l.rows })
+	addRow("Bytes", func(l length) int { return l.bytes })
 	return table
 }
 

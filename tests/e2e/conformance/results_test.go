@@ -15,13 +15,14 @@ const (
 	emptyPreview   check = "Preview"
 	installs       check = "Up"
 	upgrades       check = "Upgrade"
+	trueDiff       check = "True diff"
 	sameRecord     check = "Same record"
 	sameObjects    check = "Same live objects"
 	steady         check = "No change"
 	destroys       check = "Destroy"
 )
 
-var checks = []check{helmAgrees, offlinePreview, emptyPreview, installs, upgrades, sameRecord, sameObjects, steady, destroys}
+var checks = []check{helmAgrees, offlinePreview, emptyPreview, installs, upgrades, trueDiff, sameRecord, sameObjects, steady, destroys}
 
 // A result is what became of one subject.
 type result struct {
@@ -34,6 +35,9 @@ type result struct {
 	// warnings counts those of the first online preview, by the check that gave them.
 	warnings        map[string]int
 	tooLargeForHelm bool
+	// told is about the upgrade's preview. So is its length, beside that of a list of every changed field.
+	told             tally
+	preview, byField length
 }
 
 // results is shared by the groups, since a chart that others need may be in several.

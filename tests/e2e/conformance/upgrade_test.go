@@ -37,7 +37,10 @@ func (g *group) upgrade() {
 	g.previewRefusals()
 	g.writeProgram((*subject).upgradedIfPossible)
 	// Apart, so that one chart's failed preview doesn't stop the others' upgrades.
+	byField := g.previewByField()
+	g.stack.WantReport()
 	previewed := g.pulumi("preview")
+	documents, before := g.stack.Documents(), g.liveObjects()
 	outcomes := g.pulumi("up", "--skip-preview", "--continue-on-error")
 	refused := g.attemptRefusals()
 
@@ -56,6 +59,7 @@ func (g *group) upgrade() {
 		return errors.Join(previewed[s.Name].did("update"), outcomes[s.Name].did("update"), r.deployedAt(2), s.reached(r, live[s.Name]))
 	})
 	g.compareUpgrades(records, live)
+	g.checkReviews(previewed, byField, documents, before, live)
 	for _, o := range live[""] {
 		if o.Object["type"] != "helm.sh/release.v1" {
 			g.t.Errorf("%s belongs to no chart, so it was not compared", describe(o))

@@ -56,6 +56,11 @@ func GetNamespace(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:namespace")
 }
 
+// Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+func GetPolicyObjects(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "helmchain:policyObjects")
+}
+
 // Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 func GetPreviewMode(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:previewMode")
@@ -69,6 +74,11 @@ func GetProtectData(ctx *pulumi.Context) bool {
 // The most requests per second that the provider sends to a cluster. Default: `500`.
 func GetQps(ctx *pulumi.Context) float64 {
 	return config.GetFloat64(ctx, "helmchain:qps")
+}
+
+// A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+func GetReportDir(ctx *pulumi.Context) string {
+	return config.Get(ctx, "helmchain:reportDir")
 }
 
 // Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.

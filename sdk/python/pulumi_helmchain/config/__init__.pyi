@@ -60,6 +60,11 @@ namespace: Optional[str]
 The namespace of new charts that name none. Default: the context's namespace, or `default`.
 """
 
+policyObjects: Optional[bool]
+"""
+Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+"""
+
 previewMode: Optional[str]
 """
 Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
@@ -73,6 +78,11 @@ Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, 
 qps: Optional[float]
 """
 The most requests per second that the provider sends to a cluster. Default: `500`.
+"""
+
+reportDir: Optional[str]
+"""
+A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
 """
 
 serverDryRun: Optional[bool]

@@ -85,6 +85,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('namespace')
 
     @_builtins.property
+    def policy_objects(self) -> Optional[bool]:
+        """
+        Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
+        """
+        return __config__.get_bool('policyObjects')
+
+    @_builtins.property
     def preview_mode(self) -> Optional[str]:
         """
         Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
@@ -104,6 +111,13 @@ class _ExportableConfig(types.ModuleType):
         The most requests per second that the provider sends to a cluster. Default: `500`.
         """
         return __config__.get_float('qps')
+
+    @_builtins.property
+    def report_dir(self) -> Optional[str]:
+        """
+        A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
+        """
+        return __config__.get('reportDir')
 
     @_builtins.property
     def server_dry_run(self) -> Optional[bool]:

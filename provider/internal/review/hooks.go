@@ -1,0 +1,94 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
+func (r Review) hooks() (entries []*entry) {
+	c, earlier := r.Change, r.earlierHooks()
+	byIndex := map[int]*entry{}
+	for _, run := range []change.HookRun{c.Pre, c.Post, c.Tests} {
+		for _, step := range run.Steps {
+			if e := byIndex[step.Hook.Index]; e != nil && e.Note == r.Masks.text(hookNote(step)) {
+				e.Hook += "," + run.Event
+				continue
+			}
+			e := r.hook(step.Hook, step.Start, earlier)
+			e.Hook, e.due, e.Note = run.Event, true, r.Masks.text(hookNote(step))
+			if e.Note != "" {
+				e.Edits, e.sides = nil, sides{}
+			}
+			byIndex[step.Hook.Index] = e
+			entries = append(entries, e)
+		}
+	}
+	if c.Request.Operation != change.Upgrade {
+		return entries
+	}
+	for _, hook := range c.Request.Target.Hooks {
+		events := slices.DeleteFunc(slices.Clone(hook.Events), func(event string) bool { return !c.Request.Policy.Runs(event, change.Uninstall) })
+		if byIndex[hook.Index] != nil || len(events) == 0 {
+			continue
+		}
+		if e := r.hook(hook, change.Step{Object: hook.Object, Declared: hook.Object}, earlier); e.isNew || len(e.Edits) > 0 {
+			e.Hook = strings.Join(events, ",")
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+func hookNote(step change.HookStep) string {
+	switch {
+	case step.Skipped != "":
+		return "(doesn't run, since " + step.Skipped + ")"
+	case step.Finished:
+		return "(has run)"
+	case step.Start.Action == change.Keep:
+		return "(is left as it is: " + step.Start.Reason + ")"
+	}
+	return ""
+}
+
+// hook compares a hook with its earlier form. Its live object is about to be replaced, and is often gone.
+func (r Review) hook(hook object.Hook, start change.Step, earlier map[object.Key]object.Object) *entry {
+	e := r.entryFor(start)
+	e.hook = &hook
+	e.step = change.Step{Action: change.Create, Object: hook.Object, Declared: hook.Object, Reason: start.Reason}
+	before, known := earlier[hook.Key()]
+	digest, remembered := r.Digests[hook.Key().ID()]
+	switch {
+	case known:
+		e.step.Action = change.Recreate
+		r.compare(e, []object.Object{before})
+	case remembered:
+		if e.mayDiffer = digest != object.Digest(hook.Object.Object); e.mayDiffer {
+			e.after = r.markNew(hook.Object, hook.Object)
+		}
+	default:
+		e.isNew = r.Change.Request.Operation == change.Upgrade && !hook.IsTest()
+		r.compare(e, nil)
+	}
+	return e
+}
+
+// earlierHooks returns each hook as the last good revision had it, or else a failed one.
+func (r Review) earlierHooks() map[object.Key]object.Object {
+	request, hooks := r.Change.Request, r.recalled()
+	if request.Operation == change.Install {
+		return nil
+	}
+	for _, revision := range slices.Backward(request.InEffect) {
+		if !revision.NamesOnly && revision.Number != request.Target.Number {
+			for _, hook := range revision.Hooks {
+				hooks[hook.Key()] = hook.Object
+			}
+		}
+	}
+	return hooks
+}

@@ -1,0 +1,31 @@
+package review
+
+import (
+	"fmt"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// Losses returns a warning for each deletion of data, and for each that is spared only for now. cause starts a sentence.
+func Losses(cause string, c change.Change) (warnings []string) {
+	for _, step := range c.Steps() {
+		switch {
+		case step.LosesData:
+			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
+		case len(step.DroppedClaims()) > 0:
+			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
+				step.Key(), report.Some(step.DroppedClaims(), 5)))
+		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
+			warnings = append(warnings, fmt.Sprintf("data loss: %s %s if it is empty; %s", cause, step.Key(), step.Reason))
+		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:
+			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
+		}
+	}
+	return warnings
+}
+
+// Left words a step that leaves an object of crds/ alone.
+func Left(step change.Step) string {
+	return "= " + step.Key().String() + " (crds/) is left as it is: " + step.Reason
+}

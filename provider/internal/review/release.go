@@ -1,0 +1,185 @@
+// Package review describes a Change for the person who has to approve it: as text, JSON and Markdown. It is pure.
+package review
+
+import (
+	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Format names the layout of a Release as JSON. Bots read it, so a field's name and meaning change only with the number.
+const Format = "helmchain.release/1"
+
+// Release is what a preview found about one release. Nothing in it is secret.
+type Release struct {
+	Format string `json:"format"`
+	// Run is the same for all releases of one preview.
+	Run string `json:"run"`
+	// URN and Name are those of the Chart.
+	URN  string `json:"urn"`
+	Name string `json:"name"`
+
+	Release   string `json:"release"`
+	Namespace string `json:"namespace"`
+	Cluster   string `json:"cluster,omitempty"`
+
+	Action          Action `json:"action"`
+	Chart           string `json:"chart,omitempty"`
+	Version         string `json:"version,omitempty"`
+	PreviousVersion string `json:"previousVersion,omitempty"`
+	Revision        int    `json:"revision,omitempty"`
+	// Partial says that the cluster may be far from the old side of the steps, as it may be after a failed upgrade.
+	Partial bool `json:"partial,omitempty"`
+	// Error is why the preview of this release failed.
+	Error string `json:"error,omitempty"`
+
+	Reasons      []string     `json:"reasons"`
+	Counts       Counts       `json:"counts"`
+	Risks        []Risk       `json:"risks"`
+	Findings     []Finding    `json:"findings"`
+	NotChecked   []string     `json:"notChecked"`
+	Dependencies []Dependency `json:"dependencies"`
+	// Diff is the steps as the terminal shows them.
+	Diff  []string `json:"diff"`
+	Steps []Step   `json:"steps"`
+}
+
+// Action is what becomes of a release.
+type Action string
+
+// The actions.
+const (
+	Install Action = "install"
+	Upgrade Action = "upgrade"
+	// Keep makes no revision. It may put back what has drifted.
+	Keep      Action = "keep"
+	Unchanged Action = "unchanged"
+	Uninstall Action = "uninstall"
+	// Unknown is for a release that the preview could not plan.
+	Unknown Action = "unknown"
+)
+
+// Counts are those of objects, and of the hooks that run.
+type Counts struct {
+	Add      int `json:"add"`
+	Change   int `json:"change"`
+	Recreate int `json:"recreate"`
+	Remove   int `json:"remove"`
+	Same     int `json:"same"`
+	Hooks    int `json:"hooks"`
+}
+
+// Ref names an object.
+type Ref struct {
+	Group     string `json:"group"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+func (r Ref) key() object.Key {
+	key := object.Key{Namespace: r.Namespace, Name: r.Name}
+	key.Group, key.Kind = r.Group, r.Kind
+	return key
+}
+
+func (r Ref) String() string { return r.key().String() }
+
+// Step is what becomes of one object.
+type Step struct {
+	// Action is one of package change, or "none".
+	Action string `json:"action"`
+	Object Ref    `json:"object"`
+	Source string `json:"source,omitempty"`
+	// Hook lists the events of a hook.
+	Hook      string `json:"hook,omitempty"`
+	Note      string `json:"note,omitempty"`
+	LosesData bool   `json:"losesData,omitempty"`
+	Edits     []Edit `json:"edits,omitempty"`
+
+	// isNew is for a hook that the last revision didn't have, and spares for an object that keeps a field which the chart changes.
+	isNew, spares bool
+}
+
+const noAction = "none"
+
+// Edit is a changed field.
+type Edit struct {
+	diff.Edit
+	// PutBack says that the chart has not changed the field, and the cluster has.
+	PutBack bool `json:"putBack,omitempty"`
+
+	// amongRisks says that a risk tells all of it.
+	amongRisks bool
+}
+
+// Risk is something that needs a second look.
+type Risk struct {
+	Kind    RiskKind `json:"kind"`
+	Message string   `json:"message"`
+	Objects []Ref    `json:"objects"`
+}
+
+// RiskKind is a sort of Risk.
+type RiskKind string
+
+// The sorts of risk.
+const (
+	DataLoss  RiskKind = "data loss"
+	Recreated RiskKind = "recreated"
+	Grant     RiskKind = "grant"
+	Privilege RiskKind = "privilege"
+	Exposure  RiskKind = "exposure"
+	Image     RiskKind = "image"
+	Restart   RiskKind = "restart"
+	Hook      RiskKind = "hook"
+)
+
+// riskOrder has the gravest first.
+var riskOrder = []RiskKind{DataLoss, Recreated, Grant, Privilege, Exposure, Image, Restart, Hook}
+
+// Finding is an error or a warning.
+type Finding struct {
+	Severity string `json:"severity"`
+	// Check is empty for a warning that no check gave.
+	Check   string `json:"check,omitempty"`
+	Source  string `json:"source,omitempty"`
+	Object  *Ref   `json:"object,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Message string `json:"message"`
+}
+
+// The severities.
+const (
+	Error   = "error"
+	Warning = "warning"
+)
+
+// Dependency is a resource that a release comes after.
+type Dependency struct {
+	URN  string `json:"urn"`
+	Name string `json:"name"`
+	// CRDs has the kinds that it defines, and Used those of them that the release has objects of.
+	CRDs []string `json:"crds"`
+	Used []string `json:"used"`
+}
+
+// Complete returns the release with its format, and with an empty list for each that is missing, so that no bot meets a null.
+func (r Release) Complete() Release {
+	r.Format = Format
+	r.Reasons, r.NotChecked, r.Diff = orEmpty(r.Reasons), orEmpty(r.NotChecked), orEmpty(r.Diff)
+	r.Risks, r.Findings = orEmpty(slices.Clone(r.Risks)), orEmpty(r.Findings)
+	for i, risk := range r.Risks {
+		r.Risks[i].Objects = orEmpty(risk.Objects)
+	}
+	r.Dependencies, r.Steps = orEmpty(r.Dependencies), orEmpty(r.Steps)
+	return r
+}
+
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}

@@ -1,0 +1,222 @@
+package review
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+)
+
+// sides are an object's contents before and after its step, with marks. They hold secrets.
+type sides struct {
+	// before is nil for a new object. Both are nil if the old one is not known, or if nothing changes.
+	before, after map[string]any
+	// compared says that both were known. mayDiffer is for a hook of which only the digest is, and another one.
+	compared, mayDiffer bool
+	// spared lists the paths that the chart changes and the cluster keeps.
+	spared []string
+}
+
+// recalled returns the objects that are as the state has them.
+func (r Review) recalled() map[object.Key]object.Object {
+	return object.Index(slices.DeleteFunc(slices.Clone(r.Recalled), func(o object.Object) bool { return !r.isRemembered(o) }))
+}
+
+func (r Review) isRemembered(o object.Object) bool {
+	return r.Digests[o.Key().ID()] == object.Digest(o.Object)
+}
+
+// manifestsOf returns the earlier forms of a step's object that are more than names, the oldest first.
+func (r Review) manifestsOf(step change.Step, recalled map[object.Key]object.Object) []object.Object {
+	request := r.Change.Request
+	switch {
+	case request.Operation == change.Repair:
+		return []object.Object{step.Declared}
+	case !slices.ContainsFunc(request.InEffect, func(revision change.Revision) bool { return revision.NamesOnly }):
+		return step.Before
+	}
+	if o, ok := recalled[step.Key()]; ok {
+		return []object.Object{o}
+	}
+	return nil
+}
+
+// compare finds an entry's sides and edits. The old side is the live object where the step updates one, and else a manifest.
+func (r Review) compare(e *entry, manifests []object.Object) {
+	step, key := e.step, e.step.Key()
+	before, after := closest(manifests, step), step.Declared
+	live := object.Object{Unstructured: step.Live.Whole()}
+	againstLive := step.Action == change.Update && live.Unstructured != nil
+	switch {
+	case step.Action == change.Create:
+		if key.GroupKind != object.CRD {
+			e.after = r.markNew(after, after)
+		}
+		return
+	case againstLive:
+		merged := step.Merged()
+		e.spared, after = merged.Spared, merged.Object
+		manifests = slices.Concat(manifests, r.ownAttempt(step))
+	case before.Unstructured == nil:
+		return
+	default:
+		live = before
+	}
+	if e.compared = true; reflect.DeepEqual(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
+		return
+	}
+	var ofChart []diff.Edit
+	old, next := validate.Normalized(live), r.stored(after)
+	if againstLive && before.Unstructured != nil {
+		ofChart = diff.Edits(content(validate.Normalized(before)), content(validate.Normalized(step.Declared)))
+		futile := r.futile(step, ofChart)
+		old, next = futile.Omit(old), futile.Omit(next)
+	} else if !againstLive {
+		old = r.stored(live)
+	}
+	e.before, e.after = r.markOld(key, old, manifests), r.markNew(next, after)
+	for _, edit := range editsOf(key, e.before, e.after) {
+		putBack := againstLive && before.Unstructured != nil && !step.Adopts && !diff.Touches(ofChart, listOf(edit.Path))
+		edit.Edit, edit.PutBack = r.Masks.edit(edit.Edit), putBack && !hasUnknowns(edit.Edit)
+		e.Edits = append(e.Edits, edit)
+	}
+}
+
+// ownAttempt returns the object itself if the step resumes the revision that the state describes.
+func (r Review) ownAttempt(step change.Step) []object.Object {
+	if r.isRemembered(step.Declared) {
+		return []object.Object{step.Declared}
+	}
+	return nil
+}
+
+func (r Review) stored(o object.Object) object.Object {
+	if r.Stored == nil {
+		return validate.Normalized(o)
+	}
+	return r.Stored(o)
+}
+
+// listOf cuts a path at its first index, since the cluster's list may have its items in other places than the chart's.
+func listOf(path string) string {
+	for at := 0; at+1 < len(path); at++ {
+		if path[at] == '[' && '0' <= path[at+1] && path[at+1] <= '9' {
+			return path[:at]
+		}
+	}
+	return path
+}
+
+func hasUnknowns(e diff.Edit) bool {
+	return slices.ContainsFunc(append(slices.Clip(e.Added), e.New), func(value any) bool { return diff.HasMark(value, diff.Unknown) })
+}
+
+// futile returns the fields that will be written as before, and that the API server or a webhook will rewrite as before.
+func (r Review) futile(step change.Step, ofChart []diff.Edit) diff.Fields {
+	id := step.Key().ID()
+	if managed.Of(step.Live.Whole()).Include(managed.Person) {
+		return nil
+	}
+	return diff.Fields{id: slices.DeleteFunc(slices.Clone(r.Dropped[id]), func(path string) bool { return diff.Touches(ofChart, listOf(path)) })}
+}
+
+// closest returns the earlier form of an object that the cluster is closest to. A failed revision may or may not have
+// got as far as writing it.
+func closest(manifests []object.Object, step change.Step) object.Object {
+	live := step.Live.Whole()
+	switch {
+	case len(manifests) == 0:
+		return object.Object{}
+	case len(manifests) == 1 || live == nil:
+		return manifests[0]
+	}
+	distance := func(before object.Object) (contradicted, all int) {
+		changes := diff.Compare(before, object.Object{Unstructured: live})
+		return len(slices.DeleteFunc(slices.Clone(changes), func(c diff.Change) bool { return c.Old == nil })), len(changes)
+	}
+	return slices.MinFunc(manifests, func(a, b object.Object) int {
+		contradictedA, allA := distance(a)
+		contradictedB, allB := distance(b)
+		return cmp.Or(cmp.Compare(contradictedA, contradictedB), cmp.Compare(allA, allB))
+	})
+}
+
+// content returns what a reviewer cares about in an object: not the server's bookkeeping, nor ours.
+func content(o object.Object) map[string]any {
+	fields := object.AsStored(o).Without("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields").Object
+	delete(fields, "status")
+	metadata := object.Field[map[string]any](fields, "metadata")
+	annotations := map[string]any{}
+	for name, value := range object.Field[map[string]any](metadata, "annotations") {
+		if !strings.HasPrefix(name, "helmchain/") {
+			annotations[name] = value
+		}
+	}
+	metadata["annotations"] = annotations
+	if metadata["labels"] == nil {
+		metadata["labels"] = map[string]any{}
+	}
+	return fields
+}
+
+// markNew marks an object as it will be stored. written is the same without the server's defaults.
+func (r Review) markNew(stored, written object.Object) map[string]any {
+	key := written.Key()
+	if key.GroupKind == object.CRD && !r.Masks.hasAny(key) {
+		return content(stored)
+	}
+	given := diff.Scalars(content(written))
+	return diff.MapScalars(content(stored), func(path string, value any) any {
+		mark := r.Masks.markOf(key, path)
+		if given[path] == nil && mark == "" {
+			mark = diff.Default
+		}
+		return marked(value, mark)
+	})
+}
+
+// markOld marks an object as it is. Where a value may be an unknown secret, only a manifest can vouch for it.
+func (r Review) markOld(key object.Key, old object.Object, manifests []object.Object) map[string]any {
+	if key.GroupKind == object.CRD && !r.Masks.hasAny(key) && !r.Wary {
+		return content(old)
+	}
+	var vouched []map[string]any
+	for _, manifest := range manifests {
+		if (r.Wary || r.Masks.isSecret(key, "")) && (!r.Wary || r.isRemembered(manifest)) {
+			vouched = append(vouched, diff.Scalars(content(validate.Normalized(manifest))))
+		}
+	}
+	return diff.MapScalars(content(old), func(path string, value any) any {
+		switch {
+		case r.Masks.isSecret(key, path), r.Masks.Generated.Has(key, path):
+			return marked(value, diff.Secret)
+		case !r.Wary && !r.Masks.isNearSecret(key, path), slices.ContainsFunc(vouched, func(scalars map[string]any) bool { return scalars[path] == value }):
+			return value
+		}
+		return marked(value, diff.Withheld)
+	})
+}
+
+func marked(value any, mark diff.Mark) any {
+	if mark == "" {
+		return value
+	}
+	return diff.Marked{Value: value, As: mark}
+}
+
+// editsOf is diff.Edits, with the rules of a role compared by what they allow.
+func editsOf(key object.Key, before, after map[string]any) (edits []Edit) {
+	ofRules, comparable := ruleEdits(key, before, after)
+	for _, edit := range diff.Edits(before, after) {
+		if !comparable || !diff.Touches([]diff.Edit{edit}, "rules") {
+			edits = append(edits, Edit{Edit: edit})
+		}
+	}
+	return append(edits, ofRules...)
+}

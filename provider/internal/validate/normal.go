@@ -1,0 +1,85 @@
+package validate
+
+import (
+	"maps"
+	"reflect"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Normalized returns an object of a built-in kind in the form that the API server stores, so that two can be compared.
+// A field that our types lack stays, since a newer server may know it.
+func Normalized(o object.Object) object.Object {
+	o = object.AsStored(o)
+	normal := Defaulted(o).Object
+	if o.Kind() == object.CRD {
+		normal = normalCRD(o.Object)
+	}
+	content, _ := withUnknown(normal, o.Object).(map[string]any)
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
+// normalCRD leaves the schemas in their unstructured form, since they may be megabytes long.
+func normalCRD(content map[string]any) map[string]any {
+	var crd apiextensionsv1.CustomResourceDefinition
+	spec := maps.Clone(object.Field[map[string]any](content, "spec"))
+	versions := object.Items(spec, "versions")
+	var bare []any
+	for _, version := range versions {
+		version = maps.Clone(version)
+		delete(version, "schema")
+		bare = append(bare, version)
+	}
+	if len(bare) == 0 {
+		return content
+	}
+	spec["versions"] = bare
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"spec": spec}, &crd) != nil {
+		return content
+	}
+	apiextensionsv1.SetDefaults_CustomResourceDefinitionSpec(&crd.Spec)
+	normal, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd.Spec)
+	if err != nil {
+		return content
+	}
+	for i, version := range object.Items(normal, "versions") {
+		version["schema"] = versions[i]["schema"]
+	}
+	content = maps.Clone(content)
+	content["spec"] = normal
+	return content
+}
+
+// withUnknown adds to normal what raw has and it lacks, but for the empty values that encoding leaves out.
+func withUnknown(normal, raw any) any {
+	switch fields := normal.(type) {
+	case nil:
+		if v := reflect.ValueOf(raw); raw == nil || v.IsZero() || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0 {
+			return nil
+		}
+		return raw
+	case map[string]any:
+		given, _ := raw.(map[string]any)
+		if reflect.ValueOf(fields).UnsafePointer() == reflect.ValueOf(given).UnsafePointer() {
+			return fields
+		}
+		for name, value := range given {
+			if merged := withUnknown(fields[name], value); merged != nil {
+				fields[name] = merged
+			}
+		}
+	case []any:
+		if given, _ := raw.([]any); len(given) == len(fields) {
+			for i := range fields {
+				if _, isMap := fields[i].(map[string]any); isMap {
+					withUnknown(fields[i], given[i])
+				}
+			}
+		}
+	}
+	return normal
+}
