@@ -1,7 +1,10 @@
 package diff_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,47 +23,61 @@ func one(t *testing.T, kind, name, fields string) []object.Object {
 	return objects
 }
 
-func changes(view diff.View, before, after []object.Object) string {
-	text, _ := view.Changes(before[0], after[0])
-	return strings.TrimPrefix(text, "\n  ")
-}
-
-func TestChangesShowsEachChangedField(t *testing.T) {
+func TestEditsFindItemsByNameOrContent(t *testing.T) {
 	t.Parallel()
-	marked := diff.Fields{"Pod p": {"spec.a"}}
-	for name, c := range map[string]struct {
-		view                      diff.View
-		kind, before, after, want string
-	}{
-		"a value":      {diff.View{}, "Pod", "spec: {a: 1, b: x}", "spec: {a: 2, b: x}", "spec.a: 1 => 2"},
-		"a new map":    {diff.View{}, "Pod", "spec: {}", "spec: {a: {b: x}}", `spec.a.b: (none) => "x"`},
-		"a named item": {diff.View{}, "Pod", "env: [{name: a}, {name: b, v: 1}]", "env: [{name: b, v: 2}, {name: a}]", "env[b].v: 1 => 2"},
-		"an order":     {diff.View{}, "Pod", "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", "env: (order of items)"},
-		"lines":        {diff.View{}, "Pod", `a: "x\nsame"`, `a: "z\nsame"`, "a:\n    - x\n    + z"},
-		"a Secret":     {diff.View{}, "Secret", "stringData: {k: old}", "stringData: {k: new}", "data.k: [secret] => [secret]"},
-		"masked":       {diff.View{Masked: []diff.Fields{nil, marked}}, "Pod", "spec: {a: [old]}", "spec: {a: [new]}", "spec.a[0]: [secret] => [secret]"},
-		"not masked":   {diff.View{Masked: []diff.Fields{marked}}, "Pod", "spec: {ab: 1}", "spec: {ab: 2}", "spec.ab: 1 => 2"},
-		"old hidden":   {diff.View{HideOld: true}, "Pod", `a: "x\ny"`, "a: z", `a: [secret] => "z"`},
-		"generated":    {diff.View{Generated: marked}, "Pod", "spec: {a: 1}", "spec: {a: 2}", "spec.a: (generated)"},
-		"unknown":      {diff.View{Unknown: marked}, "Pod", "spec: {a: 1}", "spec: {a: 7}", "spec.a: 1 => (unknown)"},
+	for name, c := range map[string]struct{ before, after, want string }{
+		"nothing":            {"a: [{b: 1}], c: null", "a: [{b: 1.0}]", `null`},
+		"a value":            {"spec: {a: 1, b: x}", "spec: {a: 2, b: x}", `[{"path":"spec.a","old":1,"new":2}]`},
+		"a type":             {"a: 1", `a: "1"`, `[{"path":"a","old":1,"new":"1"}]`},
+		"a map, whole":       {"a: 1", "a: 1, b: {c: {d: 1, e: 2}}", `[{"path":"b.c","new":{"d":1,"e":2}}]`},
+		"an empty map":       {"a: 1", "a: 1, emptyDir: {}", `[{"path":"emptyDir","new":{}}]`},
+		"a named item":       {"l: [{name: a}, {name: b, v: 1}]", "l: [{name: c}, {name: a}, {name: b, v: 2}]", `[{"path":"l[c]","new":{"name":"c"}},{"path":"l[b].v","old":1,"new":2}]`},
+		"namesakes":          {"l: [{name: a, at: x, v: 1}, {name: a, at: z}]", "l: [{name: a, at: x, v: 2}]", `[{"path":"l[a].v","old":1,"new":2},{"path":"l[a]","old":{"at":"z","name":"a"}}]`},
+		"an order":           {"l: [{name: a}, {name: b}]", "l: [{name: b}, {name: a}]", `[{"path":"l","reordered":true}]`},
+		"an insertion":       {"l: [{k: 1}, {k: 2}]", "l: [{k: 0}, {k: 1}, {k: 2}]", `[{"path":"l","added":[{"k":0}]}]`},
+		"a similar item":     {"l: [{k: 1, v: 1}]", "l: [{k: 0, v: 0}, {k: 1, v: 2}]", `[{"path":"l[1].v","old":1,"new":2},{"path":"l","added":[{"k":0,"v":0}]}]`},
+		"an argument":        {"l: [a, b, c]", "l: [z, a, c]", `[{"path":"l","removed":["b"],"added":["z"]}]`},
+		"a list for a value": {"l: a", "l: [a]", `[{"path":"l","old":"a","new":["a"]}]`},
 	} {
-		c.view.Clean = func(text string) string { return text }
-		assert.Equal(t, c.want, changes(c.view, one(t, c.kind, "p", c.before), one(t, c.kind, "p", c.after)), name)
+		got, err := json.Marshal(diff.Edits(one(t, "Pod", "p", c.before)[0].Object, one(t, "Pod", "p", c.after)[0].Object))
+		require.NoError(t, err)
+		assert.Equal(t, c.want, string(got), name)
 	}
 }
 
-func TestALargeChangeToACRDIsCounted(t *testing.T) {
+func TestAMarkedValueIsComparedButNeverShown(t *testing.T) {
 	t.Parallel()
-	crd := func(fields int) []object.Object {
-		var properties []string
-		for i := range fields {
-			properties = append(properties, fmt.Sprintf("f%d: {type: string}", i))
-		}
-		return one(t, "CustomResourceDefinition", "c", "spec: {versions: [{name: v1, schema: {openAPIV3Schema: {"+strings.Join(properties, ", ")+"}}}]}")
+	field := func(value any, as diff.Mark) map[string]any {
+		return map[string]any{"a": diff.Marked{Value: value, As: as}}
 	}
-	view := diff.View{Clean: strings.TrimSpace}
-	assert.Equal(t, "spec.versions[v1].schema: 30 entries added, 0 changed, 0 removed", changes(view, crd(1), crd(31)))
-	assert.Contains(t, changes(view, crd(1), crd(2)), `f1.type: (none) => "string"`)
+	assert.Empty(t, diff.Edits(map[string]any{"a": "hunter2"}, field("hunter2", diff.Secret)))
+	assert.Len(t, diff.Edits(map[string]any{"a": "same"}, field("same", diff.Unknown)), 1)
+	assert.Empty(t, diff.Edits(map[string]any{}, field("TCP", diff.Default)))
+	edits := diff.Edits(field("hunter2", diff.Withheld), field("hunter3", diff.Secret))
+	encoded, err := json.Marshal(edits)
+	require.NoError(t, err)
+	assert.JSONEq(t, `[{"path": "a", "old": "(hidden)", "new": "[secret]"}]`, string(encoded))
+	assert.NotContains(t, fmt.Sprintf("%v %s", edits, edits[0].New), "hunter")
+}
+
+func TestAlignTurnsOneSequenceIntoTheOther(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	sequence := func() (items []string) {
+		for range random.IntN(300) {
+			items = append(items, fmt.Sprint(random.IntN(40)))
+		}
+		return items
+	}
+	for range 200 {
+		before, after := sequence(), sequence()
+		kept := [2][]string{slices.Clone(before), slices.Clone(after)}
+		for _, stray := range diff.Align(before, after) {
+			kept[map[bool]int{true: 1}[stray.Added]][stray.Index] = ""
+		}
+		require.Equal(t, strings.Fields(strings.Join(kept[0], " ")), strings.Fields(strings.Join(kept[1], " ")))
+	}
+	assert.Equal(t, []diff.Stray{{Index: 1}, {Added: true, Index: 1}}, diff.Align([]string{"a", "b", "c"}, []string{"a", "x", "c"}))
 }
 
 func TestSameIgnoresGeneratedFieldsAndNamesOnly(t *testing.T) {

@@ -15,6 +15,7 @@ type log []string
 func (l *log) InfoStatus(message string) { *l = append(*l, "status: "+message) }
 func (l *log) Info(message string)       { *l = append(*l, "info: "+message) }
 func (l *log) Warning(message string)    { *l = append(*l, "warning: "+message) }
+func (l *log) Show(lines []report.Line)  { *l = append(*l, "shown: "+lines[0].Text) }
 
 func TestEveryMessageIsMaskedAndAWarningIsGivenOnce(t *testing.T) {
 	t.Parallel()
@@ -26,7 +27,10 @@ func TestEveryMessageIsMaskedAndAWarningIsGivenOnce(t *testing.T) {
 		report.Info(ctx, "b %s", "hunter2")
 		report.Warn(ctx, "c %s", "hunter2")
 	}
-	assert.Equal(t, log{"status: a [secret]", "info: b [secret]", "warning: c [secret]", "info: b [secret]"}, shown)
+	report.Found(ctx, "d hunter2")
+	report.Show(ctx, []report.Line{{Text: "e hunter2\x1b"}})
+	assert.Equal(t, log{"status: a [secret]", "info: b [secret]", "warning: c [secret]", "info: b [secret]", "warning: d [secret]", `shown: e [secret]\x1b`}, shown)
+	assert.Equal(t, []string{"c [secret]"}, report.Warnings(ctx))
 }
 
 func TestMutedContextDropsMessagesButSharesSecrets(t *testing.T) {

@@ -15,9 +15,16 @@ import (
 // A field that our types lack stays, since a newer server may know it.
 func Normalized(o object.Object) object.Object {
 	o = object.AsStored(o)
-	normal := Defaulted(o).Object
-	if o.Kind() == object.CRD {
+	defaulted := Defaulted(o)
+	normal := defaulted.Object
+	switch {
+	case o.Kind() == object.CRD:
 		normal = normalCRD(o.Object)
+	case o.Kind() == object.StatefulSet && defaulted.Unstructured != o.Unstructured:
+		// The server adds these as it encodes.
+		for _, claim := range object.Items(normal, "spec", "volumeClaimTemplates") {
+			claim["apiVersion"], claim["kind"] = "v1", object.VolumeClaim.Kind
+		}
 	}
 	content, _ := withUnknown(normal, o.Object).(map[string]any)
 	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}

@@ -38,9 +38,6 @@ func TestPublicChartsConform(t *testing.T) {
 
 	current, older := subjectsOf(t, charts)
 	groups := slices.Concat(split(charts, older, current), split(charts, current, current))
-	if os.Getenv("OLDER") != "" {
-		groups = split(charts, older, current)
-	} // TEMP
 	results := newResults(groups)
 	// This returns once its parallel tests have ended.
 	t.Run("group", func(t *testing.T) {

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A fact is a scalar of an object, or one line of a text, at a path that names no list's item. It is a way to say what
 // changed that shares nothing with the provider's.
 type fact struct{ path, value string }
 
-type facts = sets.Set[fact]
+// facts counts each.
+type facts map[fact]int
 
 var item = regexp.MustCompile(`\[[^\]]*\]`)
 
@@ -33,7 +33,7 @@ func addFacts(all facts, path string, value any) {
 		addFacts(all, path, float64(v))
 	default:
 		for line := range strings.Lines(fmt.Sprint(v)) {
-			all.Insert(fact{item.ReplaceAllString(path, ""), strings.TrimSuffix(line, "\n")})
+			all[fact{item.ReplaceAllString(path, ""), strings.TrimSuffix(line, "\n")}]++
 		}
 	}
 }
@@ -49,7 +49,7 @@ func factsOf(o *unstructured.Unstructured) facts {
 	isRole := o.GetKind() == "Role" || o.GetKind() == "ClusterRole"
 	for f := range all {
 		if ofCluster.MatchString(f.path) || isRole && strings.HasPrefix(f.path, "rules.") {
-			all.Delete(f)
+			delete(all, f)
 		}
 	}
 	rules, _ := o.Object["rules"].([]any)
@@ -58,7 +58,7 @@ func factsOf(o *unstructured.Unstructured) facts {
 		for _, verb := range list("verbs") {
 			for _, resource := range slices.Concat(list("resources"), list("nonResourceURLs")) {
 				if isRole && o.Object["aggregationRule"] == nil {
-					all.Insert(fact{"rules", fmt.Sprint(verb, " ", resource)})
+					all[fact{"rules", fmt.Sprint(verb, " ", resource)}] = 1
 				}
 			}
 		}
@@ -69,5 +69,5 @@ func factsOf(o *unstructured.Unstructured) facts {
 // allows reports whether a wildcard among a role's facts covers one of its rights.
 func allows(all facts, right fact) bool {
 	verb, resource, _ := strings.Cut(right.value, " ")
-	return right.path == "rules" && all.HasAny(fact{"rules", "* " + resource}, fact{"rules", verb + " *"}, fact{"rules", "* *"})
+	return right.path == "rules" && all[fact{"rules", "* " + resource}]+all[fact{"rules", verb + " *"}]+all[fact{"rules", "* *"}] > 0
 }

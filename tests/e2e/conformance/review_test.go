@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,7 +48,6 @@ func (g *group) checkReviews(previewed, byField map[string]outcome, documents ma
 			return errNotChecked
 		}
 		text := previewed[s.Name].messages
-		_ = os.WriteFile("/tmp/w/new/"+s.String()+".txt", []byte(text), 0o644) // TEMP
 		told, err := foretold(documents[s.Name], text, before[s.Name], after[s.Name])
 		g.results.note(s, func(r *result) {
 			if r.told = told; s.fromOlder {
@@ -106,24 +104,23 @@ func (t *tally) compare(step stack.Step, text string, was, is facts) (faults []s
 		addFacts(come, e.Path, []any{e.New, e.Added})
 	}
 	for _, side := range []struct {
-		verb              string
-		told, real, other facts
-	}{{"lost", gone, was, is}, {"gained", come, is, was}} {
+		verb                      string
+		told, untold, real, other facts
+	}{{"lost", gone, come, was, is}, {"gained", come, gone, is, was}} {
 		for f := range side.told {
-			if !side.real.Has(f) && !mask.MatchString(f.value) && f.path != "rules" {
+			if side.told[f] > side.untold[f] && side.real[f] <= side.other[f] && !mask.MatchString(f.value) && f.path != "rules" {
 				faults = append(faults, fmt.Sprintf("is said to have %s %.200v, and has not", side.verb, f))
 			}
 		}
-		for f := range side.real.Difference(side.other) {
-			switch isTold := side.told.Has(f) || tellsRight(side.told, f); {
-			case allows(side.other, f):
+		for f := range side.real {
+			switch isTold := side.told[f] > 0 || tellsRight(side.told, f); {
+			case side.real[f] <= side.other[f], allows(side.other, f):
 			case isTold && strings.Contains(f.path, ".openAPIV3Schema"):
 				t.ofSchemas++
 			case isTold && shows(text, f):
 				t.shown++
 			case isTold && namesPlace(text, f):
 				t.leftOut++
-				fmt.Println("TEMP", side.verb, step.Object, f)
 			case isMasked(side.told, f):
 				t.masked++
 			default:
@@ -147,13 +144,13 @@ func namesPlace(text string, f fact) bool {
 }
 
 func isMasked(told facts, f fact) bool {
-	return slices.ContainsFunc(told.UnsortedList(), func(other fact) bool { return other.path == f.path && mask.MatchString(other.value) })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(told)), func(other fact) bool { return other.path == f.path && mask.MatchString(other.value) })
 }
 
 // tellsRight reports a right that one of the sentences about rules has.
 func tellsRight(told facts, right fact) bool {
 	verb, resource, _ := strings.Cut(right.value, " ")
-	return right.path == "rules" && slices.ContainsFunc(told.UnsortedList(), func(sentence fact) bool {
+	return right.path == "rules" && slices.ContainsFunc(slices.Collect(maps.Keys(told)), func(sentence fact) bool {
 		verbs, resources, _ := strings.Cut(sentence.value, " on ")
 		return sentence.path == "rules" && slices.Contains(strings.Split(verbs, ","), verb) && strings.Contains(resources, resource)
 	})

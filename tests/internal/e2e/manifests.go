@@ -109,6 +109,11 @@ func InPod(workload, field string) string {
 	return strings.Replace(workload, "      containers:", "      "+field+"\n      containers:", 1)
 }
 
+// InContainer adds fields, written on one line, to the container of a Deployment or a Job.
+func InContainer(workload, fields string) string {
+	return strings.Replace(workload, "{name: main, ", "{name: main, "+fields+", ", 1)
+}
+
 // Annotated adds annotations, the inside of a YAML map on one line, to a manifest that has none.
 func Annotated(manifest, annotations string) string {
 	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  annotations: {"+annotations+"}\n", 1)

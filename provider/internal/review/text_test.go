@@ -1,0 +1,94 @@
+package review_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+)
+
+func TestEditsAreWorded(t *testing.T) {
+	t.Parallel()
+	widget := func(spec string) string { return of("Widget", "spec: {"+spec+"}") }
+	crd := func(fields string) string {
+		return of("CustomResourceDefinition", "spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {a: {type: string}, "+fields+"}}}}]}")
+	}
+	long, lines := strings.Repeat("x", 400), func(indent string) string { return `"a: 1\nb:` + strings.Repeat(`\n`+indent+"- i", 9) + `\n"` }
+	for want, c := range map[string][2]string{
+		"spec.a: 1 => 2":                                   {widget("a: 1"), widget("a: 2")},
+		"spec.a:\n    - x\n    + z":                        {widget(`a: "x\nsame"`), widget(`a: "z\nsame"`)},
+		"spec.a:\n    a: 1 => 2":                           {widget("a: " + lines("")), widget("a: " + strings.Replace(lines("  "), "1", "2", 1))},
+		`"...xxxxxxxxxxxxxxxxxxxxa" => "...`:               {widget("a: " + long + "a"), widget("a: " + long + "b")},
+		`spec.a[*]: "up" => "reset"`:                       {widget("a: [run, up]"), widget("a: [run, reset]")},
+		`spec.env: - A="1", + B="2"`:                       {widget("env: [{name: A, value: '1'}]"), widget("env: [{name: B, value: '2'}]")},
+		"spec.l[a,b].v: 1 => 2":                            {widget("l: [{name: a, v: 1}, {name: b, v: 1}]"), widget("l: [{name: a, v: 2}, {name: b, v: 2}]")},
+		`spec.a\nb: (none) => "\x1b"`:                      {widget("c: 1"), widget(`c: 1, "a\nb": "\e"`)},
+		"spec.replicas: 3 => 1 (default)":                  {of("Deployment", "spec: {replicas: 3}"), of("Deployment", "spec: {}")},
+		`containers[d]: (none) => {image: "i"`:             {pod("", ""), pod("", "}, {name: d, image: i")},
+		"rules: loses get on {a,b}.g":                      {of("Role", "rules: [{apiGroups: [g], resources: [b, a], verbs: [get]}]"), of("Role", "rules: []")},
+		"schema: removes b; adds c; rewords 1 description": {crd("b: {type: string, x: 1}, d: {description: old}"), crd("c: {type: string, x: 1}, d: {description: new}")},
+		"data.k: [secret] => [secret]":                     {of("Secret", "data: {k: b2xk}"), of("Secret", "stringData: {k: new}")},
+	} {
+		assert.Contains(t, strings.Join(upgrade(t, review.Review{}, c[0], c[1], "").Diff, "\n"), want)
+	}
+}
+
+func TestSharedEditsComeOnceAndLast(t *testing.T) {
+	t.Parallel()
+	manifest := func(version, colour string) (text string) {
+		for _, name := range []string{"a", "b", "c", "d"} {
+			text += of("ConfigMap", fmt.Sprintf("metadata: {name: %s, labels: {v: %s}}, data: {%[1]s: same}", name, version))
+		}
+		return strings.Replace(text, "a: same", "a: "+colour, 1) +
+			of("Deployment", fmt.Sprintf("metadata: {name: web, labels: {v: %s}}, spec: {template: {metadata: {labels: {v: %[1]s}}}}", version))
+	}
+	assert.Equal(t, []string{
+		`~ ConfigMap a: data.a: "red" => "blue"`,
+		`~ all 5 objects: metadata.labels.v: "one" => "two" (and on the pods of 1)`,
+	}, upgrade(t, review.Review{}, manifest("one", "red"), manifest("two", "blue"), "").Diff)
+}
+
+func TestNoFormOfAReleaseHasASecret(t *testing.T) {
+	t.Parallel()
+	const args = "spec.template.spec.containers[c].args"
+	texts := &redact.Set{}
+	texts.Add("hunter-name")
+	for name, c := range map[string]struct {
+		masked              string
+		before, after, live string
+	}{
+		"a field":          {args + "[1]", pod("", "args: [a, hunter1]"), pod("", "args: [a, hunter2]"), ""},
+		"one that moved":   {args + "[1]", pod("", "args: [a, hunter1]"), pod("", "args: [a, hunter2]"), pod("", "args: [z, a, hunter1]")},
+		"inside a new one": {args + "[0]", of("Deployment", "spec: {}"), pod("", "args: [hunter2]"), ""},
+		"an image":         {"spec.template.spec.containers[c].image", pod("", "image: hunter1"), pod("", "image: hunter2"), ""},
+		"a risk":           {"spec.template.spec.volumes[v].hostPath.path", pod("", ""), pod("volumes: [{name: v, hostPath: {path: hunter2}}]", ""), ""},
+		"a name":           {"", pod("", ""), pod("", "env: [{name: hunter-name}, {name: b}]"), ""},
+		"a rule":           {"rules[0].resourceNames[0]", of("Role", "rules: []"), of("Role", "rules: [{apiGroups: [g], resources: [a], resourceNames: [hunter2], verbs: [get]}]"), ""},
+	} {
+		r := review.Review{Masks: review.Masks{Texts: texts, Secret: []diff.Fields{{"Deployment.apps x": {c.masked}, "Role.rbac.authorization.k8s.io x": {c.masked}}}}}
+		release := upgrade(t, r, c.before, c.after, c.live)
+		encoded, err := json.Marshal(release)
+		require.NoError(t, err)
+		objects, err := r.Masks.YAML(parse(t, c.after))
+		require.NoError(t, err)
+		assert.Contains(t, string(encoded), redact.Mask, name)
+		assert.NotContains(t, fmt.Sprint(string(encoded), string(objects), release.Lines()), "hunter", name)
+	}
+}
+
+func TestMaskedYAMLStillFitsItsSchema(t *testing.T) {
+	t.Parallel()
+	masks := review.Masks{Texts: &redact.Set{}, Secret: []diff.Fields{{diff.Everything: {""}}}}
+	text, err := masks.YAML(parse(t, of("Deployment", "spec: {replicas: 3, paused: true, note: text}")+of("Secret", "stringData: {k: v}")))
+	require.NoError(t, err)
+	objects := parse(t, string(text))
+	assert.Equal(t, parse(t, of("Deployment", "spec: {paused: true, note: '[secret]'}"))[0].Object, objects[0].Object)
+	assert.Equal(t, parse(t, of("Secret", "data: {k: W3NlY3JldF0=}"))[0].Object, objects[1].Object)
+}

@@ -1,0 +1,43 @@
+package review_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+)
+
+func TestTheExamplePackSeesTheObjectsOfThoseWhoOptIn(t *testing.T) {
+	k, s := start(t)
+	pack := "--policy-pack=" + filepath.Join(t.TempDir(), "pack")
+	output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-o", pack[len("--policy-pack="):], "../../../examples/policy").CombinedOutput()
+	require.NoError(t, err, string(output))
+	const violation = "A Deployment has an image that may move"
+	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
+	s.Templates("app", withImage(e2e.Deployment("web", ""), "example.invalid/app:{{ .Values.tag }}"), e2e.ConfigMap("random", "{token: {{ randAlpha 9 }}, text: only-in-the-chart}"))
+
+	s.Resources(chart("app", "tag: latest"))
+	assert.Contains(t, s.Fails("preview", pack), "set helmchain:policyObjects")
+	s.Up("--skip-preview")
+	assert.NotContains(t, s.Stdout("stack", "export", "--show-secrets"), "only-in-the-chart")
+
+	s.Config("helmchain:policyObjects", "true")
+	assert.Contains(t, s.Fails("preview", pack), violation, "a release that doesn't change is checked too")
+	s.Resources(chart("app", "tag: v1"))
+	assert.NotContains(t, s.Preview(pack, "--diff", "--save-plan", "plan.json"), "only-in-the-chart")
+	s.Up(pack, "--skip-preview", "--plan", "plan.json")
+	assert.NotContains(t, s.Saved().Text, "only-in-the-chart")
+	s.Preview(pack, "--expect-no-changes")
+
+	// An image that only the update knows is refused before it is written.
+	s.Resources(stack.Chart("clock", "chart: ./clock, exports: {tag: {kind: ConfigMap, name: clock, jsonPath: .data.tag}}"), chart("app", `tag: "${clock.exported.tag}"`))
+	s.Templates("clock", e2e.ConfigMap("clock", "{tag: latest}"))
+	s.Preview(pack)
+	assert.Contains(t, s.Fails("up", "--skip-preview", pack), violation)
+	assert.Equal(t, int64(2), k.Get("Deployment", "web").GetGeneration())
+}
