@@ -109,7 +109,7 @@ func (t *Task) look(ctx context.Context, want *Want) (p *Proposal, unchecked []s
 		} else if !apierrors.IsForbidden(err) {
 			return nil, nil, err
 		} else {
-			unchecked = append(unchecked, fmt.Sprintf("who owns the release, and the old values of fields: "+
+			unchecked = append(unchecked, fmt.Sprintf("who owns the release: "+
 				"these credentials can't read Helm's records (%ss in namespace %s)", t.Driver, t.Release.Namespace))
 		}
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,13 +66,13 @@ func aroundChanges(releases []Release) (kept []Release) {
 	return kept
 }
 
-// edgeLabel names a dependency's CRDs, first those that are used.
+// edgeLabel names those of a dependency's CRDs that are used, or else a few, and counts the rest.
 func edgeLabel(d Dependency) string {
 	if len(d.CRDs) == 0 {
 		return ""
 	}
 	unused := slices.DeleteFunc(slices.Clone(d.CRDs), func(kind string) bool { return slices.Contains(d.Used, kind) })
-	return `|"` + mermaidText(report.Some(slices.Concat(d.Used, unused), 3)) + `"|`
+	return `|"` + mermaidText(report.Some(slices.Concat(d.Used, unused), min(cmp.Or(len(d.Used), 2), 3))) + `"|`
 }
 
 func mermaidText(text string) string {

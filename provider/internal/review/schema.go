@@ -51,12 +51,14 @@ func schemaGist(edits []diff.Edit) string {
 	var changes []string
 	reworded := 0
 	for _, e := range edits {
-		switch field, keyword := schemaPath(e.Path); {
+		field, keyword := schemaPath(e.Path)
+		// A field that has nothing but a type comes and goes with that.
+		switch isWhole := keyword == "" || keyword == "type"; {
 		case keyword == "description":
 			reworded++
-		case keyword == "" && e.Old == nil:
+		case isWhole && e.Old == nil:
 			fields["adds"] = append(fields["adds"], field)
-		case keyword == "" && e.New == nil:
+		case isWhole && e.New == nil:
 			fields["removes"] = append(fields["removes"], field)
 		default:
 			fields["changes"] = append(fields["changes"], field)

@@ -23,15 +23,15 @@ func TestAFailedCRDCheckNamesTheAPIsAndTheChartThatBringsThem(t *testing.T) {
 		s.Templates("app", optional, template)
 		s.Resources(chart(k, "crds", ""), chart(k, "other", ""), chart(k, "app", ""))
 		output := s.Fails("preview")
-		assertLine(t, output, "The chart asks for "+asked+", which")
-		assertLine(t, output, "Chart crds of this program brings "+asked+": add it to dependsOn")
-		assertNoLine(t, output, "Chart other of this program")
+		e2e.AssertLine(t, output, "The chart asks for "+asked+", which")
+		e2e.AssertLine(t, output, "Chart crds of this program brings "+asked+": add it to dependsOn")
+		e2e.AssertNoLine(t, output, "Chart other of this program")
 	}
 
 	s.Resources(chart(k, "app", ""))
 	output := s.Fails("preview")
-	assertLine(t, output, "The chart asks for")
-	assertNoLine(t, output, "of this program brings")
+	e2e.AssertLine(t, output, "The chart asks for")
+	e2e.AssertNoLine(t, output, "of this program brings")
 }
 
 func TestAChartThatRendersDifferentlyWithAStrangersAPIsIsARace(t *testing.T) {
@@ -45,15 +45,15 @@ func TestAChartThatRendersDifferentlyWithAStrangersAPIsIsARace(t *testing.T) {
 
 	s.Resources(stack.Provider("own", ""), chart(k, "crds", "", stack.Using("own")), chart(k, "app", ""), chart(k, "steady", ""))
 	output := s.Preview()
-	assertLine(t, output, "warning", race, group, "[dependencies]")
-	assertNoLine(t, output, "Chart steady renders")
+	e2e.AssertLine(t, output, "warning", race, group, "[dependencies]")
+	e2e.AssertNoLine(t, output, "Chart steady renders")
 
 	s.Resources(chart(k, "crds", "", stack.DependsOn("app")), chart(k, "app", ""))
-	assertNoLine(t, s.Preview(), race)
+	e2e.AssertNoLine(t, s.Preview(), race)
 	s.Resources(chart(k, "crds", ""), chart(k, "app", "", stack.DependsOn("crds")))
-	assertNoLine(t, s.Up(), race)
+	e2e.AssertNoLine(t, s.Up(), race)
 
 	// The cluster has the API by now, and a new one would not.
 	s.Resources(chart(k, "crds", ""), chart(k, "app", "values: {a: two}"))
-	assertLine(t, s.Preview(), race)
+	e2e.AssertLine(t, s.Preview(), race)
 }

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
@@ -46,34 +43,13 @@ func clock(k *cluster.Kube, s *stack.Stack) string {
 
 const unknown = "${clock.lastApplied}"
 
-func hasLine(text string, parts ...string) bool {
-	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(line, part) })
-	})
-}
-
-func assertLine(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	assert.True(t, hasLine(text, parts...), "no line has all of %q:\n%s", parts, text)
-}
-
-func assertNoLine(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	assert.False(t, hasLine(text, parts...), "a line has all of %q:\n%s", parts, text)
-}
-
 // stored returns the requests of a user that asked the server to store something.
 func stored(k *cluster.Kube, user string) []cluster.Request {
 	return slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool { return !r.IsWrite() || r.IsDryRun() })
 }
 
-// inContainer adds fields, written on one line, to the container of a Deployment or a Job.
-func inContainer(workload, fields string) string {
-	return strings.Replace(workload, "{name: main, ", "{name: main, "+fields+", ", 1)
-}
-
 func privileged(workload string) string {
-	return inContainer(workload, "securityContext: {privileged: true}")
+	return e2e.InContainer(workload, "securityContext: {privileged: true}")
 }
 
 const twoHandlers = "livenessProbe: {httpGet: {port: 80}, tcpSocket: {port: 80}}"

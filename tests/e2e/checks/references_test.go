@@ -8,7 +8,7 @@ import (
 )
 
 func needingSecret(workload, name string) string {
-	return inContainer(workload, "envFrom: [{secretRef: {name: "+name+"}}]")
+	return e2e.InContainer(workload, "envFrom: [{secretRef: {name: "+name+"}}]")
 }
 
 func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 	s.Templates("base", e2e.WidgetCRD(group, e2e.AnySpec), "{apiVersion: v1, kind: Secret, metadata: {name: brought}}")
 	manifests := []string{
 		e2e.Widget(group, "certificate", "{secretName: issued}"), e2e.Widget(group, "database", "{}"),
-		inContainer(e2e.Deployment("optional", ""), "envFrom: [{secretRef: {name: spare, optional: true}}]"),
+		e2e.InContainer(e2e.Deployment("optional", ""), "envFrom: [{secretRef: {name: spare, optional: true}}]"),
 		e2e.InPod(e2e.Deployment("files", ""), "volumes: [{name: a, configMap: {name: files}}, {name: b, configMap: {name: kube-root-ca.crt}}]"),
 	}
 	for _, name := range []string{"live", "brought", "issued", "database-app", "absent"} {
@@ -29,16 +29,16 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 
 	s.Resources(resources)
 	output := s.Preview()
-	assertLine(t, output, "warning", "Deployment "+k.Namespace+"/absent: it needs Secret "+k.Namespace+"/absent", "[references]")
-	assertLine(t, output, "warning", "it needs ConfigMap "+k.Namespace+"/files", "[references]")
+	e2e.AssertLine(t, output, "warning", "Deployment "+k.Namespace+"/absent: it needs Secret "+k.Namespace+"/absent", "[references]")
+	e2e.AssertLine(t, output, "warning", "it needs ConfigMap "+k.Namespace+"/files", "[references]")
 	for _, name := range []string{"live", "brought", "issued", "database-app", "spare", "kube-root-ca.crt"} {
-		assertNoLine(t, output, k.Namespace+"/"+name, "[references]")
+		e2e.AssertNoLine(t, output, k.Namespace+"/"+name, "[references]")
 	}
 
 	s.Resources(resources, config("previewMode", "offline"))
 	output = s.Preview()
-	assertNoLine(t, output, "[references]")
-	assertLine(t, output, "whether the cluster will have", "Secret "+k.Namespace+"/absent", "Secret "+k.Namespace+"/live")
+	e2e.AssertNoLine(t, output, "[references]")
+	e2e.AssertLine(t, output, "whether the cluster will have", "Secret "+k.Namespace+"/absent", "Secret "+k.Namespace+"/live")
 
 	s.Templates("app", append(manifests,
 		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: generator, annotations: {helm.sh/hook: post-install, helm.sh/hook-delete-policy: hook-succeeded}}}",
@@ -46,6 +46,6 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 		e2e.InPod(hookJob("run-generator", "post-install"), "serviceAccountName: generator"))...)
 	s.Resources(resources)
 	output = s.Preview()
-	assertNoLine(t, output, "it needs Secret")
-	assertLine(t, output, "it needs ConfigMap")
+	e2e.AssertNoLine(t, output, "it needs Secret")
+	e2e.AssertLine(t, output, "it needs ConfigMap")
 }

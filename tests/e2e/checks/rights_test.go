@@ -70,7 +70,7 @@ func TestAnOperationThatLacksARightWritesNothing(t *testing.T) {
 	refused := func(need string, command ...string) {
 		t.Helper()
 		before := len(stored(k, d.user))
-		assertLine(t, s.Fails(command...), "cannot "+need, " in namespace "+k.Namespace, "[rights]")
+		e2e.AssertLine(t, s.Fails(command...), "cannot "+need, " in namespace "+k.Namespace, "[rights]")
 		assert.Empty(t, stored(k, d.user)[before:])
 	}
 
@@ -106,13 +106,13 @@ func TestEscalationIsForeseenUnlessTheCredentialsMayEscalateAndBind(t *testing.T
 
 	d.grant(rule(rbac, "roles, rolebindings", "get, create"))
 	output := s.Fails("up", "--skip-preview")
-	assertLine(t, output, "Role "+k.Namespace+"/reaper", "(delete pods)", "cannot escalate", "[rights]")
-	assertLine(t, output, "RoleBinding "+k.Namespace+"/reaper", "(delete pods)", "cannot bind", "[rights]")
-	assertLine(t, output, "RoleBinding "+k.Namespace+"/editor", "cannot bind ClusterRole edit", "[rights]")
+	e2e.AssertLine(t, output, "Role "+k.Namespace+"/reaper", "(delete pods)", "cannot escalate", "[rights]")
+	e2e.AssertLine(t, output, "RoleBinding "+k.Namespace+"/reaper", "(delete pods)", "cannot bind", "[rights]")
+	e2e.AssertLine(t, output, "RoleBinding "+k.Namespace+"/editor", "cannot bind ClusterRole edit", "[rights]")
 	assert.Empty(t, stored(k, d.user))
 
 	d.grant(rule(rbac, "roles, rolebindings, clusterroles", "get, create, escalate, bind"))
-	assertNoLine(t, s.Up(), "[rights]")
+	e2e.AssertNoLine(t, s.Up(), "[rights]")
 }
 
 func TestARightThatADependencyGrantsIsNoErrorInAPreview(t *testing.T) {
@@ -126,9 +126,9 @@ func TestARightThatADependencyGrantsIsNoErrorInAPreview(t *testing.T) {
 	}
 
 	grantTo("someone-else")
-	assertLine(t, s.Fails("preview"), `cannot create resource "configmaps"`, k.Namespace+" [rights]")
+	e2e.AssertLine(t, s.Fails("preview"), `cannot create resource "configmaps"`, k.Namespace+" [rights]")
 	grantTo(d.user)
-	assertLine(t, s.Up(), "warning", `cannot create resource "configmaps"`, "unless RoleBinding "+k.Namespace+"/settings grants", "[rights]")
+	e2e.AssertLine(t, s.Up(), "warning", `cannot create resource "configmaps"`, "unless RoleBinding "+k.Namespace+"/settings grants", "[rights]")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }
 
@@ -143,8 +143,8 @@ func TestAnAdministratorIsAskedAboutOnceAndAViewerIsNotHeldToADeployersRights(t 
 	s.Write("viewer.yaml", viewer)
 	s.Resources(chart(k, "first", "kubeconfig: ./viewer.yaml"))
 	output := s.Preview()
-	assertLine(t, output, "the rights that the update needs, since these credentials can't deploy")
-	assertLine(t, output, "could not be read", "ValidatingWebhookConfiguration objects")
+	e2e.AssertLine(t, output, "the rights that the update needs, since these credentials can't deploy")
+	e2e.AssertLine(t, output, "could not be read", "ValidatingWebhookConfiguration objects")
 	assert.False(t, slices.ContainsFunc(k.Requests(user), cluster.Request.IsWrite))
 
 	s.Resources(chart(k, "first", ""), chart(k, "second", ""))

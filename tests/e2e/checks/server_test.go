@@ -24,23 +24,23 @@ func TestInAnUpdateTheServerHasTheLastWord(t *testing.T) {
 		e2e.InPod(privileged(e2e.Deployment("web", "")), "serviceAccountName: web"))
 
 	s.Resources(chart(k, "app", ""))
-	assertLine(t, s.Fails("up", "--skip-preview"), "/web", "[podSecurity]")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/web", "[podSecurity]")
 
 	s.Resources(chart(exempt, "app", ""))
-	assertLine(t, s.Fails("preview"), "/web", "[podSecurity]")
+	e2e.AssertLine(t, s.Fails("preview"), "/web", "[podSecurity]")
 	s.Resources(chart(exempt, "app", ""), config("serverDryRun", "true"))
-	assertNoLine(t, s.Preview(), "[podSecurity]")
+	e2e.AssertNoLine(t, s.Preview(), "[podSecurity]")
 	s.Resources(chart(exempt, "app", ""))
-	assertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
+	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
 	assert.Len(t, exempt.List("Pod", "app=web"), 1)
 }
 
 func TestTheServerCanNotOverruleWhatItHasNotSeenYet(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("app", "{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, max: {cpu: 1}}]}}",
-		inContainer(e2e.Deployment("web", ""), "resources: {limits: {cpu: 2}}"))
+		e2e.InContainer(e2e.Deployment("web", ""), "resources: {limits: {cpu: 2}}"))
 	s.Resources(chart(k, "app", ""))
-	assertLine(t, s.Fails("up", "--skip-preview"), "/web", "maximum cpu", "[limitRange]")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/web", "maximum cpu", "[limitRange]")
 	assert.Nil(t, k.Get("LimitRange", "limits"))
 }
 
@@ -59,26 +59,26 @@ func TestServerDryRunBringsInWebhooksAndStoresNothing(t *testing.T) {
 	}
 
 	deploy("red", "false")
-	assertLine(t, s.Preview(), "admission webhooks of gate-"+k.Namespace)
+	e2e.AssertLine(t, s.Preview(), "admission webhooks of gate-"+k.Namespace)
 	assert.False(t, slices.ContainsFunc(k.Requests(user), cluster.Request.IsWrite))
 
 	deploy("red", "true")
-	assertLine(t, s.Fails("preview"), "ConfigMap "+k.Namespace+"/settings", "red is not allowed [serverDryRun]")
-	assertLine(t, s.Fails("up", "--skip-preview"), "red is not allowed [serverDryRun]")
+	e2e.AssertLine(t, s.Fails("preview"), "ConfigMap "+k.Namespace+"/settings", "red is not allowed [serverDryRun]")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "red is not allowed [serverDryRun]")
 	assert.Empty(t, stored(k, user))
 
 	deploy("blue", "true")
-	assertNoLine(t, s.Up(), "admission webhooks of")
+	e2e.AssertNoLine(t, s.Up(), "admission webhooks of")
 	asked := len(gate.Reviews())
 	deploy("red", "true")
-	assertLine(t, s.Fails("preview"), "red is not allowed [serverDryRun]")
+	e2e.AssertLine(t, s.Fails("preview"), "red is not allowed [serverDryRun]")
 	if reviews := gate.Reviews()[asked:]; assert.Len(t, reviews, 1, "only the changed object is tried") {
 		assert.True(t, reviews[0].DryRun && reviews[0].Operation == "UPDATE")
 	}
 
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(stack.InNamespace(viewer, k.Namespace))
-	assertLine(t, s.Preview(), "a dry run of ConfigMap "+k.Namespace+"/settings", "right to write")
+	e2e.AssertLine(t, s.Preview(), "a dry run of ConfigMap "+k.Namespace+"/settings", "right to write")
 }
 
 func TestServerDryRunRefusesNothingForWhatIsYetToCome(t *testing.T) {
@@ -97,7 +97,7 @@ func TestServerDryRunRefusesNothingForWhatIsYetToCome(t *testing.T) {
 		"{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {serviceAccountName: web, priorityClassName: "+k.Namespace+", containers: [{name: a, image: a}]}}")
 	s.Resources(chart(k, "base", "takeOwnership: true"), chart(k, "app", "", stack.DependsOn("base")), config("serverDryRun", "true"))
 	output := s.Up()
-	assertLine(t, output, "warning", "/mine", "unless CustomResourceDefinition widgets."+group, "[serverDryRun]")
-	assertLine(t, output, "a dry run of ConfigMap "+k.Namespace+"-more/far")
-	assertNoLine(t, output, "/bare", "[serverDryRun]")
+	e2e.AssertLine(t, output, "warning", "/mine", "unless CustomResourceDefinition widgets."+group, "[serverDryRun]")
+	e2e.AssertLine(t, output, "a dry run of ConfigMap "+k.Namespace+"-more/far")
+	e2e.AssertNoLine(t, output, "/bare", "[serverDryRun]")
 }

@@ -13,21 +13,21 @@ import (
 
 func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
 	k, s := shared.New(t)
-	hooks := []string{inContainer(hookJob("tidy", "pre-delete"), twoHandlers), inContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
+	hooks := []string{e2e.InContainer(hookJob("tidy", "pre-delete"), twoHandlers), e2e.InContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
 	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: one}"))...)
 	s.Resources(chart(k, "app", ""))
 	for _, output := range []string{s.Preview(), s.Up("--skip-preview")} {
-		assertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
-		assertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
+		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
+		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
 	}
 
 	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: two}"))...)
 	output := s.Fails("up", "--skip-preview")
-	assertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
+	e2e.AssertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
 	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
 
 	s.Resources(chart(k, "app", "disableHooks: true"))
-	assertNoLine(t, s.Up("--skip-preview"), "[validation]")
+	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[validation]")
 	s.Destroy()
 }
 
@@ -44,34 +44,34 @@ func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	s.Resources(chart(k, "app", "waitForJobs: true"))
 	output := s.Fails("up", "--skip-preview")
 	for _, name := range []string{"web", "batch"} {
-		assertLine(t, output, k.Namespace+"/"+name+": its pods will be refused", "privileged=true) [podSecurity]")
+		e2e.AssertLine(t, output, k.Namespace+"/"+name+": its pods will be refused", "privileged=true) [podSecurity]")
 	}
-	assertLine(t, output, "/tolerant", "doesn't wait for them")
-	assertNoLine(t, output, "/idle")
+	e2e.AssertLine(t, output, "/tolerant", "doesn't wait for them")
+	e2e.AssertNoLine(t, output, "/idle")
 	assert.Empty(t, stack.History(k, "app"))
 
 	s.Resources(chart(k, "app", "readiness: [{kind: Deployment, name: web, check: none}]"))
-	assertLine(t, s.Preview(), "warning", "/web", "doesn't wait for them", "[podSecurity]")
+	e2e.AssertLine(t, s.Preview(), "warning", "/web", "doesn't wait for them", "[podSecurity]")
 	s.Resources(chart(k, "app", "skipAwait: true, waitForJobs: true"))
-	assertLine(t, s.Up("--skip-preview"), "warning", "/web", "doesn't wait for them", "[podSecurity]")
+	e2e.AssertLine(t, s.Up("--skip-preview"), "warning", "/web", "doesn't wait for them", "[podSecurity]")
 
 	// Its pods are still missing, so the same manifest fails once something waits for it.
 	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.ConfigMap("more", "{}"))
 	s.Resources(chart(k, "app", ""))
-	assertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
+	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
 }
 
 func TestAStricterNamespaceRefusesOnlyAnUpdateThatMakesPods(t *testing.T) {
 	k, s := shared.New(t)
-	s.Templates("app", inContainer(privileged(e2e.Deployment("web", "")), "args: ['{{ .Values.flag }}']"), e2e.ConfigMap("settings", "{a: '{{ .Values.a }}'}"))
+	s.Templates("app", e2e.InContainer(privileged(e2e.Deployment("web", "")), "args: ['{{ .Values.flag }}']"), e2e.ConfigMap("settings", "{a: '{{ .Values.a }}'}"))
 	s.Resources(chart(k, "app", "values: {flag: one, a: one}"))
 	s.Up("--skip-preview")
 	enforceBaseline(k)
 
 	s.Resources(chart(k, "app", "values: {flag: one, a: two}"))
-	assertNoLine(t, s.Up(), "[podSecurity]")
+	e2e.AssertNoLine(t, s.Up(), "[podSecurity]")
 	s.Resources(chart(k, "app", "values: {flag: two, a: two}"))
-	assertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
+	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
 }
 
 func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
@@ -87,17 +87,17 @@ func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
 
 	s.Templates("app", privileged(e2e.Deployment("uncured", "")))
 	output := s.Preview()
-	assertLine(t, output, "warning", "/uncured", "unless MutatingWebhookConfiguration gate-"+k.Namespace, "[podSecurity]")
-	assertLine(t, output, "admission webhooks of gate-"+k.Namespace)
-	assertLine(t, s.Fails("up", "--skip-preview"), "/uncured", "the server refuses a dry run", "[podSecurity]")
+	e2e.AssertLine(t, output, "warning", "/uncured", "unless MutatingWebhookConfiguration gate-"+k.Namespace, "[podSecurity]")
+	e2e.AssertLine(t, output, "admission webhooks of gate-"+k.Namespace)
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/uncured", "the server refuses a dry run", "[podSecurity]")
 	assert.Empty(t, stack.History(k, "app"))
 
 	// The webhook doesn't see Deployments.
-	s.Templates("app", inContainer(e2e.Deployment("cured", ""), twoHandlers))
-	assertLine(t, s.Fails("preview"), "handler type [validation]")
+	s.Templates("app", e2e.InContainer(e2e.Deployment("cured", ""), twoHandlers))
+	e2e.AssertLine(t, s.Fails("preview"), "handler type [validation]")
 
 	s.Templates("app", privileged(e2e.Deployment("cured", "")))
-	assertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
+	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
 }
 
 func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
@@ -108,28 +108,28 @@ func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
 
 	s.Templates("app", own, e2e.Annotated(settings, "helm.sh/hook: post-install"))
 	output := s.Fails("preview")
-	assertLine(t, output, "/settings: ValidatingAdmissionPolicy "+k.Namespace+"-configmaps denies it: it has [secret] [admissionPolicy]")
+	e2e.AssertLine(t, output, "/settings: ValidatingAdmissionPolicy "+k.Namespace+"-configmaps denies it: it has [secret] [admissionPolicy]")
 	assert.NotContains(t, output, "correct-horse")
 
 	s.Templates("app", own, settings)
-	assertLine(t, s.Up(), "warning", "/settings", "not yet at its turn", "[admissionPolicy]")
+	e2e.AssertLine(t, s.Up(), "warning", "/settings", "not yet at its turn", "[admissionPolicy]")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }
 
 func TestAQuotaThatDependsOnUsageIsAWarning(t *testing.T) {
 	k, s := shared.New(t)
 	k.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {requests.cpu: 2}}}")
-	web := strings.Replace(inContainer(e2e.Deployment("web", ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}"), "replicas: 1", "replicas: {{ .Values.replicas }}", 1)
+	web := strings.Replace(e2e.InContainer(e2e.Deployment("web", ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}"), "replicas: 1", "replicas: {{ .Values.replicas }}", 1)
 	s.Templates("app", web)
 
 	s.Resources(chart(k, "app", "values: {replicas: 3, cpu: 1}"))
-	assertLine(t, s.Preview(), "warning", "ResourceQuota "+k.Namespace+"/budget", "/web", "requests.cpu 3 of 2 [quota]")
+	e2e.AssertLine(t, s.Preview(), "warning", "ResourceQuota "+k.Namespace+"/budget", "/web", "requests.cpu 3 of 2 [quota]")
 	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 1}"))
-	assertNoLine(t, s.Up(), "[quota]")
+	e2e.AssertNoLine(t, s.Up(), "[quota]")
 
 	// A rollout needs room for one pod more, before any of the old ones goes.
 	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 900m}"))
-	assertLine(t, s.Preview(), "warning", "requests.cpu 2900m of 2 [quota]")
+	e2e.AssertLine(t, s.Preview(), "warning", "requests.cpu 2900m of 2 [quota]")
 }
 
 func TestAnUnknownInputHidesOnlyWhatItMayChange(t *testing.T) {
@@ -138,33 +138,33 @@ func TestAnUnknownInputHidesOnlyWhatItMayChange(t *testing.T) {
 	k.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, min: {memory: 1Gi}}]}}")
 	s.Resources(clock(k, s), chart(k, "app", "values: {at: '"+unknown+"'}"))
 
-	withUnknown := func(workload string) string { return inContainer(workload, "args: ['{{ .Values.at }}']") }
-	s.Templates("app", withUnknown(privileged(e2e.Deployment("web", ""))), withUnknown(inContainer(e2e.Deployment("api", ""), twoHandlers)))
+	withUnknown := func(workload string) string { return e2e.InContainer(workload, "args: ['{{ .Values.at }}']") }
+	s.Templates("app", withUnknown(privileged(e2e.Deployment("web", ""))), withUnknown(e2e.InContainer(e2e.Deployment("api", ""), twoHandlers)))
 	output := s.Fails("preview")
-	assertLine(t, output, "/web", "privileged=true) [podSecurity]")
-	assertLine(t, output, "/api", "handler type [validation]")
+	e2e.AssertLine(t, output, "/web", "privileged=true) [podSecurity]")
+	e2e.AssertLine(t, output, "/api", "handler type [validation]")
 
-	s.Templates("app", inContainer(e2e.Deployment("web", ""), `resources: {requests: {memory: '{{ len (toString .Values.at) }}00Mi'}}, `+
+	s.Templates("app", e2e.InContainer(e2e.Deployment("web", ""), `resources: {requests: {memory: '{{ len (toString .Values.at) }}00Mi'}}, `+
 		`securityContext: {capabilities: {add: ['{{ .Values.at }}']}}, envFrom: [{secretRef: {name: 'a{{ .Values.at | toString | sha1sum }}'}}]`))
 	output = s.Preview()
-	assertLine(t, output, "warning", "unless it comes from an unknown input", "[podSecurity]")
-	assertNoLine(t, output, "[references]")
+	e2e.AssertLine(t, output, "warning", "unless it comes from an unknown input", "[podSecurity]")
+	e2e.AssertNoLine(t, output, "[references]")
 }
 
 func TestSkipChecksTurnsTheNamedChecksIntoWarnings(t *testing.T) {
 	k, s := shared.New(t)
 	enforceBaseline(k)
-	s.Templates("app", privileged(e2e.Deployment("web", "")), inContainer(e2e.Deployment("api", ""), twoHandlers))
+	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.InContainer(e2e.Deployment("api", ""), twoHandlers))
 
 	s.Resources(chart(k, "app", "skipChecks: [podSecurity]"))
 	output := s.Fails("preview")
-	assertLine(t, output, "warning", "/web", "skipChecks", "[podSecurity]")
-	assertLine(t, output, "/api", "handler type [validation]")
+	e2e.AssertLine(t, output, "warning", "/web", "skipChecks", "[podSecurity]")
+	e2e.AssertLine(t, output, "/api", "handler type [validation]")
 
 	s.Resources(stack.Provider("lax", "skipChecks: [validation]"), chart(k, "app", "skipChecks: [podSecurity]", stack.Using("lax")))
-	assertLine(t, s.Preview(), "warning", "/api", "skipChecks", "[validation]")
-	assertLine(t, s.Fails("up", "--skip-preview"), "applying Deployment "+k.Namespace+"/api", "is invalid")
+	e2e.AssertLine(t, s.Preview(), "warning", "/api", "skipChecks", "[validation]")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "applying Deployment "+k.Namespace+"/api", "is invalid")
 
 	s.Resources(stack.Provider("lax", ""), chart(k, "app", "skipChecks: [plan]", stack.Using("lax")))
-	assertLine(t, s.Fails("preview"), "skipChecks[0]", "podSecurity")
+	e2e.AssertLine(t, s.Fails("preview"), "skipChecks[0]", "podSecurity")
 }

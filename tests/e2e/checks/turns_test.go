@@ -16,7 +16,7 @@ func maxCPU(cpu string) string {
 }
 
 func withCPU(cpu string) string {
-	return inContainer(e2e.Deployment("web", ""), "resources: {limits: {cpu: "+cpu+"}}")
+	return e2e.InContainer(e2e.Deployment("web", ""), "resources: {limits: {cpu: "+cpu+"}}")
 }
 
 // policy denies an operation on a core resource, in k's namespace and the one named after it with -new.
@@ -52,13 +52,13 @@ func TestALimitThatGoesFirstRefusesNothing(t *testing.T) {
 	s.Up("--skip-preview")
 
 	deploy("two", maxCPU("1"), withCPU("2"))
-	assertLine(t, s.Fails("preview"), "LimitRange "+k.Namespace+"/two refuses it")
+	e2e.AssertLine(t, s.Fails("preview"), "LimitRange "+k.Namespace+"/two refuses it")
 	deploy("two", maxCPU("2"), withCPU("2"))
 	s.Up()
 
 	// It is deleted after the Deployment is written, and the controller tries again.
 	deploy("two", withCPU("3"))
-	assertLine(t, s.Up("--skip-preview"), "warning", "unless what the chart writes after it changes that", "[limitRange]")
+	e2e.AssertLine(t, s.Up("--skip-preview"), "warning", "unless what the chart writes after it changes that", "[limitRange]")
 }
 
 func TestAnOfflinePreviewDoesNotTakeAnUpdateForANewObject(t *testing.T) {
@@ -73,9 +73,9 @@ func TestAnOfflinePreviewDoesNotTakeAnUpdateForANewObject(t *testing.T) {
 	updated := []string{e2e.Annotated(withCPU("2"), "a: b"), e2e.ConfigMap("settings", "{a: two}")}
 	s.Resources(resources, config("previewMode", "offline"))
 	s.Templates("app", append(updated, e2e.ConfigMap("added", "{}"))...)
-	assertLine(t, s.Fails("preview"), "/added", "denies it", "false [admissionPolicy]")
+	e2e.AssertLine(t, s.Fails("preview"), "/added", "denies it", "false [admissionPolicy]")
 	s.Templates("app", updated...)
-	assertLine(t, s.Up(), "warning", "unless this update makes none", "[limitRange]")
+	e2e.AssertLine(t, s.Up(), "warning", "unless this update makes none", "[limitRange]")
 }
 
 func TestPoliciesAreAskedAboutTheNamespaceTheRecordAndDeletions(t *testing.T) {
@@ -89,14 +89,14 @@ func TestPoliciesAreAskedAboutTheNamespaceTheRecordAndDeletions(t *testing.T) {
 
 	s.Templates("app", e2e.ConfigMap("other", "{}"))
 	output := s.Fails("preview")
-	assertLine(t, output, "Helm's record: Secret "+k.Namespace+"/sh.helm.release.v1.app.v2", "[admissionPolicy]")
-	assertLine(t, output, "ConfigMap "+k.Namespace+"/precious: its deletion:", "[admissionPolicy]")
-	assertNoLine(t, output, "/spare", "[admissionPolicy]")
+	e2e.AssertLine(t, output, "Helm's record: Secret "+k.Namespace+"/sh.helm.release.v1.app.v2", "[admissionPolicy]")
+	e2e.AssertLine(t, output, "ConfigMap "+k.Namespace+"/precious: its deletion:", "[admissionPolicy]")
+	e2e.AssertNoLine(t, output, "/spare", "[admissionPolicy]")
 
 	s.Templates("app", e2e.ConfigMap("precious", "{keep: 'yes'}"))
 	labelled := chart(k, "app", "labels: {team: shop}")
 	s.Resources(labelled, stack.Chart("more", "chart: ./app, createNamespace: true, labels: {team: shop}, namespace: "+k.Namespace+"-new"))
-	assertLine(t, s.Fails("preview"), "createNamespace: Namespace "+k.Namespace+"-new", "[admissionPolicy]")
+	e2e.AssertLine(t, s.Fails("preview"), "createNamespace: Namespace "+k.Namespace+"-new", "[admissionPolicy]")
 	s.Resources(labelled)
 	s.Up()
 	assert.Nil(t, k.Get("ConfigMap", "spare"))
@@ -109,7 +109,7 @@ func TestAPolicyThatLetsOnlyControllersMakePodsStopsNoWorkload(t *testing.T) {
 	k.Apply(policy(t, k, "CREATE", "pods", `expression: "'system:masters' in request.userInfo.groups"`, "", ""))
 	s.Templates("app", e2e.Deployment("web", ""))
 	s.Resources(chart(k, "app", "timeout: 60"))
-	assertLine(t, s.Up(), "warning", "depends on who writes", "[admissionPolicy]")
+	e2e.AssertLine(t, s.Up(), "warning", "depends on who writes", "[admissionPolicy]")
 }
 
 func TestAFindingShowsNoSecretOfTheChartOrOfADependency(t *testing.T) {
@@ -123,9 +123,9 @@ func TestAFindingShowsNoSecretOfTheChartOrOfADependency(t *testing.T) {
 	s.Up("--skip-preview")
 
 	s.Templates("app", "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}",
-		inContainer(e2e.Deployment("web", ""), "resources: {requests: {memory: {{ .Values.memory }} }}"))
+		e2e.InContainer(e2e.Deployment("web", ""), "resources: {requests: {memory: {{ .Values.memory }} }}"))
 	s.Resources(base, chart(k, "app", "values: {memory: {fn::secret: 7168Mi}}", stack.DependsOn("base")))
 	output := s.Fails("preview")
-	assertLine(t, output, "it wants [secret] [admissionPolicy]")
-	assertLine(t, output, "needs requests.memory [secret] of [secret] [quota]")
+	e2e.AssertLine(t, output, "it wants [secret] [admissionPolicy]")
+	e2e.AssertLine(t, output, "needs requests.memory [secret] of [secret] [quota]")
 }

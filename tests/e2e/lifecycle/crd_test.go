@@ -61,7 +61,7 @@ func TestCRDsAreUpgradedBeforeTheirInstancesAndUnsafeChangesAreRefused(t *testin
 	s.Chart("stored", templates(strings.Replace(stored.with("size"), "name: v1", "name: v2", 1)))
 
 	const scope, version = "cannot change from Namespaced to Cluster", "removes v1, in which instances may be stored"
-	narrowed := "warning: .*" + grown.name() + ".*v1 removes: spec.size"
+	narrowed := "warning: these CRDs .*\\s+" + grown.name() + ".*v1 removes: spec.size"
 
 	// A preview stops at its first error, so each chart gets one of its own.
 	preview := func(name string) (string, error) {

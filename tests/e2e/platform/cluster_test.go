@@ -44,8 +44,8 @@ func TestANewChartGoesToTheClusterOfItsKubernetesProvider(t *testing.T) {
 	}
 	program("red")
 	report := s.Report("preview")
-	assert.Contains(t, report.Said("single"), "cluster: context test, from the kubernetes provider k8s\n")
-	assert.Contains(t, report.Said("plain"), "cluster: context test\n")
+	assert.Contains(t, report.Said("single"), "cluster: context test, from the kubernetes provider k8s)")
+	assert.Contains(t, report.Said("plain"), "cluster: context test)")
 	assert.Contains(t, report.Said("own"), "leads to another address than helmchain's kubeconfig")
 	s.Up("--skip-preview")
 	assert.Len(t, ambient.List("Secret", "owner=helm"), 2)

@@ -57,7 +57,7 @@ func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
 		s.Kubeconfig(kubeconfig)
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"app": "update", "fresh": "create"}, d.releases())
-		assertLine(t, d.infos("app"), "~ Widget "+k.Namespace+"/app")
+		e2e.AssertLine(t, d.infos("app"), "~ Widget "+k.Namespace+"/app")
 		assert.NotContains(t, d.infos("app"), "steady")
 		// Refused requests and dry runs are in the log too.
 		requests := k.Requests(user)
@@ -68,14 +68,14 @@ func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
 
 	for _, everywhere := range []bool{true, false} {
 		unchecked := previewAs(k.Account("view", everywhere)).unchecked("app")
-		assertLine(t, unchecked, "can't read Helm's records", k.Namespace)
-		assertLine(t, unchecked, "Widget "+k.Namespace+"/app", "could not be read")
-		assertLine(t, unchecked, "Widget."+group, "their CRD could not be read")
+		e2e.AssertLine(t, unchecked, "can't read Helm's records", k.Namespace)
+		e2e.AssertLine(t, unchecked, "Widget "+k.Namespace+"/app", "could not be read")
+		e2e.AssertLine(t, unchecked, "Widget."+group, "their CRD could not be read")
 	}
 
 	kubeconfig, user := documentedAccount(t, k)
 	d := previewAs(kubeconfig, user)
-	assertLine(t, d.infos("app"), "spec.size: 1 => 2")
+	e2e.AssertLine(t, d.infos("app"), "spec.size: 1 => 2")
 	for _, name := range []string{"app", "fresh"} {
 		assert.Equal(t, "the rights that the update needs, since these credentials can't deploy", strings.TrimSpace(d.unchecked(name)))
 	}
@@ -92,7 +92,7 @@ func TestViewRoleStillChecksAgainstTheCRDOfAnUnchangedDependency(t *testing.T) {
 	s.Kubeconfig(viewer)
 	s.Templates("app", e2e.Widget(e2e.Group(k), "app", "{size: big}"))
 	program(t, s, chart(k, "crds"), chart(k, "app").after("crds"))
-	assertLine(t, fails(t, s).errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
+	e2e.AssertLine(t, fails(t, s).errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
 }
 
 func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
@@ -111,7 +111,7 @@ func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
 		programWith(t, s, previewMode(mode), db)
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"db": "update"}, d.releases(), mode)
-		assertLine(t, d.unchecked("db"), "the whole chart", "Secret "+k.Namespace+"/db-postgresql")
+		e2e.AssertLine(t, d.unchecked("db"), "the whole chart", "Secret "+k.Namespace+"/db-postgresql")
 	}
 
 	// Once the cluster answers that there is no password, the same failure is real.
@@ -139,19 +139,19 @@ func TestPreviewModeDecidesWhetherTheClusterIsAsked(t *testing.T) {
 	program(t, s, chart(k, "assuming").through("offline"), provider("offline", props{
 		"previewMode": "offline", "kubeVersion": "1.29.3", "apiVersions": []string{"example.com/v1/Thing"},
 	}))
-	assertLine(t, passes(t, s).infos("assuming"), "minor-29")
+	e2e.AssertLine(t, passes(t, s).infos("assuming"), "minor-29")
 	assert.Zero(t, proxy.Counts().Requests)
 
 	proxy.Intercept(func(faultproxy.Request) faultproxy.Fault { return faultproxy.DropBefore })
 	programWith(t, s, previewMode("cluster"), many[0])
-	assertLine(t, fails(t, s).errors(""), "unreachable", "previewMode")
+	e2e.AssertLine(t, fails(t, s).errors(""), "unreachable", "previewMode")
 	attempts := proxy.Counts().Requests
 	require.NotZero(t, attempts)
 
 	program(t, s, many...)
 	d := passes(t, s)
 	assert.Len(t, d.releases(), len(many))
-	assertLine(t, d.warnings(""), "offline", "unreachable")
+	e2e.AssertLine(t, d.warnings(""), "offline", "unreachable")
 	assert.Less(t, proxy.Counts().Requests-attempts, 2*attempts, "six charts should cost what one did")
 
 	// Bad credentials are a mistake to fix, not a reason to check less.

@@ -30,11 +30,11 @@ func TestSecretsStayHiddenWhenTheChartDoesNotRenderWithOthers(t *testing.T) {
 
 	deploy()
 	output := w.clean("the first up", s.Up("--diff"))
-	assertLine(t, output, "+ ConfigMap "+k.Namespace+"/plain")
-	assertLine(t, output, "+ ConfigMap", "[secret]")
+	e2e.AssertLine(t, output, "+ ConfigMap "+k.Namespace+"/plain")
+	e2e.AssertLine(t, output, "+ ConfigMap", "[secret]")
 	require.NotNil(t, k.Get("ConfigMap", "db-"+w.secrets[0][:12]))
 	assert.Contains(t, s.Saved().Find(stack.ReleaseType, "user").Inputs["dependencyApis"], "ciphertext")
-	assertLine(t, w.clean("a destroy's preview", s.Destroy("--preview-only")), "data loss", "PersistentVolumeClaim")
+	e2e.AssertLine(t, w.clean("a destroy's preview", s.Destroy("--preview-only")), "data loss", "PersistentVolumeClaim")
 
 	deploy(chart(k, "server").values(props{"db": w.secret(`{"password": "%s"}`)}))
 	assert.Contains(t, w.clean("a rotation, and the server's error", s.Fails("up", "--diff", "--continue-on-error")), "spec.externalName")
@@ -54,8 +54,8 @@ func TestAReplacementHidesTheSecretsOfWhatItReplaces(t *testing.T) {
 	program(t, s, app.values(props{"password": "public", "motto": "after"}))
 	for _, flags := range [][]string{{"--diff"}, {"--diff", "--replace", "**Release::app"}} {
 		shown := w.clean("a replacement", s.Preview(flags...))
-		assertLine(t, shown, "data.sha256: [secret] =>")
-		assertLine(t, shown, `data.motto: "before" => "after"`)
+		e2e.AssertLine(t, shown, "data.sha256: [secret] =>")
+		e2e.AssertLine(t, shown, `data.motto: "before" => "after"`)
 	}
 }
 

@@ -45,8 +45,8 @@ spec:
 
 	program(t, s, crd, release, app.values(props{"size": "big"}))
 	found := fails(t, s).errors("app")
-	assertLine(t, found, "Widget "+k.Namespace+"/direct: spec.size:")
-	assertLine(t, found, "Widget "+k.Namespace+"/released: spec.size:")
+	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/direct: spec.size:")
+	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/released: spec.size:")
 
 	program(t, s, crd, release, app.values(props{"size": 3}))
 	assert.Empty(t, passes(t, s, "--save-plan", "plan.json").unchecked("app"))
@@ -69,13 +69,13 @@ func TestExpectedAPIsAreAssumedInPreviewAndAwaitedInUp(t *testing.T) {
 
 	program(t, s, app.values(props{"size": "big"}))
 	d := fails(t, s)
-	assertLine(t, d.errors("app"), "Widget "+k.Namespace+"/described: spec.size:")
+	e2e.AssertLine(t, d.errors("app"), "Widget "+k.Namespace+"/described: spec.size:")
 	assert.NotContains(t, d.errors("app"), "/named")
 
 	program(t, s, app.values(props{"size": 3}))
 	up := s.Start("up")
 	up.WaitFor("waiting for the API")
-	assertLine(t, up.Output(), "Widget."+named, "their CRD could not be read")
+	e2e.AssertLine(t, up.Output(), "Widget."+named, "their CRD could not be read")
 	assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+described), "an expected CRD is not ours to install")
 	k.Apply(e2e.Documents(e2e.WidgetCRD(named, sizedSpec), e2e.WidgetCRD(described, sizedSpec)))
 	up.Succeeds()
@@ -94,13 +94,13 @@ func TestUndeclaredDependencyFailsOnANewClusterAndWarnsOnAnOldOne(t *testing.T) 
 
 	program(t, s, crds, lucky)
 	found := fails(t, s).errors("lucky")
-	assertLine(t, found, "Widget "+k.Namespace+"/lucky", "nothing provides "+e2e.Group(k)+"/v1 Widget")
-	assertLine(t, found, "dependsOn", "expectedApis")
+	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/lucky", "nothing provides "+e2e.Group(k)+"/v1 Widget")
+	e2e.AssertLine(t, found, "dependsOn", "expectedApis")
 
 	program(t, s, crds)
 	s.Up("--skip-preview")
 	program(t, s, crds, middle, lucky, declared)
 	d := passes(t, s)
-	assertLine(t, d.warnings("lucky"), "Widget", k.Namespace+"/crds", "dependsOn")
+	e2e.AssertLine(t, d.warnings("lucky"), "Widget", k.Namespace+"/crds", "dependsOn")
 	assert.Empty(t, d.warnings("declared"))
 }

@@ -48,22 +48,22 @@ func TestDiffShowsObjectsFieldsAndHooks(t *testing.T) {
 	program(t, s, app)
 	assertObjects := func(shown string) {
 		t.Helper()
-		assertLine(t, shown, "+ ConfigMap "+k.Namespace+"/arriving")
-		assertLine(t, shown, "- ConfigMap "+k.Namespace+"/leaving")
-		assertLine(t, shown, "~ ConfigMap "+k.Namespace+"/settings")
-		assertLine(t, shown, "~ Deployment "+k.Namespace+"/web")
-		assertLine(t, shown, "~ CustomResourceDefinition widgets."+e2e.Group(k))
-		assertLine(t, shown, "pre-upgrade", "Job "+k.Namespace+"/migrate")
-		assertLine(t, shown, "post-upgrade", "Job "+k.Namespace+"/announce")
+		e2e.AssertLine(t, shown, "+ ConfigMap "+k.Namespace+"/arriving")
+		e2e.AssertLine(t, shown, "- ConfigMap "+k.Namespace+"/leaving")
+		e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/settings")
+		e2e.AssertLine(t, shown, "~ Deployment "+k.Namespace+"/web")
+		e2e.AssertLine(t, shown, "~ CustomResourceDefinition widgets."+e2e.Group(k))
+		e2e.AssertLine(t, shown, "pre-upgrade", "Job "+k.Namespace+"/migrate")
+		e2e.AssertLine(t, shown, "post-upgrade", "Job "+k.Namespace+"/announce")
 		assert.NotContains(t, shown, "farewell")
 		assert.NotContains(t, shown, "steady")
 	}
 	shown, text := passes(t, s).infos("app"), s.Preview("--diff")
 	assertObjects(shown)
-	assertLine(t, shown, "spec.replicas: 1 => 3")
-	assertLine(t, shown, `data.motto: "BEFORE" => "AFTER"`)
-	assertLine(t, shown, "data.token", "generated")
-	assertLine(t, shown, "data.stamp", "generated")
+	e2e.AssertLine(t, shown, "spec.replicas: 1 => 3")
+	e2e.AssertLine(t, shown, `data.motto: "BEFORE" => "AFTER"`)
+	e2e.AssertLine(t, shown, "data.token", "generated")
+	e2e.AssertLine(t, shown, "data.stamp", "generated")
 	assert.Less(t, strings.Count(shown, "\n"), 40, "the CRD's 200 changes should be summarised")
 	for line := range strings.Lines(shown) {
 		assert.Contains(t, text, strings.TrimSpace(line), "--diff and --json should say the same")
@@ -72,7 +72,7 @@ func TestDiffShowsObjectsFieldsAndHooks(t *testing.T) {
 	programWith(t, s, previewMode("offline"), app)
 	offline := passes(t, s).infos("app")
 	assertObjects(offline)
-	assert.NotContains(t, offline, "BEFORE")
+	e2e.AssertLine(t, offline, `data.motto: "BEFORE" => "AFTER"`)
 }
 
 func TestOnlyAChangeToAChartsContentIsAnUpdate(t *testing.T) {
@@ -103,8 +103,8 @@ func TestOnlyAChangeToAChartsContentIsAnUpdate(t *testing.T) {
 	assert.Equal(t, map[string]string{
 		"template": "update", "subchart": "update", "touched": "same", "ignored": "same", "moved": "same",
 	}, d.releases())
-	assertLine(t, d.infos("template"), `data.a: "one" => "two"`)
-	assertLine(t, d.infos("subchart"), "~ ConfigMap "+k.Namespace+"/subchart-sub")
+	e2e.AssertLine(t, d.infos("template"), `data.a: "one" => "two"`)
+	e2e.AssertLine(t, d.infos("subchart"), "~ ConfigMap "+k.Namespace+"/subchart-sub")
 }
 
 func TestUnchangedChartNeverFailsAPreview(t *testing.T) {

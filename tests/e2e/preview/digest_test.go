@@ -2,11 +2,9 @@ package preview_test
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
@@ -71,8 +69,8 @@ func (d digest) infos(name string) string    { return d.messages(name, "info") }
 
 // unchecked is the list under a chart's "not checked:".
 func (d digest) unchecked(name string) string {
-	_, list, _ := strings.Cut(d.infos(name), "not checked:\n")
-	return list
+	_, list, _ := strings.Cut(d.infos(name), "not checked:")
+	return strings.TrimPrefix(list, "\n")
 }
 
 // messages joins what was said about a resource. An empty name or severity matches any.
@@ -84,15 +82,4 @@ func (d digest) messages(name, severity string) string {
 		}
 	}
 	return strings.Join(said, "\n")
-}
-
-// assertLine checks that one line of text has all the parts, so that a fault's template, object and path belong together.
-func assertLine(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for line := range strings.Lines(text) {
-		if !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(line, part) }) {
-			return
-		}
-	}
-	assert.Failf(t, "missing line", "no line has all of %q in:\n%s", parts, text)
 }

@@ -27,7 +27,7 @@ func TestElementalLooksUpCRDsThatAreNotInstalledYet(t *testing.T) {
 		programWith(t, s, previewMode(mode), crds, operator)
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"crds": "create", "operator": "create"}, d.releases(), mode)
-		assertLine(t, d.infos("operator"), "ManagedOSVersionChannel")
+		e2e.AssertLine(t, d.infos("operator"), "ManagedOSVersionChannel")
 	}
 
 	older, err := loader.Load(archive)
@@ -69,7 +69,7 @@ func TestDependentsAreCheckedAgainstTheUpgradedCRD(t *testing.T) {
 	added := passes(t, s, "--save-plan", "plan.json")
 	assert.Equal(t, map[string]string{"crds": "update", "user": "update", "eager": "update", "indifferent": "same"}, added.releases())
 	assert.Empty(t, added.warnings("user"))
-	assertLine(t, added.infos("eager"), "+ Widget "+k.Namespace+"/extra")
+	e2e.AssertLine(t, added.infos("eager"), "+ Widget "+k.Namespace+"/extra")
 
 	s.Up("--skip-preview", "--plan", "plan.json")
 	assert.NotNil(t, k.Get("widgets."+group, "extra"))
@@ -78,8 +78,8 @@ func TestDependentsAreCheckedAgainstTheUpgradedCRD(t *testing.T) {
 	// The dependents stay as they are.
 	s.Chart("crds", crd("size: {type: integer}", "false"))
 	removed := fails(t, s)
-	assertLine(t, removed.errors("user"), "Widget "+k.Namespace+"/user", group+"/v2")
-	assertLine(t, removed.warnings("user"), "Widget "+k.Namespace+"/second", "spec.shade", "unknown field")
+	e2e.AssertLine(t, removed.errors("user"), "Widget "+k.Namespace+"/user", group+"/v2")
+	e2e.AssertLine(t, removed.warnings("user"), "Widget "+k.Namespace+"/second", "spec.shade", "unknown field")
 }
 
 func TestACRDThatADependencyDropsIsGoneUnlessInstancesKeepIt(t *testing.T) {
@@ -92,7 +92,7 @@ func TestACRDThatADependencyDropsIsGoneUnlessInstancesKeepIt(t *testing.T) {
 	s.Templates("crds", e2e.ConfigMap("placeholder", "{}"))
 	s.Templates("user", e2e.Widget(group, "user", "{}"))
 	program(t, s, chart(k, "crds"), chart(k, "user").after("crds"))
-	assertLine(t, fails(t, s).errors("user"), "nothing provides "+group+"/v1 Widget")
+	e2e.AssertLine(t, fails(t, s).errors("user"), "nothing provides "+group+"/v1 Widget")
 
 	k.Apply(e2e.Widget(group, "theirs", "{}"))
 	s.Up()

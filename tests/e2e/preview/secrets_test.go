@@ -123,11 +123,11 @@ func TestSecretsStayHiddenThroughAReleasesLife(t *testing.T) {
 	deploy("after")
 	shown := w.clean("a diff of rotated secrets", s.Preview("--diff", "--save-plan", "plan.json"))
 	w.clean("the plan", w.read(filepath.Join(s.Dir, "plan.json")))
-	assertLine(t, shown, `data.motto: "before" => "after"`)
-	assertLine(t, shown, "data.sha256: [secret] => [secret]")
+	e2e.AssertLine(t, shown, `data.motto: "before" => "after"`)
+	e2e.AssertLine(t, shown, "data.sha256: [secret] => [secret]")
 	d := passes(t, s)
 	w.clean("the same as JSON", d.text)
-	assertLine(t, d.infos("app"), "~ Secret "+k.Namespace+"/login")
+	e2e.AssertLine(t, d.infos("app"), "~ Secret "+k.Namespace+"/login")
 	for _, data := range []string{"unmarked-before", "unmarked-after"} {
 		assert.NotContains(t, d.infos("app"), data)
 		assert.NotContains(t, d.text, base64.StdEncoding.EncodeToString([]byte(data)))
@@ -135,7 +135,7 @@ func TestSecretsStayHiddenThroughAReleasesLife(t *testing.T) {
 	w.clean("an upgrade with debug logs", s.Up("--skip-preview", "--diff", "--debug", "--plan", "plan.json"))
 
 	k.Patch("ConfigMap", "value", "kubectl", "{data: {raw: edited, sha256: edited}}")
-	assertLine(t, w.clean("a refresh that finds drift", s.Refresh("--skip-preview", "--diff")), "ConfigMap "+k.Namespace+"/value")
+	e2e.AssertLine(t, w.clean("a refresh that finds drift", s.Refresh("--skip-preview", "--diff")), "ConfigMap "+k.Namespace+"/value")
 	state := s.State()
 	w.clean("the exported state", state.Text)
 	assert.Contains(t, state.Find("helmchain:index:Chart", "app").Outputs["notes"], "ciphertext")
@@ -146,8 +146,8 @@ func TestSecretsStayHiddenThroughAReleasesLife(t *testing.T) {
 		"motto": "last", "unmarked": "x", "password": "public", "users": []props{{}, {}}, "vault": props{"inner": props{"a": 1}},
 	}))
 	shown = w.clean("a diff that drops the secrets", s.Preview("--diff"))
-	assertLine(t, shown, `data.motto: "after" => "last"`)
-	assertLine(t, shown, "data.sha256: [secret]")
+	e2e.AssertLine(t, shown, `data.motto: "after" => "last"`)
+	e2e.AssertLine(t, shown, "data.sha256: [secret]")
 
 	w.clean("the destroy", s.Destroy("--diff"))
 	w.cleanDisk()
@@ -163,7 +163,7 @@ func TestSecretOfTheDeployedRevisionStaysHiddenAfterAFailedUpgrade(t *testing.T)
 
 	program(t, s, chart(k, "app").values(props{"password": "public"}))
 	w.clean("the failed upgrade", s.Fails("up", "--skip-preview"))
-	assertLine(t, w.clean("the next preview", s.Preview("--diff")), "data.raw: [secret] =>")
+	e2e.AssertLine(t, w.clean("the next preview", s.Preview("--diff")), "data.raw: [secret] =>")
 }
 
 func TestSecretStaysHiddenInAChartThatLooksItUp(t *testing.T) {
@@ -178,7 +178,7 @@ func TestSecretStaysHiddenInAChartThatLooksItUp(t *testing.T) {
 	deploy(1)
 	w.clean("the first up", s.Up("--skip-preview"))
 	deploy(2)
-	assertLine(t, w.clean("a rotation", s.Preview("--diff")), "data.url:", "[secret]")
+	e2e.AssertLine(t, w.clean("a rotation", s.Preview("--diff")), "data.url:", "[secret]")
 }
 
 func TestMarkingAValueSecretTakesItOutOfPlainState(t *testing.T) {
@@ -228,7 +228,7 @@ func TestSecretsStayOutOfErrors(t *testing.T) {
 	program(t, s, resources["template"])
 	assert.Contains(t, w.clean("a template's failure", s.Fails("preview", "--diff")), "refusing")
 	program(t, s, resources["invalid"])
-	assertLine(t, w.clean("faults", s.Fails("preview", "--json")), "Widget "+k.Namespace+"/list: spec.sha256:")
+	e2e.AssertLine(t, w.clean("faults", s.Fails("preview", "--json")), "Widget "+k.Namespace+"/list: spec.sha256:")
 
 	program(t, s, slices.Collect(maps.Values(resources))...)
 	output := w.clean("a failed up", s.Fails("up", "--skip-preview", "--continue-on-error"))

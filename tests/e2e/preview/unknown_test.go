@@ -57,17 +57,17 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	}
 
 	deploy(1, "big")
-	assertLine(t, fails(t, s).errors("user"), "Widget "+k.Namespace+"/user: spec.size:")
+	e2e.AssertLine(t, fails(t, s).errors("user"), "Widget "+k.Namespace+"/user: spec.size:")
 
 	deploy(1, 1)
 	d := passes(t, s, "--save-plan", "plan.json")
 	assert.Equal(t, map[string]string{
 		"clock": "create", "operator": "create", "guarded": "create", "unknown-file": "create", "unknown-chart": "create", "user": "create",
 	}, d.releases())
-	assertLine(t, d.unchecked("operator"), "values.schema.json", "unknown inputs: at, nested.list")
-	assertLine(t, d.unchecked("guarded"), "the whole chart", "unknown inputs")
-	assertLine(t, d.unchecked("unknown-file"), "unknown inputs")
-	assertLine(t, d.unchecked("unknown-chart"), "the whole chart")
+	e2e.AssertLine(t, d.unchecked("operator"), "values.schema.json", "unknown inputs: at, nested.list")
+	e2e.AssertLine(t, d.unchecked("guarded"), "the whole chart", "unknown inputs")
+	e2e.AssertLine(t, d.unchecked("unknown-file"), "unknown inputs")
+	e2e.AssertLine(t, d.unchecked("unknown-chart"), "the whole chart")
 	assert.Equal(t, "the namespaces, policies and quotas that guarded may bring", strings.TrimSpace(d.unchecked("user")))
 	s.Up("--skip-preview", "--plan", "plan.json")
 	at := field(t, k, "widgets."+group, "own", "spec", "at")
@@ -79,7 +79,7 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	assert.Equal(t, map[string]string{
 		"clock": "update", "operator": "update", "guarded": "update", "unknown-file": "update", "unknown-chart": "update", "user": "same",
 	}, d.releases())
-	assertLine(t, d.infos("operator"), "spec.at:", "=> (unknown)")
+	e2e.AssertLine(t, d.infos("operator"), "spec.at:", "=> (unknown)")
 	s.Up("--skip-preview", "--plan", "plan.json")
 	assert.NotEqual(t, at, field(t, k, "ConfigMap", "list", "data", "at"))
 }
@@ -107,7 +107,7 @@ func TestPlanMadeOfflineHoldsAndRefusesAnEditedChart(t *testing.T) {
 	s.Kubeconfig(k.Kubeconfig())
 
 	s.Templates("app", e2e.Widget(e2e.Group(k), "app", "{size: 2}"))
-	assertLine(t, s.Fails("up", "--skip-preview", "--plan", "plan.json"), "Release::app violates plan", "chartDigest")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview", "--plan", "plan.json"), "Release::app violates plan", "chartDigest")
 	assert.NotNil(t, k.Get("ConfigMap", "random"), "the chart that kept to the plan is installed")
 	assert.Nil(t, k.Get("widgets."+e2e.Group(k), "app"))
 }
@@ -124,8 +124,8 @@ func TestUnknownChartKubeconfigIsCheckedOfflineAndReplacesNothing(t *testing.T) 
 
 	deploy(1, "big")
 	d := fails(t, s)
-	assertLine(t, d.errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
-	assertLine(t, d.messages("", ""), "offline", "kubeconfig")
+	e2e.AssertLine(t, d.errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
+	e2e.AssertLine(t, d.messages("", ""), "offline", "kubeconfig")
 
 	deploy(1, 1)
 	s.Up()
@@ -158,7 +158,7 @@ func TestUnknownProviderKubeconfigPreviewsNoDeletes(t *testing.T) {
 	for _, step := range d.Steps {
 		assert.Contains(t, []string{"same", "update"}, step.Op, step.URN)
 	}
-	assertLine(t, d.warnings(""), "config is not known yet")
+	e2e.AssertLine(t, d.warnings(""), "config is not known yet")
 
 	s.Up("--skip-preview")
 	assert.Equal(t, uid, field(t, k, "ConfigMap", "app", "metadata", "uid"))

@@ -47,14 +47,14 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		t.Helper()
 		for _, origin := range origins {
 			template := "app/templates/" + origin + ".yaml: Widget " + k.Namespace
-			assertLine(t, found, template+"/mistyped: spec.size:", "integer")
-			assertLine(t, found, template+"/empty: spec.size: required value")
-			assertLine(t, found, template+"/repeating: spec.tags[1]:", "duplicate")
-			assertLine(t, found, template+"/oversized: spec:", "size must not pass max")
+			e2e.AssertLine(t, found, template+"/mistyped: spec.size:", "integer")
+			e2e.AssertLine(t, found, template+"/empty: spec.size: required value")
+			e2e.AssertLine(t, found, template+"/repeating: spec.tags[1]:", "duplicate")
+			e2e.AssertLine(t, found, template+"/oversized: spec:", "size must not pass max")
 		}
-		assertLine(t, found, "app/templates/untyped.yaml: CustomResourceDefinition widgets.untyped.", "properties[size].type")
-		assertLine(t, found, "app/templates/web.yaml: Deployment "+k.Namespace+"/web: spec.replicas:")
-		assertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "above maximum")
+		e2e.AssertLine(t, found, "app/templates/untyped.yaml: CustomResourceDefinition widgets.untyped.", "properties[size].type")
+		e2e.AssertLine(t, found, "app/templates/web.yaml: Deployment "+k.Namespace+"/web: spec.replicas:")
+		e2e.AssertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "above maximum")
 	}
 	program(t, s, resources...)
 	assertFaults(fails(t, s).errors("app"), "dependency", "folder", "template", "cluster")
@@ -69,9 +69,9 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 	program(t, s, resources...)
 	warnings := passes(t, s).warnings("app")
 	for origin := range groups {
-		assertLine(t, warnings, "app/templates/"+origin+".yaml", "spec.shade", "unknown field")
+		e2e.AssertLine(t, warnings, "app/templates/"+origin+".yaml", "spec.shade", "unknown field")
 	}
-	assertLine(t, warnings, "app/templates/web.yaml", "spec.speed", "unknown field")
+	e2e.AssertLine(t, warnings, "app/templates/web.yaml", "spec.speed", "unknown field")
 
 	s.Up("--skip-preview")
 	for _, group := range groups {
@@ -94,12 +94,12 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 
 	t.Run("kubeVersion", func(t *testing.T) {
 		s.Write("app/Chart.yaml", strings.Replace(good["Chart.yaml"], ">=", "<", 1))
-		assertLine(t, fails(t, s).errors("app"), "kubeVersion", "<1.25.0-0", "the cluster runs v1.")
+		e2e.AssertLine(t, fails(t, s).errors("app"), "kubeVersion", "<1.25.0-0", "the cluster runs v1.")
 	})
 	t.Run("values schema", func(t *testing.T) {
 		s.Chart("app", good)
 		program(t, s, app.values(props{"port": "http"}), other)
-		assertLine(t, fails(t, s).errors("app"), "port", "integer")
+		e2e.AssertLine(t, fails(t, s).errors("app"), "port", "integer")
 	})
 	t.Run("objects", func(t *testing.T) {
 		program(t, s, app, other)
@@ -110,16 +110,16 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 		s.Write("app/templates/second.yaml", e2e.ConfigMap("twice", "{a: two}"))
 		d := fails(t, s)
 		found := d.errors("app")
-		assertLine(t, found, "app/templates/web.yaml", "spec.selector.matchLabels.app: cannot change")
-		assertLine(t, found, "app/templates/retired.yaml", "policy/v1beta1", "policy/v1")
-		assertLine(t, found, "ConfigMap "+k.Namespace+"/theirs", k.Namespace+"/other")
-		assertLine(t, d.warnings("app"), "app/templates/second.yaml", "ConfigMap "+k.Namespace+"/twice", "app/templates/first.yaml")
+		e2e.AssertLine(t, found, "app/templates/web.yaml", "spec.selector.matchLabels.app: cannot change")
+		e2e.AssertLine(t, found, "app/templates/retired.yaml", "policy/v1beta1", "policy/v1")
+		e2e.AssertLine(t, found, "ConfigMap "+k.Namespace+"/theirs", k.Namespace+"/other")
+		e2e.AssertLine(t, d.warnings("app"), "app/templates/second.yaml", "ConfigMap "+k.Namespace+"/twice", "app/templates/first.yaml")
 	})
 	t.Run("record size", func(t *testing.T) {
 		s.Chart("app", good)
 		s.Write("app/noise.txt", noise(900<<10))
 		s.Write("app/templates/noise.yaml", `# {{ .Files.Get "noise.txt" }}`+"\n"+e2e.ConfigMap("noisy", "{}"))
-		assertLine(t, fails(t, s).errors("app"), "record", "1 MiB")
+		e2e.AssertLine(t, fails(t, s).errors("app"), "record", "1 MiB")
 	})
 	t.Run("a missing namespace only warns", func(t *testing.T) {
 		s.Write("app/noise.txt", noise(600<<10))
@@ -130,7 +130,7 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 		program(t, s, app, other, blank("missing"), blank("created").with("createNamespace", true))
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"app": "update", "other": "same", "missing": "create", "created": "create"}, d.releases())
-		assertLine(t, d.warnings("missing"), k.Namespace+"-missing", "createNamespace")
+		e2e.AssertLine(t, d.warnings("missing"), k.Namespace+"-missing", "createNamespace")
 		assert.Empty(t, d.warnings("created"))
 		assert.Empty(t, d.warnings("app"))
 	})

@@ -1,10 +1,11 @@
-# Previews both stacks on each pull request. The job can read the stacks' state, and has no cluster credentials.
+# Previews both stacks on each pull request, and posts a summary of each. The job can read the stacks' state, and has no cluster credentials.
 name: Preview
 
 on: pull_request
 
 permissions:
   contents: read
+  pull-requests: write
 
 jobs:
   preview:
@@ -35,9 +36,41 @@ jobs:
           .venv/bin/pip install "$RUNNER_TEMP/helmchain/sdk/python"
 
       - name: Preview
+        id: preview
         env:
+          HELMCHAIN_REPORT_DIR: report
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           STACK: ${{ matrix.stack }}
         run: |
           pulumi config set --stack "$STACK" helmchain:previewMode offline
           pulumi preview --stack "$STACK" --diff
+
+      # Each push replaces the stack's comment. A fork's pull request can't comment, and has the job's summary alone.
+      - name: Post the summary
+        if: ${{ !cancelled() && steps.preview.outcome != 'skipped' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          IS_FORK: ${{ github.event.pull_request.head.repo.fork }}
+          NUMBER: ${{ github.event.pull_request.number }}
+          OUTCOME: ${{ steps.preview.outcome }}
+          STACK: ${{ matrix.stack }}
+        run: |
+          mark="<!-- preview of $STACK -->"
+          comment=$RUNNER_TEMP/comment.md
+          {
+            echo "$mark"
+            # The report can't know of a failure in the program, in a policy or in another provider.
+            [ "$OUTCOME" = success ] || printf '**The preview of %s failed.** See the log of its job.\n\n' "$STACK"
+            cat report/summary.md || echo "The preview of $STACK came to no Chart."
+          } >"$comment"
+          cat "$comment" >>"$GITHUB_STEP_SUMMARY"
+          [ "$IS_FORK" != true ] || exit 0
+
+          issues=repos/$GITHUB_REPOSITORY/issues
+          earlier=$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq ".[] | select(.user.type == \"Bot\" and (.body | startswith(\"$mark\"))) | .id" | tail -n 1)
+          if [ -n "$earlier" ]; then
+            gh api --silent --method PATCH "$issues/comments/$earlier" --field "body=@$comment"
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field "body=@$comment"
+          fi
