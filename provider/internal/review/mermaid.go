@@ -19,8 +19,10 @@ func picture(releases []Release) string {
 		releases = aroundChanges(releases)
 	}
 	lines, ids := []string{"flowchart LR"}, map[string]string{}
+	nodes := 0
 	node := func(urn, name, class string) {
-		ids[urn] = fmt.Sprint("n", len(ids))
+		ids[urn] = fmt.Sprint("n", nodes)
+		nodes++
 		lines = append(lines, fmt.Sprintf(`  %s["%s"]%s`, ids[urn], name, class))
 	}
 	for _, r := range releases {
@@ -43,7 +45,7 @@ func picture(releases []Release) string {
 			edges++
 		}
 	}
-	if len(ids) == 0 || len(ids) > mostNodes || edges > 5*mostNodes {
+	if nodes == 0 || nodes > mostNodes || edges > 5*mostNodes {
 		return ""
 	}
 	return fenced("mermaid", append(lines, "  classDef changed fill:#fff1b8,stroke:#9a6700,color:#000", "  classDef failed fill:#ffd8d3,stroke:#cf222e,color:#000"))

@@ -135,7 +135,7 @@ func (t *tally) compare(step stack.Step, text string, was, is facts) (faults []s
 // and so is a part of a long value.
 func namesPlace(text string, f fact) bool {
 	steps, text := strings.Split(f.path, "."), item.ReplaceAllString(text, "")
-	for ; len(steps) > 1; steps = steps[:len(steps)-1] {
+	for ; len(steps) > 0; steps = steps[:len(steps)-1] {
 		if strings.Contains(text, strings.Join(steps, ".")+":") {
 			return true
 		}

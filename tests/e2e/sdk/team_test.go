@@ -110,7 +110,7 @@ func (m *team) deploys() {
 
 	m.configure("image=two")
 	changing := m.run("dev", "preview").Succeeds()
-	assert.Contains(t, changing, "+- Job "+k.Namespace+"/seed is recreated")
+	assert.Contains(t, changing, "! recreated: Job "+k.Namespace+"/seed")
 	assert.Contains(t, changing, "~ ConfigMap "+k.Namespace+"/app")
 	output += changing + m.run("dev", "up").Succeeds()
 	assert.Equal(t, []string{token, "two"}, []string{handed("token"), handed("image")})
