@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
@@ -41,9 +42,24 @@ func isBlank(value property.Value) bool {
 	return value.IsString() && strings.TrimSpace(value.AsString()) == ""
 }
 
-func checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
+func (h *provider) checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
 	c, failures := decodeConfig(request.Inputs)
+	if err := h.fileRefusal(request.Urn, c, refusalOf(failures)); err != nil {
+		p.GetLogger(ctx).Warning(literal(err.Error(), colors.Reset))
+	}
 	return p.CheckResponse{Inputs: markSecrets(c.Fields(), request.Inputs), Failures: withoutSecretsIn(ctx, c.Fields(), failures)}, nil
+}
+
+// refusalOf names the settings that are wrong. The reasons may quote secret ones.
+func refusalOf(failures []p.CheckFailure) error {
+	var names []string
+	for _, failure := range failures {
+		names = append(names, failure.Property)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the provider's settings are not valid: %s", strings.Join(names, ", "))
 }
 
 func (h *provider) configure(_ context.Context, request p.ConfigureRequest) error {

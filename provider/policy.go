@@ -3,6 +3,9 @@ package provider
 import (
 	"context"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -12,21 +15,37 @@ const renderedObjects = "renderedObjects"
 
 // showToPolicies adds the release's objects to its inputs. Without them, a pack can tell that it has checked nothing.
 func (r *resourceCall) showToPolicies(ctx context.Context) {
-	objects, known, err := r.objectsForPolicies(report.Muted(ctx))
-	switch {
-	case err != nil:
+	rendering, err := r.objectsForPolicies(report.Muted(ctx))
+	if err != nil {
 		report.Warn(ctx, "policies don't see this release's objects: %v", err)
-	case known:
-		r.in.raw = r.in.raw.Set(renderedObjects, toProperty(objects).WithSecret(true))
-	case !r.note.isUpdate():
-		r.in.raw = r.in.raw.Set(renderedObjects, unknownValue)
+		return
+	}
+	objects, warning := policyInput(rendering, cliFlags().SavesPlan)
+	if warning != "" {
+		report.Warn(ctx, "policies %s. The update shows them all, before it writes", warning)
+	}
+	if !objects.IsNull() && (!objects.HasComputed() || !r.note.isUpdate()) {
+		r.in.raw = r.in.raw.Set(renderedObjects, objects)
 	}
 }
 
-func (r *resourceCall) objectsForPolicies(ctx context.Context) (objects []any, known bool, err error) {
+// policyInput is null for a chart that didn't render. A saved plan holds the update to each input that isn't unknown.
+func policyInput(r lifecycle.Rendering, savesPlan bool) (objects property.Value, warning string) {
+	switch isOpen := r.Objects == nil || r.Incomplete || r.Guessed; {
+	case isOpen && savesPlan, r.Objects == nil && r.Incomplete:
+		return unknownValue, "don't see this release's objects, since those are not known yet"
+	case r.Objects == nil:
+		return objects, "don't see this release's objects, since the chart doesn't render in this preview"
+	case r.Incomplete:
+		return toProperty(append(r.Objects, unknownValue)).WithSecret(true), "don't see those of this release's objects whose presence depends on unknown inputs"
+	}
+	return toProperty(r.Objects).WithSecret(true), ""
+}
+
+func (r *resourceCall) objectsForPolicies(ctx context.Context) (lifecycle.Rendering, error) {
 	cluster, err := r.connectToLook(ctx)
 	if err != nil {
-		return nil, false, err
+		return lifecycle.Rendering{}, err
 	}
 	// A replacement starts afresh.
 	if previous := r.note.previous; previous != nil && !r.note.creating && isOn(ctx, previous, r.connection, cluster) {
@@ -37,7 +56,7 @@ func (r *resourceCall) objectsForPolicies(ctx context.Context) (objects []any, k
 	task := r.task(ctx, cluster)
 	want, err := r.want(ctx, task, true)
 	if err != nil || want == nil {
-		return nil, false, err
+		return lifecycle.Rendering{Incomplete: true}, err
 	}
 	return task.ForPolicies(ctx, want, unknownValue)
 }

@@ -87,7 +87,7 @@ func Serve() error {
 		h.interrupted, h.interrupt = context.WithCancel(context.Background())
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
 			GetSchema: getSchema, Cancel: h.cancel,
-			CheckConfig: checkConfig, DiffConfig: diffConfig, Configure: h.configure,
+			CheckConfig: h.checkConfig, DiffConfig: diffConfig, Configure: h.configure,
 			Check: h.check, Diff: h.diff, Create: h.create, Update: h.update, Read: h.read, Delete: h.delete,
 		})(engine)
 		return server{inner, h}, err

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -35,8 +36,10 @@ type reporting struct {
 	fault   error
 }
 
-func (h *provider) reportDir() (_ reportdir.Dir, wanted bool) {
-	path := cmp.Or(h.config.ReportDir, os.Getenv(reportDirVariable), *cmp.Or(h.reporting.ofStack.Load(), new("")))
+func (h *provider) reportDir() (_ reportdir.Dir, wanted bool) { return h.reportDirOf(h.config) }
+
+func (h *provider) reportDirOf(config spec.Config) (_ reportdir.Dir, wanted bool) {
+	path := cmp.Or(config.ReportDir, os.Getenv(reportDirVariable), *cmp.Or(h.reporting.ofStack.Load(), new("")))
 	return reportdir.Dir{Path: path, Run: object.Digest(h.engine, os.Getppid())}, path != ""
 }
 
@@ -101,6 +104,8 @@ func (h *provider) file(urn resource.URN) error {
 	case release.Action != "":
 	case release.Error != "":
 		release.Action = review.Unknown
+	case !n.called:
+		release.Action = review.Skipped
 	case n.previous != nil:
 		release.Chart, release.Version, release.Revision = n.previous.Status.Chart, n.previous.Status.Version, n.previous.Status.Revision
 		fallthrough
@@ -144,6 +149,21 @@ func dependenciesFor(links []*chain.Link, state *lifecycle.State) (dependencies 
 		dependencies = append(dependencies, d)
 	}
 	return dependencies
+}
+
+// fileRefusal is the whole report of a run that ends at the provider's own settings.
+func (h *provider) fileRefusal(urn resource.URN, config spec.Config, failure error) error {
+	dir, wanted := h.reportDirOf(config)
+	if !wanted || failure == nil || !urn.IsValid() {
+		return nil
+	}
+	return reportFault(errors.Join(
+		dir.Clear(),
+		dir.Put(review.Release{URN: string(urn), Name: urn.Name(), Action: review.Unknown, Error: failure.Error()}, nil),
+		dir.Summarize(func(releases []review.Release) review.Summary {
+			return review.Summary{Stack: stackOf(urn), Releases: releases}
+		}),
+	))
 }
 
 // fileRemoval puts a release that leaves the stack in the report.

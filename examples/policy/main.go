@@ -35,8 +35,8 @@ func validate(_ context.Context, args policyx.ResourceValidationArgs) error {
 	switch objects := args.Resource.Properties.Get("renderedObjects"); {
 	case objects.IsNull():
 		// To pass would be to approve what was never seen.
-		args.Manager.ReportViolation("The release's objects are not shown: set helmchain:policyObjects to true.", "")
-	case objects.IsArray():
+		args.Manager.ReportViolation("The release's objects are not shown: set helmchain:policyObjects to true, or see its warning.", "")
+	case objects.IsArray(): // An unknown list or item is checked in the update.
 		for _, object := range objects.AsArray().All {
 			for _, image := range imagesIn(object) {
 				if !isPinned(image) {

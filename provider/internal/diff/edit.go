@@ -165,7 +165,7 @@ func nameOf(item any) string {
 }
 
 // mostPairs bounds the search for similar items, which is quadratic.
-const mostPairs = 100_000
+const mostPairs = 20_000
 
 // pair returns for each item of after the index of its earlier form, or -1. That is an equal item, or else the most
 // similar of those with its name. One without a name must have kept half of its fields.
@@ -193,8 +193,12 @@ func pair(before, after []any) []int {
 	}
 	var candidates []candidate
 	for j, item := range after {
-		for _, i := range namesakes[nameOf(item)] {
-			if from[j] < 0 && (nameOf(item) != "" || len(namesakes[""])*len(after) <= mostPairs) {
+		others := namesakes[nameOf(item)]
+		if len(others) > 1 && len(others)*len(after) > mostPairs {
+			continue
+		}
+		for _, i := range others {
+			if from[j] < 0 {
 				candidates = append(candidates, candidate{i, j, likeness(before[i], item)})
 			}
 		}

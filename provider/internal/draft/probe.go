@@ -96,6 +96,26 @@ func (d *Draft) Generated(ctx context.Context) diff.Fields {
 	return d.generated
 }
 
+// Varying is Generated, but has the single fields of an object with a generated name, where it can tell them.
+func (d *Draft) Varying(ctx context.Context) diff.Fields {
+	fields, all := diff.Fields{}, d.Record.All()
+	again, err := d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() })
+	if err != nil || len(again.All()) != len(all) {
+		return d.Generated(ctx)
+	}
+	for i, other := range again.All() {
+		for _, changed := range diff.Compare(all[i], other) {
+			fields[all[i].Key().ID()] = append(fields[all[i].Key().ID()], changed.Path)
+		}
+	}
+	return fields
+}
+
+// HasGuessed reports templates that look something up in a cluster which is not yet, or not known to be, as at their turn.
+func (d *Draft) HasGuessed() bool {
+	return len(d.lookups.Unanswered()) > 0 || d.lookups.Asked && d.Moment.Model.HasPending()
+}
+
 // Matches reports whether a stored revision differs from the draft in generated fields at most.
 func (d *Draft) Matches(ctx context.Context, stored *release.Record) bool {
 	return diff.Same(stored.All(), d.Record.All(), nil) || diff.Same(stored.All(), d.Record.All(), d.Generated(ctx))

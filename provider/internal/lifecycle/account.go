@@ -56,6 +56,9 @@ func (t *Task) describe(ctx context.Context, want *Want, p *Proposal, a *Account
 	r := review.Review{Change: p.Change, Masks: masks, Digests: map[string]string{}, Dropped: t.Before().Dropped}
 	maps.Copy(r.Digests, t.Before().Hooks)
 	maps.Copy(r.Digests, t.Before().Objects)
+	if p.Action != Revise && (a.ForReport || len(p.Change.Steps()) > 0) {
+		r.Masks.Secret = append(r.Masks.Secret, t.unrepeatable(ctx, want, p))
+	}
 	if p.Action != Keep {
 		r.Stored = p.Draft.AsStored
 		r.Change.Folder = p.Draft.FolderSteps(p.Change.Folder)
@@ -78,6 +81,21 @@ func (t *Task) describe(ctx context.Context, want *Want, p *Proposal, a *Account
 	var err error
 	a.Objects, err = r.Masks.YAML(slices.Concat(p.Change.Request.Folder.Objects, p.Record.All()))
 	return err
+}
+
+// unrepeatable returns the fields of a stored revision that rendering it again doesn't give. They may be generated passwords.
+func (t *Task) unrepeatable(ctx context.Context, want *Want, p *Proposal) diff.Fields {
+	d := p.Draft
+	if d == nil {
+		d, _ = t.draft(report.Muted(ctx), want, p) // An unchanged chart never fails a preview.
+	}
+	fields := diff.Fields{}
+	if d == nil || d.Record == nil {
+		fields[diff.Everything] = []string{""}
+	} else {
+		fields.Add(p.Record.All(), d.Record.All())
+	}
+	return fields
 }
 
 // recall renders the revision that the state describes again. The caller must hold each object to its digest.
@@ -103,40 +121,15 @@ func (t *Task) recall(ctx context.Context, want *Want, p *Proposal) []object.Obj
 	return nil
 }
 
-// hasUnknownSecrets reports an earlier revision of ours that is newer than the one in the state, so that nothing says what is secret in it.
+// hasUnknownSecrets reports a revision in effect that is newer than the one in the state, and is ours or may be a rollback
+// to one of ours, so that nothing says what is secret in it.
 func hasUnknownSecrets(history release.History, target int, state State) (unknown bool) {
+	wrote := slices.ContainsFunc(history, func(head release.Head) bool { return head.Labels[release.InputsLabel] != "" })
 	for _, head := range slices.Backward(history.InEffect()) {
 		if head.Labels.HasInputs(state.Inputs.Digest()) {
 			break
 		}
-		unknown = unknown || head.Ours() && head.Revision != target
+		unknown = unknown || wrote && head.Revision != target
 	}
 	return unknown
-}
-
-// ForPolicies returns the objects and hooks that the release will have, with the given value for each unknown field.
-// known is false if unknown inputs may decide which objects there are.
-func (t *Task) ForPolicies(ctx context.Context, want *Want, unknown any) (objects []any, known bool, err error) {
-	p, _, err := t.look(ctx, want)
-	if err != nil {
-		return nil, false, err
-	}
-	if p.Course = choose(p.History, want.Inputs.Digest()); want.Draft.Values.HasUnknowns() {
-		p.Course = next(p.History)
-	}
-	d, err := t.draft(ctx, want, p)
-	if err != nil || d.Record == nil {
-		return nil, false, err
-	}
-	masks := review.Masks{Generated: d.Generated(ctx), Unknown: d.Unknown}
-	objects = []any{}
-	for id := range d.Unknown {
-		if d.IsUncertain(object.ParseID(id)) {
-			return nil, false, nil
-		}
-	}
-	for _, o := range slices.Concat(d.Folder.Objects, d.Record.All()) {
-		objects = append(objects, masks.ForPolicies(o, unknown))
-	}
-	return objects, !want.Draft.UnknownName, nil
 }

@@ -211,6 +211,7 @@ func (t *Task) StateAfter(ctx context.Context, want *Want, p *Proposal) *State {
 		}
 		secrets, _ := want.Draft.Values.Secrets()
 		state.Secrets = union(secrets, d.Derived)
+		state.keepSpared(t.Before(), t.Policy.IgnoreDrift)
 		state.Describe(ctx, p.Record, d.Folder.Objects, d.Promise)
 	}
 	state.Declared = want.Draft.Declared.Digest()

@@ -10,6 +10,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
@@ -134,6 +135,21 @@ func (s *State) InheritSecrets(earlier State) {
 		masked[id] = union(masked[id], paths)
 	}
 	s.Masked = masked
+}
+
+// keepSpared adds the earlier secret fields that ignoreDrift may leave in the cluster.
+func (s *State) keepSpared(earlier State, rules drift.Rules) {
+	spared := diff.Fields{}
+	for id, paths := range earlier.Masked {
+		for _, path := range paths {
+			if rules.Exempt(object.ParseID(id), path) || id == diff.Everything && len(rules) > 0 {
+				spared[id] = append(spared[id], path)
+			}
+		}
+	}
+	if len(spared) > 0 {
+		s.InheritSecrets(State{Masked: spared})
+	}
 }
 
 func union(a, b []string) []string {

@@ -26,8 +26,8 @@ type Lookups struct {
 	lenient    bool
 	unanswered map[string]bool
 	missedCRDs map[string]bool
-	// ReadSecrets says that a template was given a Secret's data.
-	ReadSecrets bool
+	// Asked says that a template looked something up, and ReadSecrets that it was given a Secret's data.
+	Asked, ReadSecrets bool
 	// alter, if set, rewrites that data.
 	alter func(string) string
 }
@@ -52,6 +52,7 @@ func (l *Lookups) MissedCRDs() []string { return slices.Sorted(maps.Keys(l.misse
 
 // GetClientFor implements Helm's engine.ClientProvider.
 func (l *Lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	l.Asked = true
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
 	api, ok := l.model.APIs.Find(gvk)
 	if !ok {

@@ -104,6 +104,11 @@ func (m *Model) dropsCRD(u *unstructured.Unstructured) bool {
 	})
 }
 
+// HasPending reports whether a dependency has yet to be applied.
+func (m *Model) HasPending() bool {
+	return slices.ContainsFunc(m.dependencies, func(d Dependency) bool { return d.Pending })
+}
+
 func (m *Model) overlays(d *Dependency) bool { return d.Pending || m.Offline() }
 
 // Offline reports whether there is no cluster behind the model.

@@ -1,10 +1,13 @@
 package review
 
 import (
+	"cmp"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 )
@@ -35,28 +38,82 @@ func changedLines(before, after string) (lines []string) {
 		return lines
 	}
 	was, now := split(before), split(after)
-	for _, stray := range diff.Align(was, now) {
+	strays := diff.Align(was, now)
+	var long [2][]int
+	texts := make([]string, len(strays))
+	for i, stray := range strays {
+		side, from := 0, was
 		if stray.Added {
-			lines = append(lines, "+ "+shorten(now[stray.Index], valueWidth))
-		} else {
-			lines = append(lines, "- "+shorten(was[stray.Index], valueWidth))
+			side, from = 1, now
 		}
+		if texts[i] = from[stray.Index]; len(texts[i]) > valueWidth {
+			long[side] = append(long[side], i)
+		}
+	}
+	// A long line that goes is most likely the earlier form of the long line that comes in its turn.
+	for i := range min(len(long[0]), len(long[1])) {
+		texts[long[0][i]], texts[long[1][i]] = differingParts(texts[long[0][i]], texts[long[1][i]])
+	}
+	for i, stray := range strays {
+		sign := "- "
+		if stray.Added {
+			sign = "+ "
+		}
+		lines = append(lines, sign+shorten(texts[i], valueWidth+len(cutMarks)))
 	}
 	return lines
 }
 
-// changedFields returns nothing unless both texts are one map each.
-func changedFields(before, after string) (lines []string) {
-	var was, now map[string]any
-	if strings.Contains(before+after, "\n---") || yaml.UnmarshalStrict([]byte(before), &was) != nil || yaml.UnmarshalStrict([]byte(after), &now) != nil {
+// cutMarks is as long as what shortening a text may add to it.
+const cutMarks = "... (1000000000 bytes)"
+
+// changedFields returns nothing unless both texts are one plain map each.
+func changedFields(before, after string) []string {
+	was, now := parseFields(before), parseFields(after)
+	if was == nil || now == nil {
 		return nil
 	}
 	var edits []Edit
 	for _, edit := range diff.Edits(was, now) {
 		edits = append(edits, Edit{Edit: edit})
 	}
-	if was == nil || now == nil {
+	return slices.Concat(wordings(edits)...)
+}
+
+// bare is a scalar that is no string, as it is written: 1.10 is not 1.1.
+type bare string
+
+func parseFields(text string) map[string]any {
+	var document yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if decoder.Decode(&document) != nil || len(document.Content) != 1 || !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
 		return nil
 	}
-	return slices.Concat(wordings(edits)...)
+	plain := true
+	var convert func(*yaml.Node) any
+	convert = func(node *yaml.Node) any {
+		plain = plain && node.Kind != yaml.AliasNode && node.Style&yaml.TaggedStyle == 0
+		switch {
+		case node.Kind == yaml.MappingNode:
+			fields := map[string]any{}
+			for pair := range slices.Chunk(node.Content, 2) {
+				plain = plain && pair[0].Kind == yaml.ScalarNode && fields[pair[0].Value] == nil
+				fields[pair[0].Value] = convert(pair[1])
+			}
+			return fields
+		case node.Kind == yaml.SequenceNode:
+			items := make([]any, len(node.Content))
+			for i, item := range node.Content {
+				items[i] = convert(item)
+			}
+			return items
+		case node.Tag == "!!str":
+			return node.Value
+		}
+		return bare(cmp.Or(node.Value, "null"))
+	}
+	if fields, _ := convert(document.Content[0]).(map[string]any); plain {
+		return fields
+	}
+	return nil
 }

@@ -15,7 +15,7 @@ func wordings(edits []Edit) (all [][]string) {
 	for _, e := range edits {
 		switch {
 		case e.amongRisks || isEcho(e, edits):
-		case isOfSchema(e):
+		case e.ofSchema:
 			ofSchema = append(ofSchema, e)
 		default:
 			rest = append(rest, e)
@@ -38,9 +38,9 @@ func isEcho(e Edit, edits []Edit) bool {
 
 // echoes reports whether a label's change, by its wording, is on an object's pods too.
 func echoes(edits []Edit, text string) bool {
-	return slices.ContainsFunc(edits, func(e Edit) bool {
+	return strings.HasPrefix(text, "metadata.labels.") && slices.ContainsFunc(edits, func(e Edit) bool {
 		_, name, _ := strings.Cut(e.Path, "template.metadata.labels.")
-		return isEcho(e, edits) && strings.HasPrefix(text, "metadata.labels."+name+":")
+		return strings.HasPrefix(text, "metadata.labels."+name+":") && isEcho(e, edits)
 	})
 }
 

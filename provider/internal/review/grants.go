@@ -15,7 +15,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 func isRole(key object.Key) bool {
@@ -114,6 +113,9 @@ func clauses(rules []rbacv1.PolicyRule) (all []string) {
 func isPowerful(rule rbacv1.PolicyRule) bool {
 	verb, resource := rule.Verbs[0], strings.Join(rule.Resources, "")
 	reads := slices.Contains([]string{"get", "list", "watch"}, verb)
+	if strings.HasPrefix(resource, "*/") || verb == "*" && object.BuiltIn(strings.Join(rule.APIGroups, "")) {
+		return true
+	}
 	switch resource {
 	case "*", "secrets", "nodes/proxy", "pods/exec", "pods/attach", "serviceaccounts/token":
 		return true
@@ -159,7 +161,7 @@ func (r Review) grants(entries []*entry) (risks []Risk) {
 		if namespace := e.step.GetNamespace(); namespace != "" {
 			scope = "namespace " + namespace
 		}
-		message := fmt.Sprintf("%s gives %s %v in %s to %s", e.step.Key(), role.Kind, object.Field[any](e.after, "roleRef", "name"), scope, report.Some(subjects, 5))
+		message := fmt.Sprintf("%s gives %s %v in %s to %s", e.step.Key(), role.Kind, object.Field[any](e.after, "roleRef", "name"), scope, strings.Join(subjects, ", "))
 		if own, inChart := roles[role]; inChart && !told[role] {
 			message += ": " + gist(r.markNew(own, own))
 		}
@@ -167,8 +169,8 @@ func (r Review) grants(entries []*entry) (risks []Risk) {
 		risks = append(risks, r.risk(Grant, message, e))
 	}
 	for _, e := range entries {
-		if key := e.step.Key(); isRole(key) && e.after != nil && (e.before != nil || !told[key]) {
-			if gain := gainOf(e); gain != "" {
+		if key := e.step.Key(); isRole(key) && e.after != nil {
+			if gain := gainOf(e, told[key]); gain != "" {
 				risks = append(risks, r.risk(Grant, key.String()+" "+gain, e))
 			}
 		}
@@ -176,11 +178,22 @@ func (r Review) grants(entries []*entry) (risks []Risk) {
 	return risks
 }
 
-func gainOf(role *entry) string {
-	if role.before == nil {
-		return "allows " + gist(role.after)
-	}
+// gainOf words what is new about a role. told says that the rights of a new one have been given with its binding.
+func gainOf(role *entry, told bool) string {
 	var gains []string
+	if role.before == nil && !told {
+		gains = append(gains, "allows "+gist(role.after))
+	}
+	had, labels := object.Field[map[string]any](role.before, "metadata", "labels"), object.Field[map[string]any](role.after, "metadata", "labels")
+	var joined []string
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		if to, aggregates := strings.CutPrefix(name, "rbac.authorization.k8s.io/aggregate-to-"); aggregates && is(labels, name, true) && !is(had, name, true) {
+			joined = append(joined, to)
+		}
+	}
+	if len(joined) > 0 {
+		gains = append(gains, "is added to the role "+strings.Join(joined, ", "))
+	}
 	for _, edit := range role.Edits {
 		switch grows := edit.New != nil || len(edit.Added) > 0; {
 		case edit.amongRisks:
@@ -189,8 +202,6 @@ func gainOf(role *entry) string {
 			gains = append(gains, "has other rules")
 		case grows && strings.HasPrefix(edit.Path, "aggregationRule"):
 			gains = append(gains, "aggregates other roles")
-		case grows && strings.HasPrefix(edit.Path, "metadata.labels.rbac.authorization.k8s.io/aggregate-to-"):
-			gains = append(gains, "is added to the role "+edit.Path[strings.LastIndex(edit.Path, "-")+1:])
 		}
 	}
 	return strings.Join(slices.Compact(gains), ", and ")

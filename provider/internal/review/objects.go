@@ -7,7 +7,7 @@ import (
 	"maps"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v2"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -38,7 +38,7 @@ func (m Masks) masked(o object.Object) map[string]any {
 		switch isIdentity := path == "apiVersion" || path == "kind" || path == "metadata.name" || path == "metadata.namespace"; {
 		case m.isSecret(key, path) && !isIdentity:
 			mark = diff.Secret
-		case mark != diff.Unknown || isIdentity:
+		case mark == "" || isIdentity:
 			return value
 		}
 		switch {
@@ -77,8 +77,10 @@ func dropMarked(value any) any {
 			dropMarked(item)
 		}
 	case []any:
-		for _, item := range v {
-			dropMarked(item)
+		for i, item := range v {
+			if dropMarked(item); diff.HasMark(item, diff.Secret) {
+				v[i] = nil
+			}
 		}
 	}
 	return value

@@ -56,6 +56,8 @@ const (
 	Keep      Action = "keep"
 	Unchanged Action = "unchanged"
 	Uninstall Action = "uninstall"
+	// Skipped is for one that --target or --exclude leaves out.
+	Skipped Action = "skipped"
 	// Unknown is for a release that the preview could not plan.
 	Unknown Action = "unknown"
 )
@@ -110,8 +112,8 @@ type Edit struct {
 	// PutBack says that the chart has not changed the field, and the cluster has.
 	PutBack bool `json:"putBack,omitempty"`
 
-	// amongRisks says that a risk tells all of it.
-	amongRisks bool
+	// amongRisks says that a risk tells all of it, and ofSchema that it is to a CRD's schema or a whole version.
+	amongRisks, ofSchema bool
 }
 
 // Risk is something that needs a second look.

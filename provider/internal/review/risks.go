@@ -14,8 +14,6 @@ import (
 // risks finds what needs a second look.
 func (r Review) risks(entries []*entry) []Risk {
 	risks := r.DataRisks()
-	// Those of a later destroy do nothing yet.
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.hook != nil && !e.due })
 	var restarted, unseen []*entry
 	alike := map[RiskKind]*grouping[*entry]{Privilege: {}, Exposure: {}}
 	for _, e := range entries {

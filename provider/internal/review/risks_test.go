@@ -52,15 +52,15 @@ func TestARiskIsFoundOneWayAndNotTheOther(t *testing.T) {
 		"exposure: Service x opens a NodePort on port 80": {service(""), service("type: NodePort")},
 		"opens the address 192.0.2.1:80":                  {service(""), service("externalIPs: [192.0.2.1]")},
 		"accepts any source address":                      {balancer("loadBalancerSourceRanges: [10.0.0.0/8]"), balancer("")},
-		"changes the annotations of its load balancer":    {strings.Replace(balancer(""), "name: x", "name: x, annotations: {internal: 'true'}", 1), balancer("")},
 		"exposure: Ingress x opens the URL a.example/":    {"", of("Ingress", "spec: {rules: [{host: a.example, http: {paths: [{path: /}]}}]}")},
 		"opens the host * through edge":                   {of("HTTPRoute", "spec: {}"), of("HTTPRoute", "spec: {parentRefs: [{name: edge}]}")},
 		"exposure: NetworkPolicy x is removed":            {of("NetworkPolicy", "spec: {}"), ""},
 		"image: adds db:1 in Widget x":                    {of("Widget", "spec: {a: 1}"), of("Widget", "spec: {a: 1, image: 'db:1'}")},
+		"opens its pods to all":                           {of("NetworkPolicy", "spec: {ingress: [{ports: [{port: 80}]}]}"), of("NetworkPolicy", "spec: {ingress: [{}]}")},
 		"data loss: PersistentVolumeClaim x":              {of("PersistentVolumeClaim", "spec: {}"), ""},
 	} {
 		assert.Contains(t, risks(t, c[0], c[1]), want)
-		assert.Empty(t, risks(t, c[1], c[0]), "the reverse of: %s", want)
+		assert.Empty(t, strings.TrimPrefix(risks(t, c[1], c[0]), "exposure: NetworkPolicy x has other rules"), "the reverse of: %s", want)
 		assert.Empty(t, risks(t, c[1], c[1]), "no change after: %s", want)
 	}
 }
@@ -70,6 +70,18 @@ func TestALargeNewRoleIsGivenByItsPowerfulRights(t *testing.T) {
 	role := of("Role", `rules: [{apiGroups: [""], verbs: [get, list], resources: [secrets, pods, services, endpoints, configmaps, events,
   namespaces, nodes, limitranges, resourcequotas, persistentvolumeclaims, serviceaccounts]}]`)
 	assert.Equal(t, "grant: Role x allows get,list on secrets; 22 lesser rights", risks(t, "", role))
+	aggregated := strings.NewReplacer("name: x", `name: x, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}`,
+		"rules: [", `rules: [{apiGroups: [""], verbs: ["*"], resources: [users]}, `).Replace(role)
+	assert.Equal(t, "grant: Role x allows * on users; get,list on secrets; 22 lesser rights, and is added to the role view", risks(t, "", aggregated))
+}
+
+func TestAnyChangeToALoadBalancersAnnotationsIsARisk(t *testing.T) {
+	t.Parallel()
+	for kind, want := range map[string]string{"LoadBalancer": "exposure: Service x changes the annotations of its load balancer", "ClusterIP": ""} {
+		plain := of("Service", "spec: {type: "+kind+"}")
+		annotated := strings.Replace(plain, "name: x", "name: x, annotations: {scheme: public}", 1)
+		assert.Equal(t, []string{want, want}, []string{risks(t, plain, annotated), risks(t, annotated, plain)})
+	}
 }
 
 func TestOnlyAWorkloadWhosePodsAreReplacedRestarts(t *testing.T) {

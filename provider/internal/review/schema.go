@@ -14,14 +14,17 @@ import (
 // schemaEdit matches the path of a CRD's version, or of something in its schema.
 var schemaEdit = regexp.MustCompile(`(?s)^(spec\.versions\[[^\]]*\])(?:\.schema(?:\.openAPIV3Schema(.*))?)?$`)
 
-func isOfSchema(e Edit) bool { return schemaEdit.MatchString(e.Path) }
-
 // schemaLines sums up the edits to a CRD's schemas, on one line for each version.
 func schemaLines(edits []Edit) (lines []string) {
 	var versions []string
 	byVersion := map[string][]diff.Edit{}
 	for _, e := range edits {
+		// A masked name has brackets of its own.
 		match := schemaEdit.FindStringSubmatch(e.Path)
+		if match == nil {
+			lines = append(lines, e.Path+": changes")
+			continue
+		}
 		if match[1] == e.Path {
 			lines = append(lines, e.Path+": "+flow(withoutSchema(e.Path, e.Old))+" => "+flow(withoutSchema(e.Path, e.New)))
 			continue

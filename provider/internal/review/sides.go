@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
@@ -80,9 +82,15 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	} else if !againstLive {
 		old = r.stored(live)
 	}
+	// No manifest of this release has the object, so it may hold the secrets of another. crds/ has none.
+	r.Wary = r.Wary || before.Unstructured == nil && e.Note != folderNote
 	e.before, e.after = r.markOld(key, old, manifests), r.markNew(next, after)
+	byChart := sets.New[string]()
+	for _, edit := range ofChart {
+		byChart.Insert(edit.Path)
+	}
 	for _, edit := range editsOf(key, e.before, e.after) {
-		putBack := againstLive && before.Unstructured != nil && !step.Adopts && !diff.Touches(ofChart, listOf(edit.Path))
+		putBack := againstLive && before.Unstructured != nil && !step.Adopts && !byChart.Has(edit.Path) && !diff.Touches(ofChart, listOf(edit.Path))
 		edit.Edit, edit.PutBack = r.Masks.edit(edit.Edit), putBack && !hasUnknowns(edit.Edit)
 		e.Edits = append(e.Edits, edit)
 	}
@@ -215,7 +223,7 @@ func editsOf(key object.Key, before, after map[string]any) (edits []Edit) {
 	ofRules, comparable := ruleEdits(key, before, after)
 	for _, edit := range diff.Edits(before, after) {
 		if !comparable || !diff.Touches([]diff.Edit{edit}, "rules") {
-			edits = append(edits, Edit{Edit: edit})
+			edits = append(edits, Edit{Edit: edit, ofSchema: key.GroupKind == object.CRD && schemaEdit.MatchString(edit.Path)})
 		}
 	}
 	return append(edits, ofRules...)

@@ -25,7 +25,9 @@ type Summary struct {
 	Unfinished bool
 }
 
-func (r Release) isChanged() bool { return r.Action != Unchanged || r.Error != "" }
+func (r Release) isChanged() bool {
+	return r.Action != Unchanged && r.Action != Skipped || r.Error != ""
+}
 
 func (r Release) outcome() string {
 	switch {
@@ -71,12 +73,15 @@ func (s Summary) Markdown() string {
 }
 
 func (s Summary) opening() string {
-	changed, failed := 0, 0
+	changed, failed, skipped := 0, 0, 0
 	for _, r := range s.Releases {
-		if r.Error != "" {
+		switch {
+		case r.Error != "":
 			failed++
-		} else if r.isChanged() {
+		case r.isChanged():
 			changed++
+		case r.Action == Skipped:
+			skipped++
 		}
 	}
 	text := "## Charts of " + code(shorten(s.Stack, 100)) + "\n\n"
@@ -84,9 +89,13 @@ func (s Summary) opening() string {
 		return text + "**The preview did not finish.** See its log.\n"
 	}
 	if failed > 0 {
-		text += "**The preview failed** at " + plural(failed, "Chart") + ". It stops at the first failure, so others may be missing here. "
+		text += "**The preview failed** at " + plural(failed, "resource") + ". It stops at the first failure, so others may be missing here. "
 	}
-	text += fmt.Sprintf("%d to change, %d unchanged.\n", changed, len(s.Releases)-changed-failed)
+	text += fmt.Sprintf("%d to change, %d unchanged", changed, len(s.Releases)-changed-failed-skipped)
+	if skipped > 0 {
+		text += fmt.Sprintf(", %d not targeted", skipped)
+	}
+	text += ".\n"
 	if len(s.Missing) > 0 {
 		text += "\nNot reported, since their provider has another `reportDir` or none, or the preview stopped: " +
 			code(shorten(strings.Join(s.Missing, ", "), 300)) + "\n"

@@ -26,6 +26,9 @@ func TestEditsAreWorded(t *testing.T) {
 		"spec.a:\n    - x\n    + z":                        {widget(`a: "x\nsame"`), widget(`a: "z\nsame"`)},
 		"spec.a:\n    a: 1 => 2":                           {widget("a: " + lines("")), widget("a: " + strings.Replace(lines("  "), "1", "2", 1))},
 		`"...xxxxxxxxxxxxxxxxxxxxa" => "...`:               {widget("a: " + long + "a"), widget("a: " + long + "b")},
+		"a: 1.10 => 1.1":                                   {widget("a: " + strings.Replace(lines(""), "1", "1.10", 1)), widget("a: " + strings.Replace(lines("  "), "1", "1.1", 1))},
+		"xxa\n    + ...xx":                                 {widget(`a: "\n` + long + `a\nb"`), widget(`a: "\n` + long + `b\nb"`)},
+		"spec.versions[b]: (none) => {v: 1}":               {widget("versions: [{name: a}]"), widget("versions: [{name: a}, {name: b, v: 1}]")},
 		`spec.a[*]: "up" => "reset"`:                       {widget("a: [run, up]"), widget("a: [run, reset]")},
 		`spec.env: - A="1", + B="2"`:                       {widget("env: [{name: A, value: '1'}]"), widget("env: [{name: B, value: '2'}]")},
 		"spec.l[a,b].v: 1 => 2":                            {widget("l: [{name: a, v: 1}, {name: b, v: 1}]"), widget("l: [{name: a, v: 2}, {name: b, v: 2}]")},
@@ -91,4 +94,13 @@ func TestMaskedYAMLStillFitsItsSchema(t *testing.T) {
 	objects := parse(t, string(text))
 	assert.Equal(t, parse(t, of("Deployment", "spec: {paused: true, note: '[secret]'}"))[0].Object, objects[0].Object)
 	assert.Equal(t, parse(t, of("Secret", "data: {k: W3NlY3JldF0=}"))[0].Object, objects[1].Object)
+}
+
+func TestYAMLKeepsAnyText(t *testing.T) {
+	t.Parallel()
+	objects := parse(t, of("ConfigMap", "data: {}"))
+	objects[0].Object["data"] = map[string]any{"a": "\x7f\u0080\u0085\x1b", "on": "yes", "c": "1.10", "d": " x\n\ty \n"}
+	text, err := review.Masks{Texts: &redact.Set{}}.YAML(objects)
+	require.NoError(t, err)
+	assert.Equal(t, objects[0].Object, parse(t, string(text))[0].Object)
 }

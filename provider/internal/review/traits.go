@@ -208,6 +208,12 @@ func openings(kind schema.GroupKind, content map[string]any) traits {
 		if spec["defaultBackend"] != nil {
 			t.add("a default backend", "")
 		}
+	case kind == networkPolicy:
+		for _, rule := range object.Items(spec, "ingress") {
+			if len(object.Items(rule, "from"))+len(object.Items(rule, "ports")) == 0 {
+				t.add("its pods to all", "")
+			}
+		}
 	case kind.Group == gatewayGroup:
 		for _, listener := range object.Items(spec, "listeners") {
 			t.add("the listener", "", orElse(listener["hostname"], "*"), ":", listener["port"])
@@ -250,7 +256,7 @@ func exposure(e *entry) string {
 			parts = append(parts, "accepts any source address")
 		case isBalanced && edit.Path == "spec.loadBalancerSourceRanges" && ranges(e.before) > 0 && len(edit.Added) > 0 && !edit.Reordered:
 			parts = append(parts, "accepts "+joinValues(edit.Added, ", "))
-		case isBalanced && strings.HasPrefix(edit.Path, "metadata.annotations") && edit.Old != nil:
+		case isBalanced && strings.HasPrefix(edit.Path, "metadata.annotations"):
 			// They say whether a cloud's load balancer is internal.
 			parts = append(parts, "changes the annotations of its load balancer")
 		case kind == ingress && strings.HasPrefix(edit.Path, "spec.ingressClassName"):

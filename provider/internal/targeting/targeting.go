@@ -1,7 +1,7 @@
 // Package targeting finds out which resources the Pulumi CLI was told to act on, or to leave alone.
 //
 // The engine tells a provider nothing of that, so it is read from the CLI's command line and environment. Use it only to
-// refuse or to warn: where the command line can't be read, it names no resource.
+// refuse, to warn or to promise less: where the command line can't be read, it names no resource.
 package targeting
 
 import (
@@ -20,7 +20,11 @@ import (
 type Patterns []string
 
 // Flags are the patterns of --target and --exclude.
-type Flags struct{ Targets, Excludes Patterns }
+type Flags struct {
+	Targets, Excludes Patterns
+	// SavesPlan says that an update will be held to this preview.
+	SavesPlan bool
+}
 
 // OfParent returns the flags of the process that started this one.
 func OfParent() Flags {
@@ -36,6 +40,7 @@ func Parse(args []string, getenv func(string) string) Flags {
 	set.ParseErrorsAllowlist.UnknownFlags = true
 	targets, replaced := set.StringArrayP("target", "t", nil, ""), set.StringArray("target-replace", nil, "")
 	excludes := set.StringArrayP("exclude", "x", nil, "")
+	plan := set.String("save-plan", getenv("PULUMI_OPTION_SAVE_PLAN"), "")
 	// The letters in the value of one of these would be taken for flags.
 	for _, short := range []string{"c", "C", "m", "s"} {
 		set.StringArrayP(short, short, nil, "")
@@ -43,8 +48,9 @@ func Parse(args []string, getenv func(string) string) Flags {
 	_ = set.Parse(args) // The CLI has accepted them.
 	option := func(name string) []string { return listed(getenv("PULUMI_OPTION_" + name)) }
 	return Flags{
-		Targets:  slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
-		Excludes: slices.Concat(option("EXCLUDE"), *excludes),
+		Targets:   slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
+		Excludes:  slices.Concat(option("EXCLUDE"), *excludes),
+		SavesPlan: *plan != "",
 	}
 }
 

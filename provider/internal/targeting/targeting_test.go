@@ -14,6 +14,7 @@ func TestOnlyTheTargetingFlagsAreRead(t *testing.T) {
 		"up --yes --target a -t b,c --target=d -te":   {Targets: Patterns{"a", "b,c", "d", "e"}},
 		"up --target-replace a --replace b":           {Targets: Patterns{"a"}},
 		"destroy -y -x a --exclude b --parallel 1":    {Excludes: Patterns{"a", "b"}},
+		"preview --save-plan p.json":                  {SavesPlan: true},
 		"destroy -yfx a":                              {Excludes: Patterns{"a"}},
 		"destroy --exclude-protected --target-all -f": {},
 		"up -mfix-it -sstaging -m --exclude --diff":   {},

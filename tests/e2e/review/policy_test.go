@@ -34,10 +34,31 @@ func TestTheExamplePackSeesTheObjectsOfThoseWhoOptIn(t *testing.T) {
 	assert.NotContains(t, s.Saved().Text, "only-in-the-chart")
 	s.Preview(pack, "--expect-no-changes")
 
+	// An unknown value that decides about one object hides no other.
+	s.Templates("guarded", withImage(e2e.Deployment("guarded", ""), "example.invalid/app:latest"), e2e.When(".Values.at", e2e.ConfigMap("guarded", "{}")))
+	s.Resources(chart("app", "tag: v1"), chart("clock", ""), chart("guarded", `at: "${clock.lastApplied}"`))
+	assert.Contains(t, s.Fails("preview", pack), violation)
+
 	// An image that only the update knows is refused before it is written.
 	s.Resources(stack.Chart("clock", "chart: ./clock, exports: {tag: {kind: ConfigMap, name: clock, jsonPath: .data.tag}}"), chart("app", `tag: "${clock.exported.tag}"`))
 	s.Templates("clock", e2e.ConfigMap("clock", "{tag: latest}"))
 	s.Preview(pack)
 	assert.Contains(t, s.Fails("up", "--skip-preview", pack), violation)
 	assert.Equal(t, int64(2), k.Get("Deployment", "web").GetGeneration())
+}
+
+func TestAPlanFitsObjectsThatOnlyTheUpdateKnows(t *testing.T) {
+	_, s := start(t)
+	s.Templates("base", "{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {ports: [{port: 80}]}}")
+	s.Templates("looking", e2e.ConfigMap("looking", `{ip: "{{ dig "spec" "clusterIP" "none" (lookup "v1" "Service" .Release.Namespace "db") }}"}`))
+	s.Templates("guarded", e2e.ConfigMap("fixed", "{}"), e2e.When(".Values.at", e2e.ConfigMap("guarded", "{}")))
+	s.Templates("field", e2e.ConfigMap("field", `{at: "{{ .Values.at }}"}`))
+	s.Templates("app", e2e.Job("m-{{ randAlpha 5 | lower }}", `{helm.sh/hook: pre-install, stamp: "{{ randAlpha 8 }}"}`, ""))
+	s.Config("helmchain:policyObjects", "true")
+	const at = `at: "${base.lastApplied}"`
+	s.Resources(chart("base", ""), chart("looking", "", stack.DependsOn("base")), chart("guarded", at), chart("field", at), chart("app", ""))
+	planned := s.Report("preview", "--save-plan", "plan.json")
+	assert.Contains(t, planned.Said("looking"), "policies don't see")
+	assert.NotContains(t, planned.Said("app"), "policies don't see")
+	s.Up("--skip-preview", "--plan", "plan.json")
 }

@@ -108,6 +108,13 @@ func TestAFailedPreviewWritesItsReport(t *testing.T) {
 	s.Resources(chart("app", "replicas: 1"))
 	s.Preview()
 	assert.NotContains(t, s.Summary(), "failed**")
+	s.Preview("--target", "**::nothing")
+	assert.Equal(t, map[string]string{"app": "skipped"}, actions(s))
+
+	s.Config("helmchain:previewMode", "nonsense")
+	s.Fails("preview")
+	assert.Contains(t, s.Summary(), "settings are not valid: previewMode")
+	assert.NotContains(t, s.Documents(), "app")
 }
 
 func TestAProgramWithNoChartLeftReportsTheirRemoval(t *testing.T) {
