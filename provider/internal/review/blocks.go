@@ -135,9 +135,9 @@ func heading(step Step, name string) string {
 	return strings.TrimSpace(cmp.Or(sign, "=") + " " + name + " " + note)
 }
 
-// blockLines puts a single line beside its heading.
+// blockLines puts a single line beside its heading, unless that would put it out of sight.
 func blockLines(heading string, lines []string) []string {
-	if len(lines) == 1 {
+	if len(lines) == 1 && len(heading) <= lineWidth {
 		return []string{strings.TrimSuffix(heading, ":") + ": " + lines[0]}
 	}
 	return append([]string{heading}, indented(capped(lines, linesPerObject))...)
@@ -154,13 +154,34 @@ func membersOf(b block, steps []Step) string {
 			others = append(others, step.Object)
 		}
 	}
+	named, excepted := namesBeside(members, others), namesBeside(others, members)
 	switch {
-	case len(members) <= 3 || len(names(others)) >= len(names(members)):
-		return names(members)
+	case len(members) <= few || len(excepted) >= len(named):
+		return named
 	case len(others) == 0:
 		return fmt.Sprintf("all %d objects", len(members))
 	}
-	return fmt.Sprintf("%d objects, all but %s", len(members), names(others))
+	return fmt.Sprintf("%d objects, all but %s", len(members), excepted)
+}
+
+// few is the most objects that are always named one by one.
+const few = 3
+
+// namesBeside is names, with "each Service" for a kind that has more than a few objects, and none among others.
+func namesBeside(refs, others []Ref) string {
+	var byKind grouping[Ref]
+	for _, ref := range refs {
+		byKind.add(ref.Kind, ref)
+	}
+	var parts []string
+	for _, kind := range byKind.texts {
+		if len(byKind.members[kind]) > few && !slices.ContainsFunc(others, func(other Ref) bool { return other.Kind == kind }) {
+			parts = append(parts, "each "+kind)
+		} else {
+			parts = append(parts, names(byKind.members[kind]))
+		}
+	}
+	return strings.Join(parts, "; ")
 }
 
 // passiveLines names the hooks that are only created, by their events. The others are among the risks.

@@ -14,12 +14,12 @@ import (
 
 // textLines shows how a text of several lines changes. A long change to a YAML or JSON document is shown by its fields.
 func textLines(before, after string) []string {
-	const few = 6
+	const readable = 6
 	lines := changedLines(before, after)
 	if len(lines) == 0 {
 		return []string{"(a secret, or the last line's end)"}
 	}
-	if len(lines) > few {
+	if len(lines) > readable {
 		if fields := changedFields(before, after); len(fields) > 0 && len(fields) < len(lines) {
 			if slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "#") }) {
 				fields = append(fields, "(and perhaps comments)")

@@ -56,6 +56,11 @@ func TestSharedEditsComeOnceAndLast(t *testing.T) {
 		`~ ConfigMap a: data.a: "red" => "blue"`,
 		`~ all 5 objects: metadata.labels.v: "one" => "two" (and on the pods of 1)`,
 	}, upgrade(t, review.Review{}, manifest("one", "red"), manifest("two", "blue"), "").Diff)
+	withSecret := func(manifest string) string {
+		return manifest + of("Secret", "metadata: {name: a-long-name-that-is-not-worth-giving-as-an-exception}")
+	}
+	assert.Equal(t, []string{`~ each ConfigMap; Deployment web: metadata.labels.v: "one" => "two" (and on the pods of 1)`},
+		upgrade(t, review.Review{}, withSecret(manifest("one", "red")), withSecret(manifest("two", "red")), "").Diff)
 }
 
 func TestNoFormOfAReleaseHasASecret(t *testing.T) {

@@ -79,13 +79,13 @@ func TestWhatManyObjectsShareIsSaidOnceAndInColour(t *testing.T) {
 	s.Up("--skip-preview")
 	s.Resources(chart("app", "version: two, resources: [endpoints, events, pods, services]"))
 	shown := said(s)
-	e2e.AssertLine(t, shown, "~ 30 objects, all but Role "+k.Namespace+"/app", `metadata.annotations.version: "one" => "two"`)
+	e2e.AssertLine(t, shown, "~ each ConfigMap: ", `metadata.annotations.version: "one" => "two"`)
 	e2e.AssertLine(t, shown, "gains get,list on endpoints")
 	assert.Less(t, strings.Count(shown, "\n"), 8, shown)
 
 	coloured := s.Preview("--color", "always")
 	colours := map[string]bool{}
-	for _, start := range []string{`\+ ConfigMap`, "- ConfigMap", "~ 30 objects", "! grant"} {
+	for _, start := range []string{`\+ ConfigMap`, "- ConfigMap", "~ each ConfigMap", "! grant"} {
 		found := regexp.MustCompile("\x1b\\[38;5;(\\d+)m" + start).FindStringSubmatch(coloured)
 		require.NotNil(t, found, "%s has no colour:\n%s", start, coloured)
 		colours[found[1]] = true
