@@ -70,7 +70,7 @@ func TestAChangeToADeleteHookIsShownNow(t *testing.T) {
 }
 
 func TestWhatManyObjectsShareIsSaidOnceAndInColour(t *testing.T) {
-	k, s := start(t)
+	_, s := start(t)
 	s.Templates("app", "{{ range until 30 }}\n---\n"+e2e.Annotated(e2e.ConfigMap("c{{ . }}", "{}"), `version: "{{ $.Values.version }}"`)+"{{ end }}",
 		e2e.ConfigMap("{{ .Values.version }}", "{}"),
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: app}, rules: [
