@@ -205,9 +205,13 @@ type server struct {
 	older bool
 }
 
-func startServer(t *testing.T) server {
+func TestMain(m *testing.M) {
 	// The server's rules log what they find wrong with themselves.
 	klog.SetLogger(logr.Discard())
+	m.Run()
+}
+
+func startServer(t *testing.T) server {
 	config := testcluster.New(t)
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	s := server{client: dynamic.NewForConfigOrDie(config), schema: schemaOf(t), apis: map[schema.GroupVersionKind]metav1.APIResource{}}
