@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -121,7 +120,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 // so one that may hold a credential, or that is misspelt, is named in the reason alone.
 func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.CheckFailure) []p.CheckFailure {
 	for i, failure := range failures {
-		failures[i].Reason = literal(report.Clean(ctx, failure.Reason), colors.Reset)
+		failures[i].Reason = printable(ctx, failure.Reason)
 		name, _, _ := strings.Cut(strings.ReplaceAll(failure.Property, "[", "."), ".")
 		if !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name && !f.Confidential }) {
 			failures[i].Property = ""

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -18,6 +19,11 @@ const directive = "<{%"
 // literal makes the CLI print a text as it is, by splitting each directive with a colour. Apply it once.
 func literal(text string, colour colors.Color) string {
 	return strings.ReplaceAll(text, directive, directive[:2]+colour+directive[2:])
+}
+
+// printable is for a text that goes to the CLI as a failure, and not as a message.
+func printable(ctx context.Context, text string) string {
+	return literal(report.Clean(ctx, text), colors.Reset)
 }
 
 // display implements report.Sink.

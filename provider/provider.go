@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -158,7 +157,7 @@ func (h *provider) begin(ctx context.Context) (call context.Context, end func(*e
 		stop()
 		cancel(nil)
 		if *err != nil {
-			*err = errors.New(literal(report.Clean(call, (*err).Error()), colors.Reset))
+			*err = errors.New(printable(call, (*err).Error()))
 		}
 	}
 }

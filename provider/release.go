@@ -11,7 +11,6 @@ import (
 	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -285,7 +284,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	r.note.next = state
 	if state.Attempted = nil; err != nil {
 		state.Attempted = r.in.attempted()
-		partial = &p.InitializationFailed{Reasons: []string{literal(report.Clean(ctx, err.Error()), colors.Reset)}}
+		partial = &p.InitializationFailed{Reasons: []string{printable(ctx, err.Error())}}
 	}
 	return stateOutputs(state), partial, err
 }

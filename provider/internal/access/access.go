@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -19,6 +22,20 @@ type Rights struct {
 func Of(objects []object.Object) Rights {
 	return Rights{objects: object.Index(objects), bindings: slices.Concat(
 		object.OfKind(objects, object.RoleBinding), object.OfKind(objects, object.ClusterRoleBinding))}
+}
+
+// IsBinding reports a RoleBinding or a ClusterRoleBinding.
+func IsBinding(key object.Key) bool {
+	return key.GroupKind == object.RoleBinding || key.GroupKind == object.ClusterRoleBinding
+}
+
+// Rules returns those of a role, or none if they are malformed.
+func Rules(role map[string]any) (_ []rbacv1.PolicyRule, ok bool) {
+	var typed rbacv1.Role
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"rules": role["rules"]}, &typed) != nil {
+		return nil, false
+	}
+	return typed.Rules, true
 }
 
 // RoleOf returns the role that a binding grants.

@@ -85,11 +85,16 @@ func (d *Draft) unknownInputs() []string {
 	return paths
 }
 
+// renderLater renders the same inputs at another time.
+func (d *Draft) renderLater(ctx context.Context) (*release.Record, error) {
+	return d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() })
+}
+
 // Generated returns the fields that differ on every render.
 func (d *Draft) Generated(ctx context.Context) diff.Fields {
 	if d.generated == nil {
 		d.generated = diff.Fields{}
-		if again, err := d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() }); err == nil {
+		if again, err := d.renderLater(ctx); err == nil {
 			d.generated.Add(d.Record.All(), again.All())
 		}
 	}
@@ -99,7 +104,7 @@ func (d *Draft) Generated(ctx context.Context) diff.Fields {
 // Varying is Generated, but has the single fields of an object with a generated name, where it can tell them.
 func (d *Draft) Varying(ctx context.Context) diff.Fields {
 	fields, all := diff.Fields{}, d.Record.All()
-	again, err := d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() })
+	again, err := d.renderLater(ctx)
 	if err != nil || len(again.All()) != len(all) {
 		return d.Generated(ctx)
 	}

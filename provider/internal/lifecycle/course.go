@@ -25,6 +25,14 @@ type Course struct {
 	Operation change.Operation
 }
 
+// course is choose, where unknown values are taken to be new ones.
+func (w *Want) course(history release.History) Course {
+	if w.Draft.Values.HasUnknowns() {
+		return next(history)
+	}
+	return choose(history, w.Inputs.Digest())
+}
+
 // choose picks a course from the history alone. The same inputs never make a new revision.
 func choose(history release.History, inputs string) Course {
 	latest := history.Alive().Latest()

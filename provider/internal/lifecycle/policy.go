@@ -25,9 +25,7 @@ func (t *Task) ForPolicies(ctx context.Context, want *Want, unknown any) (r Rend
 	if err != nil {
 		return r, err
 	}
-	if p.Course = choose(p.History, want.Inputs.Digest()); want.Draft.Values.HasUnknowns() {
-		p.Course = next(p.History)
-	}
+	p.Course = want.course(p.History)
 	d, err := t.draft(ctx, want, p)
 	if err != nil {
 		return r, err

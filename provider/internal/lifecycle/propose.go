@@ -63,10 +63,7 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 			return err
 		}
 	}
-	p.Course = choose(p.History, want.Inputs.Digest())
-	if want.Draft.Values.HasUnknowns() {
-		p.Course = next(p.History)
-	}
+	p.Course = want.course(p.History)
 	if p.Action != Revise {
 		if err := t.reuse(ctx, want, p); err != nil {
 			return err

@@ -90,6 +90,22 @@ func (o Object) Without(fields ...string) Object {
 	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
+// WithoutSchemas returns a CRD without the schemas of its versions. It shares all but its spec and those versions with o.
+func (o Object) WithoutSchemas() Object {
+	var versions []any
+	for _, version := range Items(o.Object, "spec", "versions") {
+		version = maps.Clone(version)
+		delete(version, "schema")
+		versions = append(versions, version)
+	}
+	if versions == nil {
+		return o
+	}
+	content, spec := maps.Clone(o.Object), cloneMap(o.Object["spec"])
+	spec["versions"], content["spec"] = versions, spec
+	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
 func (o Object) withMetadata(field string, entries map[string]string) Object {
 	content := maps.Clone(o.Object)
 	metadata := cloneMap(content["metadata"])

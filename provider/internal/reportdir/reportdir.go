@@ -18,6 +18,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
 
 const (
@@ -140,25 +141,10 @@ func (d Dir) read() (all []review.Release) {
 	return all
 }
 
-// write puts a file in place whole, so that no reader sees half of it.
 func write(path, mark string, data []byte) error {
 	if start, err := head(path); err == nil && start != "" && !strings.HasPrefix(start, mark) {
 		return fmt.Errorf("%s is not from a report, and is left as it is: move it, or choose another folder", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
-	if err != nil {
-		return err
-	}
-	_, err = partial.Write(data)
 	// A later step of a CI job may run as another user.
-	if err = errors.Join(err, partial.Chmod(0o644), partial.Close()); err == nil {
-		err = os.Rename(partial.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(partial.Name())
-	}
-	return err
+	return textfile.Replace(path, data, 0o644)
 }

@@ -55,10 +55,11 @@ func foldAlike(edits []Edit) (folded []Edit) {
 	type pattern struct{ before, after, change string }
 	patterns, count := make([][]pattern, len(edits)), map[pattern]int{}
 	for i, e := range edits {
+		change := changeOf(e)
 		for at := range len(e.Path) {
 			// An item that comes or goes is named by the last brackets.
 			if end := at + strings.Index(e.Path[at:], "]"); e.Path[at] == '[' && end > at && end+1 < len(e.Path) {
-				patterns[i] = append(patterns[i], pattern{e.Path[:at+1], e.Path[end:], changeOf(e)})
+				patterns[i] = append(patterns[i], pattern{e.Path[:at+1], e.Path[end:], change})
 				count[patterns[i][len(patterns[i])-1]]++
 			}
 		}

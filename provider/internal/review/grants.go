@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
@@ -21,10 +20,6 @@ func isRole(key object.Key) bool {
 	return key.GroupKind == object.Role || key.GroupKind == object.ClusterRole
 }
 
-func isBinding(key object.Key) bool {
-	return key.GroupKind == object.RoleBinding || key.GroupKind == object.ClusterRoleBinding
-}
-
 // rulesIn reads a role's rules. It fails if a part of them may not be shown.
 func rulesIn(role map[string]any) (_ []rbacv1.PolicyRule, ok bool) {
 	ok = true
@@ -32,9 +27,8 @@ func rulesIn(role map[string]any) (_ []rbacv1.PolicyRule, ok bool) {
 		ok = ok && diff.Shown(value) == diff.Plain(value)
 		return diff.Plain(value)
 	})
-	var typed rbacv1.Role
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(plain, &typed)
-	return typed.Rules, ok && err == nil
+	rules, wellFormed := access.Rules(plain)
+	return rules, ok && wellFormed
 }
 
 // beyond returns what some rules allow and others don't, as rules of one verb and one resource.
@@ -209,7 +203,7 @@ func gainOf(role *entry, told bool) string {
 
 // newSubjects names those to whom a binding gives a role that it didn't give them before.
 func newSubjects(binding *entry) (names []string) {
-	if !isBinding(binding.step.Key()) {
+	if !access.IsBinding(binding.step.Key()) {
 		return nil
 	}
 	identity := func(content, subject map[string]any) [5]any {

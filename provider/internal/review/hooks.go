@@ -1,6 +1,7 @@
 package review
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,8 +10,8 @@ import (
 )
 
 // hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
-func (r Review) hooks() (entries []*entry) {
-	c, earlier := r.Change, r.earlierHooks()
+func (r Review) hooks(recalled map[object.Key]object.Object) (entries []*entry) {
+	c, earlier := r.Change, r.earlierHooks(recalled)
 	byIndex := map[int]*entry{}
 	for _, run := range []change.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
@@ -78,8 +79,8 @@ func (r Review) hook(hook object.Hook, start change.Step, earlier map[object.Key
 }
 
 // earlierHooks returns each hook as the last good revision had it, or else a failed one.
-func (r Review) earlierHooks() map[object.Key]object.Object {
-	request, hooks := r.Change.Request, r.recalled()
+func (r Review) earlierHooks(recalled map[object.Key]object.Object) map[object.Key]object.Object {
+	request, hooks := r.Change.Request, maps.Clone(recalled)
 	if request.Operation == change.Install {
 		return nil
 	}

@@ -35,9 +35,9 @@ func (m Masks) isNearSecret(key object.Key, path string) bool {
 	return slices.ContainsFunc(m.Secret, func(fields diff.Fields) bool { return fields.HasLike(key, path) })
 }
 
-// hasAny reports whether any field of an object has a mark.
+// hasAny reports whether any field of a CRD has a mark.
 func (m Masks) hasAny(key object.Key) bool {
-	return key.GroupKind == object.Secret || m.isSecret(key, "") || m.Generated.Has(key, "") || m.Unknown.Has(key, "")
+	return m.isSecret(key, "") || m.Generated.Has(key, "") || m.Unknown.Has(key, "")
 }
 
 // markOf returns the mark of a field as it will be, or nothing.

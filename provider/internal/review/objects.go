@@ -91,16 +91,7 @@ func dropMarked(value any) any {
 func (m Masks) ForPolicies(o object.Object, unknown any) map[string]any {
 	key, content := o.Key(), object.AsStored(o).Object
 	if key.GroupKind == object.CRD {
-		spec := maps.Clone(object.Field[map[string]any](content, "spec"))
-		var versions []any
-		for _, version := range object.Items(spec, "versions") {
-			version = maps.Clone(version)
-			delete(version, "schema")
-			versions = append(versions, version)
-		}
-		if content = maps.Clone(content); versions != nil {
-			spec["versions"], content["spec"] = versions, spec
-		}
+		content = o.WithoutSchemas().Object
 	}
 	return diff.MapScalars(content, func(path string, value any) any {
 		switch {

@@ -41,7 +41,8 @@ type entry struct {
 
 // Describe fills in a release's steps, risks and counts.
 func (r Review) Describe(release *Release) {
-	entries := slices.Concat(r.objects(), r.hooks())
+	recalled := r.recalled()
+	entries := slices.Concat(r.objects(recalled), r.hooks(recalled))
 	release.Risks = append(release.Risks, r.risks(entries)...)
 	slices.SortStableFunc(release.Risks, func(a, b Risk) int {
 		return cmp.Compare(slices.Index(riskOrder, a.Kind), slices.Index(riskOrder, b.Kind))
@@ -84,8 +85,8 @@ func (r Review) entryFor(step change.Step) *entry {
 const folderNote = "(crds/)"
 
 // objects describes the steps for all but hooks.
-func (r Review) objects() (entries []*entry) {
-	c, recalled := r.Change, r.recalled()
+func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry) {
+	c := r.Change
 	for _, step := range c.Folder {
 		e := r.entryFor(step)
 		e.Note = folderNote

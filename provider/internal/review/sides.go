@@ -64,7 +64,6 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	case againstLive:
 		merged := step.Merged()
 		e.spared, after = merged.Spared, merged.Object
-		manifests = slices.Concat(manifests, r.ownAttempt(step))
 	case before.Unstructured == nil:
 		return
 	default:
@@ -74,13 +73,16 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		return
 	}
 	var ofChart []diff.Edit
-	old, next := validate.Normalized(live), r.stored(after)
+	normalize := r.stored
+	if againstLive {
+		normalize = validate.Normalized
+		manifests = slices.Concat(manifests, r.ownAttempt(step))
+	}
+	old, next := normalize(live), r.stored(after)
 	if againstLive && before.Unstructured != nil {
 		ofChart = diff.Edits(content(validate.Normalized(before)), content(validate.Normalized(step.Declared)))
 		futile := r.futile(step, ofChart)
 		old, next = futile.Omit(old), futile.Omit(next)
-	} else if !againstLive {
-		old = r.stored(live)
 	}
 	// No manifest of this release has the object, so it may hold the secrets of another. crds/ has none.
 	r.Wary = r.Wary || before.Unstructured == nil && e.Note != folderNote

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -222,16 +223,7 @@ func (r Release) folded(room int) string {
 	fold := func(count int) string {
 		return "<details><summary>" + title + "</summary>\n\n" + fenced("diff", capped(lines, count)) + "\n</details>\n\n"
 	}
-	fit, _ := slices.BinarySearchFunc(counting(len(lines)), room, func(count, room int) int { return cmp.Compare(len(fold(count+1)), room+1) })
-	return fold(fit)
-}
-
-func counting(to int) []int {
-	numbers := make([]int, to)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
+	return fold(sort.Search(len(lines), func(count int) bool { return len(fold(count+1)) > room }))
 }
 
 // highlighted moves a line's sign to the first column, where GitHub looks for it.

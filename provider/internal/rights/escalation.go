@@ -9,7 +9,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
@@ -29,7 +28,7 @@ var everything = []rbacv1.PolicyRule{
 func (c *checker) checkGrant(step change.Step) error {
 	f := validate.Fault{Source: step.Source, Object: step.Key(), Path: "rules"}
 	role, key, verb := step.Object, step.Key(), "escalate"
-	if isBinding(step.Key()) {
+	if access.IsBinding(step.Key()) {
 		key, verb, f.Path = access.RoleOf(step.Object), "bind", "roleRef"
 	}
 	leave := ask.Right{Verb: verb, Group: key.Group, Resource: strings.ToLower(key.Kind) + "s", Namespace: step.GetNamespace(), Name: key.Name}
@@ -95,10 +94,6 @@ func (c *checker) tryBinding(step change.Step, leave ask.Right, f validate.Fault
 	return nil
 }
 
-func isBinding(key object.Key) bool {
-	return key.GroupKind == object.RoleBinding || key.GroupKind == object.ClusterRoleBinding
-}
-
 // role returns a role as the Change will have left it, or an empty object.
 func (c *checker) role(key object.Key) (object.Object, error) {
 	for _, step := range change.With(c.Change.Steps(), change.Create, change.Update, change.Recreate) {
@@ -112,11 +107,8 @@ func (c *checker) role(key object.Key) (object.Object, error) {
 
 // rulesOf is empty for a role that is malformed, which validation reports.
 func rulesOf(role object.Object) []rbacv1.PolicyRule {
-	var typed rbacv1.Role
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"rules": role.Object["rules"]}, &typed) != nil {
-		return nil
-	}
-	return typed.Rules
+	rules, _ := access.Rules(role.Object)
+	return rules
 }
 
 // rules returns what the credentials hold. Only RBAC's rules count against escalation, so a list that another authorizer

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -24,7 +25,7 @@ func (c *checker) grantor(right ask.Right) string {
 	written := change.Objects(change.With(c.Change.Steps(), change.Create, change.Recreate))
 	brought := c.view.Brought(isRBAC)
 	for _, o := range slices.Concat(brought, written) {
-		if isBinding(o.Key()) && (o.GetNamespace() == "" || o.GetNamespace() == right.Namespace) && c.isForCaller(o) {
+		if access.IsBinding(o.Key()) && (o.GetNamespace() == "" || o.GetNamespace() == right.Namespace) && c.isForCaller(o) {
 			return o.Key().String()
 		}
 	}

@@ -2,11 +2,12 @@ package source
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
 
 var wellFormedDigest = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
@@ -84,16 +85,7 @@ func (c cache) read(kind, digest string) ([]byte, bool) {
 }
 
 func (c cache) write(kind, digest string, data []byte) {
-	path, ok := c.path(kind, digest)
-	if !ok || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
-		return
-	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
-	if err != nil {
-		return
-	}
-	_, err = partial.Write(data)
-	if errors.Join(err, partial.Close()) != nil || os.Rename(partial.Name(), path) != nil {
-		_ = os.Remove(partial.Name())
+	if path, ok := c.path(kind, digest); ok {
+		_ = textfile.Replace(path, data, 0o600)
 	}
 }

@@ -1,4 +1,4 @@
-// Package textfile turns text, as editors and shells save it, into plain UTF-8.
+// Package textfile turns text, as editors and shells save it, into plain UTF-8, and writes files.
 package textfile
 
 import (

@@ -19,7 +19,7 @@ func Normalized(o object.Object) object.Object {
 	normal := defaulted.Object
 	switch {
 	case o.Kind() == object.CRD:
-		normal = normalCRD(o.Object)
+		normal = normalCRD(o)
 	case o.Kind() == object.StatefulSet && defaulted.Unstructured != o.Unstructured:
 		// The server adds these as it encodes.
 		for _, claim := range object.Items(normal, "spec", "volumeClaimTemplates") {
@@ -31,21 +31,10 @@ func Normalized(o object.Object) object.Object {
 }
 
 // normalCRD leaves the schemas in their unstructured form, since they may be megabytes long.
-func normalCRD(content map[string]any) map[string]any {
+func normalCRD(o object.Object) map[string]any {
 	var crd apiextensionsv1.CustomResourceDefinition
-	spec := maps.Clone(object.Field[map[string]any](content, "spec"))
-	versions := object.Items(spec, "versions")
-	var bare []any
-	for _, version := range versions {
-		version = maps.Clone(version)
-		delete(version, "schema")
-		bare = append(bare, version)
-	}
-	if len(bare) == 0 {
-		return content
-	}
-	spec["versions"] = bare
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"spec": spec}, &crd) != nil {
+	content, versions := o.Object, object.Items(o.Object, "spec", "versions")
+	if len(versions) == 0 || runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"spec": o.WithoutSchemas().Object["spec"]}, &crd) != nil {
 		return content
 	}
 	apiextensionsv1.SetDefaults_CustomResourceDefinitionSpec(&crd.Spec)
