@@ -142,7 +142,11 @@ func (d Dir) read() (all []review.Release) {
 }
 
 func write(path, mark string, data []byte) error {
-	if start, err := head(path); err == nil && start != "" && !strings.HasPrefix(start, mark) {
+	switch start, err := head(path); {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		// What can't be read may be the user's.
+		return err
+	case start != "" && !strings.HasPrefix(start, mark):
 		return fmt.Errorf("%s is not from a report, and is left as it is: move it, or choose another folder", path)
 	}
 	// A later step of a CI job may run as another user.

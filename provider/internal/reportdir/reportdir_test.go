@@ -47,3 +47,14 @@ func TestASummaryHasAReleaseThatArrivesWhileItIsWritten(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "`late`")
 }
+
+func TestAFileThatCannotBeReadIsNotReplaced(t *testing.T) {
+	t.Parallel()
+	dir := reportdir.Dir{Path: t.TempDir(), Run: "run"}
+	path := filepath.Join(dir.Path, "summary.md")
+	// Not even root can read a link to itself.
+	require.NoError(t, os.Symlink(path, path))
+	require.Error(t, dir.Summarize(func([]review.Release) review.Summary { return review.Summary{} }))
+	_, err := os.Readlink(path)
+	assert.NoError(t, err)
+}

@@ -48,10 +48,10 @@ func ruleEdits(key object.Key, before, after map[string]any) (edits []Edit, ok b
 		return nil, false
 	}
 	if gained := clauses(beyond(is, was)); len(gained) > 0 {
-		edits = append(edits, Edit{Edit: diff.Edit{Path: "rules", Added: asValues(gained)}, amongRisks: true})
+		edits = append(edits, Edit{Edit: diff.Edit{Path: "rules", Added: asValues(gained)}, amongRisks: true, ofRights: true})
 	}
 	if lost := clauses(beyond(was, is)); len(lost) > 0 {
-		edits = append(edits, Edit{Edit: diff.Edit{Path: "rules", Removed: asValues(lost)}})
+		edits = append(edits, Edit{Edit: diff.Edit{Path: "rules", Removed: asValues(lost)}, ofRights: true})
 	}
 	if len(edits) == 0 && len(diff.Edits(map[string]any{"rules": before["rules"]}, map[string]any{"rules": after["rules"]})) > 0 {
 		edits = append(edits, Edit{Edit: diff.Edit{Path: "rules", Reordered: true}})

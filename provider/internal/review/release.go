@@ -114,6 +114,8 @@ type Edit struct {
 
 	// amongRisks says that a risk tells all of it, and ofSchema that it is to a CRD's schema or a whole version.
 	amongRisks, ofSchema bool
+	// ofRights says that its items are sentences about what a role allows.
+	ofRights bool
 }
 
 // Risk is something that needs a second look.

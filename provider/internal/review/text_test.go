@@ -29,6 +29,7 @@ func TestEditsAreWorded(t *testing.T) {
 		"a: 1.10 => 1.1":                                   {widget("a: " + strings.Replace(lines(""), "1", "1.10", 1)), widget("a: " + strings.Replace(lines("  "), "1", "1.1", 1))},
 		"xxa\n    + ...xx":                                 {widget(`a: "\n` + long + `a\nb"`), widget(`a: "\n` + long + `b\nb"`)},
 		"spec.versions[b]: (none) => {v: 1}":               {widget("versions: [{name: a}]"), widget("versions: [{name: a}, {name: b, v: 1}]")},
+		`rules[*]: "deny" => "allow"`:                      {of("Widget", "rules: [deny]"), of("Widget", "rules: [allow]")},
 		`spec.a[*]: "up" => "reset"`:                       {widget("a: [run, up]"), widget("a: [run, reset]")},
 		`spec.env: - A="1", + B="2"`:                       {widget("env: [{name: A, value: '1'}]"), widget("env: [{name: B, value: '2'}]")},
 		"spec.l[a,b].v: 1 => 2":                            {widget("l: [{name: a, v: 1}, {name: b, v: 1}]"), widget("l: [{name: a, v: 2}, {name: b, v: 2}]")},

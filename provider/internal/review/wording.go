@@ -24,7 +24,15 @@ const (
 
 // wording returns an edit's lines. The first starts with its path.
 func wording(e Edit) []string {
-	lines := editLines(e.Path, e.Edit)
+	var lines []string
+	switch {
+	case e.ofRights && len(e.Added) > 0:
+		lines = []string{"rules: gains " + joinValues(e.Added, "; ")}
+	case e.ofRights:
+		lines = []string{"rules: loses " + joinValues(e.Removed, "; ")}
+	default:
+		lines = editLines(e.Path, e.Edit)
+	}
 	if e.PutBack {
 		lines[0] += " (put back)"
 	}
@@ -134,12 +142,6 @@ func packed(prefix string, texts []string) (lines []string) {
 
 // itemLines shows the items that leave and join a list.
 func itemLines(path string, e diff.Edit) []string {
-	if path == "rules" && isSentences(slices.Concat(e.Removed, e.Added)) {
-		if len(e.Added) > 0 {
-			return []string{"rules: gains " + joinValues(e.Added, "; ")}
-		}
-		return []string{"rules: loses " + joinValues(e.Removed, "; ")}
-	}
 	note := ""
 	if e.Reordered {
 		note = " (order of items)"
@@ -163,10 +165,6 @@ func itemLines(path string, e diff.Edit) []string {
 		return []string{path + ": " + lines[0] + note}
 	}
 	return append([]string{path + ":" + note}, indented(append(packed("", short), long...))...)
-}
-
-func isSentences(items []any) bool {
-	return !slices.ContainsFunc(items, func(item any) bool { _, isText := item.(string); return !isText })
 }
 
 func isTree(value any) bool {

@@ -78,6 +78,16 @@ func TestAFailedHooksLogStaysText(t *testing.T) {
 	assert.Contains(t, s.Fails("up", "--skip-preview"), "log: "+block+`\x1b[2J`)
 }
 
+func TestAnEventStaysText(t *testing.T) {
+	k, s := start(t)
+	s.Templates("app", withImage(e2e.Deployment("web", "image-pull"), block))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 5"))
+	output := s.Fails("up", "--skip-preview", "--color", "always")
+	assertInert(t, output)
+	e2e.AssertLine(t, output, "event: Failed", "% block x %}>")
+	assert.NotNil(t, k.Get("Deployment", "web"))
+}
+
 func TestARunningHookOrTestShowsItsLastLogLine(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", logging(e2e.Job("migrate", "{helm.sh/hook: pre-install}", "held"), "connecting\nstep 1 as {{ .Values.login }}\n\n"),
