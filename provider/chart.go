@@ -47,6 +47,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	}
 	// The Release's Check reports what is wrong with these, and with the chart.
 	in, failures := decodeInputs(raw)
+	h.settleHelm(in)
 	fetched := make(chan struct{})
 	go func() {
 		defer close(fetched)

@@ -50,6 +50,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		if err := h.settleCluster(ctx, request.Urn, in); err != nil {
 			d.fail("", "%v", err)
 		}
+		h.settleHelm(in)
 		autoNamed := in.Release.Name == ""
 		h.settleName(&d, request.Urn, in)
 		chart := h.summarize(ctx, &d, request.Urn, in)

@@ -27,6 +27,7 @@ func decodeConfig(properties property.Map) (spec.Config, []p.CheckFailure) {
 			d.fail("kubeVersion", "%v", err)
 		}
 	}
+	d.checkHelmVersion(properties, c.Helm)
 	d.checkAPINames("apiVersions", c.Offline.APIVersions)
 	return c, d.failures
 }

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -181,7 +183,10 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	}
 	reasons = append(reasons, r.chartReasons(ctx)...)
 	for _, name := range changedKeys(r.prior.Inputs.Options, r.in.options()) {
-		reasons = append(reasons, because(name+" changed", name))
+		// A record doesn't say which Helm rendered it, so for an import the render decides.
+		if name != spec.HelmVersion || !r.prior.Imported {
+			reasons = append(reasons, because(name+" changed", name))
+		}
 	}
 	reasons = append(reasons, r.outputReasons()...)
 	for _, name := range []string{"name", "namespace", "kubeconfig"} {

@@ -1,9 +1,12 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
@@ -36,6 +39,10 @@ func (e earlier) Input(ctx context.Context) draft.Input {
 // chart returns the one that was applied. Where that is gone, today's still renders the objects whose templates are the same.
 func (e earlier) chart(ctx context.Context) *source.Chart {
 	status, now := e.prior.Status, e.now.Chart
+	helm := cmp.Or(e.before.Source.Helm, engine.Helm3)
+	if read, err := now.ReadBy(helm); err == nil {
+		now = read
+	}
 	if now.Digest == e.prior.Inputs.ChartDigest {
 		return now
 	}
@@ -47,6 +54,7 @@ func (e earlier) chart(ctx context.Context) *source.Chart {
 		old = *e.in
 	}
 	old.Source.Version = status.Version
+	old.Source.Helm = helm
 	if chart, _ := e.h.fetch(ctx, &old); chart != nil {
 		return chart
 	}

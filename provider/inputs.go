@@ -64,6 +64,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 	d.refuseEmptyKubeconfig(raw)
 	d.checkAPINames("expectedApis", in.ExpectedAPIs)
 	d.checkAPINames("providesApis", in.ProvidesAPIs)
+	d.checkHelmVersion(raw, in.Source.Helm)
 	d.checkRecreate(in.Policy.Recreate)
 	d.checkExports(in)
 	if in.Literal && raw.Get("objects").IsNull() && raw.Get("files").IsNull() && raw.Get("kustomize").IsNull() {
@@ -135,7 +136,7 @@ func (in *inputs) nameUnknown() bool { return in.unknown(&in.Release.Name, &in.R
 // chartUnknown reports whether it is not yet known which chart is meant.
 func (in *inputs) chartUnknown() bool {
 	from := &in.Source
-	return in.unknown(&from.Chart, &from.Version, &from.Devel, &from.DependencyUpdate, &from.Repo, &in.Files, &in.Kustomize)
+	return in.unknown(&from.Helm, &from.Chart, &from.Version, &from.Devel, &from.DependencyUpdate, &from.Repo, &in.Files, &in.Kustomize)
 }
 
 // either picks the words for a Chart or for a Manifests.

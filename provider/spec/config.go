@@ -2,6 +2,7 @@ package spec
 
 import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
@@ -17,6 +18,7 @@ type Config struct {
 	DeleteUnreachable bool
 	WatchComponents   bool
 	Driver            string
+	Helm              engine.Version
 	ServerDryRun      bool
 	SkipChecks        []validate.Check
 	ReportDir         string
@@ -63,6 +65,7 @@ func (c *Config) Fields() []Field {
 			Name: "watchComponents", Into: &c.WatchComponents, Type: boolean, Default: true,
 			Doc: "Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers.",
 		},
+		{Name: HelmVersion, Into: &c.Helm, Type: integer, Doc: "The Helm, 3 or 4, of every Chart that names none.", Otherwise: "3"},
 		{Name: "driver", Into: &c.Driver, Type: driver, Default: "secret", Doc: "Where new releases keep their Helm records. An existing release stays where it is."},
 		{Name: "qps", Into: &c.Kube.QPS, Type: Type{Kind: Number}, Default: 500.0, Doc: "The most requests per second that the provider sends to a cluster."},
 		{Name: "burst", Into: &c.Kube.Burst, Type: integer, Default: 1000.0, Doc: "How many requests may go at once before `qps` applies."},

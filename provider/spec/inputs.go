@@ -3,6 +3,8 @@ package spec
 import (
 	"cmp"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
@@ -13,6 +15,9 @@ import (
 
 // BorrowedInput is where Check keeps what a Release takes from a provider of pulumi-kubernetes, for refresh and destroy.
 const BorrowedInput = "kubernetesProvider"
+
+// HelmVersion names an input and a setting.
+const HelmVersion = "helmVersion"
 
 // Borrowed is the settings by which such a provider chooses its cluster.
 type Borrowed struct {
@@ -66,6 +71,10 @@ func (in *Inputs) chartFields() []Field {
 		flag("verify", &in.Source.Verify, "Check the chart's provenance file against `keyring`."),
 		{Name: "keyring", Into: &in.Keyring, Type: asset, Doc: "The public keys for `verify`.", Otherwise: "GnuPG's `pubring.gpg`"},
 		flag("dependencyUpdate", &in.Source.DependencyUpdate, "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to.").inPeer(),
+		{
+			Name: HelmVersion, Into: &in.Source.Helm, Type: integer, Revises: func() any { return onlyIf(in.Source.Helm == engine.Helm4, engine.Helm4) },
+			Doc: "The Helm whose engine reads and renders the chart: 3 or 4.", Otherwise: "the provider's `helmVersion`",
+		},
 
 		{
 			Name: "values", Into: &in.Values, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,

@@ -88,6 +88,7 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["expectedApis"] = args?.expectedApis;
             resourceInputs["expectedCrds"] = args?.expectedCrds;
             resourceInputs["exports"] = args?.exports;
+            resourceInputs["helmVersion"] = args?.helmVersion;
             resourceInputs["ignoreDrift"] = args?.ignoreDrift;
             resourceInputs["keyring"] = args?.keyring;
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
@@ -190,6 +191,10 @@ export interface ChartArgs {
      * Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
      */
     exports?: pulumi.Input<{[key: string]: pulumi.Input<inputs.ExportArgs>} | undefined>;
+    /**
+     * The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
+     */
+    helmVersion?: pulumi.Input<number | undefined>;
     /**
      * Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
      */

@@ -43,6 +43,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["context"] = args?.context;
             resourceInputs["deleteUnreachable"] = pulumi.output(args?.deleteUnreachable).apply(JSON.stringify);
             resourceInputs["driver"] = args?.driver;
+            resourceInputs["helmVersion"] = pulumi.output(args?.helmVersion).apply(JSON.stringify);
             resourceInputs["kubeVersion"] = args?.kubeVersion;
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
             resourceInputs["namespace"] = args?.namespace;
@@ -88,6 +89,10 @@ export interface ProviderArgs {
      * Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
      */
     driver?: pulumi.Input<enums.Driver | undefined>;
+    /**
+     * The Helm, 3 or 4, of every Chart that names none. Default: 3.
+     */
+    helmVersion?: pulumi.Input<number | undefined>;
     /**
      * The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
      */

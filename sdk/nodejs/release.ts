@@ -118,6 +118,7 @@ export class Release extends pulumi.CustomResource {
             resourceInputs["expectedApis"] = args?.expectedApis;
             resourceInputs["expectedCrds"] = args?.expectedCrds;
             resourceInputs["exports"] = args?.exports;
+            resourceInputs["helmVersion"] = args?.helmVersion;
             resourceInputs["ignoreDrift"] = args?.ignoreDrift;
             resourceInputs["keyring"] = args?.keyring;
             resourceInputs["kubeconfig"] = args?.kubeconfig ? pulumi.secret(args.kubeconfig) : undefined;
@@ -226,6 +227,10 @@ export interface ReleaseArgs {
      * Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
      */
     exports?: pulumi.Input<{[key: string]: pulumi.Input<inputs.ExportArgs>} | undefined>;
+    /**
+     * The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
+     */
+    helmVersion?: pulumi.Input<number | undefined>;
     /**
      * Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
      */

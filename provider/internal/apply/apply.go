@@ -29,6 +29,8 @@ type Applier struct {
 	Waits    ready.Policy
 	Heirs    Heirs
 	Progress Progress
+	// ServerSide says that the Helm 4 CLI would go on from this revision with server-side apply.
+	ServerSide bool
 
 	mu sync.Mutex
 	// Dropped holds, by object ID, the fields that the server didn't keep as they were written. They are never drift.
@@ -67,13 +69,16 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	if err := a.repair(ctx, change.Where(c.Writes, edited)); err != nil {
 		return err
 	}
-	if err := a.writeManifest(ctx, c, slices.DeleteFunc(slices.Clone(c.Writes), edited)); err != nil {
-		return withHookStillToRun(err, c.Post)
-	}
+	err := withHookStillToRun(a.writeManifest(ctx, c, slices.DeleteFunc(slices.Clone(c.Writes), edited)), c.Post)
 	for _, step := range c.Remounts() {
-		if err := a.remount(ctx, step); err != nil {
-			return err
+		if err == nil {
+			err = a.remount(ctx, step)
 		}
+	}
+	// Someone may take up a failed revision with the Helm CLI too.
+	a.markApplied(ctx, c.Writes)
+	if err != nil {
+		return err
 	}
 	if err := a.Remove(ctx, c.Deletes); err != nil {
 		return err

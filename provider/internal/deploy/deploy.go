@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
@@ -110,6 +112,10 @@ func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycl
 	}
 	if len(p.Earlier) > 0 {
 		p.Record.Follows(p.Earlier[0])
+	}
+	// As in the Helm 4 CLI, a release that has server-side apply keeps it.
+	if want.Draft.Chart.Helm == engine.Helm4 || slices.ContainsFunc(p.Earlier, (*release.Record).ServerSide) {
+		p.Record.SetServerSide()
 	}
 	return o.store().Create(ctx, p.Record)
 }

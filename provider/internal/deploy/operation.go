@@ -35,7 +35,10 @@ func (o *operation) store() store.Store { return store.Store{Reader: o.Records()
 
 // applier keeps count of its progress on record, which is nil for a release that has none.
 func (o *operation) applier(record *release.Record) *apply.Applier {
-	return &apply.Applier{Cluster: o.Cluster, Writer: o.writer, Waits: o.Waits, Heirs: o, Progress: progress{o.store(), record}}
+	return &apply.Applier{
+		Cluster: o.Cluster, Writer: o.writer, Waits: o.Waits, Heirs: o, Progress: progress{o.store(), record},
+		ServerSide: record != nil && record.ServerSide(),
+	}
 }
 
 // Heir implements apply.Heirs.

@@ -3,11 +3,8 @@ package draft
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -153,43 +150,16 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	if len(result.Unfollowed) > 0 {
 		d.unchecked("the part of values.schema.json that lies outside the chart, which is never read: %s", report.Some(result.Unfollowed, 3))
 	}
-	record := release.NewRecord(result)
+	record, err := release.NewRecord(options.Release, options.Revision, result)
+	if err != nil {
+		return nil, err
+	}
 	all := record.All()
 	object.Place(all, d.in.Release.Namespace, object.Scopes(d.at.Model.APIs.Scope).With(all))
 	for _, o := range all {
 		report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
 	}
 	return record, nil
-}
-
-// aboutCRDs matches a chart's own message about CRDs, but not a template's path.
-var aboutCRDs = regexp.MustCompile(`(?is)execution error at \(.*?\): .*(\bCRDs?\b|CustomResourceDefinition)`)
-
-// explain words a failed render. It returns nil if a preview can't tell that `up` would fail too.
-func (d *Draft) explain(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if errors.Is(err, render.ErrLimit) {
-		return err
-	}
-	text := report.Shortened(ctx, d.withoutSecrets(ctx, err))
-	unanswered, incomplete := d.lookups.Unanswered(), d.at.Model.Incomplete()
-	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
-	case d.at.Preview && d.at.Deployed && len(unanswered) > 0 && !strings.Contains(text, "YAML parse error"):
-		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", report.Some(unanswered, 4), text)
-	case d.at.Preview && len(incomplete) > 0 && (needsAPIs || aboutCRDs.MatchString(text)):
-		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", report.Some(incomplete, 4), text)
-	case needsAPIs:
-		return &MissingAPIs{Failure: errors.New(text), APIs: append(d.askedAPIs(ctx), d.lookups.MissedCRDs()...)}
-	case aboutCRDs.MatchString(text) || len(d.lookups.MissedCRDs()) > 0 && strings.Contains(text, "execution error"):
-		return &MissingAPIs{Failure: errors.New(text), APIs: d.lookups.MissedCRDs()}
-	case errors.Is(err, render.ErrKubeVersion) && d.at.Model.Offline():
-		return fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
-	default:
-		return errors.New(text)
-	}
-	return nil
 }
 
 // IsUncertain reports an object whose name or presence depends on an unknown input.

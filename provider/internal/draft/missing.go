@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
@@ -50,15 +52,26 @@ func (d *Draft) unserved() []string {
 	return slices.DeleteFunc(chart.MentionedAPIs(), d.at.Model.APIs.Serves)
 }
 
-// dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served.
+// dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served,
+// or else every API at all, since a template may put a name together.
 func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
-	return strings.Contains(failure.Error(), "execution error") && d.failureWith(ctx, d.unserved()) != failure.Error()
+	if !engine.Failed(failure, engine.Refusal) {
+		return false
+	}
+	if d.failureWith(ctx, d.unserved()) != failure.Error() {
+		return true
+	}
+	_, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) { options.EveryAPI = true })
+	return err == nil
 }
 
 // askedAPIs narrows the APIs that the templates name to those that make the difference: by whole groups, and then one by one.
-func (d *Draft) askedAPIs(ctx context.Context) []string {
+func (d *Draft) askedAPIs(ctx context.Context, failure error) []string {
 	asked := d.unserved()
 	best := d.failureWith(ctx, asked)
+	if best == failure.Error() {
+		return nil
+	}
 	for _, unit := range []func(string) string{func(name string) string { return kube.ParseAPI(name).Group }, strings.Clone} {
 		tried := map[string]bool{}
 		for _, name := range asked {

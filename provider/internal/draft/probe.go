@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
@@ -49,7 +50,7 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 	if d.Record == nil {
 		first := failures[0]
 		alike := !slices.ContainsFunc(failures, func(err error) bool { return err.Error() != first.Error() })
-		if errors.Is(first, render.ErrKubeVersion) || strings.HasPrefix(first.Error(), "parse error") ||
+		if errors.Is(first, render.ErrKubeVersion) || engine.Failed(first, engine.Syntax) ||
 			alike && !d.in.Values.UnknownLayer && d.dependsOnAPIs(ctx, first) {
 			return first
 		}

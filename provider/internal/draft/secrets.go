@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -36,7 +37,11 @@ func (d *Draft) renderAltered(ctx context.Context, checkSchema bool) (*release.R
 	})
 }
 
-var failureSite = regexp.MustCompile(`^(execution error at \(.*?\)|template: \S+|YAML parse error on \S+|post-renderer \S+)`)
+// sited is an error that can say where it arose without quoting any value.
+type sited interface {
+	error
+	Site() string
+}
 
 // withoutSecrets masks the parts of a render's error that change with the secrets, in whatever form they show.
 func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
@@ -44,7 +49,7 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 	if !d.HasSecrets() {
 		return text
 	}
-	aboutSchema := errors.Is(failure, render.ErrSchema)
+	_, aboutSchema := errors.AsType[*engine.SchemaError](failure)
 	switch _, other := d.renderAltered(ctx, aboutSchema); {
 	case other != nil:
 		return redact.Differences(text, other.Error())
@@ -52,7 +57,11 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 		// It quotes values as they are, which is masked anyway.
 		return text
 	}
-	return strings.TrimSuffix(cmp.Or(failureSite.FindString(text), "rendering failed"), ":") + ": " + redact.Mask + " (the message depends on a secret)"
+	var site string
+	if located, ok := errors.AsType[sited](failure); ok {
+		site = located.Site()
+	}
+	return cmp.Or(site, "rendering failed") + ": " + redact.Mask + " (the message depends on a secret)"
 }
 
 // findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,7 +22,7 @@ type Document struct {
 	Content map[string]any
 }
 
-// Split cuts a YAML stream where Helm does. Helm's own regular expression is too slow for megabytes of CRDs.
+// Split cuts a YAML stream where Helm 3 does. Helm's own regular expression is too slow for megabytes of CRDs.
 func Split(source, stream string) []Document {
 	const space = " \t\n\f\r"
 	rest := strings.TrimSpace(stream)
@@ -37,6 +38,35 @@ func Split(source, stream string) []Document {
 	return documents
 }
 
+// SplitUntrimmed cuts a YAML stream where Helm 4 does, which leaves each document the white space at its end.
+func SplitUntrimmed(source, stream string) (documents []Document) {
+	rest := strings.TrimPrefix(strings.TrimLeftFunc(stream, unicode.IsSpace), "---")
+	for rest != "" {
+		text, after, found := strings.Cut(rest, "\n---")
+		if found {
+			text = rest[:len(text)+1]
+		}
+		rest = after
+		if text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" {
+			documents = append(documents, Document{Source: source, Text: text})
+		}
+	}
+	return documents
+}
+
+// SyntaxError is a document that is not YAML.
+type SyntaxError struct {
+	Source string
+	Err    error
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("%s: %v", e.Site(), e.Err) }
+
+func (e *SyntaxError) Unwrap() error { return e.Err }
+
+// Site is the start of the message, which quotes nothing of the document.
+func (e *SyntaxError) Site() string { return "YAML parse error on " + e.Source }
+
 // Decode fills in the content of each document.
 func Decode(documents []Document) error {
 	faults := make([]error, len(documents))
@@ -51,7 +81,7 @@ func Decode(documents []Document) error {
 				err = json.Unmarshal(data, &d.Content)
 			}
 			if err != nil {
-				faults[i] = fmt.Errorf("YAML parse error on %s: %w", d.Source, err)
+				faults[i] = &SyntaxError{Source: d.Source, Err: err}
 			}
 			return nil
 		})
@@ -106,8 +136,9 @@ func Parse(documents []Document) ([]Object, error) {
 
 // ParseManifest decodes a release's manifest, taking each object's template from its "# Source:" line.
 func ParseManifest(manifest string) ([]Object, error) {
-	documents := Split("the manifest", manifest)
+	documents := SplitUntrimmed("the manifest", manifest)
 	for i, d := range documents {
+		documents[i].Text = strings.TrimSuffix(d.Text, "\n")
 		if rest, ok := strings.CutPrefix(d.Text, "# Source: "); ok {
 			documents[i].Source, _, _ = strings.Cut(rest, "\n")
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	helm4 "helm.sh/helm/v4/pkg/release/v1/util"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -48,6 +50,11 @@ func TestSplitCutsWhereHelmDoes(t *testing.T) {
 			ours[fmt.Sprint("manifest-", i)] = d.Text
 		}
 		require.Equal(t, releaseutil.SplitManifests(stream), ours)
+		clear(ours)
+		for i, d := range object.SplitUntrimmed("a.yaml", stream) {
+			ours[fmt.Sprint("manifest-", i)] = d.Text
+		}
+		require.Equal(t, helm4.SplitManifests(stream), ours)
 	})
 }
 

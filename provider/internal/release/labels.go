@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/storage/driver"
-
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -50,12 +48,15 @@ const (
 	twinLabel = labelPrefix + "twin"
 )
 
+// helmLabels are those that Helm puts on a record.
+var helmLabels = []string{"name", "owner", "status", "version", "createdAt", "modifiedAt"}
+
 // Labels are the labels of a record. As changes to them, an empty value removes a label.
 type Labels map[string]string
 
 // Reserved reports whether a label is Helm's or ours, and so not for users to set.
 func Reserved(label string) bool {
-	return strings.HasPrefix(label, labelPrefix) || slices.Contains(driver.GetSystemLabels(), label)
+	return strings.HasPrefix(label, labelPrefix) || slices.Contains(helmLabels, label)
 }
 
 // Apply makes changes to the labels.

@@ -3,12 +3,14 @@ package release
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
-	"helm.sh/helm/v3/pkg/storage"
+	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -31,6 +33,9 @@ func (r Reader) Other() Reader {
 	return r
 }
 
+// InConfigMaps reports whether the records are in ConfigMaps, and not in Secrets.
+func (r Reader) InConfigMaps() bool { return r.Driver == "configmap" }
+
 // API is the kind of object that holds the records.
 func (r Reader) API() kube.API {
 	return kube.API{GroupVersionKind: schema.GroupVersionKind{Version: "v1"}, Resource: r.Driver + "s", Namespaced: true}
@@ -38,7 +43,7 @@ func (r Reader) API() kube.API {
 
 // Key is the name of the Secret or ConfigMap that holds a revision.
 func (r Reader) Key(revision int) string {
-	return fmt.Sprintf("%s.%s.v%d", storage.HelmStorageType, r.Release.Name, revision)
+	return fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.Release.Name, revision)
 }
 
 // History lists the release's records.
@@ -67,17 +72,38 @@ func (r Reader) Find(ctx context.Context, wanted Labels) (History, error) {
 
 // Load reads a record, without parsing its manifest.
 func (r Reader) Load(ctx context.Context, revision int) (*Record, error) {
-	// The drivers' Get panics on a damaged record.
-	found, err := r.HelmDriver(ctx, r.Cluster.Typed.CoreV1()).Query(map[string]string{"owner": "helm", "name": r.Release.Name, "version": strconv.Itoa(revision)})
+	meta, encoded, err := r.read(ctx, revision)
 	if err != nil {
 		return nil, fmt.Errorf("reading revision %d of release %s: %w", revision, r.Release, err)
 	}
-	if len(found) == 0 || found[0].Info == nil {
+	record, err := decode(encoded)
+	if err != nil {
+		// The cause may quote the record.
 		return nil, fmt.Errorf("revision %d of release %s is damaged: restore or delete the %s %s", revision, r.Release, r.Driver, r.Key(revision))
 	}
-	delete(found[0].Labels, "modifiedAt")
-	return &Record{helm: found[0]}, nil
+	record.helm.Labels = meta.Labels
+	delete(record.helm.Labels, "modifiedAt")
+	return record, nil
 }
+
+// read lists a revision by its labels, which takes no other right than History does.
+func (r Reader) read(ctx context.Context, revision int) (meta metav1.ObjectMeta, encoded []byte, err error) {
+	options := metav1.ListOptions{LabelSelector: labels.Set{"owner": "helm", "name": r.Release.Name, "version": strconv.Itoa(revision)}.String()}
+	if core := r.Cluster.Typed.CoreV1(); r.InConfigMaps() {
+		var list *corev1.ConfigMapList
+		if list, err = core.ConfigMaps(r.Release.Namespace).List(ctx, options); err == nil && len(list.Items) > 0 {
+			return list.Items[0].ObjectMeta, []byte(list.Items[0].Data[DataKey]), nil
+		}
+	} else {
+		var list *corev1.SecretList
+		if list, err = core.Secrets(r.Release.Namespace).List(ctx, options); err == nil && len(list.Items) > 0 {
+			return list.Items[0].ObjectMeta, list.Items[0].Data[DataKey], nil
+		}
+	}
+	return meta, nil, cmp.Or(err, errNoRecord)
+}
+
+var errNoRecord = errors.New("its record was not found")
 
 // Open is Load with the record's objects and hooks.
 func (r Reader) Open(ctx context.Context, revision int) (*Record, error) {
@@ -98,7 +124,7 @@ func (r Reader) Open(ctx context.Context, revision int) (*Record, error) {
 // Likeness is the object that will hold a revision, as far as admission cares. labels are the user's.
 func (r Reader) Likeness(revision int, labels map[string]string) object.Object {
 	key := object.Key{GroupKind: object.Secret, Namespace: r.Release.Namespace, Name: r.Key(revision)}
-	if r.API().Resource == "configmaps" {
+	if r.InConfigMaps() {
 		key.GroupKind = object.ConfigMap
 	}
 	o := key.Stub()
@@ -106,9 +132,9 @@ func (r Reader) Likeness(revision int, labels map[string]string) object.Object {
 	all := map[string]string{"name": r.Release.Name, "owner": "helm", "status": Deployed, "version": strconv.Itoa(revision)}
 	maps.Copy(all, labels)
 	o.SetLabels(all)
-	o.Object["data"] = map[string]any{"release": ""}
+	o.Object["data"] = map[string]any{DataKey: ""}
 	if o.Kind() == object.Secret {
-		o.Object["type"] = "helm.sh/release.v1"
+		o.Object["type"] = SecretType
 	}
 	return o
 }

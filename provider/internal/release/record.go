@@ -5,21 +5,22 @@ import (
 	"maps"
 	"time"
 
-	helmrelease "helm.sh/helm/v3/pkg/release"
-	helmtime "helm.sh/helm/v3/pkg/time"
+	"helm.sh/helm/v4/pkg/release/common"
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 )
 
 // Helm's statuses of a revision.
 const (
-	Deployed     = string(helmrelease.StatusDeployed)
-	Failed       = string(helmrelease.StatusFailed)
-	Superseded   = string(helmrelease.StatusSuperseded)
-	Uninstalling = string(helmrelease.StatusUninstalling)
-	Uninstalled  = string(helmrelease.StatusUninstalled)
+	Deployed     = string(common.StatusDeployed)
+	Failed       = string(common.StatusFailed)
+	Superseded   = string(common.StatusSuperseded)
+	Uninstalling = string(common.StatusUninstalling)
+	Uninstalled  = string(common.StatusUninstalled)
 )
 
 // Pending is the status of a revision while an operation runs.
@@ -27,7 +28,7 @@ func Pending(operation change.Operation) string { return "pending-" + string(ope
 
 // Record is one revision of a release.
 type Record struct {
-	helm *helmrelease.Release
+	helm *content
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook
@@ -35,17 +36,30 @@ type Record struct {
 	Unmatched []string
 }
 
+// content is what a record holds. Helm 3 and Helm 4 each read what the other writes.
+type content struct {
+	helmrelease.Release
+	// Chart hides the field of Release, which is in the types of Helm 4's engine.
+	Chart *engine.Chart `json:"chart,omitempty"`
+}
+
 // NewRecord makes the record of a render.
-func NewRecord(rendered *render.Result) *Record {
-	now := helmtime.Now()
-	rendered.Record.Info.FirstDeployed, rendered.Record.Info.LastDeployed = now, now
-	return &Record{helm: rendered.Record, Objects: rendered.Objects, Hooks: rendered.Hooks, Unmatched: rendered.Unmatched}
+func NewRecord(release object.Release, revision int, rendered *render.Result) (_ *Record, err error) {
+	now := time.Now()
+	r := &Record{Objects: rendered.Objects, Unmatched: rendered.Unmatched, helm: &content{Chart: rendered.Chart, Release: helmrelease.Release{
+		Name: release.Name, Namespace: release.Namespace, Version: revision,
+		Config: rendered.Values, Manifest: rendered.Text, Hooks: engine.Convert[[]*helmrelease.Hook](rendered.Hooks),
+		Info: &helmrelease.Info{Notes: rendered.Notes, FirstDeployed: now, LastDeployed: now},
+	}}}
+	r.Hooks, err = parseHooks(r.helm)
+	return r, err
 }
 
 // Again returns a copy of the record as a later revision.
 func (r *Record) Again(revision int) *Record {
 	helm, info := *r.helm, *r.helm.Info
-	info.LastDeployed = helmtime.Now()
+	info.LastDeployed = time.Now()
+	info.RollbackRevision = 0
 	helm.Version, helm.Info, helm.Labels = revision, &info, maps.Clone(helm.Labels)
 	return &Record{helm: &helm, Objects: r.Objects, Hooks: r.Hooks}
 }
@@ -55,8 +69,13 @@ func (r *Record) Follows(earlier *Record) {
 	r.helm.Info.FirstDeployed = earlier.helm.Info.FirstDeployed
 }
 
-// Helm is the record as Helm's drivers store it.
-func (r *Record) Helm() *helmrelease.Release { return r.helm }
+// ServerSide reports whether the Helm 4 CLI goes on from this revision with server-side apply.
+func (r *Record) ServerSide() bool {
+	return r.helm.ApplyMethod == string(helmrelease.ApplyMethodServerSideApply)
+}
+
+// SetServerSide makes ServerSide true.
+func (r *Record) SetServerSide() { r.helm.ApplyMethod = string(helmrelease.ApplyMethodServerSideApply) }
 
 // Revision is the record's number.
 func (r *Record) Revision() int { return r.helm.Version }
@@ -66,14 +85,14 @@ func (r *Record) Status() string { return string(r.helm.Info.Status) }
 
 // SetStatus changes the status, and the description that `helm history` shows.
 func (r *Record) SetStatus(status, description string) {
-	r.helm.Info.Status, r.helm.Info.Description = helmrelease.Status(status), description
+	r.helm.Info.Status, r.helm.Info.Description = common.Status(status), description
 }
 
 // Description is what `helm history` shows.
 func (r *Record) Description() string { return r.helm.Info.Description }
 
 // Started is when the revision was made.
-func (r *Record) Started() time.Time { return r.helm.Info.LastDeployed.Time }
+func (r *Record) Started() time.Time { return r.helm.Info.LastDeployed }
 
 // Notes is the rendered NOTES.txt.
 func (r *Record) Notes() string { return r.helm.Info.Notes }
@@ -100,15 +119,12 @@ func (r *Record) Labels() Labels {
 
 // HookRan notes a hook's outcome, as `helm get hooks` and `helm status` expect.
 func (r *Record) HookRan(hook object.Hook, started time.Time, succeeded bool) {
-	run := helmrelease.HookExecution{StartedAt: helmtime.Time{Time: started}, CompletedAt: helmtime.Now(), Phase: helmrelease.HookPhaseFailed}
+	run := helmrelease.HookExecution{StartedAt: started, CompletedAt: time.Now(), Phase: helmrelease.HookPhaseFailed}
 	if succeeded {
 		run.Phase = helmrelease.HookPhaseSucceeded
 	}
 	r.helm.Hooks[hook.Index].LastRun = run
 }
-
-// BrokenHooks lists the hooks that Hooks leaves out.
-func (r *Record) BrokenHooks() []render.BrokenHook { return render.BrokenHooks(r.helm) }
 
 // All returns the objects of the hooks and of the manifest.
 func (r *Record) All() []object.Object { return append(object.HookObjects(r.Hooks), r.Objects...) }
@@ -118,7 +134,7 @@ func (r *Record) Parse(scopes object.Scopes) (err error) {
 	if r.Objects, err = object.ParseManifest(r.helm.Manifest); err != nil {
 		return err
 	}
-	if r.Hooks, err = render.Hooks(r.helm); err != nil {
+	if r.Hooks, err = parseHooks(r.helm); err != nil {
 		return err
 	}
 	all := r.All()

@@ -2,23 +2,20 @@ package render
 
 import (
 	"errors"
-	"fmt"
-	"strings"
-	"text/template"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 // job is one run of a chart's templates, as a worker is given it.
 type job struct {
-	Chart       packedChart
-	Values      any
-	Release     chartutil.ReleaseOptions
-	KubeVersion chartutil.KubeVersion
-	APIVersions []string
-	SkipSchema  bool
-	Literal     bool
+	Helm  engine.Version
+	Chart packedChart
+	// Values are packed, and so travel beside Run.
+	Values  any
+	Run     engine.Run
+	Literal bool
 	// Trial, if set, is YAML to parse in place of all that, and Kustomize a folder to build.
 	Trial     map[string]string
 	Kustomize string
@@ -40,26 +37,46 @@ type outcome struct {
 	Files      map[string]string
 	Unfollowed []string
 
-	// At most one of these is set.
-	Failure, SchemaFailure string
-	TooLong                bool
+	// At most one of these is set. An error that has no field of its own travels as its text.
+	Template *engine.TemplateError
+	Schema   *engine.SchemaError
+	// Unparsed names the file of a literal chart that Failure is about.
+	Unparsed, Failure string
+	TooLong           bool
+}
+
+func failed(err error) *outcome {
+	o := &outcome{}
+	if !errors.As(err, &o.Template) && !errors.As(err, &o.Schema) {
+		o.Failure = err.Error()
+	}
+	return o
 }
 
 func (o *outcome) err(who string) error {
 	switch {
 	case o.TooLong:
 		return tooLong(who)
-	case o.SchemaFailure != "":
-		return fmt.Errorf("%w:\n%s", ErrSchema, o.SchemaFailure)
+	case o.Template != nil:
+		return o.Template
+	case o.Schema != nil:
+		return o.Schema
+	case o.Unparsed != "":
+		return &object.SyntaxError{Source: o.Unparsed, Err: errors.New(o.Failure)}
 	case o.Failure != "":
 		return errors.New(o.Failure)
 	}
 	return nil
 }
 
-func (o *outcome) size() int { return sizeOf(o.Files) + len(o.Failure) + len(o.SchemaFailure) }
+func (o *outcome) size() int {
+	if err := o.err(""); err != nil {
+		return len(err.Error())
+	}
+	return sizeOf(o.Files)
+}
 
-func (j *job) run(lookups engine.ClientProvider) *outcome {
+func (j *job) run(lookups engine.Cluster) *outcome {
 	if j.Trial != nil {
 		parseAndForget(j.Trial)
 		return &outcome{}
@@ -67,48 +84,19 @@ func (j *job) run(lookups engine.ClientProvider) *outcome {
 	if j.Kustomize != "" {
 		return build(j.Kustomize)
 	}
-	ch, err := j.Chart.unpack()
+	chart, err := j.Chart.unpack()
 	if err != nil {
-		return &outcome{Failure: err.Error()}
+		return failed(err)
 	}
-	c := &Chart{chart: ch, values: unpackMap(j.Values)}
-	if j.Literal {
-		return writeOut(ch.Files, c.values)
-	}
-	capabilities := &chartutil.Capabilities{KubeVersion: j.KubeVersion, APIVersions: j.APIVersions, HelmVersion: chartutil.DefaultCapabilities.HelmVersion}
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(c.chart, c.values, j.Release, capabilities, true)
-	if err != nil {
-		return &outcome{Failure: err.Error()}
+	if j.Run.Values = unpackMap(j.Values); j.Literal {
+		return writeOut(chart.Files, j.Run.Values)
 	}
 	o := &outcome{}
-	if !j.SkipSchema {
-		merged, _ := values["Values"].(chartutil.Values)
-		if o.Unfollowed, err = c.checkValues(merged); err != nil {
-			return &outcome{SchemaFailure: err.Error()}
-		}
+	if !j.Run.SkipSchema {
+		chart, o.Unfollowed = confined(chart)
 	}
-	if o.Files, err = engine.RenderWithClientProvider(c.chart, values, lookups); err != nil {
-		return &outcome{Failure: withoutMiddleCalls(err)}
+	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, lookups); err != nil {
+		return failed(err)
 	}
 	return o
-}
-
-// withoutMiddleCalls words a failure deep in nested includes by the outermost calls and the innermost.
-func withoutMiddleCalls(err error) string {
-	const outermost, innermost = 2, 2
-	var calls []error
-	for inner := err; inner != nil; inner = errors.Unwrap(inner) {
-		if _, isCall := inner.(template.ExecError); isCall { //nolint:errorlint // Each link of the chain is looked at in turn.
-			calls = append(calls, inner)
-		}
-	}
-	text := err.Error()
-	if len(calls) <= 2*(outermost+innermost) {
-		return text
-	}
-	start, found := strings.CutSuffix(text, calls[outermost].Error())
-	if !found {
-		return text
-	}
-	return fmt.Sprintf("%s(%d more calls): %s", start, len(calls)-outermost-innermost, calls[len(calls)-innermost].Error())
 }

@@ -9,10 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	templates "helm.sh/helm/v3/pkg/engine"
 	"k8s.io/client-go/dynamic"
 )
 
@@ -119,9 +123,10 @@ func TestAWorkerSeesWhatHelmsEngineSeesInProcess(t *testing.T) {
 	}
 	options := install(t)
 	release := chartutil.ReleaseOptions{Name: "web", Namespace: "shop", Revision: 1, IsInstall: true}
-	values, err := chartutil.ToRenderValues(c.chart, c.values, release, nil)
+	native := engine.ToNative[*chart.Chart](c.chart)
+	values, err := chartutil.ToRenderValues(native, c.values, release, nil)
 	require.NoError(t, err)
-	want, err := engine.RenderWithClientProvider(c.chart, values, options.Lookups)
+	want, err := templates.RenderWithClientProvider(native, values, options.Lookups)
 	require.NoError(t, err)
 	assert.Equal(t, want["app/templates/NOTES.txt"], rendered(t, c, options).Notes)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/chart"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -30,7 +30,7 @@ func build(folder string) *outcome {
 }
 
 // writeOut takes the place of the engine for a literal chart. Each of its files and each of its top-level values holds objects.
-func writeOut(files []*chart.File, values map[string]any) *outcome {
+func writeOut(files []*engine.File, values map[string]any) *outcome {
 	sources := map[string][]any{}
 	for name, value := range values {
 		sources[name] = []any{value}
@@ -38,7 +38,7 @@ func writeOut(files []*chart.File, values map[string]any) *outcome {
 	for _, file := range files {
 		var err error
 		if sources[file.Name], err = object.ReadStream(file.Data); err != nil {
-			return &outcome{Failure: fmt.Sprintf("YAML parse error on %s: %v", file.Name, err)}
+			return &outcome{Unparsed: file.Name, Failure: err.Error()}
 		}
 	}
 	o := &outcome{Files: map[string]string{}}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"helm.sh/helm/v3/pkg/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,7 +23,7 @@ type answer struct {
 	Failure string
 }
 
-func (q query) answer(ctx context.Context, lookups engine.ClientProvider) *answer {
+func (q query) answer(ctx context.Context, lookups engine.Cluster) *answer {
 	switch found, err := q.read(ctx, lookups); {
 	case apierrors.IsNotFound(err):
 		return &answer{}
@@ -33,7 +34,7 @@ func (q query) answer(ctx context.Context, lookups engine.ClientProvider) *answe
 	}
 }
 
-func (q query) read(ctx context.Context, lookups engine.ClientProvider) (runtime.Unstructured, error) {
+func (q query) read(ctx context.Context, lookups engine.Cluster) (runtime.Unstructured, error) {
 	all, namespaced, err := lookups.GetClientFor(q.APIVersion, q.Kind)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func (q query) read(ctx context.Context, lookups engine.ClientProvider) (runtime
 	return client.Get(ctx, q.Name, metav1.GetOptions{})
 }
 
-// relay is the cluster as a worker sees it. It implements engine.ClientProvider, and the methods that Helm calls on a client.
+// relay is the cluster as a worker sees it. It implements engine.Cluster, and the methods that Helm calls on a client.
 type relay struct {
 	dynamic.NamespaceableResourceInterface
 	ask   func(query) *answer

@@ -4,7 +4,7 @@ import (
 	"encoding/gob"
 	"encoding/json"
 
-	"helm.sh/helm/v3/pkg/chart"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // A template can tell an integer from a float, and null from an empty list. JSON loses the first and gob the second,
@@ -81,26 +81,17 @@ type packedChart struct {
 	Metadata         []byte
 	Values           any
 	Schema           []byte
-	Templates, Files []*chart.File
+	Templates, Files []*engine.File
 	Subcharts        []packedChart
 }
 
-func packChart(ch *chart.Chart) (packedChart, error) {
-	m := ch.Metadata
-	// Helm's own tags would leave out an empty list.
-	metadata, err := json.Marshal(struct {
-		*chart.Metadata
-		Sources      []string            `json:"sources"`
-		Keywords     []string            `json:"keywords"`
-		Maintainers  []*chart.Maintainer `json:"maintainers"`
-		Annotations  map[string]string   `json:"annotations"`
-		Dependencies []*chart.Dependency `json:"dependencies"`
-	}{m, m.Sources, m.Keywords, m.Maintainers, m.Annotations, m.Dependencies})
+func packChart(ch *engine.Chart) (packedChart, error) {
+	metadata, err := json.Marshal(ch.Metadata)
 	if err != nil {
 		return packedChart{}, err
 	}
 	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: ch.Templates, Files: ch.Files}
-	for _, sub := range ch.Dependencies() {
+	for _, sub := range ch.Subcharts {
 		subchart, err := packChart(sub)
 		if err != nil {
 			return packedChart{}, err
@@ -110,8 +101,8 @@ func packChart(ch *chart.Chart) (packedChart, error) {
 	return packed, nil
 }
 
-func (p packedChart) unpack() (*chart.Chart, error) {
-	ch := &chart.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: p.Templates, Files: p.Files}
+func (p packedChart) unpack() (*engine.Chart, error) {
+	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: p.Templates, Files: p.Files}
 	for _, file := range ch.Files {
 		if file.Data == nil {
 			file.Data = []byte{}
@@ -122,7 +113,7 @@ func (p packedChart) unpack() (*chart.Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		ch.AddDependency(sub)
+		ch.Subcharts = append(ch.Subcharts, sub)
 	}
 	return ch, json.Unmarshal(p.Metadata, &ch.Metadata)
 }

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"helm.sh/helm/v3/pkg/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // pool keeps workers for the next render, since a start costs more than most charts do.
@@ -82,7 +82,7 @@ func (p *pool) end(w *worker) *os.ProcessState {
 }
 
 // run has a worker carry out a job. The time spent in line doesn't count.
-func (p *pool) run(ctx context.Context, j *job, lookups engine.ClientProvider, timeout time.Duration) (*outcome, error) {
+func (p *pool) run(ctx context.Context, j *job, lookups engine.Cluster, timeout time.Duration) (*outcome, error) {
 	w, err := p.take(ctx)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func startWorker() (*worker, error) {
 // kill fails only if the process has already ended.
 func (w *worker) kill() { _ = w.command.Process.Kill() }
 
-func (w *worker) converse(ctx context.Context, j *job, lookups engine.ClientProvider) (*outcome, error) {
+func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
 	if err := writeMessage(w.orders, order{Job: j}); err != nil {
 		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
 	}

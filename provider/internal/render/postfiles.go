@@ -19,7 +19,7 @@ const (
 
 // Digest sums up the files that the post-renderer is seen to use: the command, and the files and folders that its
 // arguments name. A compiled program is left out, since each machine has a build of its own.
-func (p PostRenderer) Digest() string {
+func (p *PostRenderer) Digest() string {
 	hash := sha256.New()
 	if program, err := exec.LookPath(p.Command); err == nil && isScript(program) {
 		digestTree(hash, program)

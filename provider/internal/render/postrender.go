@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // PostRenderer is a program that reads a manifest and writes the one to use. No shell is involved.
@@ -14,8 +16,35 @@ type PostRenderer struct {
 	Args    []string `json:"args"`
 }
 
+// PostRenderError is a post-renderer that failed.
+type PostRenderError struct {
+	Command, Stderr string
+	Err             error
+}
+
+func (e *PostRenderError) Error() string { return fmt.Sprintf("%s: %v: %s", e.Site(), e.Err, e.Stderr) }
+
+func (e *PostRenderError) Unwrap() error { return e.Err }
+
+// Site is the start of the message, which quotes nothing of the manifest.
+func (e *PostRenderError) Site() string { return "post-renderer " + e.Command }
+
+// within binds the post-renderer, if there is one, to the limits of a render.
+func (p *PostRenderer) within(ctx context.Context, timeout time.Duration) engine.PostRender {
+	if p == nil {
+		return nil
+	}
+	return func(stream string) (string, error) {
+		stream, err := p.run(ctx, stream, timeout)
+		if err != nil {
+			return "", err
+		}
+		return stream, tryParsing(ctx, map[string]string{"manifest": stream}, timeout)
+	}
+}
+
 // run filters a manifest.
-func (p PostRenderer) run(ctx context.Context, manifest string, timeout time.Duration) (string, error) {
+func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Duration) (string, error) {
 	who := "post-renderer " + p.Command
 	ctx, cancel := within(ctx, timeout, who, "see what it waits for")
 	defer cancel()
@@ -33,7 +62,7 @@ func (p PostRenderer) run(ctx context.Context, manifest string, timeout time.Dur
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case err != nil:
-		return "", fmt.Errorf("%s: %w: %s", who, err, strings.TrimSpace(stderr.text.String()))
+		return "", &PostRenderError{Command: p.Command, Err: err, Stderr: strings.TrimSpace(stderr.text.String())}
 	case strings.TrimSpace(output) == "" && strings.TrimSpace(manifest) != "":
 		// Taken at its word, an empty answer would prune the whole release.
 		return "", fmt.Errorf("%s wrote nothing: it must write the manifest to its standard output", who)

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chart"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 var (
@@ -17,13 +17,13 @@ var (
 )
 
 // ShiftClock makes `now` give a time that differs in every part, so that a second render shows what depends on it.
-// Helm's engine takes no functions of ours, so the templates' text is edited.
+// Helm 3's engine takes no functions of ours, so the templates' text is edited.
 func (c *Chart) ShiftClock() {
-	walk(c.chart, func(ch *chart.Chart) {
+	c.chart = c.chart.Edited(func(ch *engine.Chart) {
 		ch.Templates = slices.Clone(ch.Templates)
 		for i, file := range ch.Templates {
 			if bytes.Contains(file.Data, []byte("now")) {
-				ch.Templates[i] = &chart.File{Name: file.Name, Data: action.ReplaceAllFunc(file.Data, shiftNow)}
+				ch.Templates[i] = &engine.File{Name: file.Name, Data: action.ReplaceAllFunc(file.Data, shiftNow)}
 			}
 		}
 	})
@@ -40,8 +40,8 @@ func shiftNow(action []byte) []byte {
 
 // OnlyNotes drops the templates that NOTES.txt is unlikely to need, so that rendering it again is quick.
 func (c *Chart) OnlyNotes() {
-	walk(c.chart, func(ch *chart.Chart) {
-		ch.Templates = slices.DeleteFunc(slices.Clone(ch.Templates), func(file *chart.File) bool {
+	c.chart = c.chart.Edited(func(ch *engine.Chart) {
+		ch.Templates = slices.DeleteFunc(slices.Clone(ch.Templates), func(file *engine.File) bool {
 			return path.Base(file.Name) != "NOTES.txt" && !bytes.Contains(file.Data, []byte("define "))
 		})
 	})
@@ -51,7 +51,7 @@ func (c *Chart) OnlyNotes() {
 // the ones that the chart may be testing its capabilities for.
 func (c *Chart) MentionedAPIs() []string {
 	names := map[string]bool{}
-	walk(c.chart, func(ch *chart.Chart) {
+	c.chart.Walk(func(ch *engine.Chart) {
 		for _, file := range ch.Templates {
 			for _, match := range apiName.FindAllSubmatch(file.Data, -1) {
 				names[string(match[1])] = true
@@ -59,11 +59,4 @@ func (c *Chart) MentionedAPIs() []string {
 		}
 	})
 	return slices.Sorted(maps.Keys(names))
-}
-
-func walk(ch *chart.Chart, visit func(*chart.Chart)) {
-	visit(ch)
-	for _, sub := range ch.Dependencies() {
-		walk(sub, visit)
-	}
 }

@@ -1,18 +1,19 @@
-// Package render turns a chart, values and a model of the cluster into objects, hooks and notes, with Helm's engine.
+// Package render turns a chart, values and a model of the cluster into objects, hooks and notes, with one of Helm's engines.
 package render
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-	helmrelease "helm.sh/helm/v3/pkg/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
@@ -24,34 +25,32 @@ import (
 // ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
 var ErrKubeVersion = errors.New("the chart requires kubeVersion")
 
-// ErrSchema marks values that a values.schema.json refuses.
-var ErrSchema = errors.New("the values don't fit the chart's values.schema.json")
-
-// Chart is a private copy of a chart, with the sub-charts that its values disable taken out.
+// Chart is a chart with its values, and without the sub-charts that those disable.
 type Chart struct {
-	chart   *chart.Chart
+	helm    engine.Version
+	chart   *engine.Chart
 	values  map[string]any
 	literal bool
 }
 
 // Prepare binds a chart to its values.
 func Prepare(from *source.Chart, values map[string]any) (*Chart, error) {
-	c := &Chart{chart: from.Copy(), values: values, literal: from.Literal}
-	if err := chartutil.ProcessDependenciesWithMerge(c.chart, values); err != nil {
+	resolved, err := engines.Of(from.Helm).Resolve(from.Root, values)
+	if err != nil {
 		return nil, fmt.Errorf("resolving sub-charts: %w", err)
 	}
-	return c, nil
+	return &Chart{helm: from.Helm, chart: resolved, values: values, literal: from.Literal}, nil
 }
 
 // CRDs parses the crds/ folders of the chart and its enabled sub-charts. The first copy of an object wins, as in Helm.
 func (c *Chart) CRDs() ([]object.Object, error) {
 	var documents []object.Document
-	for _, file := range c.chart.CRDObjects() {
-		text, err := textfile.Decode(file.File.Data)
+	for _, file := range c.chart.CRDFiles() {
+		text, err := textfile.Decode(file.Data)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Filename, err)
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
-		documents = append(documents, object.Split(file.Filename, string(text))...)
+		documents = append(documents, object.Split(file.Name, string(text))...)
 	}
 	objects, err := object.Parse(documents)
 	seen := map[object.Key]bool{}
@@ -76,7 +75,9 @@ type Options struct {
 
 	KubeVersion version.Info
 	APIVersions []string
-	Lookups     engine.ClientProvider
+	// EveryAPI is as in engine.Run.
+	EveryAPI bool
+	Lookups  engine.Cluster
 
 	// Patches edit the manifest and the hooks. Scopes tells them which objects have a namespace.
 	Patches []kustomize.Patch
@@ -91,19 +92,23 @@ type Options struct {
 
 // Result is a rendered chart. Its objects are not yet placed in a namespace.
 type Result struct {
-	Objects []object.Object
-	Hooks   []object.Hook
-	Notes   string
+	*engine.Manifest
+	Notes string
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
 	Unfollowed []string
 	// Unmatched names the patches that found no object.
 	Unmatched []string
-	// Record is the release as Helm stores it, without its status.
-	Record *helmrelease.Release
+	// Chart and Values are what the release's record is to hold.
+	Chart  *engine.Chart
+	Values map[string]any
 }
 
 // Render runs the templates.
 func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
+	helm := engines.Of(c.helm)
+	if wanted, running := c.chart.Metadata.KubeVersion, options.KubeVersion.GitVersion; wanted != "" && !helm.Supports(wanted, running) {
+		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, running)
+	}
 	output, err := c.execute(ctx, options)
 	if err == nil {
 		err = tryParsing(ctx, output.Files, options.Timeout)
@@ -111,70 +116,53 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	notes := textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
-	documents, err := decodeFiles(output.Files)
-	if err != nil {
-		return nil, err
-	}
-	documents, unmatched, err := patchDocuments(documents, options)
-	if err != nil {
-		return nil, err
-	}
-	documents, hooks, err := sortDocuments(documents)
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Notes: notes, Unfollowed: output.Unfollowed, Unmatched: unmatched, Record: &helmrelease.Release{
-		Name: options.Release.Name, Namespace: options.Release.Namespace, Version: options.Revision,
-		Chart: c.chart, Config: c.values, Hooks: hooks, Info: &helmrelease.Info{Notes: notes},
-	}}
+	result := &Result{Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
-		result.Record.Chart = &chart.Chart{Metadata: c.chart.Metadata}
-		result.Record.Config = nil
+		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
 	}
-	var manifest strings.Builder
-	for _, d := range documents {
-		fmt.Fprintf(&manifest, "---\n# Source: %s\n%s\n", d.Source, d.Text)
-		objects, err := d.Objects()
-		if err != nil {
-			return nil, err
-		}
-		result.Objects = append(result.Objects, objects...)
+	result.Notes = textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
+	documents, err := decodeFiles(helm, output.Files)
+	if err != nil {
+		return nil, err
 	}
-	result.Record.Manifest = manifest.String()
-	if options.PostRenderer != nil {
-		if result.Record.Manifest, err = options.PostRenderer.run(ctx, result.Record.Manifest, options.Timeout); err != nil {
-			return nil, err
-		}
-		if err := tryParsing(ctx, map[string]string{"manifest": result.Record.Manifest}, options.Timeout); err != nil {
-			return nil, err
-		}
-		if result.Objects, err = object.ParseManifest(result.Record.Manifest); err != nil {
-			return nil, fmt.Errorf("reading the post-renderer's output: %w", err)
-		}
+	if documents, result.Unmatched, err = patchDocuments(documents, options); err != nil {
+		return nil, err
+	}
+	if result.Manifest, err = helm.Assemble(documents, options.PostRenderer.within(ctx, options.Timeout)); err != nil {
+		return nil, err
 	}
 	if len(result.Objects) > MaxObjects {
 		return nil, tooMany(len(result.Objects))
 	}
-	result.Hooks, err = Hooks(result.Record)
-	return result, err
+	return result, nil
 }
 
 func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) {
-	kube := chartutil.KubeVersion{Version: options.KubeVersion.GitVersion, Major: options.KubeVersion.Major, Minor: options.KubeVersion.Minor}
-	if wanted := c.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, kube.Version) {
-		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, kube.Version)
-	}
 	packed, err := packChart(c.chart)
 	if err != nil {
 		return nil, err
 	}
-	return workers.run(ctx, &job{
-		Chart: packed, Values: pack(c.values), KubeVersion: kube, APIVersions: options.APIVersions, SkipSchema: options.SkipSchema, Literal: c.literal,
-		Release: chartutil.ReleaseOptions{
+	run := engine.Run{
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, EveryAPI: options.EveryAPI, SkipSchema: options.SkipSchema,
+		Release: engine.Release{
 			Name: options.Release.Name, Namespace: options.Release.Namespace, Revision: options.Revision,
 			IsInstall: options.Install, IsUpgrade: !options.Install,
 		},
-	}, options.Lookups, options.Timeout)
+	}
+	return workers.run(ctx, &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal}, options.Lookups, options.Timeout)
+}
+
+// decodeFiles returns the documents of rendered files.
+func decodeFiles(helm engine.Engine, files map[string]string) ([]object.Document, error) {
+	var documents []object.Document
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
+			documents = append(documents, helm.Split(name, files[name])...)
+		}
+	}
+	if len(documents) > 2*MaxObjects {
+		return nil, tooMany(len(documents))
+	}
+	return documents, object.Decode(documents)
 }

@@ -1,14 +1,20 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -20,16 +26,20 @@ const metadata = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
 
 func chartOf(t *testing.T, contents files) *Chart {
 	t.Helper()
-	if contents["Chart.yaml"] == "" {
-		contents["Chart.yaml"] = metadata
-	}
-	var buffered []*loader.BufferedFile
+	return chartFor(t, engine.Helm3, contents)
+}
+
+func chartFor(t *testing.T, helm engine.Version, contents files) *Chart {
+	t.Helper()
+	folder := t.TempDir()
+	contents["Chart.yaml"] = cmp.Or(contents["Chart.yaml"], metadata)
 	for name, text := range contents {
-		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: []byte(text)})
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
-	loaded, err := loader.LoadFiles(buffered)
+	loaded, err := source.NewFetcher().Fetch(t.Context(), source.Spec{Chart: folder, Helm: helm})
 	require.NoError(t, err)
-	return &Chart{chart: loaded}
+	return &Chart{helm: helm, chart: loaded.Root}
 }
 
 func install(t *testing.T) Options {
@@ -62,9 +72,9 @@ func TestManifestIsWrittenAsHelmStoresIt(t *testing.T) {
 		"charts/sub/templates/NOTES.txt": "not: [yaml",
 	}), install(t))
 	const source = "---\n# Source: app/templates/a.yaml\n"
-	assert.Equal(t, source+named("Secret", "b")+"\n"+source+named("Service", "a")+"\n", result.Record.Manifest)
+	assert.Equal(t, source+named("Secret", "b")+"\n"+source+named("Service", "a")+"\n", result.Text)
 	assert.Equal(t, "own notes", result.Notes)
-	reread, err := object.ParseManifest(result.Record.Manifest)
+	reread, err := object.ParseManifest(result.Text)
 	require.NoError(t, err)
 	assert.Equal(t, reread, result.Objects)
 }
@@ -80,30 +90,38 @@ func TestTemplatesSeeTheReleaseAndTheModel(t *testing.T) {
 	assert.Contains(t, rendered(t, c, options).Notes, "shop/web 2 true")
 }
 
-func TestHooksRunByWeightThenNameAndStayOutOfTheManifest(t *testing.T) {
+func TestFailuresKeepTheirTypeAcrossTheWorker(t *testing.T) {
 	t.Parallel()
-	hook := func(name, events, weight string) string {
-		return fmt.Sprintf("---\n{apiVersion: batch/v1, kind: Job, metadata: {%s, annotations: {helm.sh/hook: %q, helm.sh/hook-weight: %q}}}\n", name, events, weight)
-	}
-	c := chartOf(t, files{"templates/hooks.yaml": hook("name: ten", "pre-install", "10") + hook("name: z", "pre-install,post-delete", "2") +
-		hook("name: a", "pre-install", "2") + hook("name: first", "pre-install", "-1") + hook("generateName: run-", "post-install", "")})
-	names := func(options Options, event string) (names []string) {
-		result := rendered(t, c, options)
-		assert.Empty(t, result.Objects)
-		for _, h := range object.HooksFor(result.Hooks, event) {
-			names = append(names, h.GetName())
+	for _, helm := range []engine.Version{engine.Helm3, engine.Helm4} {
+		failure := func(contents files) error {
+			_, err := chartFor(t, helm, contents).Render(t.Context(), install(t))
+			return err
 		}
-		return names
+		for template, cause := range map[string]engine.Cause{
+			`{{ if }}`: engine.Syntax, `{{ nothing }}`: engine.Syntax,
+			`{{ fail "parse error at (hidden)" }}`: engine.Refusal, `{{ tpl "{{ required \"hidden\" nil }}" . }}`: engine.Refusal,
+			`{{ .Values.a.b }}`: engine.Fault, `{{ include "execution error at (hidden)" . }}`: engine.Fault, `{{ tpl "{{ hidden }}" . }}`: engine.Fault,
+		} {
+			var typed *engine.TemplateError
+			require.ErrorAs(t, failure(files{"templates/a.yaml": template}), &typed, template)
+			assert.Equal(t, cause, typed.Cause, template)
+			assert.Contains(t, typed.Site(), "app/templates/a.yaml:1", template)
+			assert.NotContains(t, typed.Site(), "hidden", template)
+		}
+		assert.ErrorAs(t, failure(files{"templates/a.yaml": "a: ["}), new(*object.SyntaxError))
+		assert.ErrorAs(t, failure(files{"values.schema.json": `{"required": ["a"]}`}), new(*engine.SchemaError))
 	}
-	first, second := install(t), install(t)
-	second.Revision = 2
-	assert.Equal(t, []string{"first", "a", "z", "ten"}, names(first, "pre-install"))
-	assert.Equal(t, []string{"z"}, names(first, "post-delete"))
+}
 
-	generated := names(first, "post-install")
-	assert.Regexp(t, `^run-\w{5}$`, generated[0])
-	assert.Equal(t, generated, names(first, "post-install"), "a second attempt must find the same Job")
-	assert.NotEqual(t, generated, names(second, "post-install"))
+func TestEveryAPIIsServedOnlyOnRequest(t *testing.T) {
+	t.Parallel()
+	for _, helm := range []engine.Version{engine.Helm3, engine.Helm4} {
+		c := chartFor(t, helm, files{"templates/NOTES.txt": `{{ with .Capabilities }}{{ .APIVersions.Has "made.up/v1" }} {{ .KubeVersion.GitVersion }}{{ end }}`})
+		options := install(t)
+		assert.Equal(t, "false v1.30.2", rendered(t, c, options).Notes)
+		options.EveryAPI = true
+		assert.Equal(t, "true v1.30.2", rendered(t, c, options).Notes)
+	}
 }
 
 func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
@@ -123,7 +141,7 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 
 func TestChartOverTheObjectLimitIsRefused(t *testing.T) {
 	t.Parallel()
-	_, err := decodeFiles(files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
+	_, err := decodeFiles(engines.Of(engine.Helm3), files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
 	assert.ErrorContains(t, err, "the limit is 10000")
 }
 
@@ -165,7 +183,7 @@ func TestPostRendererRewritesTheManifestOrFailsTheRender(t *testing.T) {
 	result, err := through("sed s/before/after/")
 	require.NoError(t, err)
 	assert.Equal(t, "after", result.Objects[0].GetName())
-	assert.Contains(t, result.Record.Manifest, "after")
+	assert.Contains(t, result.Text, "after")
 
 	for script, reason := range map[string]string{
 		"echo no patch >&2; exit 3": "exit status 3: no patch",

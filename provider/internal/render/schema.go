@@ -8,33 +8,26 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // Helm's validator reads a URN that it can't resolve as a schema that accepts everything.
 const acceptAll = "urn:helmchain:not-checked"
 
-// checkValues validates values against each values.schema.json, and returns the references that it didn't follow.
-func (c *Chart) checkValues(values chartutil.Values) (unfollowed []string, err error) {
-	originals := map[*chart.Chart][]byte{}
-	walk(c.chart, func(ch *chart.Chart) {
-		confined, references := confine(ch.Schema)
-		originals[ch], ch.Schema = ch.Schema, confined
+// confined returns a chart whose schemas refer to nothing outside themselves, and the references that it has lost.
+func confined(chart *engine.Chart) (_ *engine.Chart, unfollowed []string) {
+	chart = chart.Edited(func(c *engine.Chart) {
+		var references []string
+		c.Schema, references = confine(c.Schema)
 		unfollowed = append(unfollowed, references...)
 	})
-	err = chartutil.ValidateAgainstSchema(c.chart, values)
-	// The record holds the chart as its author wrote it.
-	for ch, original := range originals {
-		ch.Schema = original
-	}
 	slices.Sort(unfollowed)
-	return slices.Compact(unfollowed), err
+	return chart, slices.Compact(unfollowed)
 }
 
 // confine returns a JSON schema without its references to other documents, and those references.
 // The result accepts all that the whole schema would.
-func confine(schema []byte) (confined []byte, outside []string) {
+func confine(schema []byte) (_ []byte, outside []string) {
 	decoder := json.NewDecoder(bytes.NewReader(schema))
 	decoder.UseNumber()
 	var root any
@@ -63,8 +56,8 @@ func confine(schema []byte) (confined []byte, outside []string) {
 		return schema, nil
 	}
 	eachSchema(root, home, func(node map[string]any, _ *url.URL) { loosen(node) })
-	confined, _ = json.Marshal(root) // It was decoded from JSON.
-	return confined, outside
+	schema, _ = json.Marshal(root) // It was decoded from JSON.
+	return schema, outside
 }
 
 var referenceKeywords = []string{"$dynamicRef", "$recursiveRef", "$ref"}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"github.com/stretchr/testify/assert"
 )
 
@@ -29,11 +31,11 @@ func TestASchemaIsCheckedUpToItsReferencesToOtherDocuments(t *testing.T) {
 		result := rendered(t, chart, install(t))
 		assert.Contains(t, strings.Join(result.Unfollowed, " "), c.unfollowed, name)
 		assert.Equal(t, c.unfollowed == "", len(result.Unfollowed) == 0, name)
-		assert.Equal(t, schema, string(result.Record.Chart.Schema), name)
+		assert.Equal(t, schema, string(result.Chart.Schema), name)
 
 		chart.values = map[string]any{"size": "big"}
 		_, err := chart.Render(t.Context(), install(t))
-		assert.ErrorIs(t, err, ErrSchema, name)
+		assert.ErrorAs(t, err, new(*engine.SchemaError), name)
 		assert.ErrorContains(t, err, "/size", name)
 	}
 }

@@ -7,6 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	helm4 "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"pgregory.net/rapid"
@@ -33,7 +39,7 @@ var document = rapid.Custom(func(t *rapid.T) string {
 		annotations += "\n    " + line
 	}
 	return fmt.Sprintf("apiVersion: v1\nkind: %s\nmetadata:\n  name: %s\n  annotations:%s\nserial: %d",
-		pick("Deployment", "Widget", "Namespace", "Job", "Secret", "Gadget", "CustomResourceDefinition"),
+		pick("Deployment", "Widget", "Namespace", "Job", "Secret", "Gadget", "ValidatingWebhookConfiguration", "CustomResourceDefinition"),
 		pick("a", "b", "'a#0'", "123", ""), annotations, rapid.Uint16().Draw(t, "serial"))
 })
 
@@ -43,17 +49,30 @@ func TestDocumentsAndHooksAreSortedAsHelmDoes(t *testing.T) {
 	file := rapid.Map(rapid.SliceOfN(document, 0, 14), func(documents []string) string { return strings.Join(documents, "\n---\n") })
 	rapid.Check(t, func(t *rapid.T) {
 		files := rapid.MapOfN(names, file, 1, 3).Draw(t, "files")
-		wantHooks, want, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+		hooks3, others3, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 		require.NoError(t, err)
-
-		documents, err := decodeFiles(files)
+		requireAssembled(t, engine.Helm3, files, hooks3, others3)
+		hooks4, others4, err := helm4.SortManifests(files, nil, helm4.InstallOrder)
 		require.NoError(t, err)
-		documents, hooks, err := sortDocuments(documents)
-		require.NoError(t, err)
-		require.Equal(t, wantHooks, hooks)
-		require.Len(t, documents, len(want))
-		for i, d := range documents {
-			require.Equal(t, want[i].Name+"\n"+want[i].Content, d.Source+"\n"+d.Text)
-		}
+		requireAssembled(t, engine.Helm4, files, hooks4, others4)
 	})
+}
+
+func requireAssembled(t *rapid.T, version engine.Version, files map[string]string, hooks, others any) {
+	documents, err := decodeFiles(engines.Of(version), files)
+	require.NoError(t, err)
+	manifest, err := engines.Of(version).Assemble(documents, nil)
+	require.NoError(t, err)
+	require.Equal(t, engine.Convert[[]*engine.Hook](hooks), manifest.Hooks)
+	var want strings.Builder
+	for _, entry := range engine.Convert[[]engine.Entry](others) {
+		fmt.Fprintf(&want, "---\n# Source: %s\n%s\n", entry.Name, entry.Content)
+	}
+	require.Equal(t, want.String(), manifest.Text)
+	reread, err := object.ParseManifest(manifest.Text)
+	require.NoError(t, err)
+	require.Len(t, reread, len(manifest.Objects))
+	for i, o := range reread {
+		require.Equal(t, manifest.Objects[i].Object, o.Object)
+	}
 }

@@ -10,22 +10,22 @@ import (
 	"regexp"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart/loader"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 var outsideChart = regexp.MustCompile(`^(/|\.\.|\.$|[a-zA-Z]:/)`)
 
-func loadArchive(archive io.Reader, room *budget) (*loaded, error) {
+func loadArchive(helm engine.Engine, archive io.Reader, room *budget) (*engine.Chart, error) {
 	unzipped, err := gzip.NewReader(archive)
 	if err != nil {
 		return nil, errors.New("it is not a chart archive (.tgz)")
 	}
-	var files []*loader.BufferedFile
+	var files []*engine.File
 	entries := tar.NewReader(unzipped)
 	for {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
-			return loadFiles(files, room)
+			return loadFiles(helm, files, room)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("its archive is damaged: %w", err)

@@ -8,10 +8,16 @@ import (
 	"testing"
 	"time"
 
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v4/pkg/chart/common"
+	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/chartutil"
 )
 
 func umbrella() testChart {
@@ -38,9 +44,17 @@ func TestChartLoadsAsWithHelm(t *testing.T) {
 	for _, path := range []string{folder, umbrella().WriteArchive(t, ".")} {
 		want, err := loader.Load(path)
 		require.NoError(t, err)
-		got := fetch(t, Spec{Chart: path}).Copy()
+		got := engine.ToNative[*chart.Chart](fetch(t, Spec{Chart: path}).Root)
 		want.Raw, got.Raw = nil, nil // Helm repeats the sub-charts' files here
 		assert.Equal(t, want, got)
+
+		want4, err := loader4.Load(path)
+		require.NoError(t, err)
+		read, err := fetch(t, Spec{Chart: path}).ReadBy(engine.Helm4)
+		require.NoError(t, err)
+		assert.Equal(t, fetch(t, Spec{Chart: path, Helm: engine.Helm4}), read)
+		want4.Raw = engine.Convert[[]*common.File](read.Root.Raw)
+		assert.Equal(t, engine.FromNative(want4), read.Root)
 	}
 }
 
@@ -72,17 +86,19 @@ func TestDigestFollowsLoadedFilesOnly(t *testing.T) {
 	}), "sub-chart packed")
 }
 
-func TestRenderingOneCopyLeavesTheNextUntouched(t *testing.T) {
+func TestResolvingLeavesTheChartUntouched(t *testing.T) {
 	isolate(t)
-	spec := Spec{Chart: umbrella().Write(t, ".")}
-	chart, pristine := fetch(t, spec), fetch(t, spec).Copy()
-	for _, enabled := range []bool{true, false} {
-		used := chart.Copy()
-		used.Values["store"].(map[string]any)["added"] = true
-		used.Templates[0].Name = "renamed"
-		require.NoError(t, chartutil.ProcessDependenciesWithMerge(used, map[string]any{"store": map[string]any{"enabled": enabled}}))
-		assert.NotEqual(t, pristine.Metadata, used.Metadata)
-		assert.Equal(t, pristine, chart.Copy())
+	for _, helm := range []engine.Version{engine.Helm3, engine.Helm4} {
+		spec := Spec{Chart: umbrella().Write(t, "."), Helm: helm}
+		used, pristine := fetch(t, spec).Root, fetch(t, spec).Root
+		for _, enabled := range []bool{true, false} {
+			resolved, err := engines.Of(helm).Resolve(used, map[string]any{"store": map[string]any{"enabled": enabled}})
+			require.NoError(t, err)
+			resolved.Values["store"].(map[string]any)["added"] = true
+			resolved.Templates[0].Name = "renamed"
+			assert.NotEqual(t, pristine.Metadata, resolved.Metadata)
+			assert.Equal(t, pristine, used)
+		}
 	}
 }
 

@@ -9,16 +9,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+
 	"golang.org/x/sync/errgroup"
-	"helm.sh/helm/v3/pkg/chart"
 )
 
 // checkDependencies goes by name alone and ignores conditions, as `helm install` does.
-func checkDependencies(root *loaded) error {
+func checkDependencies(root *engine.Chart) error {
 	var missing []string
-	for _, dependency := range root.chart.Metadata.Dependencies {
-		named := func(l *loaded) bool { return l.chart.Name() == dependency.Name }
-		if !slices.ContainsFunc(root.subcharts, named) && !slices.Contains(missing, dependency.Name) {
+	for _, dependency := range root.Metadata.Dependencies {
+		named := func(l *engine.Chart) bool { return l.Name() == dependency.Name }
+		if !slices.ContainsFunc(root.Subcharts, named) && !slices.Contains(missing, dependency.Name) {
 			missing = append(missing, dependency.Name)
 		}
 	}
@@ -30,9 +31,9 @@ func checkDependencies(root *loaded) error {
 }
 
 // completeDependencies returns root with a sub-chart for each declared dependency. It works in memory only.
-func (f *Fetcher) completeDependencies(ctx context.Context, root *loaded, from location, spec Spec) (*loaded, error) {
-	declared := root.chart.Metadata.Dependencies
-	chosen, failures := make([]*loaded, len(declared)), make([]error, len(declared))
+func (f *Fetcher) completeDependencies(ctx context.Context, root *engine.Chart, from location, spec Spec) (*engine.Chart, error) {
+	declared := root.Metadata.Dependencies
+	chosen, failures := make([]*engine.Chart, len(declared)), make([]error, len(declared))
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i, dependency := range declared {
@@ -46,24 +47,25 @@ func (f *Fetcher) completeDependencies(ctx context.Context, root *loaded, from l
 	if group.Wait() != nil {
 		return nil, errors.Join(failures...)
 	}
-	complete := &loaded{chart: root.chart}
-	for _, held := range root.subcharts {
-		if !slices.ContainsFunc(declared, func(d *chart.Dependency) bool { return d.Name == held.chart.Name() }) {
-			complete.subcharts = append(complete.subcharts, held)
+	complete := *root
+	complete.Subcharts = nil
+	for _, held := range root.Subcharts {
+		if !slices.ContainsFunc(declared, func(d *engine.Dependency) bool { return d.Name == held.Name() }) {
+			complete.Subcharts = append(complete.Subcharts, held)
 		}
 	}
 	for _, subchart := range chosen {
-		sameRelease := func(l *loaded) bool {
-			return l.chart.Name() == subchart.chart.Name() && l.chart.Metadata.Version == subchart.chart.Metadata.Version
+		sameRelease := func(l *engine.Chart) bool {
+			return l.Name() == subchart.Name() && l.Metadata.Version == subchart.Metadata.Version
 		}
-		if !slices.ContainsFunc(complete.subcharts, sameRelease) {
-			complete.subcharts = append(complete.subcharts, subchart)
+		if !slices.ContainsFunc(complete.Subcharts, sameRelease) {
+			complete.Subcharts = append(complete.Subcharts, subchart)
 		}
 	}
-	return complete, nil
+	return &complete, nil
 }
 
-func (f *Fetcher) dependency(ctx context.Context, root *loaded, dependency *chart.Dependency, from location, spec Spec) (*loaded, error) {
+func (f *Fetcher) dependency(ctx context.Context, root *engine.Chart, dependency *engine.Dependency, from location, spec Spec) (*engine.Chart, error) {
 	want, err := parseVersion(dependency.Version, false)
 	if err != nil {
 		return nil, err
@@ -74,10 +76,10 @@ func (f *Fetcher) dependency(ctx context.Context, root *loaded, dependency *char
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(from.path, path)
 		}
-		return f.openLocal(ctx, path, request{version: want})
+		return f.openLocal(ctx, path, request{helm: spec.Helm, version: want})
 	}
-	for _, held := range root.subcharts {
-		if held.chart.Name() == dependency.Name && want.check(held.chart.Metadata.Version) == nil {
+	for _, held := range root.Subcharts {
+		if held.Name() == dependency.Name && want.check(held.Metadata.Version) == nil {
 			return held, nil
 		}
 	}
@@ -88,10 +90,10 @@ func (f *Fetcher) dependency(ctx context.Context, root *loaded, dependency *char
 	if err != nil {
 		return nil, err
 	}
-	return f.open(ctx, source, request{version: locked(root.chart.Lock, dependency, want)})
+	return f.open(ctx, source, request{helm: spec.Helm, version: locked(root.Lock, dependency, want)})
 }
 
-func (f *Fetcher) locateDependency(dependency *chart.Dependency, spec Spec) (location, error) {
+func (f *Fetcher) locateDependency(dependency *engine.Dependency, spec Spec) (location, error) {
 	for _, prefix := range []string{"@", "alias:"} {
 		if name, ok := strings.CutPrefix(dependency.Repository, prefix); ok {
 			known, err := f.repositoryNamed(name)
@@ -108,7 +110,7 @@ func (f *Fetcher) locateDependency(dependency *chart.Dependency, spec Spec) (loc
 }
 
 // locked narrows want to the version in Chart.lock, unless the lock is out of date.
-func locked(lock *chart.Lock, dependency *chart.Dependency, want version) version {
+func locked(lock *engine.Lock, dependency *engine.Dependency, want version) version {
 	if lock == nil {
 		return want
 	}

@@ -13,7 +13,7 @@ import (
 
 func subcharts(chart *Chart) []string {
 	var names []string
-	for _, subchart := range chart.Copy().Dependencies() {
+	for _, subchart := range chart.Root.Subcharts {
 		names = append(names, subchart.Name()+" "+subchart.Metadata.Version)
 	}
 	return names

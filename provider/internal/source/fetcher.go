@@ -1,10 +1,11 @@
 // Package source finds, fetches, verifies and caches Helm charts.
 //
-// It uses Helm's chart types and loader, but not its downloader, which cannot be cancelled, needs credentials in
+// An engine loads them. Helm's downloader is not used, since it cannot be cancelled, needs credentials in
 // files, and parses a whole repository index for each chart. Archives are only ever unpacked in memory.
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +14,15 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // Spec says which chart to fetch, and how.
 type Spec struct {
+	// Helm is the version whose engine reads the chart. Zero means Helm 3.
+	Helm engine.Version
+
 	// Chart is a folder, an archive, a URL, an oci:// reference, repo/name, or a name in Repo.
 	Chart string
 	// Version is an exact version or a range. Empty means the newest.
@@ -46,7 +52,7 @@ type Fetcher struct {
 	maxIndexSize int64
 
 	charts     memo[*Chart]
-	archives   memo[*loaded]
+	archives   memo[*engine.Chart]
 	downloads  memo[[]byte]
 	indexes    memo[index]
 	listings   memo[[]release]
@@ -71,6 +77,7 @@ func (f *Fetcher) Fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if spec.Chart == "" {
 		return nil, errors.New("no chart is named: set chart to a path, a URL or a name")
 	}
+	spec.Helm = cmp.Or(spec.Helm, engine.Helm3)
 	workDir, _ := os.Getwd() // without one, a relative path fails when it is opened
 	return f.charts.get(ctx, keyOf(workDir, spec), func() (*Chart, error) {
 		chart, err := f.fetch(ctx, spec)
@@ -86,7 +93,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	want := request{version: version}
+	want := request{helm: spec.Helm, version: version}
 	if spec.Verify {
 		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
 			return nil, err
@@ -100,7 +107,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root.chart.Metadata.Type == "library" {
+	if root.Metadata.Type == "library" {
 		return nil, errors.New("it is a library chart, which cannot be installed: list it in another chart's dependencies")
 	}
 	if spec.DependencyUpdate {
@@ -111,7 +118,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err := checkDependencies(root); err != nil {
 		return nil, err
 	}
-	chart := newChart(root)
+	chart := newChart(spec.Helm, root)
 	chart.Mislisted = version.check(chart.Version) != nil
 	return chart, nil
 }

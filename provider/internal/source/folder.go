@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,34 +9,33 @@ import (
 	"path"
 	"path/filepath"
 
-	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/ignore"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 // folder collects the files that Helm would load, following links as it does, but within one budget.
 type folder struct {
-	root  string
-	rules *ignore.Rules
-	room  *budget
-	files []*loader.BufferedFile
+	root    string
+	ignored engine.Ignored
+	room    *budget
+	files   []*engine.File
 }
 
-func loadFolder(root string) (*loaded, error) {
+func loadFolder(helm engine.Engine, root string) (*engine.Chart, error) {
 	if _, err := os.Stat(filepath.Join(root, "Chart.yaml")); errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("the folder has no Chart.yaml")
 	}
-	rules, err := ignore.ParseFile(filepath.Join(root, ignore.HelmIgnore))
-	if errors.Is(err, fs.ErrNotExist) {
-		rules = ignore.Empty()
-	} else if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", ignore.HelmIgnore, err)
+	rules, err := os.ReadFile(filepath.Join(root, engine.IgnoreFile))
+	f := folder{root: root, room: newBudget()}
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		f.ignored, err = helm.Ignore(bytes.NewReader(rules))
 	}
-	rules.AddDefaults()
-	f := folder{root: root, rules: rules, room: newBudget()}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", engine.IgnoreFile, err)
+	}
 	if err := f.walk(""); err != nil {
 		return nil, err
 	}
-	return loadFiles(f.files, f.room)
+	return loadFiles(helm, f.files, f.room)
 }
 
 func (f *folder) walk(dir string) error {
@@ -56,12 +56,12 @@ func (f *folder) add(name string) error {
 	info, err := os.Stat(onDisk)
 	if err != nil {
 		// Editors mark an open file with a link to nowhere.
-		if link, linkErr := os.Lstat(onDisk); linkErr == nil && f.rules.Ignore(name, link) {
+		if link, linkErr := os.Lstat(onDisk); linkErr == nil && f.ignored(name, link) {
 			return nil
 		}
 		return err
 	}
-	if f.rules.Ignore(name, info) {
+	if f.ignored(name, info) {
 		return nil
 	}
 	if info.IsDir() {
@@ -71,7 +71,7 @@ func (f *folder) add(name string) error {
 		return f.walk(name)
 	}
 	if err := f.room.spend(name, info.Size()); err != nil {
-		return fmt.Errorf("%w: list what the chart doesn't need in %s", err, ignore.HelmIgnore)
+		return fmt.Errorf("%w: list what the chart doesn't need in %s", err, engine.IgnoreFile)
 	}
 	data, err := readFile(onDisk, MaxChartFileSize)
 	if err != nil {

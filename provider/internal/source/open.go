@@ -8,11 +8,15 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
+
 	"github.com/ProtonMail/go-crypto/openpgp"
 )
 
 // request is what a chart must satisfy, wherever it comes from.
 type request struct {
+	helm    engine.Version
 	version version
 	keyring openpgp.EntityList // nil unless the chart is to be verified
 }
@@ -34,7 +38,7 @@ type remote interface {
 	download(ctx context.Context, f *Fetcher, want request) (artifact, error)
 }
 
-func (f *Fetcher) open(ctx context.Context, from location, want request) (*loaded, error) {
+func (f *Fetcher) open(ctx context.Context, from location, want request) (*engine.Chart, error) {
 	if from.remote == nil {
 		return f.openLocal(ctx, from.path, want)
 	}
@@ -57,7 +61,7 @@ func (f *Fetcher) open(ctx context.Context, from location, want request) (*loade
 	return chart, nil
 }
 
-func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*loaded, error) {
+func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*engine.Chart, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -66,11 +70,11 @@ func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*lo
 		if want.verify() {
 			return nil, errors.New("a folder cannot be verified: use a signed archive, or turn verify off")
 		}
-		chart, err := loadFolder(path)
+		chart, err := loadFolder(engines.Of(want.helm), path)
 		if err != nil {
 			return nil, err
 		}
-		return chart, want.version.check(chart.chart.Metadata.Version)
+		return chart, want.version.check(chart.Metadata.Version)
 	}
 	local := artifact{name: filepath.Base(path)}
 	if local.archive, err = readFile(path, MaxChartSize); err != nil {
@@ -85,15 +89,15 @@ func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*lo
 }
 
 // accept loads an artifact if it satisfies want.
-func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*loaded, error) {
-	chart, err := f.archives.get(ctx, digestOf(a.archive), func() (*loaded, error) {
-		return loadArchive(bytes.NewReader(a.archive), newBudget())
+func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*engine.Chart, error) {
+	chart, err := f.archives.get(ctx, keyOf(want.helm, digestOf(a.archive)), func() (*engine.Chart, error) {
+		return loadArchive(engines.Of(want.helm), bytes.NewReader(a.archive), newBudget())
 	})
 	if err != nil {
 		return nil, err
 	}
 	if want.verify() {
-		if err := verify(a, chart.chart.Metadata.Version, want.keyring); err != nil {
+		if err := verify(a, chart.Metadata.Version, want.keyring); err != nil {
 			return nil, fmt.Errorf("verifying it: %w", err)
 		}
 	}
@@ -101,5 +105,5 @@ func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*loaded
 	if a.listed && !want.verify() {
 		return chart, nil
 	}
-	return chart, want.version.check(chart.chart.Metadata.Version)
+	return chart, want.version.check(chart.Metadata.Version)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v2"
-	"helm.sh/helm/v3/pkg/helmpath"
+	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )

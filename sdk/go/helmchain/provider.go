@@ -48,6 +48,8 @@ type providerArgs struct {
 	DeleteUnreachable *bool `pulumi:"deleteUnreachable"`
 	// Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
 	Driver *Driver `pulumi:"driver"`
+	// The Helm, 3 or 4, of every Chart that names none. Default: 3.
+	HelmVersion *int `pulumi:"helmVersion"`
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion *string `pulumi:"kubeVersion"`
 	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
@@ -86,6 +88,8 @@ type ProviderArgs struct {
 	DeleteUnreachable pulumi.BoolPtrInput
 	// Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
 	Driver DriverPtrInput
+	// The Helm, 3 or 4, of every Chart that names none. Default: 3.
+	HelmVersion pulumi.IntPtrInput
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion pulumi.StringPtrInput
 	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.

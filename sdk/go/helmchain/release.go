@@ -120,6 +120,8 @@ type releaseArgs struct {
 	ExpectedCrds []pulumi.AssetOrArchive `pulumi:"expectedCrds"`
 	// Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
 	Exports map[string]Export `pulumi:"exports"`
+	// The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
+	HelmVersion *int `pulumi:"helmVersion"`
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift []DriftRule `pulumi:"ignoreDrift"`
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
@@ -202,6 +204,8 @@ type ReleaseArgs struct {
 	ExpectedCrds pulumi.AssetOrArchiveArrayInput
 	// Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
 	Exports ExportMapInput
+	// The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
+	HelmVersion pulumi.IntPtrInput
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift DriftRuleArrayInput
 	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.

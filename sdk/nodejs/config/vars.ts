@@ -77,6 +77,17 @@ Object.defineProperty(exports, "driver", {
 });
 
 /**
+ * The Helm, 3 or 4, of every Chart that names none. Default: 3.
+ */
+export declare const helmVersion: number | undefined;
+Object.defineProperty(exports, "helmVersion", {
+    get() {
+        return __config.getObject<number>("helmVersion");
+    },
+    enumerable: true,
+});
+
+/**
  * The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
  */
 export declare const kubeVersion: string | undefined;

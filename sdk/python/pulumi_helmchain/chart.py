@@ -34,6 +34,7 @@ class ChartArgs:
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  exports: pulumi.Input[Optional[Mapping[str, pulumi.Input['ExportArgs']]]] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input['DriftRuleArgs']]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -76,6 +77,7 @@ class ChartArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Mapping[str, pulumi.Input['ExportArgs']]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+        :param pulumi.Input[_builtins.int] helm_version: The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
         :param pulumi.Input[Sequence[pulumi.Input['DriftRuleArgs']]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
@@ -127,6 +129,8 @@ class ChartArgs:
             pulumi.set(__self__, "expected_crds", expected_crds)
         if exports is not None:
             pulumi.set(__self__, "exports", exports)
+        if helm_version is not None:
+            pulumi.set(__self__, "helm_version", helm_version)
         if ignore_drift is not None:
             pulumi.set(__self__, "ignore_drift", ignore_drift)
         if keyring is not None:
@@ -325,6 +329,18 @@ class ChartArgs:
     @exports.setter
     def exports(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input['ExportArgs']]]]):
         pulumi.set(self, "exports", value)
+
+    @_builtins.property
+    @pulumi.getter(name="helmVersion")
+    def helm_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
+        """
+        return pulumi.get(self, "helm_version")
+
+    @helm_version.setter
+    def helm_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "helm_version", value)
 
     @_builtins.property
     @pulumi.getter(name="ignoreDrift")
@@ -669,6 +685,7 @@ class Chart(pulumi.ComponentResource):
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  exports: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]]] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -714,6 +731,7 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] expected_apis: APIs that something outside this provider's sight will bring, each as `group/version` or `group/version/Kind`. A preview assumes them, and an update waits for them. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] expected_crds: Like `expectedApis`, as CRD files, so that a preview can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
+        :param pulumi.Input[_builtins.int] helm_version: The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
@@ -778,6 +796,7 @@ class Chart(pulumi.ComponentResource):
                  expected_apis: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  expected_crds: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
                  exports: pulumi.Input[Optional[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]]] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  ignore_drift: pulumi.Input[Optional[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]]] = None,
                  keyring: pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
@@ -830,6 +849,7 @@ class Chart(pulumi.ComponentResource):
             __props__.__dict__["expected_apis"] = expected_apis
             __props__.__dict__["expected_crds"] = expected_crds
             __props__.__dict__["exports"] = exports
+            __props__.__dict__["helm_version"] = helm_version
             __props__.__dict__["ignore_drift"] = ignore_drift
             __props__.__dict__["keyring"] = keyring
             __props__.__dict__["kubeconfig"] = None if kubeconfig is None else pulumi.Output.secret(kubeconfig)

@@ -26,6 +26,7 @@ class ProviderArgs:
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
                  driver: pulumi.Input[Optional['Driver']] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -46,6 +47,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] context: The kubeconfig context to use. Default: the current context.
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
+        :param pulumi.Input[_builtins.int] helm_version: The Helm, 3 or 4, of every Chart that names none. Default: 3.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
@@ -70,6 +72,8 @@ class ProviderArgs:
             pulumi.set(__self__, "delete_unreachable", delete_unreachable)
         if driver is not None:
             pulumi.set(__self__, "driver", driver)
+        if helm_version is not None:
+            pulumi.set(__self__, "helm_version", helm_version)
         if kube_version is not None:
             pulumi.set(__self__, "kube_version", kube_version)
         if kubeconfig is not None:
@@ -164,6 +168,18 @@ class ProviderArgs:
     @driver.setter
     def driver(self, value: pulumi.Input[Optional['Driver']]):
         pulumi.set(self, "driver", value)
+
+    @_builtins.property
+    @pulumi.getter(name="helmVersion")
+    def helm_version(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The Helm, 3 or 4, of every Chart that names none. Default: 3.
+        """
+        return pulumi.get(self, "helm_version")
+
+    @helm_version.setter
+    def helm_version(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "helm_version", value)
 
     @_builtins.property
     @pulumi.getter(name="kubeVersion")
@@ -310,6 +326,7 @@ class Provider(pulumi.ProviderResource):
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
                  driver: pulumi.Input[Optional['Driver']] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -333,6 +350,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] context: The kubeconfig context to use. Default: the current context.
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
+        :param pulumi.Input[_builtins.int] helm_version: The Helm, 3 or 4, of every Chart that names none. Default: 3.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
@@ -375,6 +393,7 @@ class Provider(pulumi.ProviderResource):
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
                  driver: pulumi.Input[Optional['Driver']] = None,
+                 helm_version: pulumi.Input[Optional[_builtins.int]] = None,
                  kube_version: pulumi.Input[Optional[_builtins.str]] = None,
                  kubeconfig: pulumi.Input[Optional[_builtins.str]] = None,
                  namespace: pulumi.Input[Optional[_builtins.str]] = None,
@@ -401,6 +420,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["context"] = context
             __props__.__dict__["delete_unreachable"] = pulumi.Output.from_input(delete_unreachable).apply(pulumi.runtime.to_json) if delete_unreachable is not None else None
             __props__.__dict__["driver"] = driver
+            __props__.__dict__["helm_version"] = pulumi.Output.from_input(helm_version).apply(pulumi.runtime.to_json) if helm_version is not None else None
             __props__.__dict__["kube_version"] = kube_version
             __props__.__dict__["kubeconfig"] = None if kubeconfig is None else pulumi.Output.secret(kubeconfig)
             __props__.__dict__["namespace"] = namespace

@@ -48,9 +48,16 @@ func TestPublicChartsConform(t *testing.T) {
 				runGroup(t, members, results)
 			})
 		}
+		for i, members := range split(charts, current, current) {
+			t.Run(fmt.Sprint("helm4-", i+1), func(t *testing.T) {
+				t.Parallel()
+				t.Log(namesOf(members))
+				runWithHelm4(t, members, results)
+			})
+		}
 	})
 	report := results.report(versionsUsed(t))
-	fmt.Print("\n", report, "\n")
+	fmt.Print("\n", report, "\n", results.details(), "\n")
 	if *update {
 		updateDocs(t, report)
 	}

@@ -14,10 +14,11 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// helm is the Helm 3 CLI. It returns its errors, so that any goroutine may use it and one chart's fault ends no test.
+// helm is the Helm 3 CLI, unless tool is changed. It returns its errors, so that any goroutine may use it and one chart's fault ends no test.
 type helm struct {
 	ctx       context.Context
 	workspace *stack.Workspace
+	tool      tools.Tool
 }
 
 func newHelm(t *testing.T, kubeconfig string) helm {
@@ -26,7 +27,7 @@ func newHelm(t *testing.T, kubeconfig string) helm {
 	t.Cleanup(w.Close)
 	// Each command is short, and would spend a third of its time collecting garbage.
 	w.Env("GOGC", "800")
-	return helm{t.Context(), w}
+	return helm{t.Context(), w, tools.Helm3}
 }
 
 // run passes values, if there are any, as the last values file, and returns the standard output.
@@ -43,7 +44,7 @@ func (h helm) run(values map[string]any, args ...string) (string, error) {
 		args = append(args, "--values", file.Name())
 	}
 	var stdout strings.Builder
-	command, err := h.workspace.Launch(tools.Helm3, &stdout, args...)
+	command, err := h.workspace.Launch(h.tool, &stdout, args...)
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,8 +62,7 @@ func runWithHelm(t *testing.T, subjects []*subject) map[string]*reference {
 	references := map[string]*reference{}
 	for _, s := range subjects {
 		references[s.Name] = &reference{Refused: map[step]string{}}
-		needed := slices.ContainsFunc(subjects, func(other *subject) bool { return slices.Contains(other.Needs, s.Name) })
-		h.install(s, references[s.Name], needed)
+		h.install(s, references[s.Name], subjects)
 	}
 	for _, s := range subjects {
 		h.upgrade(s, references[s.Name])
@@ -77,11 +78,15 @@ func runWithHelm(t *testing.T, subjects []*subject) map[string]*reference {
 	return references
 }
 
-func (h helmsCluster) install(s *subject, r *reference, needed bool) {
+func (h helmsCluster) install(s *subject, r *reference, group []*subject) {
 	// Neither validation nor waiting changes the result, but a dependent chart needs its CRDs to be served.
 	args := s.installed().HelmArgs("install", "--create-namespace", "--disable-openapi-validation")
-	if needed {
+	if slices.ContainsFunc(group, func(other *subject) bool { return slices.Contains(other.Needs, s.Name) }) {
 		args = append(args, "--wait")
+	}
+	if h.helm.tool == tools.Helm4 {
+		// Only its record is compared, and server-side apply refuses some objects that can be created.
+		args = append(args, "--server-side=false")
 	}
 	var err error
 	r.Installed, err = h.helm.record(nil, args...)

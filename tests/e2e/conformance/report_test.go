@@ -26,7 +26,31 @@ func (rs *results) report(versions string) string {
 	return buildSuffix.ReplaceAllString(versions, "") + "\n\n" + rs.totals() + "\n" + rs.lengths() + "\n" + rs.exceptions()
 }
 
+// totals counts the charts that pass each check, of those that it applies to. Checks with the same count share a row.
 func (rs *results) totals() string {
+	names := map[string][]string{}
+	var counts []string
+	for _, c := range checks {
+		passed, made := map[bool]int{}, map[bool]int{}
+		for _, s := range rs.subjects {
+			ok, applies := rs.of[s].passed[c]
+			passed[s.fromOlder] += count(ok)
+			made[s.fromOlder] += count(applies)
+		}
+		text := fmt.Sprintf("%d of %d | %d of %d", passed[false], made[false], passed[true], made[true])
+		if names[text] = append(names[text], string(c)); len(names[text]) == 1 {
+			counts = append(counts, text)
+		}
+	}
+	table := "| Checks | Charts that pass | Upgrades from older versions |\n|---|---|---|\n"
+	for _, text := range counts {
+		table += fmt.Sprintf("| %s | %s |\n", strings.Join(names[text], ", "), text)
+	}
+	return table
+}
+
+// details gives the figures that show how much the checks had to look at.
+func (rs *results) details() string {
 	table := "| | Current version, then a changed value | Older version, then the current one |\n|---|---|---|\n"
 	// addRow sums a figure for each kind of subject.
 	addRow := func(label string, figure func(*subject, *result) int) {
@@ -35,10 +59,6 @@ func (rs *results) totals() string {
 			sums[s.fromOlder] += figure(s, rs.of[s])
 		}
 		table += fmt.Sprintf("| %s | %d | %d |\n", label, sums[false], sums[true])
-	}
-	addRow("Charts", func(*subject, *result) int { return 1 })
-	for _, c := range checks {
-		addRow("Pass *"+string(c)+"*", func(s *subject, r *result) int { return count(r.passed[c]) })
 	}
 	addRow("Charts whose changed value reaches no object", func(s *subject, _ *result) int {
 		return count(!s.fromOlder && len(s.change.reaches) == 0)
@@ -59,6 +79,9 @@ func (rs *results) totals() string {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
 		addRow("Objects left by destroy: "+reason, func(_ *subject, r *result) int { return r.left[reason] })
+	}
+	for _, name := range slices.Sorted(maps.Keys(standIns)) {
+		table += fmt.Sprintf("\nThe test cluster gives %s %s.", name, standIns[name].description)
 	}
 	return table
 }
@@ -88,10 +111,17 @@ func count(yes bool) int {
 
 func (rs *results) exceptions() string {
 	table := "| Chart | Exception |\n|---|---|\n"
+	var helped []string
 	for _, s := range rs.subjects {
 		if notes := rs.of[s].exceptions(s); len(notes) > 0 {
 			table += fmt.Sprintf("| %s | %s |\n", s, strings.Join(notes, " "))
 		}
+		if _, ok := standIns[s.Name]; ok && !s.fromOlder {
+			helped = append(helped, s.Name)
+		}
+	}
+	if len(helped) > 0 {
+		table += fmt.Sprintf("| %s | The test cluster stands in for a controller or platform that they need. |\n", strings.Join(helped, ", "))
 	}
 	return table
 }
@@ -112,9 +142,6 @@ func (r *result) exceptions(s *subject) (notes []string) {
 		notes = append(notes, "Helm can't store its record, which is over 1 MiB. The install is compared with `helm install --dry-run=server`, "+
 			"and the upgrade with nothing.")
 	}
-	if standIn, ok := standIns[s.Name]; ok {
-		notes = append(notes, "The test cluster gives it "+standIn.description+".")
-	}
 	return notes
 }
 
@@ -134,10 +161,13 @@ func versionsUsed(t *testing.T) string {
 	h := newHelm(t, "")
 	helmVersion, err := h.run(nil, "version", "--template", "{{.Version}}")
 	require.NoError(t, err)
+	h.tool = tools.Helm4
+	helm4Version, err := h.run(nil, "version", "--template", "{{.Version}}")
+	require.NoError(t, err)
 	pulumiVersion, err := h.workspace.Pulumi(t.Context(), "version")
 	require.NoError(t, err)
 	bare := func(version string) string { return strings.TrimPrefix(strings.TrimSpace(version), "v") }
-	return fmt.Sprintf("On Kubernetes %s, with Pulumi %s and Helm %s:", bare(kubeVersion(t)), bare(pulumiVersion), bare(helmVersion))
+	return fmt.Sprintf("On Kubernetes %s, with Pulumi %s and Helm %s and %s:", bare(kubeVersion(t)), bare(pulumiVersion), bare(helmVersion), bare(helm4Version))
 }
 
 const (
@@ -168,8 +198,7 @@ func TestTheReportNamesWhatFailedOrDidNotFinish(t *testing.T) {
 	rs.record(group[1], destroys, true)
 
 	report := rs.report("")
-	assert.Contains(t, report, "| Charts | 3 | 0 |")
-	assert.Contains(t, report, "| Pass *Destroy* | 1 | 0 |")
+	assert.Contains(t, report, "| Destroy | 1 of 2 | 0 of 0 |")
 	assert.Contains(t, report, "| bad | **Fails *Destroy*.** |")
 	assert.Contains(t, report, "| cut | **Its run did not finish.** |")
 	assert.NotContains(t, report, "good")

@@ -17,12 +17,13 @@ const (
 	upgrades       check = "Upgrade"
 	trueDiff       check = "True diff"
 	sameRecord     check = "Same record"
+	sameWithHelm4  check = "Same record with Helm 4"
 	sameObjects    check = "Same live objects"
 	steady         check = "No change"
 	destroys       check = "Destroy"
 )
 
-var checks = []check{helmAgrees, offlinePreview, emptyPreview, installs, upgrades, trueDiff, sameRecord, sameObjects, steady, destroys}
+var checks = []check{helmAgrees, offlinePreview, emptyPreview, installs, upgrades, trueDiff, sameRecord, sameWithHelm4, sameObjects, steady, destroys}
 
 // A result is what became of one subject.
 type result struct {

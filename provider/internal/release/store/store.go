@@ -4,11 +4,13 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"strconv"
+	"time"
 
-	"helm.sh/helm/v3/pkg/storage/driver"
+	corev1 "k8s.io/api/core/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -32,8 +34,8 @@ func (s Store) heads() metadata.ResourceInterface {
 func (s Store) Create(ctx context.Context, record *release.Record) error {
 	record.Labels()[release.RevisionLabel] = strconv.Itoa(record.Revision())
 	record.Labels().Apply(record.Labels().Unsalted())
-	err := s.HelmDriver(ctx, s.Writer.Core).Create(s.Key(record.Revision()), record.Helm())
-	if errors.Is(err, driver.ErrReleaseExists) {
+	err := s.put(ctx, record, true)
+	if apierrors.IsAlreadyExists(err) {
 		// Either our own request arrived twice, or a tool that takes no lock got in first.
 		if stored, loadErr := s.Load(ctx, record.Revision()); loadErr == nil && stored.Started().Equal(record.Started()) {
 			return nil
@@ -46,7 +48,42 @@ func (s Store) Create(ctx context.Context, record *release.Record) error {
 // Save stores the changes to a revision.
 func (s Store) Save(ctx context.Context, record *release.Record) error {
 	record.Labels().Apply(record.Labels().Unsalted())
-	return s.writing(record.Revision(), s.HelmDriver(ctx, s.Writer.Core).Update(s.Key(record.Revision()), record.Helm()))
+	return s.writing(record.Revision(), s.put(ctx, record, false))
+}
+
+// put writes the object that holds a record, with the labels that Helm's drivers give it.
+func (s Store) put(ctx context.Context, record *release.Record, isNew bool) error {
+	encoded, err := record.Encode()
+	if err != nil {
+		return err
+	}
+	meta := metav1.ObjectMeta{Name: s.Key(record.Revision()), Labels: maps.Clone(record.Labels())}
+	maps.Copy(meta.Labels, release.Labels{"name": s.Release.Name, "owner": "helm", "status": record.Status(), "version": strconv.Itoa(record.Revision())})
+	if now := strconv.FormatInt(time.Now().Unix(), 10); isNew {
+		meta.Labels["createdAt"] = now
+	} else {
+		meta.Labels["modifiedAt"] = now
+	}
+	if s.InConfigMaps() {
+		holder := &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{release.DataKey: string(encoded)}}
+		return createOrUpdate(ctx, s.Writer.Core.ConfigMaps(s.Release.Namespace), holder, isNew)
+	}
+	holder := &corev1.Secret{ObjectMeta: meta, Type: release.SecretType, Data: map[string][]byte{release.DataKey: encoded}}
+	return createOrUpdate(ctx, s.Writer.Core.Secrets(s.Release.Namespace), holder, isNew)
+}
+
+type holders[T any] interface {
+	Create(context.Context, T, metav1.CreateOptions) (T, error)
+	Update(context.Context, T, metav1.UpdateOptions) (T, error)
+}
+
+func createOrUpdate[T any](ctx context.Context, client holders[T], holder T, isNew bool) (err error) {
+	if isNew {
+		_, err = client.Create(ctx, holder, metav1.CreateOptions{})
+	} else {
+		_, err = client.Update(ctx, holder, metav1.UpdateOptions{})
+	}
+	return err
 }
 
 // Label changes the labels of a record, at a fraction of the cost of Save.

@@ -41,6 +41,11 @@ func GetDriver(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:driver")
 }
 
+// The Helm, 3 or 4, of every Chart that names none. Default: 3.
+func GetHelmVersion(ctx *pulumi.Context) int {
+	return config.GetInt(ctx, "helmchain:helmVersion")
+}
+
 // The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 func GetKubeVersion(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:kubeVersion")

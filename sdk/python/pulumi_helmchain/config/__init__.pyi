@@ -45,6 +45,11 @@ driver: Optional[str]
 Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
 """
 
+helmVersion: Optional[int]
+"""
+The Helm, 3 or 4, of every Chart that names none. Default: 3.
+"""
+
 kubeVersion: Optional[str]
 """
 The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.

@@ -64,6 +64,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('driver')
 
     @_builtins.property
+    def helm_version(self) -> Optional[int]:
+        """
+        The Helm, 3 or 4, of every Chart that names none. Default: 3.
+        """
+        return __config__.get_int('helmVersion')
+
+    @_builtins.property
     def kube_version(self) -> Optional[str]:
         """
         The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.

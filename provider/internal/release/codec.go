@@ -1,0 +1,93 @@
+package release
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Helm stores a record as JSON, gzipped and in base64, under DataKey in a ConfigMap or in a Secret of SecretType.
+// Its drivers are not used: they can't be cancelled, always take gzip's slowest level, and Helm 3's drop what Helm 4 has added.
+const (
+	DataKey    = "release"
+	SecretType = "helm.sh/release.v1"
+)
+
+// encoding lets one record be encoded at a time: that takes several times its size in memory, and only milliseconds.
+var encoding sync.Mutex
+
+// Encode returns the record as it is stored, at the fastest level of gzip that the API server's limit allows.
+func (r *Record) Encode() ([]byte, error) {
+	encoding.Lock()
+	defer encoding.Unlock()
+	data, err := json.Marshal(r.helm)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the release record: %w", err)
+	}
+	var encoded []byte
+	for _, level := range []int{fastLevel, gzip.DefaultCompression, gzip.BestCompression} {
+		if encoded = compress(data, level); len(encoded) <= corev1.MaxSecretSize {
+			return encoded, nil
+		}
+	}
+	return nil, tooLarge(len(encoded))
+}
+
+// fastLevel is the lowest that makes records nearly as small as Helm's.
+const fastLevel = 4
+
+func compress(data []byte, level int) []byte {
+	var compressed bytes.Buffer
+	// The levels are valid, and a buffer never fails.
+	writer, _ := gzip.NewWriterLevel(&compressed, level)
+	_, _ = writer.Write(data)
+	_ = writer.Close()
+	return base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
+}
+
+func tooLarge(size int) error {
+	return fmt.Errorf("the release record would take %d KiB, and the limit is 1 MiB after gzip and base64: "+
+		"it holds the templates, the values and the manifest, so make those smaller or split the chart", size>>10)
+}
+
+// Fit reports a record that the API server would refuse to store. It first tries to do without the chart's
+// plain files, which no Helm command reads from a record.
+func (r *Record) Fit() error {
+	_, err := r.Encode()
+	if err == nil || len(r.helm.Chart.Files) == 0 {
+		return err
+	}
+	lean := *r.helm.Chart
+	lean.Files = nil
+	r.helm.Chart = &lean
+	_, err = r.Encode()
+	return err
+}
+
+func decode(encoded []byte) (*Record, error) {
+	data, err := base64.StdEncoding.AppendDecode(nil, encoded)
+	if err != nil {
+		return nil, err
+	}
+	// Helm also reads JSON that is not compressed.
+	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		if data, err = io.ReadAll(unzipped); err != nil {
+			return nil, err
+		}
+	}
+	record := &Record{helm: &content{}}
+	if err := json.Unmarshal(data, record.helm); err != nil {
+		return nil, err
+	}
+	if record.helm.Info == nil {
+		return nil, errors.New("it has no status")
+	}
+	return record, nil
+}
