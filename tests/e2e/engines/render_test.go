@@ -26,7 +26,7 @@ func writeDivergent(k *cluster.Kube, s *stack.Stack) {
 		"templates/c.yaml": "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\nmetadata: {name: " + k.Namespace + "}\n" +
 			"---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: " + k.Namespace + "}, value: 1}\n" +
 			"---\n{apiVersion: v1, kind: Endpoints, metadata: {name: unsorted}}\n",
-		"templates/hook.yaml": e2e.Annotated(e2e.ConfigMap("hook", "{shade: before}"), "{helm.sh/hook: pre-install}") + "\n",
+		"templates/hook.yaml": e2e.Annotated(e2e.ConfigMap("hook", "{shade: before}"), "helm.sh/hook: pre-install") + "\n",
 	})
 }
 
@@ -104,8 +104,8 @@ func TestAChartThatNeedsHelm4SaysSo(t *testing.T) {
 		value   string
 		advised bool
 	}{
-		"a new function":        {`{{ mustToJson 1 }}`, true},
-		"a new function in tpl": {`{{ tpl "{{ mustToJson 1 }}" . }}`, true},
+		"a new function":        {`{{ durationSeconds 1 }}`, true},
+		"a new function in tpl": {`{{ tpl "{{ durationSeconds 1 }}" . }}`, true},
 		"its own check":         {`{{ if semverCompare "<4" .Capabilities.HelmVersion.Version }}{{ fail "too old" }}{{ end }}1`, true},
 		"no function at all":    {`{{ mustToBraille 1 }}`, false},
 		"a missing value":       {`{{ required "upgrade to Helm 4" .Values.absent }}`, false},

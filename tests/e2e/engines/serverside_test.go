@@ -92,11 +92,14 @@ func TestAReleaseOfTheHelm4CLIIsImportedAsItIs(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", `{chart: "{{ kindOf .Chart }}"}`))
 	s.Helm(4, "install", "app", "./app")
-	app(s, "helmVersion: 4", "import: "+k.Namespace+"/app")
+	program := func(inputs string, options ...string) {
+		s.Resources(stack.Declare(stack.ReleaseType, "app", "chart: ./app, "+inputs, options...))
+	}
+	program("helmVersion: 4", "import: "+k.Namespace+"/app")
 	s.Up("--skip-preview")
 	assert.Len(t, stack.History(k, "app"), 1)
-	app(s, "helmVersion: 4")
+	program("helmVersion: 4")
 	s.Unchanged()
-	app(s, "")
+	program("")
 	e2e.AssertLine(t, s.Preview(), `data.chart: "map" => "struct"`)
 }

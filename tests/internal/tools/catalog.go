@@ -71,7 +71,8 @@ var catalog = map[Tool]recipe{
 		stamp: versionIn("github.com/pulumi/pulumi-yaml/pkg/version.Version"),
 	},
 	Helm3: helm("3", "3.18.0"),
-	Helm4: helm("4", "4.0.0"),
+	// Earlier versions leave other white space between documents than the engine that the plugin links.
+	Helm4: helm("4", "4.3.3"),
 	Peer: {
 		coldMinutes: 6,
 		folder:      "peer", module: "github.com/pulumi/pulumi-kubernetes/provider/v4", pkg: ".",

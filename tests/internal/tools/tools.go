@@ -26,7 +26,7 @@ var found sync.Map
 //   - the file named by HELMCHAIN_<TOOL>, such as HELMCHAIN_HELM3 or HELMCHAIN_KUBE_APISERVER;
 //   - for a part of Kubernetes, only the version that HELMCHAIN_KUBERNETES asks for, if it is set;
 //   - a suitable version on PATH;
-//   - a package installed with the prefix <CacheDir>/<tool>, as .ci/conda does;
+//   - a suitable package installed with the prefix <CacheDir>/<tool>, as .ci/conda does;
 //   - the pinned version in the cache, which it builds if need be.
 func Path(tool Tool) (string, error) {
 	find, _ := found.LoadOrStore(tool, sync.OnceValues(func() (string, error) { return locate(tool) }))
@@ -59,7 +59,7 @@ func locate(tool Tool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if path, err := exec.LookPath(filepath.Join(cache, string(tool), "bin", program)); err == nil {
+	if path, err := exec.LookPath(filepath.Join(cache, string(tool), "bin", program)); err == nil && (r.versionArg == "" || r.accepts(path)) {
 		return path, nil
 	}
 	return r.cached(cache, tool, program)
