@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -66,7 +67,7 @@ func IsHook(live metav1.Object) bool { return live.GetAnnotations()[object.HookA
 // MadeByHelmHook reports an object that the Helm CLI created for a hook. Nothing on it says for which release.
 func MadeByHelmHook(live metav1.Object) bool {
 	_, owned := object.OwnerOf(live)
-	return !owned && IsHook(live) && live.GetAnnotations()[attemptAnnotation] == "" && object.WrittenByHelm(live)
+	return !owned && IsHook(live) && live.GetAnnotations()[attemptAnnotation] == "" && managed.WrittenByHelm(live)
 }
 
 // isFree reports an object that a chart made and that no release holds, so that any may take it.
@@ -78,7 +79,7 @@ func (p *planner) isFree(key object.Key, live metav1.Object) bool {
 	case !IsContainer(key.GroupKind):
 		return false
 	}
-	return live.GetAnnotations()[object.Adoptable] != "" || !owned && object.WrittenByHelm(live)
+	return live.GetAnnotations()[object.Adoptable] != "" || !owned && managed.WrittenByHelm(live)
 }
 
 // IsContainer reports a kind whose deletion deletes other objects.

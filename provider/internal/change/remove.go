@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -72,7 +73,7 @@ func (p *planner) remove(step Step) Step {
 		return step.kept("this release didn't make it").warning()
 	}
 	// An object that was replaced keeps most of its field managers, and one that was made again has only its maker.
-	if !marked && HoldsData(step.Declared) && !object.WrittenByHelm(live) {
+	if !marked && HoldsData(step.Declared) && !managed.WrittenByHelm(live) {
 		return step.kept("someone has made it again, and it may hold their data").warning()
 	}
 	if controller := metav1.GetControllerOfNoCopy(live); controller != nil && !marked {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -48,6 +49,12 @@ func writerOf(manager, subresource string) Writer {
 		return Pulumi
 	}
 	return Controller
+}
+
+// WrittenByHelm reports whether Helm, or this provider under Helm's name, has written to any part of a live object.
+// Unlike Of, it needs no more than the object's metadata.
+func WrittenByHelm(live metav1.Object) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == object.FieldManager })
 }
 
 type owner struct {

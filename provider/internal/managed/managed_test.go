@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func TestAManagerIsSortedByItsNameAndSubresource(t *testing.T) {
@@ -23,6 +24,21 @@ func TestAManagerIsSortedByItsNameAndSubresource(t *testing.T) {
 		{"helm", "status", Controller},
 	} {
 		assert.Equal(t, c.want, writerOf(c.manager, c.subresource), "%s %s", c.manager, c.subresource)
+	}
+}
+
+func TestMetadataAloneSaysWhetherHelmHasWritten(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		entries []metav1.ManagedFieldsEntry
+		want    bool
+	}{
+		"nobody":        {nil, false},
+		"a namesake":    {[]metav1.ManagedFieldsEntry{{Manager: "helm-controller"}}, false},
+		"among others":  {[]metav1.ManagedFieldsEntry{{Manager: "kubectl"}, {Manager: "helm"}}, true},
+		"a subresource": {[]metav1.ManagedFieldsEntry{{Manager: "helm", Subresource: "status"}}, true},
+	} {
+		assert.Equal(t, c.want, WrittenByHelm(&metav1.ObjectMeta{ManagedFields: c.entries}), name)
 	}
 }
 

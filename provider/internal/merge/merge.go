@@ -69,7 +69,7 @@ func Merge(in Input) Result {
 
 // writable returns an object without what only the server may set, which an export from a cluster leaves in it.
 func writable(o object.Object) map[string]any {
-	content := object.AsStored(o).Without("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields").Object
+	content := object.AsStored(o).WithoutServerFields().Object
 	if object.BuiltIn(o.Kind().Group) {
 		delete(content, "status")
 	}

@@ -2,7 +2,6 @@ package object
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -70,17 +69,17 @@ func Kept(o metav1.Object) bool {
 // Keeping returns o with the resource policy that forbids deleting it.
 func (o Object) Keeping() Object { return o.Annotated(map[string]string{resourcePolicy: "keep"}) }
 
-// WrittenByHelm reports whether Helm, or this provider under Helm's name, has written to a live object.
-func WrittenByHelm(o metav1.Object) bool {
-	return slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == FieldManager })
-}
-
 // Annotated returns o with more annotations. It shares everything but its metadata with o.
 func (o Object) Annotated(annotations map[string]string) Object {
 	return o.withMetadata("annotations", annotations)
 }
 
-// Without returns o without some fields of its metadata, such as those that an export from a cluster leaves in it.
+// WithoutServerFields returns o without the metadata that only the server may set, which an export from a cluster leaves in it.
+func (o Object) WithoutServerFields() Object {
+	return o.Without("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+}
+
+// Without returns o without some fields of its metadata.
 func (o Object) Without(fields ...string) Object {
 	content, metadata := maps.Clone(o.Object), cloneMap(o.Object["metadata"])
 	for _, field := range fields {

@@ -159,7 +159,7 @@ func closest(manifests []object.Object, step change.Step) object.Object {
 
 // content returns what a reviewer cares about in an object: not the server's bookkeeping, nor ours.
 func content(o object.Object) map[string]any {
-	fields := object.AsStored(o).Without("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields").Object
+	fields := object.AsStored(o).WithoutServerFields().Object
 	delete(fields, "status")
 	metadata := object.Field[map[string]any](fields, "metadata")
 	annotations := map[string]any{}
