@@ -1,12 +1,13 @@
 package provider
 
 import (
-	"maps"
 	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // inputChange is a scalar, an asset or an empty collection among the inputs that differs from the state's.
@@ -32,19 +33,14 @@ func changesAt(path resource.PropertyPath, before, after property.Value) (change
 	if here.onlySecrecy = before.WithSecret(false).Equals(after.WithSecret(false)); here.onlySecrecy {
 		return []inputChange{here}
 	}
-	was, is := childrenOf(before), childrenOf(after)
-	keys := maps.Clone(was)
-	maps.Copy(keys, is)
 	// The engine can show a path only within collections of one kind, and must not be led into a secret.
 	alike := before.IsNull() || after.IsNull() || before.IsMap() == after.IsMap() && before.IsArray() == after.IsArray()
 	opaque := !alike || before.Secret() || after.Secret()
-	for key := range keys {
-		inner := append(slices.Clip(path), key)
+	for _, part := range inputWalker.Parts(tree.Pair{Old: opened(before), New: opened(after)}) {
+		inner := append(slices.Clip(path), stepOf(part))
+		found := changesAt(inner, asProperty(part.Old), asProperty(part.New))
 		// A null that comes or goes has no leaf of its own.
-		_, existed := was[key]
-		_, exists := is[key]
-		found := changesAt(inner, was[key], is[key])
-		if len(found) == 0 && existed != exists {
+		if len(found) == 0 {
 			found = []inputChange{{path: inner, shown: here.shown, kind: here.kind}}
 		}
 		for _, change := range found {
@@ -60,19 +56,42 @@ func changesAt(path resource.PropertyPath, before, after property.Value) (change
 	return changes
 }
 
-// childrenOf returns a map's entries by name or a list's by index, and nothing for any other value.
-func childrenOf(v property.Value) map[any]property.Value {
-	children := map[any]property.Value{}
-	if v.IsMap() {
+var inputWalker = tree.Walker{
+	Lists: tree.ByIndex,
+	Equal: func(before, after any) bool { return asProperty(before).Equals(asProperty(after)) },
+}
+
+// opened returns a map or a list as inputWalker takes it, with its parts still properties, and nil for any other value.
+func opened(v property.Value) any {
+	switch {
+	case v.IsMap():
+		fields := make(map[string]any, v.AsMap().Len())
 		for key, item := range v.AsMap().All {
-			children[key] = item
+			fields[key] = item
 		}
-	} else if v.IsArray() {
+		return fields
+	case v.IsArray():
+		items := make([]any, v.AsArray().Len())
 		for i, item := range v.AsArray().All {
-			children[i] = item
+			items[i] = item
 		}
+		return items
 	}
-	return children
+	return nil
+}
+
+// asProperty returns a part of an opened value, which is null if it is absent.
+func asProperty(part any) property.Value {
+	v, _ := part.(property.Value)
+	return v
+}
+
+// stepOf returns the last element of a part's path for the engine, which has a syntax of its own.
+func stepOf(part tree.Pair) any {
+	if part.Index == tree.Absent {
+		return part.Key
+	}
+	return part.Index
 }
 
 // canBeWritten is false for a path that the engine would not read back, such as one with an empty key.

@@ -13,6 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -121,7 +122,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.CheckFailure) []p.CheckFailure {
 	for i, failure := range failures {
 		failures[i].Reason = printable(ctx, failure.Reason)
-		name, _, _ := strings.Cut(strings.ReplaceAll(failure.Property, "[", "."), ".")
+		name := tree.Top(failure.Property)
 		if !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name && !f.Confidential }) {
 			failures[i].Property = ""
 		}

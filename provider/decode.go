@@ -12,6 +12,7 @@ import (
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -54,19 +55,19 @@ func (d *decoder) decode(fields []spec.Field, properties property.Map) (unknowns
 	return unknowns
 }
 
-func (d *decoder) fields(prefix string, fields []spec.Field, properties property.Map) map[string]any {
+func (d *decoder) fields(path string, fields []spec.Field, properties property.Map) map[string]any {
 	for name := range properties.AllStable {
 		if !strings.HasPrefix(name, "__") && !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name }) {
-			d.fail(prefix+name, "%s is not a known setting", prefix+name)
+			d.fail(tree.Field(path, name), "%s is not a known setting", tree.Field(path, name))
 		}
 	}
 	plain := map[string]any{}
 	for _, f := range fields {
-		value := properties.Get(f.Name)
+		value, inner := properties.Get(f.Name), tree.Field(path, f.Name)
 		if value.IsNull() && f.Required {
-			d.fail(prefix+f.Name, "%s is required", prefix+f.Name)
+			d.fail(inner, "%s is required", inner)
 		}
-		if plain[f.Name] = d.value(prefix+f.Name, f.Type, value); plain[f.Name] == nil {
+		if plain[f.Name] = d.value(inner, f.Type, value); plain[f.Name] == nil {
 			plain[f.Name] = f.Default
 		}
 	}
@@ -93,11 +94,11 @@ func (d *decoder) value(path string, t spec.Type, v property.Value) any {
 	case t.Kind == spec.Enum && v.IsString() && slices.ContainsFunc(t.Choices, func(c spec.Choice) bool { return c.Value == v.AsString() }):
 		return v.AsString()
 	case t.Kind == spec.Object && v.IsMap():
-		return d.fields(path+".", t.Fields, v.AsMap())
+		return d.fields(path, t.Fields, v.AsMap())
 	case t.Kind == spec.List && v.IsArray():
 		items := []any{}
 		for i, item := range v.AsArray().All {
-			if plain := d.value(fmt.Sprintf("%s[%d]", path, i), *t.Element, item); plain != nil {
+			if plain := d.value(path+tree.Index(i), *t.Element, item); plain != nil {
 				items = append(items, plain)
 			}
 		}
@@ -105,7 +106,7 @@ func (d *decoder) value(path string, t spec.Type, v property.Value) any {
 	case t.Kind == spec.Map && v.IsMap():
 		entries := map[string]any{}
 		for key, item := range v.AsMap().AllStable {
-			if plain := d.value(path+"."+key, *t.Element, item); plain != nil {
+			if plain := d.value(tree.Field(path, key), *t.Element, item); plain != nil {
 				entries[key] = plain
 			}
 		}

@@ -128,9 +128,12 @@ func (r *resourceCall) withUnknownExports(exported property.Map) property.Value 
 	if asked.IsComputed() {
 		return unknownValue
 	}
-	for name, query := range childrenOf(asked) {
-		if _, stays := exported.GetOk(name.(string)); !stays && !query.IsNull() {
-			exported = exported.Set(name.(string), unknownValue)
+	if !asked.IsMap() {
+		return property.New(exported)
+	}
+	for name, query := range asked.AsMap().All {
+		if _, stays := exported.GetOk(name); !stays && !query.IsNull() {
+			exported = exported.Set(name, unknownValue)
 		}
 	}
 	return property.New(exported)

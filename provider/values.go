@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
@@ -108,7 +109,7 @@ func fromProperty(path string, v property.Value, secret bool) (value any, err er
 	case v.IsMap():
 		entries := map[string]any{}
 		for key, item := range v.AsMap().All {
-			if entries[key], err = fromProperty(path+"."+key, item, secret); err != nil {
+			if entries[key], err = fromProperty(tree.Field(path, key), item, secret); err != nil {
 				return nil, err
 			}
 		}
@@ -116,7 +117,7 @@ func fromProperty(path string, v property.Value, secret bool) (value any, err er
 	case v.IsArray():
 		items := make([]any, v.AsArray().Len())
 		for i, item := range v.AsArray().All {
-			if items[i], err = fromProperty(fmt.Sprintf("%s[%d]", path, i), item, secret); err != nil {
+			if items[i], err = fromProperty(path+tree.Index(i), item, secret); err != nil {
 				return nil, err
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -70,7 +71,7 @@ func (w *walker) value(path string, wanted, live any, by managed.Owners) any {
 	switch want := wanted.(type) {
 	case map[string]any:
 		if have, ok := live.(map[string]any); !by.IsAtomic() && (ok || live == nil) {
-			return w.fields(path+".", want, have, by)
+			return w.fields(path, want, have, by)
 		}
 		if len(want) == 0 || reflect.DeepEqual(wanted, live) {
 			return live
@@ -106,14 +107,14 @@ func (w *walker) found(path string) bool {
 	return true
 }
 
-func (w *walker) fields(prefix string, wanted, live map[string]any, by managed.Owners) map[string]any {
+func (w *walker) fields(path string, wanted, live map[string]any, by managed.Owners) map[string]any {
 	repaired := live
 	for name, want := range wanted {
 		if IsPlaceholder(name, want) && live[name] != nil {
 			continue
 		}
 		before := len(w.paths)
-		if value := w.value(prefix+name, want, live[name], by.Field(name)); len(w.paths) > before {
+		if value := w.value(tree.Field(path, name), want, live[name], by.Field(name)); len(w.paths) > before {
 			repaired = maps.Collect(maps.All(repaired))
 			repaired[name] = value
 		}
@@ -134,10 +135,10 @@ func (w *walker) items(path string, wanted, live []any, keys []string, by manage
 		if slices.ContainsFunc(wanted[:i], same) || slices.ContainsFunc(wanted[i+1:], same) {
 			continue
 		}
-		at := path + object.ItemLabel(item, i)
+		at := path + tree.Label(item, i)
 		if j := slices.IndexFunc(repaired, same); j >= 0 {
 			have, _ := repaired[j].(map[string]any)
-			repaired[j] = w.fields(at+".", want, have, by.Item(have))
+			repaired[j] = w.fields(at, want, have, by.Item(have))
 		} else if w.found(at) {
 			repaired = slices.Insert(repaired, min(i, len(repaired)), item)
 		}

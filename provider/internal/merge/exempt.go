@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 // spare returns a merged value, which is n.wanted, with others' changes at exempt paths put back.
@@ -61,13 +61,13 @@ func (m *merger) spareItems(n node) []any {
 	merged := listOf(n.wanted)
 	var items []any
 	for i, item := range merged {
-		if value := m.spare(n.item(object.ItemLabel(item, i), item, byLabel(item, i))); value != nil {
+		if value := m.spare(n.item(tree.Label(item, i), item, byLabel(item, i))); value != nil {
 			items = append(items, value)
 		}
 	}
 	for i, item := range listOf(n.live) {
 		if find := byLabel(item, i); find(merged) == nil {
-			if value := m.spare(n.item(object.ItemLabel(item, i), nil, find)); value != nil {
+			if value := m.spare(n.item(tree.Label(item, i), nil, find)); value != nil {
 				items = slices.Insert(items, min(i, len(items)), value)
 			}
 		}

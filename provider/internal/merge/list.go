@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 // placed is an item of the merged list, and its index in the live one, or -1.
@@ -63,7 +63,7 @@ func (m *merger) item(list node, wanted any, index int) any {
 		return first >= 0 && slices.ContainsFunc(items[first+1:], same)
 	}
 	repeated := isRepeatedIn(list.wanted) || isRepeatedIn(list.live) || slices.ContainsFunc(list.before, isRepeatedIn)
-	n := list.item(object.ItemLabel(wanted, index), wanted, func(items []any) any {
+	n := list.item(tree.Label(wanted, index), wanted, func(items []any) any {
 		// A repeated key doesn't say which item is which, so then only one with the same contents will do.
 		return find(items, func(item any) bool { return same(item) && (!repeated || drift.Covers(wanted, item)) })
 	})
@@ -99,14 +99,14 @@ func find(items []any, matches func(any) bool) any {
 
 // byLabel finds the counterpart of an item as a path names it: by its name if it has one, else by its place.
 func byLabel(item any, index int) func([]any) any {
-	label := object.ItemLabel(item, index)
+	label := tree.Label(item, index)
 	return func(items []any) any {
 		// Of items that share a name, the one in the same place is the likeliest.
-		if index < len(items) && object.ItemLabel(items[index], index) == label {
+		if index < len(items) && tree.Label(items[index], index) == label {
 			return items[index]
 		}
 		for i, other := range items {
-			if object.ItemLabel(other, i) == label {
+			if tree.Label(other, i) == label {
 				return other
 			}
 		}

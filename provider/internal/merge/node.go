@@ -3,10 +3,10 @@ package merge
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 )
@@ -36,7 +36,7 @@ func fieldOf(value any, name string) any {
 func (n node) field(name string) node {
 	live, _ := n.live.(map[string]any)
 	inner := node{
-		path: strings.TrimPrefix(n.path+"."+name, "."), name: name,
+		path: tree.Field(n.path, name), name: name,
 		wanted: fieldOf(n.wanted, name), live: live[name], by: n.by.Field(name), shape: n.shape.field(name),
 	}
 	for _, before := range n.before {

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -86,13 +85,4 @@ func AsStored(o Object) Object {
 	delete(content, "stringData")
 	content["data"] = data
 	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
-}
-
-// ItemLabel names a list's item in a field path: "[main]" by its name if it has one, else "[0]".
-func ItemLabel(item any, index int) string {
-	fields, _ := item.(map[string]any)
-	if name := Field[string](fields, "name"); name != "" {
-		return "[" + name + "]"
-	}
-	return "[" + strconv.Itoa(index) + "]"
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 )
 
@@ -99,7 +100,7 @@ func foldItems(edits []Edit) (folded []Edit) {
 	itemOf := func(e Edit) (list string, item named, ok bool) {
 		fields, _ := orElse(e.Old, e.New).(map[string]any)
 		item = named{name: fmt.Sprint(diff.Shown(fields["name"])), rest: unnamed(e.Path, fields)}
-		list, ok = strings.CutSuffix(e.Path, "["+item.name+"]")
+		list, ok = strings.CutSuffix(e.Path, tree.Named(item.name))
 		return fmt.Sprint(e.PutBack, " ", list), item, ok && (e.Old == nil) != (e.New == nil) && len(item.String()) <= lineWidth
 	}
 	count, places := map[string]int{}, map[string]int{}
@@ -116,7 +117,7 @@ func foldItems(edits []Edit) (folded []Edit) {
 		}
 		if _, seen := places[list]; !seen {
 			places[list] = len(folded)
-			folded = append(folded, Edit{Edit: diff.Edit{Path: strings.TrimSuffix(e.Path, "["+item.name+"]")}, PutBack: e.PutBack})
+			folded = append(folded, Edit{Edit: diff.Edit{Path: strings.TrimSuffix(e.Path, tree.Named(item.name))}, PutBack: e.PutBack})
 		}
 		if into := &folded[places[list]]; e.Old != nil {
 			into.Removed = append(into.Removed, item)

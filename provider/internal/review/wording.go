@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 // Beyond these, the text says how much it leaves out. The JSON has it all.
@@ -70,7 +70,7 @@ func defaultNote(value any) string {
 // unnamed returns an item without the name that its path gives.
 func unnamed(path string, value any) any {
 	fields, isMap := value.(map[string]any)
-	if !isMap || len(fields) < 2 || !strings.HasSuffix(path, fmt.Sprint("[", fields["name"], "]")) {
+	if !isMap || len(fields) < 2 || !strings.HasSuffix(path, tree.Named(fmt.Sprint(fields["name"]))) {
 		return value
 	}
 	fields = maps.Clone(fields)
@@ -101,18 +101,18 @@ func parts(sign, path string, value any) (lines []string) {
 		if text := flow(part); len(text) <= lineWidth {
 			small = append(small, name+text)
 		} else {
-			lines = append(lines, parts(sign, strings.TrimPrefix(at, "."), part)...)
+			lines = append(lines, parts(sign, at, part)...)
 		}
 	}
 	switch v := value.(type) {
 	case map[string]any:
 		for _, name := range givenNames(v) {
-			place(word(name)+": ", path+"."+name, v[name])
+			place(word(name)+": ", tree.Field(path, name), v[name])
 		}
 	case []any:
 		for i, item := range v {
-			at := path + object.ItemLabel(item, i)
-			if fields, _ := item.(map[string]any); len(fields) > 1 && strings.HasSuffix(at, fmt.Sprint("[", fields["name"], "]")) && len(flow(item)) <= lineWidth {
+			at := path + tree.Label(item, i)
+			if fields, _ := item.(map[string]any); len(fields) > 1 && strings.HasSuffix(at, tree.Named(fmt.Sprint(fields["name"]))) && len(flow(item)) <= lineWidth {
 				item = named{fmt.Sprint(fields["name"]), unnamed(at, item)}
 			}
 			place("", at, item)

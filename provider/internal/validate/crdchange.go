@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -82,7 +83,7 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 	}
 	for _, name := range added(list(was, "required"), list(now, "required")) {
 		if !hasDefault(now, fmt.Sprint(name)) {
-			n.add("newly requires", fmt.Sprint(path, ".", name))
+			n.add("newly requires", tree.Field(path, fmt.Sprint(name)))
 		}
 	}
 	if old, next := list(was, "enum"), list(now, "enum"); len(next) > 0 && (len(old) == 0 || len(added(next, old)) > 0) {
@@ -103,9 +104,9 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 	for name, property := range mapping(was, "properties") {
 		old, _ := property.(map[string]any)
 		if next, kept := properties[name].(map[string]any); kept {
-			n.compare(path+"."+name, old, next)
+			n.compare(tree.Field(path, name), old, next)
 		} else if !keepsUnknown {
-			n.add("removes", path+"."+name)
+			n.add("removes", tree.Field(path, name))
 		}
 	}
 	for _, key := range []string{"items", "additionalProperties"} {
@@ -114,14 +115,13 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 }
 
 func (n narrowings) add(change, path string) {
-	top, _, _ := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(path, "[", "."), "."), ".")
-	switch top {
+	switch tree.Top(path) {
 	case "status", "apiVersion", "kind", "metadata":
 		return
 	case "":
 		path = "the whole object"
 	}
-	n[change] = append(n[change], strings.TrimPrefix(path, "."))
+	n[change] = append(n[change], path)
 }
 
 func hasDefault(schema map[string]any, name string) bool {

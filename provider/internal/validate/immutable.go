@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -45,7 +46,7 @@ func (r *report) markImmutable(live *unstructured.Unstructured) {
 
 func changedUnder(path string, next object.Object, live *unstructured.Unstructured) (paths []string) {
 	for _, change := range diff.Compare(Defaulted(object.Object{Unstructured: live}), Defaulted(next)) {
-		if rest, under := strings.CutPrefix(change.Path, path); under && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		if path != "" && tree.Within(change.Path, path) {
 			paths = append(paths, change.Path)
 		}
 	}

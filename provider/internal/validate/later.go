@@ -1,11 +1,12 @@
 package validate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // The tables here come from the differential test, run on each control plane that the project tests. So a version is the
@@ -56,10 +57,8 @@ func isSloppyAddress(value string) bool {
 	return ip(false) && !ip(true) || cidr(false) && !cidr(true)
 }
 
-var indexes = regexp.MustCompile(`\[[^\]]*\]`)
-
 func hasRun(path, run string) bool {
-	return run == "" || strings.Contains("."+indexes.ReplaceAllString(path, "")+".", "."+run+".")
+	return run == "" || strings.Contains("."+tree.WithoutLabels(path)+".", "."+run+".")
 }
 
 // certainSince returns the version from which a server is known to have a fault's rule, or 0 if all have it.

@@ -52,7 +52,7 @@ func randomFile(random *rand.Rand) []byte {
 }
 
 // render shows the values that templates see, with their types, once they are laid over a chart's defaults.
-func render(t *testing.T, defaults []byte, values tree) map[string]string {
+func render(t *testing.T, defaults []byte, values dict) map[string]string {
 	t.Helper()
 	parsed, err := chartutil.ReadValues(defaults)
 	require.NoError(t, err)
@@ -76,7 +76,7 @@ func TestValuesRenderAsWithHelm(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		defaults := randomFile(random)
 		var helm helmvalues.Options
-		var layers []tree
+		var layers []dict
 		for i := range 3 {
 			file := File{Name: filepath.Join(folder, fmt.Sprint(i)), Data: randomFile(random)}
 			require.NoError(t, os.WriteFile(file.Name, file.Data, 0o600))

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // ReplaceLarge calls replace for each whole number that a template would print with an exponent, such as 2.16e+07,
@@ -18,15 +20,15 @@ func replaceLarge(path string, value any, replace func(string, float64) float64)
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			v[key] = replaceLarge(path+"."+strings.ReplaceAll(key, ".", `\.`), v[key], replace)
+			v[key] = replaceLarge(tree.Field(path, tree.Escaped(key)), v[key], replace)
 		}
 	case []any:
 		for i, item := range v {
-			v[i] = replaceLarge(fmt.Sprintf("%s[%d]", path, i), item, replace)
+			v[i] = replaceLarge(path+tree.Index(i), item, replace)
 		}
 	case float64:
 		if v == math.Trunc(v) && strings.Contains(fmt.Sprint(v), "e") {
-			return replace(strings.TrimPrefix(path, "."), v)
+			return replace(path, v)
 		}
 	}
 	return value

@@ -9,23 +9,23 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-type tree = map[string]any
+type dict = map[string]any
 
 func TestParseReadsFilesAsPeopleWriteThem(t *testing.T) {
 	for name, test := range map[string]struct {
 		text string
-		want tree
+		want dict
 	}{
-		"empty":            {"", tree{}},
-		"only comments":    {"# nothing\n", tree{}},
-		"mark and CRLF":    {"\uFEFFa: |\r\n  x\r\n  y\r\n", tree{"a": "x\ny\n"}},
-		"UTF-16":           {"\xFF\xFEa\x00:\x00 \x001\x00", tree{"a": 1.0}},
-		"documents":        {"---\na: {x: 1, z: 1}\n---\n# none\n---\na: {z: null}\n...\n", tree{"a": tree{"x": 1.0, "z": nil}}},
-		"anchors":          {"a: &a {x: 1}\nb: {<<: *a, z: 2}\n", tree{"a": tree{"x": 1.0}, "b": tree{"x": 1.0, "z": 2.0}}},
-		"JSON":             {"{\n\t\"a\": [1, 0.5, \"\\ud83d\\ude00\", null]}", tree{"a": []any{1.0, 0.5, "😀", nil}}},
-		"empty values":     {`{a: [], b: {}, c: "", d: 0, e: false}`, tree{"a": []any{}, "b": tree{}, "c": "", "d": 0.0, "e": false}},
-		"null as a word":   {`a: ["null", "~", null, ~, NULL]`, tree{"a": []any{"null", "~", nil, nil, nil}}},
-		"keys of any type": {"80: a\ntrue: b\n1.5: c\n", tree{"80": "a", "true": "b", "1.5": "c"}},
+		"empty":            {"", dict{}},
+		"only comments":    {"# nothing\n", dict{}},
+		"mark and CRLF":    {"\uFEFFa: |\r\n  x\r\n  y\r\n", dict{"a": "x\ny\n"}},
+		"UTF-16":           {"\xFF\xFEa\x00:\x00 \x001\x00", dict{"a": 1.0}},
+		"documents":        {"---\na: {x: 1, z: 1}\n---\n# none\n---\na: {z: null}\n...\n", dict{"a": dict{"x": 1.0, "z": nil}}},
+		"anchors":          {"a: &a {x: 1}\nb: {<<: *a, z: 2}\n", dict{"a": dict{"x": 1.0}, "b": dict{"x": 1.0, "z": 2.0}}},
+		"JSON":             {"{\n\t\"a\": [1, 0.5, \"\\ud83d\\ude00\", null]}", dict{"a": []any{1.0, 0.5, "😀", nil}}},
+		"empty values":     {`{a: [], b: {}, c: "", d: 0, e: false}`, dict{"a": []any{}, "b": dict{}, "c": "", "d": 0.0, "e": false}},
+		"null as a word":   {`a: ["null", "~", null, ~, NULL]`, dict{"a": []any{"null", "~", nil, nil, nil}}},
+		"keys of any type": {"80: a\ntrue: b\n1.5: c\n", dict{"80": "a", "true": "b", "1.5": "c"}},
 	} {
 		got, err := Parse(File{Data: []byte(test.text)})
 		require.NoError(t, err, name)
@@ -35,7 +35,7 @@ func TestParseReadsFilesAsPeopleWriteThem(t *testing.T) {
 
 func TestLargeIntegersKeepEveryDigit(t *testing.T) {
 	const list = "[9007199254740992, 9007199254740993, -9007199254740993, 18446744073709551615, 123456789012345678901, 1e30]"
-	want := tree{"a": []any{
+	want := dict{"a": []any{
 		float64(1 << 53), int64(9007199254740993), int64(-9007199254740993), uint64(18446744073709551615), "123456789012345678901", 1e30,
 	}}
 	for _, text := range []string{"a: " + list, `{"a": ` + list + "}"} {

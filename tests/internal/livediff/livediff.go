@@ -5,9 +5,8 @@ package livediff
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // A Difference is a field that two objects disagree on.
@@ -40,54 +39,37 @@ func Compare(ours, helms map[string]any) []string {
 // Differences returns the fields in which two objects differ, apart from those that the cluster chooses and helmchain's
 // own annotations. A nil object is absent. Neither object is changed.
 func Differences(ours, helms map[string]any) []Difference {
-	return walk("", normalize(ours), normalize(helms))
-}
-
-// missing takes the place of an absent value.
-type missing struct{}
-
-func walk(path string, ours, helms any) []Difference {
 	var found []Difference
-	ourMap, _ := ours.(map[string]any)
-	helmsMap, _ := helms.(map[string]any)
-	ourList, _ := ours.([]any)
-	helmsList, _ := helms.([]any)
-	switch {
-	case ourMap != nil && helmsMap != nil:
-		both := maps.Clone(ourMap)
-		maps.Copy(both, helmsMap)
-		for _, key := range slices.Sorted(maps.Keys(both)) {
-			found = append(found, walk(path+"."+key, valueAt(ourMap, key), valueAt(helmsMap, key))...)
+	whole := tree.Pair{Old: normalize(ours), New: normalize(helms), Added: ours == nil, Removed: helms == nil}
+	for p := range (tree.Walker{Lists: tree.ByIndex}).Differences(whole, areAlikeCollections) {
+		d := Difference{Ours: encodeSide(p.Old, p.Added), Helms: encodeSide(p.New, p.Removed)}
+		if p.Path != "" {
+			d.Path = "." + p.Path
 		}
-	case ourList != nil && helmsList != nil:
-		for i := range max(len(ourList), len(helmsList)) {
-			found = append(found, walk(fmt.Sprintf("%s[%d]", path, i), itemAt(ourList, i), itemAt(helmsList, i))...)
+		// The encodings decide, so that 1 equals 1.0.
+		if d.Ours != d.Helms {
+			found = append(found, d)
 		}
-	// The encodings decide, so that 1 equals 1.0.
-	case !reflect.DeepEqual(ours, helms) && encode(ours) != encode(helms):
-		found = append(found, Difference{path, encode(ours), encode(helms)})
 	}
 	return found
 }
 
-func valueAt(fields map[string]any, key string) any {
-	if value, ok := fields[key]; ok {
-		return value
-	}
-	return missing{}
+func areAlikeCollections(p tree.Pair) bool {
+	_, ourMap := p.Old.(map[string]any)
+	_, helmsMap := p.New.(map[string]any)
+	_, ourList := p.Old.([]any)
+	_, helmsList := p.New.([]any)
+	return ourMap && helmsMap || ourList && helmsList
 }
 
-func itemAt(list []any, i int) any {
-	if i < len(list) {
-		return list[i]
+func encodeSide(value any, isAbsent bool) string {
+	if isAbsent {
+		return Absent
 	}
-	return missing{}
+	return encode(value)
 }
 
 func encode(value any) string {
-	if _, ok := value.(missing); ok {
-		return Absent
-	}
 	text, err := json.Marshal(value)
 	if err != nil {
 		panic(err) // the value was decoded from JSON

@@ -22,7 +22,7 @@ var tokenVolume = regexp.MustCompile(`kube-api-access-\w{5}`)
 // normalize returns a copy of an object without what differs between two correct deployments.
 func normalize(original map[string]any) any {
 	if original == nil {
-		return missing{}
+		return nil
 	}
 	text := tokenVolume.ReplaceAllString(encode(original), "kube-api-access")
 	// A Job's selector and a claim's volume repeat the UID.
