@@ -21,14 +21,17 @@ func TestAFailedCRDCheckNamesTheAPIsAndTheChartThatBringsThem(t *testing.T) {
 		"widgets." + group:   e2e.When(`not (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "widgets.`+group+`")`, `{{ fail "not yet" }}`),
 	} {
 		s.Templates("app", optional, template)
-		s.Resources(chart(k, "crds", ""), chart(k, "other", ""), chart(k, "app", ""))
+		s.Resources(
+			stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+			stack.Chart("other", "chart: ./other, namespace: "+k.Namespace),
+			stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 		output := s.Fails("preview")
 		e2e.AssertLine(t, output, "The chart asks for "+asked+", which")
 		e2e.AssertLine(t, output, "Chart crds of this program brings "+asked+": add it to dependsOn")
 		e2e.AssertNoLine(t, output, "Chart other of this program")
 	}
 
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	output := s.Fails("preview")
 	e2e.AssertLine(t, output, "The chart asks for")
 	e2e.AssertNoLine(t, output, "of this program brings")
@@ -43,17 +46,27 @@ func TestAChartThatRendersDifferentlyWithAStrangersAPIsIsARace(t *testing.T) {
 	s.Templates("steady", e2e.ConfigMap("steady", "{api: "+group+"/v1, token: '{{ randAlpha 8 }}'}"))
 	const race = "Chart app renders differently with the APIs of Chart crds"
 
-	s.Resources(stack.Provider("own", ""), chart(k, "crds", "", stack.Using("own")), chart(k, "app", ""), chart(k, "steady", ""))
+	s.Resources(
+		stack.Provider("own", ""),
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace, stack.Using("own")),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace),
+		stack.Chart("steady", "chart: ./steady, namespace: "+k.Namespace))
 	output := s.Preview()
 	e2e.AssertLine(t, output, "warning", race, group, "[dependencies]")
 	e2e.AssertNoLine(t, output, "Chart steady renders")
 
-	s.Resources(chart(k, "crds", "", stack.DependsOn("app")), chart(k, "app", ""))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace, stack.DependsOn("app")),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	e2e.AssertNoLine(t, s.Preview(), race)
-	s.Resources(chart(k, "crds", ""), chart(k, "app", "", stack.DependsOn("crds")))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	e2e.AssertNoLine(t, s.Up(), race)
 
 	// The cluster has the API by now, and a new one would not.
-	s.Resources(chart(k, "crds", ""), chart(k, "app", "values: {a: two}"))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, values: {a: two}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Preview(), race)
 }

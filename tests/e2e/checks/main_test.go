@@ -25,11 +25,6 @@ func TestMain(m *testing.M) {
 	e2e.Main(m, shared)
 }
 
-// chart installs the project's folder of the same name into k's namespace.
-func chart(k *cluster.Kube, name, properties string, options ...string) string {
-	return stack.Chart(name, fmt.Sprintf("chart: ./%s, namespace: %s, %s", name, k.Namespace, properties), options...)
-}
-
 // config is the section of a program that configures the default provider.
 func config(key, value string) string {
 	return fmt.Sprintf("config:\n  helmchain:%s: {value: %s}\n", key, value)
@@ -38,7 +33,7 @@ func config(key, value string) string {
 // clock is a resource whose output, unknown, is not known in the preview of its creation.
 func clock(k *cluster.Kube, s *stack.Stack) string {
 	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
-	return chart(k, "clock", "")
+	return stack.Chart("clock", "chart: ./clock, namespace: "+k.Namespace)
 }
 
 const unknown = "${clock.lastApplied}"

@@ -25,7 +25,8 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 		manifests = append(manifests, needingSecret(e2e.Deployment(name, ""), name))
 	}
 	s.Templates("app", manifests...)
-	resources := chart(k, "base", "") + chart(k, "app", "", stack.DependsOn("base"))
+	resources := stack.Chart("base", "chart: ./base, namespace: "+k.Namespace) +
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("base"))
 
 	s.Resources(resources)
 	output := s.Preview()

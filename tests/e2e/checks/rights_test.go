@@ -66,7 +66,7 @@ func TestAnOperationThatLacksARightWritesNothing(t *testing.T) {
 	k, s := shared.New(t)
 	d := newDeployer(t, k)
 	s.Kubeconfig(d.kubeconfig)
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	refused := func(need string, command ...string) {
 		t.Helper()
 		before := len(stored(k, d.user))
@@ -102,7 +102,7 @@ func TestEscalationIsForeseenUnlessTheCredentialsMayEscalateAndBind(t *testing.T
 	const rbac = "rbac.authorization.k8s.io"
 	s.Templates("app", role("Role", "reaper", rule("''", "pods", "delete")), binding("reaper", "Role", "reaper", "kind: ServiceAccount, name: default"),
 		binding("editor", "ClusterRole", "edit", "kind: ServiceAccount, name: default"))
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 
 	d.grant(rule(rbac, "roles, rolebindings", "get, create"))
 	output := s.Fails("up", "--skip-preview")
@@ -120,7 +120,9 @@ func TestARightThatADependencyGrantsIsNoErrorInAPreview(t *testing.T) {
 	d := newDeployer(t, k)
 	s.Templates("app", e2e.ConfigMap("settings", "{}"))
 	s.Write("deployer.yaml", d.kubeconfig)
-	s.Resources(chart(k, "access", ""), chart(k, "app", "kubeconfig: ./deployer.yaml", stack.DependsOn("access")))
+	s.Resources(
+		stack.Chart("access", "chart: ./access, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, kubeconfig: ./deployer.yaml, namespace: "+k.Namespace, stack.DependsOn("access")))
 	grantTo := func(user string) {
 		s.Templates("access", role("Role", "settings", rule("''", "services", "get")), binding("settings", "ClusterRole", "edit", "kind: User, name: '"+user+"'"))
 	}
@@ -137,17 +139,21 @@ func TestAnAdministratorIsAskedAboutOnceAndAViewerIsNotHeldToADeployersRights(t 
 	admin := s.SignIn(k)
 	s.Templates("first", e2e.ConfigMap("first", "{}"), role("Role", "reader", rule("''", "pods", "get")))
 	s.Templates("second", e2e.Deployment("web", ""))
-	s.Resources(chart(k, "first", ""), chart(k, "second", ""))
+	s.Resources(
+		stack.Chart("first", "chart: ./first, namespace: "+k.Namespace),
+		stack.Chart("second", "chart: ./second, namespace: "+k.Namespace))
 
 	viewer, user := k.Account("view", true)
 	s.Write("viewer.yaml", viewer)
-	s.Resources(chart(k, "first", "kubeconfig: ./viewer.yaml"))
+	s.Resources(stack.Chart("first", "chart: ./first, kubeconfig: ./viewer.yaml, namespace: "+k.Namespace))
 	output := s.Preview()
 	e2e.AssertLine(t, output, "the rights that the update needs, since these credentials can't deploy")
 	e2e.AssertLine(t, output, "could not be read", "ValidatingWebhookConfiguration objects")
 	assert.False(t, slices.ContainsFunc(k.Requests(user), cluster.Request.IsWrite))
 
-	s.Resources(chart(k, "first", ""), chart(k, "second", ""))
+	s.Resources(
+		stack.Chart("first", "chart: ./first, namespace: "+k.Namespace),
+		stack.Chart("second", "chart: ./second, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	assert.Len(t, slices.DeleteFunc(k.Requests(admin), func(r cluster.Request) bool { return !r.IsReview() }), 1)
 	assert.False(t, slices.ContainsFunc(k.Requests(admin), cluster.Request.IsDryRun))

@@ -23,14 +23,14 @@ func TestInAnUpdateTheServerHasTheLastWord(t *testing.T) {
 	s.Templates("app", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}",
 		e2e.InPod(privileged(e2e.Deployment("web", "")), "serviceAccountName: web"))
 
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/web", "[podSecurity]")
 
-	s.Resources(chart(exempt, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+exempt.Namespace))
 	e2e.AssertLine(t, s.Fails("preview"), "/web", "[podSecurity]")
-	s.Resources(chart(exempt, "app", ""), config("serverDryRun", "true"))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+exempt.Namespace), config("serverDryRun", "true"))
 	e2e.AssertNoLine(t, s.Preview(), "[podSecurity]")
-	s.Resources(chart(exempt, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+exempt.Namespace))
 	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
 	assert.Len(t, exempt.List("Pod", "app=web"), 1)
 }
@@ -39,7 +39,7 @@ func TestTheServerCanNotOverruleWhatItHasNotSeenYet(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("app", "{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, max: {cpu: 1}}]}}",
 		e2e.InContainer(e2e.Deployment("web", ""), "resources: {limits: {cpu: 2}}"))
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/web", "maximum cpu", "[limitRange]")
 	assert.Nil(t, k.Get("LimitRange", "limits"))
 }
@@ -55,7 +55,7 @@ func TestServerDryRunBringsInWebhooksAndStoresNothing(t *testing.T) {
 	})
 	s.Templates("app", e2e.ConfigMap("settings", "{colour: '{{ .Values.colour }}'}"), e2e.ConfigMap("steady", "{a: b}"))
 	deploy := func(colour, dryRun string) {
-		s.Resources(chart(k, "app", "values: {colour: "+colour+"}"), config("serverDryRun", dryRun))
+		s.Resources(stack.Chart("app", "chart: ./app, values: {colour: "+colour+"}, namespace: "+k.Namespace), config("serverDryRun", dryRun))
 	}
 
 	deploy("red", "false")
@@ -95,7 +95,10 @@ func TestServerDryRunRefusesNothingForWhatIsYetToCome(t *testing.T) {
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: far, namespace: "+k.Namespace+"-more}}",
 		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}",
 		"{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {serviceAccountName: web, priorityClassName: "+k.Namespace+", containers: [{name: a, image: a}]}}")
-	s.Resources(chart(k, "base", "takeOwnership: true"), chart(k, "app", "", stack.DependsOn("base")), config("serverDryRun", "true"))
+	s.Resources(
+		stack.Chart("base", "chart: ./base, takeOwnership: true, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("base")),
+		config("serverDryRun", "true"))
 	output := s.Up()
 	e2e.AssertLine(t, output, "warning", "/mine", "unless CustomResourceDefinition widgets."+group, "[serverDryRun]")
 	e2e.AssertLine(t, output, "a dry run of ConfigMap "+k.Namespace+"-more/far")

@@ -15,7 +15,7 @@ func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
 	k, s := shared.New(t)
 	hooks := []string{e2e.InContainer(hookJob("tidy", "pre-delete"), twoHandlers), e2e.InContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
 	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: one}"))...)
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	for _, output := range []string{s.Preview(), s.Up("--skip-preview")} {
 		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
 		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
@@ -26,7 +26,7 @@ func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
 	e2e.AssertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
 	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
 
-	s.Resources(chart(k, "app", "disableHooks: true"))
+	s.Resources(stack.Chart("app", "chart: ./app, disableHooks: true, namespace: "+k.Namespace))
 	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[validation]")
 	s.Destroy()
 }
@@ -41,7 +41,7 @@ func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	idle := strings.Replace(privileged(e2e.Deployment("idle", "")), "replicas: 1", "replicas: 0", 1)
 	s.Templates("app", append(unawaited, idle, privileged(e2e.Deployment("web", "")))...)
 
-	s.Resources(chart(k, "app", "waitForJobs: true"))
+	s.Resources(stack.Chart("app", "chart: ./app, waitForJobs: true, namespace: "+k.Namespace))
 	output := s.Fails("up", "--skip-preview")
 	for _, name := range []string{"web", "batch"} {
 		e2e.AssertLine(t, output, k.Namespace+"/"+name+": its pods will be refused", "privileged=true) [podSecurity]")
@@ -50,27 +50,27 @@ func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	e2e.AssertNoLine(t, output, "/idle")
 	assert.Empty(t, stack.History(k, "app"))
 
-	s.Resources(chart(k, "app", "readiness: [{kind: Deployment, name: web, check: none}]"))
+	s.Resources(stack.Chart("app", "chart: ./app, readiness: [{kind: Deployment, name: web, check: none}], namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Preview(), "warning", "/web", "doesn't wait for them", "[podSecurity]")
-	s.Resources(chart(k, "app", "skipAwait: true, waitForJobs: true"))
+	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, waitForJobs: true, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Up("--skip-preview"), "warning", "/web", "doesn't wait for them", "[podSecurity]")
 
 	// Its pods are still missing, so the same manifest fails once something waits for it.
 	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.ConfigMap("more", "{}"))
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
 }
 
 func TestAStricterNamespaceRefusesOnlyAnUpdateThatMakesPods(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("app", e2e.InContainer(privileged(e2e.Deployment("web", "")), "args: ['{{ .Values.flag }}']"), e2e.ConfigMap("settings", "{a: '{{ .Values.a }}'}"))
-	s.Resources(chart(k, "app", "values: {flag: one, a: one}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: one, a: one}, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	enforceBaseline(k)
 
-	s.Resources(chart(k, "app", "values: {flag: one, a: two}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: one, a: two}, namespace: "+k.Namespace))
 	e2e.AssertNoLine(t, s.Up(), "[podSecurity]")
-	s.Resources(chart(k, "app", "values: {flag: two, a: two}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: two, a: two}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
 }
 
@@ -83,7 +83,7 @@ func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
 		}
 		return webhook.Verdict{Patch: `[{"op": "remove", "path": "/spec/containers/0/securityContext"}]`}
 	})
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 
 	s.Templates("app", privileged(e2e.Deployment("uncured", "")))
 	output := s.Preview()
@@ -104,7 +104,7 @@ func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
 	k, s := shared.New(t)
 	own := policy(t, k, "CREATE", "configmaps", `expression: "!has(object.data)", messageExpression: "'it has ' + object.data.password"`, "", "")
 	settings := e2e.ConfigMap("settings", "{password: '{{ .Values.password }}'}")
-	s.Resources(chart(k, "app", "values: {password: {fn::secret: correct-horse}}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {password: {fn::secret: correct-horse}}, namespace: "+k.Namespace))
 
 	s.Templates("app", own, e2e.Annotated(settings, "helm.sh/hook: post-install"))
 	output := s.Fails("preview")
@@ -122,13 +122,13 @@ func TestAQuotaThatDependsOnUsageIsAWarning(t *testing.T) {
 	web := strings.Replace(e2e.InContainer(e2e.Deployment("web", ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}"), "replicas: 1", "replicas: {{ .Values.replicas }}", 1)
 	s.Templates("app", web)
 
-	s.Resources(chart(k, "app", "values: {replicas: 3, cpu: 1}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 3, cpu: 1}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Preview(), "warning", "ResourceQuota "+k.Namespace+"/budget", "/web", "requests.cpu 3 of 2 [quota]")
-	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 1}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 2, cpu: 1}, namespace: "+k.Namespace))
 	e2e.AssertNoLine(t, s.Up(), "[quota]")
 
 	// A rollout needs room for one pod more, before any of the old ones goes.
-	s.Resources(chart(k, "app", "values: {replicas: 2, cpu: 900m}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 2, cpu: 900m}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Preview(), "warning", "requests.cpu 2900m of 2 [quota]")
 }
 
@@ -136,7 +136,7 @@ func TestAnUnknownInputHidesOnlyWhatItMayChange(t *testing.T) {
 	k, s := shared.New(t)
 	enforceBaseline(k)
 	k.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, min: {memory: 1Gi}}]}}")
-	s.Resources(clock(k, s), chart(k, "app", "values: {at: '"+unknown+"'}"))
+	s.Resources(clock(k, s), stack.Chart("app", "chart: ./app, values: {at: '"+unknown+"'}, namespace: "+k.Namespace))
 
 	withUnknown := func(workload string) string { return e2e.InContainer(workload, "args: ['{{ .Values.at }}']") }
 	s.Templates("app", withUnknown(privileged(e2e.Deployment("web", ""))), withUnknown(e2e.InContainer(e2e.Deployment("api", ""), twoHandlers)))
@@ -156,15 +156,17 @@ func TestSkipChecksTurnsTheNamedChecksIntoWarnings(t *testing.T) {
 	enforceBaseline(k)
 	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.InContainer(e2e.Deployment("api", ""), twoHandlers))
 
-	s.Resources(chart(k, "app", "skipChecks: [podSecurity]"))
+	s.Resources(stack.Chart("app", "chart: ./app, skipChecks: [podSecurity], namespace: "+k.Namespace))
 	output := s.Fails("preview")
 	e2e.AssertLine(t, output, "warning", "/web", "skipChecks", "[podSecurity]")
 	e2e.AssertLine(t, output, "/api", "handler type [validation]")
 
-	s.Resources(stack.Provider("lax", "skipChecks: [validation]"), chart(k, "app", "skipChecks: [podSecurity]", stack.Using("lax")))
+	s.Resources(
+		stack.Provider("lax", "skipChecks: [validation]"),
+		stack.Chart("app", "chart: ./app, skipChecks: [podSecurity], namespace: "+k.Namespace, stack.Using("lax")))
 	e2e.AssertLine(t, s.Preview(), "warning", "/api", "skipChecks", "[validation]")
 	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "applying Deployment "+k.Namespace+"/api", "is invalid")
 
-	s.Resources(stack.Provider("lax", ""), chart(k, "app", "skipChecks: [plan]", stack.Using("lax")))
+	s.Resources(stack.Provider("lax", ""), stack.Chart("app", "chart: ./app, skipChecks: [plan], namespace: "+k.Namespace, stack.Using("lax")))
 	e2e.AssertLine(t, s.Fails("preview"), "skipChecks[0]", "podSecurity")
 }

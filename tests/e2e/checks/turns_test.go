@@ -46,7 +46,7 @@ func TestALimitThatGoesFirstRefusesNothing(t *testing.T) {
 		"spec: {type: NodePort, ports: [{port: 80, nodePort: 30012}]}}"
 	deploy := func(name string, manifests ...string) {
 		s.Templates("app", append(manifests, nodePort, hooked)...)
-		s.Resources(chart(k, "app", "name: "+name), config("serverDryRun", "true"))
+		s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace+", name: "+name), config("serverDryRun", "true"))
 	}
 	deploy("one", maxCPU("1"), withCPU("1"))
 	s.Up("--skip-preview")
@@ -65,7 +65,8 @@ func TestAnOfflinePreviewDoesNotTakeAnUpdateForANewObject(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("base", e2e.ConfigMap("base", "{}"))
 	s.Templates("app", withCPU("2"), e2e.ConfigMap("settings", "{a: one}"))
-	resources := chart(k, "base", "") + chart(k, "app", "", stack.DependsOn("base"))
+	resources := stack.Chart("base", "chart: ./base, namespace: "+k.Namespace) +
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("base"))
 	s.Resources(resources)
 	s.Up("--skip-preview")
 
@@ -82,7 +83,7 @@ func TestPoliciesAreAskedAboutTheNamespaceTheRecordAndDeletions(t *testing.T) {
 	k, s := shared.New(t)
 	const hasTeam = `expression: "has(object.metadata.labels) && 'team' in object.metadata.labels"`
 	s.Templates("app", e2e.ConfigMap("precious", "{keep: 'yes'}"), e2e.ConfigMap("spare", "{keep: 'no'}"))
-	s.Resources(chart(k, "app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	k.Apply(e2e.Documents(policy(t, k, "CREATE", "namespaces", hasTeam, "", ""), policy(t, k, "CREATE", "secrets", hasTeam, "", ""),
 		policy(t, k, "DELETE", "configmaps", `expression: "oldObject.data.keep != 'yes'"`, "", "")))
@@ -94,7 +95,7 @@ func TestPoliciesAreAskedAboutTheNamespaceTheRecordAndDeletions(t *testing.T) {
 	e2e.AssertNoLine(t, output, "/spare", "[admissionPolicy]")
 
 	s.Templates("app", e2e.ConfigMap("precious", "{keep: 'yes'}"))
-	labelled := chart(k, "app", "labels: {team: shop}")
+	labelled := stack.Chart("app", "chart: ./app, labels: {team: shop}, namespace: "+k.Namespace)
 	s.Resources(labelled, stack.Chart("more", "chart: ./app, createNamespace: true, labels: {team: shop}, namespace: "+k.Namespace+"-new"))
 	e2e.AssertLine(t, s.Fails("preview"), "createNamespace: Namespace "+k.Namespace+"-new", "[admissionPolicy]")
 	s.Resources(labelled)
@@ -108,7 +109,7 @@ func TestAPolicyThatLetsOnlyControllersMakePodsStopsNoWorkload(t *testing.T) {
 	// That is the group of the test cluster's controllers.
 	k.Apply(policy(t, k, "CREATE", "pods", `expression: "'system:masters' in request.userInfo.groups"`, "", ""))
 	s.Templates("app", e2e.Deployment("web", ""))
-	s.Resources(chart(k, "app", "timeout: 60"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Up(), "warning", "depends on who writes", "[admissionPolicy]")
 }
 
@@ -118,13 +119,15 @@ func TestAFindingShowsNoSecretOfTheChartOrOfADependency(t *testing.T) {
 		"{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {requests.memory: 1Gi}}}",
 		policy(t, k, "CREATE", "services", `expression: 'false', messageExpression: "'it wants ' + params.data.word"`,
 			"paramKind: {apiVersion: v1, kind: ConfigMap}", "paramRef: {name: params, parameterNotFoundAction: Deny}"))
-	base := chart(k, "base", "values: {word: {fn::secret: battery-staple}}")
+	base := stack.Chart("base", "chart: ./base, values: {word: {fn::secret: battery-staple}}, namespace: "+k.Namespace)
 	s.Resources(base)
 	s.Up("--skip-preview")
 
 	s.Templates("app", "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}",
 		e2e.InContainer(e2e.Deployment("web", ""), "resources: {requests: {memory: {{ .Values.memory }} }}"))
-	s.Resources(base, chart(k, "app", "values: {memory: {fn::secret: 7168Mi}}", stack.DependsOn("base")))
+	s.Resources(
+		base,
+		stack.Chart("app", "chart: ./app, values: {memory: {fn::secret: 7168Mi}}, namespace: "+k.Namespace, stack.DependsOn("base")))
 	output := s.Fails("preview")
 	e2e.AssertLine(t, output, "it wants [secret] [admissionPolicy]")
 	e2e.AssertLine(t, output, "needs requests.memory [secret] of [secret] [quota]")

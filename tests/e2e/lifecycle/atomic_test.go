@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 func TestAtomicUndoesAFailureAndNeverUninstallsAnAdoptedRelease(t *testing.T) {
@@ -12,16 +14,16 @@ func TestAtomicUndoesAFailureAndNeverUninstallsAnAdoptedRelease(t *testing.T) {
 	s.Helm(3, "install", "adopted", folder, "--namespace", k.Namespace, "--set", "color=red")
 	// This one has no good revision to go back to.
 	s.StartHelm(3, "install", "unsound", folder, "--namespace", k.Namespace, "--set", "color=red,broken=true").Fails()
-	declare(k, s, chart{name: "upgraded", folder: "app", inputs: "values: {color: red}"})
+	s.Resources(stack.Chart("upgraded", "chart: ./app, values: {color: red}, namespace: "+k.Namespace))
 	s.Must(up...)
 
 	const broken = "values: {color: blue, broken: true}"
-	declare(k, s,
-		chart{name: "upgraded", folder: "app", inputs: "atomic: true, " + broken},
-		chart{name: "adopted", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
-		chart{name: "unsound", folder: "app", inputs: "atomic: true, takeOwnership: true, " + broken},
-		chart{name: "fresh", folder: "app", inputs: "atomic: true, " + broken},
-		chart{name: "plain", folder: "app", inputs: broken})
+	s.Resources(
+		stack.Chart("upgraded", "chart: ./app, namespace: "+k.Namespace+", atomic: true, "+broken),
+		stack.Chart("adopted", "chart: ./app, namespace: "+k.Namespace+", atomic: true, takeOwnership: true, "+broken),
+		stack.Chart("unsound", "chart: ./app, namespace: "+k.Namespace+", atomic: true, takeOwnership: true, "+broken),
+		stack.Chart("fresh", "chart: ./app, namespace: "+k.Namespace+", atomic: true, "+broken),
+		stack.Chart("plain", "chart: ./app, namespace: "+k.Namespace+", "+broken))
 	s.Fails(up...)
 
 	for _, name := range []string{"upgraded", "adopted"} {
@@ -51,12 +53,14 @@ func TestAtomicKilledWhileUndoingIsFinishedOrAbandoned(t *testing.T) {
 	files["templates/undo.yaml"] = hook("pre-rollback", "held") + "\n---\n" + hook("post-delete", "held")
 	s.Chart("app", files)
 	const good, broken = "atomic: true, values: {color: red}", "atomic: true, values: {color: blue, broken: true}"
-	with := func(name, inputs string) chart { return chart{name: name, folder: "app", inputs: inputs} }
-	declare(k, s, with("retried", good), with("abandoned", good))
+	with := func(name, inputs string) string {
+		return stack.Chart(name, "chart: ./app, namespace: "+k.Namespace+", "+inputs)
+	}
+	s.Resources(with("retried", good), with("abandoned", good))
 	s.Must(up...)
 	before := uid(t, k, "ConfigMap", "retried-config")
 
-	declare(k, s, with("retried", broken), with("abandoned", broken), with("fresh", broken))
+	s.Resources(with("retried", broken), with("abandoned", broken), with("fresh", broken))
 	run := s.Start(up...)
 	undoing := []string{"retried-pre-rollback", "abandoned-pre-rollback", "fresh-post-delete"}
 	untilStarted(t, k, run, undoing...)
@@ -69,7 +73,7 @@ func TestAtomicKilledWhileUndoingIsFinishedOrAbandoned(t *testing.T) {
 	for _, job := range undoing {
 		k.Release(k.Namespace, job)
 	}
-	declare(k, s, with("retried", broken), with("abandoned", good), with("fresh", broken))
+	s.Resources(with("retried", broken), with("abandoned", good), with("fresh", broken))
 	output := s.Fails(append([]string{"up", "--refresh"}, up[1:]...)...)
 	assert.Contains(t, output, "it was rolled back to revision 1")
 	assert.Contains(t, output, "it was uninstalled")

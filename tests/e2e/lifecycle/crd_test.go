@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // definition is a Widget CRD in a group of its own within a test.
@@ -51,8 +52,11 @@ func TestCRDsAreUpgradedBeforeTheirInstancesAndUnsafeChangesAreRefused(t *testin
 	s.Chart("frozen", shipping("frozen", "1.0.0", frozen.with("size")))
 	s.Chart("scoped", shipping("scoped", "1.0.0", scoped.with("size")))
 	s.Chart("stored", templates(stored.with("size")))
-	declare(k, s, chart{name: "grown", folder: "grown"}, chart{name: "frozen", folder: "frozen", inputs: "crdPolicy: {upgrade: never}"},
-		chart{name: "scoped", folder: "scoped"}, chart{name: "stored", folder: "stored"})
+	s.Resources(
+		stack.Chart("grown", "chart: ./grown, namespace: "+k.Namespace),
+		stack.Chart("frozen", "chart: ./frozen, crdPolicy: {upgrade: never}, namespace: "+k.Namespace),
+		stack.Chart("scoped", "chart: ./scoped, namespace: "+k.Namespace),
+		stack.Chart("stored", "chart: ./stored, namespace: "+k.Namespace))
 	s.Must(up...)
 
 	s.Chart("grown", shipping("grown", "1.1.0", grown.with("color"), e2e.Widget(grown.group, "one", "{color: red}")))
@@ -92,11 +96,12 @@ func TestChartsThatShipTheSameCRDDoNotFight(t *testing.T) {
 	k, s := shared.New(t)
 	templated, foreign, newer := define(k, "templated"), define(k, "foreign"), define(k, "newer")
 	older, forced, adopted := define(k, "older"), define(k, "forced"), define(k, "adopted")
-	var charts []chart
+	var names, charts []string
 	add := func(name, inputs string, files map[string]string) {
 		s.Chart(name, files)
-		charts = append(charts, chart{name: name, folder: name, inputs: inputs})
-		declare(k, s, charts...)
+		names = append(names, name)
+		charts = append(charts, stack.Chart(name, "chart: ./"+name+", namespace: "+k.Namespace+", "+inputs))
+		s.Resources(charts...)
 	}
 	add("templated-1", "", templates(templated.with("first")))
 	for name, crd := range map[string]definition{"foreign": foreign, "newer": newer, "older": older, "forced": forced, "adopted": adopted} {
@@ -132,10 +137,10 @@ func TestChartsThatShipTheSameCRDDoNotFight(t *testing.T) {
 
 	// Neither a refresh nor an upgrade of the charts that came first takes a CRD back.
 	s.Up("--skip-preview", "--refresh", "--expect-no-changes")
-	for i := range 6 {
-		charts[i].inputs = "values: {again: true}"
+	for i, name := range names[:6] {
+		charts[i] = stack.Chart(name, "chart: ./"+name+", values: {again: true}, namespace: "+k.Namespace)
 	}
-	declare(k, s, charts...)
+	s.Resources(charts...)
 	s.Must(up...)
 	check()
 }
@@ -149,9 +154,9 @@ func TestCRDWithInstancesIsKeptOnPruneAndOnDestroy(t *testing.T) {
 	s.Chart("always", shipping("always", "1.0.0", forcedFolder.with("a"), forced.with("a")))
 	s.Chart("never", templates(spared.with("a")))
 	program := func(values string) {
-		declare(k, s, chart{name: "app", folder: "app", inputs: values},
-			chart{name: "always", folder: "always", inputs: "crdPolicy: {delete: always}"},
-			chart{name: "never", folder: "never", inputs: "crdPolicy: {delete: never}"})
+		s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace+", "+values),
+			stack.Chart("always", "chart: ./always, crdPolicy: {delete: always}, namespace: "+k.Namespace),
+			stack.Chart("never", "chart: ./never, crdPolicy: {delete: never}, namespace: "+k.Namespace))
 	}
 	program("")
 	s.Must(up...)
@@ -174,7 +179,7 @@ func TestCRDWithInstancesIsKeptOnPruneAndOnDestroy(t *testing.T) {
 	}
 
 	// What was kept is not in the way of another release.
-	declare(k, s, chart{name: "heir", folder: "app"})
+	s.Resources(stack.Chart("heir", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 	assert.Equal(t, "heir", k.Get("CustomResourceDefinition", used.name()).GetAnnotations()["meta.helm.sh/release-name"])
 	assert.NotNil(t, k.Get(used.name(), "theirs"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 const randomSecret = "apiVersion: v1\nkind: Secret\nmetadata: {name: token}\nstringData: {token: {{ randAlphaNum 16 | quote }} }"
@@ -19,7 +20,7 @@ func TestRefreshFindsEditsAndDeletionsAndUpRepairsThemWithoutARevision(t *testin
 	s.Chart("app", shipping("app", "1.0.0", crd.with("size"), e2e.Widget(crd.group, "instance", "{size: big}"),
 		e2e.ConfigMap("edited", "{color: red, size: big}"), e2e.ConfigMap("untouched", "{a: b}"),
 		e2e.Deployment("web", ""), randomSecret, hook("pre-upgrade", ""), hook("post-upgrade", "")))
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 	token, web := field(k, "Secret", "token", ".data.token"), uid(t, k, "Deployment", "web")
 	k.Patch("ConfigMap", "edited", "kubectl-edit", "{data: {color: blue, size: null, note: theirs}}")
@@ -58,8 +59,8 @@ func TestManualHelmRollbackAndUpgradeArePutRightByAnUpgrade(t *testing.T) {
 	folder := s.Chart("app", templates(e2e.ConfigMap(own+"config", `{color: "{{ .Values.color }}"}`),
 		when(".Values.extra", e2e.ConfigMap(own+"extra", "{}"))))
 	program := func(color string) {
-		declare(k, s, chart{name: "rolled", folder: "app", inputs: "values: {color: " + color + "}"},
-			chart{name: "upgraded", folder: "app", inputs: "values: {color: blue}"})
+		s.Resources(stack.Chart("rolled", "chart: ./app, values: {color: "+color+"}, namespace: "+k.Namespace),
+			stack.Chart("upgraded", "chart: ./app, values: {color: blue}, namespace: "+k.Namespace))
 	}
 	program("red")
 	s.Must(up...)
@@ -120,8 +121,8 @@ func TestChangesByControllersDefaultsAndExemptPathsAreNotDrift(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(normalised, webhook, e2e.Deployment("scaled", ""),
 		e2e.ConfigMap("tuned", "{limit-a: low, limit-b: low, color: red}"), e2e.ConfigMap("optional", "{}")))
-	declare(k, s, chart{name: "app", folder: "app",
-		inputs: `ignoreDrift: [{kind: ConfigMap, name: tuned, paths: ["data.limit-*"]}, {kind: ConfigMap, name: optional}]`})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace+
+		`, ignoreDrift: [{kind: ConfigMap, name: tuned, paths: ["data.limit-*"]}, {kind: ConfigMap, name: optional}]`))
 	s.Must(up...)
 
 	const hooks = "ValidatingWebhookConfiguration"

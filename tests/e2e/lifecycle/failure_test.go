@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // fragile fails after its objects are written if the value "broken" is set.
@@ -24,9 +25,9 @@ func fragile() map[string]string {
 func TestFailedUpgradeIsRetriedByTheNextUpWithOrWithoutARefresh(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", fragile())
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: red}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {color: red}, namespace: "+k.Namespace))
 	s.Must(up...)
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: blue, broken: true}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {color: blue, broken: true}, namespace: "+k.Namespace))
 	s.Fails(up...)
 	assert.Equal(t, []string{"1 deployed", "2 failed"}, history(k, "app"))
 
@@ -52,7 +53,9 @@ func TestFailuresAreReportedWithEventsAndLastLogLines(t *testing.T) {
 	}
 	s.Chart("pods", templates(e2e.Deployment("typo", "image-pull"), logging(e2e.Deployment("crash", "crash-loop"), "crash"), e2e.Deployment("fine", "")))
 	s.Chart("hook", templates(logging(hook("pre-install", "fail"), "migration"), e2e.ConfigMap("after-hook", "{}")))
-	declare(k, s, chart{name: "pods", folder: "pods", inputs: "timeout: 25"}, chart{name: "hook", folder: "hook", inputs: "timeout: 3600"})
+	s.Resources(
+		stack.Chart("pods", "chart: ./pods, timeout: 25, namespace: "+k.Namespace),
+		stack.Chart("hook", "chart: ./hook, timeout: 3600, namespace: "+k.Namespace))
 
 	output := s.Fails(up...)
 

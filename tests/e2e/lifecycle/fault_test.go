@@ -67,12 +67,12 @@ func newSubject(t *testing.T, seed int) subject {
 
 func declareSubjects(s *stack.Stack, op operation, subjects ...subject) {
 	s.Chart("app", faultChart())
-	program := "resources:\n"
+	var charts []string
 	for _, one := range subjects {
-		inputs := fmt.Sprintf("name: app, values: %s, kubeconfig: %q", op.values, one.proxy.Kubeconfig)
-		program += chart{name: fmt.Sprint("seed-", one.seed), folder: "app", inputs: inputs}.in(one.k.Namespace)
+		inputs := fmt.Sprintf("chart: ./app, name: app, namespace: %s, values: %s, kubeconfig: %q", one.k.Namespace, op.values, one.proxy.Kubeconfig)
+		charts = append(charts, stack.Chart(fmt.Sprint("seed-", one.seed), inputs))
 	}
-	s.Program(program)
+	s.Resources(charts...)
 }
 
 // reference is what a run without faults does.

@@ -43,9 +43,9 @@ func resume(t *testing.T, k *cluster.Kube, s *stack.Stack, command []string, job
 func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", hooked())
-	declare(k, s,
-		chart{name: "early", folder: "app", inputs: "values: {slow: pre-install}"},
-		chart{name: "late", folder: "app", inputs: "values: {slow: post-install}"})
+	s.Resources(
+		stack.Chart("early", "chart: ./app, values: {slow: pre-install}, namespace: "+k.Namespace),
+		stack.Chart("late", "chart: ./app, values: {slow: post-install}, namespace: "+k.Namespace))
 
 	run := s.Start(up...)
 	untilStarted(t, k, run, "early-pre-install", "late-post-install")
@@ -73,10 +73,10 @@ func finishesUpgradeAndDestroy(t *testing.T, stop func(*stack.Stack, *stack.Runn
 	files := hooked()
 	files["templates/drain.yaml"] = e2e.Job("drain", "{helm.sh/hook: pre-delete}", "held")
 	s.Chart("app", files)
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {color: blue, slow: pre-upgrade}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {color: blue, slow: pre-upgrade}, namespace: "+k.Namespace))
 	run := s.Start(up...)
 	untilStarted(t, k, run, "app-pre-upgrade")
 	stop(s, run)
@@ -125,7 +125,7 @@ func TestUpgradeAndDestroyWhoseCLIWasKilledAreFinishedAfterPulumiCancel(t *testi
 func TestInstallWhoseCLIWasKilledIsFinishedAfterPulumiCancel(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", hooked())
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 100, values: {slow: post-install}"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 100, values: {slow: post-install}, namespace: "+k.Namespace))
 
 	run := s.Start(up...)
 	untilStarted(t, k, run, "app-post-install")
@@ -142,9 +142,9 @@ func TestDeadlineDuringAHookLeavesAFailedReleaseThatTheNextUpInstalls(t *testing
 	k, s := shared.New(t)
 	s.Chart("app", hooked())
 	const slow = "values: {slow: pre-install}"
-	declare(k, s,
-		chart{name: "input", folder: "app", inputs: "timeout: 2, " + slow},
-		chart{name: "option", folder: "app", inputs: slow, options: "customTimeouts: {create: 15s}"})
+	s.Resources(
+		stack.Chart("input", "chart: ./app, namespace: "+k.Namespace+", timeout: 2, "+slow),
+		stack.Chart("option", "chart: ./app, namespace: "+k.Namespace+", "+slow, "customTimeouts: {create: 15s}"))
 
 	output := s.Fails(up...)
 	assert.Contains(t, output, "Job "+k.Namespace+"/input-pre-install is not finished after 2s")
@@ -152,7 +152,9 @@ func TestDeadlineDuringAHookLeavesAFailedReleaseThatTheNextUpInstalls(t *testing
 	assert.Equal(t, []string{"1 failed"}, history(k, "input"))
 	assert.Equal(t, []string{"1 failed"}, history(k, "option"))
 
-	declare(k, s, chart{name: "input", folder: "app", inputs: slow}, chart{name: "option", folder: "app", inputs: slow})
+	s.Resources(
+		stack.Chart("input", "chart: ./app, namespace: "+k.Namespace+", "+slow),
+		stack.Chart("option", "chart: ./app, namespace: "+k.Namespace+", "+slow))
 	resume(t, k, s, up, "input-pre-install", "option-pre-install")
 
 	for _, name := range []string{"input", "option"} {
@@ -165,7 +167,7 @@ func TestCtrlCLeavesAFailedRecordAndStateThatDestroyCleansUp(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(e2e.Deployment("web", "held"), hook("post-install", "")))
 	// The wait would outlast the test, so only the interrupt can end it.
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, namespace: "+k.Namespace))
 
 	run := s.Start(up...)
 	run.WaitFor("waiting for Deployment " + k.Namespace + "/web")

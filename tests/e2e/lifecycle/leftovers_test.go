@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/finalizer"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 func claimWithHook(name string) []string {
@@ -21,11 +22,11 @@ func TestWhatHooksLeftBehindHoldsUpNeitherAPruneNorADestroy(t *testing.T) {
 	s.Chart("app", templates(e2e.WidgetCRD(group, e2e.AnySpec), e2e.Deployment("controller", ""),
 		annotated(e2e.Widget(group, "hooked", "{targetRef: {name: controller}}"), "helm.sh/hook: post-install"),
 		e2e.Documents(claimWithHook("stays")...), when("not .Values.lean", claimWithHook("goes")...)))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 90"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 90, namespace: "+k.Namespace))
 	s.Must(up...)
 	k.WaitFor("widgets."+group, "hooked", finalized)
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 90, values: {lean: true}"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 90, values: {lean: true}, namespace: "+k.Namespace))
 	s.Must(up...)
 	assert.Nil(t, k.Get("PersistentVolumeClaim", "goes"))
 	assert.NotNil(t, k.Get("Job", "stays"))
@@ -40,7 +41,7 @@ func TestDestroyRemovesObjectsWhoseRecordsWereDeleted(t *testing.T) {
 	group := e2e.Group(k)
 	exported := e2e.ConfigMap("exported\n  uid: 0b9c6f0e-0000-4000-8000-000000000000\n  resourceVersion: '7'", "{}")
 	s.Chart("app", templates(exported, e2e.WidgetCRD(group, e2e.AnySpec), annotated(e2e.ConfigMap("kept", "{}"), "helm.sh/resource-policy: Keep")))
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 	require.NotNil(t, k.Get("ConfigMap", "exported"))
 	k.Delete("Secret", "sh.helm.release.v1.app.v1")
@@ -54,11 +55,11 @@ func TestDestroyRemovesObjectsWhoseRecordsWereDeleted(t *testing.T) {
 func TestDestroyTakesItsSettingsFromAnUpdateThatFailed(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(e2e.Job("broken", "{}", "fail"), hook("pre-delete", "fail")))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "waitForJobs: true"})
+	s.Resources(stack.Chart("app", "chart: ./app, waitForJobs: true, namespace: "+k.Namespace))
 	s.Fails(up...)
 	assert.Contains(t, s.Fails(destroy...), "pre-delete hook")
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "waitForJobs: true, disableHooks: true"})
+	s.Resources(stack.Chart("app", "chart: ./app, waitForJobs: true, disableHooks: true, namespace: "+k.Namespace))
 	s.Fails(up...)
 	s.Must(destroy...)
 	assert.Empty(t, k.List("Job", ""))

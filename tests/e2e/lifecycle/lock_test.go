@@ -15,13 +15,15 @@ func TestLiveOperationIsWaitedForAndNamedAndNeverOverridden(t *testing.T) {
 	k, first := shared.New(t)
 	first.Chart("app", hooked())
 	const slow = "values: {slow: pre-install}"
-	declare(k, first, chart{name: "brief", folder: "app", inputs: slow}, chart{name: "long", folder: "app", inputs: slow})
+	first.Resources(
+		stack.Chart("brief", "chart: ./app, namespace: "+k.Namespace+", "+slow),
+		stack.Chart("long", "chart: ./app, namespace: "+k.Namespace+", "+slow))
 	second := stack.New(t, k.Cluster, stack.Options{Name: "other"})
 	second.Chart("app", hooked())
 	// The timeout of "long" is more than a Lease lasts, so only renewals keep the second stack out.
-	declare(k, second,
-		chart{name: "brief", folder: "app", inputs: "takeOwnership: true, values: {color: blue}"},
-		chart{name: "long", folder: "app", inputs: "takeOwnership: true, values: {color: blue}, timeout: 20"})
+	second.Resources(
+		stack.Chart("brief", "chart: ./app, takeOwnership: true, values: {color: blue}, namespace: "+k.Namespace),
+		stack.Chart("long", "chart: ./app, takeOwnership: true, values: {color: blue}, timeout: 20, namespace: "+k.Namespace))
 
 	installing := first.Start(up...)
 	untilStarted(t, k, installing, "brief-pre-install", "long-pre-install")
@@ -50,7 +52,9 @@ func TestOperationStopsWritingWhenItsLeaseIsTakenOrCannotBeRenewed(t *testing.T)
 	s.Kubeconfig(proxy.Kubeconfig)
 	s.Chart("app", hooked())
 	const endless = "timeout: 3600, values: {slow: pre-install}"
-	declare(k, s, chart{name: "taken", folder: "app", inputs: endless}, chart{name: "cut-off", folder: "app", inputs: endless})
+	s.Resources(
+		stack.Chart("taken", "chart: ./app, namespace: "+k.Namespace+", "+endless),
+		stack.Chart("cut-off", "chart: ./app, namespace: "+k.Namespace+", "+endless))
 
 	run := s.Start(up...)
 	untilStarted(t, k, run, "taken-pre-install", "cut-off-pre-install")
@@ -75,7 +79,7 @@ func TestOperationStopsWritingWhenItsLeaseIsTakenOrCannotBeRenewed(t *testing.T)
 func TestPendingRecordOfTheHelmCLIIsAwaitedUntilItIsOlderThanTheTimeout(t *testing.T) {
 	k, s := shared.New(t)
 	folder := s.Chart("app", hooked())
-	declare(k, s, chart{name: "live", folder: "app"}, chart{name: "dead", folder: "app"})
+	s.Resources(stack.Chart("live", "chart: ./app, namespace: "+k.Namespace), stack.Chart("dead", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 
 	start := func(operation, name string) *stack.Running {
@@ -91,10 +95,10 @@ func TestPendingRecordOfTheHelmCLIIsAwaitedUntilItIsOlderThanTheTimeout(t *testi
 	stuck := s.StartHelm(3, "upgrade", "--install", "unborn", folder, "--namespace", k.Namespace).Fails()
 	require.Contains(t, stuck, "another operation (install/upgrade/rollback) is in progress")
 
-	declare(k, s,
-		chart{name: "live", folder: "app", inputs: "values: {color: blue}"},
-		chart{name: "dead", folder: "app", inputs: "values: {color: blue}, timeout: 25"},
-		chart{name: "unborn", folder: "app", inputs: "values: {color: blue}, timeout: 25, takeOwnership: true"})
+	s.Resources(
+		stack.Chart("live", "chart: ./app, values: {color: blue}, namespace: "+k.Namespace),
+		stack.Chart("dead", "chart: ./app, values: {color: blue}, timeout: 25, namespace: "+k.Namespace),
+		stack.Chart("unborn", "chart: ./app, values: {color: blue}, timeout: 25, takeOwnership: true, namespace: "+k.Namespace))
 	run := s.Start(up...)
 	run.WaitFor("waiting for another tool, whose revision 2 is pending-upgrade; it counts as abandoned after 5m0s")
 	until(t, k, run, "the abandoned release was recovered", func() bool { return status(k, "dead") == "deployed" })

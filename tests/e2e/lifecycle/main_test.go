@@ -2,7 +2,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,23 +30,6 @@ var (
 	up      = []string{"up", "--skip-preview", "--continue-on-error", "--parallel", "32"}
 	destroy = []string{"destroy", "--skip-preview", "--continue-on-error", "--parallel", "32"}
 )
-
-// chart is a Chart resource. inputs and options are the insides of YAML maps on one line.
-type chart struct{ name, folder, inputs, options string }
-
-func (c chart) in(namespace string) string {
-	return fmt.Sprintf("  %s:\n    type: helmchain:Chart\n    options: {%s}\n    properties: {chart: ./%s, namespace: %s, %s}\n",
-		c.name, c.options, c.folder, namespace, c.inputs)
-}
-
-// declare makes the charts the stack's whole program.
-func declare(k *cluster.Kube, s *stack.Stack, charts ...chart) {
-	program := "resources:\n"
-	for _, c := range charts {
-		program += c.in(k.Namespace)
-	}
-	s.Program(program)
-}
 
 // templates is a chart's files, with all the manifests in one template.
 func templates(manifests ...string) map[string]string {

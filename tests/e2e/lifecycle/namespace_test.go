@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // housed is a chart that templates its release's own namespace.
@@ -20,7 +21,7 @@ func TestDestroyFailsUntilTheReleasesOwnNamespaceIsGone(t *testing.T) {
 	k, s := shared.New(t)
 	home := k.In(k.Namespace + "-home")
 	s.Chart("app", housed())
-	declare(home, s, chart{name: "app", folder: "app", inputs: "timeout: 3"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3, namespace: "+home.Namespace))
 	s.Must(up...)
 	k.Patch("Namespace", home.Namespace, "test", "{metadata: {finalizers: [example.com/hold]}}")
 	held := "Namespace " + home.Namespace + " is not gone after 3s: it is held by the finalizer .*example.com/hold"
@@ -38,7 +39,7 @@ func TestNamespaceIsKeptForAnObjectWhoseOwnerLivesOn(t *testing.T) {
 	k, s := shared.New(t)
 	home := k.In(k.Namespace + "-home")
 	s.Chart("app", housed())
-	declare(home, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+home.Namespace))
 	s.Must(up...)
 	k.Apply("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + k.Namespace + "}}")
 	home.Apply(fmt.Sprintf(`
@@ -61,10 +62,10 @@ func TestCustomTimeoutsEndAnUpdateAndADestroyAndSayWhatHoldsANamespace(t *testin
 	annex := k.In(k.Namespace + "-annex")
 	s.Chart("app", templates("{apiVersion: v1, kind: Namespace, metadata: {name: "+annex.Namespace+"}}", when(".Values.slow", e2e.Deployment("slow", "held"))))
 	limits := "customTimeouts: {update: 10s, delete: 30s}"
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600", options: limits})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, namespace: "+k.Namespace, limits))
 	s.Must(up...)
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 3600, values: {slow: true}", options: limits})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, values: {slow: true}, namespace: "+k.Namespace, limits))
 	assert.Contains(t, s.Fails(up...), "customTimeouts of 10s ran out")
 	assert.Equal(t, "failed", status(k, "app"))
 

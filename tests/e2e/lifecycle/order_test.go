@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // needing makes a manifest depend on an object of the release's namespace.
@@ -19,7 +20,7 @@ func TestDependsOnOrdersApplyAndRemovalAndACycleFailsPreview(t *testing.T) {
 	// Without the annotation, a ConfigMap is written before a Deployment and removed after it.
 	address := needing(e2e.ConfigMap("address", "{}"), "apps", "Deployment", "database")
 	database, plain := e2e.Deployment("database", "held"), e2e.ConfigMap("plain", "{}")
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 
 	s.Chart("app", templates(address, needing(database, "", "ConfigMap", "address"), plain))
 	output := s.Fails("preview")

@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/finalizer"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 func widgets(group string) schema.GroupVersionResource {
@@ -33,7 +34,7 @@ func TestCustomResourcesAreRemovedWhileTheirTargetsAndControllerExist(t *testing
 	finalizer.Start(t, k, finalizer.Options{Resource: widgets(group), RunsAs: "controller"})
 	s.Chart("app", templates(e2e.WidgetCRD(group, e2e.AnySpec), e2e.Deployment("controller", ""),
 		canary(group, "shop"), when("not .Values.closed", canary(group, "blog"))))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 60"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60, namespace: "+k.Namespace))
 	s.Must(up...)
 	k.WaitFor(kind, "shop", finalized)
 	k.WaitFor(kind, "blog", finalized)
@@ -45,7 +46,7 @@ func TestCustomResourcesAreRemovedWhileTheirTargetsAndControllerExist(t *testing
 	require.True(t, cluster.Terminating(k.Get(kind, "twin")))
 	k.Patch(kind, "twin", "test", "{metadata: {finalizers: null}}")
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "timeout: 60, values: {closed: true}"})
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60, values: {closed: true}, namespace: "+k.Namespace))
 	s.Must(up...)
 	assert.Nil(t, k.Get(kind, "blog"))
 	assert.Nil(t, k.Get("Deployment", "blog"))
@@ -62,7 +63,9 @@ func TestDestroyFailsAndKeepsTheRecordUntilEveryObjectIsGone(t *testing.T) {
 	proxy := faultproxy.New(t, k.Cluster)
 	s.Kubeconfig(proxy.Kubeconfig)
 	s.Chart("app", templates(e2e.ConfigMap(own+"a", "{}"), e2e.ConfigMap(own+"b", "{}")))
-	declare(k, s, chart{name: "held", folder: "app", inputs: "timeout: 3"}, chart{name: "refused", folder: "app"})
+	s.Resources(
+		stack.Chart("held", "chart: ./app, timeout: 3, namespace: "+k.Namespace),
+		stack.Chart("refused", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 	k.Patch("ConfigMap", "held-a", "test", "{metadata: {finalizers: [example.com/one, example.com/two]}}")
 	k.Patch("ConfigMap", "held-b", "test", "{metadata: {finalizers: [example.com/three]}}")
@@ -99,7 +102,7 @@ func TestRetriedDestroySkipsFinishedHooksAndReplacesFailedOnes(t *testing.T) {
 		// With this policy Helm leaves the failed Job in the way of the next attempt.
 		e2e.Job("drain", `{helm.sh/hook: pre-delete, helm.sh/hook-weight: "2", helm.sh/hook-delete-policy: hook-succeeded}`, "fail"),
 		e2e.Job("sweep", "{helm.sh/hook: post-delete}", "fail")))
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Must(up...)
 
 	assert.Contains(t, s.Fails(destroy...), "Job "+k.Namespace+"/drain")
@@ -129,7 +132,10 @@ func TestDestroySparesWhatIsNotItsOwnAndAcceptsWhatIsAlreadyGone(t *testing.T) {
 	s.Chart("spaces", templates(namespace(lived.Namespace), namespace(vacant.Namespace), annotated(e2e.ConfigMap("kept", "{}"), "helm.sh/resource-policy: keep")))
 	s.Chart("gone", templates(e2e.ConfigMap("gone", "{}")))
 	s.Chart("unserved", templates(e2e.Widget(group, "widget", "{}"), e2e.ConfigMap("beside-widget", "{}")))
-	declare(k, s, chart{name: "spaces", folder: "spaces"}, chart{name: "gone", folder: "gone"}, chart{name: "unserved", folder: "unserved"})
+	s.Resources(
+		stack.Chart("spaces", "chart: ./spaces, namespace: "+k.Namespace),
+		stack.Chart("gone", "chart: ./gone, namespace: "+k.Namespace),
+		stack.Chart("unserved", "chart: ./unserved, namespace: "+k.Namespace))
 	s.Must(up...)
 	lived.Apply(e2e.ConfigMap("theirs", "{}"))
 	s.Helm(3, "uninstall", "gone", "--namespace", k.Namespace)
@@ -153,7 +159,9 @@ func TestFailedDestroyCanBeAbandonedOrFinishedWithoutItsHooks(t *testing.T) {
 	s.Chart("early", templates(e2e.ConfigMap("early", "{}"), hook("pre-delete", "fail")))
 	s.Chart("late", templates(e2e.ConfigMap("late", "{}"), hook("post-delete", "fail")))
 	program := func(inputs string) {
-		declare(k, s, chart{name: "early", folder: "early", inputs: inputs}, chart{name: "late", folder: "late", inputs: inputs})
+		s.Resources(
+			stack.Chart("early", "chart: ./early, namespace: "+k.Namespace+", "+inputs),
+			stack.Chart("late", "chart: ./late, namespace: "+k.Namespace+", "+inputs))
 	}
 	program("")
 	s.Must(up...)
@@ -175,14 +183,14 @@ func TestUnreachableClusterFailsDestroyUnlessDeleteUnreachable(t *testing.T) {
 	proxy := faultproxy.New(t, k.Cluster)
 	s.Kubeconfig(proxy.Kubeconfig)
 	s.Chart("app", templates(e2e.ConfigMap("config", "{}")))
-	resources := "resources:\n" + chart{name: "app", folder: "app"}.in(k.Namespace)
-	s.Program(resources)
+	app := stack.Chart("app", "chart: ./app, namespace: "+k.Namespace)
+	s.Resources(app)
 	s.Must(up...)
 	proxy.Stop()
 
 	assert.Contains(t, s.Fails(destroy...), "deleteUnreachable")
 
-	s.Program("config: {'helmchain:deleteUnreachable': {value: true}}\n" + resources)
+	s.Resources(app, "config: {'helmchain:deleteUnreachable': {value: true}}\n")
 	// A destroy takes the provider's settings from the state.
 	s.Must(up...)
 	assert.Contains(t, s.Must(destroy...), "dropping release "+k.Namespace+"/app from the stack without uninstalling it")

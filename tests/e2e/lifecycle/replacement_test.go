@@ -7,24 +7,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 func TestReplacingAResourceInPlaceNeverUninstallsItsRelease(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(e2e.ConfigMap("app", "{}")))
 	s.Chart("broken", templates("{{ fail `broken` }}"))
-	app := chart{name: "app", folder: "app"}
-	declare(k, s, app)
+	app := stack.Chart("app", "chart: ./app, namespace: "+k.Namespace)
+	s.Resources(app)
 	s.Must(up...)
 	original := uid(t, k, "ConfigMap", "app")
 
 	// The failure leaves the old half of the replacement in the state, where the refresh finds it.
 	s.Config("helmchain:driver", "configmap")
-	declare(k, s, app, chart{name: "broken", folder: "broken", options: `dependsOn: ["${app}"]`})
+	s.Resources(app, stack.Chart("broken", "chart: ./broken, namespace: "+k.Namespace, stack.DependsOn("app")))
 	s.Fails("up", "--skip-preview", "--replace", "**Release::app")
 	require.Contains(t, s.State().Text, `"delete": true`)
 
-	declare(k, s, app)
+	s.Resources(app)
 	s.Up("--skip-preview", "--refresh")
 	assert.NotContains(t, s.State().Text, `"delete": true`)
 	assert.Equal(t, original, uid(t, k, "ConfigMap", "app"))
@@ -35,11 +36,11 @@ func TestReplacingAResourceInPlaceNeverUninstallsItsRelease(t *testing.T) {
 func TestARenamedReleaseTakesOverWhatItsPredecessorKept(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(annotated(e2e.ConfigMap("key", "{}"), "helm.sh/resource-policy: keep")))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "name: one"})
+	s.Resources(stack.Chart("app", "chart: ./app, name: one, namespace: "+k.Namespace))
 	s.Must(up...)
 	original := uid(t, k, "ConfigMap", "key")
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "name: two"})
+	s.Resources(stack.Chart("app", "chart: ./app, name: two, namespace: "+k.Namespace))
 	s.Up()
 	assert.Equal(t, original, uid(t, k, "ConfigMap", "key"))
 	assert.Equal(t, "two", k.Get("ConfigMap", "key").GetAnnotations()["meta.helm.sh/release-name"])
@@ -48,18 +49,18 @@ func TestARenamedReleaseTakesOverWhatItsPredecessorKept(t *testing.T) {
 func TestAChartThatIsIgnoredOrNotTargetedStaysAsItIs(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", templates(e2e.ConfigMap(own+"settings", "{a: old}")))
-	first := chart{name: "first", folder: "app"}
-	declare(k, s, first)
+	first := stack.Chart("first", "chart: ./app, namespace: "+k.Namespace)
+	s.Resources(first)
 	s.Must(up...)
 
 	s.Chart("app", templates(e2e.ConfigMap(own+"settings", "{a: new}")))
-	declare(k, s, first, chart{name: "second", folder: "app"})
+	s.Resources(first, stack.Chart("second", "chart: ./app, namespace: "+k.Namespace))
 	s.Up("--skip-preview", "--target", "**Chart::second", "--target-dependents")
 	assert.Equal(t, "new", field(k, "ConfigMap", "second-settings", ".data.a"))
 	s.Fails("preview", "--expect-no-changes")
 
-	first.options = `ignoreChanges: ["*"]`
-	declare(k, s, first, chart{name: "second", folder: "app"})
+	first = stack.Chart("first", "chart: ./app, namespace: "+k.Namespace, `ignoreChanges: ["*"]`)
+	s.Resources(first, stack.Chart("second", "chart: ./app, namespace: "+k.Namespace))
 	s.Unchanged()
 }
 
@@ -67,13 +68,13 @@ func TestAnImmutableFieldMayChangeIfAHookDeletesTheObject(t *testing.T) {
 	k, s := shared.New(t)
 	frozen := e2e.ConfigMap("frozen", "{a: '{{ .Values.a }}'}") + "immutable: true\n"
 	s.Chart("app", templates(frozen, when(".Values.hook", hook("pre-upgrade", "held"))))
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: old}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {a: old}, namespace: "+k.Namespace))
 	s.Must(up...)
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {a: new}, namespace: "+k.Namespace))
 	assert.Contains(t, s.Fails("preview"), "ConfigMap "+k.Namespace+"/frozen: data")
 
-	declare(k, s, chart{name: "app", folder: "app", inputs: "values: {a: new, hook: true}"})
+	s.Resources(stack.Chart("app", "chart: ./app, values: {a: new, hook: true}, namespace: "+k.Namespace))
 	run := s.Start(up...)
 	untilStarted(t, k, run, "app-pre-upgrade")
 	k.Delete("ConfigMap", "frozen")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 func TestChartThatRendersDifferentlyEachTimeStaysAtRevisionOne(t *testing.T) {
@@ -25,7 +26,7 @@ stringData:
   ca: {{ (genCA "ca" 1).Cert | quote }}
   time: {{ now | toString | quote }}`, hook("pre-upgrade", ""))
 	s.Chart("app", files)
-	declare(k, s, chart{name: "app", folder: "app"})
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	s.Up()
 	installed := k.Get("Secret", "random")
 	require.NotNil(t, installed)
@@ -35,13 +36,13 @@ stringData:
 	s.Up("--refresh", "--expect-no-changes")
 	// Neither where the chart lies nor how long to wait is a reason.
 	s.Chart("moved/app", files)
-	declare(k, s, chart{name: "app", folder: "moved/app", inputs: "timeout: 200"})
+	s.Resources(stack.Chart("app", "chart: ./moved/app, timeout: 200, namespace: "+k.Namespace))
 	s.Must(up...)
 	assert.Equal(t, []string{"1 deployed"}, history(k, "app"))
 	assert.Equal(t, installed, k.Get("Secret", "random"))
 	assert.Nil(t, k.Get("Job", "app-pre-upgrade"))
 
-	declare(k, s, chart{name: "app", folder: "moved/app", inputs: "values: {unused: 1}"})
+	s.Resources(stack.Chart("app", "chart: ./moved/app, values: {unused: 1}, namespace: "+k.Namespace))
 	s.Must(up...)
 	assert.Equal(t, []string{"1 superseded", "2 deployed"}, history(k, "app"))
 	assert.NotEqual(t, installed.Object["data"], k.Get("Secret", "random").Object["data"])
@@ -53,15 +54,15 @@ func TestEveryUpdateStatesItsReason(t *testing.T) {
 	group := e2e.Group(k)
 	config := e2e.ConfigMap(own+"config", "{}")
 	program := func(tag string) {
-		const after = `dependsOn: ["${apis}"]`
-		declare(k, s,
-			chart{name: "values", folder: "fixed", inputs: "values: {steady: 1, image: {tag: " + tag + "}}"},
-			chart{name: "version", folder: "versioned"},
-			chart{name: "files", folder: "edited"},
-			chart{name: "apis", folder: "apis"},
-			chart{name: "curious", folder: "curious", options: after},
-			chart{name: "indifferent", folder: "fixed", options: after},
-			chart{name: "random", folder: "random", options: after})
+		after := stack.DependsOn("apis")
+		s.Resources(
+			stack.Chart("values", "chart: ./fixed, values: {steady: 1, image: {tag: "+tag+"}}, namespace: "+k.Namespace),
+			stack.Chart("version", "chart: ./versioned, namespace: "+k.Namespace),
+			stack.Chart("files", "chart: ./edited, namespace: "+k.Namespace),
+			stack.Chart("apis", "chart: ./apis, namespace: "+k.Namespace),
+			stack.Chart("curious", "chart: ./curious, namespace: "+k.Namespace, after),
+			stack.Chart("indifferent", "chart: ./fixed, namespace: "+k.Namespace, after),
+			stack.Chart("random", "chart: ./random, namespace: "+k.Namespace, after))
 	}
 	for _, folder := range []string{"fixed", "versioned", "edited", "apis"} {
 		s.Chart(folder, templates(config))
@@ -109,13 +110,13 @@ func TestMaxHistoryKeepsTenRevisionsUnlessSet(t *testing.T) {
 	k, s := shared.New(t)
 	folder := s.Chart("app", templates(e2e.ConfigMap(own+"config", "{}")))
 	limits := map[string]string{"unset": "", "two": "maxHistory: 2", "all": "maxHistory: 0"}
-	var charts []chart
+	var charts []string
 	for name, limit := range limits {
 		s.Helm(3, "install", name, folder, "--namespace", k.Namespace)
 		lengthen(t, k, name, 11)
-		charts = append(charts, chart{name: name, folder: "app", inputs: "takeOwnership: true, " + limit})
+		charts = append(charts, stack.Chart(name, "chart: ./app, namespace: "+k.Namespace+", takeOwnership: true, "+limit))
 	}
-	declare(k, s, charts...)
+	s.Resources(charts...)
 
 	s.Must(up...)
 

@@ -1,12 +1,10 @@
 package mistakes_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
@@ -25,8 +23,6 @@ type contestant struct {
 var helmchain = contestant{title: "helmchain", resource: corpus.Helmchain}
 
 func (c contestant) isPeer() bool { return c.resource != corpus.Helmchain }
-
-type props = map[string]any
 
 // A program is one contestant's stack for many trials. The names of a trial's resources start with its namespace.
 type program struct {
@@ -64,47 +60,49 @@ func newProgram(t *testing.T, k *cluster.Kube, c contestant, trials []*trial) *p
 }
 
 // resources declares some trials. All other upgrades stay as they are installed, so that nothing is to be deleted.
-func (p *program) resources(trials []*trial) props {
-	resources := props{}
+func (p *program) resources(trials []*trial) (resources []string) {
 	for _, tr := range p.upgrades {
 		if !slices.Contains(trials, tr) {
-			resources[tr.k.Namespace] = p.chart(tr, installedChart, props{})
+			resources = append(resources, p.declare(tr.k.Namespace, p.inputs(tr, installedChart)))
 		}
 	}
 	for _, tr := range trials {
-		name, options := tr.k.Namespace, props{}
+		name := tr.k.Namespace
+		var options []string
 		if tr.dependency != "" {
-			resources[name+"-base"] = p.chart(tr, dependencyChart, props{})
-			options["dependsOn"] = []string{"${" + name + "-base}"}
+			resources = append(resources, p.declare(name+"-base", p.inputs(tr, dependencyChart)))
+			options = append(options, stack.DependsOn(name+"-base"))
 		}
 		if tr.kubeconfig != "" && p.isPeer() {
-			resources[name+"-deployer"] = props{"type": "pulumi:providers:kubernetes", "properties": props{"kubeconfig": tr.kubeconfig}}
-			options["provider"] = "${" + name + "-deployer}"
+			resources = append(resources, stack.Declare("pulumi:providers:kubernetes", name+"-deployer", fmt.Sprintf("kubeconfig: %q", tr.kubeconfig)))
+			options = append(options, stack.Using(name+"-deployer"))
 		}
-		resources[name] = p.chart(tr, appChart, options)
+		resources = append(resources, p.declare(name, p.inputs(tr, appChart), options...))
 	}
 	return resources
 }
 
-func (p *program) chart(tr *trial, chart string, options props) props {
-	inputs := props{"chart": tr.folder(chart), "name": filepath.Base(chart), "namespace": tr.k.Namespace}
+// declare is stack.Chart for the contestant's type of resource.
+func (p *program) declare(name, properties string, options ...string) string {
+	return stack.Declare(string(p.resource), name, properties, options...)
+}
+
+func (p *program) inputs(tr *trial, chart string) string {
+	inputs := fmt.Sprintf("chart: %s, name: %s, namespace: %s", tr.folder(chart), filepath.Base(chart), tr.k.Namespace)
 	switch {
 	case p.isPeer():
 		// The v4 Chart would wait for a Service to have endpoints, which Helm doesn't.
-		inputs["skipAwait"] = tr.isUpgrade()
+		inputs += fmt.Sprintf(", skipAwait: %t", tr.isUpgrade())
 	case tr.kubeconfig != "" && !p.viewer:
-		inputs["kubeconfig"] = tr.kubeconfig
+		inputs += fmt.Sprintf(", kubeconfig: %q", tr.kubeconfig)
 	}
-	return props{"type": p.resource, "properties": inputs, "options": options}
+	return inputs
 }
 
-func (p *program) write(resources props) {
+func (p *program) write(resources []string) {
 	p.t.Helper()
-	sections := props{"resources": resources}
 	if p.offline {
-		sections["config"] = props{"helmchain:previewMode": props{"value": "offline"}}
+		resources = append(slices.Clip(resources), "config: {helmchain:previewMode: {value: offline}}\n")
 	}
-	text, err := yaml.Marshal(sections)
-	require.NoError(p.t, err)
-	p.s.Program(string(text))
+	p.s.Resources(resources...)
 }

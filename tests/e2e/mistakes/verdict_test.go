@@ -59,7 +59,7 @@ func (p *program) previewPastErrors(trials []*trial) previewRun {
 	p.t.Helper()
 	resources := p.resources(trials)
 	// The last to be declared, since a resource that fails before its step ends the run at once.
-	resources["unrenderable"] = props{"type": p.resource, "properties": props{"chart": p.s.Templates("unrenderable", `{{ fail "stop here" }}`)}}
+	resources = append(resources, p.declare("unrenderable", "chart: "+p.s.Templates("unrenderable", `{{ fail "stop here" }}`)))
 	run := p.run(resources, "up", "--continue-on-error")
 	require.False(p.t, run.passed, run.output)
 	require.NotContains(p.t, run.output, "Updating (", "`up` went beyond its preview")
@@ -78,7 +78,7 @@ type engineEvent struct {
 }
 
 // run reads the engine's events itself, because stack.Report keeps no severities and needs to know the outcome.
-func (p *program) run(resources props, args ...string) previewRun {
+func (p *program) run(resources []string, args ...string) previewRun {
 	p.t.Helper()
 	p.write(resources)
 	p.s.Env("PULUMI_DEBUG_COMMANDS", "true") // enables --event-log

@@ -59,7 +59,7 @@ func runSeeds(t *testing.T, plugin string, first, count int) string {
 			ours: shared.Kube(t), helms: shared.Kube(t), subjects: subjects(group), chart: map[place]string{}, editors: map[place]string{},
 		}
 		sequences = append(sequences, q)
-		charts = append(charts, local(q.name, "skipAwait: true, namespace: "+q.ours.Namespace))
+		charts = append(charts, stack.Chart(q.name, "chart: ./"+q.name+", skipAwait: true, namespace: "+q.ours.Namespace))
 	}
 	s.Resources(charts...)
 	for round := range upgradesPerSeed + 1 {

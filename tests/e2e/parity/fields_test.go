@@ -82,7 +82,7 @@ func TestWhatAnUpgradeDoesToAField(t *testing.T) {
 	var charts []string
 	for name, c := range cases {
 		s.Helm(3, "install", name, s.Templates(name, c.before), "--namespace", helms.Namespace)
-		charts = append(charts, local(name, c.inputs))
+		charts = append(charts, stack.Chart(name, "chart: ./"+name+", "+c.inputs))
 	}
 	s.Resources(charts...)
 	s.Must(up...)
@@ -129,7 +129,7 @@ func TestAdoptedReleaseLosesWhatTheChartDropsWhateverItsManagerWasCalled(t *test
 	require.Contains(t, field(k, "Deployment", "app", ".metadata.managedFields[*].manager"), "another-deployer")
 
 	s.Templates("app", paused("", "", ""))
-	s.Resources(local("app", "takeOwnership: true"))
+	s.Resources(stack.Chart("app", "chart: ./app, takeOwnership: true"))
 	s.Must(up...)
 
 	assert.Equal(t, "main", field(k, "Deployment", "app", ".spec.template.spec.containers[*].name"))
@@ -140,7 +140,7 @@ func TestBundleThatAHookWroteWithKubectlIsNoDrift(t *testing.T) {
 	const kind = "ValidatingWebhookConfiguration"
 	s.Templates("app", fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s}, webhooks: [{name: a.example.com,
   admissionReviewVersions: [v1], sideEffects: None, timeoutSeconds: 5, clientConfig: {caBundle: "", service: {name: a, namespace: a}}}]}`, kind, k.Namespace))
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Must(up...)
 	k.Merge(kind, k.Namespace, "kubectl-patch", "{webhooks: [{name: a.example.com, clientConfig: {caBundle: Y2E=}}]}")
 	s.Up("--skip-preview", "--refresh", "--expect-no-changes")
@@ -154,7 +154,7 @@ func TestGrownClaimBlocksAnUpgradeOnlyWithoutIgnoreDrift(t *testing.T) {
 	k, s := start(t)
 	k.Apply("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: " + k.Namespace + "}, provisioner: none, allowVolumeExpansion: true}")
 	s.Templates("app", strings.Replace(e2e.Claim("data"), "spec: {", "spec: {storageClassName: "+k.Namespace+", ", 1), e2e.ConfigMap("config", `{v: "{{ .Values.v }}"}`))
-	s.Resources(local("app", "skipAwait: true, values: {v: 1}"))
+	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {v: 1}"))
 	s.Must(up...)
 	k.Apply(fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %[1]s}, spec: {storageClassName: %[1]s, accessModes: [ReadWriteOnce],
   capacity: {storage: 1Gi}, hostPath: {path: /none}, claimRef: {namespace: %[1]s, name: data}}}`, k.Namespace))
@@ -162,9 +162,9 @@ func TestGrownClaimBlocksAnUpgradeOnlyWithoutIgnoreDrift(t *testing.T) {
 	k.WaitFor("PersistentVolumeClaim", "data", cluster.Has(".status.phase", "Bound"))
 	k.Patch("PersistentVolumeClaim", "data", "kubectl-patch", "{spec: {resources: {requests: {storage: 5Gi}}}}")
 
-	s.Resources(local("app", "values: {v: 2}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {v: 2}"))
 	assert.Contains(t, s.Fails("preview"), "cannot shrink from 5Gi to 1Gi")
-	s.Resources(local("app", "values: {v: 2}, ignoreDrift: [{kind: PersistentVolumeClaim, paths: [spec.resources]}]"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {v: 2}, ignoreDrift: [{kind: PersistentVolumeClaim, paths: [spec.resources]}]"))
 	s.Up()
 
 	assert.Equal(t, "5Gi", field(k, "PersistentVolumeClaim", "data", ".spec.resources.requests.storage"))
@@ -175,7 +175,7 @@ func TestDestroyDeletesReplacedObjectsButNotDataThatSomeoneMadeAgain(t *testing.
 	k, s := start(t)
 	group, widget := widgets(k)
 	s.Templates("app", e2e.ConfigMap("replaced", "{a: b}"), e2e.Widget(group, "replaced", "{a: b}"), e2e.Widget(group, "restored", "{a: b}"))
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Must(up...)
 	rewrite(t, k, "ConfigMap", "replaced", "kubectl-replace", unmark)
 	rewrite(t, k, widget, "replaced", "kubectl-replace", unmark)
@@ -195,7 +195,7 @@ func TestManagedFieldsAtAVersionThatTheCRDHasDroppedStopNoUpgrade(t *testing.T) 
 	widget, current := "widgets."+group, e2e.WidgetCRD(group, e2e.AnySpec)
 	k.Apply(current + "    - {name: v1beta1, served: true, storage: false, schema: {openAPIV3Schema: " + e2e.AnySpec + "}}\n")
 	s.Templates("app", e2e.Widget(group, "app", `{size: "{{ .Values.size }}"}`))
-	s.Resources(local("app", "values: {size: 1}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {size: 1}"))
 	k.WaitFor("CustomResourceDefinition", widget, cluster.Is("Established"))
 	s.Must(up...)
 	k.Apply("{apiVersion: " + group + "/v1beta1, kind: Widget, metadata: {name: app}, spec: {theirs: x}}")

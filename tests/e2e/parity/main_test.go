@@ -29,9 +29,6 @@ func start(t *testing.T) (*cluster.Kube, *stack.Stack) {
 	return k, s
 }
 
-// local declares a Chart for the folder of its own name.
-func local(name, inputs string) string { return stack.Chart(name, "chart: ./"+name+", "+inputs) }
-
 func field(k *cluster.Kube, kind, name, path string) string {
 	return cluster.Field(k.Get(kind, name), path)
 }

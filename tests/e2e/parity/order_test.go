@@ -38,7 +38,7 @@ func TestCRDThatWaitsForItsOperatorHoldsUpOnlyItsInstances(t *testing.T) {
 	// The certificate sorts after the widget, and must not wait for it.
 	s.Templates("app", crd, e2e.Widget(group, "own", `{v: "{{ .Values.v }}"}`), e2e.Deployment("operator", ""),
 		renamed(e2e.WidgetCRD(group, e2e.AnySpec), "Xcert"), renamed(e2e.Widget(group, "own", "{}"), "Xcert"))
-	s.Resources(local("app", "timeout: 100"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 100"))
 
 	run := s.Start(up...)
 	k.WaitFor("Deployment", "operator", cluster.Exists)
@@ -47,7 +47,7 @@ func TestCRDThatWaitsForItsOperatorHoldsUpOnlyItsInstances(t *testing.T) {
 	run.Succeeds()
 
 	// The server refuses to have the placeholder put back.
-	s.Resources(local("app", "values: {v: 2}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {v: 2}"))
 	s.Must(up...)
 	assert.Equal(t, "2", field(k, "widgets."+group, "own", ".spec.v"))
 	assert.Equal(t, server.CABundle, field(k, "CustomResourceDefinition", "widgets."+group, ".spec.conversion.webhook.clientConfig.caBundle"))
@@ -58,7 +58,7 @@ func TestKindThatStartsInLowerCaseIsServed(t *testing.T) {
 	group := e2e.Group(k)
 	s.Chart("crds", map[string]string{"crds/a.yaml": renamed(e2e.WidgetCRD(group, e2e.AnySpec), "database"), "templates/a.yaml": e2e.ConfigMap("a", "{}")})
 	s.Templates("app", e2e.When(`.Capabilities.APIVersions.Has "`+group+`/v1/database"`, renamed(e2e.Widget(group, "main", "{}"), "database")))
-	s.Resources(local("crds", "timeout: 30"), stack.Chart("app", "chart: ./app, timeout: 30", stack.DependsOn("crds")))
+	s.Resources(stack.Chart("crds", "chart: ./crds, timeout: 30"), stack.Chart("app", "chart: ./app, timeout: 30", stack.DependsOn("crds")))
 
 	assert.Contains(t, s.Up(), "+ database "+k.Namespace+"/main")
 	assert.NotNil(t, k.Get("databases."+group, "main"))
@@ -85,7 +85,7 @@ func TestCustomKindsAreWrittenInHelmsOrder(t *testing.T) {
 				manifests = append(manifests, e2e.Deployment("operator", ""), service("operator"), validating(k, server, group, "profiles"))
 			}
 			s.Templates("app", manifests...)
-			s.Resources(local("app", ""))
+			s.Resources(stack.Chart("app", "chart: ./app"))
 
 			run := s.Start(up...)
 			if gated {
@@ -110,7 +110,10 @@ func TestDependsOnAnAbsentObjectIsForeseenAndDoneWithout(t *testing.T) {
 	for _, name := range []string{"present", "absent", "late"} {
 		s.Templates(name, after(name))
 	}
-	s.Resources(local("present", ""), local("absent", "timeout: 2"), local("late", ""))
+	s.Resources(
+		stack.Chart("present", "chart: ./present"),
+		stack.Chart("absent", "chart: ./absent, timeout: 2"),
+		stack.Chart("late", "chart: ./late"))
 
 	preview := s.Report("preview")
 	assert.Contains(t, preview.Said("absent"), "/absent, which a config.kubernetes.io/depends-on annotation names, is in neither")
@@ -132,7 +135,7 @@ func TestSecondHookOfTheSameNameRuns(t *testing.T) {
 		return strings.Replace(e2e.Job("step", `{helm.sh/hook: pre-install, helm.sh/hook-weight: "`+weight+`"}`, ""), "example.invalid/job", image, 1)
 	}
 	s.Templates("app", step("1", "first"), step("2", "second"))
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	user := s.SignIn(k)
 
 	s.Up()

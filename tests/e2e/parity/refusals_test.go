@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // hookWithRights is a held pre-upgrade Job, under an account that the chart gives one rule.
@@ -32,7 +33,7 @@ func TestFaultThatAPreHookHasTheRightToCureIsAWarning(t *testing.T) {
 	k.Apply(sized("integer"))
 	k.WaitFor("CustomResourceDefinition", "widgets."+group, cluster.Is("Established"))
 	s.Templates("app", e2e.Widget(group, "app", "{size: 1}"), e2e.Deployment("web", ""))
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Must(up...)
 
 	next := []string{e2e.Widget(group, "app", "{size: big}"), strings.ReplaceAll(e2e.Deployment("web", ""), "{app: web}", "{app: moved}")}
@@ -68,7 +69,7 @@ func TestOddHooksThatHelmInstallsAreInstalled(t *testing.T) {
 	hook := e2e.Job(prefix, "{helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-failed}", "")
 	long := strings.Replace(hook, "name:", "generateName:", 1)
 	s.Helm(3, "install", "app", s.Templates("app", unversioned("test"), unversioned("pre-upgrade"), long), "--namespace", helms.Namespace)
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 
 	output := s.Up()
 
@@ -77,7 +78,7 @@ func TestOddHooksThatHelmInstallsAreInstalled(t *testing.T) {
 	for _, in := range []*cluster.Kube{k, helms} {
 		assert.Regexp(t, `^a{58}\w{5}$`, in.List("Job", "")[0].GetName())
 	}
-	s.Resources(local("app", "values: {a: b}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {a: b}"))
 	assert.Contains(t, s.Fails("preview"), "a document has no apiVersion or no kind")
 	s.Destroy("--skip-preview")
 }

@@ -43,12 +43,12 @@ func TestRoleThatIsEnoughForHelmIsEnough(t *testing.T) {
 	s.Helm(3, "uninstall", "app")
 	k.WaitFor("Deployment", "web", cluster.Gone)
 
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	assert.Contains(t, s.Up(), "going on without a lock")
 	assert.Equal(t, "1", field(k, "Deployment", "web", ".status.readyReplicas"))
 	s.Up("--skip-preview", "--refresh", "--expect-no-changes")
 
-	s.Resources(local("app", "values: {v: 2}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {v: 2}"))
 	assert.Contains(t, s.Fails(up...), `cannot patch resource "configmaps"`, "an upgrade needs more, as Helm's does")
 	s.Destroy()
 	assert.Nil(t, k.Get("Deployment", "web"))
@@ -60,7 +60,7 @@ func TestDocumentedRoleInstallsUpgradesAndDestroys(t *testing.T) {
 	s.Kubeconfig(documentedRole(t, k))
 	s.Templates("app", shop...)
 	for _, value := range []string{"1", "2"} {
-		s.Resources(local("app", "values: {v: "+value+"}"))
+		s.Resources(stack.Chart("app", "chart: ./app, values: {v: "+value+"}"))
 		assert.NotContains(t, s.Must(up...), "warning")
 		assert.Equal(t, value, field(k, "ConfigMap", "config", ".data.v"))
 	}
@@ -76,7 +76,7 @@ func TestForbiddenKindInOneUpgradeBlocksNothingAfterIt(t *testing.T) {
 	s.Templates("app", e2e.ConfigMap("config", `{v: "{{ .Values.v }}"}`),
 		e2e.When(".Values.role", role), e2e.When(".Values.hook", e2e.Annotated(role+"-hook", "helm.sh/hook: pre-upgrade")))
 	run := func(values string) *stack.Running {
-		s.Resources(local("app", "values: {"+values+"}"))
+		s.Resources(stack.Chart("app", "chart: ./app, values: {"+values+"}"))
 		return s.Start(up...)
 	}
 	run("v: 1").Succeeds()
@@ -107,7 +107,7 @@ func TestRoleMayCreateANamespaceThatItCannotReadAndLeaveCRDsThatItCannotChange(t
 	chart := func(crdGroup string) {
 		s.Chart("app", map[string]string{"crds/a.yaml": e2e.WidgetCRD(crdGroup, e2e.AnySpec), "templates/a.yaml": e2e.Widget(group, "app", "{}")})
 	}
-	s.Resources(local("app", "createNamespace: true, namespace: "+k.Namespace+"-new"))
+	s.Resources(stack.Chart("app", "chart: ./app, createNamespace: true, namespace: "+k.Namespace+"-new"))
 
 	chart("unserved." + group)
 	assert.Contains(t, s.Fails(up...), `cannot create resource "customresourcedefinitions"`)

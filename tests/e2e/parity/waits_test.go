@@ -24,7 +24,12 @@ func TestPassedProgressDeadlineIsAWarningAndTheWaitGoesOn(t *testing.T) {
 	s.Templates("slow", inSpec(e2e.Deployment("slow", "held"), "progressDeadlineSeconds: 1"))
 	s.Templates("broken", inSpec(e2e.Deployment("broken", "{{ .Values.script }}"), "progressDeadlineSeconds: 1"), e2e.Job("seed", "{helm.sh/hook: post-install}", ""))
 	s.Templates("tolerant", inSpec(e2e.Deployment("tolerant", "held"), "strategy: {rollingUpdate: {maxUnavailable: 1}}"))
-	program := func(broken string) { s.Resources(local("slow", ""), local("tolerant", ""), local("broken", broken)) }
+	program := func(broken string) {
+		s.Resources(
+			stack.Chart("slow", "chart: ./slow"),
+			stack.Chart("tolerant", "chart: ./tolerant"),
+			stack.Chart("broken", "chart: ./broken, "+broken))
+	}
 	program("timeout: 5, values: {script: crash-loop}")
 
 	run := s.Start(append(up, "--continue-on-error")...)
@@ -47,7 +52,7 @@ func TestOwnWebhookThatCoversLeasesAndStartsSlowlyCostsNoLock(t *testing.T) {
 	server := webhook.New(t, k, "policy")
 	s.Templates("app", e2e.Deployment("policy", "held"), service("policy"), validating(k, server, "coordination.k8s.io", "leases"),
 		e2e.ConfigMap("config", `{v: "{{ .Values.v }}"}`))
-	s.Resources(local("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 
 	run := s.Start(up...)
 	k.Eventually("the Lease to have gone unrenewed for longer than it lasts", func() bool {
@@ -59,7 +64,7 @@ func TestOwnWebhookThatCoversLeasesAndStartsSlowlyCostsNoLock(t *testing.T) {
 	assert.NotContains(t, run.Succeeds(), "lock")
 
 	server.Stop()
-	s.Resources(local("app", "values: {v: 2}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {v: 2}"))
 	assert.Contains(t, s.Must(up...), "going on without a lock, since a webhook that covers Leases is not answering")
 	assert.Equal(t, "2", field(k, "ConfigMap", "config", ".data.v"))
 }
@@ -67,7 +72,7 @@ func TestOwnWebhookThatCoversLeasesAndStartsSlowlyCostsNoLock(t *testing.T) {
 func TestHolderWhoseClockIsBehindKeepsALeaseThatItRenews(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("config", "{}"))
-	s.Resources(local("app", "timeout: 1"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 1"))
 	renew := func() {
 		k.Apply(fmt.Sprintf(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: helmchain.app},
   spec: {holderIdentity: behind, leaseDurationSeconds: 15, renewTime: %q}}`, time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05.000000Z")))
@@ -91,7 +96,7 @@ func TestClaimThatFinishedPodsUsedIsPruned(t *testing.T) {
   jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: job}]}}}}}}`
 	s.Templates("app", schedule, e2e.When(".Values.claims", e2e.Claim("ours"), e2e.Claim("borrowed")))
 	s.Templates("busy", e2e.When(".Values.claims", e2e.Claim("busy")))
-	s.Resources(local("app", "values: {claims: true}"), local("busy", "values: {claims: true}"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {claims: true}"), stack.Chart("busy", "chart: ./busy, values: {claims: true}"))
 	s.Must(up...)
 	k.Apply(e2e.Mounting(e2e.Deployment("reader", ""), "busy"))
 	k.WaitFor("Deployment", "reader", cluster.Is("Available"))
@@ -103,7 +108,7 @@ func TestClaimThatFinishedPodsUsedIsPruned(t *testing.T) {
 		k.WaitFor("Job", job, cluster.Is("Complete"))
 	}
 
-	s.Resources(local("app", "timeout: 60"), local("busy", "timeout: 2"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60"), stack.Chart("busy", "chart: ./busy, timeout: 2"))
 	output := s.Up()
 
 	assert.Contains(t, output, "- Job "+k.Namespace+"/backup-1")

@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
@@ -44,14 +46,16 @@ func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
 		e2e.Job("migrate", "{helm.sh/hook: pre-upgrade}", ""))
 
 	s.Templates("fresh", e2e.ConfigMap("fresh", "{}"))
-	app := chart(k, "app").with("skipAwait", true)
-	program(t, s, app.values(props{"size": 1}))
+	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {size: 1}, namespace: "+k.Namespace))
 	kubeconfig, deployer := k.Account("cluster-admin", true)
 	s.Kubeconfig(kubeconfig)
 	s.Up("--skip-preview")
 	require.True(t, slices.ContainsFunc(k.Requests(deployer), cluster.Request.IsWrite), "the audit log should show an update's writes")
 
-	programWith(t, s, previewMode("cluster"), app.values(props{"size": 2}), chart(k, "fresh").with("createNamespace", true))
+	s.Resources(
+		stack.Chart("app", "chart: ./app, skipAwait: true, values: {size: 2}, namespace: "+k.Namespace),
+		stack.Chart("fresh", "chart: ./fresh, createNamespace: true, namespace: "+k.Namespace),
+		previewMode("cluster"))
 	previewAs := func(kubeconfig, user string) digest {
 		t.Helper()
 		s.Kubeconfig(kubeconfig)
@@ -85,13 +89,15 @@ func TestPreviewWorksWithFewRightsAndNeverWrites(t *testing.T) {
 func TestViewRoleStillChecksAgainstTheCRDOfAnUnchangedDependency(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
-	program(t, s, chart(k, "crds"))
+	s.Resources(stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(viewer)
 	s.Templates("app", e2e.Widget(e2e.Group(k), "app", "{size: big}"))
-	program(t, s, chart(k, "crds"), chart(k, "app").after("crds"))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	e2e.AssertLine(t, fails(t, s).errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
 }
 
@@ -99,16 +105,17 @@ func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
 	charts := tools.Charts(t)
 	k, s := shared.New(t)
 	// A user of its own makes the chart insist, on an upgrade, on finding the password that it generated.
-	values := props{"auth": props{"username": "app"}}
-	db := chart(k, "db").with("chart", filepath.Join(charts, "postgresql-17.1.0.tgz")).with("skipAwait", true)
-	program(t, s, db.values(values))
+	db := func(values string) string {
+		return stack.Chart("db", fmt.Sprintf("chart: %q, namespace: %s, skipAwait: true, values: {auth: {username: app}, %s}",
+			filepath.Join(charts, "postgresql-17.1.0.tgz"), k.Namespace, values))
+	}
+	s.Resources(db(""))
 	s.Up("--skip-preview")
-	db = db.values(extended(values, "commonLabels", props{"team": "data"}))
 
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(viewer)
 	for _, mode := range []string{"offline", "cluster"} {
-		programWith(t, s, previewMode(mode), db)
+		s.Resources(db("commonLabels: {team: data}"), previewMode(mode))
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"db": "update"}, d.releases(), mode)
 		e2e.AssertLine(t, d.unchecked("db"), "the whole chart", "Secret "+k.Namespace+"/db-postgresql")
@@ -123,32 +130,28 @@ func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
 func TestPreviewModeDecidesWhetherTheClusterIsAsked(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("app", e2e.ConfigMap("{{ .Release.Name }}", "{}"))
-	var many []resource
+	var many, afterLast []string
 	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 		// A chain, since charts that start together could share one attempt by luck.
-		next := chart(k, name).with("chart", "./app")
-		if len(many) > 0 {
-			next = next.after(many[len(many)-1].name)
-		}
-		many = append(many, next)
+		many = append(many, stack.Chart(name, "chart: ./app, namespace: "+k.Namespace, afterLast...))
+		afterLast = []string{stack.DependsOn(name)}
 	}
 	proxy := faultproxy.New(t, k.Cluster)
 	s.Kubeconfig(proxy.Kubeconfig)
 
 	s.Templates("assuming", e2e.ConfigMap("minor-{{ .Capabilities.KubeVersion.Minor }}", "{}"), needs("example.com/v1/Thing"))
-	program(t, s, chart(k, "assuming").through("offline"), provider("offline", props{
-		"previewMode": "offline", "kubeVersion": "1.29.3", "apiVersions": []string{"example.com/v1/Thing"},
-	}))
+	s.Resources(stack.Chart("assuming", "chart: ./assuming, namespace: "+k.Namespace, stack.Using("offline")),
+		stack.Provider("offline", "previewMode: offline, kubeVersion: 1.29.3, apiVersions: [example.com/v1/Thing]"))
 	e2e.AssertLine(t, passes(t, s).infos("assuming"), "minor-29")
 	assert.Zero(t, proxy.Counts().Requests)
 
 	proxy.Intercept(func(faultproxy.Request) faultproxy.Fault { return faultproxy.DropBefore })
-	programWith(t, s, previewMode("cluster"), many[0])
+	s.Resources(many[0], previewMode("cluster"))
 	e2e.AssertLine(t, fails(t, s).errors(""), "unreachable", "previewMode")
 	attempts := proxy.Counts().Requests
 	require.NotZero(t, attempts)
 
-	program(t, s, many...)
+	s.Resources(many...)
 	d := passes(t, s)
 	assert.Len(t, d.releases(), len(many))
 	e2e.AssertLine(t, d.warnings(""), "offline", "unreachable")

@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
@@ -24,31 +22,26 @@ func TestPulumiKubernetesCRDsAndReleasesAreModelled(t *testing.T) {
 	s := stack.New(t, k.Cluster, stack.Options{Peer: true})
 	direct, released := "direct."+e2e.Group(k), "released."+e2e.Group(k)
 
-	crd := resource{name: "crd", Type: "kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition"}
-	require.NoError(t, yaml.Unmarshal([]byte(`
-metadata: {name: widgets.`+direct+`}
-spec:
-  group: `+direct+`
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: `+sizedSpec+`}}}}]`),
-		&crd.Properties))
+	crd := stack.Declare("kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition", "crd",
+		"metadata: {name: widgets."+direct+"}, spec: {group: "+direct+", scope: Namespaced, names: {kind: Widget, plural: widgets}, "+
+			"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: "+sizedSpec+"}}}}]}")
 	s.Templates("theirs", e2e.WidgetCRD("{{ .Values.group }}", sizedSpec))
-	release := resource{name: "release", Type: "kubernetes:helm.sh/v3:Release", Properties: props{
-		"chart": "./theirs", "name": "theirs", "namespace": k.Namespace, "values": props{"group": released},
-	}}
+	release := stack.Declare("kubernetes:helm.sh/v3:Release", "release",
+		"chart: ./theirs, name: theirs, values: {group: "+released+"}, namespace: "+k.Namespace)
 	s.Templates("app", needs(direct+"/v1/Widget"), needs(released+"/v1/Widget"),
 		e2e.Widget(direct, "direct", "{size: {{ .Values.size }} }"),
 		e2e.Widget(released, "released", "{size: {{ .Values.size }} }"))
 
-	app := chart(k, "app").after("crd", "release")
+	app := func(size string) string {
+		return stack.Chart("app", "chart: ./app, values: {size: "+size+"}, namespace: "+k.Namespace, stack.DependsOn("crd", "release"))
+	}
 
-	program(t, s, crd, release, app.values(props{"size": "big"}))
+	s.Resources(crd, release, app("big"))
 	found := fails(t, s).errors("app")
 	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/direct: spec.size:")
 	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/released: spec.size:")
 
-	program(t, s, crd, release, app.values(props{"size": 3}))
+	s.Resources(crd, release, app("3"))
 	assert.Empty(t, passes(t, s, "--save-plan", "plan.json").unchecked("app"))
 	s.Up("--skip-preview", "--plan", "plan.json")
 	assert.NotNil(t, k.Get("widgets."+direct, "direct"))
@@ -63,16 +56,17 @@ func TestExpectedAPIsAreAssumedInPreviewAndAwaitedInUp(t *testing.T) {
 		e2e.Widget(named, "named", "{size: 1}"),
 		e2e.Widget(described, "described", "{size: {{ .Values.size }} }"))
 
-	app := chart(k, "app").
-		with("expectedApis", []string{named + "/v1/Widget"}).
-		with("expectedCrds", []props{{"fn::fileAsset": "widgets.yaml"}})
+	app := func(size string) string {
+		return stack.Chart("app", "chart: ./app, values: {size: "+size+"}, namespace: "+k.Namespace+
+			", expectedApis: ["+named+"/v1/Widget], expectedCrds: [{fn::fileAsset: widgets.yaml}]")
+	}
 
-	program(t, s, app.values(props{"size": "big"}))
+	s.Resources(app("big"))
 	d := fails(t, s)
 	e2e.AssertLine(t, d.errors("app"), "Widget "+k.Namespace+"/described: spec.size:")
 	assert.NotContains(t, d.errors("app"), "/named")
 
-	program(t, s, app.values(props{"size": 3}))
+	s.Resources(app("3"))
 	up := s.Start("up")
 	up.WaitFor("waiting for the API")
 	e2e.AssertLine(t, up.Output(), "Widget."+named, "their CRD could not be read")
@@ -88,18 +82,19 @@ func TestUndeclaredDependencyFailsOnANewClusterAndWarnsOnAnOldOne(t *testing.T) 
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
 	s.Templates("middle", e2e.ConfigMap("middle", "{}"))
 	s.Templates("user", e2e.Widget(e2e.Group(k), "{{ .Release.Name }}", "{size: 1}"))
-	crds, middle := chart(k, "crds"), chart(k, "middle").after("crds")
-	lucky := chart(k, "lucky").with("chart", "./user")
-	declared := chart(k, "declared").with("chart", "./user").after("middle")
+	crds := stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace)
+	middle := stack.Chart("middle", "chart: ./middle, namespace: "+k.Namespace, stack.DependsOn("crds"))
+	lucky := stack.Chart("lucky", "chart: ./user, namespace: "+k.Namespace)
+	declared := stack.Chart("declared", "chart: ./user, namespace: "+k.Namespace, stack.DependsOn("middle"))
 
-	program(t, s, crds, lucky)
+	s.Resources(crds, lucky)
 	found := fails(t, s).errors("lucky")
 	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/lucky", "nothing provides "+e2e.Group(k)+"/v1 Widget")
 	e2e.AssertLine(t, found, "dependsOn", "expectedApis")
 
-	program(t, s, crds)
+	s.Resources(crds)
 	s.Up("--skip-preview")
-	program(t, s, crds, middle, lucky, declared)
+	s.Resources(crds, middle, lucky, declared)
 	d := passes(t, s)
 	e2e.AssertLine(t, d.warnings("lucky"), "Widget", k.Namespace+"/crds", "dependsOn")
 	assert.Empty(t, d.warnings("declared"))

@@ -2,8 +2,10 @@ package preview_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // wideSpec has so many fields that listing each change would bury the rest of a diff.
@@ -37,15 +40,14 @@ func TestDiffShowsObjectsFieldsAndHooks(t *testing.T) {
 			e2e.Job("announce", "{helm.sh/hook: post-upgrade}", ""),
 			e2e.Job("farewell", "{helm.sh/hook: pre-delete}", "")),
 	})
-	app := chart(k, "app").with("skipAwait", true)
-	program(t, s, app.values(props{"replicas": 1, "motto": "before", "optional": "leaving"}))
+	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {replicas: 1, motto: before, optional: leaving}, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	state := s.Stdout("stack", "export", "--show-secrets")
 	assert.Contains(t, state, "before")
 	assert.NotContains(t, state, "only-in-the-manifest")
 
-	app = app.values(props{"replicas": 3, "motto": "after", "optional": "arriving"})
-	program(t, s, app)
+	app := stack.Chart("app", "chart: ./app, skipAwait: true, values: {replicas: 3, motto: after, optional: arriving}, namespace: "+k.Namespace)
+	s.Resources(app)
 	assertObjects := func(shown string) {
 		t.Helper()
 		e2e.AssertLine(t, shown, "+ ConfigMap "+k.Namespace+"/arriving")
@@ -69,7 +71,7 @@ func TestDiffShowsObjectsFieldsAndHooks(t *testing.T) {
 		assert.Contains(t, text, strings.TrimSpace(line), "--diff and --json should say the same")
 	}
 
-	programWith(t, s, previewMode("offline"), app)
+	s.Resources(app, previewMode("offline"))
 	offline := passes(t, s).infos("app")
 	assertObjects(offline)
 	e2e.AssertLine(t, offline, `data.motto: "BEFORE" => "AFTER"`)
@@ -77,7 +79,7 @@ func TestDiffShowsObjectsFieldsAndHooks(t *testing.T) {
 
 func TestOnlyAChangeToAChartsContentIsAnUpdate(t *testing.T) {
 	k, s := shared.New(t)
-	var resources []resource
+	resources := map[string]string{}
 	for _, name := range []string{"template", "subchart", "touched", "ignored", "moved"} {
 		s.Chart(name, files{
 			".helmignore":                    "*.txt\n",
@@ -86,9 +88,9 @@ func TestOnlyAChangeToAChartsContentIsAnUpdate(t *testing.T) {
 			"charts/sub/Chart.yaml":          "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
 			"charts/sub/templates/main.yaml": e2e.ConfigMap(name+"-sub", "{a: one}"),
 		})
-		resources = append(resources, chart(k, name))
+		resources[name] = stack.Chart(name, "chart: ./"+name+", namespace: "+k.Namespace)
 	}
-	program(t, s, resources...)
+	s.Resources(slices.Sorted(maps.Values(resources))...)
 	s.Up("--skip-preview")
 
 	s.Write("template/templates/main.yaml", e2e.ConfigMap("template", "{a: two}"))
@@ -97,7 +99,8 @@ func TestOnlyAChangeToAChartsContentIsAnUpdate(t *testing.T) {
 	require.NoError(t, os.Chtimes(filepath.Join(s.Dir, "touched/templates/main.yaml"), later, later))
 	s.Write("ignored/scratch.txt", "two")
 	require.NoError(t, os.Rename(filepath.Join(s.Dir, "moved"), filepath.Join(s.Dir, "elsewhere")))
-	program(t, s, append(resources, chart(k, "moved").with("chart", "./elsewhere"))...)
+	resources["moved"] = stack.Chart("moved", "chart: ./elsewhere, namespace: "+k.Namespace)
+	s.Resources(slices.Sorted(maps.Values(resources))...)
 
 	d := passes(t, s)
 	assert.Equal(t, map[string]string{
@@ -115,8 +118,8 @@ func TestUnchangedChartNeverFailsAPreview(t *testing.T) {
 		`{{ if not (lookup "v1" "ConfigMap" .Release.Namespace "licence") }}{{ fail "the licence is gone" }}{{ end }}`)
 
 	s.Templates("orphan", needs(group+"/v1"), e2e.Widget(group, "orphan", "{size: 1}"))
-	picky, orphan := chart(k, "picky"), chart(k, "orphan")
-	program(t, s, picky, orphan)
+	orphan := stack.Chart("orphan", "chart: ./orphan, namespace: "+k.Namespace)
+	s.Resources(stack.Chart("picky", "chart: ./picky, namespace: "+k.Namespace), orphan)
 	s.Up("--skip-preview")
 
 	k.Delete("ConfigMap", "licence")
@@ -124,6 +127,6 @@ func TestUnchangedChartNeverFailsAPreview(t *testing.T) {
 	k.Eventually("the CRD to go", func() bool { return k.Get("CustomResourceDefinition", "widgets."+group) == nil })
 	assert.Equal(t, map[string]string{"picky": "same", "orphan": "same"}, passes(t, s, "--expect-no-changes").releases())
 
-	program(t, s, picky.values(props{"changed": true}), orphan)
+	s.Resources(stack.Chart("picky", "chart: ./picky, values: {changed: true}, namespace: "+k.Namespace), orphan)
 	assert.Contains(t, fails(t, s).errors("picky"), "the licence is gone")
 }

@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
@@ -18,13 +20,14 @@ func TestElementalLooksUpCRDsThatAreNotInstalledYet(t *testing.T) {
 	charts := tools.Charts(t)
 	k, s := shared.New(t)
 	archive := filepath.Join(charts, "elemental-operator-crds-1.9.2.tgz")
-	crds := chart(k, "crds").with("chart", archive)
-	operator := chart(k, "operator").after("crds").
-		with("chart", filepath.Join(charts, "elemental-operator-1.9.2.tgz")).
-		with("expectedApis", []string{"management.cattle.io/v3"})
+	crds := func(archive string) string {
+		return stack.Chart("crds", fmt.Sprintf("chart: %q, namespace: %s", archive, k.Namespace))
+	}
+	operator := stack.Chart("operator", fmt.Sprintf("chart: %q, namespace: %s, expectedApis: [management.cattle.io/v3]",
+		filepath.Join(charts, "elemental-operator-1.9.2.tgz"), k.Namespace), stack.DependsOn("crds"))
 
 	for _, mode := range []string{"cluster", "offline"} {
-		programWith(t, s, previewMode(mode), crds, operator)
+		s.Resources(crds(archive), operator, previewMode(mode))
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"crds": "create", "operator": "create"}, d.releases(), mode)
 		e2e.AssertLine(t, d.infos("operator"), "ManagedOSVersionChannel")
@@ -36,7 +39,7 @@ func TestElementalLooksUpCRDsThatAreNotInstalledYet(t *testing.T) {
 	archive, err = chartutil.Save(older, s.Dir)
 	require.NoError(t, err)
 	for _, mode := range []string{"cluster", "offline"} {
-		programWith(t, s, previewMode(mode), crds.with("chart", archive), operator)
+		s.Resources(crds(archive), operator, previewMode(mode))
 		assert.Contains(t, fails(t, s).errors("operator"), "CRDs chart version must match the version of this chart", mode)
 	}
 }
@@ -59,8 +62,11 @@ func TestDependentsAreCheckedAgainstTheUpgradedCRD(t *testing.T) {
 		`{{ if .Capabilities.APIVersions.Has "`+group+`/v2/Widget" }}`+"\n"+widgetV2("extra", "{size: 1}")+"{{ end }}")
 
 	s.Templates("indifferent", e2e.ConfigMap("indifferent", "{}"))
-	program(t, s, chart(k, "crds"),
-		chart(k, "user").after("crds"), chart(k, "eager").after("crds"), chart(k, "indifferent").after("crds"))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("user", "chart: ./user, namespace: "+k.Namespace, stack.DependsOn("crds")),
+		stack.Chart("eager", "chart: ./eager, namespace: "+k.Namespace, stack.DependsOn("crds")),
+		stack.Chart("indifferent", "chart: ./indifferent, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	s.Up("--skip-preview")
 	require.Nil(t, k.Get("widgets."+group, "extra"))
 
@@ -86,12 +92,14 @@ func TestACRDThatADependencyDropsIsGoneUnlessInstancesKeepIt(t *testing.T) {
 	k, s := shared.New(t)
 	group := e2e.Group(k)
 	s.Templates("crds", e2e.WidgetCRD(group, e2e.AnySpec))
-	program(t, s, chart(k, "crds"))
+	s.Resources(stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 
 	s.Templates("crds", e2e.ConfigMap("placeholder", "{}"))
 	s.Templates("user", e2e.Widget(group, "user", "{}"))
-	program(t, s, chart(k, "crds"), chart(k, "user").after("crds"))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("user", "chart: ./user, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	e2e.AssertLine(t, fails(t, s).errors("user"), "nothing provides "+group+"/v1 Widget")
 
 	k.Apply(e2e.Widget(group, "theirs", "{}"))

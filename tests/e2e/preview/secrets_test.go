@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -54,23 +55,28 @@ func (w *watcher) newSecret() string {
 	return w.secrets[len(w.secrets)-1]
 }
 
-// secret reads a new secret from a file, since the YAML host quotes the program in its errors.
-func (w *watcher) secret(format string) props {
+// unmarked reads a new secret from a file, since the YAML host quotes the program in its errors. Pulumi isn't told that it is one.
+func (w *watcher) unmarked(format string) string {
 	name := fmt.Sprintf("secrets/%d", len(w.secrets))
 	w.s.Write(name, fmt.Sprintf(format, w.newSecret()))
-	return props{"fn::secret": props{"fn::readFile": "./" + name}}
+	return "{fn::readFile: ./" + name + "}"
 }
 
-// withSecrets gives a chart a new secret from each of the origins.
-func (w *watcher) withSecrets(r resource, plain props) resource {
+func (w *watcher) secret(format string) string { return asSecret(w.unmarked(format)) }
+
+// secretAsset is a values file with a new secret in it.
+func (w *watcher) secretAsset(format string) string {
+	return asSecret("{fn::stringAsset: " + w.unmarked(format) + "}")
+}
+
+func asSecret(value string) string { return "{fn::secret: " + value + "}" }
+
+// secretInputs gives a chart a new secret from each of the origins, beside more entries of its values.
+func (w *watcher) secretInputs(values string) string {
 	w.s.Write("secrets/values.yaml", "fromFile: "+w.newSecret())
-	values := extended(plain, "password", w.secret("%s"))
-	values["users"] = []props{{"name": "guest"}, {"password": w.secret("%s")}}
-	values["vault"] = props{"fn::secret": props{"inner": props{"password": w.secret("%s")["fn::secret"]}}}
-	return r.values(values).with("valueYamlFiles", []props{
-		{"fn::secret": props{"fn::stringAsset": w.secret("fromText: %s")["fn::secret"]}},
-		{"fn::secret": props{"fn::fileAsset": "secrets/values.yaml"}},
-	})
+	return fmt.Sprintf("values: {password: %s, users: [{name: guest}, {password: %s}], vault: %s, %s}, valueYamlFiles: [%s, %s]",
+		w.secret("%s"), w.secret("%s"), asSecret("{inner: {password: "+w.unmarked("%s")+"}}"), values,
+		w.secretAsset("fromText: %s"), asSecret("{fn::fileAsset: secrets/values.yaml}"))
 }
 
 // everyRendering is a YAML map of each rendering of the expression.
@@ -102,15 +108,17 @@ func TestSecretsStayHiddenThroughAReleasesLife(t *testing.T) {
 	// A repository, so that the cache is in use.
 	repository := chartserver.NewRepository(t, chartserver.Options{})
 	repository.Publish(chartserver.Chart{Name: "app", Version: "1.0.0", Files: content})
-	app := chart(k, "app").with("chart", "app").with("version", "1.0.0").with("repositoryOpts", props{"repo": repository.URL})
+	app := func(inputs string) string {
+		return stack.Chart("app", fmt.Sprintf("chart: app, version: 1.0.0, repositoryOpts: {repo: %q}, namespace: %s, %s", repository.URL, k.Namespace, inputs))
+	}
 	// The provider hides a Secret's data even if it is no Pulumi secret, though the engine shows it among the inputs.
 	deploy := func(motto string) {
-		values := props{"motto": motto, "unmarked": "unmarked-" + motto}
+		values := "motto: " + motto + ", unmarked: unmarked-" + motto
 		// Each has a secret of its own, or masking one field would happen to mask the others.
 		for _, name := range []string{"forName", "forKey", "forLine", "forHook"} {
-			values[name] = w.secret("%s")
+			values += ", " + name + ": " + w.secret("%s")
 		}
-		program(t, s, w.withSecrets(app, values))
+		s.Resources(app(w.secretInputs(values)))
 	}
 
 	deploy("before")
@@ -142,9 +150,7 @@ func TestSecretsStayHiddenThroughAReleasesLife(t *testing.T) {
 	assert.NotContains(t, fmt.Sprint(state.Find("helmchain:index:Chart", "app").Outputs["provides"]), "ciphertext")
 
 	// Now nothing in the program is secret, and only the old side of the diff is.
-	program(t, s, app.values(props{
-		"motto": "last", "unmarked": "x", "password": "public", "users": []props{{}, {}}, "vault": props{"inner": props{"a": 1}},
-	}))
+	s.Resources(app("values: {motto: last, unmarked: x, password: public, users: [{}, {}], vault: {inner: {a: 1}}}"))
 	shown = w.clean("a diff that drops the secrets", s.Preview("--diff"))
 	e2e.AssertLine(t, shown, `data.motto: "after" => "last"`)
 	e2e.AssertLine(t, shown, "data.sha256: [secret]")
@@ -158,10 +164,10 @@ func TestSecretOfTheDeployedRevisionStaysHiddenAfterAFailedUpgrade(t *testing.T)
 	w := newWatcher(t, s)
 	s.Templates("app", e2e.ConfigMap("app", everyRendering(".Values.password")),
 		e2e.Job("migrate", "{helm.sh/hook: pre-upgrade}", "fail"))
-	program(t, s, chart(k, "app").values(props{"password": w.secret("%s")}))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {password: "+w.secret("%s")+"}, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 
-	program(t, s, chart(k, "app").values(props{"password": "public"}))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {password: public}, namespace: "+k.Namespace))
 	w.clean("the failed upgrade", s.Fails("up", "--skip-preview"))
 	e2e.AssertLine(t, w.clean("the next preview", s.Preview("--diff")), "data.raw: [secret] =>")
 }
@@ -173,7 +179,9 @@ func TestSecretStaysHiddenInAChartThatLooksItUp(t *testing.T) {
 	s.Templates("app", `{{ $password := (lookup "v1" "Secret" .Release.Namespace "db").data.password | b64dec }}`+"\n"+
 		e2e.ConfigMap("app", `{url: 'postgres://app:{{ $password }}@db', checksum: '{{ sha256sum $password }}'}`))
 	deploy := func(tick int) {
-		program(t, s, chart(k, "db").values(props{"password": w.secret("%s")}), chart(k, "app").after("db").values(props{"tick": tick}))
+		s.Resources(
+			stack.Chart("db", "chart: ./db, values: {password: "+w.secret("%s")+"}, namespace: "+k.Namespace),
+			stack.Chart("app", "chart: ./app, values: {tick: "+strconv.Itoa(tick)+"}, namespace: "+k.Namespace, stack.DependsOn("db")))
 	}
 	deploy(1)
 	w.clean("the first up", s.Up("--skip-preview"))
@@ -185,12 +193,12 @@ func TestMarkingAValueSecretTakesItOutOfPlainState(t *testing.T) {
 	k, s := shared.New(t)
 	w := newWatcher(t, s)
 	s.Chart("app", files{"templates/NOTES.txt": "Log in with {{ .Values.password }}"})
-	secret := w.secret("%s")
-	program(t, s, chart(k, "app").values(props{"password": secret["fn::secret"]}))
+	password := w.unmarked("%s")
+	s.Resources(stack.Chart("app", "chart: ./app, values: {password: "+password+"}, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	require.NotEmpty(t, leaks(s.Saved().Text, w.secrets))
 
-	program(t, s, chart(k, "app").values(props{"password": secret}))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {password: "+asSecret(password)+"}, namespace: "+k.Namespace))
 	s.Up("--skip-preview")
 	w.clean("the state", s.Saved().Text)
 	assert.Len(t, k.List("Secret", "owner=helm"), 1, "the same values make no revision")
@@ -217,25 +225,23 @@ func TestSecretsStayOutOfErrors(t *testing.T) {
 	// Only the API server knows that a Service's externalName must be in lower case.
 	s.Templates("server", "{apiVersion: v1, kind: Service, metadata: {name: server}, spec: {type: ExternalName, externalName: '{{ .Values.password | upper }}'}}")
 	s.Templates("values", e2e.ConfigMap("values", "{}"))
-	broken := chart(k, "values").with("valueYamlFiles", []props{
-		{"fn::secret": props{"fn::stringAsset": w.secret("password: *%s")["fn::secret"]}},
-	})
-	resources := map[string]resource{}
+	broken := stack.Chart("values", "chart: ./values, valueYamlFiles: ["+w.secretAsset("password: *%s")+"], namespace: "+k.Namespace)
+	resources := map[string]string{}
 	for _, name := range []string{"template", "picky", "invalid", "schema", "syntax", "server"} {
-		resources[name] = w.withSecrets(chart(k, name), nil)
+		resources[name] = stack.Chart(name, "chart: ./"+name+", namespace: "+k.Namespace+", "+w.secretInputs(""))
 	}
 
-	program(t, s, resources["template"])
+	s.Resources(resources["template"])
 	assert.Contains(t, w.clean("a template's failure", s.Fails("preview", "--diff")), "refusing")
-	program(t, s, resources["invalid"])
+	s.Resources(resources["invalid"])
 	e2e.AssertLine(t, w.clean("faults", s.Fails("preview", "--json")), "Widget "+k.Namespace+"/list: spec.sha256:")
 
-	program(t, s, slices.Collect(maps.Values(resources))...)
+	s.Resources(slices.Sorted(maps.Values(resources))...)
 	output := w.clean("a failed up", s.Fails("up", "--skip-preview", "--continue-on-error"))
 	for _, cause := range []string{"refusing", "picky/templates/all.yaml", "spec.sha256", "/password", "syntax/templates/all.yaml", "spec.externalName"} {
 		assert.Contains(t, output, cause)
 	}
-	program(t, s, broken)
+	s.Resources(broken)
 	assert.Contains(t, w.clean("a broken values file", s.Fails("preview")), "valueYamlFiles[0]")
 	w.cleanDisk()
 }

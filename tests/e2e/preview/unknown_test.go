@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,18 +16,20 @@ import (
 // unknown is a time that a preview doesn't know when the clock is new or has ticked.
 const unknown = "${clock.lastApplied}"
 
-func clock(k *cluster.Kube, s *stack.Stack, tick int) resource {
+func clock(k *cluster.Kube, s *stack.Stack, tick int) string {
 	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
-	return chart(k, "clock").values(props{"tick": tick})
+	return stack.Chart("clock", "chart: ./clock, values: {tick: "+strconv.Itoa(tick)+"}, namespace: "+k.Namespace)
 }
 
 // knownLater is text, but only once the clock's time is known.
-func knownLater(text string) props {
-	return props{"fn::select": []any{0, props{"fn::split": []string{"|", text + "|" + unknown}}}}
+func knownLater(text string) string {
+	return "{fn::select: [0, {fn::split: ['|', '" + text + "|" + unknown + "']}]}"
 }
 
 // unknownKubeconfig works once it is known, and is new on each tick, since the time is in a comment.
-func unknownKubeconfig(k *cluster.Kube) string { return k.Kubeconfig() + "# " + unknown + "\n" }
+func unknownKubeconfig(k *cluster.Kube) string {
+	return strconv.Quote(k.Kubeconfig() + "# " + unknown + "\n")
+}
 
 func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	k, s := shared.New(t)
@@ -47,19 +50,20 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 		e2e.Widget(group, "user", "{size: {{ .Values.size }} }"))
 
 	s.Templates("blank", e2e.ConfigMap("{{ .Release.Name }}", `{at: '{{ required "at is required" .Values.at }}'}`))
-	deploy := func(tick int, size any) {
-		program(t, s, clock(k, s, tick),
-			chart(k, "unknown-file").with("chart", "./blank").with("valueYamlFiles", []props{{"fn::stringAsset": "at: " + unknown}}),
-			chart(k, "unknown-chart").with("chart", knownLater("./blank")).values(props{"at": "noon"}),
-			chart(k, "operator").values(props{"at": unknown, "nested": props{"list": []props{{"at": unknown}}}}),
-			chart(k, "guarded").values(props{"at": unknown}),
-			chart(k, "user").after("operator", "guarded").values(props{"size": size}))
+	deploy := func(tick int, size string) {
+		s.Resources(
+			clock(k, s, tick),
+			stack.Chart("unknown-file", "chart: ./blank, valueYamlFiles: [{fn::stringAsset: 'at: "+unknown+"'}], namespace: "+k.Namespace),
+			stack.Chart("unknown-chart", "chart: "+knownLater("./blank")+", values: {at: noon}, namespace: "+k.Namespace),
+			stack.Chart("operator", "chart: ./operator, values: {at: '"+unknown+"', nested: {list: [{at: '"+unknown+"'}]}}, namespace: "+k.Namespace),
+			stack.Chart("guarded", "chart: ./guarded, values: {at: '"+unknown+"'}, namespace: "+k.Namespace),
+			stack.Chart("user", "chart: ./user, values: {size: "+size+"}, namespace: "+k.Namespace, stack.DependsOn("operator", "guarded")))
 	}
 
 	deploy(1, "big")
 	e2e.AssertLine(t, fails(t, s).errors("user"), "Widget "+k.Namespace+"/user: spec.size:")
 
-	deploy(1, 1)
+	deploy(1, "1")
 	d := passes(t, s, "--save-plan", "plan.json")
 	assert.Equal(t, map[string]string{
 		"clock": "create", "operator": "create", "guarded": "create", "unknown-file": "create", "unknown-chart": "create", "user": "create",
@@ -74,7 +78,7 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	assert.Regexp(t, `^\d{4}-`, at)
 	assert.Equal(t, at, field(t, k, "ConfigMap", "list", "data", "at"))
 
-	deploy(2, 1)
+	deploy(2, "1")
 	d = passes(t, s, "--save-plan", "plan.json")
 	assert.Equal(t, map[string]string{
 		"clock": "update", "operator": "update", "guarded": "update", "unknown-file": "update", "unknown-chart": "update", "user": "same",
@@ -92,7 +96,7 @@ apiVersion: v1
 kind: Service
 metadata: {name: db}
 spec: {ports: [{port: {{ $address._1 | int }} }]}`)
-	program(t, s, clock(k, s, 1), chart(k, "app").values(props{"address": "db:5432:" + unknown}))
+	s.Resources(clock(k, s, 1), stack.Chart("app", "chart: ./app, values: {address: 'db:5432:"+unknown+"'}, namespace: "+k.Namespace))
 	s.Up()
 	assert.NotNil(t, k.Get("Service", "db"))
 }
@@ -101,7 +105,9 @@ func TestPlanMadeOfflineHoldsAndRefusesAnEditedChart(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec), e2e.ConfigMap("random", "{token: '{{ randAlpha 8 }}'}"))
 	s.Templates("app", e2e.Widget(e2e.Group(k), "app", "{size: 1}"))
-	program(t, s, chart(k, "crds"), chart(k, "app").after("crds"))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	s.Kubeconfig("")
 	passes(t, s, "--save-plan", "plan.json")
 	s.Kubeconfig(k.Kubeconfig())
@@ -116,10 +122,11 @@ func TestUnknownChartKubeconfigIsCheckedOfflineAndReplacesNothing(t *testing.T) 
 	k, s := shared.New(t)
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
 	s.Templates("app", needs(e2e.Group(k)+"/v1/Widget"), e2e.Widget(e2e.Group(k), "app", "{size: {{ .Values.size }} }"))
-	deploy := func(tick int, size any) {
-		program(t, s, clock(k, s, tick),
-			chart(k, "crds").with("kubeconfig", unknownKubeconfig(k)),
-			chart(k, "app").with("kubeconfig", unknownKubeconfig(k)).after("crds").values(props{"size": size}))
+	deploy := func(tick int, size string) {
+		s.Resources(
+			clock(k, s, tick),
+			stack.Chart("crds", "chart: ./crds, kubeconfig: "+unknownKubeconfig(k)+", namespace: "+k.Namespace),
+			stack.Chart("app", "chart: ./app, kubeconfig: "+unknownKubeconfig(k)+", values: {size: "+size+"}, namespace: "+k.Namespace, stack.DependsOn("crds")))
 	}
 
 	deploy(1, "big")
@@ -127,12 +134,12 @@ func TestUnknownChartKubeconfigIsCheckedOfflineAndReplacesNothing(t *testing.T) 
 	e2e.AssertLine(t, d.errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
 	e2e.AssertLine(t, d.messages("", ""), "offline", "kubeconfig")
 
-	deploy(1, 1)
+	deploy(1, "1")
 	s.Up()
 	installed := k.Get("widgets."+e2e.Group(k), "app")
 	require.NotNil(t, installed)
 
-	deploy(2, 1)
+	deploy(2, "1")
 	for name, steps := range passes(t, s, "--save-plan", "plan.json").releases() {
 		assert.Contains(t, []string{"same", "update"}, steps, name)
 	}
@@ -145,8 +152,10 @@ func TestUnknownProviderKubeconfigPreviewsNoDeletes(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("app", e2e.ConfigMap("app", "{}"))
 	deploy := func(tick int) {
-		program(t, s, clock(k, s, tick),
-			provider("late", props{"kubeconfig": unknownKubeconfig(k)}), chart(k, "app").through("late"))
+		s.Resources(
+			clock(k, s, tick),
+			stack.Provider("late", "kubeconfig: "+unknownKubeconfig(k)),
+			stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.Using("late")))
 	}
 	deploy(1)
 	s.Up()
@@ -168,12 +177,12 @@ func TestReplacingADependencyDoesNotReplaceAChartNamedAfterItsOutputs(t *testing
 	k, s := shared.New(t)
 	s.Templates("base", e2e.ConfigMap("{{ .Release.Name }}", "{}"))
 	s.Templates("app", e2e.ConfigMap("app", "{}"))
-	app := chart(k, "app").with("namespace", "${base.status.namespace}").with("name", "on-${base.status.chart}")
-	program(t, s, chart(k, "base").with("name", "first"), app)
+	app := stack.Chart("app", "chart: ./app, namespace: '${base.status.namespace}', name: 'on-${base.status.chart}'")
+	s.Resources(stack.Chart("base", "chart: ./base, name: first, namespace: "+k.Namespace), app)
 	s.Up()
 	uid := field(t, k, "ConfigMap", "app", "metadata", "uid")
 
-	program(t, s, chart(k, "base").with("name", "second"), app)
+	s.Resources(stack.Chart("base", "chart: ./base, name: second, namespace: "+k.Namespace), app)
 	planned := passes(t, s).releases()
 	assert.Contains(t, planned["base"], "replace")
 	assert.Contains(t, []string{"same", "update"}, planned["app"])

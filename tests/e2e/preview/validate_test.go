@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // strictSpec has one of each kind of rule. Its CEL rule holds only once max has been defaulted.
@@ -29,7 +30,8 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		"crds/widgets.yaml":  e2e.WidgetCRD(groups["folder"], strictSpec),
 		"templates/crd.yaml": e2e.WidgetCRD(groups["template"], strictSpec),
 	}
-	resources := []resource{chart(k, "crds"), chart(k, "app").after("crds")}
+	resources := stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace) +
+		stack.Chart("app", "chart: ./app, namespace: "+k.Namespace, stack.DependsOn("crds"))
 
 	s.Chart("app", ownCRDs)
 	for origin, group := range groups {
@@ -56,9 +58,9 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		e2e.AssertLine(t, found, "app/templates/web.yaml: Deployment "+k.Namespace+"/web: spec.replicas:")
 		e2e.AssertLine(t, found, "app/templates/nightly.yaml: CronJob "+k.Namespace+"/nightly: spec.schedule:", "above maximum")
 	}
-	program(t, s, resources...)
+	s.Resources(resources)
 	assertFaults(fails(t, s).errors("app"), "dependency", "folder", "template", "cluster")
-	programWith(t, s, previewMode("offline"), resources...)
+	s.Resources(resources, previewMode("offline"))
 	assertFaults(fails(t, s).errors("app"), "dependency", "folder", "template")
 
 	s.Chart("app", ownCRDs)
@@ -66,7 +68,7 @@ func TestEveryFaultIsReportedAtOnceWhereverItsCRDComesFrom(t *testing.T) {
 		s.Write("app/templates/"+origin+".yaml", e2e.Widget(group, "good", "{size: 10, tags: [a, b], shade: red}"))
 	}
 	s.Write("app/templates/web.yaml", e2e.Deployment("web", "")+"  speed: 3\n")
-	program(t, s, resources...)
+	s.Resources(resources)
 	warnings := passes(t, s).warnings("app")
 	for origin := range groups {
 		e2e.AssertLine(t, warnings, "app/templates/"+origin+".yaml", "spec.shade", "unknown field")
@@ -88,8 +90,9 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 	}
 	s.Chart("app", good)
 	s.Templates("other", e2e.ConfigMap("theirs", "{}"))
-	app, other := chart(k, "app").with("skipAwait", true).values(props{"port": 80}), chart(k, "other")
-	program(t, s, app, other)
+	app := stack.Chart("app", "chart: ./app, skipAwait: true, values: {port: 80}, namespace: "+k.Namespace)
+	other := stack.Chart("other", "chart: ./other, namespace: "+k.Namespace)
+	s.Resources(app, other)
 	s.Up("--skip-preview")
 
 	t.Run("kubeVersion", func(t *testing.T) {
@@ -98,11 +101,11 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 	})
 	t.Run("values schema", func(t *testing.T) {
 		s.Chart("app", good)
-		program(t, s, app.values(props{"port": "http"}), other)
+		s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {port: http}, namespace: "+k.Namespace), other)
 		e2e.AssertLine(t, fails(t, s).errors("app"), "port", "integer")
 	})
 	t.Run("objects", func(t *testing.T) {
-		program(t, s, app, other)
+		s.Resources(app, other)
 		s.Write("app/templates/web.yaml", strings.ReplaceAll(e2e.Deployment("web", ""), "{app: web}", "{app: site}"))
 		s.Write("app/templates/retired.yaml", "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: web}\n")
 		s.Write("app/templates/taken.yaml", e2e.ConfigMap("theirs", "{}"))
@@ -124,10 +127,10 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 	t.Run("a missing namespace only warns", func(t *testing.T) {
 		s.Write("app/noise.txt", noise(600<<10))
 		s.Templates("blank", e2e.ConfigMap("settings", "{}"))
-		blank := func(name string) resource {
-			return chart(k, name).with("chart", "./blank").with("namespace", k.Namespace+"-"+name)
+		blank := func(name, inputs string) string {
+			return stack.Chart(name, "chart: ./blank, namespace: "+k.Namespace+"-"+name+", "+inputs)
 		}
-		program(t, s, app, other, blank("missing"), blank("created").with("createNamespace", true))
+		s.Resources(app, other, blank("missing", ""), blank("created", "createNamespace: true"))
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"app": "update", "other": "same", "missing": "create", "created": "create"}, d.releases())
 		e2e.AssertLine(t, d.warnings("missing"), k.Namespace+"-missing", "createNamespace")

@@ -2,7 +2,6 @@
 package review_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -20,11 +19,6 @@ func start(t *testing.T) (*cluster.Kube, *stack.Stack) {
 	k, s := shared.New(t)
 	s.Kubeconfig(stack.InNamespace(k.Kubeconfig(), k.Namespace))
 	return k, s
-}
-
-// chart installs the project's folder of the same name, with values written as the inside of a YAML map.
-func chart(name, values string, options ...string) string {
-	return stack.Chart(name, fmt.Sprintf("chart: ./%s, values: {%s}", name, values), options...)
 }
 
 // said previews, and returns the messages about the Chart called app.

@@ -68,13 +68,13 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 func TestWithoutTheRecordsOnlyAVouchedOldValueIsShown(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", `{colour: "{{ .Values.colour }}", login: plain}`))
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	s.Up("--skip-preview")
 	// As a run would that was killed before it stored its state.
 	k.Merge("ConfigMap", "settings", "helm", `{"data": {"login": "`+password+`"}}`)
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(viewer)
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	shown := said(s)
 	e2e.AssertLine(t, shown, `data.colour: "red" => "blue"`)
 	e2e.AssertLine(t, shown, `data.login: (hidden) => "plain"`)

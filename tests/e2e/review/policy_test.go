@@ -21,14 +21,14 @@ func TestTheExamplePackSeesTheObjectsOfThoseWhoOptIn(t *testing.T) {
 	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
 	s.Templates("app", withImage(e2e.Deployment("web", ""), "example.invalid/app:{{ .Values.tag }}"), e2e.ConfigMap("random", "{token: {{ randAlpha 9 }}, text: only-in-the-chart}"))
 
-	s.Resources(chart("app", "tag: latest"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {tag: latest}"))
 	assert.Contains(t, s.Fails("preview", pack), "set helmchain:policyObjects")
 	s.Up("--skip-preview")
 	assert.NotContains(t, s.Stdout("stack", "export", "--show-secrets"), "only-in-the-chart")
 
 	s.Config("helmchain:policyObjects", "true")
 	assert.Contains(t, s.Fails("preview", pack), violation, "a release that doesn't change is checked too")
-	s.Resources(chart("app", "tag: v1"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {tag: v1}"))
 	assert.NotContains(t, s.Preview(pack, "--diff", "--save-plan", "plan.json"), "only-in-the-chart")
 	s.Up(pack, "--skip-preview", "--plan", "plan.json")
 	assert.NotContains(t, s.Saved().Text, "only-in-the-chart")
@@ -36,11 +36,16 @@ func TestTheExamplePackSeesTheObjectsOfThoseWhoOptIn(t *testing.T) {
 
 	// An unknown value that decides about one object hides no other.
 	s.Templates("guarded", withImage(e2e.Deployment("guarded", ""), "example.invalid/app:latest"), e2e.When(".Values.at", e2e.ConfigMap("guarded", "{}")))
-	s.Resources(chart("app", "tag: v1"), chart("clock", ""), chart("guarded", `at: "${clock.lastApplied}"`))
+	s.Resources(
+		stack.Chart("app", "chart: ./app, values: {tag: v1}"),
+		stack.Chart("clock", "chart: ./clock"),
+		stack.Chart("guarded", `chart: ./guarded, values: {at: "${clock.lastApplied}"}`))
 	assert.Contains(t, s.Fails("preview", pack), violation)
 
 	// An image that only the update knows is refused before it is written.
-	s.Resources(stack.Chart("clock", "chart: ./clock, exports: {tag: {kind: ConfigMap, name: clock, jsonPath: .data.tag}}"), chart("app", `tag: "${clock.exported.tag}"`))
+	s.Resources(
+		stack.Chart("clock", "chart: ./clock, exports: {tag: {kind: ConfigMap, name: clock, jsonPath: .data.tag}}"),
+		stack.Chart("app", `chart: ./app, values: {tag: "${clock.exported.tag}"}`))
 	s.Templates("clock", e2e.ConfigMap("clock", "{tag: latest}"))
 	s.Preview(pack)
 	assert.Contains(t, s.Fails("up", "--skip-preview", pack), violation)
@@ -56,7 +61,12 @@ func TestAPlanFitsObjectsThatOnlyTheUpdateKnows(t *testing.T) {
 	s.Templates("app", e2e.Job("m-{{ randAlpha 5 | lower }}", `{helm.sh/hook: pre-install, stamp: "{{ randAlpha 8 }}"}`, ""))
 	s.Config("helmchain:policyObjects", "true")
 	const at = `at: "${base.lastApplied}"`
-	s.Resources(chart("base", ""), chart("looking", "", stack.DependsOn("base")), chart("guarded", at), chart("field", at), chart("app", ""))
+	s.Resources(
+		stack.Chart("base", "chart: ./base"),
+		stack.Chart("looking", "chart: ./looking", stack.DependsOn("base")),
+		stack.Chart("guarded", "chart: ./guarded, values: {"+at+"}"),
+		stack.Chart("field", "chart: ./field, values: {"+at+"}"),
+		stack.Chart("app", "chart: ./app"))
 	planned := s.Report("preview", "--save-plan", "plan.json")
 	assert.Contains(t, planned.Said("looking"), "policies don't see")
 	assert.NotContains(t, planned.Said("app"), "policies don't see")

@@ -31,16 +31,16 @@ func TestAReportHasEachReleaseOfEveryProviderAndNoSecret(t *testing.T) {
 		"{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: {{ .Values.login }}, fixed: from-the-chart}}")
 	other := stack.Provider("other", "")
 	app := func(colour, login string) string {
-		return chart("app", "colour: "+colour+", login: "+secret(s, login), stack.DependsOn("crds"), stack.Using("other"))
+		return stack.Chart("app", "chart: ./app, values: {colour: "+colour+", login: "+secret(s, login)+"}", stack.DependsOn("crds"), stack.Using("other"))
 	}
 	s.Config("helmchain:reportDir", stack.ReportDir)
-	s.Resources(other, chart("crds", ""), chart("old", ""), app("red", password))
+	s.Resources(other, stack.Chart("crds", "chart: ./crds"), stack.Chart("old", "chart: ./old"), app("red", password))
 	s.Up()
 	assert.Equal(t, map[string]string{"crds": "install", "old": "install", "app": "install"}, actions(s), "the update leaves its preview's report")
 	assert.Len(t, s.ReportFiles("objects/*"), 3)
 
 	s.Write("report/releases/mine.json", "{}")
-	s.Resources(other, chart("crds", ""), app("blue", password+"-staple"))
+	s.Resources(other, stack.Chart("crds", "chart: ./crds"), app("blue", password+"-staple"))
 	s.Preview()
 	assert.Equal(t, map[string]string{"crds": "unchanged", "old": "uninstall", "app": "upgrade", "": ""}, actions(s))
 	documents := s.Documents()
@@ -85,7 +85,7 @@ func TestAFailedPreviewWritesItsReport(t *testing.T) {
 	s.WantReport()
 	s.Templates("app", strings.Replace(e2e.Deployment("web", ""), "replicas: 1", "replicas: {{ required \"set replicas\" .Values.replicas }}", 1))
 	for program, message := range map[string]string{
-		chart("app", ""):                       "set replicas",
+		stack.Chart("app", "chart: ./app"):     "set replicas",
 		stack.Chart("app", "chart: ./nowhere"): "nowhere",
 	} {
 		s.Resources(program)
@@ -95,7 +95,7 @@ func TestAFailedPreviewWritesItsReport(t *testing.T) {
 		assert.Contains(t, s.Summary(), message)
 	}
 
-	s.Resources(chart("app", "replicas: -1"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: -1}"))
 	s.Fails("preview")
 	document := s.Documents()["app"]
 	require.Len(t, document.Findings, 1)
@@ -105,7 +105,7 @@ func TestAFailedPreviewWritesItsReport(t *testing.T) {
 	assert.Len(t, document.Steps, 1)
 	assert.Len(t, s.ReportFiles("objects/*"), 1)
 
-	s.Resources(chart("app", "replicas: 1"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 1}"))
 	s.Preview()
 	assert.NotContains(t, s.Summary(), "failed**")
 	s.Preview("--target", "**::nothing")
@@ -121,7 +121,7 @@ func TestAProgramWithNoChartLeftReportsTheirRemoval(t *testing.T) {
 	k, s := start(t)
 	s.WantReport()
 	s.Templates("app", e2e.Claim("data"))
-	s.Resources(chart("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Up()
 	s.Program("")
 	s.Preview()
@@ -132,7 +132,7 @@ func TestAProgramWithNoChartLeftReportsTheirRemoval(t *testing.T) {
 func TestAReportNeverOverwritesAUsersFile(t *testing.T) {
 	_, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", "{}"))
-	s.Resources(chart("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Write("report/summary.md", "mine")
 	s.Preview()
 	assert.Len(t, s.ReportFiles("*"), 1, "nothing is written unless it is asked for")

@@ -60,9 +60,9 @@ func TestAChangeToADeleteHookIsShownNow(t *testing.T) {
 	s.Templates("app", e2e.InContainer(e2e.Job("farewell", "{helm.sh/hook: pre-delete}", ""), `args: ["{{ .Values.what }}"]`),
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: farewell, annotations: {helm.sh/hook: pre-delete}},
   rules: [{apiGroups: [""], verbs: [get], resources: [{{ .Values.what }}]}]}`)
-	s.Resources(chart("app", "what: pods"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {what: pods}"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "what: secrets"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {what: secrets}"))
 	shown := said(s)
 	e2e.AssertLine(t, shown, "! grant: Role "+k.Namespace+"/farewell gains get on secrets")
 	e2e.AssertLine(t, shown, "/farewell (pre-delete hook)", `"pods" => "secrets"`)
@@ -75,9 +75,9 @@ func TestWhatManyObjectsShareIsSaidOnceAndInColour(t *testing.T) {
 		e2e.ConfigMap("{{ .Values.version }}", "{}"),
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: app}, rules: [
   {{ range .Values.resources }}{apiGroups: [""], verbs: [get, list], resources: [{{ . }}]}, {{ end }}]}`)
-	s.Resources(chart("app", "version: one, resources: [pods, services, events]"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {version: one, resources: [pods, services, events]}"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "version: two, resources: [endpoints, events, pods, services]"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {version: two, resources: [endpoints, events, pods, services]}"))
 	shown := said(s)
 	e2e.AssertLine(t, shown, "~ each ConfigMap: ", `metadata.annotations.version: "one" => "two"`)
 	e2e.AssertLine(t, shown, "gains get,list on endpoints")
@@ -101,9 +101,9 @@ func TestStricterCRDsAreOneWarningAndOnlyThoseWithInstances(t *testing.T) {
 	ofStatus := strings.Replace(e2e.WidgetCRD(group("status"), e2e.AnySpec), "status: "+e2e.AnySpec, "status: "+spec, 1)
 	s.Templates("app", e2e.WidgetCRD(group("a"), spec), e2e.WidgetCRD(group("b"), spec), e2e.WidgetCRD(group("unused"), spec), ofStatus,
 		e2e.Widget(group("a"), "w", "{}"), e2e.Widget(group("b"), "w", "{}"), e2e.Widget(group("status"), "w", "{}"))
-	s.Resources(chart("app", "most: 9"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {most: 9}"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "most: 5"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {most: 5}"))
 	shown := said(s)
 	assert.Equal(t, 1, strings.Count(shown, "may no longer accept"), shown)
 	assert.Equal(t, 2, strings.Count(shown, "tightens the limits"), shown)

@@ -28,7 +28,7 @@ func TestASecretThatARollbackBroughtBackStaysHidden(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", login)
 	for _, value := range []string{secret(s, password), "plain"} {
-		s.Resources(chart("app", "login: "+value))
+		s.Resources(stack.Chart("app", "chart: ./app, values: {login: "+value+"}"))
 		s.Up("--skip-preview")
 	}
 	s.Helm(3, "rollback", "app", "1", "--namespace", k.Namespace)
@@ -38,12 +38,12 @@ func TestASecretThatARollbackBroughtBackStaysHidden(t *testing.T) {
 func TestASecretThatOutlivedItsRevisionStaysHidden(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.When(".Values.login", e2e.Annotated(login, "helm.sh/resource-policy: keep")), e2e.ConfigMap("spared", `{user: "{{ .Values.login }}"}`))
-	s.Resources(chart("app", "login: "+secret(s, password)))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {login: "+secret(s, password)+"}"))
 	s.Up("--skip-preview")
 	k.Merge("ConfigMap", "spared", "kubectl-edit", `{"data": {"user": "`+password+`!"}}`)
 	s.Resources(stack.Chart("app", "chart: ./app, ignoreDrift: [{kind: ConfigMap, name: spared, paths: [data.user]}]"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "login: plain"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {login: plain}"))
 	assertHides(t, s, "data.login", password)
 	assertHides(t, s, "data.user", password)
 
@@ -55,7 +55,7 @@ func TestASecretThatOutlivedItsRevisionStaysHidden(t *testing.T) {
 func TestAGeneratedPasswordThatIsPutBackStaysHidden(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", "{token: {{ randAlpha 20 }} }"))
-	s.Resources(chart("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Up("--skip-preview")
 	token := cluster.Field(k.Get("ConfigMap", "settings"), ".data.token")
 	k.Merge("ConfigMap", "settings", "kubectl-edit", `{"data": {"token": null}}`)

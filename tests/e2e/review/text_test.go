@@ -44,7 +44,9 @@ func TestUsersTextNeitherCrashesTheCLINorSteersTheTerminal(t *testing.T) {
 	})
 	program := func(word, more string) string {
 		page := word + " " + block + "\n" + clear + word + "\n"
-		s.Resources(chart("app", fmt.Sprintf("page: %s, line: %s, %s: 1, %s", quoted(page), quoted(word+block), quoted(block), more)), "outputs: {notes: '${app.notes}'}")
+		s.Resources(
+			stack.Chart("app", fmt.Sprintf("chart: ./app, values: {page: %s, line: %s, %s: 1, %s}", quoted(page), quoted(word+block), quoted(block), more)),
+			"outputs: {notes: '${app.notes}'}")
 		return page
 	}
 	page := program("one", "")
@@ -71,7 +73,7 @@ func TestUsersTextNeitherCrashesTheCLINorSteersTheTerminal(t *testing.T) {
 func TestAFailedHooksLogStaysText(t *testing.T) {
 	_, s := start(t)
 	s.Templates("app", logging(e2e.Job("check", "{helm.sh/hook: post-install}", "fail"), block+clear))
-	s.Resources(chart("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	assertInert(t, s.Fails("up", "--skip-preview", "--color", "always"))
 	// The state has the error now, and the CLI prints that too.
 	assertInert(t, s.Preview("--diff", "--color", "always"))

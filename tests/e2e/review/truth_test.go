@@ -15,14 +15,14 @@ func TestTheRevertOfAFailedUpgradeShowsWhatItChanges(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", `{colour: "{{ .Values.colour }}"}`), e2e.When(`eq .Values.colour "blue"`,
 		e2e.ConfigMap("extra", "{}"), e2e.Job("check", "{helm.sh/hook: post-upgrade}", "fail")))
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	s.Fails("up", "--skip-preview")
 
 	retry := said(s)
 	e2e.AssertLine(t, retry, "no object changes, 1 hook to run")
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	revert := said(s)
 	e2e.AssertLine(t, revert, "upgrade app", "1 to change, 1 to remove")
 	e2e.AssertLine(t, revert, "~ ConfigMap "+k.Namespace+"/settings", `data.colour: "blue" => "red"`)
@@ -31,19 +31,19 @@ func TestTheRevertOfAFailedUpgradeShowsWhatItChanges(t *testing.T) {
 
 	s.Config("helmchain:previewMode", "offline")
 	e2e.AssertLine(t, said(s), `data.colour: "blue" => "red"`)
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	assert.NotContains(t, said(s), "no object changes", "offline, nothing shows how far the upgrade got")
 }
 
 func TestAHandEditIsShownOnlyIfItIsPutBack(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.ConfigMap("settings", `{colour: "{{ .Values.colour }}", size: small, shape: round}`), e2e.Deployment("web", ""))
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	s.Up("--skip-preview")
 	k.Merge("ConfigMap", "settings", "kubectl-edit", `{"data": {"size": "large", "shape": null, "note": "mine"}}`)
 	k.Patch("Deployment", "web", "kubectl-set", `{"spec": {"template": {"spec": {"containers": [{"name": "main", "image": "example.invalid/app:hotfix"}]}}}}`)
 
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	shown := said(s)
 	e2e.AssertLine(t, shown, `data.size: "large" => "small" (put back)`)
 	e2e.AssertLine(t, shown, `data.shape: (none) => "round" (put back)`)
@@ -53,9 +53,9 @@ func TestAHandEditIsShownOnlyIfItIsPutBack(t *testing.T) {
 	e2e.AssertLine(t, shown, "! restart: Deployment "+k.Namespace+"/web")
 	assert.NotContains(t, shown, "data.note")
 
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	e2e.AssertLine(t, said(s, "--refresh"), `data.size: "large" => "small" (put back)`)
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	s.Up("--skip-preview")
 	assert.Equal(t, "small mine", cluster.Field(k.Get("ConfigMap", "settings"), ".data.size")+" "+cluster.Field(k.Get("ConfigMap", "settings"), ".data.note"))
 }
@@ -71,9 +71,9 @@ func TestWhatTheServerFillsInOrDropsIsNoChange(t *testing.T) {
 		"{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: db}, spec: {podSelector: {}, ingress: [{ports: [{port: 80}]}]}}",
 		e2e.WidgetCRD(group, "{type: object, properties: {parts: {type: array, items: {type: object, properties: {id: {type: integer}, size: {type: integer, default: 1}}}}}}"),
 		e2e.Widget(group, "w", "{parts: [{id: 1}], pruned: true}"))
-	s.Resources(chart("app", "colour: red"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))
 	s.Up("--skip-preview")
-	s.Resources(chart("app", "colour: blue"))
+	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: blue}"))
 	shown := said(s)
 	e2e.AssertLine(t, shown, "upgrade app", ": 1 to change (")
 	assert.Equal(t, 1, strings.Count(shown, "~ "), shown)
@@ -87,13 +87,17 @@ func TestDependenciesAPIsAreSaidToChangeOnlyIfTheyDo(t *testing.T) {
 	s.Templates("app", e2e.ConfigMap("settings", `{colour: "{{ .Values.colour }}"}`))
 	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
 	preview := func(crds string, more ...string) string {
-		s.Resources(append(more, chart("crds", crds), chart("app", "colour: blue", stack.DependsOn("crds")))...)
+		s.Resources(append(more,
+			stack.Chart("crds", "chart: ./crds, values: {"+crds+"}"),
+			stack.Chart("app", "chart: ./app, values: {colour: blue}", stack.DependsOn("crds")))...)
 		return said(s)
 	}
-	s.Resources(chart("crds", "field: a, version: 1"), chart("app", "colour: red", stack.DependsOn("crds")))
+	s.Resources(
+		stack.Chart("crds", "chart: ./crds, values: {field: a, version: 1}"),
+		stack.Chart("app", "chart: ./app, values: {colour: red}", stack.DependsOn("crds")))
 	s.Up("--skip-preview")
 
 	assert.Contains(t, preview("field: b, version: 1"), claim)
 	e2e.AssertLine(t, preview("field: a, version: 2"), "updating because: values changed: colour")
-	assert.NotContains(t, preview(`field: a, version: 1, note: "${clock.lastApplied}"`, chart("clock", "")), claim)
+	assert.NotContains(t, preview(`field: a, version: 1, note: "${clock.lastApplied}"`, stack.Chart("clock", "chart: ./clock")), claim)
 }

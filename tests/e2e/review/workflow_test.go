@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // gh stands in for GitHub's CLI. It lists $EARLIER, and prints any other request with its body.
@@ -35,7 +36,7 @@ func TestTheExampleWorkflowPostsTheSummary(t *testing.T) {
 	preview, post := steps[len(steps)-2], steps[len(steps)-1]
 
 	s.Templates("app", e2e.ConfigMap("settings", "{}"))
-	s.Resources(chart("app", ""))
+	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Env("HELMCHAIN_REPORT_DIR", preview.Env["HELMCHAIN_REPORT_DIR"])
 	s.Preview()
 	stub := s.Write("bin/gh", gh)

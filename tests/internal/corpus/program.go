@@ -1,9 +1,12 @@
 package corpus
 
 import (
+	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
-	"sigs.k8s.io/yaml"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // ResourceType is a Pulumi resource that deploys a chart.
@@ -11,42 +14,40 @@ type ResourceType string
 
 // Ours, and the two of pulumi-kubernetes.
 const (
-	Helmchain   ResourceType = "helmchain:index:Chart"
+	Helmchain   ResourceType = stack.ChartType
 	PeerRelease ResourceType = "kubernetes:helm.sh/v3:Release"
 	PeerChart   ResourceType = "kubernetes:helm.sh/v4:Chart"
 )
 
 // Program returns the resources section of a Pulumi YAML program with one resource for each chart.
 func (cs Charts) Program(as ResourceType) (string, error) {
-	resources := map[string]any{}
+	declarations := map[string]string{}
 	for _, chart := range cs {
 		inputs := map[string]any{"chart": chart.Path, "name": chart.Name, "namespace": chart.Namespace}
 		if chart.ValuesFile != "" {
 			inputs["valueYamlFiles"] = []any{FileAsset(chart.ValuesFile)}
 		}
-		var dependsOn []string
-		for _, need := range chart.Needs {
-			dependsOn = append(dependsOn, "${"+need+"}")
-		}
+		needs := slices.Clone(chart.Needs)
 		if as == PeerChart {
 			// It has no createNamespace.
 			namespace := "namespace-" + chart.Namespace
-			resources[namespace] = map[string]any{
-				"type": "kubernetes:core/v1:Namespace", "properties": map[string]any{"metadata": map[string]any{"name": chart.Namespace}},
-			}
-			dependsOn = append(dependsOn, "${"+namespace+"}")
+			declarations[namespace] = stack.Declare("kubernetes:core/v1:Namespace", namespace, fmt.Sprintf("metadata: {name: %q}", chart.Namespace))
+			needs = append(needs, namespace)
 		} else {
 			inputs["createNamespace"] = true
 		}
 		maps.Copy(inputs, chart.Inputs)
-		resource := map[string]any{"type": as, "properties": inputs}
-		if len(dependsOn) > 0 {
-			resource["options"] = map[string]any{"dependsOn": dependsOn}
+		properties, err := stack.Entries(inputs)
+		if err != nil {
+			return "", fmt.Errorf("the inputs of %s: %w", chart.Name, err)
 		}
-		resources[chart.Name] = resource
+		var options []string
+		if len(needs) > 0 {
+			options = append(options, stack.DependsOn(needs...))
+		}
+		declarations[chart.Name] = stack.Declare(string(as), chart.Name, properties, options...)
 	}
-	text, err := yaml.Marshal(map[string]any{"resources": resources})
-	return string(text), err
+	return "resources:\n" + strings.Join(slices.Sorted(maps.Values(declarations)), ""), nil
 }
 
 // FileAsset is how a program passes a file to an input.

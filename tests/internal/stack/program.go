@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -34,6 +35,19 @@ func Manifests(name, properties string, options ...string) string {
 // Provider declares an explicit provider.
 func Provider(name, properties string, options ...string) string {
 	return Declare(ProviderType, name, properties, options...)
+}
+
+// Entries writes properties that a test holds as data in the form that Declare takes.
+func Entries(properties map[string]any) (string, error) {
+	if len(properties) == 0 {
+		return "", nil
+	}
+	// JSON is YAML on one line.
+	text, err := json.Marshal(properties)
+	if err != nil {
+		return "", err
+	}
+	return string(text[1 : len(text)-1]), nil
 }
 
 // DependsOn is the option that depends on resources of the program.
