@@ -40,6 +40,7 @@ type previewed struct {
 	input   draft.Input
 	moment  draft.Moment
 	state   *lifecycle.State
+	output  string
 }
 
 func (p *program) locked(do func()) {
@@ -188,8 +189,8 @@ func (p previewed) rivals(ctx context.Context, offers []chain.Offer) (rivals []c
 		if other == m {
 			return false
 		}
-		d := draft.Probe(ctx, p.input, p.moment, other)
-		return d.Record == nil || !p.state.Describes(d.Record)
+		d, same := draft.ProbeUnless(ctx, p.input, p.moment, other, p.output)
+		return !same && (d.Record == nil || !p.state.Describes(d.Record))
 	}
 	if with, without := all.Contest(m); !changes(with) && !changes(without) {
 		return nil

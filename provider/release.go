@@ -242,12 +242,14 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	if err := refuseIfExcluded(r.urn); err != nil {
 		return outputs, nil, err
 	}
+	began := time.Now()
 	render.Warm(ctx)
 	cluster, err := r.connect(ctx, preview)
 	if err != nil {
 		return outputs, nil, err
 	}
 	task := r.task(ctx, cluster)
+	task.Began = began
 	task.Deadline = seconds(timeout)
 	account.Cluster = report.Clean(ctx, task.Destination)
 	var replaced lifecycle.Replaced
@@ -295,7 +297,7 @@ func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *
 		return property.Map{}, err
 	}
 	if forecast.Moment.Model != nil {
-		chart := previewed{r.urn, chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State}
+		chart := previewed{r.urn, chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State, forecast.Output}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
 	r.note.next = &forecast.State

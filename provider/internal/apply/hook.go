@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -29,6 +33,7 @@ func (a *Applier) runHooks(ctx context.Context, run change.HookRun) error {
 		report.Warn(ctx, "not running the %s hooks, since %s", run.Event, run.Skipped)
 	}
 	stage := run.Event + " hooks"
+	ahead := live.Objects{}
 	for i, step := range run.Steps {
 		started := time.Now()
 		if step.Skipped != "" {
@@ -43,7 +48,10 @@ func (a *Applier) runHooks(ctx context.Context, run change.HookRun) error {
 			continue
 		}
 		report.Status(ctx, "%s: %s", stage, step.Hook.Key())
-		err := a.runHook(ctx, stage, step)
+		if len(ahead) == 0 {
+			ahead = a.readAhead(ctx, run.Steps[i:])
+		}
+		err := a.runHook(ctx, stage, step, ahead)
 		a.Progress.HookRan(run, step.Hook, started, err == nil)
 		if err != nil {
 			// After a timeout the hook is still running, and the next try waits for it.
@@ -85,15 +93,47 @@ func cleanups(hooks []change.HookStep, policy string) []change.Step {
 	return steps
 }
 
-func (a *Applier) runHook(ctx context.Context, stage string, step change.HookStep) error {
+// readAhead reads at once the hooks up to the next that runs or is of a custom kind, and so may change what the rest would find.
+// One that it leaves out is read at its turn.
+func (a *Applier) readAhead(ctx context.Context, steps []change.HookStep) live.Objects {
+	var hooks []object.Object
+	for _, step := range steps {
+		if step.Skipped != "" || step.Finished {
+			continue
+		}
+		if !object.BuiltIn(step.Hook.Kind().Group) || step.Hook.Kind() == object.CRD {
+			break
+		}
+		if hooks = append(hooks, step.Hook.Object); step.Hook.Runs() {
+			break
+		}
+	}
+	var mu sync.Mutex
+	found := live.Objects{}
+	_ = kube.Each(ctx, hooks, func(_ int, hook object.Object) error {
+		now, err := a.read(ctx, hook, true)
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			found[hook.Key()] = now
+		}
+		return err
+	})
+	return found
+}
+
+// runHook uses up the hook's entry in ahead, if it has one.
+func (a *Applier) runHook(ctx context.Context, stage string, step change.HookStep, ahead live.Objects) (err error) {
 	hook := step.Hook
 	if err := a.served(ctx, []object.Object{hook.Object}); err != nil {
 		return err
 	}
 	whole := hook.Kind() != object.CRD
-	now, err := a.read(ctx, hook.Object, whole)
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", hook.Key(), err)
+	now, isRead := ahead[hook.Key()]
+	if delete(ahead, hook.Key()); !isRead {
+		if now, err = a.read(ctx, hook.Object, whole); err != nil {
+			return fmt.Errorf("reading %s: %w", hook.Key(), err)
+		}
 	}
 	done, err := a.put(ctx, putting{doing: "creating", step: step.Start, live: now, whole: whole})
 	if err != nil {

@@ -1,6 +1,8 @@
 package change
 
 import (
+	"sync"
+
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -17,6 +19,16 @@ const (
 type Folder struct {
 	Chart, Version string
 	Objects        []object.Object
+	// Digests, if set, keeps the digest of each object by its key, since CRDs are large and are planned several times.
+	Digests *sync.Map
+}
+
+func (f Folder) digest(o object.Object) string {
+	if f.Digests == nil {
+		return object.Digest(o.Object)
+	}
+	digest, _ := f.Digests.LoadOrStore(o.Key(), sync.OnceValue(func() string { return object.Digest(o.Object) }))
+	return digest.(func() string)()
 }
 
 // PlanFolder returns the steps for crds/ alone, which a render has to know of.
@@ -27,7 +39,7 @@ func PlanFolder(request Request) []Step {
 
 // writeFolder decides about an object of crds/. None means that the cluster has this very copy.
 func (p *planner) writeFolder(step Step) Step {
-	digest := object.Digest(step.Declared.Object)
+	digest := p.Folder.digest(step.Declared)
 	step.Object = step.Declared.Annotated(map[string]string{
 		fromChart: p.Folder.Chart, fromVersion: p.Folder.Version, fromDigest: digest,
 		object.Adoptable: "true", object.InstalledBy: p.Release.String(), object.Stack: p.Stack,

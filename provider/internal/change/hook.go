@@ -133,10 +133,14 @@ func (h hookPlanner) reuse(step Step) Step {
 	case !ours:
 		step.Object = h.markHook(step.Declared, shared)
 	}
-	generated := h.Operation == Install && len(h.Target.Generated[step.Key().ID()]) > 0
+	var paths []string
+	if h.Operation == Install && h.Target.Generated != nil {
+		paths = h.Target.Generated()[step.Key().ID()]
+	}
+	generated := len(paths) > 0
 	if generated && step.Live.Whole() != nil {
 		// What has been running on a generated password must go on finding it.
-		step.Object = diff.Carry(step.Object, object.Object{Unstructured: step.Live.Whole()}, h.Target.Generated[step.Key().ID()])
+		step.Object = diff.Carry(step.Object, object.Object{Unstructured: step.Live.Whole()}, paths)
 	}
 	data := HoldsData(step.Declared)
 	// Only an upgrade or an uninstall that the chart tells to replace its own hook may lose what the object holds.

@@ -55,7 +55,7 @@ func TestAnObjectThatBecomesAHookIsNotPruned(t *testing.T) {
 func TestASecondInstallKeepsWhatTheFirstGenerated(t *testing.T) {
 	t.Parallel()
 	target := attempt(2).hooked(hook(with(secret, "data: {password: new, user: new}"), "pre-install"))
-	target.Generated = diff.Fields{secret.Key().ID(): {"data.password"}}
+	target.Generated = func() diff.Fields { return diff.Fields{secret.Key().ID(): {"data.password"}} }
 	live := leftBy(app, 1, hook(with(secret, "data: {password: old, user: old}"), "pre-install"))
 	start := plan(Request{Operation: Install, Target: target, Live: cluster(live)}).Pre.Steps[0].Start
 	assert.Equal(t, map[string]any{"password": "old", "user": "new"}, start.Object.Object["data"])

@@ -117,8 +117,8 @@ type Revision struct {
 	NamesOnly bool
 	// Existed holds the objects that were there before a revision that has not succeeded.
 	Existed map[object.Key]bool
-	// Generated holds the fields of a target that differ on every render.
-	Generated diff.Fields
+	// Generated, if set, gives the fields of a target that differ on every render. That takes a render, and is seldom asked.
+	Generated func() diff.Fields
 	// Dropped holds, by object ID, the fields that the API server didn't keep as they were written. They are never drift.
 	Dropped map[string][]string
 }

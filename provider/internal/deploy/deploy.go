@@ -36,7 +36,7 @@ func Update(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (*l
 	if err != nil {
 		return nil, causeOf(planning, err)
 	}
-	p, err := o.Propose(planning, want, history)
+	p, err := o.Propose(planning, want, history, o.Began)
 	if err == nil {
 		err = o.applier(p.Record).CreateHome(planning, p.Change.CreateHome)
 	}
@@ -52,7 +52,7 @@ func Update(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (*l
 	work, stop := o.bounded(locked)
 	defer stop()
 	if history, err = o.quiet(work); err == nil && !history.Same(p.History) {
-		p, err = o.Propose(work, want, history)
+		p, err = o.Propose(work, want, history, time.Now())
 	}
 	if err != nil {
 		return nil, causeOf(work, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -17,22 +18,27 @@ import (
 
 // Folder reads the crds/ folders of the chart and its enabled sub-charts. It runs no template.
 func (in Input) Folder(scopes object.Scopes) (change.Folder, error) {
-	folder := change.Folder{Chart: in.Chart.Name, Version: in.Chart.Version}
-	if in.SkipCRDs {
-		return folder, nil
+	d := &Draft{in: in}
+	err := d.loadFolder(scopes)
+	return d.Folder, err
+}
+
+func (d *Draft) loadFolder(scopes object.Scopes) (err error) {
+	d.Folder = change.Folder{Chart: d.in.Chart.Name, Version: d.in.Chart.Version, Digests: &sync.Map{}}
+	if d.in.SkipCRDs {
+		return nil
 	}
-	chart, err := in.prepare(variant{standIn: absent{}})
-	if err == nil {
-		folder.Objects, err = chart.CRDs()
+	if d.prepared, err = d.in.prepare(variant{standIn: absent{}}); err == nil {
+		d.Folder.Objects, err = d.prepared.CRDs()
 	}
-	object.Place(folder.Objects, in.Release.Namespace, scopes.With(folder.Objects))
-	return folder, err
+	object.Place(d.Folder.Objects, d.in.Release.Namespace, scopes.With(d.Folder.Objects))
+	return err
 }
 
 // planFolder lays crds/ over the model, since Helm installs it before it renders.
 func (d *Draft) planFolder(ctx context.Context) (err error) {
 	m := d.at.Model
-	if d.Folder, err = d.in.Folder(m.APIs.Scope); err != nil || len(d.Folder.Objects) == 0 {
+	if err = d.loadFolder(m.APIs.Scope); err != nil || len(d.Folder.Objects) == 0 {
 		return err
 	}
 	d.FolderLive = live.Objects{}

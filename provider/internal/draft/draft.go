@@ -65,6 +65,8 @@ type Draft struct {
 	Derived []string
 	// SecretWords holds the words that were made from secrets.
 	SecretWords []string
+	// Output sums up what the templates wrote for Record, if all inputs are known.
+	Output string
 	// Unchecked lists what a preview has to take on trust.
 	Unchecked []string
 
@@ -80,6 +82,11 @@ type Draft struct {
 	// maybe holds the CRDs that only some stand-ins render.
 	maybe     []object.Object
 	generated diff.Fields
+	// prepared is the chart with the values that are known. decoder serves all renders.
+	prepared *render.Chart
+	decoder  object.Decoder
+	// later and laterNotes, if set, wait for a probe that was started ahead of its use.
+	later, laterNotes func() probe
 }
 
 // Make renders the chart.
@@ -128,9 +135,17 @@ func (in Input) prepare(as variant) (*render.Chart, error) {
 	return render.Prepare(in.Chart, merged)
 }
 
+// prepare returns a chart that the caller may turn into a probe.
+func (d *Draft) prepare(as variant) (*render.Chart, error) {
+	if d.prepared == nil || as.standIn != (absent{}) || as.altered || len(as.numbers) > 0 {
+		return d.in.prepare(as)
+	}
+	return new(*d.prepared), nil
+}
+
 // render runs the templates once. adjust, if given, turns the render into a probe.
 func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Chart, *render.Options)) (*release.Record, error) {
-	chart, err := d.in.prepare(as)
+	chart, err := d.prepare(as)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +153,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		Release: d.in.Release, Revision: d.at.Revision, Install: d.at.Operation == change.Install,
 		KubeVersion: d.at.Model.Version, APIVersions: d.at.Model.APIVersions(), Lookups: d.lookups,
 		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil, PostRenderer: d.in.PostRenderer, Timeout: d.in.Timeout,
-		Patches: d.in.Values.patches(as), Scopes: d.at.Model.APIs.Scope,
+		Patches: d.in.Values.patches(as), Scopes: d.at.Model.APIs.Scope, Decoder: &d.decoder,
 	}
 	if adjust != nil {
 		adjust(chart, &options)
@@ -149,6 +164,9 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	}
 	if len(result.Unfollowed) > 0 {
 		d.unchecked("the part of values.schema.json that lies outside the chart, which is never read: %s", report.Some(result.Unfollowed, 3))
+	}
+	if adjust == nil && !d.HasUnknowns() {
+		d.Output = result.Digest
 	}
 	record, err := release.NewRecord(options.Release, options.Revision, result)
 	if err != nil {

@@ -3,6 +3,7 @@ package draft
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func (d *Draft) failureWith(ctx context.Context, apis []string) string {
 
 // unserved returns the APIs that the templates name and the model lacks.
 func (d *Draft) unserved() []string {
-	chart, err := d.in.prepare(d.variant)
+	chart, err := d.prepare(d.variant)
 	if err != nil {
 		return nil
 	}
@@ -97,16 +98,26 @@ func (in Input) Mentions(texts []string) bool {
 
 // Probe renders a chart once in a model, and checks nothing. The draft has no Record if that fails.
 func Probe(ctx context.Context, in Input, at Moment, m *model.Model) *Draft {
+	d, _ := ProbeUnless(ctx, in, at, m, "")
+	return d
+}
+
+// ProbeUnless is Probe, but stops early if the templates write what an earlier draft's Output sums up.
+func ProbeUnless(ctx context.Context, in Input, at Moment, m *model.Model, output string) (d *Draft, same bool) {
 	at.Model = m
-	d := &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
+	d = &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
 	if in.Values.HasUnknowns() {
 		d.variant.standIn = standIns[0]
 	}
-	if d.planFolder(ctx) == nil {
+	err := d.planFolder(ctx)
+	if err == nil {
 		d.lookups = d.at.Model.Lookups(ctx, true)
-		d.Record, _ = d.render(ctx, d.variant, nil)
+		d.Record, err = d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) {
+			options.SkipSchema = in.Values.HasUnknowns() || output != ""
+			options.Unless = output
+		})
 	}
-	return d
+	return d, errors.Is(err, render.ErrSame)
 }
 
 // Differs reports whether two probes differ in more than generated fields, or only one of them renders.

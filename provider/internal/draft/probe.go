@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 
@@ -86,9 +87,49 @@ func (d *Draft) unknownInputs() []string {
 	return paths
 }
 
-// renderLater renders the same inputs at another time.
+// probe is a second render. guessed says that it had a lookup which no cluster answered.
+type probe struct {
+	record  *release.Record
+	guessed bool
+	err     error
+}
+
+// probeLater renders the same inputs at another time. It has lookups of its own, and so may run beside the checks.
+func (d *Draft) probeLater(ctx context.Context, onlyNotes bool) (p probe) {
+	lookups := d.at.Model.Lookups(ctx, d.at.Preview)
+	p.record, p.err = d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
+		if options.Lookups = lookups; onlyNotes {
+			chart.OnlyNotes()
+			options.Patches = nil
+			options.PostRenderer = nil
+		}
+		chart.ShiftClock()
+	})
+	p.guessed = len(lookups.Unanswered()) > 0
+	return p
+}
+
+// ProbeAhead starts the render that a preview is going to ask for: that of Generated, or else that of SteadyNotes.
+func (d *Draft) ProbeAhead(ctx context.Context, generated bool) {
+	start := func(onlyNotes bool) func() probe {
+		result := sync.OnceValue(func() probe { return d.probeLater(ctx, onlyNotes) })
+		go result()
+		return result
+	}
+	switch {
+	case d.Record == nil:
+	case generated:
+		d.later = start(false)
+	case d.Record.Notes() != "" && !d.HasUnknowns():
+		d.laterNotes = start(true)
+	}
+}
+
 func (d *Draft) renderLater(ctx context.Context) (*release.Record, error) {
-	return d.render(ctx, d.variant, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() })
+	if d.later == nil {
+		d.later = sync.OnceValue(func() probe { return d.probeLater(ctx, false) })
+	}
+	return d.later().record, d.later().err
 }
 
 // Generated returns the fields that differ on every render.
@@ -135,14 +176,12 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 	if d.Record.Notes() == "" {
 		return true
 	}
-	// With lookups of its own, to see whether the notes depend on any.
-	lookups := d.at.Model.Lookups(ctx, true)
-	again, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
-		chart.OnlyNotes()
-		chart.ShiftClock()
-		options.Patches = nil
-		options.PostRenderer = nil
-		options.Lookups = lookups
-	})
-	return err == nil && again.Notes() == d.Record.Notes() && len(lookups.Unanswered()) == 0
+	isSteady := func(again probe) bool {
+		return again.err == nil && !again.guessed && again.record.Notes() == d.Record.Notes()
+	}
+	if d.laterNotes != nil {
+		return isSteady(d.laterNotes())
+	}
+	// The notes alone may do without a lookup that the objects need.
+	return d.later != nil && isSteady(d.later()) || isSteady(d.probeLater(ctx, true))
 }

@@ -114,10 +114,14 @@ func (c *Client) Catalog(ctx context.Context) (*Catalog, error) {
 
 // Rediscover returns the APIs as they are now. Callers that arrive together share one request.
 func (c *Client) Rediscover(ctx context.Context) (*Catalog, error) {
-	asked := time.Now()
+	return c.DiscoveredSince(ctx, time.Now())
+}
+
+// DiscoveredSince returns the APIs as they were at some time after the given one.
+func (c *Client) DiscoveredSince(ctx context.Context, since time.Time) (*Catalog, error) {
 	c.discovery.fetching.Lock()
 	defer c.discovery.fetching.Unlock()
-	if c.discovery.started.After(asked) {
+	if c.discovery.started.After(since) {
 		return c.discovery.latest.Load(), nil
 	}
 	started := time.Now()

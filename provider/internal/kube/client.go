@@ -71,7 +71,11 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 		err = json.Unmarshal(body, &c.Version)
 	}
 	if err == nil {
+		var identified sync.WaitGroup
+		// Nearly every caller asks for it next, and then meets any failure.
+		identified.Go(func() { _, _ = c.UID(probe) })
 		_, err = c.Catalog(ctx)
+		identified.Wait()
 	}
 	switch {
 	case err == nil:

@@ -19,8 +19,8 @@ import (
 // ErrNotServed means that the cluster has no such kind, and so no objects of it.
 var ErrNotServed = errors.New("the cluster doesn't serve this kind")
 
-// concurrency bounds the requests that one release has in flight.
-const concurrency = 16
+// concurrency bounds the requests that one release has in flight. A far cluster costs a round trip for each such batch.
+const concurrency = 48
 
 // API finds how to reach a kind, at the given version if that is served. It rediscovers before giving up.
 func (c *Client) API(ctx context.Context, kind schema.GroupVersionKind) (API, error) {

@@ -71,42 +71,33 @@ func survey[T any](ctx context.Context, c *Client, objects []object.Object,
 		}
 	}
 
-	type candidate struct {
-		api  API
-		key  object.Key
-		head *metav1.PartialObjectMetadata
-	}
 	var mu sync.Mutex
-	var candidates []candidate
-	if err := Each(ctx, slices.Collect(maps.Keys(shelves)), func(_ int, at shelf) error {
+	// Each shelf goes on at its own pace, and they share the bound on requests.
+	slots := make(chan struct{}, concurrency)
+	return s, Each(ctx, slices.Collect(maps.Keys(shelves)), func(_ int, at shelf) error {
 		var heads map[string]*metav1.PartialObjectMetadata
 		if len(shelves[at]) >= worthListing {
 			heads = c.listHeads(ctx, at.api, at.namespace)
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		for _, key := range shelves[at] {
-			if heads == nil || heads[key.Name] != nil {
-				candidates = append(candidates, candidate{at.api, key, heads[key.Name]})
+		return Each(ctx, shelves[at], func(_ int, key object.Key) error {
+			if heads != nil && heads[key.Name] == nil {
+				return nil
 			}
-		}
-		return nil
-	}); err != nil {
-		return s, err
-	}
-	return s, Each(ctx, candidates, func(_ int, one candidate) error {
-		live, err := read(one.api, one.key, one.head)
-		mu.Lock()
-		defer mu.Unlock()
-		switch {
-		case err == nil:
-			s.Live[one.key] = live
-		case apierrors.IsForbidden(err) || WebhookDown(err):
-			s.Unread[one.key] = err
-		case !apierrors.IsNotFound(err):
-			return fmt.Errorf("reading %s: %w", one.key, err)
-		}
-		return nil
+			slots <- struct{}{}
+			live, err := read(at.api, key, heads[key.Name])
+			<-slots
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case err == nil:
+				s.Live[key] = live
+			case apierrors.IsForbidden(err) || WebhookDown(err):
+				s.Unread[key] = err
+			case !apierrors.IsNotFound(err):
+				return fmt.Errorf("reading %s: %w", key, err)
+			}
+			return nil
+		})
 	})
 }
 

@@ -27,6 +27,8 @@ type Forecast struct {
 	Unknown diff.Fields
 	// Moment is when the chart was rendered. It has no model if it was not.
 	Moment draft.Moment
+	// Output sums up what the templates wrote.
+	Output string
 	// Drops are the kinds whose CRDs the update deletes.
 	Drops []schema.GroupKind
 }
@@ -48,7 +50,7 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 	if unknowns {
 		f.CRDs, f.APIs = d.Provides()
 	}
-	f.Moment = d.Moment
+	f.Moment, f.Output = d.Moment, d.Output
 	f.Snapshot, f.Unknown = d.Snapshot(ctx), d.Unknown
 	f.Incomplete = f.Incomplete || want.Draft.Values.UnknownLayer
 	f.LoadBalancers = nil

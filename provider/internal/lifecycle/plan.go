@@ -4,6 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
@@ -78,7 +81,7 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 	request.Progress = ProgressOf(p.Record, p.Operation)
 	isPassive := func(hook object.Hook) bool { return !hook.Runs() && !hook.IsTest() }
 	if p.Operation == change.Install && !p.preview && slices.ContainsFunc(p.Record.Hooks, isPassive) {
-		request.Target.Generated = p.Draft.Generated(ctx)
+		request.Target.Generated = sync.OnceValue(func() diff.Fields { return p.Draft.Generated(ctx) })
 	}
 	return request, nil
 }

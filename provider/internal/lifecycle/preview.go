@@ -20,6 +20,7 @@ func (t *Task) Preview(ctx context.Context, want *Want, a *Account) (*Forecast, 
 	if err != nil {
 		return nil, err
 	}
+	p.described = true
 	err = t.prepare(ctx, want, p)
 	defer p.Warn(ctx)
 	if p.Draft != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
@@ -34,17 +35,19 @@ type Proposal struct {
 	// readable is false in a preview that has only the state to go by. It then has no stored records.
 	readable bool
 	preview  bool
+	// described says that it is for a preview's account and forecast.
+	described bool
 	// rehearsal says that the update is under way, and about to uninstall the release that this one replaces.
 	rehearsal bool
 }
 
-// Propose works out an update from the history as it has just been read.
-func (t *Task) Propose(ctx context.Context, want *Want, history release.History) (p *Proposal, err error) {
+// Propose works out an update from the history as it has just been read, and the APIs as they have been since a given time.
+func (t *Task) Propose(ctx context.Context, want *Want, history release.History, since time.Time) (p *Proposal, err error) {
 	p = &Proposal{History: history, readable: true}
 	if p.Cluster, err = t.Identify(ctx, history.Marks(), true); err != nil {
 		return nil, err
 	}
-	if _, err := t.Cluster.Rediscover(ctx); err != nil {
+	if _, err := t.Cluster.DiscoveredSince(ctx, since); err != nil {
 		return nil, err
 	}
 	if err = t.prepare(ctx, want, p); err != nil {
@@ -73,7 +76,9 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 		if p.Draft, err = t.draft(ctx, want, p); err != nil {
 			return err
 		}
-		p.Record = p.Draft.Record
+		if p.Record = p.Draft.Record; p.described {
+			p.Draft.ProbeAhead(ctx, t.Prior != nil)
+		}
 	}
 	if p.Record == nil {
 		return nil

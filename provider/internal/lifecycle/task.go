@@ -35,6 +35,8 @@ type Task struct {
 	Release      object.Release
 	Driver       string
 	Owner        Owner
+	// Began is when its turn came, so that its dependencies were done.
+	Began time.Time
 	// Deadline, if set, bounds the whole operation.
 	Deadline time.Duration
 	// Prior is nil for a new resource.

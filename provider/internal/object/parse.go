@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"unicode"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 )
 
 // Document is one YAML document. Content is nil until it is decoded, and stays nil if it holds only comments.
@@ -66,28 +62,6 @@ func (e *SyntaxError) Unwrap() error { return e.Err }
 
 // Site is the start of the message, which quotes nothing of the document.
 func (e *SyntaxError) Site() string { return "YAML parse error on " + e.Source }
-
-// Decode fills in the content of each document.
-func Decode(documents []Document) error {
-	faults := make([]error, len(documents))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range documents {
-		group.Go(func() error {
-			d := &documents[i]
-			// The manifest ends each document with a newline, which a final block scalar keeps.
-			data, err := yaml.YAMLToJSON([]byte(d.Text + "\n"))
-			if err == nil {
-				err = json.Unmarshal(data, &d.Content)
-			}
-			if err != nil {
-				faults[i] = &SyntaxError{Source: d.Source, Err: err}
-			}
-			return nil
-		})
-	}
-	return errors.Join(group.Wait(), errors.Join(faults...))
-}
 
 // ErrNoKind marks a document that doesn't say what it is.
 var ErrNoKind = errors.New("a document has no apiVersion or no kind")

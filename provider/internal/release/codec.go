@@ -2,13 +2,15 @@ package release
 
 import (
 	"bytes"
-	"compress/gzip"
+	helmgzip "compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -23,7 +25,7 @@ const (
 // encoding lets one record be encoded at a time: that takes several times its size in memory, and only milliseconds.
 var encoding sync.Mutex
 
-// Encode returns the record as it is stored, at the fastest level of gzip that the API server's limit allows.
+// Encode returns the record as it is stored, compressed quickly, or as tightly as Helm does if it takes that to fit.
 func (r *Record) Encode() ([]byte, error) {
 	encoding.Lock()
 	defer encoding.Unlock()
@@ -32,7 +34,7 @@ func (r *Record) Encode() ([]byte, error) {
 		return nil, fmt.Errorf("encoding the release record: %w", err)
 	}
 	var encoded []byte
-	for _, level := range []int{fastLevel, gzip.DefaultCompression, gzip.BestCompression} {
+	for _, level := range []int{gzip.DefaultCompression, gzip.BestCompression} {
 		if encoded = compress(data, level); len(encoded) <= corev1.MaxSecretSize {
 			return encoded, nil
 		}
@@ -40,13 +42,14 @@ func (r *Record) Encode() ([]byte, error) {
 	return nil, tooLarge(len(encoded))
 }
 
-// fastLevel is the lowest that makes records nearly as small as Helm's.
-const fastLevel = 4
-
 func compress(data []byte, level int) []byte {
 	var compressed bytes.Buffer
-	// The levels are valid, and a buffer never fails.
-	writer, _ := gzip.NewWriterLevel(&compressed, level)
+	// The level is valid, and a buffer never fails.
+	var writer io.WriteCloser = gzip.NewWriter(&compressed)
+	if level == gzip.BestCompression {
+		// Whatever fits with Helm's library must fit here.
+		writer, _ = helmgzip.NewWriterLevel(&compressed, level)
+	}
 	_, _ = writer.Write(data)
 	_ = writer.Close()
 	return base64.StdEncoding.AppendEncode(nil, compressed.Bytes())

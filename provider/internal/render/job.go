@@ -1,7 +1,11 @@
 package render
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
@@ -16,6 +20,7 @@ type job struct {
 	Values  any
 	Run     engine.Run
 	Literal bool
+	Unless  string
 	// Trial, if set, is YAML to parse in place of all that, and Kustomize a folder to build.
 	Trial     map[string]string
 	Kustomize string
@@ -36,6 +41,9 @@ func (j *job) doer() (who, hint string) {
 type outcome struct {
 	Files      map[string]string
 	Unfollowed []string
+	// Digest sums up Files. Same says that they are left out, since it is the job's Unless.
+	Digest string
+	Same   bool
 
 	// At most one of these is set. An error that has no field of its own travels as its text.
 	Template *engine.TemplateError
@@ -98,5 +106,17 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, lookups); err != nil {
 		return failed(err)
 	}
+	if o.Digest = digestOf(o.Files); o.Digest == j.Unless {
+		return &outcome{Same: true}
+	}
 	return o
+}
+
+func digestOf(files map[string]string) string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d\n", name, len(files[name]))
+		hash.Write([]byte(files[name]))
+	}
+	return string(hash.Sum(nil))
 }

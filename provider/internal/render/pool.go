@@ -23,7 +23,8 @@ type pool struct {
 	alive atomic.Int32
 }
 
-var workers = &pool{idle: make(chan *worker, min(runtime.GOMAXPROCS(0), 4)), turn: make(chan struct{}, 1)}
+// Half the cores are enough, since reading and checking what a chart renders is more work than rendering it.
+var workers = &pool{idle: make(chan *worker, min(max(runtime.GOMAXPROCS(0)/2, 1), 4)), turn: make(chan struct{}, 1)}
 
 // Warm starts a worker for a render that is about to come, so that its start overlaps other work.
 func Warm(ctx context.Context) {

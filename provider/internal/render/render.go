@@ -25,6 +25,9 @@ import (
 // ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
 var ErrKubeVersion = errors.New("the chart requires kubeVersion")
 
+// ErrSame ends a render whose output is that of Options.Unless.
+var ErrSame = errors.New("the chart renders as before")
+
 // Chart is a chart with its values, and without the sub-charts that those disable.
 type Chart struct {
 	helm    engine.Version
@@ -88,12 +91,18 @@ type Options struct {
 	Timeout time.Duration
 	// SkipSchema leaves values.schema.json unchecked.
 	SkipSchema bool
+	// Decoder may be nil.
+	Decoder *object.Decoder
+	// Unless, if set, is the Digest of an earlier result. The same output then ends the render early, with ErrSame.
+	Unless string
 }
 
 // Result is a rendered chart. Its objects are not yet placed in a namespace.
 type Result struct {
 	*engine.Manifest
 	Notes string
+	// Digest sums up what the templates wrote.
+	Digest string
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
 	Unfollowed []string
 	// Unmatched names the patches that found no object.
@@ -110,19 +119,22 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, running)
 	}
 	output, err := c.execute(ctx, options)
-	if err == nil {
-		err = tryParsing(ctx, output.Files, options.Timeout)
-	}
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
+	if output.Same {
+		return nil, ErrSame
+	}
+	if err := tryParsing(ctx, output.Files, options.Timeout); err != nil {
+		return nil, err
+	}
+	result := &Result{Digest: output.Digest, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
 		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
 	}
 	result.Notes = textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
-	documents, err := decodeFiles(helm, output.Files)
+	documents, err := decodeFiles(helm, options.Decoder, output.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -150,11 +162,12 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 			IsInstall: options.Install, IsUpgrade: !options.Install,
 		},
 	}
-	return workers.run(ctx, &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal}, options.Lookups, options.Timeout)
+	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Unless: options.Unless}
+	return workers.run(ctx, j, options.Lookups, options.Timeout)
 }
 
 // decodeFiles returns the documents of rendered files.
-func decodeFiles(helm engine.Engine, files map[string]string) ([]object.Document, error) {
+func decodeFiles(helm engine.Engine, decoder *object.Decoder, files map[string]string) ([]object.Document, error) {
 	var documents []object.Document
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
@@ -164,5 +177,5 @@ func decodeFiles(helm engine.Engine, files map[string]string) ([]object.Document
 	if len(documents) > 2*MaxObjects {
 		return nil, tooMany(len(documents))
 	}
-	return documents, object.Decode(documents)
+	return documents, decoder.Decode(documents)
 }

@@ -139,9 +139,19 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 	rendered(t, strict, options)
 }
 
+func TestTheSameOutputEndsARenderEarly(t *testing.T) {
+	t.Parallel()
+	c, options := chartOf(t, files{"templates/a.yaml": named("Secret", "r{{ .Release.Revision }}")}), install(t)
+	options.Unless = rendered(t, c, options).Digest
+	_, err := c.Render(t.Context(), options)
+	assert.ErrorIs(t, err, ErrSame)
+	options.Revision++
+	assert.Equal(t, "r2", rendered(t, c, options).Objects[0].GetName())
+}
+
 func TestChartOverTheObjectLimitIsRefused(t *testing.T) {
 	t.Parallel()
-	_, err := decodeFiles(engines.Of(engine.Helm3), files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
+	_, err := decodeFiles(engines.Of(engine.Helm3), nil, files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
 	assert.ErrorContains(t, err, "the limit is 10000")
 }
 

@@ -43,17 +43,9 @@ func init() {
 	}
 }
 
-// CollectEarly has the process collect garbage when its heap has grown by half instead of doubled, unless GOGC says
-// otherwise. A provider and its workers each have a heap, and their slack adds up.
-func CollectEarly() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
-}
-
 // work runs jobs, one at a time, and never returns.
 func work() {
-	CollectEarly()
+	PaceCollector(workerRoom)
 	// Garbage is collected well before it could count against the limit.
 	debug.SetMemoryLimit(MaxMemory * 3 / 4)
 	orders := make(chan order)

@@ -2,13 +2,14 @@ package source
 
 import (
 	"archive/tar"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )

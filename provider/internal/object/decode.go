@@ -1,0 +1,114 @@
+package object
+
+import (
+	"errors"
+	"maps"
+	"runtime"
+	"sync"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v2"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/json"
+	kubeyaml "sigs.k8s.io/yaml"
+)
+
+// Decode fills in the content of each document.
+func Decode(documents []Document) error { return (*Decoder)(nil).Decode(documents) }
+
+// Decoder remembers what it has decoded, since the renders of one chart have most documents in common. A nil one doesn't.
+// Documents of the same text share all of their content but its top level and its metadata.
+type Decoder struct{ contents sync.Map }
+
+// Decode fills in the content of each document.
+func (decoder *Decoder) Decode(documents []Document) error {
+	faults := make([]error, len(documents))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range documents {
+		group.Go(func() (err error) {
+			d := &documents[i]
+			if d.Content, err = decoder.content(d.Text); err != nil {
+				faults[i] = &SyntaxError{Source: d.Source, Err: err}
+			}
+			return nil
+		})
+	}
+	return errors.Join(group.Wait(), errors.Join(faults...))
+}
+
+func (decoder *Decoder) content(text string) (map[string]any, error) {
+	if decoder == nil {
+		return decodeText(text)
+	}
+	known, ok := decoder.contents.Load(text)
+	if !ok {
+		content, err := decodeText(text)
+		// The items of a list are given their namespaces in place.
+		if err != nil || content["items"] != nil {
+			return content, err
+		}
+		known, _ = decoder.contents.LoadOrStore(text, content)
+	}
+	content := maps.Clone(known.(map[string]any))
+	if metadata, ok := content["metadata"].(map[string]any); ok {
+		content["metadata"] = maps.Clone(metadata)
+	}
+	return content, nil
+}
+
+// decoding holds a place for each document that is being parsed. More than there are cores would only hold more memory.
+var decoding = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// decodeText reads a document as Kubernetes' clients do, which is by way of JSON. For most, that detour changes nothing.
+func decodeText(text string) (content map[string]any, err error) {
+	decoding <- struct{}{}
+	defer func() { <-decoding }()
+	// The manifest ends each document with a newline, which a final block scalar keeps.
+	data := append([]byte(text), '\n')
+	var parsed any
+	if yaml.Unmarshal(data, &parsed) == nil {
+		plain, ok := withoutDetour(parsed)
+		if content, isMap := plain.(map[string]any); ok && isMap {
+			return content, nil
+		}
+	}
+	if data, err = kubeyaml.YAMLToJSON(data); err == nil {
+		err = json.Unmarshal(data, &content)
+	}
+	return content, err
+}
+
+// withoutDetour returns parsed YAML as it would come back from JSON, unless it has a key or a value of a rare sort.
+func withoutDetour(value any) (_ any, ok bool) {
+	switch v := value.(type) {
+	case nil, bool:
+		return value, true
+	case string:
+		return value, utf8.ValidString(v)
+	case int:
+		return int64(v), true
+	case float64:
+		var number any
+		data, err := json.Marshal(v)
+		ok = err == nil && json.Unmarshal(data, &number) == nil
+		return number, ok
+	case []any:
+		for i, item := range v {
+			if v[i], ok = withoutDetour(item); !ok {
+				return nil, false
+			}
+		}
+		return value, true
+	case map[any]any:
+		fields := make(map[string]any, len(v))
+		for key, item := range v {
+			name, isText := key.(string)
+			if fields[name], ok = withoutDetour(item); !ok || !isText || !utf8.ValidString(name) {
+				return nil, false
+			}
+		}
+		return fields, true
+	}
+	return nil, false
+}
