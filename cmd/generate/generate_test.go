@@ -62,7 +62,7 @@ func TestEveryPropertyIsDescribedAndEveryOptionalInputHasADefault(t *testing.T) 
 			description, _, hasDefault := strings.Cut(property.Description, " Default: ")
 			assert.NotEmpty(t, description, name)
 			assert.Equal(t, input && !slices.Contains(required, name), hasDefault, "whether %s has a default", name)
-			assert.Contains(t, string(all["docs/reference.md"]), "| `"+name+"` |")
+			assert.Contains(t, string(all["docs/reference.md"]), "\n- `"+name+"` (")
 
 			ref := property.Ref
 			if property.Items != nil {
@@ -89,10 +89,12 @@ func TestEveryPropertyIsDescribedAndEveryOptionalInputHasADefault(t *testing.T) 
 
 func TestReferenceShowsDefaultsSecretsAndLinksThatResolve(t *testing.T) {
 	text := string(reference(spec.Schema("1.2.3")))
-	assert.Regexp(t, "\\| `chart` \\| string \\| .* \\| \\*\\*required\\*\\* \\|\n", text)
-	assert.Regexp(t, "\\| `timeout` \\| integer \\| .* \\| `300` \\|\n", text)
-	assert.Contains(t, text, "| `password` | string, secret |")
-	assert.Contains(t, text, "| `readiness` | list of [ReadinessRule](#readinessrule) |")
+	assert.Contains(t, text, "### Inputs\n\n- `chart` (string, **required**): ")
+	assert.Regexp(t, "- `timeout` \\(integer\\): .* Default: `300`.\n", text)
+	assert.Contains(t, text, "- `password` (string, secret): The password or token.\n")
+	assert.Contains(t, text, "- `readiness` (list of [ReadinessRule](#readinessrule)): ")
+	assert.Contains(t, text, "- `notes` (string): ", "an output is not marked as required")
+	assert.NotContains(t, text, "Default: `false`")
 	for _, link := range regexp.MustCompile(`\[(\w+)\]\(#`).FindAllStringSubmatch(text, -1) {
 		assert.Contains(t, text, "\n### "+link[1]+"\n")
 	}

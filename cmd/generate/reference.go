@@ -15,7 +15,11 @@ import (
 const referenceHead = "<!-- Written by `" + tool + "` from the schema. To change it, edit provider/spec. -->\n\n" +
 	"# Reference\n\n" +
 	"Names are as in TypeScript and YAML. `repositoryOpts` is `repository_opts` in Python and `RepositoryOpts` in Go.\n" +
-	"A `secret` is encrypted in the stack's state even when it is given as plain text.\n"
+	"A `secret` is encrypted in the stack's state even when it is given as plain text.\n" +
+	"An input with no default given is unset or false.\n"
+
+// defaultMark starts the last sentence of an optional input's description.
+const defaultMark = " Default: "
 
 // page builds Markdown out of blocks.
 type page struct{ bytes.Buffer }
@@ -58,11 +62,11 @@ func reference(pkg schema.PackageSpec) []byte {
 			p.properties(named.Properties, named.Required)
 			continue
 		}
-		var rows [][]string
+		var choices []string
 		for _, choice := range named.Enum {
-			rows = append(rows, []string{fmt.Sprintf("`%v`", choice.Value), choice.Description})
+			choices = append(choices, fmt.Sprintf("`%v`: %s", choice.Value, choice.Description))
 		}
-		p.table([]string{"Value", "Meaning"}, rows)
+		p.list(choices)
 	}
 	return p.Bytes()
 }
@@ -77,38 +81,44 @@ func without(properties, others map[string]schema.PropertySpec) map[string]schem
 
 func (p *page) block(format string, args ...any) { fmt.Fprintf(p, "\n"+format+"\n", args...) }
 
-// properties writes a table with the required properties first. Outputs have no defaults, and get no such column.
+// properties writes a list with the required properties first.
 func (p *page) properties(properties map[string]schema.PropertySpec, required []string) {
-	var first, rest [][]string
-	columns := 3
+	// Outputs have no defaults. They are required too, but only in that they always have a value.
+	areInputs := false
+	for _, property := range properties {
+		areInputs = areInputs || strings.Contains(property.Description, defaultMark)
+	}
+	var first, rest []string
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		property := properties[name]
 		kind := typeName(property.TypeSpec)
 		if property.Secret {
 			kind += ", secret"
 		}
-		description, fallback, hasDefault := strings.Cut(property.Description, " Default: ")
-		if hasDefault {
-			columns = 4
+		isRequired := areInputs && slices.Contains(required, name)
+		if isRequired {
+			kind += ", **required**"
 		}
-		if slices.Contains(required, name) {
-			first = append(first, []string{"`" + name + "`", kind, description, "**required**"})
+		item := fmt.Sprintf("`%s` (%s): %s", name, kind, withoutPlainDefault(property.Description))
+		if isRequired {
+			first = append(first, item)
 		} else {
-			rest = append(rest, []string{"`" + name + "`", kind, description, strings.TrimSuffix(fallback, ".")})
+			rest = append(rest, item)
 		}
 	}
-	p.table([]string{"Name", "Type", "Description", "Default"}[:columns], append(first, rest...))
+	p.list(append(first, rest...))
 }
 
-func (p *page) table(header []string, rows [][]string) {
-	p.WriteString("\n")
-	for _, row := range append([][]string{header, slices.Repeat([]string{"---"}, len(header))}, rows...) {
-		for _, cell := range row[:len(header)] {
-			p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
-		}
-		p.WriteString("|\n")
+// withoutPlainDefault leaves out the defaults that the head of the page gives for all inputs.
+func withoutPlainDefault(description string) string {
+	text, fallback, _ := strings.Cut(description, defaultMark)
+	if fallback == "none." || fallback == "`false`." {
+		return text
 	}
+	return description
 }
+
+func (p *page) list(items []string) { p.block("- %s", strings.Join(items, "\n- ")) }
 
 func typeName(of schema.TypeSpec) string {
 	switch {
