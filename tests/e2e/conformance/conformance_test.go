@@ -1,5 +1,5 @@
 // Package conformance takes folders of public charts through preview, up, refresh, an upgrade and destroy, and
-// compares their releases and live objects with those of the Helm CLI. See docs/compatibility.md.
+// compares their releases and live objects with those of the Helm CLI. See docs/contributing.md.
 package conformance
 
 import (
