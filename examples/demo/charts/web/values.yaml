@@ -1,0 +1,3 @@
+image: nginx:1.27
+# Whether the release has the volume claim.
+uploads: true
