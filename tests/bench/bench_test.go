@@ -9,6 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 )
 
 var upTime = measure{up, elapsed}
@@ -25,20 +28,91 @@ func TestTargetsJudgeMedians(t *testing.T) {
 	results[helmchain][0][measure{preview, memory}] = 200 << 20
 	results[helmchain][0][measure{up, memory}] = 310 << 20
 	assert.Equal(t, [][]string{
-		{"up", "at most 0.9 x Helm CLI", "0.80 x", "yes"},
-		{"up", "at most 0.9 x Release", "0.94 x", "**no**"},
-		{"up", "at most 0.9 x v4 Chart", "", "not run"},
-		{"provider peak memory", "at most 300 MiB", "310 MiB", "**no**"},
-		{"state", "at most 100 KiB", "", "not run"},
+		{"install", "Helm 10.00s", "8.00s", "0.80", "0.9", "yes"},
+		{"install", "Release 8.50s", "8.00s", "0.94", "0.9", "**no**"},
+		{"install", "", "8.00s", "", "0.9", "not run"},
+		{"peak memory", "", "310 MiB", "", "300 MiB", "**no**"},
+		{"state", "", "", "", "100 KiB", "not run"},
 	}, verdicts([]target{
 		{upTime, 0.9, helmCLI}, {upTime, 0.9, peerRelease}, {upTime, 0.9, peerChart},
 		{measure: peakMemory, limit: 300 << 20}, {measure: stateSize, limit: 100 << 10},
 	}, results)[1:])
 }
 
-func TestGrowthBeyondTheSizeIsMarked(t *testing.T) {
-	assert.Equal(t, [][]string{{"up", "2.00 s", "22.00 s", "11.0 x", "yes"}}, growth(timed(2), timed(22), 10))
-	assert.Equal(t, [][]string{{"up", "2.00 s", "40.00 s", "20.0 x", "**no**"}}, growth(timed(2), timed(40), 10))
+func TestAWorkloadRunsWhatItsTargetsNeed(t *testing.T) {
+	for _, w := range []workload{workloadNamed("monitoring"), workloadNamed("platform"), workloadNamed("distant"), watching(1)} {
+		require.NotEmpty(t, w.targets)
+		for _, target := range w.targets {
+			if target.peer != (contestant{}) {
+				assert.Contains(t, w.steps, target.step)
+				assert.Contains(t, w.contestants, target.peer)
+				assert.NotEmpty(t, target.peer.commands(target.step, corpus.Charts{{}}), "%s has no %s", target.peer.title, target)
+			}
+		}
+	}
+}
+
+func TestWhatNoTargetShowsBringsTheDetails(t *testing.T) {
+	w := workloadNamed("distant")
+	assert.True(t, w.targetsCover(w.entrants(nil), w.steps))
+	assert.True(t, w.targetsCover(w.entrants([]string{"helmchain"}), []string{up}))
+	assert.False(t, w.targetsCover(w.entrants([]string{"chart", "helmchain"}), w.steps))
+	assert.False(t, w.targetsCover(w.entrants(nil), []string{destroy}))
+	other := workloadNamed("podinfo")
+	assert.False(t, other.targetsCover(other.contestants, other.steps))
+}
+
+func TestDetailsHaveTheRangeAndNoEmptyRow(t *testing.T) {
+	assert.Equal(t, [][]string{{"", "a", "b"}, {"install", "2.00s (1.00-4.00)", ""}}, details([]column{{"a", timed(4, 1, 2)}, {"b", nil}}))
+}
+
+func TestGrowthBeyondTheSizeIsNamed(t *testing.T) {
+	sized := func(seconds, engine, provider, calls float64) column {
+		return column{runs: runs{{upTime: seconds, {up, engineCPU}: engine, {up, providerCPU}: provider, {up, requests}: calls}}}
+	}
+	for want, large := range map[string]column{
+		"yes":                                sized(25, 20, 10, 0),
+		"**no**: time":                       sized(26, 20, 10, 0),
+		"**no**: provider CPU, API requests": sized(25, 20, 13, 1),
+	} {
+		row := []string{"install", "2.00s", large.runs.cell(upTime), "20.00s", "", large.runs.cell(measure{up, providerCPU}), want}
+		assert.Equal(t, [][]string{row}, growth(sized(2, 1, 1, 0), large, 10)[1:])
+	}
+}
+
+func TestChainsHangSideBySideFromTheFirstChart(t *testing.T) {
+	for depth, want := range map[int][]int{1: {0, 0, 0, 0, 0}, 2: {0, 1, 0, 3, 0}, 9: {0, 1, 2, 3, 4}} {
+		var parents []int
+		for chart := 1; chart <= 5; chart++ {
+			parents = append(parents, parentOf(chart, depth))
+		}
+		assert.Equal(t, want, parents, "depth %d", depth)
+	}
+}
+
+func TestOtherResourcesComeAfterTheChart(t *testing.T) {
+	text, err := program(corpus.Charts{{Name: "app"}}, corpus.Helmchain, 3)
+	require.NoError(t, err)
+	var parsed struct {
+		Resources map[string]struct{ Options struct{ DependsOn []string } }
+	}
+	require.NoError(t, yaml.Unmarshal([]byte(text), &parsed))
+	assert.Len(t, parsed.Resources, 4)
+	assert.Equal(t, []string{"${app}"}, parsed.Resources["other-2"].Options.DependsOn)
+}
+
+func TestEachProgramKeepsTheTimeOfItsEndedProcesses(t *testing.T) {
+	s := sampler{seconds: map[quantity]map[int]float64{}}
+	for _, alive := range []map[int]usage{
+		{1: {seconds: 1, peakBytes: 900}, 2: {seconds: 2, peakBytes: 10}, 3: {seconds: 4, peakBytes: 20}},
+		{1: {seconds: 8, peakBytes: 900}, 2: {seconds: 3, peakBytes: 15}},
+	} {
+		s.sample(map[quantity][]int{engineCPU: {1}, providerCPU: {2, 3}, hostCPU: {4}}, func(pid int) (usage, bool) {
+			used, ok := alive[pid]
+			return used, ok
+		})
+	}
+	assert.Equal(t, map[quantity]float64{engineCPU: 8, providerCPU: 7, memory: 30}, s.totals())
 }
 
 func TestLaterStepsBringUp(t *testing.T) {

@@ -7,33 +7,25 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// The steps of a trial, as -steps names them.
-const (
-	preview   = "preview"
-	up        = "up"
-	unchanged = "unchanged"
-	refresh   = "refresh"
-	destroy   = "destroy"
-)
-
-var (
-	allSteps   = []string{preview, up, unchanged, refresh, destroy}
-	stepTitles = map[string]string{preview: "first preview", up: "up", unchanged: "unchanged preview", refresh: "refresh", destroy: "destroy"}
-)
+const ourPlugin = "pulumi-resource-helmchain"
 
 // A contestant is a way to deploy charts. The Helm CLI has no resource and no plugin.
 type contestant struct {
 	name, title string
 	resource    corpus.ResourceType
 	plugin      string
+	// setting is an entry of the stack's config, as key=value.
+	setting string
 }
 
 var (
-	helmCLI     = contestant{name: "helm", title: "Helm CLI"}
-	peerRelease = contestant{"release", "Release", corpus.PeerRelease, string(tools.Peer)}
-	peerChart   = contestant{"chart", "v4 Chart", corpus.PeerChart, string(tools.Peer)}
-	helmchain   = contestant{"helmchain", "helmchain", corpus.Helmchain, "pulumi-resource-helmchain"}
+	helmCLI     = contestant{name: "helm", title: "Helm"}
+	peerRelease = contestant{name: "release", title: "Release", resource: corpus.PeerRelease, plugin: string(tools.Peer)}
+	peerChart   = contestant{name: "chart", title: "v4 Chart", resource: corpus.PeerChart, plugin: string(tools.Peer)}
+	helmchain   = contestant{name: "helmchain", title: "helmchain", resource: corpus.Helmchain, plugin: ourPlugin}
+	unwatched   = contestant{title: "unwatched", resource: corpus.Helmchain, plugin: ourPlugin, setting: "helmchain:watchComponents=false"}
 
+	// contestants are those that -contestants can name.
 	contestants = []contestant{helmCLI, peerRelease, peerChart, helmchain}
 )
 
@@ -58,11 +50,13 @@ func (c contestant) commands(step string, charts corpus.Charts) [][]string {
 		return helmCommands(step, charts)
 	}
 	switch {
-	case step == preview, step == unchanged && c == peerChart:
+	case step == preview, step == changed, step == unchanged && c == peerChart:
 		// The v4 Chart shows a change wherever a chart generates a value.
 		return [][]string{{"preview"}}
 	case step == unchanged:
 		return [][]string{{"preview", "--expect-no-changes"}}
+	case step == upgrade:
+		return [][]string{{"up", "--yes", "--skip-preview"}}
 	}
 	return [][]string{{step, "--yes", "--skip-preview"}}
 }
@@ -73,6 +67,10 @@ func helmCommands(step string, charts corpus.Charts) [][]string {
 	case up:
 		for _, chart := range charts {
 			commands = append(commands, chart.HelmArgs("install", "--create-namespace", "--wait"))
+		}
+	case upgrade:
+		for _, chart := range charts {
+			commands = append(commands, chart.HelmArgs("upgrade", "--wait", "--set", "commonLabels."+newLabel+"="+newLabelValue))
 		}
 	case destroy:
 		for _, chart := range slices.Backward(charts) {

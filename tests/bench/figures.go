@@ -9,19 +9,21 @@ import (
 type quantity string
 
 const (
-	elapsed  quantity = "time"
-	cpu      quantity = "provider CPU time"
-	memory   quantity = "provider peak memory"
-	requests quantity = "API requests"
-	state    quantity = "state"
+	elapsed     quantity = "time"
+	engineCPU   quantity = "engine CPU"
+	hostCPU     quantity = "language CPU"
+	providerCPU quantity = "provider CPU"
+	memory      quantity = "peak memory"
+	requests    quantity = "API requests"
+	state       quantity = "state"
 	// busy is 1 for a step that had to start before the machine was idle.
 	busy quantity = "busy"
 )
 
 func (q quantity) format(value float64) string {
 	switch {
-	case q == elapsed || q == cpu:
-		return fmt.Sprintf("%.2f s", value)
+	case slices.Contains([]quantity{elapsed, engineCPU, hostCPU, providerCPU}, q):
+		return fmt.Sprintf("%.2fs", value)
 	case q == requests:
 		return fmt.Sprintf("%.0f", value)
 	case value >= 10<<20:
@@ -35,6 +37,11 @@ type measure struct {
 	step     string
 	quantity quantity
 }
+
+var (
+	stateSize  = measure{up, state}
+	peakMemory = measure{quantity: memory}
+)
 
 func (m measure) String() string {
 	switch {
@@ -80,16 +87,22 @@ func (r runs) median(m measure) (float64, bool) {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2, true
 }
 
-// cell shows the median, and for a time the range too. It is empty if nothing was measured.
+// cell shows the median. It is empty if nothing was measured.
 func (r runs) cell(m measure) string {
 	median, ok := r.median(m)
 	if !ok {
 		return ""
 	}
-	if values := r.sorted(m); m.quantity == elapsed && len(values) > 1 {
-		return fmt.Sprintf("%s (%.1f-%.1f)", m.quantity.format(median), values[0], values[len(values)-1])
-	}
 	return m.quantity.format(median)
+}
+
+// spread shows the range of a time that was measured more than once, to follow its cell.
+func (r runs) spread(m measure) string {
+	values := r.sorted(m)
+	if m.quantity != elapsed || len(values) < 2 {
+		return ""
+	}
+	return fmt.Sprintf(" (%.2f-%.2f)", values[0], values[len(values)-1])
 }
 
 func (r runs) busySteps() (count int) {

@@ -1,5 +1,5 @@
 // Command bench times whole commands on new clusters, beside the Helm CLI and pulumi-kubernetes, and prints Markdown
-// tables. With -scale it measures helmchain alone, at a usual size and at ten times that. See docs/performance.md.
+// tables. With -scale it measures helmchain alone, on generated charts at two sizes. See docs/performance.md.
 package main
 
 import (
@@ -16,10 +16,10 @@ import (
 
 // options are the flags. An empty list or zero runs stand for the mode's default.
 type options struct {
-	scale                         bool
-	runs                          int
-	workloads, contestants, steps []string
-	charts, objects, factor       int
+	scale, details                            bool
+	runs                                      int
+	workloads, contestants, steps             []string
+	charts, depth, objects, resources, factor int
 }
 
 func main() {
@@ -31,11 +31,14 @@ func main() {
 		})
 	}
 	flag.BoolVar(&o.scale, "scale", false, "measure growth with size, and no peers")
-	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3, or 1 with -scale)")
-	list("workloads", "some of `monitoring,platform` or any chart of the index; with -scale, some of chain,fan,objects", &o.workloads)
-	list("contestants", "some of `helm,release,chart,helmchain`", &o.contestants)
-	list("steps", "some of `preview,up,unchanged,refresh,destroy`; up also runs if a later step needs it", &o.steps)
-	flag.IntVar(&o.charts, "charts", 12, "with -scale, the charts in the small chain and fan")
+	flag.BoolVar(&o.details, "details", false, "also print each step's range of times, CPU times, memory and API requests")
+	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3; with -scale 1, but 5 for watching)")
+	list("workloads", "some of `monitoring,platform,distant` or any chart of the index; with -scale, some of chains,objects,watching", &o.workloads)
+	list("contestants", "some of `helm,release,chart,helmchain` (default those that a target names)", &o.contestants)
+	list("steps", "some of `preview,up,unchanged,changed,upgrade,refresh,destroy`; up also runs if a later step needs it", &o.steps)
+	flag.IntVar(&o.charts, "charts", 100, "with -scale, the charts in the small case of chains")
+	flag.IntVar(&o.depth, "depth", 10, "with -scale, the charts in each chain; 1 makes a fan")
+	flag.IntVar(&o.resources, "resources", 1000, "with -scale, the other resources in watching")
 	flag.IntVar(&o.objects, "objects", 150, "with -scale, the objects in the small chart, in tens")
 	flag.IntVar(&o.factor, "factor", 10, "with -scale, how many times larger the large cases are")
 	flag.Parse()

@@ -27,7 +27,7 @@ func printTable(title string, rows [][]string) {
 }
 
 // printConditions says what a reader must know to trust the tables.
-func printConditions(runCount, busySteps int) {
+func printConditions(runCount string, busySteps int) {
 	machine := fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	if model, ok := property("/proc/cpuinfo", "model name"); ok {
 		machine += " of " + model
@@ -35,7 +35,7 @@ func printConditions(runCount, busySteps int) {
 	if total, ok := property("/proc/meminfo", "MemTotal"); ok {
 		machine += fmt.Sprintf(", %.0f GiB", number(strings.TrimSuffix(total, " kB"))/(1<<20))
 	}
-	fmt.Printf("Runs per figure: %d. Machine: %s.\n", runCount, machine)
+	fmt.Printf("Runs per figure: %s. Machine: %s.\n", runCount, machine)
 	if busySteps > 0 {
 		fmt.Printf("Steps that started on a busy machine, and whose times are too high: %d.\n", busySteps)
 	}

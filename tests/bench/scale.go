@@ -12,8 +12,14 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 )
 
-// slack is how far growth may exceed that of the size and still count as linear.
-const slack = 1.25
+var (
+	scaleWorkloads = []string{"chains", "objects", "watching"}
+	// Generated charts have no commonLabels to change.
+	scaleSteps = []string{preview, up, unchanged, refresh, destroy}
+)
+
+// watchingRuns is more than the others get, since its target is near the noise of one run.
+const watchingRuns = 5
 
 // A shape makes up charts of a given size in a folder.
 type shape struct {
@@ -22,21 +28,9 @@ type shape struct {
 	write func(dir string, size int) (corpus.Charts, error)
 }
 
-// scale runs helmchain on each shape at two sizes.
+// scale runs the workloads of generated charts.
 func scale(ctx context.Context, o options) error {
-	names := []string{"chain", "fan", "objects"}
-	shapes := map[string]shape{
-		"chain":   {"charts", o.charts, writeChain},
-		"fan":     {"charts", o.charts, writeFan},
-		"objects": {"objects", o.objects, writeLargeChart},
-	}
-	switch {
-	case len(o.contestants) > 0:
-		return errors.New("-scale runs helmchain alone, and takes no -contestants")
-	case o.charts < 2 || o.factor < 2 || o.objects < 10 || o.objects%10 != 0:
-		return errors.New("-charts and -factor must be at least 2, and -objects a multiple of 10")
-	}
-	if err := oneOf("workload", o.workloads, names); err != nil {
+	if err := o.checkForScale(); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "helmchain-scale-")
@@ -45,51 +39,78 @@ func scale(ctx context.Context, o options) error {
 	}
 	defer os.RemoveAll(dir)
 
-	runCount, busySteps := cmp.Or(o.runs, 1), 0
-	for _, name := range orElse(o.workloads, names) {
-		s := shapes[name]
-		var results [2]runs
-		header := []string{""}
-		for i, size := range []int{s.small, s.small * o.factor} {
-			charts, err := s.write(filepath.Join(dir, name, strconv.Itoa(size)), size)
-			if err != nil {
-				return err
-			}
-			header = append(header, fmt.Sprint(size, " ", s.unit))
-			for n := range runCount {
-				label := fmt.Sprintf("%s, %d %s, run %d", name, size, s.unit, n+1)
-				measured, err := trial{label: label, contestant: helmchain, charts: charts, steps: orElse(o.steps, allSteps)}.run(ctx)
-				if err != nil {
-					return err
-				}
-				results[i] = append(results[i], measured)
-			}
-			busySteps += results[i].busySteps()
-		}
-		header = append(header, "Growth", fmt.Sprintf("At most %g x", slack*float64(o.factor)))
-		printTable(name, append([][]string{header}, growth(results[0], results[1], o.factor)...))
+	shapes := map[string]shape{
+		"chains":  {"charts", o.charts, func(dir string, size int) (corpus.Charts, error) { return writeChains(dir, size, o.depth) }},
+		"objects": {"objects", o.objects, writeLargeChart},
 	}
-	printConditions(runCount, busySteps)
+	var all runs
+	for _, name := range orElse(o.workloads, scaleWorkloads) {
+		var made runs
+		if s, ok := shapes[name]; ok {
+			made, err = grow(ctx, o, name, s, filepath.Join(dir, name))
+		} else {
+			made, err = watch(ctx, o, name, filepath.Join(dir, name))
+		}
+		if err != nil {
+			return err
+		}
+		all = append(all, made...)
+	}
+	runCount := fmt.Sprintf("1, but %d for watching", watchingRuns)
+	if o.runs > 0 {
+		runCount = strconv.Itoa(o.runs)
+	}
+	printConditions(runCount, all.busySteps())
 	return nil
 }
 
-func growth(small, large runs, factor int) [][]string {
-	var measures []measure
-	for _, step := range allSteps {
-		measures = append(measures, measure{step, elapsed}, measure{step, cpu}, measure{step, requests})
+func (o options) checkForScale() error {
+	switch {
+	case len(o.contestants) > 0:
+		return errors.New("-scale runs helmchain alone, and takes no -contestants")
+	case o.charts < 2 || o.factor < 2:
+		return errors.New("-charts and -factor must be at least 2")
+	case o.depth < 1 || o.resources < 1:
+		return errors.New("-depth and -resources must be at least 1")
+	case o.objects < 10 || o.objects%10 != 0:
+		return errors.New("-objects must be a multiple of 10")
 	}
-	var rows [][]string
-	for _, m := range append(measures, peakMemory, stateSize) {
-		from, measuredSmall := small.median(m)
-		to, measuredLarge := large.median(m)
-		if !measuredSmall || !measuredLarge {
-			continue
+	return errors.Join(oneOf("workload", o.workloads, scaleWorkloads), oneOf("step", o.steps, scaleSteps))
+}
+
+// grow runs helmchain on a shape at two sizes, prints its table, and returns every run.
+func grow(ctx context.Context, o options, name string, s shape, dir string) (all runs, err error) {
+	var columns []column
+	for _, size := range []int{s.small, s.small * o.factor} {
+		charts, err := s.write(filepath.Join(dir, strconv.Itoa(size)), size)
+		if err != nil {
+			return nil, err
 		}
-		ratio := ""
-		if from > 0 {
-			ratio = fmt.Sprintf("%.1f x", to/from)
+		sized := column{title: fmt.Sprint(size, " ", s.unit)}
+		for n := range cmp.Or(o.runs, 1) {
+			label := fmt.Sprintf("%s, %s, run %d", name, sized.title, n+1)
+			measured, err := trial{label: label, contestant: helmchain, charts: charts, steps: orElse(o.steps, scaleSteps)}.run(ctx)
+			if err != nil {
+				return nil, err
+			}
+			sized.runs = append(sized.runs, measured)
 		}
-		rows = append(rows, []string{m.String(), small.cell(m), large.cell(m), ratio, yesOrNo(to <= from*slack*float64(factor))})
+		columns = append(columns, sized)
+		all = append(all, sized.runs...)
 	}
-	return rows
+	printTable(name, growth(columns[0], columns[1], o.factor))
+	if o.details {
+		printTable(name+": details", details(columns))
+	}
+	return all, nil
+}
+
+// watch runs one small chart and many other resources, with the provider watching registrations and without.
+func watch(ctx context.Context, o options, name, dir string) (runs, error) {
+	charts, err := writeChains(dir, 1, 1)
+	if err != nil {
+		return nil, err
+	}
+	o.runs = cmp.Or(o.runs, watchingRuns)
+	return contest(ctx, o, name, watching(o.resources), charts)
 }

@@ -12,17 +12,9 @@ import (
 const widgetSpec = `{type: object, required: [size], properties: {size: {type: integer}}, ` +
 	`x-kubernetes-validations: [{rule: "self.size > 0"}]}`
 
-func writeChain(dir string, size int) (corpus.Charts, error) {
-	return writeTree(dir, size, func(i int) int { return i - 1 })
-}
-
-func writeFan(dir string, size int) (corpus.Charts, error) {
-	return writeTree(dir, size, func(int) int { return 0 })
-}
-
-// writeTree writes charts that each bring a CRD and a workload. All but the first have instances of their parent's CRD
+// writeChains writes charts that each bring a CRD and a workload. All but the first have instances of their parent's CRD
 // and of the first chart's, so that the end of a chain must see its start.
-func writeTree(dir string, size int, parentOf func(int) int) (corpus.Charts, error) {
+func writeChains(dir string, size, depth int) (corpus.Charts, error) {
 	nameOf := func(i int) string { return fmt.Sprintf("chart-%03d", i) }
 	var charts corpus.Charts
 	for i := range size {
@@ -30,7 +22,7 @@ func writeTree(dir string, size int, parentOf func(int) int) (corpus.Charts, err
 		chart := corpus.Chart{Name: name, Namespace: name, Path: filepath.Join(dir, name)}
 		objects := []string{e2e.WidgetCRD(group(name), widgetSpec), e2e.Deployment(name, ""), service(name), configMap(name)}
 		if i > 0 {
-			parent := nameOf(parentOf(i))
+			parent := nameOf(parentOf(i, depth))
 			chart.Needs = []string{parent}
 			objects = append(objects, widget(parent, "of-parent"), widget(nameOf(0), "of-first"))
 		}
@@ -40,6 +32,15 @@ func writeTree(dir string, size int, parentOf func(int) int) (corpus.Charts, err
 		charts = append(charts, chart)
 	}
 	return charts, nil
+}
+
+// parentOf hangs chains of a given depth side by side from chart 0. The depth is bounded because the API server holds
+// an instance of a new CRD for 2 s, which each link of a chain must wait for in turn.
+func parentOf(chart, depth int) int {
+	if (chart-1)%depth == 0 {
+		return 0
+	}
+	return chart - 1
 }
 
 // writeLargeChart writes one chart with ten objects in each template. A CRD takes the place of the very first.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,6 +22,8 @@ type trial struct {
 	contestant contestant
 	charts     corpus.Charts
 	steps      []string
+	roundTrip  time.Duration
+	others     int
 
 	root      string
 	workspace *stack.Workspace
@@ -39,7 +41,7 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 	}
 	defer os.RemoveAll(t.root)
 	t.workspace, err = stack.NewWorkspace(t.root, stack.Options{
-		Peer: t.contestant.plugin == string(tools.Peer), NoProvider: t.contestant != helmchain,
+		Peer: t.contestant.plugin == string(tools.Peer), NoProvider: t.contestant.plugin != ourPlugin,
 	})
 	if err != nil {
 		return nil, err
@@ -49,7 +51,16 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 		return nil, err
 	}
 	defer t.cluster.Stop()
-	if err := t.prepare(ctx); err != nil {
+	server := t.cluster.URL
+	if t.roundTrip > 0 {
+		address, closeLink, err := openLink(ctx, strings.TrimPrefix(server, "https://"), t.roundTrip)
+		if err != nil {
+			return nil, err
+		}
+		defer closeLink()
+		server = "https://" + address
+	}
+	if err := t.prepare(ctx, server); err != nil {
 		return nil, err
 	}
 
@@ -62,33 +73,45 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 	return measured, nil
 }
 
-// withUp puts steps in order, and adds up if a later step needs it.
-func withUp(steps []string) []string {
-	installs := slices.ContainsFunc(steps, func(step string) bool { return step != preview })
-	return slices.DeleteFunc(slices.Clone(allSteps), func(step string) bool {
-		return !slices.Contains(steps, step) && (step != up || !installs)
-	})
-}
-
-func (t trial) prepare(ctx context.Context) error {
+func (t trial) prepare(ctx context.Context, server string) error {
 	t.workspace.Env("GORACE", "log_path="+filepath.Join(t.root, raceLog))
-	if err := t.workspace.SetKubeconfig(t.cluster.Kubeconfig()); err != nil || t.contestant == helmCLI {
+	if err := t.workspace.SetKubeconfig(t.cluster.KubeconfigAt(server)); err != nil || t.contestant == helmCLI {
 		return err
 	}
-	program, err := t.charts.Program(t.contestant.resource)
+	if err := t.writeProgram(t.charts); err != nil {
+		return err
+	}
+	if err := t.workspace.Init(ctx); err != nil || t.contestant.setting == "" {
+		return err
+	}
+	key, value, _ := strings.Cut(t.contestant.setting, "=")
+	if output, err := t.workspace.Pulumi(ctx, "config", "set", key, value); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+}
+
+func (t trial) writeProgram(charts corpus.Charts) error {
+	text, err := program(charts, t.contestant.resource, t.others)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(t.workspace.Dir, "Pulumi.yaml"), []byte("name: bench\nruntime: yaml\n"+program), 0o600); err != nil {
-		return err
-	}
-	return t.workspace.Init(ctx)
+	return os.WriteFile(filepath.Join(t.workspace.Dir, "Pulumi.yaml"), []byte(text), 0o600)
 }
+
+// reportsUpdate matches the summary of a preview or an update that changes a resource.
+var reportsUpdate = regexp.MustCompile(`~ \d+ (to update|updated)`)
 
 func (t trial) measure(ctx context.Context, step string, into figures) error {
 	commands := t.contestant.commands(step, t.charts)
 	if len(commands) == 0 {
 		return nil
+	}
+	changesProgram := changesLabels(step) && t.contestant != helmCLI
+	if changesProgram {
+		if err := t.writeProgram(withNewLabel(t.charts)); err != nil {
+			return err
+		}
 	}
 	before, err := t.cluster.Audit()
 	if err != nil {
@@ -103,14 +126,17 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 		if err != nil {
 			return err
 		}
-		stopWatching := watchPlugins(command, t.contestant.plugin)
+		stopWatching := watchUsage(command, t.contestant.plugin)
 		output, err := command.Wait(ctx)
 		into[measure{step, elapsed}] += time.Since(start).Seconds()
-		if used, seen := stopWatching(); seen {
-			into[measure{step, cpu}], into[measure{step, memory}] = used.seconds, used.peakBytes
+		for q, value := range stopWatching() {
+			into[measure{step, q}] = value
 		}
 		if err != nil {
 			return fmt.Errorf("%w\n%s", err, output)
+		}
+		if changesProgram && !reportsUpdate.MatchString(output) {
+			return fmt.Errorf("the %s updates nothing:\n%s", stepTitles[step], output)
 		}
 	}
 	after, err := t.cluster.Audit()

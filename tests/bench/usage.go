@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
 // Everything here reads /proc. Where there is none, the tables have no figures for memory and CPU time.
@@ -33,42 +34,71 @@ func peakOf(processes []usage) float64 {
 	return own + shared
 }
 
-// watchPlugins samples a command's plugins until the returned function is called. That gives their summed CPU time and
-// their joint peak memory, and whether any was seen. Pulumi reaps plugins, so their final rusage is out of reach.
-func watchPlugins(command *stack.Command, program string) func() (usage, bool) {
+// sampler adds up what a Pulumi command's processes use. Pulumi reaps its plugins, so their final rusage is out of
+// reach, and the CLI's own includes theirs.
+type sampler struct {
+	// seconds holds the last CPU time that was read of each process.
+	seconds   map[quantity]map[int]float64
+	peakBytes float64
+}
+
+func (s *sampler) sample(processes map[quantity][]int, read func(pid int) (usage, bool)) {
+	for q, pids := range processes {
+		var running []usage
+		for _, pid := range pids {
+			if used, ok := read(pid); ok {
+				if s.seconds[q] == nil {
+					s.seconds[q] = map[int]float64{}
+				}
+				s.seconds[q][pid] = used.seconds
+				running = append(running, used)
+			}
+		}
+		if q == providerCPU {
+			s.peakBytes = max(s.peakBytes, peakOf(running))
+		}
+	}
+}
+
+// totals has no entry for a program that was never seen.
+func (s *sampler) totals() map[quantity]float64 {
+	totals := map[quantity]float64{}
+	for q, processes := range s.seconds {
+		for _, seconds := range processes {
+			totals[q] += seconds
+		}
+	}
+	if s.peakBytes > 0 {
+		totals[memory] = s.peakBytes
+	}
+	return totals
+}
+
+// watchUsage samples the CLI, its language host and a plugin, until the returned function is called. Without a plugin
+// it samples nothing.
+func watchUsage(command *stack.Command, plugin string) func() map[quantity]float64 {
 	stop, stopped := make(chan struct{}), make(chan struct{})
-	last := map[int]usage{}
-	var peak float64
+	s := sampler{seconds: map[quantity]map[int]float64{}}
 	go func() {
 		defer close(stopped)
-		var plugins []*os.Process
-		for n := 0; program != ""; n++ {
+		var processes map[quantity][]int
+		for n := 0; plugin != ""; n++ {
 			select {
 			case <-stop:
 				return
 			case <-time.After(sampleInterval):
 			}
-			if n%samplesPerSearch == 0 || len(plugins) == 0 && n%3 == 0 {
-				plugins, _ = command.Plugins(program) // a failed search is made again
+			if n%samplesPerSearch == 0 || len(processes[providerCPU]) == 0 && n%3 == 0 {
+				cli, below, _ := command.Processes() // a failed search is made again
+				processes = map[quantity][]int{engineCPU: {cli}, hostCPU: below[string(tools.YAMLHost)], providerCPU: below[plugin]}
 			}
-			var running []usage
-			for _, plugin := range plugins {
-				if used, ok := usageOf(plugin.Pid); ok {
-					last[plugin.Pid] = used
-					running = append(running, used)
-				}
-			}
-			peak = max(peak, peakOf(running))
+			s.sample(processes, usageOf)
 		}
 	}()
-	return func() (total usage, seen bool) {
+	return func() map[quantity]float64 {
 		close(stop)
 		<-stopped
-		total.peakBytes = peak
-		for _, used := range last {
-			total.seconds += used.seconds
-		}
-		return total, len(last) > 0
+		return s.totals()
 	}
 }
 

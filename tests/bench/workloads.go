@@ -1,38 +1,43 @@
 package main
 
-import "fmt"
-
-// A workload is a set of public charts, with who deploys it and what is timed unless flags say otherwise.
-type workload struct {
-	charts, contestants, steps []string
-	targets                    []target
-}
-
-// A target bounds one of our figures: as a multiple of a peer's, or outright if it names no peer.
-type target struct {
-	measure
-	limit float64
-	peer  contestant
-}
-
-var (
-	stateSize  = measure{up, state}
-	peakMemory = measure{quantity: memory}
+import (
+	"slices"
+	"time"
 )
 
+// A workload is a set of charts, with who deploys it and what is timed unless flags say otherwise.
+type workload struct {
+	// charts are names in the index of public charts.
+	charts      []string
+	contestants []contestant
+	steps       []string
+	// roundTrip is added to the distance of the API server.
+	roundTrip time.Duration
+	// others counts the program's resources that are no charts.
+	others  int
+	targets []target
+}
+
+var publicWorkloads = []string{"monitoring", "platform", "distant"}
+
 func workloadNamed(name string) workload {
+	monitoring := []string{"kube-prometheus-stack"}
+	memoryTarget := target{measure: peakMemory, limit: 250 << 20}
 	switch name {
 	case "monitoring":
 		return workload{
-			charts: []string{"kube-prometheus-stack"}, contestants: contestantNames(), steps: []string{preview, up, unchanged, destroy},
+			charts:      monitoring,
+			contestants: []contestant{helmCLI, peerRelease, helmchain},
+			steps:       []string{preview, up, unchanged, changed, upgrade, destroy},
 			targets: []target{
-				{measure{preview, elapsed}, 2, peerRelease},
-				{measure{preview, elapsed}, 0.25, peerChart},
-				{measure{unchanged, elapsed}, 1, peerRelease},
-				{measure{up, elapsed}, 0.9, helmCLI},
-				{measure{destroy, elapsed}, 1.25, peerRelease},
-				{measure: stateSize, limit: 100 << 10},
-				{measure: peakMemory, limit: 300 << 20},
+				{measure{preview, elapsed}, 1, peerRelease},
+				{measure{unchanged, elapsed}, 0.5, peerRelease},
+				{measure{changed, elapsed}, 1, peerRelease},
+				{measure{up, elapsed}, 0.75, helmCLI},
+				{measure{upgrade, elapsed}, 0.55, helmCLI},
+				{measure{destroy, elapsed}, 0.75, peerRelease},
+				{measure: stateSize, limit: 60 << 10},
+				memoryTarget,
 			},
 		}
 	case "platform":
@@ -41,29 +46,50 @@ func workloadNamed(name string) workload {
 				"prometheus-operator-crds", "cert-manager", "external-secrets", "argo-cd", "istio-base", "istiod",
 				"cloudnative-pg", "cnpg-cluster", "flagger", "podinfo", "rancher-backup-crd", "rancher-backup",
 			},
-			// The v4 Chart is too slow to be worth running here.
-			contestants: []string{helmCLI.name, peerRelease.name, helmchain.name}, steps: []string{preview, up},
+			contestants: []contestant{peerRelease, helmchain},
+			steps:       []string{preview, up},
 			targets: []target{
-				{measure{preview, elapsed}, 4, peerRelease},
-				{measure{up, elapsed}, 0.8, peerRelease},
-				{measure: peakMemory, limit: 300 << 20},
+				{measure{preview, elapsed}, 1.2, peerRelease},
+				{measure{up, elapsed}, 0.6, peerRelease},
+				memoryTarget,
+			},
+		}
+	case "distant":
+		return workload{
+			charts:      monitoring,
+			contestants: []contestant{helmCLI, helmchain},
+			steps:       []string{up, upgrade},
+			roundTrip:   50 * time.Millisecond,
+			targets: []target{
+				{measure{up, elapsed}, 0.4, helmCLI},
+				{measure{upgrade, elapsed}, 0.4, helmCLI},
 			},
 		}
 	}
-	return workload{charts: []string{name}, contestants: contestantNames(), steps: []string{preview, up, unchanged, destroy}}
+	return workload{charts: []string{name}, contestants: contestants, steps: []string{preview, up, unchanged, destroy}}
 }
 
-// judge returns the target in words, our result, and whether that meets it.
-func (t target) judge(results map[contestant]runs) (goal, result, met string) {
-	ours, measured := results[helmchain].median(t.measure)
-	goal, result = "at most "+t.quantity.format(t.limit), t.quantity.format(ours)
-	if t.peer != (contestant{}) {
-		theirs, ran := results[t.peer].median(t.measure)
-		ours, measured = ours/theirs, measured && ran
-		goal, result = fmt.Sprintf("at most %g x %s", t.limit, t.peer.title), fmt.Sprintf("%.2f x", ours)
+// watching measures what it costs that the provider is shown each of a program's registrations.
+func watching(others int) workload {
+	return workload{
+		contestants: []contestant{unwatched, helmchain},
+		steps:       []string{preview},
+		others:      others,
+		targets:     []target{{measure{preview, elapsed}, 1.05, unwatched}},
 	}
-	if !measured {
-		return goal, "", "not run"
+}
+
+// entrants returns the contestants that a flag named, or else the workload's own.
+func (w workload) entrants(names []string) []contestant {
+	if len(names) == 0 {
+		return w.contestants
 	}
-	return goal, result, yesOrNo(ours <= t.limit)
+	return slices.DeleteFunc(slices.Clone(contestants), func(c contestant) bool { return !slices.Contains(names, c.name) })
+}
+
+// targetsCover reports whether the table of targets has something to say of each of these contestants and steps.
+func (w workload) targetsCover(entrants []contestant, steps []string) bool {
+	otherPeer := slices.ContainsFunc(entrants, func(c contestant) bool { return !slices.Contains(w.contestants, c) })
+	otherStep := slices.ContainsFunc(steps, func(step string) bool { return !slices.Contains(w.steps, step) })
+	return len(w.targets) > 0 && !otherPeer && !otherStep
 }
