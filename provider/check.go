@@ -110,6 +110,7 @@ func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) 
 	in.raw = in.raw.Delete(seenInput)
 	tracked := n.constructed && n.previousInputs != nil && (n.previous == nil || n.previous.MayLoseData())
 	if tracked && n.preview {
+		// A saved plan would hold the update to any known value.
 		in.raw = in.raw.Set(seenInput, unknownValue)
 	} else if tracked {
 		in.raw = in.raw.Set(seenInput, property.New(strconv.FormatInt(began, 10)))

@@ -29,7 +29,8 @@ func (r *resourceCall) showToPolicies(ctx context.Context) {
 	}
 }
 
-// policyInput is null for a chart that didn't render. A saved plan holds the update to each input that isn't unknown.
+// policyInput is null for a chart that didn't render. A saved plan holds the update to each input that isn't unknown,
+// which is also why generated fields are null.
 func policyInput(r lifecycle.Rendering, savesPlan bool) (objects property.Value, warning string) {
 	switch isOpen := r.Objects == nil || r.Incomplete || r.Guessed; {
 	case isOpen && savesPlan, r.Objects == nil && r.Incomplete:

@@ -84,7 +84,8 @@ func (m *monitor) outputsOf(ctx context.Context, urn resource.URN) (property.Map
 	return property.Map{}, nil
 }
 
-// releases reads the stack's state, once. That works only while the program runs.
+// releases reads the stack's state, once, since a preview makes no call about a deleted resource and --replace withholds
+// the old state. That works only while the program runs.
 func (m *monitor) releases(ctx context.Context) map[resource.URN]property.Map {
 	m.reading.Do(func() {
 		if m.builtin == "" {

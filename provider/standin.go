@@ -10,7 +10,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// standInType is a component that is constructed and never registered, so it has no step and no state.
+// standInType is a component that is constructed and never registered, so it has no step and no state. Only transforms see it.
 const standInType = spec.Package + ":index:StandIn"
 
 const peerPackage = "kubernetes"

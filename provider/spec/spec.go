@@ -1,5 +1,8 @@
 // Package spec describes the provider's config, inputs and outputs once.
 // The schema, the SDKs, the reference page, input checking and defaults all come from these tables.
+//
+// To add an input, give it a field where it is used and a row in Inputs.Fields that points to that field, and run
+// `make generate`.
 package spec
 
 // The package's name and its resources' type tokens.

@@ -1,7 +1,11 @@
 // Package builtin runs the API server's own code for Kubernetes' built-in kinds. It does no I/O.
 //
 // It is the only importer of k8s.io/kubernetes, which is no supported library. The differential tests of package validate
-// hold it to a real server.
+// hold it to a real server. go.mod pins each of its staging modules with a replace, so they move together, and
+// `go install` of a remote path can't build the plugin.
+//
+// After a new version, run `go test ./provider/internal/validate -validate.fields 0` on each control plane of
+// `make matrix`. What an older server accepts and we refuse belongs in validate's laterRules.
 package builtin
 
 import (

@@ -12,6 +12,9 @@ import (
 
 // journal is a list of entries that the processes of one run append to. Each provider instance is a process of its
 // own, and the engine gives them no way to talk. Without a file, it serves this process alone.
+//
+// The file is private, and is removed at the end of the run unless the provider is killed. It holds URNs, release names,
+// the names of the APIs that each Chart brings unless those are secret, and salted digests of objects and values.
 type journal struct {
 	path string
 	file *os.File

@@ -1,12 +1,9 @@
 package lifecycle
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
@@ -35,16 +32,4 @@ func TestAURNAloneEntitlesNoStackToARelease(t *testing.T) {
 		labels := release.Labels{release.RevisionLabel: "1", release.InstanceLabel: "i", release.OwnerLabel: c.owner, release.ProviderLabel: c.provider}
 		assert.Equal(t, c.want, c.claim.entitles(release.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
 	}
-}
-
-func TestWhatAPreviewRunsImportsNoWriter(t *testing.T) {
-	t.Parallel()
-	imports := func(packages ...string) []string {
-		output, err := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, packages...)...).Output()
-		require.NoError(t, err)
-		return strings.Fields(string(output))
-	}
-	const writer = "github.com/helmchain/pulumi-helmchain/provider/internal/kube/write"
-	assert.NotContains(t, imports(".", "../chain"), writer)
-	assert.Contains(t, imports("../deploy"), writer)
 }

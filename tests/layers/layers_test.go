@@ -1,0 +1,79 @@
+// Package layers holds the packages under provider to what docs/architecture.md says of their layers.
+package layers
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func readPage(t *testing.T) string {
+	data, err := os.ReadFile(filepath.Join(checkout, "docs", "architecture.md"))
+	require.NoError(t, err)
+	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	// Until the engine packages exist, source and render import Helm 3 themselves.
+	text = strings.NewReplacer("<br>engine, engine/engines, engine/helm3, engine/helm4", "", "| `engine/helm3` |", "| `source`, `render` |", "| `engine/helm4` |", "| |").Replace(text)
+	return text
+}
+
+func TestTheCodeHasTheLayersOfThePage(t *testing.T) {
+	p, c := parsePage(readPage(t)), readCode(t)
+	for _, check := range []rule{eachPackageIsInOneLayer, importsFollowTheArrows, librariesStayWhereTheTableSays, aPreviewCannotWrite} {
+		assert.Empty(t, slices.Compact(slices.Sorted(slices.Values(check(p, c)))), "change the code, or the section Layers of docs/architecture.md")
+	}
+}
+
+func TestEachRuleFindsAFileThatBreaksIt(t *testing.T) {
+	ours := func(name string) string { return `import "` + module + "/provider/internal/" + name + `"` }
+	for _, row := range []struct {
+		check              rule
+		name, source, want string
+	}{
+		{eachPackageIsInOneLayer, "stray", `import "os"`, "stray is in 0 layers"},
+		{importsFollowTheArrows, "change", ours("kube"), "change imports kube, but no arrows"},
+		{importsFollowTheArrows, "values", ours("diff"), "values imports diff, but no arrows"},
+		{librariesStayWhereTheTableSays, "chain", `import "github.com/pulumi/pulumi-go-provider"`, "chain imports github.com/pulumi/"},
+		{librariesStayWhereTheTableSays, "draft", `import "helm.sh/helm/v3/pkg/release"`, "draft imports helm.sh/helm/v3/"},
+		{librariesStayWhereTheTableSays, "release", `import "helm.sh/helm/v3/pkg/releaseutil"`, "release imports helm.sh/helm/v3/"},
+		{librariesStayWhereTheTableSays, "render", `import "helm.sh/helm/v4/pkg/engine"`, "render imports helm.sh/helm/v4/"},
+		{librariesStayWhereTheTableSays, "validate", `import "k8s.io/kubernetes/pkg/apis/core"`, "validate imports k8s.io/kubernetes/"},
+		{aPreviewCannotWrite, "lifecycle", ours("kube/write"), "lifecycle, which a preview runs, imports kube/write"},
+		{aPreviewCannotWrite, "spec", ours("deploy"), "spec, which a preview runs, imports deploy"},
+		{aPreviewCannotWrite, "provider", ours("apply"), "provider, which a preview runs, imports apply"},
+		{aPreviewCannotWrite, "live", "var c, _ = dynamic.NewForConfig(nil)", "live makes a Kubernetes client"},
+		{aPreviewCannotWrite, "model", "var t, _ = kube.Transport(nil)", "model makes a Kubernetes client"},
+	} {
+		t.Run(row.want, func(t *testing.T) {
+			c := readCode(t)
+			c.add(t, row.name, "package p\n"+row.source)
+			assert.Contains(t, strings.Join(row.check(parsePage(readPage(t)), c), "\n"), row.want)
+		})
+	}
+}
+
+func TestEachRuleFindsAPageThatIsWrong(t *testing.T) {
+	c := readCode(t)
+	for _, row := range []struct {
+		check          rule
+		old, new, want string
+	}{
+		{eachPackageIsInOneLayer, "object, report", "object, gone, report", "the diagram has gone"},
+		{eachPackageIsInOneLayer, "object, report", "object, kube, report", "kube is in 2 layers"},
+		{eachPackageIsInOneLayer, "```mermaid", "```", "provider is in 0 layers"},
+		{importsFollowTheArrows, "reading --> deciding", "", "no arrows lead from reading to deciding"},
+		{importsFollowTheArrows, "charts --> basics", "charts --> deciding", "no import follows the arrow from charts to deciding"},
+		{importsFollowTheArrows, "charts --> basics", "charts --> reading", "lead back to it"},
+		{librariesStayWhereTheTableSays, "| `provider`, `spec` |", "| `provider` |", "spec imports github.com/pulumi/"},
+		{librariesStayWhereTheTableSays, "| `builtin` |", "| `builtin`, `order` |", "the table has order import k8s.io/kubernetes"},
+	} {
+		t.Run(row.want, func(t *testing.T) {
+			p := parsePage(strings.Replace(readPage(t), row.old, row.new, 1))
+			assert.Contains(t, strings.Join(row.check(p, c), "\n"), row.want)
+		})
+	}
+}
