@@ -1,0 +1,97 @@
+package released
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
+)
+
+// pythonProgram takes the provider of both Charts, and a value.
+const pythonProgram = `import pulumi
+import pulumi_helmchain as helmchain
+
+provider = %s
+apis = helmchain.Chart("apis", chart="./apis", opts=pulumi.ResourceOptions(provider=provider))
+helmchain.Chart("app", chart="./app", values={"colour": %q, "password": pulumi.Output.secret("the-password")},
+                opts=pulumi.ResourceOptions(provider=provider, depends_on=[apis]))
+`
+
+// providers returns the versions of the stack's helmchain providers, by name.
+func providers(s *stack.Stack) map[string]any {
+	versions := map[string]any{}
+	for _, resource := range s.Saved().Resources {
+		if resource.Type == stack.ProviderType {
+			name := resource.URN[strings.LastIndex(resource.URN, "::")+2:]
+			// A default provider's name ends with the SDK's download URL.
+			name, _, _ = strings.Cut(name, "_unpublished")
+			versions[name] = resource.Inputs["version"]
+		}
+	}
+	return versions
+}
+
+// A default provider is named after the SDK's version, so a new SDK makes another and deletes the old one.
+func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
+	t.Parallel()
+	today := installPythonSDK(t, "")
+	for _, commit := range tools.Releases {
+		released := installPythonSDK(t, commit)
+		require.NotEqual(t, released.version, today.version, "the version is still that of %s", commit)
+		plugin, err := tools.Path(tools.Released(commit))
+		require.NoError(t, err)
+		for kind, provider := range map[string]string{"default": "None", "explicit": `helmchain.Provider("explicit")`} {
+			only := func(sdk pythonSDK) map[string]any {
+				if kind == "default" {
+					return map[string]any{"default_" + strings.ReplaceAll(sdk.version, ".", "_"): sdk.version}
+				}
+				return map[string]any{kind: sdk.version}
+			}
+			t.Run(commit+"/"+kind, func(t *testing.T) {
+				k, s := shared.New(t)
+				user := s.SignIn(k)
+				writeCharts(k, s)
+				s.Write("__main__.py", fmt.Sprintf(pythonProgram, provider, "red"))
+				require.NoError(t, s.InstallPlugin("resource", "helmchain", released.version, plugin))
+				released.use(t, s)
+				s.Up("--skip-preview")
+				require.Equal(t, only(released), providers(s))
+				data, written := claims(k), writes(k, user)
+				require.Len(t, data, 1)
+
+				today.use(t, s)
+				for _, command := range [][]string{{"preview"}, {"up", "--skip-preview"}} {
+					report := s.Report(command...)
+					assert.Equal(t, []string{"same", "same"}, append(report.Steps("apis"), report.Steps("app")...), report.Output)
+					assert.NotContains(t, report.Output, "replace")
+					assert.NotContains(t, report.Output, "warning")
+				}
+				assert.Equal(t, only(today), providers(s))
+				assert.Equal(t, written, writes(k, user), "the move writes nothing to the cluster")
+				for _, name := range []string{"apis", "app"} {
+					assert.Equal(t, []string{"1 deployed"}, stack.History(k, name), name)
+				}
+				s.Unchanged()
+				assert.Contains(t, s.Must("destroy", "--preview-only"), k.Namespace+"/app deletes PersistentVolumeClaim",
+					"the preview of a destroy still finds the release's data")
+
+				s.Write("__main__.py", fmt.Sprintf(pythonProgram, provider, "green"))
+				s.Up("--skip-preview")
+				assert.Equal(t, "green", cluster.Field(k.Get("ConfigMap", "app-config"), ".data.colour"))
+				assert.Equal(t, []string{"1 superseded", "2 deployed"}, stack.History(k, "app"), "the release is still the stack's own")
+				assert.Equal(t, data, claims(k))
+
+				s.Destroy("--skip-preview")
+				assert.Empty(t, k.List("Secret", "owner=helm"))
+				assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+e2e.Group(k)))
+			})
+		}
+	}
+}
