@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync"
@@ -99,7 +100,7 @@ func copyLate(to io.Writer, from io.Reader, delay time.Duration) error {
 				return err
 			}
 		}
-		if next.err == io.EOF {
+		if errors.Is(next.err, io.EOF) {
 			return nil
 		}
 		if next.err != nil {
