@@ -6,7 +6,7 @@ go 1.26.6
 replace github.com/helmchain/pulumi-helmchain/sdk/go => ../../sdk/go
 
 require (
-	github.com/helmchain/pulumi-helmchain/sdk/go v0.1.0
+	github.com/helmchain/pulumi-helmchain/sdk/go v0.2.0
 	github.com/pulumi/pulumi-kubernetes/sdk/v4 v4.22.2
 	github.com/pulumi/pulumi/sdk/v3 v3.277.0
 )
