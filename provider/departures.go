@@ -130,7 +130,8 @@ func (h *provider) reportInstalled(ctx context.Context) {
 	}
 	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
 		provider := history.Marks()[release.ProviderLabel]
-		return len(history.Alive()) == 0 || provider != "" && provider != object.Digest(h.id)
+		// Another instance of this run reports on its own.
+		return len(history.Alive()) == 0 || provider != object.Digest(h.id) && h.run.IsDeclared(provider)
 	})
 	if len(histories) == 0 {
 		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
@@ -159,7 +160,12 @@ func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, hi
 			}
 		}
 	}
-	for _, warning := range review.Losses(fmt.Sprintf("uninstalling release %s deletes", task.Release), uninstall) {
+	what := fmt.Sprintf("uninstalling release %s deletes", task.Release)
+	if provider := history.Marks()[release.ProviderLabel]; provider != "" && provider != object.Digest(h.id) {
+		// Each version of the SDK has a default provider of its own, and moving to that writes to no record.
+		what = "unless it belongs to a stack of this name in another backend, " + what
+	}
+	for _, warning := range review.Losses(what, uninstall) {
 		report.Warn(ctx, "%s", names.Clean(warning))
 	}
 	// Without the state, nothing says which fields are secret.

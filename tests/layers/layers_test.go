@@ -15,10 +15,7 @@ import (
 func readPage(t *testing.T) string {
 	data, err := os.ReadFile(filepath.Join(checkout, "docs", "architecture.md"))
 	require.NoError(t, err)
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
-	// Until the engine packages exist, source and render import Helm 3 themselves.
-	text = strings.NewReplacer("<br>engine, engine/engines, engine/helm3, engine/helm4", "", "| `engine/helm3` |", "| `source`, `render` |", "| `engine/helm4` |", "| |").Replace(text)
-	return text
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
 func TestTheCodeHasTheLayersOfThePage(t *testing.T) {

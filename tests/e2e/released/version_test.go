@@ -88,6 +88,9 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 				assert.Equal(t, []string{"1 superseded", "2 deployed"}, stack.History(k, "app"), "the release is still the stack's own")
 				assert.Equal(t, data, claims(k))
 
+				k.Merge("Secret", "sh.helm.release.v1.app.v2", "helm", `{"metadata": {"labels": {"helmchain/provider": "of-the-version-before"}}}`)
+				e2e.AssertLine(t, s.Must("destroy", "--preview-only"), "unless it belongs to a stack of this name", "/app deletes PersistentVolumeClaim")
+
 				s.Destroy("--skip-preview")
 				assert.Empty(t, k.List("Secret", "owner=helm"))
 				assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+e2e.Group(k)))
