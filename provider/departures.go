@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -129,9 +131,8 @@ func (h *provider) reportInstalled(ctx context.Context) {
 		}
 	}
 	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
-		provider := history.Marks()[release.ProviderLabel]
-		// Another instance of this run reports on its own.
-		return len(history.Alive()) == 0 || provider != object.Digest(h.id) && h.run.IsDeclared(provider)
+		// Each version of the SDK has a default provider of its own, and moving to that writes to no record.
+		return len(history.Alive()) == 0 || h.isAnothers(history) && !providers.IsDefaultProvider(h.urn)
 	})
 	if len(histories) == 0 {
 		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
@@ -139,6 +140,12 @@ func (h *provider) reportInstalled(ctx context.Context) {
 	_ = kube.Each(ctx, slices.Collect(maps.Keys(histories)), func(_ int, reader release.Reader) error {
 		return h.reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, histories[reader])
 	})
+}
+
+// isAnothers reports records that another provider instance wrote last.
+func (h *provider) isAnothers(history release.History) bool {
+	provider := history.Marks()[release.ProviderLabel]
+	return provider != "" && provider != object.Digest(h.id)
 }
 
 func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
@@ -161,8 +168,7 @@ func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, hi
 		}
 	}
 	what := fmt.Sprintf("uninstalling release %s deletes", task.Release)
-	if provider := history.Marks()[release.ProviderLabel]; provider != "" && provider != object.Digest(h.id) {
-		// Each version of the SDK has a default provider of its own, and moving to that writes to no record.
+	if h.isAnothers(history) {
 		what = "unless it belongs to a stack of this name in another backend, " + what
 	}
 	for _, warning := range review.Losses(what, uninstall) {

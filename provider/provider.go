@@ -13,8 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
@@ -112,7 +110,6 @@ func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*
 	h.urn = resource.URN(request.GetUrn())
 	h.id = request.GetId()
 	h.run = chain.Join(h.engine)
-	h.run.Declare(object.Digest(h.id))
 	return s.ResourceProviderServer.Configure(ctx, request)
 }
 

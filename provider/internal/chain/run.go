@@ -149,7 +149,7 @@ func (r *Run) Declare(resources ...string) {
 	r.add(entry{Declared: resources})
 }
 
-// IsDeclared reports whether the program has a resource, or the run a provider instance.
+// IsDeclared reports whether the program has a resource.
 func (r *Run) IsDeclared(resource string) bool {
 	defer r.catchUp()()
 	_, checked := r.members[resource]

@@ -1,13 +1,11 @@
 package conformance
 
 import (
-	"fmt"
-	"maps"
-	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -61,30 +59,19 @@ type field struct{ source, kind, path string }
 
 // differences returns the fields in which two documents differ.
 func differences(a, b document) []field {
-	var fields []field
-	var walk func(path string, x, y any)
-	walk = func(path string, x, y any) {
-		xMap, isMap := x.(map[string]any)
-		yMap, _ := y.(map[string]any)
-		xList, isList := x.([]any)
-		yList, _ := y.([]any)
-		switch {
-		case isMap && yMap != nil:
-			both := maps.Clone(xMap)
-			maps.Copy(both, yMap)
-			for _, key := range slices.Sorted(maps.Keys(both)) {
-				walk(path+"."+key, xMap[key], yMap[key])
-			}
-		case isList && yList != nil && len(xList) == len(yList):
-			for i := range xList {
-				walk(fmt.Sprintf("%s[%d]", path, i), xList[i], yList[i])
-			}
-		case !reflect.DeepEqual(x, y):
-			fields = append(fields, field{a.source, a.object().GetKind(), path})
-		}
+	if a.text == b.text {
+		return nil
 	}
-	if a.text != b.text {
-		walk("", a.object().Object, b.object().Object)
+	alike := func(p tree.Pair) bool {
+		_, wasMap := p.Old.(map[string]any)
+		_, isMap := p.New.(map[string]any)
+		before, _ := p.Old.([]any)
+		after, _ := p.New.([]any)
+		return wasMap && isMap || len(before) > 0 && len(before) == len(after)
+	}
+	var fields []field
+	for p := range (tree.Walker{Lists: tree.ByIndex}).Differences(tree.Pair{Old: a.object().Object, New: b.object().Object}, alike) {
+		fields = append(fields, field{a.source, a.object().GetKind(), "." + p.Path})
 	}
 	return fields
 }

@@ -89,7 +89,8 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 				assert.Equal(t, data, claims(k))
 
 				k.Merge("Secret", "sh.helm.release.v1.app.v2", "helm", `{"metadata": {"labels": {"helmchain/provider": "of-the-version-before"}}}`)
-				e2e.AssertLine(t, s.Must("destroy", "--preview-only"), "unless it belongs to a stack of this name", "/app deletes PersistentVolumeClaim")
+				warned := e2e.HasLine(s.Must("destroy", "--preview-only"), "unless it belongs to a stack of this name", "/app deletes PersistentVolumeClaim")
+				assert.Equal(t, kind == "default", warned, "only a default provider's ID changes with the version")
 
 				s.Destroy("--skip-preview")
 				assert.Empty(t, k.List("Secret", "owner=helm"))
