@@ -134,6 +134,10 @@ func (o *operation) carryOut(ctx context.Context, p *lifecycle.Proposal, state *
 		state.Dropped = applier.Dropped
 		state.LastApplied = time.Now()
 	}()
+	if good := p.LastGood(); good != nil && p.Action != lifecycle.Keep {
+		// It is written once more at the end, which reports any failure.
+		go func() { _ = good.Prepare() }()
+	}
 	err := applier.Run(ctx, p.Change)
 	if p.Action != lifecycle.Keep {
 		p.Record.NoteExisted(applier.Adopted)

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -129,7 +130,7 @@ func (d *Draft) dropPublic(secret words) {
 		}
 	})
 	for _, text := range d.in.Chart.Texts() {
-		if len(secret) > 0 {
+		if secret.mayBeIn(text) {
 			secret.drop(string(text))
 		}
 	}
@@ -153,6 +154,20 @@ func (w words) drop(texts ...string) {
 			delete(w, word)
 		}
 	}
+}
+
+// mayBeIn spares splitting a large file into words, as long as there are few to search for.
+func (w words) mayBeIn(text []byte) bool {
+	const few = 64
+	if len(w) > few {
+		return true
+	}
+	for word := range w {
+		if bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w words) areIn(text string) bool {

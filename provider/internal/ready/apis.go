@@ -23,8 +23,9 @@ func (w Wait) AnyAPI(ctx context.Context, names []string) error {
 
 // apis waits until no more than spare of the APIs are missing.
 func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() error) error {
-	deadline := time.Now().Add(w.Timeout)
-	for delay := 20 * time.Millisecond; len(names) > 0; delay = min(delay*3/2, time.Second) {
+	start := time.Now()
+	deadline, nextWord := start.Add(w.Timeout), start.Add(3*time.Second)
+	for len(names) > 0 {
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
 			return err
@@ -35,7 +36,8 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 		if time.Now().After(deadline) {
 			return &waitError{cause: ErrTimeout, text: fmt.Sprintf("the cluster doesn't serve %s after %s", report.Some(names, 10), w.Timeout)}
 		}
-		if delay == time.Second {
+		if time.Now().After(nextWord) {
+			nextWord = time.Now().Add(time.Second)
 			report.Status(ctx, "%s: waiting for the API %s", w.Stage, report.Some(names, 2))
 			if stuck != nil {
 				if err := stuck(); err != nil {
@@ -43,7 +45,8 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 				}
 			}
 		}
-		if err := kube.Sleep(ctx, delay); err != nil {
+		// Looking late costs a twentieth of the wait at most.
+		if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second)); err != nil {
 			return err
 		}
 	}

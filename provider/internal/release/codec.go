@@ -2,15 +2,20 @@ package release
 
 import (
 	"bytes"
-	helmgzip "compress/gzip"
+	"compress/gzip"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
+	"github.com/klauspost/compress/flate"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -25,34 +30,83 @@ const (
 // encoding lets one record be encoded at a time: that takes several times its size in memory, and only milliseconds.
 var encoding sync.Mutex
 
-// Encode returns the record as it is stored, compressed quickly, or as tightly as Helm does if it takes that to fit.
-func (r *Record) Encode() ([]byte, error) {
+// bulk is the start of a record's JSON, with the fields that are large and never change, as the start of a gzip stream.
+// A record is written several times, and only the rest is compressed again.
+type bulk struct {
+	compressed []byte
+	// size and checksum are those of the JSON.
+	size     int
+	checksum uint32
+}
+
+// gzipHeader has no name and no time.
+const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
+
+func (c *content) newBulk() (*bulk, error) {
+	data, err := json.Marshal(content{Chart: c.Chart, Release: helmrelease.Release{Manifest: c.Manifest, Config: c.Config, Version: c.Version}})
+	if err != nil {
+		return nil, err
+	}
+	data[len(data)-1] = ','
+	return &bulk{compressed: deflate([]byte(gzipHeader), data, (*flate.Writer).Flush), size: len(data), checksum: crc32.ChecksumIEEE(data)}, nil
+}
+
+func deflate(before, data []byte, end func(*flate.Writer) error) []byte {
+	stream := bytes.NewBuffer(slices.Clip(before))
+	// The level is valid, and a buffer never fails.
+	writer, _ := flate.NewWriter(stream, flate.DefaultCompression)
+	_, _ = writer.Write(data)
+	_ = end(writer)
+	return stream.Bytes()
+}
+
+func (b *bulk) finish(c *content) ([]byte, error) {
+	rest := c.Release
+	rest.Manifest, rest.Config, rest.Version = "", nil, 0
+	data, err := json.Marshal(rest)
+	if err != nil {
+		return nil, err
+	}
+	data = data[len("{"):]
+	stream := deflate(b.compressed, data, (*flate.Writer).Close)
+	stream = binary.LittleEndian.AppendUint32(stream, crc32.Update(b.checksum, crc32.IEEETable, data))
+	return binary.LittleEndian.AppendUint32(stream, uint32(b.size+len(data))), nil //nolint:gosec // The format takes it modulo 2^32.
+}
+
+// Prepare does most of the work of Encode ahead of it. Other goroutines may meanwhile change the record's status and labels.
+func (r *Record) Prepare() (err error) {
 	encoding.Lock()
 	defer encoding.Unlock()
-	data, err := json.Marshal(r.helm)
+	if r.bulk == nil {
+		r.bulk, err = r.helm.newBulk()
+	}
+	return err
+}
+
+// Encode returns the record as it is stored: compressed quickly, or as tightly as Helm does if it takes that to fit.
+func (r *Record) Encode() (encoded []byte, err error) {
+	if err = r.Prepare(); err == nil {
+		encoded, err = r.bulk.finish(r.helm)
+	}
+	if err == nil && base64.StdEncoding.EncodedLen(len(encoded)) > corev1.MaxSecretSize {
+		encoded, err = r.helm.compressAsHelm()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("encoding the release record: %w", err)
 	}
-	var encoded []byte
-	for _, level := range []int{gzip.DefaultCompression, gzip.BestCompression} {
-		if encoded = compress(data, level); len(encoded) <= corev1.MaxSecretSize {
-			return encoded, nil
-		}
+	if encoded = base64.StdEncoding.AppendEncode(nil, encoded); len(encoded) > corev1.MaxSecretSize {
+		return nil, tooLarge(len(encoded))
 	}
-	return nil, tooLarge(len(encoded))
+	return encoded, nil
 }
 
-func compress(data []byte, level int) []byte {
+func (c *content) compressAsHelm() ([]byte, error) {
+	encoding.Lock()
+	defer encoding.Unlock()
 	var compressed bytes.Buffer
-	// The level is valid, and a buffer never fails.
-	var writer io.WriteCloser = gzip.NewWriter(&compressed)
-	if level == gzip.BestCompression {
-		// Whatever fits with Helm's library must fit here.
-		writer, _ = helmgzip.NewWriterLevel(&compressed, level)
-	}
-	_, _ = writer.Write(data)
-	_ = writer.Close()
-	return base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
+	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestCompression) // The level is valid.
+	err := errors.Join(json.NewEncoder(writer).Encode(c), writer.Close())
+	return compressed.Bytes(), err
 }
 
 func tooLarge(size int) error {
@@ -70,6 +124,7 @@ func (r *Record) Fit() error {
 	lean := *r.helm.Chart
 	lean.Files = nil
 	r.helm.Chart = &lean
+	r.bulk = nil
 	_, err = r.Encode()
 	return err
 }

@@ -29,6 +29,7 @@ func Pending(operation change.Operation) string { return "pending-" + string(ope
 // Record is one revision of a release.
 type Record struct {
 	helm *content
+	bulk *bulk
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook

@@ -1,9 +1,14 @@
 package release
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,13 +48,40 @@ func TestHooksRunByWeightThenName(t *testing.T) {
 	assert.NotEqual(t, generated, names(2, "post-install"))
 }
 
+func zipped(text string) []byte {
+	var compressed bytes.Buffer
+	writer := gzip.NewWriter(&compressed)
+	_, _ = writer.Write([]byte(text))
+	_ = writer.Close()
+	return base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
+}
+
+func TestARecordIsOnePlainGzipStreamHoweverOftenItIsWritten(t *testing.T) {
+	t.Parallel()
+	record := recordOf(t, 3, &engine.Chart{Values: map[string]any{"a": strings.Repeat("b", 100_000)}})
+	record.helm.Manifest, record.helm.Config = "kind: A", map[string]any{"c": true}
+	for _, status := range []string{Failed, Deployed} {
+		record.SetStatus(status, "so far")
+		encoded, err := record.Encode()
+		require.NoError(t, err)
+		reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(encoded)))
+		require.NoError(t, err)
+		reader.Multistream(false)
+		got, err := io.ReadAll(reader)
+		require.NoError(t, err)
+		want, err := json.Marshal(record.helm)
+		require.NoError(t, err)
+		assert.JSONEq(t, string(want), string(got))
+	}
+}
+
 func TestRecordsOfBothHelmsOpenAndKeepTheirFields(t *testing.T) {
 	t.Parallel()
 	for stored, serverSide := range map[string]bool{
 		`{"version": 2, "info": {"deleted": "", "status": "deployed"}, "hooks": [{"last_run": {"started_at": "", "phase": ""}}]}`: false,
 		`{"version": 2, "info": {"status": "deployed", "rollback_revision": 1}, "apply_method": "ssa"}`:                           true,
 	} {
-		for _, encoded := range [][]byte{compress([]byte(stored), 9), base64.StdEncoding.AppendEncode(nil, []byte(stored))} {
+		for _, encoded := range [][]byte{zipped(stored), base64.StdEncoding.AppendEncode(nil, []byte(stored))} {
 			record, err := decode(encoded)
 			require.NoError(t, err)
 			encoded, err = record.Encode()
@@ -60,8 +92,8 @@ func TestRecordsOfBothHelmsOpenAndKeepTheirFields(t *testing.T) {
 			assert.Equal(t, []any{2, Deployed, serverSide}, []any{again.Revision(), again.Status(), again.ServerSide()})
 		}
 	}
-	whole := compress([]byte(`{"info": {}}`), 9)
-	for _, damaged := range [][]byte{nil, []byte("not base64"), whole[:len(whole)-8], compress([]byte("{}"), 9), compress([]byte("null"), 9)} {
+	whole := zipped(`{"info": {}}`)
+	for _, damaged := range [][]byte{nil, []byte("not base64"), whole[:len(whole)-8], zipped("{}"), zipped("null")} {
 		_, err := decode(damaged)
 		assert.Error(t, err, string(damaged))
 	}

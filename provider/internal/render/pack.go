@@ -81,7 +81,7 @@ type packedChart struct {
 	Metadata         []byte
 	Values           any
 	Schema           []byte
-	Templates, Files []*engine.File
+	Templates, Files []packedFile
 	Subcharts        []packedChart
 }
 
@@ -90,7 +90,7 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 	if err != nil {
 		return packedChart{}, err
 	}
-	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: ch.Templates, Files: ch.Files}
+	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: packFiles(ch.Templates), Files: packFiles(ch.Files)}
 	for _, sub := range ch.Subcharts {
 		subchart, err := packChart(sub)
 		if err != nil {
@@ -102,12 +102,7 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 }
 
 func (p packedChart) unpack() (*engine.Chart, error) {
-	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: p.Templates, Files: p.Files}
-	for _, file := range ch.Files {
-		if file.Data == nil {
-			file.Data = []byte{}
-		}
-	}
+	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: unpackFiles(p.Templates), Files: unpackFiles(p.Files)}
 	for _, packed := range p.Subcharts {
 		sub, err := packed.unpack()
 		if err != nil {

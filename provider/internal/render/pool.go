@@ -117,6 +117,7 @@ type worker struct {
 	replies *bufio.Reader
 	// waited is set once it has been idle in the pool.
 	waited bool
+	sent   sentFiles
 }
 
 var errJobNotTaken = errors.New("it did not take the chart")
@@ -143,7 +144,9 @@ func startWorker() (*worker, error) {
 func (w *worker) kill() { _ = w.command.Process.Kill() }
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
-	if err := writeMessage(w.orders, order{Job: j}); err != nil {
+	short := *j
+	short.Chart, w.sent = w.sent.shorten(j.Chart)
+	if err := writeMessage(w.orders, order{Job: &short}); err != nil {
 		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
 	}
 	for {

@@ -62,8 +62,10 @@ func work() {
 		send(reply{Query: &q})
 		return (<-orders).Answer
 	}}
+	var kept keptFiles
 	for {
 		j := (<-orders).Job
+		j.Chart, kept = kept.restore(j.Chart)
 		done := make(chan struct{})
 		go watchMemory(done)
 		result := j.run(lookups)
