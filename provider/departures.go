@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -131,8 +129,7 @@ func (h *provider) reportInstalled(ctx context.Context) {
 		}
 	}
 	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
-		// Each version of the SDK has a default provider of its own, and moving to that writes to no record.
-		return len(history.Alive()) == 0 || h.isAnothers(history) && !providers.IsDefaultProvider(h.urn)
+		return len(history.Alive()) == 0 || h.writerOf(history) == release.OtherProvider
 	})
 	if len(histories) == 0 {
 		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
@@ -142,10 +139,8 @@ func (h *provider) reportInstalled(ctx context.Context) {
 	})
 }
 
-// isAnothers reports records that another provider instance wrote last.
-func (h *provider) isAnothers(history release.History) bool {
-	provider := history.Marks()[release.ProviderLabel]
-	return provider != "" && provider != object.Digest(h.id)
+func (h *provider) writerOf(history release.History) release.Writer {
+	return history.Marks().WriterBeside(object.Digest(h.id), h.defaultName())
 }
 
 func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
@@ -168,7 +163,7 @@ func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, hi
 		}
 	}
 	what := fmt.Sprintf("uninstalling release %s deletes", task.Release)
-	if h.isAnothers(history) {
+	if h.writerOf(history) == release.OtherVersion {
 		what = "unless it belongs to a stack of this name in another backend, " + what
 	}
 	for _, warning := range review.Losses(what, uninstall) {

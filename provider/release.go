@@ -11,6 +11,7 @@ import (
 	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -89,6 +90,14 @@ func (r *resourceCall) skipped() bool {
 
 func stackOf(urn resource.URN) string { return fmt.Sprintf("%s/%s", urn.Project(), urn.Stack()) }
 
+// defaultName is a digest of a default provider's name, and empty for any other.
+func (h *provider) defaultName() string {
+	if !providers.IsDefaultProvider(h.urn) {
+		return ""
+	}
+	return object.Digest(h.urn.Name())
+}
+
 func (h *provider) protects(in *inputs) bool {
 	if in.ProtectData != nil {
 		return *in.ProtectData
@@ -105,7 +114,7 @@ func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycl
 		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
 		Owner: lifecycle.Owner{
 			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
-			Provider: object.Digest(h.id), Added: r.note.member.Added,
+			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), Added: r.note.member.Added,
 		},
 	}
 	task.SkipChecks = slices.Concat(h.config.SkipChecks, r.in.SkipChecks)

@@ -82,7 +82,8 @@ func announce(ctx context.Context, p *lifecycle.Proposal) {
 // begin writes the record that says what is under way, and whose it is.
 func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycle.Proposal, state *lifecycle.State) error {
 	marks := release.Labels{
-		release.OwnerLabel: o.Owner.Resource, release.StackLabel: o.Owner.Stack, release.ProviderLabel: o.Owner.Provider,
+		release.OwnerLabel: o.Owner.Resource, release.StackLabel: o.Owner.Stack,
+		release.ProviderLabel: o.Owner.Provider, release.DefaultProviderLabel: o.Owner.DefaultProvider,
 		release.InstanceLabel: o.Owner.Instance, release.CRDDeleteLabel: o.Policy.CRDs.Delete, release.NamesLabel: release.PlainNames,
 	}
 	isSecret := func(key object.Key) bool { return report.Secrets(ctx).Clean(key.Path()) != key.Path() }

@@ -59,9 +59,9 @@ type Settings struct {
 type Owner struct {
 	// Name is how a concurrent operation refers to this one.
 	Name string
-	// Resource, Stack and Provider are digests.
-	Resource, Stack, Provider string
-	Instance                  string
+	// These are digests. DefaultProvider is empty for an explicit provider.
+	Resource, Stack, Provider, DefaultProvider string
+	Instance                                   string
 	// Added is as in State.
 	Added int64
 }

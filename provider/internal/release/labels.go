@@ -21,6 +21,8 @@ const (
 	StackLabel = labelPrefix + "stack"
 	// ProviderLabel is a digest of the provider instance's ID, which tells stacks of the same name apart.
 	ProviderLabel = labelPrefix + "provider"
+	// DefaultProviderLabel is a digest of a default provider's name, which holds the SDK's version.
+	DefaultProviderLabel = labelPrefix + "default-provider"
 	// InstanceLabel is new for each Create, so that the Delete of a replaced resource leaves the release alone.
 	InstanceLabel = labelPrefix + "instance"
 	// RevisionLabel differs from the record's own revision if another tool wrote it.
@@ -86,9 +88,31 @@ func NewDestroy(name string) Labels {
 func (l Labels) Ownership() Labels {
 	marks := maps.Clone(l)
 	maps.DeleteFunc(marks, func(label, _ string) bool {
-		return !slices.Contains([]string{OwnerLabel, StackLabel, ProviderLabel, InstanceLabel, AdoptedLabel}, label)
+		return !slices.Contains([]string{OwnerLabel, StackLabel, ProviderLabel, DefaultProviderLabel, InstanceLabel, AdoptedLabel}, label)
 	})
 	return marks
+}
+
+// Writer says whether a provider instance of some stack wrote a record that bears the stack's name.
+type Writer int
+
+// Each version of the SDK has a default provider with an ID of its own, and moving to it writes to no record. So the ID of
+// another version's default provider may be that of this stack's earlier one.
+const (
+	ThisProvider Writer = iota
+	OtherProvider
+	OtherVersion
+)
+
+// WriterBeside compares the labels with the values that a provider gives ProviderLabel and DefaultProviderLabel.
+func (l Labels) WriterBeside(provider, defaultProvider string) Writer {
+	switch theirs := l[DefaultProviderLabel]; {
+	case l[ProviderLabel] == "" || l[ProviderLabel] == provider:
+		return ThisProvider
+	case theirs != "" && defaultProvider != "" && theirs != defaultProvider:
+		return OtherVersion
+	}
+	return OtherProvider
 }
 
 // ForgetProgress removes what says how far an operation got.

@@ -20,3 +20,21 @@ func TestNoLabelHoldsAPlainDigestOfTheInputs(t *testing.T) {
 	assert.False(t, labels.HasInputs("another"))
 	assert.Empty(t, labels.Unsalted())
 }
+
+func TestOnlyAnotherVersionsDefaultProviderMayBeAStacksEarlierOne(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		provider, theirs, ours string
+		want                   Writer
+	}{
+		"the same ID":                     {"mine", "v2", "v2", ThisProvider},
+		"format 1":                        {"", "", "v2", ThisProvider},
+		"another backend":                 {"other", "v2", "v2", OtherProvider},
+		"another version":                 {"other", "v1", "v2", OtherVersion},
+		"an explicit provider's record":   {"other", "", "v2", OtherProvider},
+		"as an explicit provider sees it": {"other", "v1", "", OtherProvider},
+	} {
+		labels := Labels{ProviderLabel: c.provider, DefaultProviderLabel: c.theirs}
+		assert.Equal(t, c.want, labels.WriterBeside("mine", c.ours), name)
+	}
+}

@@ -88,8 +88,12 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 				assert.Equal(t, []string{"1 superseded", "2 deployed"}, stack.History(k, "app"), "the release is still the stack's own")
 				assert.Equal(t, data, claims(k))
 
-				k.Merge("Secret", "sh.helm.release.v1.app.v2", "helm", `{"metadata": {"labels": {"helmchain/provider": "of-the-version-before"}}}`)
-				warned := e2e.HasLine(s.Must("destroy", "--preview-only"), "unless it belongs to a stack of this name", "/app deletes PersistentVolumeClaim")
+				const record = "sh.helm.release.v1.app.v2"
+				assert.Equal(t, kind == "default", k.Get("Secret", record).GetLabels()["helmchain/default-provider"] != "")
+				k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/provider": "of-another-backend"}}}`)
+				assert.NotContains(t, s.Must("destroy", "--preview-only"), k.Namespace+"/app deletes")
+				k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/default-provider": "of-the-version-before"}}}`)
+				warned := e2e.HasLine(s.Must("destroy", "--preview-only"), "unless it belongs to a stack of this name", k.Namespace+"/app deletes PersistentVolumeClaim")
 				assert.Equal(t, kind == "default", warned, "only a default provider's ID changes with the version")
 
 				s.Destroy("--skip-preview")
