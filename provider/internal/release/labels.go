@@ -93,7 +93,7 @@ func (l Labels) Ownership() Labels {
 	return marks
 }
 
-// Writer says whether a provider instance of some stack wrote a record that bears the stack's name.
+// Writer says who wrote a record, as seen by a provider whose stack has the name on it.
 type Writer int
 
 // Each version of the SDK has a default provider with an ID of its own, and moving to it writes to no record. So the ID of
