@@ -2,7 +2,6 @@ package model
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,8 +25,8 @@ type CRD struct {
 // Summarize describes a CRD. The digest leaves out the conversion webhook, whose certificate may be new on each render.
 func Summarize(crd *unstructured.Unstructured) CRD {
 	summary := outline(crd)
-	versions, _ := json.Marshal(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
-	summary.Digest, summary.SchemaDigest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, json.RawMessage(versions)),
+	versions, _ := object.JSON(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
+	summary.Digest, summary.SchemaDigest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, versions),
 		object.Digest(summary, sha256.Sum256(versions))
 	return summary
 }

@@ -45,7 +45,7 @@ type Snapshot map[object.Key][]byte
 
 // Add stores an object.
 func (s Snapshot) Add(u *unstructured.Unstructured) {
-	if data, err := json.Marshal(u.Object); err == nil {
+	if data, err := object.JSON(u.Object); err == nil {
 		s[object.KeyOf(u)] = data
 	}
 }

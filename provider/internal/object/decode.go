@@ -64,19 +64,30 @@ var decoding = make(chan struct{}, runtime.GOMAXPROCS(0))
 func decodeText(text string) (content map[string]any, err error) {
 	decoding <- struct{}{}
 	defer func() { <-decoding }()
+	if content, ok := readOutline(text); ok {
+		return content, nil
+	}
 	// The manifest ends each document with a newline, which a final block scalar keeps.
 	data := append([]byte(text), '\n')
-	var parsed any
-	if yaml.Unmarshal(data, &parsed) == nil {
-		plain, ok := withoutDetour(parsed)
-		if content, isMap := plain.(map[string]any); ok && isMap {
-			return content, nil
-		}
+	if content, ok := parseYAML(data).(map[string]any); ok {
+		return content, nil
 	}
 	if data, err = kubeyaml.YAMLToJSON(data); err == nil {
 		err = json.Unmarshal(data, &content)
 	}
 	return content, err
+}
+
+// parseYAML returns nil for a text that has a fault, or needs the detour.
+func parseYAML(text []byte) any {
+	var parsed any
+	if yaml.Unmarshal(text, &parsed) != nil {
+		return nil
+	}
+	if plain, ok := withoutDetour(parsed); ok {
+		return plain
+	}
+	return nil
 }
 
 // withoutDetour returns parsed YAML as it would come back from JSON, unless it has a key or a value of a rare sort.

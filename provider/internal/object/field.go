@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -61,7 +60,8 @@ func SecretData(u *unstructured.Unstructured) []string {
 func Digest(parts ...any) string {
 	hash := sha256.New()
 	// Only values that came from JSON or YAML are passed, and these always encode.
-	_ = json.NewEncoder(hash).Encode(parts)
+	_ = WriteJSON(hash, parts)
+	hash.Write([]byte("\n"))
 	return hex.EncodeToString(hash.Sum(nil)[:10])
 }
 
