@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -89,12 +88,8 @@ func (d *Draft) askedAPIs(ctx context.Context, failure error) []string {
 	return asked
 }
 
-// Mentions reports whether any of the chart's files has one of the texts. It only spares renders that could show nothing.
-func (in Input) Mentions(texts []string) bool {
-	return slices.ContainsFunc(in.Chart.Texts(), func(file []byte) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(file, []byte(text)) })
-	})
-}
+// Mentions reports whether any of the chart's files has one of the API groups. It only spares renders that could show nothing.
+func (in Input) Mentions(groups []string) bool { return slices.ContainsFunc(groups, in.Chart.Mentions) }
 
 // Probe renders a chart once in a model, and checks nothing. The draft has no Record if that fails.
 func Probe(ctx context.Context, in Input, at Moment, m *model.Model) *Draft {

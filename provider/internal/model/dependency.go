@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -103,7 +104,7 @@ func (d *Dependency) snapshot(ctx context.Context) Snapshot {
 
 func (d *Dependency) object(ctx context.Context, key object.Key) *unstructured.Unstructured {
 	if crd, ok := d.decoded[key]; ok {
-		return established(crd.DeepCopy())
+		return established(&unstructured.Unstructured{Object: maps.Clone(crd.Object)})
 	}
 	return d.snapshot(ctx).Get(key)
 }

@@ -32,11 +32,11 @@ type Lookups struct {
 	alter func(string) string
 }
 
-// Altering returns lookups that give each value of a Secret as alter rewrites it.
+// Altering starts another series of lookups, which give each value of a Secret as alter rewrites it.
 func (l *Lookups) Altering(alter func(string) string) *Lookups {
-	altering := *l
+	altering := l.model.Lookups(l.ctx, l.lenient)
 	altering.alter = alter
-	return &altering
+	return altering
 }
 
 // Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
@@ -142,7 +142,7 @@ func (l lookup) pending(match func(object.Key) bool) map[object.Key]*unstructure
 				continue
 			}
 			if body := crd.from.object(l.ctx, crd.Key()); body != nil {
-				found[crd.Key()] = body
+				found[crd.Key()] = body.DeepCopy()
 			} else {
 				l.unanswered[crd.Key().String()] = true
 			}

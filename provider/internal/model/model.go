@@ -151,7 +151,7 @@ func (m *Model) Incomplete() []string {
 	return names
 }
 
-// Definition returns the CRD of a kind as it will be, or nil if there is none to read.
+// Definition returns the CRD of a kind as it will be, or nil if there is none to read. The caller must not change it.
 func (m *Model) Definition(ctx context.Context, kind schema.GroupKind) (*unstructured.Unstructured, error) {
 	if crd, ok := m.laid[kind]; ok {
 		return crd.from.object(ctx, crd.Key()), nil

@@ -1,11 +1,10 @@
 package object
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -15,41 +14,63 @@ import (
 // Encoded is JSON as WriteJSON gives it.
 type Encoded []byte
 
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
+var encoders = sync.Pool{New: func() any { return &encoder{} }}
 
 // WriteJSON writes the very bytes that json.Marshal returns, which stored digests depend on. For decoded objects it takes a
 // third of the time, and it never holds the whole text.
 func WriteJSON(to io.Writer, value any) error {
-	e := encoder{Writer: buffers.Get().(*bufio.Writer)}
-	defer buffers.Put(e.Writer)
-	defer e.Reset(nil)
-	e.Reset(to)
-	if e.value(value); e.err != nil {
-		return e.err
-	}
-	return e.Flush()
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.to, e.err = to, nil
+	e.value(value)
+	e.flush()
+	e.to = nil
+	return e.err
 }
-
-var scratch = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // JSON is WriteJSON for a caller that keeps the result.
 func JSON(value any) (Encoded, error) {
-	buffer := scratch.Get().(*bytes.Buffer)
-	defer scratch.Put(buffer)
-	buffer.Reset()
-	err := WriteJSON(buffer, value)
-	return bytes.Clone(buffer.Bytes()), err
+	var parts chunks
+	err := WriteJSON(&parts, value)
+	if len(parts) == 1 {
+		return parts[0], err
+	}
+	return slices.Concat(parts...), err
 }
 
-// encoder leaves the errors of writing to Flush.
+type chunks [][]byte
+
+func (c *chunks) Write(data []byte) (int, error) {
+	*c = append(*c, bytes.Clone(data))
+	return len(data), nil
+}
+
+const chunkSize = 32 << 10
+
 type encoder struct {
-	*bufio.Writer
+	to      io.Writer
+	pending []byte
 	// keys holds those of the maps that are being written.
 	keys []string
 	err  error
 }
 
-func (e *encoder) put(text string) { _, _ = e.WriteString(text) }
+func (e *encoder) put(text string) {
+	if e.pending = append(e.pending, text...); len(e.pending) >= chunkSize {
+		e.flush()
+	}
+}
+
+func (e *encoder) flush() {
+	e.write(e.pending)
+	e.pending = e.pending[:0]
+}
+
+func (e *encoder) write(data []byte) {
+	if e.err == nil && len(data) > 0 {
+		_, e.err = e.to.Write(data)
+	}
+}
 
 func (e *encoder) value(value any) {
 	switch v := value.(type) {
@@ -64,7 +85,8 @@ func (e *encoder) value(value any) {
 	case []any:
 		e.items(v)
 	case Encoded:
-		_, _ = e.Write(v)
+		e.flush()
+		e.write(v)
 	default:
 		e.other(value)
 	}
@@ -72,10 +94,11 @@ func (e *encoder) value(value any) {
 
 func (e *encoder) other(value any) {
 	data, err := json.Marshal(value)
-	if err != nil {
-		e.err = err
+	if e.err = cmp.Or(e.err, err); len(data) < chunkSize {
+		e.put(string(data))
+	} else {
+		e.value(Encoded(data))
 	}
-	_, _ = e.Write(data)
 }
 
 func (e *encoder) fields(fields map[string]any) {
@@ -84,7 +107,9 @@ func (e *encoder) fields(fields map[string]any) {
 		return
 	}
 	outer, before := len(e.keys), "{"
-	e.keys = slices.AppendSeq(e.keys, maps.Keys(fields))
+	for key := range fields {
+		e.keys = append(e.keys, key)
+	}
 	slices.Sort(e.keys[outer:])
 	for _, key := range e.keys[outer:] {
 		e.put(before)
@@ -94,6 +119,7 @@ func (e *encoder) fields(fields map[string]any) {
 		before = ","
 	}
 	e.put("}")
+	clear(e.keys[outer:])
 	e.keys = e.keys[:outer]
 }
 
@@ -111,14 +137,13 @@ func (e *encoder) items(items []any) {
 	e.put("]")
 }
 
-// escapes holds the library's spelling of each ASCII character that it doesn't leave as it is.
-var escapes = func() (escapes [utf8.RuneSelf]string) {
+// escapes holds the library's spelling of each ASCII character, and isPlain the bytes that it leaves as they are.
+var escapes, isPlain = func() (escapes [utf8.RuneSelf]string, isPlain [256]bool) {
 	for c := range escapes {
-		if quoted := quote(string(rune(c))); len(quoted) > 1 {
-			escapes[c] = quoted
-		}
+		escapes[c] = quote(string(rune(c)))
+		isPlain[c] = len(escapes[c]) == 1
 	}
-	return escapes
+	return escapes, isPlain
 }()
 
 // quote returns what JSON has between the quotes.
@@ -129,25 +154,24 @@ func quote(text string) string {
 
 func (e *encoder) text(text string) {
 	e.put(`"`)
-	start := 0
-	for i := 0; i < len(text); {
-		c := text[i]
-		if c < utf8.RuneSelf && escapes[c] == "" {
-			i++
-			continue
-		}
-		e.put(text[start:i])
-		if start = i; c < utf8.RuneSelf {
-			e.put(escapes[c])
-			i++
-		} else {
-			for i < len(text) && text[i] >= utf8.RuneSelf {
-				i++
+	for text != "" {
+		end := 0
+		switch first := text[0]; {
+		case isPlain[first]:
+			for end < len(text) && isPlain[text[end]] {
+				end++
 			}
-			e.put(quote(text[start:i]))
+			e.put(text[:end])
+		case first < utf8.RuneSelf:
+			end = 1
+			e.put(escapes[first])
+		default:
+			for end < len(text) && text[end] >= utf8.RuneSelf {
+				end++
+			}
+			e.put(quote(text[:end]))
 		}
-		start = i
+		text = text[end:]
 	}
-	e.put(text[start:])
 	e.put(`"`)
 }

@@ -3,6 +3,7 @@ package object_test
 import (
 	"encoding/json"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,13 +16,13 @@ func TestJSONIsTheLibrarysByteForByte(t *testing.T) {
 	t.Parallel()
 	text := rapid.OneOf(
 		rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(data []byte) string { return string(data) }),
-		rapid.SampledFrom([]string{"<a href=\"b\">&\\\b\f\n\x7f", "é\u2028\u2029\xe2\x80", ""}),
+		rapid.SampledFrom([]string{"<a href=\"b\">&\\\b\f\n\x7f", "é\u2028\u2029\xe2\x80", "", strings.Repeat("long\n", 7000)}),
 	)
 	var value *rapid.Generator[any]
 	inner := rapid.Deferred(func() *rapid.Generator[any] { return value })
 	value = rapid.OneOf(
 		text.AsAny(), rapid.Int64().AsAny(), rapid.Float64Range(-1e30, 1e30).AsAny(), rapid.Bool().AsAny(),
-		rapid.SampledFrom([]any{nil, map[string]any(nil), []any(nil), map[string]string{"a": "<"}, [2]byte{1, 2}}),
+		rapid.SampledFrom([]any{nil, map[string]any(nil), []any(nil), map[string]string{"a": "<"}, [2]byte{1, 2}, make([]byte, 30_000)}),
 		rapid.SliceOfN(inner, 0, 3).AsAny(), rapid.MapOfN(text, inner, 0, 4).AsAny(),
 	)
 	rapid.Check(t, func(t *rapid.T) {

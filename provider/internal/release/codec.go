@@ -13,11 +13,12 @@ import (
 	"slices"
 	"sync"
 
-	helmrelease "helm.sh/helm/v4/pkg/release/v1"
-
 	"github.com/klauspost/compress/flate"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 // Helm stores a record as JSON, gzipped and in base64, under DataKey in a ConfigMap or in a Secret of SecretType.
@@ -27,7 +28,7 @@ const (
 	SecretType = "helm.sh/release.v1"
 )
 
-// encoding lets one record be encoded at a time: that takes several times its size in memory, and only milliseconds.
+// encoding lets one record be encoded at a time, since each takes a compressor of its own.
 var encoding sync.Mutex
 
 // bulk is the start of a record's JSON, with the fields that are large and never change, as the start of a gzip stream.
@@ -42,21 +43,65 @@ type bulk struct {
 // gzipHeader has no name and no time.
 const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 
-func (c *content) newBulk() (*bulk, error) {
-	data, err := json.Marshal(content{Chart: c.Chart, Release: helmrelease.Release{Manifest: c.Manifest, Config: c.Config, Version: c.Version}})
-	if err != nil {
-		return nil, err
-	}
-	data[len(data)-1] = ','
-	return &bulk{compressed: deflate([]byte(gzipHeader), data, (*flate.Writer).Flush), size: len(data), checksum: crc32.ChecksumIEEE(data)}, nil
+// newBulk streams the JSON, which may be ten times as large as the result.
+func (c *content) newBulk() (_ *bulk, err error) {
+	b := &bulk{}
+	b.compressed = deflate([]byte(gzipHeader), func(to *flate.Writer) {
+		out := io.MultiWriter(to, b)
+		field := func(name string, value any, isSet bool) {
+			if isSet {
+				_, _ = fmt.Fprintf(out, "%q:", name)
+				err = errors.Join(err, object.WriteJSON(out, value))
+				_, _ = io.WriteString(out, ",")
+			}
+		}
+		_, _ = io.WriteString(out, "{")
+		field("chart", inParts(c.Chart), c.Chart != nil)
+		field("config", c.Config, len(c.Config) > 0)
+		field("manifest", c.Manifest, c.Manifest != "")
+		field("version", c.Version, c.Version != 0)
+		_ = to.Flush()
+	})
+	return b, err
 }
 
-func deflate(before, data []byte, end func(*flate.Writer) error) []byte {
-	stream := bytes.NewBuffer(slices.Clip(before))
-	// The level is valid, and a buffer never fails.
-	writer, _ := flate.NewWriter(stream, flate.DefaultCompression)
-	_, _ = writer.Write(data)
-	_ = end(writer)
+// inParts has the JSON of a chart, and lets it be written a file at a time.
+func inParts(chart *engine.Chart) map[string]any {
+	if chart == nil {
+		return nil
+	}
+	each := func(files []*engine.File) (items []any) {
+		if files != nil {
+			items = make([]any, len(files))
+		}
+		for i, file := range files {
+			items[i] = file
+		}
+		return items
+	}
+	return map[string]any{
+		"metadata": chart.Metadata, "lock": chart.Lock, "values": chart.Values, "schema": chart.Schema,
+		"templates": each(chart.Templates), "files": each(chart.Files),
+	}
+}
+
+// Write adds to the size and the checksum.
+func (b *bulk) Write(data []byte) (int, error) {
+	b.size, b.checksum = b.size+len(data), crc32.Update(b.checksum, crc32.IEEETable, data)
+	return len(data), nil
+}
+
+var compressors = sync.Pool{New: func() any {
+	writer, _ := flate.NewWriter(nil, flate.DefaultCompression) // The level is valid.
+	return writer
+}}
+
+// deflate appends what write gives to a compressor. That never fails, since it writes to a buffer.
+func deflate(before []byte, write func(*flate.Writer)) []byte {
+	stream, writer := bytes.NewBuffer(slices.Clip(before)), compressors.Get().(*flate.Writer)
+	defer compressors.Put(writer)
+	writer.Reset(stream)
+	write(writer)
 	return stream.Bytes()
 }
 
@@ -68,7 +113,10 @@ func (b *bulk) finish(c *content) ([]byte, error) {
 		return nil, err
 	}
 	data = data[len("{"):]
-	stream := deflate(b.compressed, data, (*flate.Writer).Close)
+	stream := deflate(b.compressed, func(to *flate.Writer) {
+		_, _ = to.Write(data)
+		_ = to.Close()
+	})
 	stream = binary.LittleEndian.AppendUint32(stream, crc32.Update(b.checksum, crc32.IEEETable, data))
 	return binary.LittleEndian.AppendUint32(stream, uint32(b.size+len(data))), nil //nolint:gosec // The format takes it modulo 2^32.
 }

@@ -58,7 +58,10 @@ func zipped(text string) []byte {
 
 func TestARecordIsOnePlainGzipStreamHoweverOftenItIsWritten(t *testing.T) {
 	t.Parallel()
-	record := recordOf(t, 3, &engine.Chart{Values: map[string]any{"a": strings.Repeat("b", 100_000)}})
+	record := recordOf(t, 3, &engine.Chart{
+		Metadata: &engine.Metadata{Name: "web"}, Lock: &engine.Lock{Digest: "d"}, Schema: []byte("{}"), Values: map[string]any{"a": strings.Repeat("b", 100_000)},
+		Templates: []*engine.File{{Name: "e", Data: []byte("f")}}, Files: []*engine.File{},
+	})
 	record.helm.Manifest, record.helm.Config = "kind: A", map[string]any{"c": true}
 	for _, status := range []string{Failed, Deployed} {
 		record.SetStatus(status, "so far")

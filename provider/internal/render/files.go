@@ -13,6 +13,8 @@ type packedFile struct {
 	Data []byte
 	// Kept, in place of Data, is the file's place among those, from 1.
 	Kept int
+	// Size stands for Data within a message.
+	Size int
 }
 
 func packFiles(files []*engine.File) []packedFile {
@@ -26,10 +28,7 @@ func packFiles(files []*engine.File) []packedFile {
 func unpackFiles(packed []packedFile) []*engine.File {
 	files := make([]*engine.File, len(packed))
 	for i, file := range packed {
-		if files[i] = (&engine.File{Name: file.Name, Data: file.Data}); file.Data == nil {
-			// A template can tell an empty file from none.
-			files[i].Data = []byte{}
-		}
+		files[i] = &engine.File{Name: file.Name, Data: file.Data}
 	}
 	return files
 }

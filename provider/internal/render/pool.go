@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -113,7 +112,7 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.Cluster, timeout 
 // worker is the provider's end of a worker process.
 type worker struct {
 	command *exec.Cmd
-	orders  io.Writer
+	orders  *bufio.Writer
 	replies *bufio.Reader
 	// waited is set once it has been idle in the pool.
 	waited bool
@@ -137,7 +136,7 @@ func startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &worker{command: command, orders: stdin, replies: bufio.NewReader(stdout)}, command.Start()
+	return &worker{command: command, orders: bufio.NewWriterSize(stdin, wireBuffer), replies: bufio.NewReaderSize(stdout, wireBuffer)}, command.Start()
 }
 
 // kill fails only if the process has already ended.
@@ -146,18 +145,18 @@ func (w *worker) kill() { _ = w.command.Process.Kill() }
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
 	short := *j
 	short.Chart, w.sent = w.sent.shorten(j.Chart)
-	if err := writeMessage(w.orders, order{Job: &short}); err != nil {
+	if err := (order{Job: &short}).write(w.orders); err != nil {
 		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
 	}
 	for {
-		var r reply
-		if err := readMessage(w.replies, &r); err != nil {
+		r, err := readReply(w.replies)
+		if err != nil {
 			return nil, err
 		}
 		if r.Query == nil {
 			return r.Outcome, nil
 		}
-		if err := writeMessage(w.orders, order{Answer: r.Query.answer(ctx, lookups)}); err != nil {
+		if err := (order{Answer: r.Query.answer(ctx, lookups)}).write(w.orders); err != nil {
 			return nil, err
 		}
 	}

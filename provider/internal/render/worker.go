@@ -2,8 +2,6 @@ package render
 
 import (
 	"bufio"
-	"encoding/gob"
-	"io"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
@@ -11,29 +9,11 @@ import (
 )
 
 // Helm's engine takes no context, and a template can ask for any amount of memory. Only a process can be stopped, so
-// templates run in workers: copies of this program, started with workerArgument, that talk gob on standard input and output.
+// templates run in workers: copies of this program, started with workerArgument, that talk on standard input and output.
 const workerArgument = "--helmchain-render-worker"
 
 // outOfMemory is the exit status of a worker that passed MaxMemory.
 const outOfMemory = 3
-
-// order is a message to a worker, and reply one from it. Each has one field set.
-type (
-	order struct {
-		Job    *job
-		Answer *answer
-	}
-	reply struct {
-		Query   *query
-		Outcome *outcome
-	}
-)
-
-// A gob encoder or decoder holds on to a buffer as large as its largest message, so each message gets its own.
-// The reader is buffered, or a decoder would read ahead into a buffer that ends with it.
-func writeMessage(to io.Writer, message any) error { return gob.NewEncoder(to).Encode(message) }
-
-func readMessage(from *bufio.Reader, message any) error { return gob.NewDecoder(from).Decode(message) }
 
 // This is an init so that every program that can render, a test included, can also be its own worker.
 func init() {
@@ -51,10 +31,10 @@ func work() {
 	orders := make(chan order)
 	go receive(orders)
 	// Whatever a library prints must not end up among the replies.
-	replies := os.Stdout
+	replies := bufio.NewWriterSize(os.Stdout, wireBuffer)
 	os.Stdout = os.Stderr
 	send := func(r reply) {
-		if writeMessage(replies, r) != nil {
+		if r.write(replies) != nil {
 			os.Exit(1)
 		}
 	}
@@ -70,6 +50,8 @@ func work() {
 		go watchMemory(done)
 		result := j.run(lookups)
 		close(done)
+		// On a busy machine the watcher may not have had its turn.
+		checkMemory()
 		if result.size() > MaxOutput {
 			result = &outcome{TooLong: true}
 		}
@@ -79,21 +61,18 @@ func work() {
 
 // receive goes on reading while a job runs, so that a worker ends with its provider however that dies.
 func receive(orders chan<- order) {
-	stdin := bufio.NewReader(os.Stdin)
+	stdin := bufio.NewReaderSize(os.Stdin, wireBuffer)
 	for {
-		var next order
-		if readMessage(stdin, &next) != nil {
+		next, err := readOrder(stdin)
+		if err != nil {
 			os.Exit(0)
 		}
 		orders <- next
 	}
 }
 
-// watchMemory ends the process once it holds too much. A large block counts from when it is reserved, before it is filled.
+// watchMemory ends the process once it holds too much.
 func watchMemory(done <-chan struct{}) {
-	samples := []metrics.Sample{
-		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
-	}
 	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	for {
@@ -101,10 +80,18 @@ func watchMemory(done <-chan struct{}) {
 		case <-done:
 			return
 		case <-ticker.C:
+			checkMemory()
 		}
-		metrics.Read(samples)
-		if samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64() > MaxMemory {
-			os.Exit(outOfMemory)
-		}
+	}
+}
+
+// checkMemory counts a large block from when it is reserved, before it is filled.
+func checkMemory() {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	if samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64() > MaxMemory {
+		os.Exit(outOfMemory)
 	}
 }

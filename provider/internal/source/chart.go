@@ -24,10 +24,16 @@ type Chart struct {
 	// Helm is the version whose engine has read it, and Root is what that made of it.
 	Helm engine.Version
 	Root *engine.Chart
+
+	// dotted may be nil.
+	dotted *dottedNames
 }
 
 func newChart(helm engine.Version, root *engine.Chart) *Chart {
-	return &Chart{Name: root.Name(), Version: root.Metadata.Version, AppVersion: root.Metadata.AppVersion, Digest: digest(root), Helm: helm, Root: root}
+	return &Chart{
+		Name: root.Name(), Version: root.Metadata.Version, AppVersion: root.Metadata.AppVersion, Digest: digest(root),
+		Helm: helm, Root: root, dotted: &dottedNames{},
+	}
 }
 
 // Renumbered returns the chart with another version and application version.
