@@ -2,9 +2,11 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -87,10 +89,18 @@ type Draft struct {
 	decoder  object.Decoder
 	// later and laterNotes, if set, wait for a probe that was started ahead of its use.
 	later, laterNotes func() probe
+	// searching is done once the secrets are found.
+	searching sync.WaitGroup
 }
 
 // Make renders the chart.
 func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
+	return MakeAndUse(ctx, in, at, func(context.Context, *Draft) error { return nil })
+}
+
+// MakeAndUse is Make, and calls use as soon as the chart is rendered, while the render that finds its secrets still runs.
+// The messages of use are held back until then, and it must not read Masked, Derived or SecretWords.
+func MakeAndUse(ctx context.Context, in Input, at Moment, use func(context.Context, *Draft) error) (*Draft, error) {
 	d := &Draft{Moment: at, in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
 	d.schemas = map[schema.GroupKind]*validate.Schema{}
 	d.Derived = in.Values.secretParts()
@@ -111,11 +121,21 @@ func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
 	if unanswered := d.lookups.Unanswered(); len(unanswered) > 0 {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
 	}
-	d.findSecrets(ctx)
-	d.findCarried(ctx)
-	d.warnOfExponents(ctx)
+	held, release := report.Hold(ctx)
+	if d.HasSecrets() && d.Record != nil {
+		d.searching.Go(func() {
+			d.findSecrets(ctx)
+			release()
+		})
+	} else {
+		release()
+	}
+	d.findCarried(held)
+	d.warnOfExponents(held)
+	err = use(held, d)
+	d.searching.Wait()
 	// A probe that was interrupted has shown nothing.
-	return d, context.Cause(ctx)
+	return d, cmp.Or(context.Cause(ctx), err)
 }
 
 // HasUnknowns reports whether stand-ins take the place of some inputs.
@@ -137,7 +157,8 @@ func (in Input) prepare(as variant) (*render.Chart, error) {
 
 // prepare returns a chart that the caller may turn into a probe.
 func (d *Draft) prepare(as variant) (*render.Chart, error) {
-	if d.prepared == nil || as.standIn != (absent{}) || as.altered || len(as.numbers) > 0 {
+	_, hasSecrets := d.in.Values.Secrets()
+	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets || len(as.numbers) > 0 {
 		return d.in.prepare(as)
 	}
 	return new(*d.prepared), nil

@@ -42,6 +42,8 @@ func (c *checker) askServer(ctx context.Context, trials []*trial) error {
 	if len(trials) == 0 {
 		return nil
 	}
+	// A long answer is masked before it is shortened.
+	c.searching.Wait()
 	client, err := ask.Of(c.model.Cluster)
 	if err != nil {
 		return err

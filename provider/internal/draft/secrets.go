@@ -68,12 +68,9 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 // findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
 // If that render fails, every field counts as secret, and so does every word that neither the chart nor a plain value has.
 func (d *Draft) findSecrets(ctx context.Context) {
-	if !d.HasSecrets() || d.Record == nil {
-		return
-	}
+	other, err := d.renderAltered(ctx, false)
 	texts := textsOf(d.Record.All())
 	secret := wordsOf(texts)
-	other, err := d.renderAltered(ctx, false)
 	if err != nil {
 		d.Masked[diff.Everything] = []string{""}
 	} else {

@@ -96,6 +96,7 @@ var quotedValue = regexp.MustCompile(`^((?:[a-z ]+: )?[a-z ]+ )("[^"]*"|-?\d[\d.
 
 // findings returns the faults that hold whatever the unknown inputs are, without their secrets.
 func (c *checker) findings() (findings []validate.Fault) {
+	c.searching.Wait()
 	for _, f := range c.faults {
 		isUnknown := func(path string) bool { return path != "" && c.Unknown.HasLike(f.Object, path) }
 		if c.Unknown.Whole(f.Object) || c.isAboutUnknowns(f, isUnknown) {

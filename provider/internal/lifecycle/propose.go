@@ -1,10 +1,13 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
@@ -58,28 +61,45 @@ func (t *Task) Propose(ctx context.Context, want *Want, history release.History,
 
 // prepare chooses the course, and renders, plans and checks what that needs.
 func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error) {
+	var opening errgroup.Group
 	if p.readable {
 		if p.Adopts, err = t.admit(want, p.History); err != nil {
 			return err
 		}
-		if p.Earlier, err = t.Open(ctx, p.History); err != nil {
+		opening.Go(func() (err error) {
+			p.Earlier, err = t.Open(ctx, p.History)
+			return err
+		})
+	}
+	if p.Course = want.course(p.History); p.Action != Revise {
+		if err := opening.Wait(); err != nil {
 			return err
 		}
-	}
-	p.Course = want.course(p.History)
-	if p.Action != Revise {
 		if err := t.reuse(ctx, want, p); err != nil {
 			return err
 		}
 	}
-	if p.Action == Revise {
-		if p.Draft, err = t.draft(ctx, want, p); err != nil {
-			return err
-		}
-		if p.Record = p.Draft.Record; p.described {
-			p.Draft.ProbeAhead(ctx, t.Prior != nil)
-		}
+	if p.Action != Revise {
+		return t.examine(ctx, want, p)
 	}
+	// A new revision is rendered while the earlier ones are read.
+	at, err := t.moment(ctx, want, p)
+	if err == nil {
+		p.Draft, err = draft.MakeAndUse(ctx, want.Draft, at, func(ctx context.Context, d *draft.Draft) error {
+			if err := opening.Wait(); err != nil {
+				return err
+			}
+			if p.Draft, p.Record = d, d.Record; p.described {
+				d.ProbeAhead(ctx, t.Prior != nil)
+			}
+			return t.examine(ctx, want, p)
+		})
+	}
+	return cmp.Or(opening.Wait(), err)
+}
+
+// examine plans and checks the proposal's record.
+func (t *Task) examine(ctx context.Context, want *Want, p *Proposal) (err error) {
 	if p.Record == nil {
 		return nil
 	}
@@ -152,18 +172,20 @@ func (t *Task) reuse(ctx context.Context, want *Want, p *Proposal) (err error) {
 }
 
 func (t *Task) draft(ctx context.Context, want *Want, p *Proposal) (*draft.Draft, error) {
-	m, err := want.Surroundings.Model(ctx)
+	at, err := t.moment(ctx, want, p)
 	if err != nil {
 		return nil, err
 	}
-	_, deployed := p.History.LastGood()
-	at := draft.Moment{Model: m, Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
-	if !p.preview {
-		if at.Model, err = t.awaitOutstanding(ctx, want, at); err != nil {
-			return nil, err
-		}
-	}
 	return draft.Make(ctx, want.Draft, at)
+}
+
+func (t *Task) moment(ctx context.Context, want *Want, p *Proposal) (at draft.Moment, err error) {
+	_, deployed := p.History.LastGood()
+	at = draft.Moment{Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
+	if at.Model, err = want.Surroundings.Model(ctx); err == nil && !p.preview {
+		at.Model, err = t.awaitOutstanding(ctx, want, at)
+	}
+	return at, err
 }
 
 // matches compares a draft with a stored revision, or else with the digests in the state.

@@ -88,27 +88,25 @@ func Shortened(ctx context.Context, text string) string {
 
 // Status sets the progress line.
 func Status(ctx context.Context, format string, args ...any) {
-	if r := from(ctx); r.sink != nil {
-		r.sink.InfoStatus(Clean(ctx, fmt.Sprintf(format, args...)))
-	}
+	text := fmt.Sprintf(format, args...)
+	send(ctx, func(sink Sink) { sink.InfoStatus(Clean(ctx, text)) })
 }
 
 // Info adds a message that stays in the output.
 func Info(ctx context.Context, format string, args ...any) {
-	if r := from(ctx); r.sink != nil {
-		r.sink.Info(Clean(ctx, fmt.Sprintf(format, args...)))
-	}
+	text := fmt.Sprintf(format, args...)
+	send(ctx, func(sink Sink) { sink.Info(Clean(ctx, text)) })
 }
 
 // Show adds a message in colours.
 func Show(ctx context.Context, lines []Line) {
-	if r := from(ctx); r.sink != nil {
+	send(ctx, func(sink Sink) {
 		clean := make([]Line, len(lines))
 		for i, line := range lines {
 			clean[i] = Line{line.Tone, Clean(ctx, line.Text)}
 		}
-		r.sink.Show(clean)
-	}
+		sink.Show(clean)
+	})
 }
 
 // Warn adds a warning, once per operation however often it is raised.
@@ -120,10 +118,17 @@ func Warn(ctx context.Context, format string, args ...any) {
 func Found(ctx context.Context, message string) { warn(ctx, message, false) }
 
 func warn(ctx context.Context, message string, listed bool) {
-	r := from(ctx)
-	message = Clean(ctx, message)
-	if _, repeated := r.warned.LoadOrStore(message, listed); !repeated && r.sink != nil {
-		r.sink.Warning(message)
+	unlessHeld(ctx, func() {
+		r, clean := from(ctx), Clean(ctx, message)
+		if _, repeated := r.warned.LoadOrStore(clean, listed); !repeated && r.sink != nil {
+			r.sink.Warning(clean)
+		}
+	})
+}
+
+func send(ctx context.Context, deliver func(Sink)) {
+	if sink := from(ctx).sink; sink != nil {
+		unlessHeld(ctx, func() { deliver(sink) })
 	}
 }
 

@@ -64,3 +64,21 @@ func TestALongTextLosesItsMiddleAndNoHalfOfASecretStays(t *testing.T) {
 	assert.Regexp(t, `^a.* \(\d+ bytes left out\) \.\.\. é+end$`, text)
 	assert.Less(t, len(text), 4096+50)
 }
+
+func TestAHeldMessageIsMaskedByTheSecretsFoundMeanwhile(t *testing.T) {
+	t.Parallel()
+	var shown log
+	ctx := report.To(t.Context(), &shown, &redact.Set{})
+	outer, releaseOuter := report.Hold(ctx)
+	held, release := report.Hold(outer)
+	report.Status(held, "a hunter2")
+	report.Info(held, "b hunter2")
+	release()
+	report.Warn(held, "c hunter2")
+	report.Show(held, []report.Line{{Text: "d hunter2"}})
+	assert.Empty(t, shown)
+	report.Secrets(ctx).Add("hunter2")
+	releaseOuter()
+	report.Info(held, "e")
+	assert.Equal(t, log{"status: a [secret]", "info: b [secret]", "warning: c [secret]", "shown: d [secret]", "info: e"}, shown)
+}

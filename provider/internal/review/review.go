@@ -2,8 +2,11 @@ package review
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -104,9 +107,17 @@ func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry
 	}
 	steps := slices.Concat(c.Writes, change.With(c.Removals(), change.Delete, change.Keep, change.Refuse))
 	slices.SortFunc(steps, func(a, b change.Step) int { return object.Compare(a.Key(), b.Key()) })
-	for _, step := range steps {
-		entries = append(entries, r.object(step, recalled))
+	described := make([]*entry, len(steps))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, step := range steps {
+		group.Go(func() error {
+			described[i] = r.object(step, recalled)
+			return nil
+		})
 	}
+	_ = group.Wait() // None fails.
+	entries = append(entries, described...)
 	for _, e := range entries {
 		e.Note = r.Masks.text(e.Note)
 	}
