@@ -69,8 +69,7 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 // If that render fails, every field counts as secret, and so does every word that neither the chart nor a plain value has.
 func (d *Draft) findSecrets(ctx context.Context) {
 	other, err := d.renderAltered(ctx, false)
-	texts := textsOf(d.Record.All())
-	secret := wordsOf(texts)
+	texts, others := textsOf(d.Record.All()), map[string]bool{}
 	if err != nil {
 		d.Masked[diff.Everything] = []string{""}
 	} else {
@@ -81,7 +80,17 @@ func (d *Draft) findSecrets(ctx context.Context) {
 				d.Derived = append(d.Derived, text)
 			}
 		}
-		secret.drop(textsOf(other.All())...)
+		for _, text := range textsOf(other.All()) {
+			others[text] = true
+		}
+	}
+	// Most texts are in both, and none of their words is secret.
+	texts = slices.DeleteFunc(texts, func(text string) bool { return others[text] })
+	secret := wordsOf(texts)
+	for text := range others {
+		if secret.mayBeIn([]byte(text)) {
+			secret.drop(text)
+		}
 	}
 	d.dropPublic(secret)
 

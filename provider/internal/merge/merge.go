@@ -54,8 +54,10 @@ func Merge(in Input) Result {
 	for _, before := range in.Before {
 		root.before = append(root.before, writable(before))
 	}
-	merged := fresh(root.wanted, root.shape)
-	if in.Live != nil {
+	var merged any
+	if in.Live == nil {
+		merged = fresh(root.wanted, root.shape)
+	} else {
 		root.live, root.by = in.Live.Object, managed.Of(in.Live)
 		if merged = m.fields(root); in.Exempt != nil {
 			root.wanted = merged

@@ -2,6 +2,7 @@ package object
 
 import (
 	"errors"
+	"hash/maphash"
 	"maps"
 	"runtime"
 	"sync"
@@ -37,18 +38,22 @@ func (decoder *Decoder) Decode(documents []Document) error {
 	return errors.Join(group.Wait(), errors.Join(faults...))
 }
 
+var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
 func (decoder *Decoder) content(text string) (map[string]any, error) {
 	if decoder == nil {
 		return decodeText(text)
 	}
-	known, ok := decoder.contents.Load(text)
+	// The text itself would be held for as long as the decoder.
+	key := [2]uint64{maphash.String(seeds[0], text), maphash.String(seeds[1], text)}
+	known, ok := decoder.contents.Load(key)
 	if !ok {
 		content, err := decodeText(text)
 		// The items of a list are given their namespaces in place.
 		if err != nil || content["items"] != nil {
 			return content, err
 		}
-		known, _ = decoder.contents.LoadOrStore(text, content)
+		known, _ = decoder.contents.LoadOrStore(key, content)
 	}
 	content := maps.Clone(known.(map[string]any))
 	if metadata, ok := content["metadata"].(map[string]any); ok {

@@ -100,6 +100,7 @@ var compressors = sync.Pool{New: func() any {
 func deflate(before []byte, write func(*flate.Writer)) []byte {
 	stream, writer := bytes.NewBuffer(slices.Clip(before)), compressors.Get().(*flate.Writer)
 	defer compressors.Put(writer)
+	defer writer.Reset(nil)
 	writer.Reset(stream)
 	write(writer)
 	return stream.Bytes()

@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -13,12 +14,25 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
+// checking holds a place for each CRD that is being checked, of whichever chart. More than there are cores would only hold more memory.
+var checking = make(chan struct{}, runtime.GOMAXPROCS(0))
+
 // CRD checks a CustomResourceDefinition as the API server does on create. It says nothing about API versions other than
 // v1, which no supported server has.
 func CRD(o object.Object) []Fault {
 	if o.GroupVersionKind() != object.CRD.WithVersion("v1") {
 		return nil
 	}
+	checking <- struct{}{}
+	defer func() { <-checking }()
+	// Only the whole CRD shows each place where a fault is.
+	if len(checkCRD(abridged(o))) == 0 {
+		return nil
+	}
+	return checkCRD(o)
+}
+
+func checkCRD(o object.Object) []Fault {
 	r := &report{of: o}
 	var external apiextensionsv1.CustomResourceDefinition
 	if r.decode(nil, o.Object, &external); r.failed() {

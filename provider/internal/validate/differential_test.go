@@ -208,6 +208,10 @@ type server struct {
 func TestMain(m *testing.M) {
 	// The server's rules log what they find wrong with themselves.
 	klog.SetLogger(logr.Discard())
+	// Pass -rapid.seed=0 for a random one.
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "2000")
+	_ = flag.Set("rapid.nofailfile", "true")
 	m.Run()
 }
 
