@@ -68,7 +68,7 @@ type provider struct {
 
 // Serve runs the plugin until the engine ends it.
 func Serve() error {
-	render.PaceCollector(render.ProviderRoom)
+	render.ProviderPace.Keep()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {

@@ -45,9 +45,12 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 				}
 			}
 		}
-		// Looking late costs a twentieth of the wait at most.
-		if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second)); err != nil {
-			return err
+		for isEarly := true; isEarly; {
+			// Looking late costs a twentieth of the wait at most.
+			if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second)); err != nil {
+				return err
+			}
+			isEarly = spare == 0 && time.Now().Before(nextWord) && time.Now().Before(deadline) && w.Cluster.Lacks(ctx, names)
 		}
 	}
 	return nil

@@ -1,33 +1,48 @@
 package render
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 )
 
-// The sizes up to which a heap grows freely.
-const (
-	ProviderRoom = 88 << 20
-	workerRoom   = 40 << 20
-)
-
-// PaceCollector lets the heap grow to room before garbage is collected, and past that by a small share at a time, unless GOGC
-// says otherwise. Go's own pace spends most on a small heap, and leaves a large one a slack that adds up over several processes.
-func PaceCollector(room uint64) {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(growth(live[0].Value.Uint64(), room))
-	// The next collection finds this object unused.
-	runtime.AddCleanup(new([64]byte), PaceCollector, room)
+// A Pace says how much memory a process may take before it collects garbage.
+type Pace struct {
+	// room is free to use. Past ceiling, garbage is collected whatever that costs.
+	room, ceiling int64
 }
 
-// growth is the percentage by which a heap may grow. Go takes a smaller heap than 4 MiB for one of that size.
-func growth(live, room uint64) int {
-	const least, most, smallest = 35, 400, 4 << 20
-	return min(max(int(100*room/max(live, smallest))-100, least), most) //nolint:gosec // The quotient is small.
+var (
+	// ProviderPace is that of the plugin's main process.
+	ProviderPace = Pace{room: 94 << 20, ceiling: math.MaxInt64}
+	// A worker collects its garbage well before that could count against MaxMemory.
+	workerPace = Pace{room: 50 << 20, ceiling: MaxMemory * 3 / 4}
+)
+
+// Keep paces the collector from now on, unless GOGC or GOMEMLIMIT does. Go's own pace spends most on a small heap, and
+// leaves a large one a slack that adds up over several processes.
+func (p Pace) Keep() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		debug.SetMemoryLimit(min(p.ceiling, debug.SetMemoryLimit(-1)))
+		return
+	}
+	debug.SetGCPercent(400)
+	p.follow()
+}
+
+func (p Pace) follow() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(p.limit(int64(live[0].Value.Uint64()))) //nolint:gosec // No heap is that large.
+	// The next collection finds this object unused.
+	runtime.AddCleanup(new([64]byte), Pace.follow, p)
+}
+
+// limit lets a heap that has outgrown its room grow by a small share at a time.
+func (p Pace) limit(live int64) int64 {
+	// Go counts its stacks and its own tables too.
+	const besides = 16 << 20
+	return min(max(p.room, live+live*3/10+besides), p.ceiling)
 }

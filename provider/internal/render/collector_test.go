@@ -6,9 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestAHeapGrowsIntoItsRoomAndThenSlowly(t *testing.T) {
+func TestAHeapGrowsIntoItsRoomAndThenSlowlyUpToItsCeiling(t *testing.T) {
 	t.Parallel()
-	for live, percent := range map[uint64]int{0: 400, 10 << 20: 400, 25 << 20: 300, 50 << 20: 100, 90 << 20: 35, 4 << 30: 35} {
-		assert.Equal(t, percent, growth(live, 100<<20), live)
+	pace := Pace{room: 100 << 20, ceiling: 300 << 20}
+	for live, limit := range map[int64]int64{0: 100, 60: 100, 70: 107, 200: 276, 250: 300} {
+		assert.Equal(t, limit<<20, pace.limit(live<<20), live)
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"bufio"
 	"os"
-	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
@@ -25,9 +24,7 @@ func init() {
 
 // work runs jobs, one at a time, and never returns.
 func work() {
-	PaceCollector(workerRoom)
-	// Garbage is collected well before it could count against the limit.
-	debug.SetMemoryLimit(MaxMemory * 3 / 4)
+	workerPace.Keep()
 	orders := make(chan order)
 	go receive(orders)
 	// Whatever a library prints must not end up among the replies.
