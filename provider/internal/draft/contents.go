@@ -145,6 +145,9 @@ func (c *checker) schema(ctx context.Context, m *model.Model, kind schema.GroupK
 			"this chart uses %s, whose CRD release %s of this stack installed, but doesn't depend on it. "+
 				"That works today and fails on a new cluster: add it to dependsOn", kind, by)})
 	}
+	if own := c.ownSchemas[kind]; own != nil && own.IsOf(crd) {
+		return own, nil
+	}
 	custom, _ := validate.NewSchema(crd) // A CRD with no versions has a fault of its own.
 	return custom, nil
 }

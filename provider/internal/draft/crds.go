@@ -53,8 +53,23 @@ func (d *Draft) planFolder(ctx context.Context) (err error) {
 		d.FolderLive[o.Key()] = entry
 	}
 	d.folder = change.PlanFolder(change.Request{Release: d.in.Release, Stack: d.in.Stack, Policy: d.in.Policy, Folder: d.Folder, Live: d.FolderLive})
-	d.at.Model = m.With(model.FromCRDs("crds/", object.OfKind(d.ownFolder(), object.CRD)))
+	own := object.OfKind(d.ownFolder(), object.CRD)
+	d.at.Model = m.With(model.FromCRDs("crds/", own))
+	d.ownSchemas = map[schema.GroupKind]*validate.Schema{}
+	for _, crd := range own {
+		// A CRD with no versions has a fault of its own.
+		d.ownSchemas[object.DefinedKind(crd)], _ = validate.NewSchema(crd.Unstructured)
+	}
 	return nil
+}
+
+// Expect gets ready to check objects like these, if crds/ has their kinds. It may run beside Render.
+func (d *Draft) Expect(objects []object.Object) {
+	for _, o := range objects {
+		if own := d.ownSchemas[o.Kind()]; own != nil {
+			own.Prepare(o.GroupVersionKind().Version)
+		}
+	}
 }
 
 // FolderSteps returns steps for crds/ with the whole live objects that Check has read.

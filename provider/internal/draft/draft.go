@@ -78,6 +78,8 @@ type Draft struct {
 	variant variant
 	// folder is how crds/ will go.
 	folder []change.Step
+	// ownSchemas are those of the CRDs that crds/ brings.
+	ownSchemas map[schema.GroupKind]*validate.Schema
 	// Check leaves these: the writes of crds/ with their whole live objects, and the schemas of the manifest's custom kinds.
 	wholeFolder []change.Step
 	schemas     map[schema.GroupKind]*validate.Schema
@@ -95,12 +97,15 @@ type Draft struct {
 
 // Make renders the chart.
 func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
-	return MakeAndUse(ctx, in, at, func(context.Context, *Draft) error { return nil })
+	d, err := Begin(ctx, in, at)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Render(ctx, func(context.Context) error { return nil })
 }
 
-// MakeAndUse is Make, and calls use as soon as the chart is rendered, while the render that finds its secrets still runs.
-// The messages of use are held back until then, and it must not read Masked, Derived or SecretWords.
-func MakeAndUse(ctx context.Context, in Input, at Moment, use func(context.Context, *Draft) error) (*Draft, error) {
+// Begin is the first part of Make, which reads crds/. The second leaves a core free for other work.
+func Begin(ctx context.Context, in Input, at Moment) (*Draft, error) {
 	d := &Draft{Moment: at, in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
 	d.schemas = map[schema.GroupKind]*validate.Schema{}
 	d.Derived = in.Values.secretParts()
@@ -108,7 +113,13 @@ func MakeAndUse(ctx context.Context, in Input, at Moment, use func(context.Conte
 	if err := d.planFolder(ctx); err != nil {
 		return nil, err
 	}
-	d.lookups = d.at.Model.Lookups(ctx, at.Preview)
+	return d, nil
+}
+
+// Render is the rest of Make. It calls use as soon as the chart is rendered, while the render that finds its secrets still runs.
+// The messages of use are held back until then, and it must not read Masked, Derived or SecretWords.
+func (d *Draft) Render(ctx context.Context, use func(context.Context) error) error {
+	d.lookups = d.at.Model.Lookups(ctx, d.at.Preview)
 	var err error
 	if d.HasUnknowns() {
 		err = d.renderWithStandIns(ctx)
@@ -116,7 +127,7 @@ func MakeAndUse(ctx context.Context, in Input, at Moment, use func(context.Conte
 		d.Record, err = d.render(ctx, d.variant, nil)
 	}
 	if err != nil {
-		return d, d.explain(ctx, err)
+		return d.explain(ctx, err)
 	}
 	if unanswered := d.lookups.Unanswered(); len(unanswered) > 0 {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))
@@ -132,10 +143,10 @@ func MakeAndUse(ctx context.Context, in Input, at Moment, use func(context.Conte
 	}
 	d.findCarried(held)
 	d.warnOfExponents(held)
-	err = use(held, d)
+	err = use(held)
 	d.searching.Wait()
 	// A probe that was interrupted has shown nothing.
-	return d, cmp.Or(context.Cause(ctx), err)
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 // HasUnknowns reports whether stand-ins take the place of some inputs.

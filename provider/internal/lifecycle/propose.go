@@ -5,9 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
@@ -61,18 +60,19 @@ func (t *Task) Propose(ctx context.Context, want *Want, history release.History,
 
 // prepare chooses the course, and renders, plans and checks what that needs.
 func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error) {
-	var opening errgroup.Group
 	if p.readable {
 		if p.Adopts, err = t.admit(want, p.History); err != nil {
 			return err
 		}
-		opening.Go(func() (err error) {
-			p.Earlier, err = t.Open(ctx, p.History)
-			return err
-		})
 	}
+	open := sync.OnceValues(func() ([]*release.Record, error) {
+		if !p.readable {
+			return nil, nil
+		}
+		return t.Open(ctx, p.History)
+	})
 	if p.Course = want.course(p.History); p.Action != Revise {
-		if err := opening.Wait(); err != nil {
+		if p.Earlier, err = open(); err != nil {
 			return err
 		}
 		if err := t.reuse(ctx, want, p); err != nil {
@@ -82,20 +82,36 @@ func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error)
 	if p.Action != Revise {
 		return t.examine(ctx, want, p)
 	}
-	// A new revision is rendered while the earlier ones are read.
+	err = t.revise(ctx, want, p, open)
+	// A record that can't be read matters more than the chart.
+	_, unread := open()
+	return cmp.Or(unread, err)
+}
+
+// revise renders a new revision and examines it. The earlier ones are opened while the templates run.
+func (t *Task) revise(ctx context.Context, want *Want, p *Proposal, open func() ([]*release.Record, error)) error {
 	at, err := t.moment(ctx, want, p)
-	if err == nil {
-		p.Draft, err = draft.MakeAndUse(ctx, want.Draft, at, func(ctx context.Context, d *draft.Draft) error {
-			if err := opening.Wait(); err != nil {
-				return err
-			}
-			if p.Draft, p.Record = d, d.Record; p.described {
-				d.ProbeAhead(ctx, t.Prior != nil)
-			}
-			return t.examine(ctx, want, p)
-		})
+	if err != nil {
+		return err
 	}
-	return cmp.Or(opening.Wait(), err)
+	d, err := draft.Begin(ctx, want.Draft, at)
+	if p.Draft = d; err != nil {
+		return err
+	}
+	go func() {
+		if earlier, err := open(); err == nil && len(earlier) > 0 {
+			d.Expect(earlier[0].Objects)
+		}
+	}()
+	return d.Render(ctx, func(ctx context.Context) (err error) {
+		if p.Earlier, err = open(); err != nil {
+			return err
+		}
+		if p.Record = d.Record; p.described {
+			d.ProbeAhead(ctx, t.Prior != nil)
+		}
+		return t.examine(ctx, want, p)
+	})
 }
 
 // examine plans and checks the proposal's record.

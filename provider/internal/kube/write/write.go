@@ -10,13 +10,15 @@ import (
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 )
 
 // Client writes to one cluster, for all of a provider's releases.
 type Client struct {
-	Core core.CoreV1Interface
+	// Core is for the core group's own types.
+	Core rest.Interface
 	// Leases is not rate limited, so that a busy provider still renews its locks.
 	Leases coordination.LeasesGetter
 	// CRDChanged is when this process last changed a CRD, in Unix nanoseconds.
@@ -42,9 +44,11 @@ func newClient(reader *kube.Client) (*Client, error) {
 		return nil, err
 	}
 	c, httpClient := &Client{}, &http.Client{Transport: transport}
-	if c.Core, err = core.NewForConfigAndClient(config, httpClient); err != nil {
+	typed, err := core.NewForConfigAndClient(config, httpClient)
+	if err != nil {
 		return nil, err
 	}
+	c.Core = typed.RESTClient()
 	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}

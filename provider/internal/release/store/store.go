@@ -13,6 +13,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 
@@ -64,27 +65,19 @@ func (s Store) put(ctx context.Context, record *release.Record, isNew bool) erro
 	} else {
 		meta.Labels["modifiedAt"] = now
 	}
+	var holder runtime.Object = &corev1.Secret{ObjectMeta: meta, Type: release.SecretType, Data: map[string][]byte{release.DataKey: encoded}}
 	if s.InConfigMaps() {
-		holder := &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{release.DataKey: string(encoded)}}
-		return createOrUpdate(ctx, s.Writer.Core.ConfigMaps(s.Release.Namespace), holder, isNew)
+		holder = &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{release.DataKey: string(encoded)}}
 	}
-	holder := &corev1.Secret{ObjectMeta: meta, Type: release.SecretType, Data: map[string][]byte{release.DataKey: encoded}}
-	return createOrUpdate(ctx, s.Writer.Core.Secrets(s.Release.Namespace), holder, isNew)
+	request := s.Writer.Core.Post()
+	if !isNew {
+		request = s.Writer.Core.Put().Name(meta.Name)
+	}
+	return request.UseProtobufAsDefault().Namespace(s.Release.Namespace).Resource(s.API().Resource).Body(holder).SetHeader("Accept", onlyMetadata).Do(ctx).Error()
 }
 
-type holders[T any] interface {
-	Create(context.Context, T, metav1.CreateOptions) (T, error)
-	Update(context.Context, T, metav1.UpdateOptions) (T, error)
-}
-
-func createOrUpdate[T any](ctx context.Context, client holders[T], holder T, isNew bool) (err error) {
-	if isNew {
-		_, err = client.Create(ctx, holder, metav1.CreateOptions{})
-	} else {
-		_, err = client.Update(ctx, holder, metav1.UpdateOptions{})
-	}
-	return err
-}
+// onlyMetadata spares the server sending a whole record back.
+const onlyMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
 
 // Label changes the labels of a record, at a fraction of the cost of Save.
 func (s Store) Label(ctx context.Context, record *release.Record, changes release.Labels) error {
