@@ -70,11 +70,15 @@ func (c claim) entitles(history release.History) bool {
 		return true
 	case marks[release.OwnerLabel] != c.Resource:
 		return false
-	case marks[release.ProviderLabel] != "":
-		return marks[release.ProviderLabel] == c.Provider
 	}
-	// An earlier version named no provider. Only an install that was killed is sure to be missing from its stack's state.
-	return history.Latest().Status == release.Pending(change.Install) || c.hasState || c.replaced != nil || !c.stackRead
+	// Only an install that was killed is sure to be missing from its stack's state.
+	killed := history.Latest().Status == release.Pending(change.Install)
+	if marks[release.ProviderLabel] == "" {
+		// An earlier version named no provider.
+		return killed || c.hasState || c.replaced != nil || !c.stackRead
+	}
+	writer := marks.WriterBeside(c.Provider, c.DefaultProvider)
+	return writer == release.ThisProvider || writer == release.OtherVersion && killed
 }
 
 // admit decides whether this resource may write to the release, and whether that is an adoption.

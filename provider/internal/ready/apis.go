@@ -25,7 +25,16 @@ func (w Wait) AnyAPI(ctx context.Context, names []string) error {
 func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() error) error {
 	start := time.Now()
 	deadline, nextWord := start.Add(w.Timeout), start.Add(3*time.Second)
+	pause := func() error {
+		// Looking late costs a twentieth of the wait at most.
+		return kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second))
+	}
 	for len(names) > 0 {
+		for spare == 0 && time.Now().Before(nextWord) && time.Now().Before(deadline) && w.Cluster.Lacks(ctx, names) {
+			if err := pause(); err != nil {
+				return err
+			}
+		}
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
 			return err
@@ -45,12 +54,8 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 				}
 			}
 		}
-		for isEarly := true; isEarly; {
-			// Looking late costs a twentieth of the wait at most.
-			if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second)); err != nil {
-				return err
-			}
-			isEarly = spare == 0 && time.Now().Before(nextWord) && time.Now().Before(deadline) && w.Cluster.Lacks(ctx, names)
+		if err := pause(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -11,6 +11,9 @@ import (
 func Losses(cause string, c change.Change) (warnings []string) {
 	for _, step := range c.Steps() {
 		switch {
+		case step.LosesData && c.Request.Operation == change.Uninstall:
+			// The cause is all the reason that there is.
+			warnings = append(warnings, fmt.Sprintf("data loss: %s %s", cause, step.Loss()))
 		case step.LosesData:
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
 		case len(step.DroppedClaims()) > 0:

@@ -66,6 +66,24 @@ func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
 	}
 }
 
+// A default provider has another ID under each version of the SDK, as it has in each backend.
+func TestAKilledInstallIsFinishedUnderANewerSDKButNotFromAnotherBackend(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", hooked())
+	s.Resources(stack.Chart("app", "chart: ./app, values: {slow: post-install}, namespace: "+k.Namespace))
+	run := s.Start(up...)
+	untilStarted(t, k, run, "app-post-install")
+	run.KillProvider()
+	run.Fails()
+
+	const record = "sh.helm.release.v1.app.v1"
+	k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/provider": "another"}}}`)
+	assert.Contains(t, s.Fails(up...), "belongs to a stack of the same name in another backend")
+	k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/default-provider": "of-the-version-before"}}}`)
+	resume(t, k, s, up, "app-post-install")
+	assert.Equal(t, []string{"1 deployed"}, history(k, "app"))
+}
+
 // finishesUpgradeAndDestroy stops each of the two during a hook, and returns the history that the stopped upgrade left.
 func finishesUpgradeAndDestroy(t *testing.T, stop func(*stack.Stack, *stack.Running)) (left []string) {
 	t.Helper()

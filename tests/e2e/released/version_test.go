@@ -79,8 +79,9 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 					assert.Equal(t, []string{"1 deployed"}, stack.History(k, name), name)
 				}
 				s.Unchanged()
-				assert.Contains(t, s.Must("destroy", "--preview-only"), k.Namespace+"/app deletes PersistentVolumeClaim",
-					"the preview of a destroy still finds the release's data")
+				destroying := s.Must("destroy", "--preview-only")
+				assert.Contains(t, destroying, k.Namespace+"/app deletes PersistentVolumeClaim", "the preview of a destroy still finds the release's data")
+				assert.NotContains(t, destroying, "since the release is uninstalled")
 
 				s.Write("__main__.py", fmt.Sprintf(pythonProgram, provider, "green"))
 				s.Up("--skip-preview")
