@@ -70,15 +70,11 @@ func (c claim) entitles(history release.History) bool {
 		return true
 	case marks[release.OwnerLabel] != c.Resource:
 		return false
+	case marks[release.ProviderLabel] != "":
+		return marks[release.ProviderLabel] == c.Provider
 	}
-	// Only an install that was killed is sure to be missing from its stack's state.
-	killed := history.Latest().Status == release.Pending(change.Install)
-	if marks[release.ProviderLabel] == "" {
-		// An earlier version named no provider.
-		return killed || c.hasState || c.replaced != nil || !c.stackRead
-	}
-	writer := marks.WriterBeside(c.Provider, c.DefaultProvider)
-	return writer == release.ThisProvider || writer == release.OtherVersion && killed
+	// An earlier version named no provider. Only an install that was killed is sure to be missing from its stack's state.
+	return history.Latest().Status == release.Pending(change.Install) || c.hasState || c.replaced != nil || !c.stackRead
 }
 
 // admit decides whether this resource may write to the release, and whether that is an adoption.
@@ -99,6 +95,10 @@ func (t *Task) admit(want *Want, history release.History) (adopts bool, err erro
 	}
 	whose := "was made by another tool. Set takeOwnership to adopt it"
 	switch {
+	case marks[release.OwnerLabel] == t.Owner.Resource && marks.WriterBeside(c.Provider, c.DefaultProvider) == release.OtherVersion:
+		// The labels can't tell these two apart.
+		whose = "was made under another version of the SDK: by this stack, in a run that was killed, or by a stack of the same name in another backend. " +
+			"If it is this stack's, set takeOwnership for one update"
 	case marks[release.OwnerLabel] == t.Owner.Resource:
 		whose = "belongs to a stack of the same name in another backend or organisation, or to an earlier state of this one. " +
 			"Check which backend you are logged in to; takeOwnership moves the release here"

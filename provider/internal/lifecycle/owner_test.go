@@ -33,21 +33,3 @@ func TestAURNAloneEntitlesNoStackToARelease(t *testing.T) {
 		assert.Equal(t, c.want, c.claim.entitles(release.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
 	}
 }
-
-func TestAnotherSDKsDefaultProviderLeavesOnlyItsKilledInstall(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		status, theirs, mine string
-		want                 bool
-	}{
-		"a killed install":         {"pending-install", "old", "new", true},
-		"a deployed release":       {"deployed", "old", "new", false},
-		"the same SDK elsewhere":   {"pending-install", "new", "new", false},
-		"their explicit provider":  {"pending-install", "", "new", false},
-		"my own explicit provider": {"pending-install", "old", "", false},
-	} {
-		labels := release.Labels{release.RevisionLabel: "1", release.OwnerLabel: "urn", release.ProviderLabel: "theirs", release.DefaultProviderLabel: c.theirs}
-		me := claim{Owner: Owner{Resource: "urn", Provider: "mine", DefaultProvider: c.mine}}
-		assert.Equal(t, c.want, me.entitles(release.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
-	}
-}

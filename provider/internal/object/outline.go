@@ -32,7 +32,12 @@ func (l line) isItem() bool { return l.text == "-" || strings.HasPrefix(l.text, 
 
 // readOutline returns what parseYAML would make of a text with a newline added, unless ok is false.
 func readOutline(text string) (content map[string]any, ok bool) {
-	o := &outline{lines: make([]line, 0, strings.Count(text, "\n")+1), known: map[string]any{}, parsed: map[string]entry{}}
+	count := strings.Count(text, "\n") + 1
+	// A list of very many short lines would take many times the room of the text.
+	if count > 1000+len(text)/8 {
+		return nil, false
+	}
+	o := &outline{lines: make([]line, 0, count), known: map[string]any{}, parsed: map[string]entry{}}
 	for whole := range strings.SplitSeq(text, "\n") {
 		rest := strings.TrimLeft(whole, " ")
 		if !hasOrdinaryCharacters(rest) {

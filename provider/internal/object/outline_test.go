@@ -57,6 +57,7 @@ var outlines = []struct {
 	{"Windows line ends", "a: b\r\nc: d", false},
 	{"a line separator", "a: b\u2028c", false},
 	{"a control character", "a: b # \x01", false},
+	{"mostly blank lines", "a: b" + strings.Repeat("\n", 2000), false},
 	{"a list", "- a", false},
 	{"only a comment", "# a", false},
 }

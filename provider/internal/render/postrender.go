@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
@@ -43,8 +44,20 @@ func (p *PostRenderer) within(ctx context.Context, timeout time.Duration) engine
 	}
 }
 
-// run filters a manifest.
+// turns holds a channel with one place for each command. Scripts often pass the manifest through a file of a fixed name,
+// so two runs at once could each get the other's.
+var turns sync.Map
+
+// run filters a manifest. The time spent in line doesn't count.
 func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Duration) (string, error) {
+	entry, _ := turns.LoadOrStore(p.Command, make(chan struct{}, 1))
+	turn := entry.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
 	who := "post-renderer " + p.Command
 	ctx, cancel := within(ctx, timeout, who, "see what it waits for")
 	defer cancel()

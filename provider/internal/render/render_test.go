@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -181,6 +182,20 @@ func TestMentionedAPIsAreTheQuotedOnes(t *testing.T) {
 	t.Parallel()
 	c := chartOf(t, files{"templates/a.yaml": `{{ has "example.com/v1" }} 'example.org/v2beta1/Widget' example.net/v1 "example.com/name"`})
 	assert.Equal(t, []string{"example.com/v1", "example.org/v2beta1/Widget"}, c.MentionedAPIs())
+}
+
+func TestAPostRendererThatUsesAFileOfItsOwnNeverRunsBesideItself(t *testing.T) {
+	t.Parallel()
+	post := &PostRenderer{Command: "sh", Args: []string{"-c", `cat > "$0"; sleep 0.1; cat "$0"`, filepath.Join(t.TempDir(), "all.yaml")}}
+	var runs sync.WaitGroup
+	for _, manifest := range []string{"a: 1", "b: 2", "c: 3"} {
+		runs.Go(func() {
+			output, err := post.run(t.Context(), manifest, time.Minute)
+			assert.NoError(t, err)
+			assert.Equal(t, manifest, output)
+		})
+	}
+	runs.Wait()
 }
 
 func TestPostRendererRewritesTheManifestOrFailsTheRender(t *testing.T) {

@@ -73,7 +73,7 @@ func pin(t *testing.T, k *cluster.Kube, objects ...string) (survive func()) {
 
 // losses returns the warnings of data loss in a command's output, each from the verb on.
 func losses(output string) (found []string) {
-	for _, match := range regexp.MustCompile(`(?m)^\s*warning: data loss: .*? deletes (.*), since`).FindAllStringSubmatch(output, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^\s*warning: data loss: .*? deletes ([^;\n]*?)(?:, since .*)?$`).FindAllStringSubmatch(output, -1) {
 		found = append(found, match[1])
 	}
 	return found

@@ -67,7 +67,7 @@ func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
 }
 
 // A default provider has another ID under each version of the SDK, as it has in each backend.
-func TestAKilledInstallIsFinishedUnderANewerSDKButNotFromAnotherBackend(t *testing.T) {
+func TestAKilledInstallIsFinishedUnderANewerSDKOnceItIsClaimed(t *testing.T) {
 	k, s := shared.New(t)
 	s.Chart("app", hooked())
 	s.Resources(stack.Chart("app", "chart: ./app, values: {slow: post-install}, namespace: "+k.Namespace))
@@ -80,6 +80,8 @@ func TestAKilledInstallIsFinishedUnderANewerSDKButNotFromAnotherBackend(t *testi
 	k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/provider": "another"}}}`)
 	assert.Contains(t, s.Fails(up...), "belongs to a stack of the same name in another backend")
 	k.Merge("Secret", record, "helm", `{"metadata": {"labels": {"helmchain/default-provider": "of-the-version-before"}}}`)
+	assert.Contains(t, s.Fails(up...), "was made under another version of the SDK")
+	s.Resources(stack.Chart("app", "chart: ./app, values: {slow: post-install}, takeOwnership: true, namespace: "+k.Namespace))
 	resume(t, k, s, up, "app-post-install")
 	assert.Equal(t, []string{"1 deployed"}, history(k, "app"))
 }
