@@ -88,9 +88,7 @@ func (d *Draft) findSecrets(ctx context.Context) {
 	texts = slices.DeleteFunc(texts, func(text string) bool { return others[text] })
 	secret := wordsOf(texts)
 	for text := range others {
-		if secret.mayBeIn([]byte(text)) {
-			secret.drop(text)
-		}
+		secret.dropFrom([]byte(text))
 	}
 	d.dropPublic(secret)
 
@@ -136,9 +134,7 @@ func (d *Draft) dropPublic(secret words) {
 		}
 	})
 	for _, text := range d.in.Chart.Texts() {
-		if secret.mayBeIn(text) {
-			secret.drop(string(text))
-		}
+		secret.dropFrom(text)
 	}
 }
 
@@ -159,6 +155,13 @@ func (w words) drop(texts ...string) {
 		for _, word := range redact.Words(text) {
 			delete(w, word)
 		}
+	}
+}
+
+// dropFrom is drop for a text that is unlikely to have any of the words.
+func (w words) dropFrom(text []byte) {
+	if w.mayBeIn(text) {
+		w.drop(string(text))
 	}
 }
 

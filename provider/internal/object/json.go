@@ -16,8 +16,8 @@ type Encoded []byte
 
 var encoders = sync.Pool{New: func() any { return &encoder{} }}
 
-// WriteJSON writes the very bytes that json.Marshal returns, which stored digests depend on. For decoded objects it takes a
-// third of the time, and it never holds the whole text.
+// WriteJSON writes the very bytes that json.Marshal returns, which stored digests depend on. For decoded objects it is
+// quicker, and it never holds the whole text.
 func WriteJSON(to io.Writer, value any) error {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// A chart's CRDs are megabytes of YAML in the few forms that generators write, on which the parser spends a fifth of a preview.
+// A chart's CRDs are megabytes of YAML in the few forms that generators write, on which the parser spends up to a fifth of a preview.
 // An outline reads those forms by their indentation. It hands any other entry to the parser, and gives up on a document
 // that it can't cut into entries or that has a fault, so the parser alone decides what is valid.
 type outline struct {
