@@ -86,6 +86,11 @@ type HookRun struct {
 	Skipped string
 }
 
+// GoesUnseen reports whether a hook that succeeds is deleted before anything else runs.
+func (r HookRun) GoesUnseen(i int) bool {
+	return r.Steps[i].Hook.Deletes(object.OnSuccess) && !slices.ContainsFunc(r.Steps[i+1:], func(later HookStep) bool { return later.Hook.Runs() })
+}
+
 // Change is the steps of one operation. The fields are in the order that they are carried out.
 type Change struct {
 	Request Request

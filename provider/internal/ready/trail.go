@@ -16,8 +16,10 @@ type Trail struct {
 	mu   sync.Mutex
 	last *unstructured.Unstructured
 	// gone says that last is all that will ever be known of it.
-	gone  bool
-	fault error
+	gone bool
+	// foregone says that it has succeeded, though last doesn't say so yet.
+	foregone bool
+	fault    error
 	// changed is closed, and replaced, with each change.
 	changed chan struct{}
 }
@@ -46,7 +48,7 @@ func Follow(ctx context.Context, cluster *kube.Client, api kube.API, stored *uns
 func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.gone || object.HasEnded(t.last.Object) {
+	if t.ended() {
 		return true
 	}
 	switch t.fault = fault; {
@@ -61,9 +63,15 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 		// A pod that is told to stop may exit with 0, and has still not done its work.
 		t.gone = true
 	}
+	t.announce()
+	return t.ended()
+}
+
+func (t *Trail) ended() bool { return t.gone || t.foregone || object.HasEnded(t.last.Object) }
+
+func (t *Trail) announce() {
 	close(t.changed)
 	t.changed = make(chan struct{})
-	return t.gone || object.HasEnded(t.last.Object)
 }
 
 func (t *Trail) latest() *unstructured.Unstructured {
@@ -76,11 +84,13 @@ func (t *Trail) latest() *unstructured.Unstructured {
 func (t *Trail) judge(ctx context.Context, check Check, verdict func(Status, *unstructured.Unstructured)) {
 	for {
 		t.mu.Lock()
-		last, gone, fault, changed := t.last, t.gone, t.fault, t.changed
+		last, gone, foregone, fault, changed := t.last, t.gone, t.foregone, t.fault, t.changed
 		t.mu.Unlock()
 		switch status := check(last); {
 		case status.Done || status.Failed:
 			verdict(status, last)
+		case foregone:
+			verdict(done, last)
 		case gone:
 			verdict(failed("it was deleted before its outcome was seen"), nil)
 		case fault != nil:

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
@@ -99,4 +102,39 @@ func TestHooksWaitTheirTurnAndAFailedOneStopsTheInstall(t *testing.T) {
 	k.WaitFor("Job", "after", cluster.Gone)
 	assert.Nil(t, k.Get("ConfigMap", "last"))
 	assert.Equal(t, []string{"1 failed"}, stack.History(k, "app"))
+}
+
+// freezeJobs keeps the status of every Job in k's namespace as it is.
+func freezeJobs(t *testing.T, k *cluster.Kube) {
+	t.Helper()
+	if k.OlderThan("1.30") {
+		t.Skip("needs ValidatingAdmissionPolicy")
+	}
+	k.Apply(e2e.Documents(e2e.Job("canary", "{}", ""), fmt.Sprintf(`
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {validations: [{expression: "false"}],
+  matchConstraints: {resourceRules: [{apiGroups: [batch], apiVersions: [v1], operations: [UPDATE], resources: [jobs/status]}]}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s,
+  validationActions: [Deny], matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}}}}`, k.Namespace)))
+	k.Eventually("the policy to be in force", func() bool {
+		_, err := k.Resource("Job").Patch(t.Context(), "canary", types.MergePatchType, []byte("{}"), metav1.PatchOptions{}, "status")
+		return apierrors.IsInvalid(err)
+	})
+}
+
+func TestAJobThatIsAboutToBeDeletedIsJudgedByItsPod(t *testing.T) {
+	k, s, _ := start(t)
+	freezeJobs(t, k)
+	const passing = "{helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}"
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3"))
+	for _, job := range []string{e2e.Job("stays", "{helm.sh/hook: pre-install}", ""), e2e.Job("fails", passing, "fail")} {
+		s.Templates("app", job, settings)
+		assert.Contains(t, s.Fails("up", "--skip-preview"), "it has not finished")
+	}
+
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60"))
+	s.Templates("app", e2e.Job("goes", passing, ""), settings)
+	s.Up("--skip-preview")
+	assert.Nil(t, k.Get("Job", "goes"))
+	k.Eventually("its pod to go too", func() bool { return len(k.List("Pod", "job-name=goes")) == 0 })
 }
