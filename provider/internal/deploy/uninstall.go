@@ -12,6 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/rights"
 )
 
 // Removal is a request to uninstall.
@@ -123,9 +124,9 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 		return u, err
 	}
 	if len(records) == 0 || len(change.With(u.change.DeleteHome, change.Delete)) > 0 {
-		return u, o.RequireRights(ctx, u.change, false)
+		return u, o.RequireRights(ctx, rights.Request{Change: u.change})
 	}
-	return u, o.RequireRights(ctx, u.change, false, "delete")
+	return u, o.RequireRights(ctx, rights.Request{Change: u.change, RecordVerbs: []string{"delete"}})
 }
 
 // A backup that a destroy made longer ago than this is too old to go on from.

@@ -131,7 +131,7 @@ func (t *Task) examine(ctx context.Context, want *Want, p *Proposal) (err error)
 		if err := p.Change.Err(); err != nil {
 			return err
 		}
-		return t.RequireRights(ctx, p.Change, p.preview)
+		return t.requireRepairRights(ctx, want, p)
 	}
 	return t.check(ctx, want, p)
 }

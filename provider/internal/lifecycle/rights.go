@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -48,12 +47,23 @@ func (t *Task) checkRights(ctx context.Context, request rights.Request) (faults 
 	return faults, unchecked, nil
 }
 
+// requireRepairRights is RequireRights for a repair, whose preview counts on what pending dependencies grant.
+func (t *Task) requireRepairRights(ctx context.Context, want *Want, p *Proposal) (err error) {
+	request := rights.Request{Change: p.Change, Preview: p.preview}
+	if p.preview && len(p.Change.Steps()) > 0 {
+		if request.Model, err = want.Surroundings.Model(ctx); err != nil {
+			return err
+		}
+	}
+	return t.RequireRights(ctx, request)
+}
+
 // RequireRights fails unless the credentials may carry out a repair or an uninstall, which no draft is checked for.
-func (t *Task) RequireRights(ctx context.Context, c change.Change, preview bool, recordVerbs ...string) error {
-	if len(c.Steps())+len(recordVerbs) == 0 {
+func (t *Task) RequireRights(ctx context.Context, request rights.Request) error {
+	if len(request.Change.Steps())+len(request.RecordVerbs) == 0 {
 		return nil
 	}
-	faults, _, err := t.checkRights(ctx, rights.Request{Change: c, RecordVerbs: recordVerbs, Preview: preview})
+	faults, _, err := t.checkRights(ctx, request)
 	warnings, errs := validate.Word(validate.Settle(faults, t.SkipChecks))
 	for _, warning := range warnings {
 		report.Warn(ctx, "%s", warning)

@@ -134,6 +134,26 @@ func TestARightThatADependencyGrantsIsNoErrorInAPreview(t *testing.T) {
 	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }
 
+func TestARepairCountsOnARightThatADependencyGrants(t *testing.T) {
+	k, s := shared.New(t)
+	d := newDeployer(t, k)
+	d.grant(rule("''", "configmaps", "get, create"))
+	s.Templates("app", e2e.ConfigMap("settings", "{}"))
+	s.Templates("access", e2e.ConfigMap("access", "{}"))
+	s.Write("deployer.yaml", d.kubeconfig)
+	s.Resources(
+		stack.Chart("access", "chart: ./access, namespace: "+k.Namespace),
+		stack.Chart("app", "chart: ./app, kubeconfig: ./deployer.yaml, namespace: "+k.Namespace, stack.DependsOn("access")))
+	s.Up("--skip-preview")
+
+	d.grant(rule("''", "configmaps", "get"))
+	k.Delete("ConfigMap", "settings")
+	e2e.AssertLine(t, s.Fails("preview", "--refresh"), `cannot create resource "configmaps"`, k.Namespace+" [rights]")
+	s.Templates("access", binding("settings", "ClusterRole", "edit", "kind: User, name: '"+d.user+"'"))
+	e2e.AssertLine(t, s.Up("--refresh"), "warning", "unless RoleBinding "+k.Namespace+"/settings grants", "[rights]")
+	assert.NotNil(t, k.Get("ConfigMap", "settings"))
+}
+
 func TestAnAdministratorIsAskedAboutOnceAndAViewerIsNotHeldToADeployersRights(t *testing.T) {
 	k, s := shared.New(t)
 	admin := s.SignIn(k)
