@@ -58,9 +58,9 @@ func (c Change) Existed() []object.Key {
 	return keys
 }
 
-// Adoptions returns the objects that the release takes from someone else.
-func (c Change) Adoptions() []object.Key {
-	return object.Keys(Objects(Where(c.Writes, func(step Step) bool { return step.Adopts })))
+// Adoptions returns the steps that take an object from someone else.
+func (c Change) Adoptions() []Step {
+	return Where(c.Writes, func(step Step) bool { return step.Adopts })
 }
 
 // Inherits reports an install that finds the release's own objects without their records, or takes someone else's.

@@ -60,10 +60,7 @@ func (a *Account) note(ctx context.Context, unchecked []string) {
 
 // warn is for what no check finds: adoptions, exports and lost data.
 func (t *Task) warn(ctx context.Context, p *Proposal) {
-	if p.Adopts || len(p.Change.Adoptions()) > 0 || t.Policy.TakeOwnership && !p.readable && t.Prior == nil {
-		report.Warn(ctx, "%s. If pulumi-kubernetes manages it today, first set retainOnDelete on that resource and run `pulumi up`: "+
-			"pulumi-kubernetes uninstalls when its resource leaves the program, whoever owns the release by then.", p.adoption(t.Release))
-	}
+	t.warnOfAdoptions(ctx, p)
 	t.warnOfExports(ctx, p)
 	what := "this update deletes"
 	if p.Draft != nil && p.Draft.HasUnknowns() {
@@ -136,16 +133,6 @@ func (t *Task) rememberedHistory() release.History {
 		return release.History{{Revision: status.Revision - 1, Status: release.Deployed}, latest}
 	}
 	return release.History{latest}
-}
-
-func (p *Proposal) adoption(name object.Release) string {
-	switch adoptions := p.Change.Adoptions(); {
-	case p.Adopts:
-		return "this update adopts the existing release " + name.String()
-	case len(adoptions) > 0:
-		return "this update adopts " + report.Some(adoptions, 3)
-	}
-	return "this update adopts release " + name.String() + " if it exists"
 }
 
 // Unaffected reports whether the chart still renders and validates as it did, now that its surroundings have changed.

@@ -128,7 +128,9 @@ func TestAClaimThatMovesBetweenChartsKeepsItsUIDOrThePreviewSaysHow(t *testing.T
 				survive()
 			}
 			program(false, true, stack.DependsOn("b"), "")
-			assert.Empty(t, losses(s.Up()))
+			moved := s.Up()
+			assert.Empty(t, losses(moved))
+			assert.NotContains(t, moved, "pulumi-kubernetes")
 			survive()
 			assert.Equal(t, "b", k.Get(claim, "data").GetAnnotations()["meta.helm.sh/release-name"])
 
