@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -86,9 +87,11 @@ type HookRun struct {
 	Skipped string
 }
 
-// GoesUnseen reports whether a hook that succeeds is deleted before anything else runs.
+// GoesUnseen reports whether a hook that succeeds is deleted before the operation starts anything else.
+// After the manifest, a pod may be waiting to see it complete.
 func (r HookRun) GoesUnseen(i int) bool {
-	return r.Steps[i].Hook.Deletes(object.OnSuccess) && !slices.ContainsFunc(r.Steps[i+1:], func(later HookStep) bool { return later.Hook.Runs() })
+	runs := func(later HookStep) bool { return later.Hook.Runs() }
+	return strings.HasPrefix(r.Event, "pre-") && r.Steps[i].Hook.Deletes(object.OnSuccess) && !slices.ContainsFunc(r.Steps[i+1:], runs)
 }
 
 // Change is the steps of one operation. The fields are in the order that they are carried out.

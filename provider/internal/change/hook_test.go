@@ -112,7 +112,7 @@ func TestAHookOfAForgottenRevisionGoesWithTheClaimThatItHolds(t *testing.T) {
 	}
 }
 
-func TestOnlyTheLastHookToRunGoesUnseen(t *testing.T) {
+func TestOnlyTheLastPreHookToRunGoesUnseen(t *testing.T) {
 	t.Parallel()
 	passing, staying := HookStep{Hook: hook(job, "pre-install", object.OnSuccess)}, HookStep{Hook: hook(job, "pre-install", object.OnFailure)}
 	for name, c := range map[string]struct {
@@ -124,6 +124,7 @@ func TestOnlyTheLastHookToRunGoesUnseen(t *testing.T) {
 		"before another Job":   {[]HookStep{passing, staying}, false},
 		"not deleted":          {[]HookStep{staying}, false},
 	} {
-		assert.Equal(t, c.want, HookRun{Steps: c.steps}.GoesUnseen(0), name)
+		assert.Equal(t, c.want, HookRun{Event: "pre-install", Steps: c.steps}.GoesUnseen(0), name)
+		assert.False(t, HookRun{Event: "post-install", Steps: c.steps}.GoesUnseen(0), name)
 	}
 }

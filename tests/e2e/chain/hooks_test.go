@@ -3,6 +3,7 @@ package chain
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -122,12 +123,14 @@ func freezeJobs(t *testing.T, k *cluster.Kube) {
 	})
 }
 
-func TestAJobThatIsAboutToBeDeletedIsJudgedByItsPod(t *testing.T) {
+func TestAPreHookThatIsAboutToBeDeletedIsJudgedByItsPod(t *testing.T) {
 	k, s, _ := start(t)
 	freezeJobs(t, k)
 	const passing = "{helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}"
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3"))
-	for _, job := range []string{e2e.Job("stays", "{helm.sh/hook: pre-install}", ""), e2e.Job("fails", passing, "fail")} {
+	for _, job := range []string{
+		e2e.Job("stays", "{helm.sh/hook: pre-install}", ""), e2e.Job("fails", passing, "fail"), e2e.Job("late", strings.Replace(passing, "pre-", "post-", 1), ""),
+	} {
 		s.Templates("app", job, settings)
 		assert.Contains(t, s.Fails("up", "--skip-preview"), "it has not finished")
 	}

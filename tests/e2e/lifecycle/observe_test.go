@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"helm.sh/helm/v3/pkg/storage/driver"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -94,7 +95,7 @@ func crdCreations(name string, requests []cluster.Request) int {
 	return count(writesIn("", requests), "create customresourcedefinitions/"+name)
 }
 
-// completions notes each Job that completes, since a hook's Job may be deleted at once.
+// completions notes each pod of a Job that runs to its end, since a hook's Job may be deleted before it says so.
 type completions struct {
 	mu    sync.Mutex
 	seen  map[types.UID]bool
@@ -103,9 +104,9 @@ type completions struct {
 
 func watchCompletions(t *testing.T, c *cluster.Cluster) *completions {
 	jobs := &completions{seen: map[types.UID]bool{}, names: map[string][]string{}}
-	source := cache.NewListWatchFromClient(c.Client.BatchV1().RESTClient(), "jobs", "", fields.Everything())
-	informer := cache.NewSharedInformer(source, &batchv1.Job{}, 0)
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: jobs.note, UpdateFunc: func(_, job any) { jobs.note(job) }})
+	source := cache.NewListWatchFromClient(c.Client.CoreV1().RESTClient(), "pods", "", fields.Everything())
+	informer := cache.NewSharedInformer(source, &corev1.Pod{}, 0)
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: jobs.note, UpdateFunc: func(_, pod any) { jobs.note(pod) }})
 	require.NoError(t, err)
 	go informer.RunWithContext(t.Context())
 	require.True(t, cache.WaitForCacheSync(t.Context().Done(), informer.HasSynced))
@@ -113,12 +114,12 @@ func watchCompletions(t *testing.T, c *cluster.Cluster) *completions {
 }
 
 func (c *completions) note(object any) {
-	job := object.(*batchv1.Job)
+	pod := object.(*corev1.Pod)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if job.Status.CompletionTime != nil && !c.seen[job.UID] {
-		c.seen[job.UID] = true
-		c.names[job.Namespace] = append(c.names[job.Namespace], job.Name)
+	if job := pod.Labels[batchv1.JobNameLabel]; job != "" && pod.Status.Phase == corev1.PodSucceeded && pod.DeletionTimestamp == nil && !c.seen[pod.UID] {
+		c.seen[pod.UID] = true
+		c.names[pod.Namespace] = append(c.names[pod.Namespace], job)
 	}
 }
 
