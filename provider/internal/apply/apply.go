@@ -6,9 +6,11 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -40,6 +42,9 @@ type Applier struct {
 	trails  map[object.Key]*ready.Trail
 	// unestablished holds the CRDs that were written, and that the server has put off until something else has happened.
 	unestablished []object.Object
+	// onProbation holds the new kinds whose instances are quicker to create after probationEnds.
+	onProbation   []schema.GroupKind
+	probationEnds time.Time
 }
 
 func (a *Applier) wait(stage, goal string) ready.Wait {
@@ -50,7 +55,7 @@ func (a *Applier) wait(stage, goal string) ready.Wait {
 func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	ctx, stopTrails := context.WithCancel(ctx)
 	defer stopTrails()
-	if err := a.writeFolder(ctx, c.Folder); err != nil {
+	if err := a.writeFolder(ctx, c); err != nil {
 		return err
 	}
 	if err := a.restore(ctx, c.Restores); err != nil {

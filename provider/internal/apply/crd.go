@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -17,16 +18,32 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
+// An API server holds a request to create an instance for this long, if it comes within as long of its CRD's being established.
+const probation = 2 * time.Second
+
 // writeFolder carries out the steps for crds/, and waits until its kinds are served.
-func (a *Applier) writeFolder(ctx context.Context, steps []change.Step) error {
-	if len(steps) == 0 {
+// The server establishes CRDs one by one, so those that are needed go first and spend their probation beside the rest.
+func (a *Applier) writeFolder(ctx context.Context, c change.Change) error {
+	if len(c.Folder) == 0 {
 		return nil
 	}
 	report.Status(ctx, "applying crds/")
-	now, err := live.Heads(ctx, a.Cluster, change.Objects(steps))
+	now, err := live.Heads(ctx, a.Cluster, change.Objects(c.Folder))
 	if err != nil {
 		return err
 	}
+	needed, rest := c.FolderByNeed()
+	if err := a.writeDefinitions(ctx, needed, now); err != nil {
+		return err
+	}
+	a.probationEnds = time.Now().Add(probation)
+	for _, step := range needed {
+		a.onProbation = append(a.onProbation, object.DefinedKind(step.Object))
+	}
+	return a.writeDefinitions(ctx, rest, now)
+}
+
+func (a *Applier) writeDefinitions(ctx context.Context, steps []change.Step, now live.Objects) error {
 	awaited := make([]object.Object, len(steps))
 	if err := kube.Each(ctx, steps, func(i int, step change.Step) error {
 		done, err := a.put(ctx, putting{doing: "applying", step: step, live: now[step.Key()]})
@@ -106,8 +123,13 @@ func (a *Applier) findPutOff(ctx context.Context, crds []object.Object) (putOff 
 	return putOff, nil
 }
 
-// served waits for those CRDs that were put off and that objects are instances of.
+// served waits for the CRDs that objects are instances of, if they are on probation or were put off.
 func (a *Applier) served(ctx context.Context, objects []object.Object) error {
+	if slices.ContainsFunc(objects, func(o object.Object) bool { return slices.Contains(a.onProbation, o.Kind()) }) {
+		if err := kube.Sleep(ctx, time.Until(a.probationEnds)); err != nil {
+			return err
+		}
+	}
 	return a.awaitAPIs(ctx, slices.DeleteFunc(slices.Clone(a.unestablished), func(crd object.Object) bool {
 		return len(object.OfKind(objects, object.DefinedKind(crd))) == 0
 	}))
