@@ -63,7 +63,7 @@ func Check(ctx context.Context, server Server, request Request) (faults []valida
 		return nil, []string{fmt.Sprintf("the credentials' rights, since the server would not say: %v", err)}
 	}
 	slices.Sort(c.unchecked)
-	return c.faults, c.unchecked
+	return c.faults, slices.Compact(c.unchecked)
 }
 
 func (c *checker) check() error {
@@ -85,7 +85,10 @@ func (c *checker) check() error {
 	var grants []change.Step
 	for _, n := range needsOf(c.Change, c.Model.Catalog) {
 		api, served := c.Model.APIs.Nearest(n.step.GroupVersionKind())
-		if !served {
+		if api.Guessed {
+			c.unchecked = append(c.unchecked, fmt.Sprintf("the rights to %s objects, whose CRD is not there yet", api.GroupKind()))
+		}
+		if !served || api.Guessed {
 			continue
 		}
 		right := ask.Right{Verb: n.verb, Group: api.Group, Resource: api.Resource, Namespace: api.Scope(n.step.GetNamespace())}
