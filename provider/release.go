@@ -110,7 +110,7 @@ func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycl
 	h, stack := r.h, stackOf(r.urn)
 	task := &lifecycle.Task{
 		Settings: r.in.Settings, Cluster: cluster, Destination: r.destination(), NamedCluster: h.config.ClusterIdentifier != "",
-		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior,
+		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior, InStack: h.inStack,
 		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
 		Owner: lifecycle.Owner{
 			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),

@@ -120,3 +120,17 @@ func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *li
 	state, err := decodeState(outputs)
 	return state, err == nil
 }
+
+// inStack reports whether a Release in the stack's state is the given instance. It is false if the stack can't be read.
+func (h *provider) inStack(ctx context.Context, instance string) bool {
+	m := h.monitor.Load()
+	if m == nil || instance == "" {
+		return false
+	}
+	for _, outputs := range m.releases(ctx) {
+		if state, err := decodeState(outputs); err == nil && state.Instance == instance {
+			return true
+		}
+	}
+	return false
+}

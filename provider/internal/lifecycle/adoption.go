@@ -5,6 +5,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -25,7 +26,7 @@ func (t *Task) warnOfAdoptions(ctx context.Context, p *Proposal) {
 		"pulumi-kubernetes uninstalls when its resource leaves the program, whoever owns the release by then.", what)
 }
 
-// takenFromOtherTools leaves out the adoptions from a release that helmchain wrote last, since it deletes only what is still its own.
+// takenFromOtherTools leaves out the adoptions from another Chart of the stack, which deletes only what is still its own.
 func (t *Task) takenFromOtherTools(ctx context.Context, c change.Change) (taken []object.Key) {
 	ours := map[object.Release]bool{}
 	for _, step := range c.Adoptions() {
@@ -35,7 +36,7 @@ func (t *Task) takenFromOtherTools(ctx context.Context, c change.Change) (taken 
 			records.Release = owner
 			// Records that can't be read may be anyone's.
 			history, _ := records.History(ctx)
-			ours[owner] = history.Latest().Ours()
+			ours[owner] = history.Latest().Ours() && t.InStack(ctx, history.Marks()[release.InstanceLabel])
 		}
 		if !owned || !ours[owner] {
 			taken = append(taken, step.Key())

@@ -42,6 +42,8 @@ type Task struct {
 	// Prior is nil for a new resource.
 	Prior *State
 	Peers Peers
+	// InStack reports whether a resource in the stack's state has the release that is labelled with an instance.
+	InStack func(ctx context.Context, instance string) bool
 }
 
 // Settings are the user's choices, other than the chart and what it is rendered with.
@@ -78,7 +80,7 @@ type Peers interface {
 type Want struct {
 	Draft  draft.Input
 	Inputs Inputs
-	// Surroundings is asked only if the chart must be rendered.
+	// Surroundings is asked only if the chart must be rendered, or a repair is previewed.
 	Surroundings Surroundings
 	// RenderDecides lets the render decide whether the same inputs need a new revision.
 	RenderDecides bool

@@ -35,3 +35,18 @@ func TestBothHelmCLIsTestUpgradeRollBackAndUninstallOurReleases(t *testing.T) {
 		assert.Empty(t, stack.History(k, name), name)
 	}
 }
+
+func TestTakingAnObjectFromAReleaseThatHasLeftTheStackIsWarnedOf(t *testing.T) {
+	_, s := start(t)
+	s.Templates("app", e2e.ConfigMap("settings", "{}"))
+	old, heir := stack.Chart("old", "chart: ./app", "retainOnDelete: true"), stack.Chart("heir", "chart: ./app, takeOwnership: true")
+	s.Resources(old)
+	s.Up("--skip-preview")
+	s.Resources(old, heir)
+	assert.NotContains(t, s.Preview(), "pulumi-kubernetes")
+
+	// Another tool may have imported it since, which writes no revision.
+	s.Destroy("--skip-preview")
+	s.Resources(heir)
+	e2e.AssertLine(t, s.Preview(), "adopts ConfigMap", "pulumi-kubernetes")
+}
