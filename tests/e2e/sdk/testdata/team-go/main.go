@@ -58,7 +58,8 @@ func program(ctx *pulumi.Context) error {
 		ctx.Export("late", crds.Name.ApplyT(func(string) bool { return declareApp(ctx, both) != nil }))
 		return nil
 	}
-	app := declareApp(ctx, both, pulumi.DependsOn([]pulumi.Resource{apis}))
+	// Pulumi's Go SDK may look for a component's children before they have joined it.
+	app := declareApp(ctx, both, pulumi.DependsOn([]pulumi.Resource{apis, crds}))
 	data := pulumi.Map{
 		"token":     app.Exported.MapIndex(pulumi.String("token")),
 		"image":     app.Exported.MapIndex(pulumi.String("image")),
