@@ -2,12 +2,14 @@ package chain
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"os"
 	"runtime"
+	"time"
 )
 
 // journal is a list of entries that the processes of one run append to. Each provider instance is a process of its
@@ -56,22 +58,68 @@ func isPrivate(path string, file *os.File) bool {
 }
 
 func (j *journal) append(e entry) {
-	j.open(os.O_CREATE)
 	line, _ := json.Marshal(e) // An entry always encodes.
-	if j.file != nil {
+	for range appendTries {
+		if j.open(os.O_CREATE); j.file == nil {
+			break
+		}
 		// One write in append mode lands whole, after those of other processes.
-		if _, err := j.file.Write(append(line, '\n')); err == nil {
+		if _, err := j.file.Write(append(line, '\n')); err != nil {
+			break
+		}
+		if !j.isAbandoned() {
 			return
 		}
 	}
 	j.unread = append(j.unread, e)
 }
 
+// A file whose first line starts like this is about to be removed by the process that wrote that line.
+const abandoned = "abandoned by "
+
+// Each further try takes another idle process that ends at that very moment.
+const appendTries = 10
+
+func (j *journal) startsWith(text string) bool {
+	start := make([]byte, len(text))
+	_, err := j.file.ReadAt(start, 0)
+	return err == nil && string(start) == text
+}
+
+// isAbandoned waits until such a file has gone. One that stays, since that process has died, is used after all.
+func (j *journal) isAbandoned() bool {
+	if j.read > 0 || !j.startsWith(abandoned) {
+		return false
+	}
+	for deadline := time.Now().Add(time.Second); isPrivate(j.path, j.file); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// abandon reports whether the file is unused and ours to remove. Its first line settles a race with a first entry.
+func (j *journal) abandon() bool {
+	if info, err := j.file.Stat(); err != nil || info.Size() > 0 {
+		return false
+	}
+	if runtime.GOOS == "windows" {
+		// A file that another process has open can't be removed there.
+		return true
+	}
+	line := abandoned + rand.Text() + "\n"
+	_, err := j.file.WriteString(line)
+	return err == nil && j.startsWith(line)
+}
+
 // news returns the entries since the last call, in their order.
 func (j *journal) news() (entries []entry) {
 	if j.open(0); j.file != nil {
 		data, _ := io.ReadAll(io.NewSectionReader(j.file, j.read, math.MaxInt64-j.read)) // What can't be read now is read next time.
-		data = data[:bytes.LastIndexByte(data, '\n')+1]
+		if data = data[:bytes.LastIndexByte(data, '\n')+1]; j.isAbandoned() {
+			data = nil
+		}
 		j.read += int64(len(data))
 		for line := range bytes.Lines(data) {
 			var e entry
@@ -89,9 +137,9 @@ func (j *journal) close(over bool) {
 	if j.file == nil {
 		return
 	}
-	info, err := j.file.Stat()
+	remove := over || j.abandon()
 	_ = j.file.Close()
-	if over || err == nil && info.Size() == 0 {
+	if remove {
 		_ = os.Remove(j.path)
 	}
 	j.file, j.path = nil, ""

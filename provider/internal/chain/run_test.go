@@ -3,6 +3,7 @@ package chain
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,4 +67,30 @@ func TestARunDoesWithoutAJournalThatIsNotPrivate(t *testing.T) {
 	text, err := os.ReadFile(files()[0])
 	require.NoError(t, err)
 	assert.Empty(t, text)
+}
+
+func TestAnIdleProcessThatEndsTakesNoEntryWithIt(t *testing.T) {
+	files := privateTemp(t)
+	for round := range 300 {
+		serving := Join("engine")
+		var all sync.WaitGroup
+		for _, act := range []func(){Join("engine").Leave, Join("engine").Leave, serving.Watching} {
+			all.Go(act)
+		}
+		all.Wait()
+
+		later := Join("engine")
+		require.True(t, later.IsWatched(), round)
+		require.True(t, serving.IsWatched(), round)
+		later.Leave()
+		serving.Leave()
+		require.Empty(t, files(), round)
+	}
+}
+
+func TestAJournalThatADeadProcessMeantToRemoveStillServes(t *testing.T) {
+	privateTemp(t)
+	require.True(t, Join("engine").journal.abandon())
+	Join("engine").Watching()
+	assert.True(t, Join("engine").IsWatched())
 }
