@@ -9,7 +9,10 @@ import (
 )
 
 // Releases lists the commits that count as released, the oldest first.
-var Releases = []string{"0a56635"}
+var Releases = []string{"0a56635", "0760071"}
+
+// releasedVersions holds the version that each of them had.
+var releasedVersions = map[string]string{"0a56635": "0.1.0", "0760071": "0.2.0"}
 
 const releasedPrefix = "helmchain-"
 
@@ -36,7 +39,7 @@ func releasedPlugin(commit string) (string, error) {
 		if out, err := exec.Command("tar", "-xf", archive, "-C", source).CombinedOutput(); err != nil {
 			return fmt.Errorf("unpacking commit %s: %w\n%s", commit, err, out)
 		}
-		const version = "-X github.com/helmchain/pulumi-helmchain/provider.Version=0.1.0"
+		version := "-X github.com/helmchain/pulumi-helmchain/provider.Version=" + releasedVersions[commit]
 		_, err := runGo(source, "build", "-buildvcs=false", "-ldflags", "-s -w "+version, "-o", output, "./cmd/"+program)
 		return err
 	})
