@@ -1,4 +1,4 @@
-VERSION ?= 0.2.0
+VERSION ?= 0.3.0
 MODULE := github.com/helmchain/pulumi-helmchain
 
 export CGO_ENABLED := 0

@@ -58,6 +58,11 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 		}
 	}()
 
+	parent := asParent(request.GetParent())
+	declared := resource.CreateURN(request.GetName(), request.GetType(), parent, request.GetProject(), request.GetStack())
+	if err := h.refuseIfMissed(ctx, monitor, releaseOf(declared), string(parent)); err != nil {
+		return nil, err
+	}
 	chart, err := monitor.RegisterResource(ctx, componentRequest(request))
 	if err != nil {
 		return nil, err
@@ -72,6 +77,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	}
 	n := h.note(releaseURN)
 	n.constructed = true
+	n.parent = string(parent)
 	n.preview = request.GetDryRun()
 	n.deleteBeforeReplace = request.DeleteBeforeReplace
 	n.replaceOnChanges = request.GetReplaceOnChanges()
@@ -79,11 +85,10 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	if n.links, err = h.linksTo(ctx, monitor, dependencies); err != nil {
 		return nil, err
 	}
-	n.defaultPeer = defaultPeerOf(request)
 	if n.lender, err = h.lenderOf(ctx, monitor, request); err != nil {
 		return nil, err
 	}
-	if n.lender != nil {
+	if n.lender != nil && n.lender.urn != "" {
 		// So that a destroy comes to the release before it comes to the cluster.
 		dependencies = append(dependencies, string(n.lender.urn))
 	}
@@ -108,22 +113,24 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 			return nil, err
 		}
 	}
-	if !n.called && child.GetResult() == rpc.Result_SUCCESS {
-		h.warnIfMissed(ctx, resource.URN(chart.GetUrn()))
-	}
 	outputs, err := unmarshal(child.GetObject())
 	if err != nil {
 		return nil, err
 	}
 	h.offer(releaseURN, outputs)
 	response := &rpc.ConstructResponse{Urn: chart.GetUrn(), StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
-	if response.State, err = marshal(chartOutputs(outputs, in, n)); err != nil {
+	outputs = chartOutputs(outputs, in, n)
+	if response.State, err = marshal(outputs); err != nil {
+		return nil, err
+	}
+	stored, err := marshal(h.withRemovalTerms(outputs, request, in))
+	if err != nil {
 		return nil, err
 	}
 	for _, output := range spec.ChartOutputs {
 		response.StateDependencies[output.Name] = &rpc.ConstructResponse_PropertyDependencies{Urns: []string{chart.GetUrn(), child.GetUrn()}}
 	}
-	_, err = monitor.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: chart.GetUrn(), Outputs: response.State})
+	_, err = monitor.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: chart.GetUrn(), Outputs: stored})
 	h.run.Finish(chart.GetUrn())
 	return response, err
 }
@@ -132,7 +139,7 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 func (h *provider) declare(ctx context.Context, names []string) {
 	h.run.Declare(names...)
 	if h.run.Volunteer() {
-		h.monitor.Load().releases(ctx)
+		h.monitor.Load().stack(ctx)
 		h.reporter.Store(true)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
@@ -52,11 +50,10 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 			d.fail("", "%v", err)
 		}
 		h.settleHelm(in)
-		autoNamed := in.Release.Name == ""
 		h.settleName(&d, request.Urn, in)
-		chart := h.summarize(ctx, &d, request.Urn, in)
+		h.summarize(ctx, &d, request.Urn, in)
 		n.inputs = in
-		h.enter(request.Urn, autoNamed, chart)
+		h.enter(request.Urn)
 	}
 	if len(d.failures) == 0 {
 		r := h.call(request.Urn, in, nil)
@@ -86,36 +83,14 @@ func (r *resourceCall) requireCluster(ctx context.Context) (err error) {
 	return err
 }
 
-// likeness is the same for two resources that may be one under two names. All Manifests have a chart of the same name.
-func (h *provider) likeness(urn resource.URN, chart string, decisive lifecycle.Inputs) string {
-	if component, _ := chartOf(urn); component != "" && component.Type() == spec.Manifests {
-		chart = decisive.ChartDigest
-	}
-	return h.run.Digest(chart, decisive.Values)
-}
-
-// enter tells the run of a resource that has been checked, and notes in its inputs that it was in the program.
-func (h *provider) enter(urn resource.URN, autoNamed bool, chart *source.Chart) {
-	n, began := h.note(urn), h.run.Began()
+// enter tells the run of a resource that has been checked, and notes in its inputs where it stands in the program.
+func (h *provider) enter(urn resource.URN) {
+	n := h.note(urn)
 	in := n.inputs
-	n.member = chain.Member{
-		Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Release: in.Release, Added: h.added(n),
-		AllowDestructive: in.AllowDestructiveReplace, ProtectData: h.protects(in),
-	}
-	if isNew := n.member.Added == began; isNew && autoNamed && chart != nil {
-		decisive, _ := in.decisive() // Check has reported the error.
-		n.member.Likeness = h.likeness(urn, chart.Name, decisive)
-	}
+	n.member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Release: in.Release, ProtectData: in.ProtectData}
 	h.run.Enter(n.member)
-
-	// Storing it costs a write of the state, so it is only for a Chart that may have something to lose.
-	in.raw = in.raw.Delete(seenInput)
-	tracked := n.constructed && n.previousInputs != nil && (n.previous == nil || n.previous.MayLoseData())
-	if tracked && n.preview {
-		// A saved plan would hold the update to any known value.
-		in.raw = in.raw.Set(seenInput, unknownValue)
-	} else if tracked {
-		in.raw = in.raw.Set(seenInput, property.New(strconv.FormatInt(began, 10)))
+	if in.raw = in.raw.Set(providerInput, h.providerMark()).Delete(parentInput); n.parent != "" {
+		in.raw = in.raw.Set(parentInput, property.New(n.parent))
 	}
 }
 
@@ -135,7 +110,7 @@ func withoutSecretsIn(ctx context.Context, fields []spec.Field, failures []p.Che
 var urlWithLogin = regexp.MustCompile(`://[^/]*@`)
 
 func markCredentials(raw property.Map) property.Map {
-	raw = markSecrets(new(spec.Inputs).Fields(), raw)
+	raw = markSecrets(new(spec.Inputs).Fields(), withKubeconfigAsText(raw))
 	if urlWithLogin.MatchString(textAt(raw, "chart")) {
 		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
 	}
@@ -191,8 +166,8 @@ func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
 	}
 }
 
-// summarize adds the inputs that sum up the chart, the post-renderer and the dependencies, and returns the chart if it is known.
-func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) *source.Chart {
+// summarize adds the inputs that sum up the chart, the post-renderer and the dependencies.
+func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) {
 	values, err := in.values()
 	if err == nil {
 		_, err = values.Merged()
@@ -233,7 +208,6 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 			in.raw = in.raw.Set(dependencySchemas, property.New(sum.Schemas).WithSecret(sum.Secret))
 		}
 	}
-	return chart
 }
 
 // fetch returns the chart, or nil if it takes an input that is not known yet.

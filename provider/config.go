@@ -2,12 +2,15 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
@@ -18,6 +21,7 @@ import (
 func decodeConfig(properties property.Map) (spec.Config, []p.CheckFailure) {
 	var c spec.Config
 	d := decoder{fromText: true}
+	properties = withKubeconfigAsText(properties)
 	// The engine keeps these two among the provider's own.
 	d.decode(c.Fields(), properties.Delete("version", "pluginDownloadURL"))
 	c.Kube.Burst = max(c.Kube.Burst, 1)
@@ -29,7 +33,25 @@ func decodeConfig(properties property.Map) (spec.Config, []p.CheckFailure) {
 	}
 	d.checkHelmVersion(properties, c.Helm)
 	d.checkAPINames("apiVersions", c.Offline.APIVersions)
+	for i, permission := range c.Data.AllowLoss {
+		if err := permission.Validate(); err != nil {
+			d.fail("allowDataLoss", "allowDataLoss[%d] names no object: %v", i, err)
+		}
+	}
 	return c, d.failures
+}
+
+// withKubeconfigAsText turns a kubeconfig that is an object, as the providers of managed clusters give it, into JSON.
+func withKubeconfigAsText(properties property.Map) property.Map {
+	kubeconfig := properties.Get("kubeconfig")
+	switch {
+	case !kubeconfig.IsMap():
+		return properties
+	case kubeconfig.HasComputed():
+		return properties.Set("kubeconfig", unknownValue.WithSecret(true))
+	}
+	encoded, _ := json.Marshal(known(kubeconfig)) // Plain data always encodes.
+	return properties.Set("kubeconfig", property.New(string(encoded)).WithSecret(true))
 }
 
 // refuseEmptyKubeconfig keeps an unset CI variable from sending charts to whichever cluster is current.
@@ -48,7 +70,7 @@ func (h *provider) checkConfig(ctx context.Context, request p.CheckRequest) (p.C
 	if err := h.fileRefusal(request.Urn, c, refusalOf(failures)); err != nil {
 		p.GetLogger(ctx).Warning(literal(err.Error(), colors.Reset))
 	}
-	return p.CheckResponse{Inputs: markSecrets(c.Fields(), request.Inputs), Failures: withoutSecretsIn(ctx, c.Fields(), failures)}, nil
+	return p.CheckResponse{Inputs: markSecrets(c.Fields(), withKubeconfigAsText(request.Inputs)), Failures: withoutSecretsIn(ctx, c.Fields(), failures)}, nil
 }
 
 // refusalOf names the settings that are wrong. The reasons may quote secret ones.
@@ -67,7 +89,24 @@ func (h *provider) configure(_ context.Context, request p.ConfigureRequest) erro
 	var failures []p.CheckFailure
 	h.config, failures = decodeConfig(request.Args)
 	h.secretContext = request.Args.Get("context").Secret()
-	return asError(failures)
+	if len(failures) > 0 {
+		return asError(failures)
+	}
+	isDefault := providers.IsDefaultProvider(h.urn)
+	if isDefault {
+		// That is all there is for a plugin which was started by hand.
+		h.stackData = h.config.Data
+	} else {
+		h.explicitData = h.config.Data
+	}
+	if stackConfig := os.Getenv("PULUMI_CONFIG"); stackConfig != "" {
+		var err error
+		if h.stackData, err = stackDataSettings(stackConfig); err != nil {
+			return err
+		}
+	}
+	h.config.Data = withStackSettings(h.config.Data, h.stackData, isDefault)
+	return nil
 }
 
 func asError(failures []p.CheckFailure) error {

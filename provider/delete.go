@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
 
@@ -21,57 +21,55 @@ func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err err
 	ctx, end := h.begin(ctx)
 	defer end(&err)
 	h.reporting.applying.Store(true)
-	if err := refuseIfExcluded(request.Urn); err != nil {
-		return err
-	}
 	r, err := h.stored(ctx, request.Urn, request.OldInputs, request.Properties)
 	if err != nil {
 		return err
+	}
+	if err := r.refuseIfExcluded(); err != nil {
+		return err
+	}
+	if r.note.creating && r.note.previous == nil {
+		// The Create that follows has been shown no state.
+		r.note.previous = r.prior
+	}
+	members := h.run.Members()
+	if slices.ContainsFunc(members, func(m chain.Member) bool { return m.TookOver != "" && m.TookOver == r.prior.Instance }) {
+		// The old settings may no longer lead there.
+		return nil
 	}
 	cluster, err := r.connection.Reach(ctx)
 	if err != nil {
 		return r.unlessAbandoned(ctx, err)
 	}
-	task, departure := r.task(ctx, cluster), r.departure()
+	task := r.task(ctx, cluster)
 	task.Deadline = seconds(request.Timeout)
-	if successor, replaced := departure.Successor(); replaced && !successor.Failed {
-		task.Policy.ProtectData = successor.ProtectData
+	for _, member := range members {
+		if member.Resource == task.Owner.Resource && !member.Failed {
+			// It is being replaced, and what the program says now counts.
+			task.Policy.Consent = h.consent(member.ProtectData)
+		}
 	}
-	return r.unlessAbandoned(ctx, deploy.Uninstall(ctx, task, deploy.Removal{Seen: r.seen(), Guard: deletion{r, departure}}))
+	return h.withRemedy(ctx, r.unlessAbandoned(ctx, deploy.Uninstall(ctx, task, deletion{r, members})))
 }
 
-// deletion implements deploy.Guard.
+// deletion implements deploy.Guard. By the time of a deletion, the engine has shown all the members of the run.
 type deletion struct {
 	*resourceCall
-	departure chain.Departure
+	members []chain.Member
 }
 
+// Allows keeps a release until the resource that is to take its place has succeeded, or is known to be able to.
 func (d deletion) Allows(ctx context.Context, uninstall change.Change) error {
-	if err := d.departure.Allows(uninstall); err != nil || !d.note.creating {
-		return err
+	release := d.prior.Status.Release()
+	for _, member := range d.members {
+		if member.Failed && (member.Resource == object.Digest(d.urn) || member.Release == release) {
+			return fmt.Errorf("not uninstalling release %s, since %s is to take its place, and has failed", release, member.Name)
+		}
+	}
+	if !d.note.creating {
+		return nil
 	}
 	return d.rehearse(ctx, uninstall)
-}
-
-// seen is when an update last found the resource in the program.
-func (r *resourceCall) seen() int64 {
-	seen, _ := strconv.ParseInt(textAt(r.in.raw, seenInput), 10, 64)
-	return max(seen, r.prior.LastApplied.UnixNano())
-}
-
-// departure describes the resource for the guards of an uninstall.
-func (r *resourceCall) departure() chain.Departure {
-	run := r.h.run
-	d := chain.Departure{Seen: r.seen(), Members: run.Members(), Member: chain.Member{
-		Resource: object.Digest(r.urn), Name: r.urn.Name(), Release: r.prior.Status.Release(),
-		Likeness: r.h.likeness(r.urn, r.prior.Status.Chart, r.prior.Inputs), AllowDestructive: r.in.AllowDestructiveReplace,
-	}}
-	_, inChart := chartOf(r.urn)
-	if len(d.Members) > 0 && (!inChart || !r.prior.MayLoseData()) {
-		// Nothing kept track of it, so only what arrives in this very run can be held against it.
-		d.Seen = run.Began() - 1
-	}
-	return d
 }
 
 // unlessAbandoned returns nil for an error that says the release's cluster is gone, if the provider allows that.

@@ -3,13 +3,16 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
@@ -18,21 +21,62 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
 // The engine waits 5 seconds for a plugin that it is about to close.
-const (
-	closingTime = 4 * time.Second
-	readingTime = 3 * time.Second
-)
+const readingTime = 3 * time.Second
 
-// reportDepartures warns of the data of releases that a preview deletes. The engine makes no call about those,
+var errNoTime = errors.New("the cluster could not be read in the few seconds that Pulumi gives a plugin at the end of a preview")
+
+// inTime doesn't wait for a read beyond the end of ctx. A credential plugin can't be interrupted.
+func inTime[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}
+
+// removalOutput is an output of a Chart that the CLI doesn't show. A preview that finds the Chart gone can read its outputs,
+// but neither its inputs nor its options.
+const removalOutput = "__removal"
+
+// removalTerms is the value of removalOutput.
+type removalTerms struct {
+	Retained    bool  `json:"retained,omitempty"`
+	ProtectData *bool `json:"protectData,omitempty"`
+	// AllowDataLoss is that of an explicit provider.
+	AllowDataLoss []change.Permission `json:"allowDataLoss,omitempty"`
+}
+
+// withRemovalTerms adds removalOutput to a Chart's outputs, unless the stack's config says it all.
+func (h *provider) withRemovalTerms(outputs property.Map, request *rpc.ConstructRequest, in *inputs) property.Map {
+	terms := toProperty(removalTerms{
+		Retained: request.GetRetainOnDelete(), ProtectData: cmp.Or(in.ProtectData, h.explicitData.Protect), AllowDataLoss: h.explicitData.AllowLoss,
+	})
+	switch {
+	case in.unknown(&in.ProtectData):
+		return outputs.Set(removalOutput, unknownValue)
+	case terms.AsMap().Len() == 0:
+		return outputs
+	}
+	return outputs.Set(removalOutput, terms.WithSecret(len(h.explicitData.AllowLoss) > 0))
+}
+
+// reportDepartures tells of the data of releases that a preview deletes. The engine makes no call about those,
 // so this runs as it closes the plugin, when the whole program has been seen.
 func (h *provider) reportDepartures(ctx context.Context, idle bool) {
-	ctx, cancel := context.WithTimeout(ctx, closingTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, readingTime, errNoTime)
 	defer cancel()
 	members := h.run.Members()
 	switch {
@@ -47,53 +91,80 @@ func (h *provider) reportDepartures(ctx context.Context, idle bool) {
 
 // reportRemoved is for the Releases that the state has and the program doesn't.
 func (h *provider) reportRemoved(ctx context.Context) {
-	stored := h.monitor.Load().releases(ctx)
-	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(urn resource.URN) bool { return h.run.IsDeclared(object.Digest(urn)) })
-	reading, cancel := context.WithTimeout(ctx, readingTime)
-	defer cancel()
-	_ = kube.Each(ctx, removed, func(_ int, urn resource.URN) error {
-		r, err := h.resource(ctx, urn, property.Map{}, stored[urn])
+	stack := h.monitor.Load().stack(ctx)
+	if stack.fault != nil {
+		h.warnOfStack(ctx, "not checked: whether a Chart has left the program, and what data goes with it, since the stack can't be read: %v", stack.fault)
+	}
+	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(stack.releases)), func(urn resource.URN) bool {
+		return h.run.IsDeclared(object.Digest(urn)) || stack.termsOf(urn).Retained || h.isSpared(urn)
+	})
+	if len(removed) > 0 && !h.run.IsShared() {
+		h.warnOfStack(ctx, "not checked: whether the Charts that seem to have left the program have another provider, since the temporary folder can't be written")
+	}
+	departures := make([]departure, len(removed))
+	// Each is reported even if the time runs out.
+	_ = kube.Each(context.WithoutCancel(ctx), removed, func(i int, urn resource.URN) error {
+		state, err := stack.releases[urn]()
 		if err != nil {
-			return err
+			h.warnOfStack(ctx, "not checked: what data removing %s deletes: %v", urn.Name(), err)
+			return nil
 		}
-		uninstall := r.foreseeRemoval(reading)
-		for _, warning := range review.Losses("removing "+urn.Name()+" from the program deletes", uninstall) {
-			report.Warn(ctx, "%s", warning)
+		state.Hide(ctx)
+		terms, status := stack.termsOf(urn), state.Status
+		consent := change.ConsentOf(cmp.Or(terms.ProtectData, h.stackData.Protect), slices.Concat(terms.AllowDataLoss, h.stackData.AllowLoss), cliFlags().Destroys)
+		departures[i] = departure{
+			cause:     "removing " + urn.Name() + " from the program deletes",
+			uninstall: h.foreseeRemoval(ctx, urn, state, consent),
+			release:   review.Release{URN: reportedURN(urn), Name: urn.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision},
+			masks:     review.Masks{Secret: []diff.Fields{state.Masked}, Texts: report.Secrets(ctx)},
 		}
-		departure := r.departure()
-		if len(departure.Members) > 0 {
-			// The engine shows no stored inputs here, and so not when the resource was last seen.
-			departure.Seen = h.run.Began() - 1
-		}
-		status := r.prior.Status
-		removal := review.Release{URN: reportedURN(urn), Name: urn.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision}
-		if err := departure.Allows(uninstall); err != nil {
-			warning := report.Clean(ctx, fmt.Sprintf("the update will stop at %s, unless that has allowDestructiveReplace: %v", urn.Name(), err))
-			removal.Findings = append(removal.Findings, review.Finding{Severity: review.Warning, Message: warning})
-			report.Warn(ctx, "%s", warning)
-		}
-		h.fileRemoval(ctx, removal, uninstall, review.Masks{Secret: []diff.Fields{r.prior.Masked}, Texts: report.Secrets(ctx)})
 		return nil
 	})
+	h.announce(ctx, departures)
 }
 
-// foreseeRemoval goes by the cluster if that is the provider's own and answers in time, and otherwise by the state.
-func (r *resourceCall) foreseeRemoval(ctx context.Context) change.Change {
-	cluster, _ := r.connect(report.Muted(ctx), true)
-	if !isOn(ctx, r.prior, r.connection, cluster) {
-		cluster = nil
+// isSpared reports a Release that --target or --exclude keeps the engine from deleting.
+func (h *provider) isSpared(release resource.URN) bool {
+	flags := cliFlags()
+	if len(flags.Targets) > 0 {
+		return !flags.Targets.Match(string(release)) && !flags.TargetDependents
 	}
-	task := r.task(ctx, cluster)
-	task.Policy = change.Policy{CRDs: change.CRDPolicy{Delete: r.prior.CRDDelete}}
-	uninstall, err := task.ForeseeUninstall(ctx)
+	return flags.Excludes.Match(string(release))
+}
+
+// foreseeRemoval goes by the release's cluster if this process has a way there that answers in time, and otherwise by the state.
+func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *lifecycle.State, consent change.Consent) change.Change {
+	in, _ := decodeInputs(property.Map{})
+	r := h.call(urn, in, state)
+	for _, connection := range h.connections.all {
+		if r.connection.Server() != state.Cluster.Server && connection.Server() == state.Cluster.Server {
+			r.connection = connection
+		}
+	}
+	foresee := func(ctx context.Context, cluster *kube.Client) (change.Change, error) {
+		task := r.task(ctx, cluster)
+		task.Policy = change.Policy{CRDs: change.CRDPolicy{Delete: state.CRDDelete}, Consent: consent}
+		uninstall, err := task.ForeseeUninstall(ctx)
+		return withHeirs(uninstall, task), err
+	}
+	uninstall, err := inTime(ctx, func() (change.Change, error) {
+		cluster, _ := r.connect(report.Muted(ctx), true)
+		if !isOn(ctx, state, r.connection, cluster) {
+			cluster = nil
+		}
+		return foresee(ctx, cluster)
+	})
 	if err != nil {
-		task.Cluster = nil
-		uninstall, _ = task.ForeseeUninstall(ctx) // With no cluster, nothing can fail.
+		uninstall, _ = foresee(context.WithoutCancel(ctx), nil) // With no cluster, nothing can fail.
 	}
+	return uninstall
+}
+
+// withHeirs spares what another release of the run wants. Deletions come last, so that has the object by then.
+func withHeirs(uninstall change.Change, task *lifecycle.Task) change.Change {
 	request := uninstall.Request
 	request.Rivals = map[object.Key]change.Rival{}
-	for _, step := range uninstall.Losses() {
-		// Deletions come last, so whoever wants the object has it by then.
+	for _, step := range change.With(uninstall.Steps(), change.Delete) {
 		if heir, wanted := task.Peers.Heir(step.Key(), task.Release); wanted {
 			request.Rivals[step.Key()] = change.Rival{Release: heir, Precedes: true}
 		}
@@ -104,73 +175,38 @@ func (r *resourceCall) foreseeRemoval(ctx context.Context) change.Change {
 	return change.Plan(request)
 }
 
-// reportInstalled is for a run in which the program has no Chart at all, as in a destroy. The engine then shows no
-// state, so the releases are found by the labels of their records.
-func (h *provider) reportInstalled(ctx context.Context) {
-	connection := chain.NewConnection(h.config.Kube)
-	cluster, _ := connection.ForPreview(report.Muted(ctx), h.config.PreviewMode)
-	const unchecked = "not checked: what data is deleted with any release that this provider has, since %s"
-	if cluster == nil {
-		report.Warn(ctx, unchecked, "there is no cluster to read")
-		return
-	}
-	histories := map[release.Reader]release.History{}
-	for _, driver := range []string{"secret", "configmap"} {
-		reader, wanted := release.Reader{Cluster: cluster, Driver: driver}, release.Labels{release.StackLabel: object.Digest(stackOf(h.urn))}
-		heads, err := reader.Find(ctx, wanted)
-		if target, _ := connection.Target(); err != nil {
-			// Credentials for one namespace can list no more than that.
-			reader.Release.Namespace = cmp.Or(h.config.Namespace, target.Namespace)
-			heads, _ = reader.Find(ctx, wanted)
-		}
-		for _, head := range heads {
-			reader.Release = head.Release
-			histories[reader] = append(histories[reader], head)
-		}
-	}
-	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
-		return len(history.Alive()) == 0 || h.writerOf(history) == release.OtherProvider
-	})
-	if len(histories) == 0 {
-		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
-	}
-	_ = kube.Each(ctx, slices.Collect(maps.Keys(histories)), func(_ int, reader release.Reader) error {
-		return h.reportUninstall(ctx, &lifecycle.Task{Cluster: cluster, Release: reader.Release, Driver: reader.Driver}, histories[reader])
-	})
+// departure is a release that a preview deletes.
+type departure struct {
+	// cause starts a sentence about its data.
+	cause     string
+	uninstall change.Change
+	release   review.Release
+	masks     review.Masks
 }
 
-func (h *provider) writerOf(history release.History) release.Writer {
-	return history.Marks().WriterBeside(object.Digest(h.id), h.defaultName())
-}
-
-func (h *provider) reportUninstall(ctx context.Context, task *lifecycle.Task, history release.History) error {
-	var uninstall change.Change
-	err := task.Recall(ctx, history)
-	if err == nil {
-		uninstall, err = task.ForeseeUninstall(ctx)
+// announce prints what is lost, and files each departure in the report. It is too late to fail the preview.
+func (h *provider) announce(ctx context.Context, departures []departure) {
+	departures = slices.DeleteFunc(departures, func(d departure) bool { return d.masks.Texts == nil })
+	// The time for reading may be over.
+	log := p.GetLogger(context.WithoutCancel(ctx))
+	masked := func(texts *redact.Set) context.Context { return report.To(ctx, display{log}, texts) }
+	for _, d := range departures {
+		// So that each refusal's command allows them all.
+		_ = h.withRemedy(masked(d.masks.Texts), d.uninstall.Unconsented())
 	}
-	if err != nil {
-		report.Warn(ctx, "not checked: what data uninstalling release %s deletes, since the cluster could not be read in time", task.Release)
-		return err
-	}
-	names := &redact.Set{}
-	for _, step := range uninstall.Steps() {
-		// What a controller makes is often named after the object that asked for it.
-		for _, key := range append(slices.Clone(step.Contents), step.Key()) {
-			if task.Prior.SecretNames && key.Name != task.Release.Name {
-				names.Add(key.Name)
-			}
+	for _, d := range departures {
+		ctx := masked(d.masks.Texts)
+		for _, warning := range review.Losses(d.cause, d.uninstall) {
+			report.Warn(ctx, "%s", warning)
 		}
+		for _, doubt := range review.Doubts(d.uninstall) {
+			d.release.NotChecked = append(d.release.NotChecked, report.Clean(ctx, doubt))
+			report.Info(ctx, "%s", review.NotChecked([]string{doubt}))
+		}
+		if err := h.withRemedy(ctx, d.uninstall.Unconsented()); err != nil {
+			d.release.Error = report.Clean(ctx, fmt.Sprintf("the removal of %s will be refused: %v", d.release.Name, err))
+			log.Error(printable(ctx, d.release.Error))
+		}
+		h.fileRemoval(ctx, d.release, d.uninstall, d.masks)
 	}
-	what := fmt.Sprintf("uninstalling release %s deletes", task.Release)
-	if h.writerOf(history) == release.OtherVersion {
-		what = "unless it belongs to a stack of this name in another backend, " + what
-	}
-	for _, warning := range review.Losses(what, uninstall) {
-		report.Warn(ctx, "%s", names.Clean(warning))
-	}
-	// Without the state, nothing says which fields are secret.
-	masks := review.Masks{Secret: []diff.Fields{{diff.Everything: {""}}}, Texts: names}
-	h.fileRemoval(ctx, review.Release{Name: task.Release.String()}, uninstall, masks)
-	return nil
 }

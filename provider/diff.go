@@ -31,7 +31,8 @@ type reason struct {
 
 func because(text string, properties ...string) reason { return reason{text, properties} }
 
-// diff compares the inputs with what was applied. It does I/O only after a change of kubeconfig, or for one of the suspicions.
+// diff compares the inputs with what was applied. It does I/O only if the cluster's address has changed, for one of the
+// suspicions, or for a release with pre-delete hooks.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
@@ -42,8 +43,6 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if n := r.note; n.inputs != nil && n.previous == nil {
 		// An older engine shows Check no outputs.
 		n.previous = r.prior
-		n.member.Added = r.prior.Added
-		h.run.Enter(n.member)
 	}
 	old := r.before(request.OldInputs)
 	if response, err = r.replacement(ctx, old); err != nil || response.HasChanges {
@@ -60,9 +59,27 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if len(reasons) == 0 && r.note.inputs != nil {
 		reasons = r.renderedReasons(ctx, old, ignored)
 	}
+	if len(reasons) == 0 && r.note.inputs != nil && r.wasBeingDestroyed(ctx) {
+		reasons = []reason{because(lifecycle.UnfinishedDestroy)}
+	}
 	response.DetailedDiff = r.detailedDiff(reasons, request.OldInputs, request.Inputs)
 	response.HasChanges = len(reasons) > 0 || len(response.DetailedDiff) > 0
 	return response, nil
+}
+
+// wasBeingDestroyed reports a release whose record counts the pre-delete hooks of a destroy. A failed destroy leaves no trace
+// in the state, and unless an update clears that count, the next destroy would do without a fresh backup.
+func (r *resourceCall) wasBeingDestroyed(ctx context.Context) bool {
+	if !r.prior.PreDelete {
+		return false
+	}
+	cluster := r.glimpse(ctx, r.connection)
+	if cluster == nil {
+		return false
+	}
+	task := r.task(ctx, cluster)
+	history, _ := task.History(ctx) // Credentials that can't read it can't update it either.
+	return task.Holds(history) && history.Latest().Labels[release.DestroyLabel] != ""
 }
 
 // detailedDiff shows the inputs behind the reasons, and those that a Chart's replaceOnChanges names.

@@ -36,9 +36,13 @@ const (
 // dependencySchemas is like dependencyApis, without the labels and annotations of CRDs. It is absent where that can't be told.
 const dependencySchemas = "__dependencySchemas"
 
-// seenInput is when the last update began that found the resource in the program. The engine stores new inputs even
-// if nothing changes, and shows none whose name starts like this.
-const seenInput = "__seen"
+// Check adds these for later runs. The engine stores new inputs even if nothing changes, and shows none whose name starts like this.
+const (
+	// parentInput is the component that the Chart is in, which --exclude may name in a destroy.
+	parentInput = "__parent"
+	// providerInput stands for the provider's ID and kubeconfig. The engine forgets that it has replaced a provider if a Release then fails to move.
+	providerInput = "__provider"
+)
 
 // inputs are a release's inputs, decoded.
 type inputs struct {
@@ -53,7 +57,7 @@ type inputs struct {
 }
 
 func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
-	raw = unshieldInputs(raw)
+	raw = withKubeconfigAsText(unshieldInputs(raw))
 	in := &inputs{raw: raw}
 	_, in.Literal = raw.GetOk(manifestsInput)
 	in.fields = in.Fields()
@@ -87,7 +91,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 		}
 	}
 	// A preview gives these the benefit of the doubt.
-	for _, permission := range []*bool{&in.Policy.TakeOwnership, &in.Policy.CreateNamespace, &in.AllowDestructiveReplace} {
+	for _, permission := range []*bool{&in.Policy.TakeOwnership, &in.Policy.CreateNamespace} {
 		*permission = *permission || in.unknown(permission)
 	}
 	return in, d.failures

@@ -19,6 +19,7 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -34,6 +35,9 @@ var errInterrupted = errors.New("interrupted")
 // provider is one provider instance. Pulumi gives each its own process, for one preview or one update.
 type provider struct {
 	config spec.Config
+	// stackData and explicitData are what config.Data is made from. The second is empty for a default provider.
+	stackData, explicitData spec.DataSettings
+	refusals                refusals
 	// secretContext says that no message may name the context.
 	secretContext bool
 	// urn and id are how the engine refers to this instance. The ID is new for each stack, and empty until the instance exists.
@@ -52,6 +56,8 @@ type provider struct {
 	links       memo[resource.URN, fetchedLink]
 	// holders says who asked first for a release.
 	holders memo[heldRelease, resource.URN]
+	// strays holds, for a kubeconfig, a release of the stack that its current context no longer leads to, or nil.
+	strays memo[string, *lifecycle.State]
 
 	program   program
 	reporting reporting
@@ -139,7 +145,7 @@ func (h *provider) cancel(ctx context.Context) error {
 		reports.Go(func() { h.reportRaces(closing) })
 		h.reportDepartures(closing, idle)
 		reports.Wait()
-		if err := h.closeReport(closing, idle); err != nil {
+		if err := h.closeReport(idle); err != nil {
 			report.Warn(closing, "%v", err)
 		}
 		h.run.Leave()
@@ -167,7 +173,7 @@ func (h *provider) beginFor(ctx context.Context, urn resource.URN, last bool) (c
 	call, end := h.begin(ctx)
 	return call, func(err *error) {
 		n, failure := h.note(urn), ""
-		if *err != nil {
+		if *err = h.withRemedy(call, *err); *err != nil {
 			failure = report.Clean(call, (*err).Error())
 		}
 		// The engine may end the run at a failure.

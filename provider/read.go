@@ -23,6 +23,9 @@ func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.
 	if err != nil {
 		return response, err
 	}
+	if _, how := h.excludedBy(request.Urn, textAt(r.in.raw, parentInput)); how == certainly {
+		return p.ReadResponse{ID: request.ID, Inputs: request.Inputs, Properties: request.Properties}, nil
+	}
 	cluster, err := r.connection.Reach(ctx)
 	if err != nil {
 		return response, r.unlessAbandoned(ctx, err)

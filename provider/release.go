@@ -98,13 +98,6 @@ func (h *provider) defaultName() string {
 	return object.Digest(h.urn.Name())
 }
 
-func (h *provider) protects(in *inputs) bool {
-	if in.ProtectData != nil {
-		return *in.ProtectData
-	}
-	return h.config.ProtectData && !in.unknown(&in.ProtectData)
-}
-
 // task describes the release that the resource has, or else the one that it asks for.
 func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycle.Task {
 	h, stack := r.h, stackOf(r.urn)
@@ -114,12 +107,13 @@ func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycl
 		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
 		Owner: lifecycle.Owner{
 			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
-			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), Added: r.note.member.Added,
+			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), ProtectData: r.in.ProtectData,
 		},
 	}
 	task.SkipChecks = slices.Concat(h.config.SkipChecks, r.in.SkipChecks)
 	task.ServerDryRun = h.config.ServerDryRun
-	task.Policy.ProtectData = h.protects(r.in)
+	task.Policy.Consent = r.consent()
+	task.Follows = r.connection.Follows()
 	if r.prior != nil {
 		task.Release = r.prior.Status.Release()
 		task.Driver = r.prior.Driver
@@ -202,6 +196,9 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 			texts = append(texts, report.Clean(ctx, reason.text))
 		}
 	}
+	if len(texts) == 0 && r.wasBeingDestroyed(ctx) {
+		texts = []string{lifecycle.UnfinishedDestroy}
+	}
 	if len(texts) == 0 {
 		// The engine updates a resource that has errors from its last operation, whatever Diff says.
 		texts = []string{"the last attempt failed"}
@@ -248,7 +245,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		report.Info(ctx, "%s", review.NotChecked(account.NotChecked))
 		return r.blankOutputs(), nil, nil
 	}
-	if err := refuseIfExcluded(r.urn); err != nil {
+	if err := r.refuseIfExcluded(); err != nil {
 		return outputs, nil, err
 	}
 	began := time.Now()
@@ -263,6 +260,9 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	account.Cluster = report.Clean(ctx, task.Destination)
 	var replaced lifecycle.Replaced
 	if r.prior == nil {
+		if err := r.requireRightCluster(ctx, cluster); err != nil {
+			return outputs, nil, err
+		}
 		if replaced, err = r.replaced(ctx, cluster, preview); err != nil {
 			return outputs, nil, err
 		}
@@ -293,6 +293,10 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		return outputs, nil, err
 	}
 	r.note.next = state
+	if old := replaced.State; old != nil && old.Status.Release() == task.Release && isOn(ctx, old, r.connection, cluster) {
+		r.note.member.TookOver = old.Instance
+		r.h.run.Enter(r.note.member)
+	}
 	if state.Attempted = nil; err != nil {
 		state.Attempted = r.in.attempted()
 		partial = &p.InitializationFailed{Reasons: []string{printable(ctx, err.Error())}}

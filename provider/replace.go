@@ -7,7 +7,6 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
@@ -31,10 +30,10 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 	}
 	renamed := len(changes) > 0
 	moved, err := r.movesCluster(ctx, before)
-	if moved && r.in.Kubeconfig != before.Kubeconfig {
-		replace("kubeconfig")
-	} else if moved {
-		replace(spec.BorrowedInput)
+	for _, name := range []string{"kubeconfig", spec.BorrowedInput, providerInput} {
+		if moved && !before.raw.Get(name).Equals(r.in.raw.Get(name)) {
+			replace(name)
+		}
 	}
 	// Cluster-scoped objects can't belong to both releases at once.
 	response := p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes, DeleteBeforeReplace: renamed && !moved}
@@ -44,23 +43,6 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 	report.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
 	r.note.deleteBeforeReplace = cmp.Or(r.note.deleteBeforeReplace, &response.DeleteBeforeReplace)
 	return response, nil
-}
-
-func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, error) {
-	old := r.h.connectionOf(r.urn, before)
-	if r.connection.IsUnknown() || r.connection == old {
-		return false, nil
-	}
-	if server := r.connection.Server(); server == "" || server == old.Server() {
-		return false, r.connection.Malformed()
-	}
-	return !r.h.leadsTo(ctx, r.note, r.connection, r.prior.Cluster), nil
-}
-
-// leadsTo reports a connection that can be shown to lead to a cluster, by its address or by asking it.
-func (h *provider) leadsTo(ctx context.Context, n *note, connection *chain.Connection, cluster lifecycle.Identity) bool {
-	mayAsk := cluster.UID != "" && (!n.preview || h.config.PreviewMode != chain.NeverConnect)
-	return connection.Server() == cluster.Server || mayAsk && connection.UID(ctx) == cluster.UID
 }
 
 // guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
@@ -75,8 +57,8 @@ func (r *resourceCall) guardReplacement(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !isOn(ctx, r.prior, r.connection, cluster) {
-		cluster = nil
+	if err := r.requireRightCluster(ctx, cluster); err != nil {
+		return err
 	}
 	uninstall, err := r.planReplacement(ctx, r.prior, cluster)
 	if err != nil {
@@ -85,18 +67,20 @@ func (r *resourceCall) guardReplacement(ctx context.Context) error {
 	return r.rehearse(ctx, uninstall)
 }
 
-// planReplacement plans the uninstall of the release that the resource had, and refuses one that may not be meant.
-// cluster is nil if only the state can say what that holds.
+// planReplacement plans the uninstall of the release that the resource had, and fails if that would be refused.
+// cluster is where the new release goes, and nil offline.
 func (r *resourceCall) planReplacement(ctx context.Context, previous *lifecycle.State, cluster *kube.Client) (change.Change, error) {
 	old := r.h.call(r.urn, cmp.Or(r.note.previousInputs, r.in), previous)
-	old.connection = r.connection
-	task := old.task(ctx, cluster)
-	task.Policy.ProtectData = r.h.protects(r.in)
-	uninstall, err := task.ForeseeUninstall(ctx)
-	if err = cmp.Or(err, uninstall.Err()); err != nil {
-		return uninstall, err
+	if isOn(ctx, previous, r.connection, cluster) {
+		old.connection = r.connection
+	} else if cluster = r.glimpse(ctx, old.connection); !isOn(ctx, previous, old.connection, cluster) {
+		// Only the provider that is being replaced knows the way there, so the state must do until its Delete.
+		cluster = nil
 	}
-	return uninstall, old.departure().Allows(uninstall)
+	task := old.task(ctx, cluster)
+	task.Policy.Consent = r.consent()
+	uninstall, err := task.ForeseeUninstall(ctx)
+	return uninstall, cmp.Or(err, uninstall.Err())
 }
 
 // rehearse checks the new release of a replacement while the old one is still installed.
@@ -130,14 +114,6 @@ func (r *resourceCall) rehearse(ctx context.Context, uninstall change.Change) er
 	return nil
 }
 
-// isOn reports whether a release may be on a connection's cluster. cluster is nil offline.
-func isOn(ctx context.Context, state *lifecycle.State, connection *chain.Connection, cluster *kube.Client) bool {
-	if cluster != nil && state.Cluster.UID != "" && connection.UID(ctx) != "" {
-		return connection.UID(ctx) == state.Cluster.UID
-	}
-	return connection.Server() == "" || connection.Server() == state.Cluster.Server
-}
-
 // replaced describes the resource whose place a Create takes, and warns a preview of what goes with it.
 func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, preview bool) (lifecycle.Replaced, error) {
 	n := r.note
@@ -157,7 +133,6 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 		return replaced, nil
 	}
 	if !sameCluster {
-		cluster = nil
 		report.Warn(ctx, "this replacement takes release %s off the cluster at %s", replaced.State.Status.Release(), replaced.State.Cluster.Server)
 	}
 	uninstall, err := r.planReplacement(ctx, replaced.State, cluster)
@@ -166,6 +141,9 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 	}
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		report.Warn(ctx, "%s", warning)
+	}
+	for _, doubt := range review.Doubts(uninstall) {
+		n.account.NotChecked = append(n.account.NotChecked, report.Clean(ctx, doubt))
 	}
 	masks := review.Masks{Texts: report.Secrets(ctx)}
 	n.account.Risks = append(review.Review{Change: uninstall, Masks: masks}.DataRisks(), review.Risk{

@@ -31,6 +31,9 @@ type reporting struct {
 	// applying says that the run is no preview, and refreshing that it may be no more than a refresh.
 	applying, refreshing atomic.Bool
 
+	// warnings holds those that are about no one release, as keys.
+	warnings sync.Map
+
 	opening sync.Once
 	opened  atomic.Bool
 	fault   error
@@ -179,8 +182,15 @@ func (h *provider) fileRemoval(ctx context.Context, release review.Release, unin
 	}
 }
 
+// warnOfStack gives a warning that is about no one release, and so stands in the summary.
+func (h *provider) warnOfStack(ctx context.Context, format string, args ...any) {
+	warning := report.Clean(ctx, fmt.Sprintf(format, args...))
+	h.reporting.warnings.Store(warning, true)
+	report.Warn(ctx, "%s", warning)
+}
+
 // closeReport writes the summary. idle says that the engine has asked about nothing, as in the preview of a destroy.
-func (h *provider) closeReport(ctx context.Context, idle bool) error {
+func (h *provider) closeReport(idle bool) error {
 	dir, wanted := h.reportDir()
 	if !wanted || h.reporting.applying.Load() || idle && (len(h.run.Members()) > 0 || h.run.HasReporter() || h.urn == "") {
 		return nil
@@ -213,9 +223,10 @@ func (h *provider) closeReport(ctx context.Context, idle bool) error {
 				summary.Missing = append(summary.Missing, member.Name)
 			}
 		}
-		if len(releases) == 0 {
-			summary.Warnings = report.Warnings(ctx)
+		for warning := range h.reporting.warnings.Range {
+			summary.Warnings = append(summary.Warnings, warning.(string))
 		}
+		slices.Sort(summary.Warnings)
 		return summary
 	}))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // memo holds one value per key, made by the first caller to ask. The zero value is ready to use.
@@ -49,8 +48,8 @@ type note struct {
 	// aliases holds digests of its former URNs.
 	aliases []string
 	lender  *lender
-	// defaultPeer is only for a warning.
-	defaultPeer *spec.Borrowed
+	// parent is the component that its Chart is in, if any.
+	parent string
 	// origin tells one unknown kubeconfig from another.
 	origin string
 	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
@@ -100,21 +99,10 @@ func (h *provider) noteFailure(urn resource.URN) {
 	n := h.note(urn)
 	member := n.member
 	if member.Resource == "" {
-		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Aliases: n.aliases, Added: h.added(n)}
+		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name()}
 	}
 	member.Failed = true
 	h.run.Enter(member)
-}
-
-// added is when the run began that added a resource to the stack.
-func (h *provider) added(n *note) int64 {
-	switch began := h.run.Began(); {
-	case n.previous != nil:
-		return n.previous.Added
-	case n.previousInputs == nil:
-		return began
-	}
-	return 0
 }
 
 // connectionOf returns where a Release goes.

@@ -3,132 +3,90 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// monitor is the engine's side of a program. Only Construct is told where it is.
-type monitor struct {
-	rpc.ResourceMonitorClient
-	// stack is the stack's full name.
-	stack string
-	// builtin refers to the provider of the engine's own functions. A call that leaves it to the engine to find that
-	// may wait for a step, and so can't be made during one.
-	builtin string
-
-	reading sync.Once
-	// stored holds the outputs of the Releases in the stack's state. It is nil if they can't be read.
-	stored map[resource.URN]property.Map
+// storedStack is what the stack's state says of its resources.
+type storedStack struct {
+	// fault, if set, is why it can't be read.
+	fault error
+	// terms has an entry for every resource.
+	terms map[resource.URN]removalTerms
+	// releases decodes the state of each Release when it is first asked for.
+	releases map[resource.URN]func() (*lifecycle.State, error)
 }
 
-func (h *provider) connectMonitor(ctx context.Context, request *rpc.ConstructRequest) (*monitor, error) {
-	h.connecting.Lock()
-	defer h.connecting.Unlock()
-	if m := h.monitor.Load(); m != nil {
-		return m, nil
-	}
-	connection, err := grpc.NewClient(request.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
-	if err != nil {
-		return nil, fmt.Errorf("connecting to the engine: %w", err)
-	}
-	m := &monitor{ResourceMonitorClient: rpc.NewResourceMonitorClient(connection), stack: request.GetStack()}
-	if organization := request.GetOrganization(); organization != "" {
-		m.stack = organization + "/" + request.GetProject() + "/" + m.stack
-	}
-	// The first call makes the engine register it. Previews and updates must agree on that, or no saved plan would fit.
-	urn := resource.NewURN(tokens.QName(request.GetStack()), tokens.PackageName(request.GetProject()), "", "pulumi:providers:pulumi", "default")
-	if answer, err := m.invoke(ctx, "getResource", "urn", string(urn)); err == nil {
-		m.builtin = string(urn) + "::" + cmp.Or(textAt(answer, "id"), plugin.UnknownStringValue)
-	}
-	if err := h.watch(ctx, m, request); err != nil {
-		return nil, err
-	}
-	h.monitor.Store(m)
-	return m, nil
-}
+var errNoEngineCall = errors.New("the engine gave no answer")
 
-// invoke calls one of the engine's own functions, which take one text.
-func (m *monitor) invoke(ctx context.Context, function, parameter, argument string) (property.Map, error) {
-	arguments, err := marshal(property.NewMap(map[string]property.Value{parameter: property.New(argument)}))
-	if err != nil {
-		return property.Map{}, err
+// stack reads the stack's state, once, since a preview makes no call about a deleted resource and --replace withholds
+// the old state. That works only while the program runs, and m is nil unless that has a Chart.
+func (m *monitor) stack(ctx context.Context) storedStack {
+	if m == nil || m.builtin == "" {
+		return storedStack{fault: errNoEngineCall}
 	}
-	response, err := m.Invoke(ctx, &rpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:" + function, Args: arguments, Provider: m.builtin, AcceptResources: true})
-	if err != nil {
-		return property.Map{}, err
-	}
-	return unmarshal(response.GetReturn())
-}
-
-// outputsOf returns the outputs of a resource that has had its turn in this run.
-func (m *monitor) outputsOf(ctx context.Context, urn resource.URN) (property.Map, error) {
-	answer, err := m.invoke(ctx, "getResource", "urn", string(urn))
-	if err != nil {
-		return property.Map{}, fmt.Errorf("reading the dependency %s: %w", urn.Name(), err)
-	}
-	if state := answer.Get("state"); state.IsMap() {
-		return state.AsMap(), nil
-	}
-	return property.Map{}, nil
-}
-
-// releases reads the stack's state, once, since a preview makes no call about a deleted resource and --replace withholds
-// the old state. That works only while the program runs.
-func (m *monitor) releases(ctx context.Context) map[resource.URN]property.Map {
 	m.reading.Do(func() {
-		if m.builtin == "" {
-			return
-		}
-		// Callers do without it, as they must for a Release on its own.
-		answer, _ := m.invoke(ctx, "readStackResourceOutputs", "stackName", m.stack)
+		answer, err := m.invoke(ctx, "readStackResourceOutputs", "stackName", m.stackName)
 		resources := answer.Get("outputs")
 		if !resources.IsMap() {
+			m.stored.fault = cmp.Or(err, errNoEngineCall)
 			return
 		}
-		m.stored = map[resource.URN]property.Map{}
-		for urn := range resources.AsMap().All {
-			if applied := at(answer, "outputs", urn, "outputs", appliedOutput); applied.IsString() && resource.URN(urn).Type() == spec.Release {
-				m.stored[resource.URN(urn)] = property.NewMap(map[string]property.Value{appliedOutput: applied})
+		m.stored = storedStack{terms: map[resource.URN]removalTerms{}, releases: map[resource.URN]func() (*lifecycle.State, error){}}
+		for text := range resources.AsMap().All {
+			var terms removalTerms
+			recode(known(at(answer, "outputs", text, "outputs", removalOutput)), &terms)
+			urn, applied := resource.URN(text), at(answer, "outputs", text, "outputs", appliedOutput)
+			if m.stored.terms[urn] = terms; applied.IsString() && urn.Type() == spec.Release {
+				m.stored.releases[urn] = sync.OnceValues(func() (*lifecycle.State, error) { return decodeState(property.Map{}.Set(appliedOutput, applied)) })
 			}
 		}
 	})
 	return m.stored
 }
 
+func (s storedStack) has(urn resource.URN) bool {
+	_, exists := s.terms[urn]
+	return exists
+}
+
+// termsOf returns those of a Release's Chart.
+func (s storedStack) termsOf(release resource.URN) removalTerms {
+	chart, _ := chartOf(release)
+	return s.terms[chart]
+}
+
+// states yields those that can be read, in the order of their URNs.
+func (s storedStack) states(yield func(resource.URN, *lifecycle.State) bool) {
+	for _, urn := range slices.Sorted(maps.Keys(s.releases)) {
+		if state, err := s.releases[urn](); err == nil && !yield(urn, state) {
+			return
+		}
+	}
+}
+
 // storedState returns a resource's state, or nil if it has none. ok is false if the stack can't be read.
 func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *lifecycle.State, ok bool) {
-	m := h.monitor.Load()
-	if m == nil || m.releases(ctx) == nil {
-		return nil, false
+	stack := h.monitor.Load().stack(ctx)
+	if stack.releases[urn] == nil {
+		return nil, stack.fault == nil
 	}
-	outputs, found := m.releases(ctx)[urn]
-	if !found {
-		return nil, true
-	}
-	state, err := decodeState(outputs)
+	state, err := stack.releases[urn]()
 	return state, err == nil
 }
 
 // inStack reports whether a Release in the stack's state is the given instance. It is false if the stack can't be read.
 func (h *provider) inStack(ctx context.Context, instance string) bool {
-	m := h.monitor.Load()
-	if m == nil || instance == "" {
-		return false
-	}
-	for _, outputs := range m.releases(ctx) {
-		if state, err := decodeState(outputs); err == nil && state.Instance == instance {
+	for _, state := range h.monitor.Load().stack(ctx).states {
+		if instance != "" && state.Instance == instance {
 			return true
 		}
 	}

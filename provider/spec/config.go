@@ -2,6 +2,7 @@ package spec
 
 import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
@@ -14,7 +15,7 @@ type Config struct {
 	Namespace         string
 	PreviewMode       string
 	ClusterIdentifier string
-	ProtectData       bool
+	Data              DataSettings
 	DeleteUnreachable bool
 	WatchComponents   bool
 	Driver            string
@@ -25,16 +26,39 @@ type Config struct {
 	PolicyObjects     bool
 }
 
+// DataSettings say which data may be deleted.
+type DataSettings struct {
+	// Protect is nil if it is not set.
+	Protect   *bool
+	AllowLoss []change.Permission
+}
+
+// Fields describes the settings, and binds each to its place in d.
+func (d *DataSettings) Fields() []Field {
+	return []Field{
+		{
+			Name: "allowDataLoss", Into: &d.AllowLoss, Type: listOf(text),
+			Doc: "The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider.",
+		},
+		{
+			Name: "protectData", Into: &d.Protect, Type: boolean, Otherwise: "the stack's `helmchain:protectData`, or else only a destroy needs no permission",
+			Doc: "`true` also refuses a destroy that would delete data. `false` lets any command delete any data.",
+		},
+	}
+}
+
 // Fields describes the settings, and binds each to its place in c.
-func (c *Config) Fields() []Field {
+func (c *Config) Fields() []Field { return append(c.generalFields(), c.Data.Fields()...) }
+
+func (c *Config) generalFields() []Field {
 	return []Field{
 		{
 			Name: "kubeconfig", Into: &c.Kube.Kubeconfig, Type: text, Secret: true, Confidential: true,
-			Doc:       "A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`.",
-			Otherwise: "that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
+			Doc:       "A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`.",
+			Otherwise: "that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account",
 		},
 		{Name: "context", Into: &c.Kube.Context, Type: text, Doc: "The kubeconfig context to use.", Otherwise: "the current context"},
-		{Name: "namespace", Into: &c.Namespace, Type: text, Doc: "The namespace of new charts that name none.", Otherwise: "the context's namespace, or `default`"},
+		{Name: "namespace", Into: &c.Namespace, Type: text, Doc: "The namespace of new charts that name none.", Otherwise: "the namespace of the context or of the pod, or `default`"},
 		{
 			Name: "previewMode", Into: &c.PreviewMode, Type: previewMode, Default: "auto",
 			Doc: "Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do.",
@@ -52,7 +76,6 @@ func (c *Config) Fields() []Field {
 			Doc:       "A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all.",
 			Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
 		},
-		flag("protectData", &c.ProtectData, "Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`."),
 		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
 		{Name: "skipChecks", Into: &c.SkipChecks, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
 		{

@@ -43,8 +43,7 @@ type Inputs struct {
 	ExpectedAPIs []string
 	ProvidesAPIs []string
 	// ProtectData is nil if the provider's setting applies.
-	ProtectData             *bool
-	AllowDestructiveReplace bool
+	ProtectData *bool
 
 	// These hold assets or free-form values, which are read only when they are needed: a destroy must work without them.
 	Values, ValueFiles, Objects, Files, Patches, ExpectedCRDs, ProvidesCRDs, Keyring, CA, Cert, Key property.Value
@@ -172,11 +171,9 @@ func (in *Inputs) releaseFields() []Field {
 
 		{Name: "ignoreDrift", Into: &in.Policy.IgnoreDrift, Type: listOf(driftRule), Doc: "Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone."},
 		flag("takeOwnership", &in.Policy.TakeOwnership, "Adopt a release of this name, and objects of this chart, that something else made."),
-		flag("allowDestructiveReplace", &in.AllowDestructiveReplace,
-			"Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data."),
 		{
 			Name: "protectData", Into: &in.ProtectData, Type: boolean, Attempted: true, Otherwise: "the provider's `protectData`",
-			Doc: "Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource.",
+			Doc: "`true` also refuses a destroy that would delete this release's data. `false` lets any command delete it.",
 		},
 	}
 }

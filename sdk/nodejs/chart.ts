@@ -76,7 +76,6 @@ export class Chart extends pulumi.ComponentResource {
             if (args?.chart === undefined && !opts.urn) {
                 throw new Error("Missing required property 'chart'");
             }
-            resourceInputs["allowDestructiveReplace"] = args?.allowDestructiveReplace;
             resourceInputs["atomic"] = args?.atomic;
             resourceInputs["chart"] = args?.chart;
             resourceInputs["crdPolicy"] = args?.crdPolicy;
@@ -143,10 +142,6 @@ export class Chart extends pulumi.ComponentResource {
  * The set of arguments for constructing a Chart resource.
  */
 export interface ChartArgs {
-    /**
-     * Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-     */
-    allowDestructiveReplace?: pulumi.Input<boolean | undefined>;
     /**
      * Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
      */
@@ -236,7 +231,7 @@ export interface ChartArgs {
      */
     postRenderer?: pulumi.Input<inputs.PostRendererArgs | undefined>;
     /**
-     * Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+     * `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
      */
     protectData?: pulumi.Input<boolean | undefined>;
     /**

@@ -73,7 +73,6 @@ export class Manifests extends pulumi.ComponentResource {
         let resourceInputs: pulumi.Inputs = {};
         opts = opts || {};
         if (!opts.id) {
-            resourceInputs["allowDestructiveReplace"] = args?.allowDestructiveReplace;
             resourceInputs["atomic"] = args?.atomic;
             resourceInputs["crdPolicy"] = args?.crdPolicy;
             resourceInputs["createNamespace"] = args?.createNamespace;
@@ -131,10 +130,6 @@ export class Manifests extends pulumi.ComponentResource {
  * The set of arguments for constructing a Manifests resource.
  */
 export interface ManifestsArgs {
-    /**
-     * Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-     */
-    allowDestructiveReplace?: pulumi.Input<boolean | undefined>;
     /**
      * Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
      */
@@ -212,7 +207,7 @@ export interface ManifestsArgs {
      */
     postRenderer?: pulumi.Input<inputs.PostRendererArgs | undefined>;
     /**
-     * Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+     * `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
      */
     protectData?: pulumi.Input<boolean | undefined>;
     /**

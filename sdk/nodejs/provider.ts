@@ -37,6 +37,7 @@ export class Provider extends pulumi.ProviderResource {
         let resourceInputs: pulumi.Inputs = {};
         opts = opts || {};
         {
+            resourceInputs["allowDataLoss"] = pulumi.output(args?.allowDataLoss).apply(JSON.stringify);
             resourceInputs["apiVersions"] = pulumi.output(args?.apiVersions).apply(JSON.stringify);
             resourceInputs["burst"] = pulumi.output(args?.burst).apply(JSON.stringify);
             resourceInputs["clusterIdentifier"] = args?.clusterIdentifier;
@@ -65,6 +66,10 @@ export class Provider extends pulumi.ProviderResource {
  * The set of arguments for constructing a Provider resource.
  */
 export interface ProviderArgs {
+    /**
+     * The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+     */
+    allowDataLoss?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
      */
@@ -98,11 +103,11 @@ export interface ProviderArgs {
      */
     kubeVersion?: pulumi.Input<string | undefined>;
     /**
-     * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+     * A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
      */
     kubeconfig?: pulumi.Input<string | undefined>;
     /**
-     * The namespace of new charts that name none. Default: the context's namespace, or `default`.
+     * The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
      */
     namespace?: pulumi.Input<string | undefined>;
     /**
@@ -114,7 +119,7 @@ export interface ProviderArgs {
      */
     previewMode?: pulumi.Input<enums.PreviewMode | undefined>;
     /**
-     * Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+     * `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
      */
     protectData?: pulumi.Input<boolean | undefined>;
     /**

@@ -55,7 +55,7 @@ func (a *Applier) readyForAdoption(ctx context.Context, step change.Step) error 
 // owner of its claims again for as long as it sees that policy.
 func (a *Applier) retainClaims(ctx context.Context, step change.Step) error {
 	old := object.Object{Unstructured: step.Live.Whole()}
-	if !change.HoldsData(old) {
+	if !change.MayHoldData(old) {
 		return nil
 	}
 	resource, err := a.resource(ctx, old)

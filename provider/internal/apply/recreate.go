@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -89,13 +90,16 @@ func (a *Applier) pastFrozenField(ctx context.Context, refused outcome, refusal 
 	if !change.CanRecreate(step.Kind()) || a.wouldCreate(ctx, step) != nil {
 		return refused, refusal
 	}
-	frozen := step.Live
+	found := live.Objects{step.Key(): step.Live}
+	live.AddDependents(ctx, a.Cluster, found, []object.Object{step.Object}, live.AllData)
+	frozen := found[step.Key()]
 	frozen.Frozen = true
-	switch step.Replan(frozen).Action {
+	again := step.Replan(frozen)
+	switch again.Action {
 	case change.Recreate:
 		return a.put(ctx, putting{doing: "applying", step: step, live: step.Live, frozen: step.Live.Object.GetUID()})
 	case change.Update:
 		return refused, fmt.Errorf("%w\nA new object would be accepted, so a field is immutable: %s", refusal, step.Remedy())
 	}
-	return refused, fmt.Errorf("%w\nIt was not recreated, since that loses data and the plan didn't foresee it: delete it yourself", refusal)
+	return refused, fmt.Errorf("%w\nIt was not recreated, since that loses data and the plan didn't foresee it: %s", refusal, again.Reason)
 }

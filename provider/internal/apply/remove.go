@@ -21,7 +21,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
-// The garbage collector gets this long to remove the instances that belonged to what we have just deleted.
+// The garbage collector gets this long to remove what belonged to what we have just deleted.
 const collectionTime = 5 * time.Second
 
 // Remove carries out the steps for objects that leave the release, stage by stage, and returns once they are gone.
@@ -73,6 +73,12 @@ func (a *Applier) delete(ctx context.Context, steps []change.Step) ([]change.Ste
 			return nil, fmt.Errorf("reading %s: %w", step.Key(), unread)
 		}
 	}
+	// An object may have come to own data since the plan was made. What a hook has just made is its own to delete.
+	owners := change.Where(steps, func(step change.Step) bool {
+		seen := now[step.Key()].Object
+		return seen != nil && step.NeedsConsent() && !change.IsHook(seen)
+	})
+	live.AddDependents(ctx, a.Cluster, now, change.Objects(owners), live.Storage)
 	done := make([]change.Step, len(steps))
 	err = kube.Each(ctx, steps, func(i int, step change.Step) error {
 		seen, tries := now[step.Key()], 0
@@ -85,9 +91,11 @@ func (a *Applier) delete(ctx context.Context, steps []change.Step) ([]change.Ste
 		}
 		err := a.retry(ctx, step.Key(), func(again bool) (err error) {
 			if again {
-				if seen, err = a.read(ctx, step.Object, false); err != nil {
+				fresh, err := a.read(ctx, step.Object, false)
+				if err != nil {
 					return err
 				}
+				seen.Object = fresh.Object
 			}
 			if done[i], err = a.replanRemoval(ctx, step, seen); err != nil {
 				return err
@@ -116,9 +124,7 @@ func (a *Applier) replanRemoval(ctx context.Context, step change.Step, seen chan
 		if err := live.AddContents(ctx, a.Cluster, found, []object.Object{step.Object}); err != nil {
 			return again, err
 		}
-		contents := found[step.Key()].Contents
-		collecting := step.Kind() == object.CRD && len(contents) > 0 && !slices.ContainsFunc(contents, live.IsIndependent)
-		if !collecting || time.Now().After(deadline) {
+		if !isBeingCollected(step, found[step.Key()].Contents) || time.Now().After(deadline) {
 			again = step.Replan(found[step.Key()])
 			break
 		}
@@ -126,12 +132,20 @@ func (a *Applier) replanRemoval(ctx context.Context, step change.Step, seen chan
 			return again, err
 		}
 	}
-	if again.Irreplaceable() {
+	if again.LosesData() {
 		if heir, wanted := a.Heirs.Heir(step.Key()); wanted {
 			return again.Yielding(heir), nil
 		}
 	}
 	return again, nil
+}
+
+// isBeingCollected reports a CRD or a Namespace that the garbage collector may be about to empty.
+func isBeingCollected(step change.Step, contents []change.Content) bool {
+	if step.Kind() == object.Namespace {
+		return slices.ContainsFunc(contents, func(content change.Content) bool { return change.IsData(content) && !live.IsIndependent(content) })
+	}
+	return len(contents) > 0 && !slices.ContainsFunc(contents, live.IsIndependent)
 }
 
 // deleteOnce deletes the very object that a step was decided by. If exact, it fails with a conflict on any change to that,

@@ -121,6 +121,23 @@ func (c *Connection) UID(ctx context.Context) string {
 	return uid
 }
 
+// IfReachable returns the cluster, or nil if it can't be used.
+func (c *Connection) IfReachable(ctx context.Context) *kube.Client {
+	client, _ := c.connect(ctx, wholeRun)
+	return client
+}
+
+// Pinned stands for settings that name their cluster.
+const Pinned = "pinned"
+
+// Follows is the connection's Key if it goes wherever a file's current context leads, which anyone may switch, and else Pinned.
+func (c *Connection) Follows() string {
+	if c.IsUnknown() || c.Settings.Context != "" || kube.IsContents(c.Settings.Kubeconfig) {
+		return Pinned
+	}
+	return c.Key
+}
+
 // ForPreview returns the cluster that a preview reads, or nil if it is to be offline.
 func (c *Connection) ForPreview(ctx context.Context, mode string) (*kube.Client, error) {
 	why := "previewMode is offline"

@@ -3,13 +3,13 @@
 package chain
 
 import (
+	"cmp"
 	"crypto/rand"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -22,7 +22,8 @@ type Run struct {
 	// inProgram says that this process serves the program, and so lives until the run is over.
 	inProgram bool
 
-	start    *start
+	// salt makes digests that mean nothing outside the run. The first that any process offers counts.
+	salt     string
 	members  map[string]Member
 	declared map[string]bool
 	// designs holds, for each object, those who want or delete it, in the order that they said so.
@@ -32,9 +33,9 @@ type Run struct {
 	family   family
 }
 
-// entry is a line of the journal. It names objects and values by salted digests alone, since those may be secret.
+// entry is a line of the journal. It names objects by salted digests alone, since those may be secret.
 type entry struct {
-	Start    *start   `json:"start,omitempty"`
+	Salt     string   `json:"salt,omitempty"`
 	Member   *Member  `json:"member,omitempty"`
 	Declared []string `json:"declared,omitempty"`
 	Reporter string   `json:"reporter,omitempty"`
@@ -49,9 +50,17 @@ type entry struct {
 	Deletes []string       `json:"deletes,omitempty"`
 }
 
-type start struct {
-	Time int64
-	Salt string
+// Member is a resource that the program has, and that the run may change.
+type Member struct {
+	// Resource is a digest of its URN, and Name its name in the program.
+	Resource, Name string
+	Release        object.Release
+	// ProtectData is its input.
+	ProtectData *bool
+	// TookOver is the instance of the resource that it replaces, once it has made that one's release its own.
+	TookOver string
+	// Failed says that it was refused, failed or was skipped.
+	Failed bool
 }
 
 type design struct {
@@ -86,12 +95,8 @@ func (r *Run) catchUp() (unlock func()) {
 
 func (r *Run) read() {
 	for _, e := range r.journal.news() {
-		if r.start == nil {
-			r.start = e.Start
-		}
-		if r.reporter == "" {
-			r.reporter = e.Reporter
-		}
+		r.salt = cmp.Or(r.salt, e.Salt)
+		r.reporter = cmp.Or(r.reporter, e.Reporter)
 		r.family.note(e)
 		if e.Member != nil {
 			r.members[e.Member.Resource] = *e.Member
@@ -117,31 +122,13 @@ func (r *Run) add(e entry) {
 	r.read()
 }
 
-func (r *Run) begin() *start {
-	if r.start == nil {
-		r.add(entry{Start: &start{Time: time.Now().UnixNano(), Salt: rand.Text()}})
-	}
-	return r.start
-}
-
-// Began is when the run began, in Unix nanoseconds. All its processes agree on it.
-func (r *Run) Began() int64 {
+// IsShared is false if the run's other processes can't be heard.
+func (r *Run) IsShared() bool {
 	defer r.catchUp()()
-	return r.begin().Time
+	return r.journal.file != nil || r.journal.read > 0
 }
 
-// Digest is a digest that means nothing outside the run. It is empty if no resource of the program has been seen.
-func (r *Run) Digest(parts ...any) string {
-	defer r.catchUp()()
-	return r.digest(parts...)
-}
-
-func (r *Run) digest(parts ...any) string {
-	if r.start == nil {
-		return ""
-	}
-	return object.Digest(r.start.Salt, parts)
-}
+func (r *Run) digest(parts ...any) string { return object.Digest(r.salt, parts) }
 
 // Declare notes that the program has resources, under their names and their aliases.
 func (r *Run) Declare(resources ...string) {
@@ -202,7 +189,9 @@ type Peers struct {
 func (p Peers) Announce(release object.Release, wants, deletes []object.Key) map[object.Key]change.Rival {
 	r := p.Run
 	defer r.catchUp()()
-	r.begin()
+	if r.salt == "" {
+		r.add(entry{Salt: rand.Text()})
+	}
 	ids := func(keys []object.Key) []string {
 		all := make([]string, len(keys))
 		for i, key := range keys {

@@ -42,7 +42,7 @@ func TestTheProcessesOfARunHearEachOtherAndNoOtherRun(t *testing.T) {
 	first.Enter(Member{Resource: "r"})
 	first.Enter(Member{Resource: "r", Failed: true})
 	assert.Equal(t, []Member{{Resource: "r", Failed: true}}, second.Members())
-	assert.Equal(t, first.Began(), second.Began())
+	assert.True(t, first.IsShared())
 	assert.Equal(t, []bool{true, false}, []bool{second.Volunteer(), first.Volunteer()})
 
 	require.Len(t, files(), 2)
@@ -64,6 +64,7 @@ func TestARunDoesWithoutAJournalThatIsNotPrivate(t *testing.T) {
 	run := Join("engine")
 	run.Enter(Member{Resource: "r"})
 	assert.Len(t, run.Members(), 1)
+	assert.False(t, run.IsShared())
 	text, err := os.ReadFile(files()[0])
 	require.NoError(t, err)
 	assert.Empty(t, text)

@@ -39,9 +39,12 @@ type Step struct {
 	// Reason says why. Warn makes it a warning.
 	Reason string
 	Warn   bool
-	// LosesData says that the step deletes a volume claim, a volume, a Namespace, a CRD or a custom resource.
-	LosesData bool
-	// Contents lists what is deleted along with the object.
+	// Data lists what the step deletes that can't be made again. Unnamed is the part of it that the user has not
+	// consented to lose, and stops the whole Change before anything is written.
+	Data, Unnamed []object.Key
+	// Doubt, if set, is why it is not known what goes with the object.
+	Doubt error
+	// Contents lists what a CRD or a Namespace still holds when it is deleted.
 	Contents []object.Key
 	// Adopts says that the object was someone else's.
 	Adopts bool
@@ -62,6 +65,8 @@ type Step struct {
 
 	// merging is how an update is laid over the live object.
 	merging merge.Input
+	// consent is the one that the step was planned with.
+	consent Consent
 	// decide made this step, and makes it again if the object changes.
 	decide func(Live) Step
 }
@@ -144,11 +149,6 @@ func Objects(steps []Step) []object.Object {
 	return objects
 }
 
-// Losses returns the steps that lose data.
-func (c Change) Losses() []Step {
-	return Where(c.Steps(), func(step Step) bool { return step.LosesData })
-}
-
 // Err words the steps that are refused, or returns nil if there are none.
 func (c Change) Err() error {
 	var lines []string
@@ -156,7 +156,7 @@ func (c Change) Err() error {
 		lines = append(lines, step.Key().String()+": "+step.Reason)
 	}
 	if len(lines) == 0 {
-		return nil
+		return c.Unconsented()
 	}
 	return errors.New("nothing was changed in release " + c.Request.Release.String() + ":" + report.Lines(lines))
 }
@@ -176,34 +176,19 @@ func (c Change) Unreadable() error {
 	return errors.New("nothing was changed in release " + c.Request.Release.String() + ", since these credentials can't read all of its objects:" + report.Lines(lines))
 }
 
-// Irreplaceable reports a loss that making the object again would not make good, unlike that of an empty CRD or Namespace.
-func (s Step) Irreplaceable() bool {
-	return s.LosesData && (!IsContainer(s.Kind()) || len(s.Contents) > 0 || s.Live.Unlisted != nil)
-}
-
-// Loss words what the step deletes.
-func (s Step) Loss() string {
-	switch {
-	case s.Kind() == object.StatefulSet:
-		return "volume claims of " + s.Key().String()
-	case len(s.Contents) > 0:
-		return fmt.Sprintf("%s with %s", s.Key(), report.Some(s.Contents, 5))
-	case s.Live.Unlisted != nil:
-		return s.Key().String() + " with all its instances"
-	}
-	return s.Key().String()
-}
-
-// Replan decides the step again, for an object that may have changed since. It never loses more than the plan did.
+// Replan decides the step again, for an object that may have changed since. It never deletes data without consent.
 func (s Step) Replan(live Live) Step {
 	again := s.decide(live)
 	again.decide = s.decide
 	again.MayLinger = s.MayLinger
 	again.HeldBy = s.HeldBy
-	if again.Irreplaceable() && !s.Irreplaceable() && s.Live.exists() {
-		return again.kept("it has changed since the plan was made, and deleting it now would lose data").warning()
+	switch {
+	case len(again.Unnamed) == 0:
+		return again
+	case again.Action == Delete:
+		return again.sparing()
 	}
-	return again
+	return again.refused("this would now delete %s, which allowDataLoss doesn't name", again.Loss())
 }
 
 func (s Step) with(action Action, format string, args ...any) Step {
@@ -221,7 +206,7 @@ func (s Step) refused(format string, args ...any) Step {
 }
 
 func (s Step) withoutLoss() Step {
-	s.LosesData = false
+	s.Data, s.Unnamed, s.Doubt = nil, nil, nil
 	s.Contents = nil
 	return s
 }

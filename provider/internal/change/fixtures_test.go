@@ -14,10 +14,12 @@ var (
 	app   = object.Release{Namespace: "ns", Name: "app"}
 	other = object.Release{Namespace: "ns", Name: "other"}
 
-	config  = stub("ConfigMap ns/config")
-	secret  = stub("Secret ns/secret")
-	claim   = stub("PersistentVolumeClaim ns/data")
-	widget  = stub("Widget.example.com ns/widget")
+	config = stub("ConfigMap ns/config")
+	secret = stub("Secret ns/secret")
+	claim  = stub("PersistentVolumeClaim ns/data")
+	// A widget has a finalizer, and a monitor has none.
+	widget  = finalized(stub("Widget.example.com ns/widget"))
+	monitor = stub("Widget.example.com ns/monitor")
 	crd     = stub("CustomResourceDefinition.apiextensions.k8s.io widgets.example.com")
 	space   = stub("Namespace space")
 	job     = stub("Job.batch ns/job")
@@ -91,6 +93,26 @@ func holding(live map[object.Key]Live, container object.Object, contents ...obje
 	return live
 }
 
+// owning has the garbage collector take objects along with another.
+func owning(live map[object.Key]Live, owner object.Object, dependents ...object.Object) map[object.Key]Live {
+	entry := live[owner.Key()]
+	for _, o := range dependents {
+		entry.Dependents = append(entry.Dependents, Content{Key: o.Key(), Object: o})
+	}
+	live[owner.Key()] = entry
+	return live
+}
+
+func finalized(o object.Object) object.Object {
+	o.SetFinalizers([]string{"example.com/cleanup"})
+	return o
+}
+
+// statefulSet has the claim template "data", and more fields of its spec.
+func statefulSet(fields string) object.Object {
+	return with(stub("StatefulSet.apps ns/db"), "spec: {volumeClaimTemplates: [{metadata: {name: data}}], "+fields+"}")
+}
+
 func terminating(o object.Object) object.Object {
 	o = object.Object{Unstructured: o.DeepCopy()}
 	o.SetDeletionTimestamp(new(metav1.Now()))
@@ -102,7 +124,7 @@ func outline(steps []Step) string {
 	var words []string
 	for _, step := range steps {
 		if step.Action != None {
-			words = append(words, fmt.Sprint(step.Action, " ", step.GetName(), map[bool]string{true: "!"}[step.LosesData]))
+			words = append(words, fmt.Sprint(step.Action, " ", step.GetName(), map[bool]string{true: "!"}[step.LosesData()]))
 		}
 	}
 	return strings.Join(words, ", ")

@@ -46,7 +46,7 @@ func TestAnUninstallDeletesAFolderOnlyIfToldToAndIfItWroteItLast(t *testing.T) {
 		policy, want string
 	}{
 		"by default":        {by(app), "", ""},
-		"always":            {by(app), Always, "delete widgets.example.com!"},
+		"always":            {by(app), Always, "delete widgets.example.com"},
 		"another release's": {by(other), Always, ""},
 	} {
 		request := Request{Operation: Uninstall, Folder: Folder{Objects: []object.Object{crd}}, Live: cluster(c.live), Policy: Policy{CRDs: CRDPolicy{Delete: c.policy}}}

@@ -87,7 +87,7 @@ func (h hookPlanner) start(step Step) Step {
 	case step.Kind() == object.CRD:
 		return h.update(step, "it is a hook")
 	case h.isOfThisTurn(live) && h.hook.Runs() && object.HasFailed(step.Live.content()):
-		return step.with(Recreate, "it failed on the last try")
+		return h.deleting(step.with(Recreate, "it failed on the last try"))
 	case h.isOfThisTurn(live):
 		return step
 	case h.hook.Runs():
@@ -114,7 +114,7 @@ func (h hookPlanner) rerun(step Step) Step {
 	case !IsHook(live) && !h.Policy.TakeOwnership:
 		return step.refused("it already exists, and no hook made it: delete it, or set takeOwnership to replace it")
 	}
-	return step.with(Recreate, "the hook runs again")
+	return h.deleting(step.with(Recreate, "the hook runs again"))
 }
 
 // reuse decides about an object that has the name of a hook which is only created, such as a Secret.
@@ -142,7 +142,7 @@ func (h hookPlanner) reuse(step Step) Step {
 		// What has been running on a generated password must go on finding it.
 		step.Object = diff.Carry(step.Object, object.Object{Unstructured: step.Live.Whole()}, paths)
 	}
-	data := HoldsData(step.Declared)
+	data := MayHoldData(step.Declared)
 	// Only an upgrade or an uninstall that the chart tells to replace its own hook may lose what the object holds.
 	sparesData := h.Operation == Install || h.Undo || !h.replaces() || h.owns(live)
 	installKeeps := generated || h.Operation == Install && step.Kind() == object.Secret
@@ -151,8 +151,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	case !ours, kept, installKeeps, data && sparesData:
 		return h.update(step, "it is there already")
 	}
-	step.LosesData = data
-	return step.with(Recreate, "the hook's delete policy replaces it")
+	return h.deleting(step.with(Recreate, "the hook's delete policy replaces it"))
 }
 
 // isFixed reports a built-in object that no update can make what the hook says.
@@ -172,10 +171,17 @@ func (h hookPlanner) reuseStorage(step Step) Step {
 	// Helm's default policy doesn't count: few who rely on it mean to lose a volume on each upgrade.
 	scratch := h.hook.Deletes(object.BeforeCreation) && h.Operation != Install && !h.isMounted(step.Key())
 	if ours && !h.Undo && !object.Kept(live) && (mended || scratch) {
-		step.LosesData = true
-		return step.with(Recreate, "the hook's delete policy replaces it")
+		return h.deletingScratch(step.with(Recreate, "the hook's delete policy replaces it"))
 	}
 	return step.kept("it may hold data")
+}
+
+// deletingScratch is deleting, for a hook whose delete policy says that it is not meant to last. A claim is then no data.
+func (h hookPlanner) deletingScratch(step Step) Step {
+	if step.Kind() == object.VolumeClaim {
+		return step.withoutLoss()
+	}
+	return h.deleting(step)
 }
 
 // isMounted reports a claim that a workload uses, or a hook whose pod stays. Its deletion would never finish.
@@ -199,14 +205,17 @@ func (h hookPlanner) cleanup(step Step) Step {
 	transient := h.isOfThisAttempt(step.Live.Object)
 	switch {
 	case h.hook.Runs():
-		return step.with(Delete, why)
+		step = step.with(Delete, why)
 	case step.Key() == h.Release.Home():
 		return step.kept("it holds the release's records")
-	case !transient && HoldsData(step.Declared) && (h.Undo || !h.hook.Deletes(object.OnSuccess)):
+	case !transient && MayHoldData(step.Declared) && (h.Undo || !h.hook.Deletes(object.OnSuccess)):
 		return step.kept("it was there before this attempt")
+	default:
+		step = h.delete(step, why)
 	}
-	step = h.delete(step, why)
 	// What this very operation made for its own use is no loss.
-	step.LosesData = step.LosesData && !transient
-	return step
+	if transient || step.Action != Delete {
+		return step.withoutLoss()
+	}
+	return h.deletingScratch(step)
 }

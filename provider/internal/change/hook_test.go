@@ -31,12 +31,13 @@ func TestAHookReplacesOnlyWhatItMay(t *testing.T) {
 		"a Namespace":                      {Install, hook(space, both, object.BeforeCreation), space, "keep space"},
 		"a claim of a failed install":      {Install, hook(claim, both, object.BeforeCreation), ours(claim), "keep data"},
 		"a claim, by default":              {Upgrade, hook(claim, both), ours(claim), "keep data"},
-		"a scratch claim":                  {Upgrade, hook(claim, both, object.BeforeCreation), ours(claim), "recreate data!"},
+		"a scratch claim":                  {Upgrade, hook(claim, both, object.BeforeCreation), ours(claim), "recreate data"},
 		"a Secret of a failed install":     {Install, hook(secret, both), ours(secret), "update secret"},
 		"a Secret of another type":         {Install, hook(with(secret, "type: b"), both), ours(with(secret, "type: a")), "recreate secret"},
 		"an immutable hook of Helm's":      {Upgrade, hook(with(config, "immutable: true, data: {a: new}"), both), hook(with(config, "immutable: true, data: {a: old}"), both).Object, "recreate config"},
 		"a custom resource, on an install": {Install, hook(widget, both), ours(widget), "update widget"},
 		"a custom resource, on an upgrade": {Upgrade, hook(widget, both), ours(widget), "recreate widget!"},
+		"one without a finalizer":          {Upgrade, hook(monitor, both), ours(monitor), "recreate monitor"},
 		"a passing claim":                  {Upgrade, hook(claim, both, object.OnSuccess), config, "create data, delete data"},
 	} {
 		change := plan(Request{Operation: c.operation, Target: attempt(2).hooked(c.hook), Live: cluster(c.live)})

@@ -1,11 +1,9 @@
 package change
 
 import (
-	"errors"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -17,8 +15,6 @@ const (
 	// shared takes its place on an object that was there before the hook. No release deletes that.
 	shared = "shared"
 )
-
-var errUnread = errors.New("the cluster can't be read")
 
 // owns reports an object of the release's manifest.
 func (p *planner) owns(live metav1.Object) bool {
@@ -80,32 +76,4 @@ func (p *planner) isFree(key object.Key, live metav1.Object) bool {
 		return false
 	}
 	return live.GetAnnotations()[object.Adoptable] != "" || !owned && managed.WrittenByHelm(live)
-}
-
-// IsContainer reports a kind whose deletion deletes other objects.
-func IsContainer(kind schema.GroupKind) bool { return kind == object.CRD || kind == object.Namespace }
-
-func isStorage(kind schema.GroupKind) bool {
-	return kind == object.VolumeClaim || kind == object.Volume
-}
-
-func isCustom(kind schema.GroupKind) bool { return !object.BuiltIn(kind.Group) }
-
-// HoldsData reports whether deleting an object loses something that the chart can't make again.
-func HoldsData(o object.Object) bool {
-	return isStorage(o.Kind()) || IsContainer(o.Kind()) || isCustom(o.Kind()) || deletesClaims(o.Object, "whenDeleted")
-}
-
-// deletesClaims reports a StatefulSet whose volume claims go with it, or with its pods.
-func deletesClaims(content map[string]any, when string) bool {
-	return object.Field[string](content, "spec", "persistentVolumeClaimRetentionPolicy", when) == "Delete"
-}
-
-// DataStub is a stand-in for which HoldsData is true.
-func DataStub(key object.Key) object.Object {
-	stub := key.Stub()
-	if key.GroupKind == object.StatefulSet {
-		stub.Object["spec"] = map[string]any{"persistentVolumeClaimRetentionPolicy": map[string]any{"whenDeleted": "Delete"}}
-	}
-	return stub
 }

@@ -72,16 +72,16 @@ func (p *planner) revise(c *Change) {
 // dataLast holds back the deletions that a rollback could not make good, and those that must follow them.
 func dataLast(deletes []Step) (first, last []Step) {
 	needsController := func(step Step) bool {
-		return step.Irreplaceable() && isCustom(step.Kind()) && len(step.Live.Object.GetFinalizers()) > 0
+		return step.LosesData() && isCustom(step.Kind()) && len(step.Live.Object.GetFinalizers()) > 0
 	}
 	switch {
-	case !slices.ContainsFunc(deletes, Step.Irreplaceable):
+	case !slices.ContainsFunc(deletes, Step.LosesData):
 		return deletes, nil
 	case slices.ContainsFunc(deletes, needsController):
 		return nil, deletes
 	}
 	for _, step := range deletes {
-		if step.LosesData || IsContainer(step.Kind()) {
+		if step.LosesData() || IsContainer(step.Kind()) {
 			last = append(last, step)
 		} else {
 			first = append(first, step)
@@ -126,24 +126,9 @@ func (p *planner) stepOn(o object.Object, live Live, decide decision) Step {
 	if rival, ok := p.Rivals[o.Key()]; ok {
 		step = p.against(step, rival)
 	}
-	if step.LosesData && p.Policy.ProtectData {
-		step = p.protect(step)
-	}
-	step.decide = func(live Live) Step {
-		again := with(live)
-		if again.LosesData && p.Policy.ProtectData {
-			return again.kept("protectData is set").warning()
-		}
-		return again
-	}
+	step = p.guard(step)
+	step.decide = func(live Live) Step { return p.guard(with(live)) }
 	return step
-}
-
-func (p *planner) protect(step Step) Step {
-	if p.Undo {
-		return step.kept("protectData is set")
-	}
-	return step.refused("this would delete %s, and protectData is set", step.Loss())
 }
 
 // observed returns what the cluster holds. Where it can't say, the revisions in effect are taken at their word.
@@ -162,9 +147,6 @@ func (p *planner) observed(key object.Key) Live {
 	}
 	if p.Operation == Uninstall && slices.Contains(object.Keys(p.Folder.Objects), key) {
 		live.Object = key.Stub().Annotated(map[string]string{object.InstalledBy: p.Release.String()})
-	}
-	if key.GroupKind == object.CRD && p.Policy.CRDs.Delete == Always {
-		live.Unlisted = errUnread
 	}
 	return live
 }

@@ -45,7 +45,7 @@ func TestAnUpgradeDeletesOnlyWhatIsOursAndMeantToGo(t *testing.T) {
 	always, never := Policy{CRDs: CRDPolicy{Delete: Always}}, Policy{CRDs: CRDPolicy{Delete: Never}}
 	unlisted := cluster(ours(crd))
 	unlisted[crd.Key()] = Live{Object: ours(crd), Unlisted: errors.New("forbidden")}
-	set := with(stub("StatefulSet.apps ns/db"), "spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}")
+	set := statefulSet("persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}")
 	for name, c := range map[string]struct {
 		had    []object.Object
 		live   map[object.Key]Live
@@ -53,22 +53,21 @@ func TestAnUpgradeDeletesOnlyWhatIsOursAndMeantToGo(t *testing.T) {
 		want   string
 	}{
 		"configuration":         {[]object.Object{config}, cluster(ours(config)), Policy{}, "delete config"},
-		"data":                  {[]object.Object{claim, widget, set}, cluster(ours(claim), ours(widget), ours(set)), Policy{}, "delete data!, delete widget!, delete db!"},
-		"protected":             {[]object.Object{claim, config}, cluster(ours(claim), ours(config)), Policy{ProtectData: true}, "refuse data, delete config"},
-		"already gone":          {[]object.Object{claim}, nil, Policy{ProtectData: true}, ""},
+		"data":                  {[]object.Object{claim, widget, set}, owning(cluster(ours(claim), ours(widget), ours(set)), set, stub("PersistentVolumeClaim ns/data-db-0")), Policy{}, "delete data!, delete widget!, delete db!"},
+		"already gone":          {[]object.Object{claim}, nil, Policy{}, ""},
 		"moved on":              {[]object.Object{claim}, cluster(other.Stamp(claim)), Policy{}, "keep data"},
 		"made again by hand":    {[]object.Object{claim}, cluster(claim), Policy{}, "keep data"},
 		"replaced by hand":      {[]object.Object{claim, config}, cluster(managedBy("helm", claim), config), Policy{}, "delete data!, delete config"},
 		"a controller's now":    {[]object.Object{config}, cluster(controlledBy(widget, config)), Policy{}, "keep config"},
 		"kept in the chart":     {[]object.Object{claim.Keeping()}, cluster(ours(claim)), Policy{}, "keep data"},
 		"kept in the cluster":   {[]object.Object{claim}, cluster(ours(claim).Keeping()), Policy{}, "keep data"},
-		"an unused CRD":         {[]object.Object{crd}, cluster(ours(crd)), Policy{}, "delete widgets.example.com!"},
+		"an unused CRD":         {[]object.Object{crd}, cluster(ours(crd)), Policy{}, "delete widgets.example.com"},
 		"a CRD, never":          {[]object.Object{crd}, cluster(ours(crd)), never, "keep widgets.example.com"},
 		"a CRD in use":          {[]object.Object{crd}, holding(cluster(ours(crd)), crd, widget), Policy{}, "keep widgets.example.com"},
 		"a CRD in use, always":  {[]object.Object{crd}, holding(cluster(ours(crd)), crd, widget), always, "delete widgets.example.com!"},
 		"a CRD of unknown use":  {[]object.Object{crd}, unlisted, Policy{}, "keep widgets.example.com"},
-		"a CRD and its widget":  {[]object.Object{crd, widget}, holding(cluster(ours(crd), ours(widget)), crd, widget), Policy{}, "delete widget!, delete widgets.example.com!"},
-		"an empty Namespace":    {[]object.Object{space}, holding(cluster(ours(space)), space, stub("ServiceAccount space/default")), Policy{}, "delete space!"},
+		"a CRD and its widget":  {[]object.Object{crd, widget}, holding(cluster(ours(crd), ours(widget)), crd, widget), Policy{}, "delete widget!, delete widgets.example.com"},
+		"an empty Namespace":    {[]object.Object{space}, holding(cluster(ours(space)), space, stub("ServiceAccount space/default")), Policy{}, "delete space"},
 		"a Namespace in use":    {[]object.Object{space}, holding(cluster(ours(space)), space, stub("Secret space/theirs")), always, "keep space"},
 		"the release's own one": {[]object.Object{app.Home().Stub()}, cluster(ours(app.Home().Stub())), Policy{}, "keep ns"},
 	} {
@@ -93,27 +92,25 @@ func TestScalingDownLosesDataOnlyIfTheClaimsGoToo(t *testing.T) {
 		"persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}":              "update db!",
 		"replicas: 1": "update db",
 	} {
-		set := stub("StatefulSet.apps ns/db")
-		before := with(set, "spec: {replicas: 2}")
-		change := plan(Request{Operation: Upgrade, InEffect: []Revision{deployed(before)}, Target: attempt(2, with(set, "spec: {"+spec+"}")), Live: cluster(app.Stamp(before))})
+		before := statefulSet("replicas: 2")
+		change := plan(Request{Operation: Upgrade, InEffect: []Revision{deployed(before)}, Target: attempt(2, statefulSet(spec)), Live: cluster(app.Stamp(before))})
 		assert.Equal(t, want, outline(change.Steps()), spec)
 	}
 }
 
 func TestAnAtomicUpgradeDeletesDataLast(t *testing.T) {
 	t.Parallel()
-	finalized := app.Stamp(widget)
-	finalized.SetFinalizers([]string{"example.com/cleanup"})
+	owner := app.Stamp(stub(widget.Key().ID()))
 	for name, c := range map[string]struct {
 		atomic bool
 		widget object.Object
 		last   string
 	}{
-		"not atomic":                   {false, finalized, ""},
-		"atomic":                       {true, app.Stamp(widget), "delete widget!"},
-		"with a controller to outlive": {true, finalized, "delete widget!, delete config"},
+		"not atomic":                   {false, app.Stamp(widget), ""},
+		"atomic":                       {true, owner, "delete widget!"},
+		"with a controller to outlive": {true, app.Stamp(widget), "delete widget!, delete config"},
 	} {
-		request := Request{Operation: Upgrade, InEffect: []Revision{deployed(widget, config)}, Target: attempt(2), Live: cluster(c.widget, app.Stamp(config))}
+		request := Request{Operation: Upgrade, InEffect: []Revision{deployed(widget, config)}, Target: attempt(2), Live: owning(cluster(c.widget, app.Stamp(config)), widget, claim)}
 		request.Policy.Atomic = c.atomic
 		assert.Equal(t, c.last, outline(plan(request).LastDeletes), name)
 		assert.Len(t, plan(request).Removals(), 2, name)
@@ -129,7 +126,7 @@ func TestUndoingDeletesOnlyWhatTheFailedRevisionMade(t *testing.T) {
 		want   string
 	}{
 		"made":                       {[]Revision{attempt(2, claim, config)}, Policy{}, "delete data!, delete config"},
-		"made, protected":            {[]Revision{attempt(2, claim, config)}, Policy{ProtectData: true}, "keep data, delete config"},
+		"made, protected":            {[]Revision{attempt(2, claim, config)}, Policy{Consent: Consent{Protects: true}}, "keep data, delete config"},
 		"adopted":                    {[]Revision{attempt(2, claim, config).found(claim, config)}, Policy{}, "keep data, keep config"},
 		"from crds/":                 {[]Revision{attempt(2, crd).found(crd)}, Policy{CRDs: CRDPolicy{Delete: Always}}, "keep widgets.example.com"},
 		"made by an earlier attempt": {[]Revision{attempt(2, claim), attempt(3, claim)}, Policy{}, "keep data"},
@@ -196,7 +193,7 @@ func TestUndoingSparesWhatTheAttemptFoundAndGivesItBack(t *testing.T) {
 		Operation: Uninstall, Undo: true, InEffect: []Revision{attempt(1, claim, config).hooked(login)},
 		Live: cluster(app.Stamp(claim), app.Stamp(config), leftBy(app, 1, login)),
 	}
-	assert.Equal(t, "delete data!, delete config, delete secret", outline(plan(request).Steps()))
+	assert.Equal(t, "delete data!, delete config, delete secret!", outline(plan(request).Steps()))
 	request.Found = cluster(other.Stamp(claim), app.Stamp(config), leftBy(app, 1, login))
 	assert.Equal(t, "keep data, delete config, keep secret", outline(plan(request).Steps()))
 	assert.Equal(t, "other", plan(request).Deletes[0].Annotations["meta.helm.sh/release-name"])
@@ -205,13 +202,12 @@ func TestUndoingSparesWhatTheAttemptFoundAndGivesItBack(t *testing.T) {
 func TestARepairThatScalesClaimsAwayIsALoss(t *testing.T) {
 	t.Parallel()
 	set := func(replicas string) object.Object {
-		return with(stub("StatefulSet.apps ns/db"), "spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, replicas: "+replicas+"}")
+		return statefulSet("persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, replicas: " + replicas)
 	}
 	request := Request{Operation: Repair, Target: deployed(set("1")), Live: cluster(app.Stamp(set("2")))}
 	request.Live[set("1").Key()].Object.SetManagedFields([]metav1.ManagedFieldsEntry{{
 		Manager: "kubectl-edit", FieldsV1: metav1.NewFieldsV1(`{"f:spec": {"f:replicas": {}}}`),
 	}})
 	assert.Equal(t, "update db!", outline(plan(request).Steps()))
-	request.Policy.ProtectData = true
-	assert.Equal(t, "refuse db", outline(plan(request).Steps()))
+	assert.ErrorContains(t, plan(request).Err(), "PersistentVolumeClaim ns/data-db-1 of StatefulSet ns/db")
 }

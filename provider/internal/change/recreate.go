@@ -34,9 +34,10 @@ func (p *planner) recreating(update Step) Step {
 	}
 	step := update.with(Recreate, "an immutable field changes")
 	step.Immutable = true
-	step.Orphans = step.Kind() == object.StatefulSet
-	step.LosesData = step.LosesData || isCustom(step.Kind())
-	if found := p.Found[step.Key()]; p.Undo && step.LosesData && found.present() && found.Object.GetUID() == live.GetUID() {
+	if step.Orphans = step.Kind() == object.StatefulSet; !step.Orphans {
+		step = p.deleting(step)
+	}
+	if found := p.Found[step.Key()]; p.Undo && step.LosesData() && found.present() && found.Object.GetUID() == live.GetUID() {
 		return update.kept("it can't be rolled back without being deleted, with its data").warning()
 	}
 	// An autoscaler or ignoreDrift may have a say in the count, as in any update.
@@ -60,14 +61,14 @@ func (p *planner) resuming(create Step) Step {
 	}
 	update := create
 	update.Live = Live{Object: withReplicas(create.Object, had).Unstructured}
-	update = scaling(p.update(update, create.Reason))
+	update = p.scaling(p.update(update, create.Reason))
 	replicas, set := replicasOf(update.Merged().Object.Object)
 	if !set {
 		replicas = had
 	}
 	create.Object = withReplicas(create.Object, replicas)
-	if replicas < had && update.LosesData {
-		create.LosesData, create.Reason = true, update.Reason
+	if update.LosesData() {
+		create.Data, create.Reason = update.Data, update.Reason
 	}
 	return create
 }

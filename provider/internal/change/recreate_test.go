@@ -19,8 +19,6 @@ func upgrading(before, after, live object.Object, frozen bool, policy Policy) Ch
 func TestOnlyWhatIsListedAndCannotBeUpdatedIsRecreated(t *testing.T) {
 	t.Parallel()
 	listing := func(kind, name string) Policy { return Policy{Recreate: []object.Selector{{Kind: kind, Name: name}}} }
-	protected := listing("Widget", "")
-	protected.ProtectData = true
 	sealed := with(config, "immutable: true")
 	for name, c := range map[string]struct {
 		object object.Object
@@ -37,7 +35,7 @@ func TestOnlyWhatIsListedAndCannotBeUpdatedIsRecreated(t *testing.T) {
 		"a claim":           {claim, true, listing("PersistentVolumeClaim", ""), "update data"},
 		"a Namespace":       {space, true, listing("Namespace", ""), "update space"},
 		"a custom resource": {widget, true, listing("Widget", ""), "recreate widget!"},
-		"protected":         {widget, true, protected, "refuse widget"},
+		"one without data":  {monitor, true, listing("Widget", ""), "recreate monitor"},
 	} {
 		before := with(c.object, "data: {a: old}")
 		assert.Equal(t, c.want, outline(upgrading(before, with(c.object, "data: {a: new}"), before, c.frozen, c.policy).Steps()), name)
@@ -50,7 +48,7 @@ func TestARecreatedStatefulSetKeepsItsCountAndLosesNothing(t *testing.T) {
 		return with(stub("StatefulSet.apps ns/db"), "spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}, "+fields+"}")
 	}
 	const one, two = "volumeClaimTemplates: [{metadata: {name: a}}]", "volumeClaimTemplates: [{metadata: {name: a}}, {metadata: {name: b}}]"
-	policy := Policy{ProtectData: true, Recreate: []object.Selector{{Kind: "StatefulSet"}}}
+	policy := Policy{Recreate: []object.Selector{{Kind: "StatefulSet"}}}
 	for after, addsClaims := range map[string]bool{
 		one + ", serviceName: renamed": false,
 		two:                            true,
@@ -69,7 +67,7 @@ func TestARecreatedStatefulSetKeepsItsCountAndLosesNothing(t *testing.T) {
 func TestARecreationThatWasCutShortTakesItsCountFromThePods(t *testing.T) {
 	t.Parallel()
 	set := func(fields string) object.Object {
-		return with(stub("StatefulSet.apps ns/db"), "spec: {selector: {matchLabels: {app: db}}, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, "+fields+"}")
+		return statefulSet("selector: {matchLabels: {app: db}}, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, " + fields)
 	}
 	pod := func(id, label string) object.Object {
 		o := stub("Pod " + id)

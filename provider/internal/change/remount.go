@@ -51,14 +51,10 @@ func PodTurns(set *unstructured.Unstructured, pods []corev1.Pod) []PodTurn {
 			stale[pod.Name] = &pod
 		}
 	}
-	replicas, counted := replicasOf(set.Object)
-	if !counted {
-		replicas = 1
-	}
-	first := firstOrdinal(set)
+	first, end := ordinals(object.Object{Unstructured: set})
 	var turns []PodTurn
 	needed := 0
-	for ordinal := first; ordinal < first+replicas && len(stale) > 0; ordinal++ {
+	for ordinal := first; ordinal < end && len(stale) > 0; ordinal++ {
 		name := fmt.Sprintf("%s-%d", set.GetName(), ordinal)
 		turns = append(turns, PodTurn{Key: object.Key{GroupKind: object.Pod, Namespace: set.GetNamespace(), Name: name}, Stale: stale[name]})
 		if stale[name] != nil {

@@ -27,8 +27,12 @@ func (p *planner) removals(objects []object.Object) []Step {
 func (p *planner) noteGoing(steps []Step) {
 	for _, step := range steps {
 		// A refused deletion counts, so that the refusal names all that is at stake.
-		if step.Action == Delete || step.Action == Refuse {
-			p.going[step.Key()] = step.Live
+		if step.Action != Delete && step.Action != Refuse {
+			continue
+		}
+		p.going[step.Key()] = step.Live
+		for _, dependent := range step.Live.Dependents {
+			p.going[dependent.Key] = Live{Object: dependent.Object}
 		}
 	}
 }
@@ -73,7 +77,7 @@ func (p *planner) remove(step Step) Step {
 		return step.kept("this release didn't make it").warning()
 	}
 	// An object that was replaced keeps most of its field managers, and one that was made again has only its maker.
-	if !marked && HoldsData(step.Declared) && !managed.WrittenByHelm(live) {
+	if !marked && MayHoldData(step.Declared) && !managed.WrittenByHelm(live) {
 		return step.kept("someone has made it again, and it may hold their data").warning()
 	}
 	if controller := metav1.GetControllerOfNoCopy(live); controller != nil && !marked {
@@ -83,7 +87,7 @@ func (p *planner) remove(step Step) Step {
 		step.Annotations = p.formerOwner(step.Key())
 		return step.kept("it was there before the attempt that failed")
 	}
-	if hook, ok := p.targetHook(step.Key()); ok && HoldsData(step.Declared) {
+	if hook, ok := p.targetHook(step.Key()); ok && MayHoldData(step.Declared) {
 		return step.kept("it is now a %s hook", strings.Join(hook.Events, ","))
 	}
 	if step.Key() == p.Release.Home() && p.Operation != Uninstall {
@@ -115,12 +119,12 @@ func (p *planner) existedBefore(o object.Object) (existed bool) {
 		existed = existed || revision.Existed[o.Key()]
 	}
 	// Someone who destroys a release means all of it but the data that it never made.
-	return existed && (p.Operation != Uninstall || p.Undo || HoldsData(o))
+	return existed && (p.Operation != Uninstall || p.Undo || MayHoldData(o))
 }
 
 // predatesAttempt reports, in an undoing, what has had time to gather data, or to become the key to some.
 func (p *planner) predatesAttempt(step Step) bool {
-	if !p.Undo || !HoldsData(step.Declared) && step.Kind() != object.Secret {
+	if !p.Undo || !MayHoldData(step.Declared) && step.Kind() != object.Secret {
 		return false
 	}
 	inEarlierAttempt := slices.ContainsFunc(p.manifests[:len(p.manifests)-1], func(manifest map[object.Key]object.Object) bool {
@@ -150,9 +154,8 @@ func (p *planner) delete(step Step, why string) Step {
 			return kept
 		}
 	}
-	step.LosesData = HoldsData(step.Declared)
 	step.Contents = contents
-	return step.with(Delete, "%s", why)
+	return p.deleting(step.with(Delete, "%s", why))
 }
 
 // keep holds the reasons for which an object of the release's own stays.
@@ -186,14 +189,14 @@ func (p *planner) contents(step Step) []object.Key {
 	return keys
 }
 
-// isExpendable reports what Kubernetes puts in every namespace, and the release's own records and hooks.
+// isExpendable reports what Kubernetes or the platform puts in every namespace, and the release's own records and hooks.
 func (p *planner) isExpendable(content Content) bool {
 	record := content.Namespace == p.Release.Namespace && strings.HasPrefix(content.Name, fmt.Sprintf("sh.helm.release.v1.%s.v", p.Release.Name)) &&
 		content.Object.GetLabels()["name"] == p.Release.Name
-	hook := MadeByHook(p.Release, content.Object) && !object.Kept(content.Object) && !HoldsData(content.Stub())
+	hook := MadeByHook(p.Release, content.Object) && !object.Kept(content.Object) && !MayHoldData(content.Stub())
 	standard := content.GroupKind == object.ServiceAccount && content.Name == "default" ||
 		content.GroupKind == object.ConfigMap && content.Name == "kube-root-ca.crt"
-	return record || hook || standard
+	return record || hook || standard || content.Everywhere
 }
 
 // removeLeftover decides about an object that a hook has left behind.

@@ -54,7 +54,7 @@ func (p *planner) patch(step Step) Step {
 	}
 	step.Paths = paths
 	step.Object = object.Object{Unstructured: &unstructured.Unstructured{Object: repaired}, Source: step.Source}
-	return scaling(step.with(Update, "it has drifted"))
+	return p.scaling(step.with(Update, "it has drifted"))
 }
 
 // Drift words the steps of a repair. It names fields but never their values, so it is safe in plain state.

@@ -56,6 +56,12 @@ type Request struct {
 	Live map[object.Key]Live
 	// Offline says that there is no cluster to ask, so that the revisions in effect are taken at their word.
 	Offline bool
+	// Onlooker says that a preview's credentials can't deploy, so that the update may be able to read what they can't.
+	Onlooker bool
+	// OwnsClaims says that a volume claim in the cluster belongs to one of the release's objects, as to a custom resource.
+	OwnsClaims bool
+	// MissingClaims holds those that a StatefulSet which is scaled down has never made.
+	MissingClaims map[object.Key]bool
 	// Leftovers are hooks that were found in the cluster. They may be of revisions that are long gone.
 	Leftovers []object.Hook
 	// ClaimUsers are the finished Jobs and Pods that mount a volume claim which is to be deleted.
@@ -74,7 +80,7 @@ type Request struct {
 // Policy is the user's say in what is written and deleted.
 type Policy struct {
 	TakeOwnership   bool
-	ProtectData     bool
+	Consent         Consent
 	CreateNamespace bool
 	DisableHooks    bool
 	RunTests        bool
@@ -115,6 +121,11 @@ type Revision struct {
 	Deployed bool
 	// NamesOnly says that its record is gone or can't be read, so that its objects are little more than names.
 	NamesOnly bool
+	// With NamesOnly, HasClaims says that one of its objects has volume claims, and Claims holds those of its StatefulSets.
+	HasClaims bool
+	Claims    map[object.Key][]object.Key
+	// GeneratedSecrets holds the Secrets that have values which its chart made up. It is nil if that is not known.
+	GeneratedSecrets map[object.Key]bool
 	// Existed holds the objects that were there before a revision that has not succeeded.
 	Existed map[object.Key]bool
 	// Generated, if set, gives the fields of a target that differ on every render. That takes a render, and is seldom asked.
@@ -147,12 +158,17 @@ type Live struct {
 	// Contents is what deleting a CRD or a Namespace would delete too, and Unlisted why that is not known.
 	Contents []Content
 	Unlisted error
+	// Dependents is the data that the garbage collector would take with it, and Unsearched why there may be more.
+	Dependents []Content
+	Unsearched error
 }
 
-// Content is an instance of a CRD, or an object in a Namespace.
+// Content is an instance of a CRD, an object in a Namespace, or one that another owns.
 type Content struct {
 	object.Key
 	Object metav1.Object
+	// Everywhere says that a controller puts one like it into every namespace.
+	Everywhere bool
 }
 
 // Rival is another release of the same run that wants an object, or is about to delete it.

@@ -109,7 +109,7 @@ func (p *planner) deleteHooks(event string, finished int) (run HookRun, restores
 			}
 		}
 	}
-	return run, p.steps(slices.DeleteFunc(missing, HoldsData), p.write)
+	return run, p.steps(slices.DeleteFunc(missing, MayHoldData), p.write)
 }
 
 // missingFor returns the objects of a revision that the hooks of an event need, and that are not there.

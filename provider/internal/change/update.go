@@ -103,20 +103,3 @@ func (p *planner) findAutoscaled() map[object.Key]bool {
 	}
 	return targets
 }
-
-// scaling notes the loss in an update that scales down a StatefulSet whose claims go with their pods.
-func scaling(update Step) Step {
-	if update.Kind() != object.StatefulSet || update.Live.Whole() == nil {
-		return update
-	}
-	merged := update.Merged().Object.Object
-	now, _ := replicasOf(update.Live.content())
-	replicas, set := replicasOf(merged)
-	if !set {
-		replicas = 1
-	}
-	if update.LosesData = replicas < now && deletesClaims(merged, "whenScaled"); update.LosesData {
-		update.Reason = "it is scaled down, and its retention policy deletes the claims of the pods that go"
-	}
-	return update
-}

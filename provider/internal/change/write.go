@@ -31,7 +31,7 @@ func (p *planner) write(step Step) Step {
 	default:
 		return step.refused("already exists and belongs to no release: delete it, or set takeOwnership to adopt it")
 	}
-	return p.recreating(scaling(p.update(step, "the chart has it")))
+	return p.recreating(p.scaling(p.update(step, "the chart has it")))
 }
 
 func (p *planner) stamp(o object.Object) object.Object {
@@ -92,7 +92,7 @@ func (p *planner) against(step Step, rival Rival) Step {
 		return step
 	case rival.Precedes:
 		return step.kept("it moves to release %s", rival.Release)
-	case step.Irreplaceable():
+	case step.LosesData():
 		return step.refused("release %s wants it, and this release could delete it first. %s", rival.Release, howToMove)
 	}
 	return step
@@ -100,7 +100,7 @@ func (p *planner) against(step Step, rival Rival) Step {
 
 // Yielding returns a deletion as it must be if another release has asked for the object since the plan was made.
 func (s Step) Yielding(heir object.Release) Step {
-	if s.Irreplaceable() {
+	if s.LosesData() {
 		return s.kept("release %s wants it", heir)
 	}
 	return s

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -86,6 +87,9 @@ func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycl
 		release.ProviderLabel: o.Owner.Provider, release.DefaultProviderLabel: o.Owner.DefaultProvider,
 		release.InstanceLabel: o.Owner.Instance, release.CRDDeleteLabel: o.Policy.CRDs.Delete, release.NamesLabel: release.PlainNames,
 	}
+	if marks[release.ProtectDataLabel] = ""; o.Owner.ProtectData != nil {
+		marks[release.ProtectDataLabel] = strconv.FormatBool(*o.Owner.ProtectData)
+	}
 	isSecret := func(key object.Key) bool { return report.Secrets(ctx).Clean(key.Path()) != key.Path() }
 	if state.SecretNames || o.Before().SecretNames || slices.ContainsFunc(object.Keys(p.Record.All()), isSecret) {
 		marks[release.NamesLabel] = ""
@@ -114,6 +118,7 @@ func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycl
 	if len(p.Earlier) > 0 {
 		p.Record.Follows(p.Earlier[0])
 	}
+	p.Record.NoteGenerated()
 	// As in the Helm 4 CLI, a release that has server-side apply keeps it.
 	if want.Draft.Chart.Helm == engine.Helm4 || slices.ContainsFunc(p.Earlier, (*release.Record).ServerSide) {
 		p.Record.SetServerSide()

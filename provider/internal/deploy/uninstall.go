@@ -15,20 +15,13 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/rights"
 )
 
-// Removal is a request to uninstall.
-type Removal struct {
-	// Seen is when an update last found the resource in the program. A destroy from before then was abandoned.
-	Seen  int64
-	Guard Guard
-}
-
 // Guard may refuse the plan of an uninstall, before anything is written.
 type Guard interface {
 	Allows(context.Context, change.Change) error
 }
 
 // Uninstall removes the release, and succeeds only once its objects are gone.
-func Uninstall(ctx context.Context, task *lifecycle.Task, removal Removal) error {
+func Uninstall(ctx context.Context, task *lifecycle.Task, guard Guard) error {
 	o, err := newOperation(task)
 	if err != nil {
 		return err
@@ -45,7 +38,7 @@ func Uninstall(ctx context.Context, task *lifecycle.Task, removal Removal) error
 	}
 	planning, cancel := o.bounded(ctx)
 	defer cancel()
-	u, err := o.planUninstall(planning, history, removal)
+	u, err := o.planUninstall(planning, history, guard)
 	if err != nil {
 		return causeOf(planning, err)
 	}
@@ -69,7 +62,7 @@ func Uninstall(ctx context.Context, task *lifecycle.Task, removal Removal) error
 		return causeOf(work, err)
 	}
 	if !now.Same(history) {
-		u, err = o.planUninstall(work, now, removal)
+		u, err = o.planUninstall(work, now, guard)
 	}
 	if err == nil {
 		err = o.store().Label(work, u.latest, u.labels)
@@ -98,7 +91,7 @@ type uninstall struct {
 	labels release.Labels
 }
 
-func (o *operation) planUninstall(ctx context.Context, history release.History, removal Removal) (u uninstall, err error) {
+func (o *operation) planUninstall(ctx context.Context, history release.History, guard Guard) (u uninstall, err error) {
 	if _, err := o.Cluster.Rediscover(ctx); err != nil {
 		return u, err
 	}
@@ -109,7 +102,7 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 	var progress change.Progress
 	if len(records) > 0 {
 		u.latest = records[len(records)-1]
-		progress, u.labels = destroyProgress(history.Latest(), removal.Seen, time.Now())
+		progress, u.labels = destroyProgress(history.Latest(), o.Before().LastApplied.UnixNano(), time.Now())
 	}
 	if u.change, err = o.PlanUninstall(ctx, records, progress); err != nil {
 		return u, err
@@ -120,7 +113,7 @@ func (o *operation) planUninstall(ctx context.Context, history release.History, 
 	if err := u.change.Err(); err != nil {
 		return u, err
 	}
-	if err := removal.Guard.Allows(ctx, u.change); err != nil {
+	if err := guard.Allows(ctx, u.change); err != nil {
 		return u, err
 	}
 	if len(records) == 0 || len(change.With(u.change.DeleteHome, change.Delete)) > 0 {
@@ -134,9 +127,9 @@ const destroyLifetime = time.Hour
 
 // destroyProgress goes on with the destroy that a record names, unless the release may have been in use since.
 // Otherwise it starts one, and returns the labels that say so.
-func destroyProgress(latest release.Head, seen int64, now time.Time) (change.Progress, release.Labels) {
+func destroyProgress(latest release.Head, updated int64, now time.Time) (change.Progress, release.Labels) {
 	progress := change.Progress{Revision: latest.Revision, Attempt: latest.Labels[release.DestroyLabel], Removing: latest.Removing()}
-	occasion := fmt.Sprintf("%d.%d.", latest.Revision, seen)
+	occasion := fmt.Sprintf("%d.%d.", latest.Revision, updated)
 	text, same := strings.CutPrefix(progress.Attempt, occasion)
 	began, _ := strconv.ParseInt(text, 10, 64)
 	if progress.Removing || same && now.Sub(time.UnixMilli(began)) < destroyLifetime {

@@ -71,6 +71,9 @@ type Draft struct {
 	Output string
 	// Unchecked lists what a preview has to take on trust.
 	Unchecked []string
+	// Earlier, if it is set before Render, gives the objects and hooks of the revisions in effect, the oldest first.
+	// Generated values then keep their stored form.
+	Earlier func() ([]object.Object, error)
 
 	in      Input
 	at      Moment
@@ -128,6 +131,11 @@ func (d *Draft) Render(ctx context.Context, use func(context.Context) error) err
 	}
 	if err != nil {
 		return d.explain(ctx, err)
+	}
+	if d.Earlier != nil && d.Record != nil {
+		if err := d.keepGenerated(ctx); err != nil {
+			return err
+		}
 	}
 	if unanswered := d.lookups.Unanswered(); len(unanswered) > 0 {
 		d.unchecked("lookups of %s, which were answered as on a new cluster", report.Some(unanswered, 4))

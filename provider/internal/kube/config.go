@@ -61,7 +61,10 @@ func Load(settings Settings) (*Target, error) {
 	merged, err := read(settings.Kubeconfig)
 	if errors.Is(err, ErrNoConfig) && settings.Kubeconfig == "" && settings.Context+settings.Cluster == "" {
 		if config, inClusterErr := rest.InClusterConfig(); inClusterErr == nil {
-			return newTarget(config, "default", settings), nil
+			// With no files to read, this loader answers for the pod, as it does in Helm and kubectl.
+			pod := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(&clientcmd.ClientConfigLoadingRules{}, &clientcmd.ConfigOverrides{})
+			namespace, _, err := pod.Namespace()
+			return newTarget(config, namespace, settings), err
 		}
 	}
 	if err != nil {

@@ -15,6 +15,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
+// UnfinishedDestroy is a reason for an update.
+const UnfinishedDestroy = "a destroy began and didn't finish"
+
 // Observe returns the prior state with what has happened to the release since, or nil if the release is gone.
 func (t *Task) Observe(ctx context.Context) (*State, error) {
 	history, err := t.History(ctx)
@@ -51,7 +54,7 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 	state.Status, state.Drift = t.StatusOf(record), nil
 	switch {
 	case latest.Removing():
-		state.Unsettled = "a destroy began and didn't finish"
+		state.Unsettled = UnfinishedDestroy
 	case state.Imported && latest.Revision == t.Prior.Status.Revision:
 	case !latest.Ours():
 		state.Unsettled = fmt.Sprintf("revision %d was made by another tool, as by `helm upgrade` or `helm rollback`", latest.Revision)
@@ -81,7 +84,7 @@ func (t *Task) SayNotOurs(ctx context.Context) {
 
 // observeRemains keeps a release whose records are gone in the stack for as long as a destroy has something to delete.
 func (t *Task) observeRemains(ctx context.Context, state State) (*State, error) {
-	t.Policy.ProtectData = false
+	t.Policy.Consent = change.Consent{All: true}
 	uninstall, err := t.PlanUninstall(ctx, nil, change.Progress{})
 	// Helm leaves the objects of hooks behind when it uninstalls, so those are no sign of an unfinished job.
 	remains := func(step change.Step) bool { return step.Action == change.Delete && !change.IsHook(step.Live.Object) }

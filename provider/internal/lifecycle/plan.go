@@ -31,12 +31,16 @@ func (t *Task) planChange(ctx context.Context, want *Want, p *Proposal) (change.
 		t.foresee(ctx, want, p, request.Live)
 	}
 	c := change.Plan(request)
+	if p.preview && !p.rehearsal {
+		c = t.asForeseen(ctx, c)
+		request = c.Request
+	}
 	// If a rehearsal asked for objects, the release that is being replaced would leave them to it.
 	if p.Action == Keep || p.rehearsal {
 		return c, nil
 	}
 	certain := func(step change.Step) bool { return !p.Draft.IsUncertain(step.Key()) }
-	deletes := change.Where(change.With(c.Removals(), change.Delete), change.Step.Irreplaceable)
+	deletes := change.Where(change.With(c.Removals(), change.Delete), change.Step.LosesData)
 	if p.Draft.HasUnknowns() {
 		deletes = nil
 	}
@@ -62,8 +66,6 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 		if p.Draft.Record != nil {
 			request.Schemas = p.Draft.Schemas(ctx)
 		}
-		// What a stand-in deletes, the real value may not. The update decides.
-		request.Policy.ProtectData = t.Policy.ProtectData && !p.Draft.HasUnknowns()
 	}
 	switch {
 	case p.Action == Keep:
@@ -76,7 +78,8 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 		request.InEffect = append(request.InEffect, request.Target)
 	case len(p.History) == 0 && t.Prior != nil:
 		// The records may have gone without the objects.
-		request.InEffect = []change.Revision{{Objects: t.Prior.revision().Objects, Deployed: true, NamesOnly: true}}
+		request.InEffect = []change.Revision{t.Prior.revision()}
+		request.InEffect[0].Hooks = nil
 	}
 	request.Progress = ProgressOf(p.Record, p.Operation)
 	isPassive := func(hook object.Hook) bool { return !hook.Runs() && !hook.IsTest() }

@@ -43,6 +43,7 @@ func (t *Task) Preview(ctx context.Context, want *Want, a *Account) (*Forecast, 
 	if doubtful := t.doubtfulData(p); len(doubtful) > 0 {
 		unchecked = append(unchecked, "whether this update deletes "+report.Some(doubtful, 10))
 	}
+	unchecked = append(unchecked, review.Doubts(p.Change)...)
 	if a.Partial {
 		unchecked = append(unchecked, fmt.Sprintf("how far the cluster is from revision %d, which is the old side here", t.Prior.Status.Revision))
 	}
@@ -65,6 +66,9 @@ func (t *Task) warn(ctx context.Context, p *Proposal) {
 	what := "this update deletes"
 	if p.Draft != nil && p.Draft.HasUnknowns() {
 		what = "depending on its unknown inputs, this update deletes"
+		if p.Change.Unconsented() != nil {
+			report.Warn(ctx, "if it does delete data that allowDataLoss doesn't name, the update is refused")
+		}
 	}
 	for _, warning := range review.Losses(what, p.Change) {
 		report.Warn(ctx, "%s", warning)
@@ -87,7 +91,7 @@ func (t *Task) doubtfulData(p *Proposal) (doubtful []string) {
 		return nil
 	}
 	for _, o := range t.Before().revision().Objects {
-		if change.HoldsData(o) && !object.Kept(o) && (p.Record == nil || p.Draft.IsUncertain(o.Key())) {
+		if change.MayHoldData(o) && !object.Kept(o) && (p.Record == nil || p.Draft.IsUncertain(o.Key())) {
 			doubtful = append(doubtful, o.Key().String())
 		}
 	}

@@ -98,6 +98,13 @@ func (t *Task) revise(ctx context.Context, want *Want, p *Proposal, open func() 
 	if p.Draft = d; err != nil {
 		return err
 	}
+	d.Earlier = func() (objects []object.Object, err error) {
+		records, err := open()
+		for i := 0; err == nil && i < len(records); i++ {
+			objects = append(objects, records[i].All()...)
+		}
+		return objects, err
+	}
 	go func() {
 		if earlier, err := open(); err == nil && len(earlier) > 0 {
 			d.Expect(earlier[0].Objects)
@@ -133,7 +140,11 @@ func (t *Task) examine(ctx context.Context, want *Want, p *Proposal) (err error)
 		}
 		return t.requireRepairRights(ctx, want, p)
 	}
-	return t.check(ctx, want, p)
+	if err := t.check(ctx, want, p); err != nil || p.Draft.HasUnknowns() {
+		// What a stand-in deletes, the real value may not. The update decides.
+		return err
+	}
+	return p.Change.Unconsented()
 }
 
 func (t *Task) check(ctx context.Context, want *Want, p *Proposal) (err error) {
@@ -261,7 +272,6 @@ func (t *Task) StateAfter(ctx context.Context, want *Want, p *Proposal) *State {
 	}
 	state.Status.Status = release.Deployed
 	state.Instance = t.Owner.Instance
-	state.Added = t.Owner.Added
 	state.Driver = t.Driver
 	state.CRDDelete = t.Policy.CRDs.Delete
 	state.Cluster = p.Cluster

@@ -3,7 +3,11 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -72,4 +76,19 @@ func (t *Task) RequireRights(ctx context.Context, request rights.Request) error 
 		return errors.New("nothing was changed in release " + t.Release.String() + ":" + report.Lines(errs))
 	}
 	return err
+}
+
+// asForeseen plans a Change again if it takes something for data only because a preview's credentials can't read it,
+// and those are not the ones that deploy.
+func (t *Task) asForeseen(ctx context.Context, c change.Change) change.Change {
+	if !slices.ContainsFunc(c.Losses(), func(step change.Step) bool { return apierrors.IsForbidden(step.Doubt) }) {
+		return c
+	}
+	server, err := ask.Of(t.Cluster)
+	if err != nil {
+		return c
+	}
+	deploys, err := server.May(ctx, ask.Right{Verb: "create", Resource: t.Records().API().Resource, Namespace: t.Release.Namespace})
+	c.Request.Onlooker = !deploys && err == nil
+	return change.Plan(c.Request)
 }

@@ -27,8 +27,6 @@ type State struct {
 	Cluster  Identity `json:"cluster"`
 	// Imported says that we have not yet written to the release.
 	Imported bool `json:"imported,omitempty"`
-	// Added is when the run that added the resource to its stack began, in Unix nanoseconds.
-	Added int64 `json:"added,omitempty"`
 
 	Inputs    Inputs           `json:"inputs"`
 	Operation change.Operation `json:"operation"`
@@ -63,9 +61,15 @@ type State struct {
 	Folder  []string          `json:"folder,omitempty"`
 	// Earlier holds the IDs that only the revisions before a failed one have.
 	Earlier []string `json:"earlier,omitempty"`
-	// Data names the objects whose deletion loses data, but for those that are Kept by their resource policy.
+	// Data names the objects that may hold data, but for those that are Kept by their resource policy.
 	Data []string `json:"precious,omitempty"`
 	Kept []string `json:"kept,omitempty"`
+	// These are as in change.Revision, with IDs for keys. Claims has only the StatefulSets that may delete theirs.
+	HasClaims        bool                `json:"hasClaims,omitempty"`
+	Claims           map[string][]string `json:"claims,omitempty"`
+	GeneratedSecrets []string            `json:"generatedSecrets,omitzero"`
+	// PreDelete says that the release has pre-delete hooks, which a destroy that failed may have run.
+	PreDelete bool `json:"preDelete,omitempty"`
 	// CRDDelete is crdPolicy.delete, for previews in which the engine shows no stored inputs.
 	CRDDelete string `json:"crdDelete,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
@@ -167,6 +171,11 @@ func (s *State) Describe(ctx context.Context, record *release.Record, folder []o
 	s.Hooks = digests(runnable(record.Hooks))
 	s.ResourceNames = map[string][]string{}
 	s.Folder, s.Earlier, s.Data, s.Kept = nil, nil, nil, nil
+	s.HasClaims, s.Claims, s.GeneratedSecrets = false, map[string][]string{}, nil
+	if record.GeneratedSecrets != nil {
+		s.GeneratedSecrets = idsOf(slices.Collect(maps.Keys(record.GeneratedSecrets)))
+	}
+	s.PreDelete = len(object.HooksFor(record.Hooks, "pre-delete")) > 0
 	for _, o := range folder {
 		s.Folder = append(s.Folder, o.Key().ID())
 	}
@@ -205,15 +214,32 @@ func (s *State) AddEarlier(records []*release.Record) {
 			if _, current := s.Objects[o.Key().ID()]; !current && !slices.Contains(s.Earlier, o.Key().ID()) {
 				s.Earlier = append(s.Earlier, o.Key().ID())
 				s.noteData(o)
+				if record.GeneratedSecrets[o.Key()] && s.GeneratedSecrets != nil {
+					s.GeneratedSecrets = append(s.GeneratedSecrets, o.Key().ID())
+				}
 			}
 		}
 	}
 }
 
+// idsOf is never nil.
+func idsOf(keys []object.Key) []string {
+	ids := make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID()
+	}
+	slices.Sort(ids)
+	return ids
+}
+
 func (s *State) noteData(o object.Object) {
+	s.HasClaims = s.HasClaims || change.HasClaims(o)
+	if change.MayDeleteClaims(o) {
+		s.Claims[o.Key().ID()] = idsOf(change.Claims(o))
+	}
 	if object.Kept(o) {
 		s.Kept = append(s.Kept, o.Key().ID())
-	} else if change.HoldsData(o) {
+	} else if change.MayHoldData(o) {
 		s.Data = append(s.Data, o.Key().String())
 	}
 }
@@ -223,20 +249,24 @@ func (s State) IDs() []string {
 	return slices.Concat(slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Hooks)))
 }
 
-// MayLoseData reports whether an uninstall might delete data, or leave it behind.
-func (s State) MayLoseData() bool {
-	return len(s.Data)+len(s.Hooks)+len(s.Folder)+len(s.CRDs)+len(s.ResourceNames[object.StatefulSet.String()+"/apps/v1"]) > 0
-}
-
 // revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.
 func (s State) revision() change.Revision {
-	revision := change.Revision{Deployed: true, NamesOnly: true}
+	revision := change.Revision{Deployed: true, NamesOnly: true, HasClaims: s.HasClaims, Claims: map[object.Key][]object.Key{}}
+	for set, claims := range s.Claims {
+		revision.Claims[object.ParseID(set)] = object.Keys(object.Stubs(claims))
+	}
+	if s.GeneratedSecrets != nil {
+		revision.GeneratedSecrets = map[object.Key]bool{}
+	}
+	for _, id := range s.GeneratedSecrets {
+		revision.GeneratedSecrets[object.ParseID(id)] = true
+	}
 	for _, o := range object.Stubs(union(slices.Collect(maps.Keys(s.Objects)), s.Earlier)) {
 		// An earlier version wrote no Kept, and listed neither CRDs nor volumes as Data.
 		unlisted := o.Kind() == object.CRD || o.Kind() == object.Volume
 		if slices.Contains(s.Data, o.Key().String()) {
 			o = change.DataStub(o.Key())
-		} else if slices.Contains(s.Kept, o.Key().ID()) || change.HoldsData(o) && !unlisted {
+		} else if slices.Contains(s.Kept, o.Key().ID()) || change.MayHoldData(o) && !unlisted {
 			o = o.Keeping()
 		}
 		revision.Objects = append(revision.Objects, o)

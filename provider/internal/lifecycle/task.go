@@ -29,6 +29,8 @@ type Task struct {
 	Cluster *kube.Client
 	// Destination is how a preview names the cluster.
 	Destination string
+	// Follows is as in Identity.
+	Follows string
 	// NamedCluster says that the user vouches for which cluster this is.
 	NamedCluster bool
 	ServerDryRun bool
@@ -64,8 +66,8 @@ type Owner struct {
 	// These are digests. DefaultProvider is empty for an explicit provider.
 	Resource, Stack, Provider, DefaultProvider string
 	Instance                                   string
-	// Added is as in State.
-	Added int64
+	// ProtectData is its own setting, and nil if that of the provider applies.
+	ProtectData *bool
 }
 
 // Peers are the other releases of the same run, on the same cluster.
@@ -159,7 +161,7 @@ func Revisions(records ...*release.Record) []change.Revision {
 	for i, record := range records {
 		status := record.Status()
 		revisions[i] = change.Revision{
-			Number: record.Revision(), Objects: record.Objects, Hooks: record.Hooks, Existed: record.Existed(),
+			Number: record.Revision(), Objects: record.Objects, Hooks: record.Hooks, Existed: record.Existed(), GeneratedSecrets: record.GeneratedSecrets,
 			Deployed: status == release.Deployed || status == release.Superseded || status == release.Uninstalling,
 		}
 	}

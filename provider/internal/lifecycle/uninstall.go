@@ -27,7 +27,8 @@ func (t *Task) ForeseeUninstall(ctx context.Context) (change.Change, error) {
 			return change.Change{}, err
 		}
 	}
-	return t.PlanUninstall(ctx, records, change.Progress{})
+	c, err := t.PlanUninstall(ctx, records, change.Progress{})
+	return t.asForeseen(ctx, c), err
 }
 
 // Recall makes the task go by a release's records, for a run in which the engine shows no state.

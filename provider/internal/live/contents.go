@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
@@ -103,49 +102,23 @@ func list(ctx context.Context, cluster *kube.Client, api kube.API, namespace str
 	}
 	contents := make([]change.Content, len(heads.Items))
 	for i := range heads.Items {
-		item := &heads.Items[i]
-		contents[i] = change.Content{Key: object.Key{GroupKind: api.GroupKind(), Namespace: item.Namespace, Name: item.Name}, Object: item}
+		contents[i] = contentOf(api, &heads.Items[i])
 	}
 	return contents, nil
+}
+
+func contentOf(api kube.API, item metav1.Object) change.Content {
+	return change.Content{Key: object.Key{GroupKind: api.GroupKind(), Namespace: item.GetNamespace(), Name: item.GetName()}, Object: item}
+}
+
+// listable returns the preferred API of each kind whose objects can be listed and deleted.
+func listable(catalog *kube.Catalog) []kube.API {
+	return slices.DeleteFunc(slices.Clone(catalog.All), func(api kube.API) bool {
+		return !api.Listable || catalog.Versions(api.GroupKind())[0] != api
+	})
 }
 
 // IsIndependent reports an object that is neither being deleted nor the garbage collector's to delete.
 func IsIndependent(content change.Content) bool {
 	return content.Object.GetDeletionTimestamp() == nil && len(content.Object.GetOwnerReferences()) == 0
-}
-
-// byproducts are kinds that only ever describe other objects.
-var byproducts = []schema.GroupKind{
-	{Kind: "Event"}, {Group: "events.k8s.io", Kind: "Event"}, {Kind: "Endpoints"}, {Group: "coordination.k8s.io", Kind: "Lease"},
-}
-
-// tenants returns the objects in a namespace that don't merely follow from others there.
-func tenants(ctx context.Context, cluster *kube.Client, catalog *kube.Catalog, namespace string) ([]change.Content, error) {
-	apis := slices.DeleteFunc(slices.Clone(catalog.All), func(api kube.API) bool {
-		return !api.Namespaced || !api.Listable || slices.Contains(byproducts, api.GroupKind()) || catalog.Versions(api.GroupKind())[0] != api
-	})
-	found := make([][]change.Content, len(apis))
-	err := kube.Each(ctx, apis, func(i int, api kube.API) error {
-		contents, err := list(ctx, cluster, api, namespace)
-		if apierrors.IsNotFound(err) {
-			return nil
-		}
-		found[i] = slices.DeleteFunc(contents, func(content change.Content) bool {
-			return !IsIndependent(content) && !hasOwnerOutside(ctx, cluster, catalog, content.Object)
-		})
-		return err
-	})
-	return slices.Concat(found...), err
-}
-
-// hasOwnerOutside reports an object with a cluster-scoped owner that is staying. A namespaced owner speaks for itself.
-func hasOwnerOutside(ctx context.Context, cluster *kube.Client, catalog *kube.Catalog, item metav1.Object) bool {
-	return item.GetDeletionTimestamp() == nil && slices.ContainsFunc(item.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind)
-		if namespaced, known := catalog.Scope(kind.GroupKind()); namespaced || !known || kind.GroupKind() == object.Namespace {
-			return false
-		}
-		owner, err := cluster.Head(ctx, object.Key{GroupKind: kind.GroupKind(), Name: reference.Name}, kind.Version)
-		return err != nil || owner != nil && owner.UID == reference.UID && owner.DeletionTimestamp == nil
-	})
 }

@@ -81,7 +81,7 @@ func Survey(ctx context.Context, cluster *kube.Client, request change.Request) (
 
 // lookCloser reads what surrounds the objects that a first plan would delete or scale down.
 func lookCloser(ctx context.Context, cluster *kube.Client, request change.Request) (change.Request, error) {
-	first := change.Plan(unprotected(request))
+	first := change.Plan(request)
 	request, err := addAutoscalers(ctx, cluster, request, change.Objects(change.Where(first.Writes, change.Step.DropsReplicas)))
 	if err != nil {
 		return request, err
@@ -95,6 +95,9 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request change.Reques
 	if err := AddContents(ctx, cluster, request.Live, deletions); err != nil {
 		return request, err
 	}
+	if request, err = addData(ctx, cluster, first, request); err != nil {
+		return request, err
+	}
 	claims := object.OfKind(deletions, object.VolumeClaim)
 	if request.Operation != change.Uninstall {
 		if request.ClaimUsers, err = claimUsers(ctx, cluster, claims); err != nil || len(claims) == 0 {
@@ -104,9 +107,42 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request change.Reques
 	return addLeftovers(ctx, cluster, request, claims)
 }
 
-func unprotected(request change.Request) change.Request {
-	request.Policy.ProtectData = false
-	return request
+// addData finds the data that goes with the objects which a first plan deletes, recreates or scales down.
+func addData(ctx context.Context, cluster *kube.Client, first change.Change, request change.Request) (change.Request, error) {
+	var cheap, thorough []object.Object
+	var claims []object.Key
+	for _, step := range first.Steps() {
+		live := request.Live[step.Key()].Object
+		switch {
+		case step.Action != change.Delete && (step.Action != change.Recreate || step.Orphans):
+			// Those that it is to use are read too, so that an undoing can tell them from new ones.
+			if change.MayDeleteClaims(step.Declared) {
+				claims = append(claims, slices.Concat(step.Data, change.Claims(step.Declared))...)
+			}
+		case live == nil:
+		case request.Policy.Consent.All, change.IsHook(live) && object.BuiltIn(step.Kind().Group):
+			// No refusal depends on the one, and the other is replaced at every upgrade.
+			cheap = append(cheap, step.Object)
+		default:
+			thorough = append(thorough, step.Object)
+		}
+	}
+	claimants := slices.Concat(AddDependents(ctx, cluster, request.Live, cheap, Storage), AddDependents(ctx, cluster, request.Live, thorough, AllData))
+	request.OwnsClaims = slices.Contains(claimants, request.Release)
+	stubs := make([]object.Object, len(claims))
+	for i, claim := range claims {
+		stubs[i] = claim.Stub()
+	}
+	found, err := Heads(ctx, cluster, stubs)
+	request.MissingClaims = map[object.Key]bool{}
+	for _, claim := range claims {
+		entry, exists := found[claim]
+		if _, known := request.Live[claim]; exists && !known {
+			request.Live[claim] = entry
+		}
+		request.MissingClaims[claim] = !exists
+	}
+	return request, err
 }
 
 // Unread lists the objects that the cluster could not be asked about.

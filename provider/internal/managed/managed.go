@@ -57,6 +57,13 @@ func WrittenByHelm(live metav1.Object) bool {
 	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == object.FieldManager })
 }
 
+// OnlyByControllers reports a live object that neither a person, Helm nor Pulumi has written to. Its metadata is enough.
+func OnlyByControllers(live metav1.Object) bool {
+	return !slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return writerOf(entry.Manager, entry.Subresource) != Controller
+	})
+}
+
 type owner struct {
 	writer Writer
 	fields map[string]any

@@ -26,6 +26,7 @@ type Lookups struct {
 	lenient    bool
 	unanswered map[string]bool
 	missedCRDs map[string]bool
+	named      map[object.Key]bool
 	// Asked says that a template looked something up, and ReadSecrets that it was given a Secret's data.
 	Asked, ReadSecrets bool
 	// alter, if set, rewrites that data.
@@ -41,11 +42,14 @@ func (l *Lookups) Altering(alter func(string) string) *Lookups {
 
 // Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
 func (m *Model) Lookups(ctx context.Context, lenient bool) *Lookups {
-	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}, missedCRDs: map[string]bool{}}
+	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}, missedCRDs: map[string]bool{}, named: map[object.Key]bool{}}
 }
 
 // Unanswered names the lookups that no cluster answered.
 func (l *Lookups) Unanswered() []string { return slices.Sorted(maps.Keys(l.unanswered)) }
+
+// AskedFor reports an object that was looked up by its name.
+func (l *Lookups) AskedFor(key object.Key) bool { return l.named[key] }
 
 // MissedCRDs names the CRDs that were looked up and not found.
 func (l *Lookups) MissedCRDs() []string { return slices.Sorted(maps.Keys(l.missedCRDs)) }
@@ -77,6 +81,7 @@ func (l lookup) Namespace(namespace string) dynamic.ResourceInterface {
 
 func (l lookup) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
 	key := object.Key{GroupKind: l.api.GroupKind(), Namespace: l.namespace, Name: name}
+	l.named[key] = true
 	found := l.pending(func(k object.Key) bool { return k == key })
 	if len(found) == 0 {
 		existing, err := l.existing(key)

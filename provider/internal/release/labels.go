@@ -37,6 +37,8 @@ const (
 	NamesLabel     = labelPrefix + "names"
 	PlainNames     = "plain"
 	CRDDeleteLabel = labelPrefix + "crd-delete"
+	// ProtectDataLabel, for the same, holds the resource's own protectData as it was at the last update.
+	ProtectDataLabel = labelPrefix + "protect-data"
 	// DestroyLabel names the destroy whose hooks the record counts.
 	DestroyLabel = labelPrefix + "destroy"
 	// RemovingLabel holds the record's revision once a destroy has begun to delete objects.
@@ -46,6 +48,9 @@ const (
 	progressPrefix = labelPrefix + "ran-"
 	// A digest after this prefix stands for an object that was there before the revision.
 	existedPrefix = labelPrefix + "existed-"
+	// A digest after this prefix stands for a Secret with generated values. generatedListed says that there are no others.
+	generatedPrefix = labelPrefix + "generated-"
+	generatedListed = generatedPrefix + "listed"
 	// Records of format 1 may have this unsalted digest of the values. It is removed, and never read.
 	twinLabel = labelPrefix + "twin"
 )
@@ -152,6 +157,32 @@ func (r *Record) Existed() map[object.Key]bool {
 // existedLabel is salted with a time that only the record's contents hold, since a name may be made from a secret.
 func (r *Record) existedLabel(key object.Key) string {
 	return existedPrefix + object.Digest(r.Started().UnixNano(), key.ID())
+}
+
+// NoteGenerated puts GeneratedSecrets in the labels. Call it after Follows.
+func (r *Record) NoteGenerated() {
+	for key := range r.GeneratedSecrets {
+		r.Labels()[r.generatedLabel(key)] = "true"
+	}
+	r.Labels()[generatedListed] = "true"
+}
+
+// readGenerated trusts no labels that Helm has copied to a revision of its own.
+func (r *Record) readGenerated() {
+	if r.Labels()[generatedListed] == "" || r.Labels()[RevisionLabel] != strconv.Itoa(r.Revision()) {
+		return
+	}
+	r.GeneratedSecrets = map[object.Key]bool{}
+	for _, key := range object.Keys(object.OfKind(r.All(), object.Secret)) {
+		if r.Labels()[r.generatedLabel(key)] != "" {
+			r.GeneratedSecrets[key] = true
+		}
+	}
+}
+
+// generatedLabel is salted like existedLabel, with a time that a rollback keeps.
+func (r *Record) generatedLabel(key object.Key) string {
+	return generatedPrefix + object.Digest(r.helm.Info.FirstDeployed.UnixNano(), key.ID())
 }
 
 // Salted returns a value for InputsLabel. A plain digest would give away a weak password among the values.

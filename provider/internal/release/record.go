@@ -3,6 +3,8 @@ package release
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"helm.sh/helm/v4/pkg/release/common"
@@ -33,8 +35,10 @@ type Record struct {
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook
-	// Unmatched, after a render, names the patches that found no object.
-	Unmatched []string
+	// After a render, Unmatched names the patches that found no object, and Draws holds the results of random functions.
+	Unmatched, Draws []string
+	// GeneratedSecrets holds the Secrets that have values which the chart made up. It is nil if the record doesn't say.
+	GeneratedSecrets map[object.Key]bool
 }
 
 // content is what a record holds. Helm 3 and Helm 4 each read what the other writes.
@@ -47,7 +51,7 @@ type content struct {
 // NewRecord makes the record of a render.
 func NewRecord(release object.Release, revision int, rendered *render.Result) (_ *Record, err error) {
 	now := time.Now()
-	r := &Record{Objects: rendered.Objects, Unmatched: rendered.Unmatched, helm: &content{Chart: rendered.Chart, Release: helmrelease.Release{
+	r := &Record{Objects: rendered.Objects, Unmatched: rendered.Unmatched, Draws: rendered.Draws, helm: &content{Chart: rendered.Chart, Release: helmrelease.Release{
 		Name: release.Name, Namespace: release.Namespace, Version: revision,
 		Config: rendered.Values, Manifest: rendered.Text, Hooks: engine.Convert[[]*helmrelease.Hook](rendered.Hooks),
 		Info: &helmrelease.Info{Notes: rendered.Notes, FirstDeployed: now, LastDeployed: now},
@@ -62,7 +66,7 @@ func (r *Record) Again(revision int) *Record {
 	info.LastDeployed = time.Now()
 	info.RollbackRevision = 0
 	helm.Version, helm.Info, helm.Labels = revision, &info, maps.Clone(helm.Labels)
-	return &Record{helm: &helm, Objects: r.Objects, Hooks: r.Hooks}
+	return &Record{helm: &helm, Objects: r.Objects, Hooks: r.Hooks, GeneratedSecrets: r.GeneratedSecrets}
 }
 
 // Follows carries the time of the first install over from an earlier revision.
@@ -97,6 +101,12 @@ func (r *Record) Started() time.Time { return r.helm.Info.LastDeployed }
 
 // Notes is the rendered NOTES.txt.
 func (r *Record) Notes() string { return r.helm.Info.Notes }
+
+// Mentions reports whether the manifest, a hook or the notes have a text.
+func (r *Record) Mentions(text string) bool {
+	inHook := func(hook *helmrelease.Hook) bool { return strings.Contains(hook.Manifest, text) }
+	return strings.Contains(r.helm.Manifest, text) || strings.Contains(r.Notes(), text) || slices.ContainsFunc(r.helm.Hooks, inHook)
+}
 
 // Values are those that the user gave.
 func (r *Record) Values() map[string]any { return r.helm.Config }
@@ -140,5 +150,6 @@ func (r *Record) Parse(scopes object.Scopes) (err error) {
 	}
 	all := r.All()
 	object.Place(all, r.helm.Namespace, scopes.With(all))
+	r.readGenerated()
 	return nil
 }

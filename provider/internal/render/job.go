@@ -21,6 +21,7 @@ type job struct {
 	Run     engine.Run
 	Literal bool
 	Unless  string
+	Draws   map[int]string
 	// Trial, if set, is YAML to parse in place of all that, and Kustomize a folder to build.
 	Trial     map[string]string
 	Kustomize string
@@ -41,6 +42,7 @@ func (j *job) doer() (who, hint string) {
 type outcome struct {
 	Files      map[string]string
 	Unfollowed []string
+	Draws      []string
 	// Digest sums up Files. Same says that they are left out, since it is the job's Unless.
 	Digest string
 	Same   bool
@@ -81,7 +83,11 @@ func (o *outcome) size() int {
 	if err := o.err(""); err != nil {
 		return len(err.Error())
 	}
-	return sizeOf(o.Files)
+	size := sizeOf(o.Files)
+	for _, text := range o.Draws {
+		size += len(text)
+	}
+	return size
 }
 
 func (j *job) run(lookups engine.Cluster) *outcome {
@@ -103,9 +109,12 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 	if !j.Run.SkipSchema {
 		chart, o.Unfollowed = confined(chart)
 	}
+	random := &drawing{fixed: j.Draws}
+	defer random.intercept()()
 	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, lookups); err != nil {
 		return failed(err)
 	}
+	o.Draws = random.draws
 	if o.Digest = digestOf(o.Files); o.Digest == j.Unless {
 		return &outcome{Same: true}
 	}

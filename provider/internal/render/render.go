@@ -91,6 +91,10 @@ type Options struct {
 	Timeout time.Duration
 	// SkipSchema leaves values.schema.json unchecked.
 	SkipSchema bool
+	// Draws fixes the results of some calls of random functions, by their index in an earlier Result.Draws.
+	Draws map[int]string
+	// Replacements are made in what the templates wrote. They are pairs, as strings.NewReplacer takes them.
+	Replacements []string
 	// Decoder may be nil.
 	Decoder *object.Decoder
 	// Unless, if set, is the Digest of an earlier result. The same output then ends the render early, with ErrSame.
@@ -103,6 +107,8 @@ type Result struct {
 	Notes string
 	// Digest sums up what the templates wrote.
 	Digest string
+	// Draws holds the results of their random functions, in the order of the calls.
+	Draws []string
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
 	Unfollowed []string
 	// Unmatched names the patches that found no object.
@@ -125,10 +131,16 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if output.Same {
 		return nil, ErrSame
 	}
+	if len(options.Replacements) > 0 {
+		replacer := strings.NewReplacer(options.Replacements...)
+		for name, text := range output.Files {
+			output.Files[name] = replacer.Replace(text)
+		}
+	}
 	if err := tryParsing(ctx, output.Files, options.Timeout); err != nil {
 		return nil, err
 	}
-	result := &Result{Digest: output.Digest, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
+	result := &Result{Digest: output.Digest, Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
 		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
@@ -162,7 +174,7 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 			IsInstall: options.Install, IsUpgrade: !options.Install,
 		},
 	}
-	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Unless: options.Unless}
+	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Unless: options.Unless, Draws: options.Draws}
 	return workers.run(ctx, j, options.Lookups, options.Timeout)
 }
 

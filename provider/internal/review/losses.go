@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -11,21 +12,30 @@ import (
 func Losses(cause string, c change.Change) (warnings []string) {
 	for _, step := range c.Steps() {
 		switch {
-		case step.LosesData && c.Request.Operation == change.Uninstall:
+		case step.LosesData() && c.Request.Operation == change.Uninstall:
 			// The cause is all the reason that there is.
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s", cause, step.Loss()))
-		case step.LosesData:
+		case step.LosesData():
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
 		case len(step.DroppedClaims()) > 0:
 			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
 				step.Key(), report.Some(step.DroppedClaims(), 5)))
 		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
-			warnings = append(warnings, fmt.Sprintf("data loss: %s %s if it is empty; %s", cause, step.Key(), step.Reason))
+			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if it can be seen to be empty", step.Key(), step.Reason, cause))
 		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
 		}
 	}
 	return warnings
+}
+
+// Doubts words what could not be found out about the data that a Change deletes, for NotChecked.
+func Doubts(c change.Change) []string {
+	doubtful := c.Doubtful()
+	if len(doubtful) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("whether data goes with %s: %v", report.Some(object.Keys(change.Objects(doubtful)), 5), doubtful[0].Doubt)}
 }
 
 // Left words a step that leaves an object of crds/ alone.

@@ -81,7 +81,7 @@ func (e *entry) runs() bool { return e.due && e.hook.Runs() && e.Note == "" }
 
 func (r Review) entryFor(step change.Step) *entry {
 	return &entry{step: step, Step: Step{
-		Action: cmp.Or(string(step.Action), noAction), Object: r.Masks.ref(step.Key()), Source: r.Masks.text(step.Source), LosesData: step.LosesData,
+		Action: cmp.Or(string(step.Action), noAction), Object: r.Masks.ref(step.Key()), Source: r.Masks.text(step.Source), LosesData: step.LosesData(),
 	}}
 }
 

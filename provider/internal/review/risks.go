@@ -66,12 +66,10 @@ func (r Review) DataRisks() (risks []Risk) {
 	for _, step := range r.Change.Steps() {
 		var message string
 		switch {
-		case step.LosesData:
+		case step.LosesData():
 			message = step.Loss()
 		case len(step.DroppedClaims()) > 0:
 			message = step.Key().String() + " no longer mounts the claims " + strings.Join(step.DroppedClaims(), ", ")
-		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
-			message = step.Key().String() + ", if it is empty"
 		default:
 			continue
 		}

@@ -32,6 +32,8 @@ func (r Release) isChanged() bool {
 
 func (r Release) outcome() string {
 	switch {
+	case r.Error != "" && r.Action == Uninstall:
+		return "uninstall, refused"
 	case r.Error != "":
 		return "failed"
 	case r.Action == Keep && r.Counts.String() != "":
@@ -74,9 +76,11 @@ func (s Summary) Markdown() string {
 }
 
 func (s Summary) opening() string {
-	changed, failed, skipped := 0, 0, 0
+	changed, failed, refused, skipped := 0, 0, 0, 0
 	for _, r := range s.Releases {
 		switch {
+		case r.Error != "" && r.Action == Uninstall:
+			refused++
 		case r.Error != "":
 			failed++
 		case r.isChanged():
@@ -92,7 +96,10 @@ func (s Summary) opening() string {
 	if failed > 0 {
 		text += "**The preview failed** at " + plural(failed, "resource") + ". It stops at the first failure, so others may be missing here. "
 	}
-	text += fmt.Sprintf("%d to change, %d unchanged", changed, len(s.Releases)-changed-failed-skipped)
+	if refused > 0 {
+		text += "**The removal of " + plural(refused, "Chart") + " will be refused.** "
+	}
+	text += fmt.Sprintf("%d to change, %d unchanged", changed, len(s.Releases)-changed-failed-refused-skipped)
 	if skipped > 0 {
 		text += fmt.Sprintf(", %d not targeted", skipped)
 	}

@@ -1,7 +1,7 @@
-// Package targeting finds out which resources the Pulumi CLI was told to act on, or to leave alone.
+// Package targeting finds out what the Pulumi CLI was told to do, and to which resources.
 //
-// The engine tells a provider nothing of that, so it is read from the CLI's command line and environment. Use it only to
-// refuse, to warn or to promise less: where the command line can't be read, it names no resource.
+// The engine tells a provider nothing of that, so it is read from the CLI's command line and environment. Where the
+// command line can't be read, it names no resource and is no destroy.
 package targeting
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -19,9 +20,15 @@ import (
 // Patterns are URNs, in which * stands for any text without a colon and ** for any text.
 type Patterns []string
 
-// Flags are the patterns of --target and --exclude.
+// Flags are the parts of a command line that matter to a provider.
 type Flags struct {
-	Targets, Excludes Patterns
+	// Destroys says that the command is destroy.
+	Destroys bool
+	// Stack holds the flags that choose the stack and its config, each with its value.
+	Stack []string
+
+	Targets, Excludes, Replaces         Patterns
+	TargetDependents, ExcludeDependents bool
 	// SavesPlan says that an update will be held to this preview.
 	SavesPlan bool
 }
@@ -41,16 +48,41 @@ func Parse(args []string, getenv func(string) string) Flags {
 	targets, replaced := set.StringArrayP("target", "t", nil, ""), set.StringArray("target-replace", nil, "")
 	excludes := set.StringArrayP("exclude", "x", nil, "")
 	plan := set.String("save-plan", getenv("PULUMI_OPTION_SAVE_PLAN"), "")
+	replaces := set.StringArray("replace", nil, "")
+	ofStack := [][2]string{{"cwd", "C"}, {"stack", "s"}, {"config-file", ""}}
+	for _, flag := range ofStack {
+		set.StringP(flag[0], flag[1], "", "")
+	}
+	isOn := func(variable string) bool {
+		on, _ := strconv.ParseBool(getenv("PULUMI_OPTION_" + variable))
+		return on
+	}
+	targetDependents := set.Bool("target-dependents", isOn("TARGET_DEPENDENTS"), "")
+	excludeDependents := set.Bool("exclude-dependents", isOn("EXCLUDE_DEPENDENTS"), "")
 	// The letters in the value of one of these would be taken for flags.
-	for _, short := range []string{"c", "C", "m", "s"} {
+	for _, short := range []string{"c", "m"} {
 		set.StringArrayP(short, short, nil, "")
 	}
+	// These may come before the command, which would be taken for their value.
+	set.BoolP("emoji", "e", false, "")
+	set.BoolP("fully-qualify-stack-names", "Q", false, "")
+	for _, name := range []string{"non-interactive", "logtostderr", "logflow", "disable-integrity-checking"} {
+		set.Bool(name, false, "")
+	}
 	_ = set.Parse(args) // The CLI has accepted them.
+	var stack []string
+	for _, flag := range ofStack {
+		if value, _ := set.GetString(flag[0]); value != "" {
+			stack = append(stack, "--"+flag[0], value)
+		}
+	}
 	option := func(name string) []string { return listed(getenv("PULUMI_OPTION_" + name)) }
 	return Flags{
-		Targets:   slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
-		Excludes:  slices.Concat(option("EXCLUDE"), *excludes),
-		SavesPlan: *plan != "",
+		Destroys: slices.Contains([]string{"destroy", "down", "dn"}, set.Arg(1)), Stack: stack,
+		Targets:          slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
+		Excludes:         slices.Concat(option("EXCLUDE"), *excludes),
+		Replaces:         slices.Concat(option("REPLACE"), option("TARGET_REPLACE"), *replaces, *replaced),
+		TargetDependents: *targetDependents, ExcludeDependents: *excludeDependents, SavesPlan: *plan != "",
 	}
 }
 

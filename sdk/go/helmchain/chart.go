@@ -59,8 +59,6 @@ func NewChart(ctx *pulumi.Context,
 }
 
 type chartArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace *bool `pulumi:"allowDestructiveReplace"`
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
 	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
@@ -105,7 +103,7 @@ type chartArgs struct {
 	PlainHttp *bool `pulumi:"plainHttp"`
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer *PostRenderer `pulumi:"postRenderer"`
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData *bool `pulumi:"protectData"`
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis []string `pulumi:"providesApis"`
@@ -143,8 +141,6 @@ type chartArgs struct {
 
 // The set of arguments for constructing a Chart resource.
 type ChartArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace pulumi.BoolPtrInput
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
 	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
@@ -189,7 +185,7 @@ type ChartArgs struct {
 	PlainHttp pulumi.BoolPtrInput
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer PostRendererPtrInput
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData pulumi.BoolPtrInput
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis pulumi.StringArrayInput

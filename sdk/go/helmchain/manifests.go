@@ -55,8 +55,6 @@ func NewManifests(ctx *pulumi.Context,
 }
 
 type manifestsArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace *bool `pulumi:"allowDestructiveReplace"`
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
 	// When CRDs are upgraded and deleted. Default: none.
@@ -95,7 +93,7 @@ type manifestsArgs struct {
 	Patches []Patch `pulumi:"patches"`
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer *PostRenderer `pulumi:"postRenderer"`
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData *bool `pulumi:"protectData"`
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis []string `pulumi:"providesApis"`
@@ -121,8 +119,6 @@ type manifestsArgs struct {
 
 // The set of arguments for constructing a Manifests resource.
 type ManifestsArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace pulumi.BoolPtrInput
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
 	// When CRDs are upgraded and deleted. Default: none.
@@ -161,7 +157,7 @@ type ManifestsArgs struct {
 	Patches PatchArrayInput
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer PostRendererPtrInput
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData pulumi.BoolPtrInput
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis pulumi.StringArrayInput

@@ -36,6 +36,8 @@ func NewProvider(ctx *pulumi.Context,
 }
 
 type providerArgs struct {
+	// The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+	AllowDataLoss []string `pulumi:"allowDataLoss"`
 	// APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
 	ApiVersions []string `pulumi:"apiVersions"`
 	// How many requests may go at once before `qps` applies. Default: `1000`.
@@ -52,15 +54,15 @@ type providerArgs struct {
 	HelmVersion *int `pulumi:"helmVersion"`
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion *string `pulumi:"kubeVersion"`
-	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+	// A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 	Kubeconfig *string `pulumi:"kubeconfig"`
-	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
+	// The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
 	Namespace *string `pulumi:"namespace"`
 	// Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
 	PolicyObjects *bool `pulumi:"policyObjects"`
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode *PreviewMode `pulumi:"previewMode"`
-	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+	// `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
 	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
@@ -76,6 +78,8 @@ type providerArgs struct {
 
 // The set of arguments for constructing a Provider resource.
 type ProviderArgs struct {
+	// The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+	AllowDataLoss pulumi.StringArrayInput
 	// APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
 	ApiVersions pulumi.StringArrayInput
 	// How many requests may go at once before `qps` applies. Default: `1000`.
@@ -92,15 +96,15 @@ type ProviderArgs struct {
 	HelmVersion pulumi.IntPtrInput
 	// The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
 	KubeVersion pulumi.StringPtrInput
-	// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+	// A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 	Kubeconfig pulumi.StringPtrInput
-	// The namespace of new charts that name none. Default: the context's namespace, or `default`.
+	// The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
 	Namespace pulumi.StringPtrInput
 	// Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
 	PolicyObjects pulumi.BoolPtrInput
 	// Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
 	PreviewMode PreviewModePtrInput
-	// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+	// `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
 	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput

@@ -96,8 +96,6 @@ func ReleaseExists(ctx *pulumi.Context,
 }
 
 type releaseArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace *bool `pulumi:"allowDestructiveReplace"`
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
 	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
@@ -142,7 +140,7 @@ type releaseArgs struct {
 	PlainHttp *bool `pulumi:"plainHttp"`
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer *PostRenderer `pulumi:"postRenderer"`
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData *bool `pulumi:"protectData"`
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis []string `pulumi:"providesApis"`
@@ -180,8 +178,6 @@ type releaseArgs struct {
 
 // The set of arguments for constructing a Release resource.
 type ReleaseArgs struct {
-	// Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-	AllowDestructiveReplace pulumi.BoolPtrInput
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
 	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
@@ -226,7 +222,7 @@ type ReleaseArgs struct {
 	PlainHttp pulumi.BoolPtrInput
 	// A program that rewrites the rendered manifest. Default: none.
 	PostRenderer PostRendererPtrInput
-	// Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+	// `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
 	ProtectData pulumi.BoolPtrInput
 	// APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
 	ProvidesApis pulumi.StringArrayInput

@@ -11,6 +11,17 @@ declare var exports: any;
 const __config = new pulumi.Config("helmchain");
 
 /**
+ * The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+ */
+export declare const allowDataLoss: string[] | undefined;
+Object.defineProperty(exports, "allowDataLoss", {
+    get() {
+        return __config.getObject<string[]>("allowDataLoss");
+    },
+    enumerable: true,
+});
+
+/**
  * APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
  */
 export declare const apiVersions: string[] | undefined;
@@ -99,7 +110,7 @@ Object.defineProperty(exports, "kubeVersion", {
 });
 
 /**
- * A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+ * A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
  */
 export declare const kubeconfig: string | undefined;
 Object.defineProperty(exports, "kubeconfig", {
@@ -110,7 +121,7 @@ Object.defineProperty(exports, "kubeconfig", {
 });
 
 /**
- * The namespace of new charts that name none. Default: the context's namespace, or `default`.
+ * The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
  */
 export declare const namespace: string | undefined;
 Object.defineProperty(exports, "namespace", {
@@ -143,7 +154,7 @@ Object.defineProperty(exports, "previewMode", {
 });
 
 /**
- * Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+ * `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
  */
 export declare const protectData: boolean | undefined;
 Object.defineProperty(exports, "protectData", {

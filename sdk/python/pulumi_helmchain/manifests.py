@@ -22,7 +22,6 @@ __all__ = ['ManifestsArgs', 'Manifests']
 @pulumi.input_type
 class ManifestsArgs:
     def __init__(__self__, *,
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  crd_policy: pulumi.Input[Optional['CrdPolicyArgs']] = None,
                  create_namespace: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -56,7 +55,6 @@ class ManifestsArgs:
         """
         The set of arguments for constructing a Manifests resource.
 
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input['CrdPolicyArgs'] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
@@ -76,7 +74,7 @@ class ManifestsArgs:
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] objects: Kubernetes objects. Outputs, secrets and assets may appear at any depth. The data of a Secret is always secret. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['PatchArgs']]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input['PostRendererArgs'] post_renderer: A program that rewrites the rendered manifest. Default: none.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['ReadinessRuleArgs']]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
@@ -88,8 +86,6 @@ class ManifestsArgs:
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[_builtins.bool] wait_for_jobs: Also wait for the chart's Jobs to complete. Default: `false`.
         """
-        if allow_destructive_replace is not None:
-            pulumi.set(__self__, "allow_destructive_replace", allow_destructive_replace)
         if atomic is not None:
             pulumi.set(__self__, "atomic", atomic)
         if crd_policy is not None:
@@ -150,18 +146,6 @@ class ManifestsArgs:
             pulumi.set(__self__, "timeout", timeout)
         if wait_for_jobs is not None:
             pulumi.set(__self__, "wait_for_jobs", wait_for_jobs)
-
-    @_builtins.property
-    @pulumi.getter(name="allowDestructiveReplace")
-    def allow_destructive_replace(self) -> pulumi.Input[Optional[_builtins.bool]]:
-        """
-        Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-        """
-        return pulumi.get(self, "allow_destructive_replace")
-
-    @allow_destructive_replace.setter
-    def allow_destructive_replace(self, value: pulumi.Input[Optional[_builtins.bool]]):
-        pulumi.set(self, "allow_destructive_replace", value)
 
     @_builtins.property
     @pulumi.getter
@@ -395,7 +379,7 @@ class ManifestsArgs:
     @pulumi.getter(name="protectData")
     def protect_data(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         """
         return pulumi.get(self, "protect_data")
 
@@ -530,7 +514,6 @@ class Manifests(pulumi.ComponentResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  crd_policy: pulumi.Input[Optional[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']]] = None,
                  create_namespace: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -567,7 +550,6 @@ class Manifests(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
@@ -587,7 +569,7 @@ class Manifests(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[Mapping[str, Any]]]] objects: Kubernetes objects. Outputs, secrets and assets may appear at any depth. The data of a Secret is always secret. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union['PatchArgs', 'PatchArgsDict']]]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input[Union['PostRendererArgs', 'PostRendererArgsDict']] post_renderer: A program that rewrites the rendered manifest. Default: none.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
@@ -623,7 +605,6 @@ class Manifests(pulumi.ComponentResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  crd_policy: pulumi.Input[Optional[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']]] = None,
                  create_namespace: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -665,7 +646,6 @@ class Manifests(pulumi.ComponentResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = ManifestsArgs.__new__(ManifestsArgs)
 
-            __props__.__dict__["allow_destructive_replace"] = allow_destructive_replace
             __props__.__dict__["atomic"] = atomic
             __props__.__dict__["crd_policy"] = crd_policy
             __props__.__dict__["create_namespace"] = create_namespace

@@ -20,6 +20,7 @@ __all__ = ['ProviderArgs', 'Provider']
 @pulumi.input_type
 class ProviderArgs:
     def __init__(__self__, *,
+                 allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
@@ -41,6 +42,7 @@ class ProviderArgs:
         """
         The set of arguments for constructing a Provider resource.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_data_loss: The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] api_versions: APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
         :param pulumi.Input[_builtins.int] burst: How many requests may go at once before `qps` applies. Default: `1000`.
         :param pulumi.Input[_builtins.str] cluster_identifier: A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
@@ -49,17 +51,19 @@ class ProviderArgs:
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
         :param pulumi.Input[_builtins.int] helm_version: The Helm, 3 or 4, of every Chart that names none. Default: 3.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
-        :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
         :param pulumi.Input[_builtins.bool] policy_objects: Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
+        if allow_data_loss is not None:
+            pulumi.set(__self__, "allow_data_loss", allow_data_loss)
         if api_versions is not None:
             pulumi.set(__self__, "api_versions", api_versions)
         if burst is not None:
@@ -96,6 +100,18 @@ class ProviderArgs:
             pulumi.set(__self__, "skip_checks", skip_checks)
         if watch_components is not None:
             pulumi.set(__self__, "watch_components", watch_components)
+
+    @_builtins.property
+    @pulumi.getter(name="allowDataLoss")
+    def allow_data_loss(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+        """
+        return pulumi.get(self, "allow_data_loss")
+
+    @allow_data_loss.setter
+    def allow_data_loss(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow_data_loss", value)
 
     @_builtins.property
     @pulumi.getter(name="apiVersions")
@@ -197,7 +213,7 @@ class ProviderArgs:
     @pulumi.getter
     def kubeconfig(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         """
         return pulumi.get(self, "kubeconfig")
 
@@ -209,7 +225,7 @@ class ProviderArgs:
     @pulumi.getter
     def namespace(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
         """
         return pulumi.get(self, "namespace")
 
@@ -245,7 +261,7 @@ class ProviderArgs:
     @pulumi.getter(name="protectData")
     def protect_data(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         """
         return pulumi.get(self, "protect_data")
 
@@ -320,6 +336,7 @@ class Provider(pulumi.ProviderResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
@@ -344,6 +361,7 @@ class Provider(pulumi.ProviderResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_data_loss: The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] api_versions: APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
         :param pulumi.Input[_builtins.int] burst: How many requests may go at once before `qps` applies. Default: `1000`.
         :param pulumi.Input[_builtins.str] cluster_identifier: A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
@@ -352,11 +370,11 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input['Driver'] driver: Where new releases keep their Helm records. An existing release stays where it is. Default: `secret`.
         :param pulumi.Input[_builtins.int] helm_version: The Helm, 3 or 4, of every Chart that names none. Default: 3.
         :param pulumi.Input[_builtins.str] kube_version: The Kubernetes version that an offline preview assumes, such as `1.34.2`. Default: the version of the provider's Kubernetes libraries.
-        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
-        :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        :param pulumi.Input[_builtins.str] namespace: The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
         :param pulumi.Input[_builtins.bool] policy_objects: Give policy packs each release's objects, as the input `renderedObjects` of its Release. They are then stored in the state, encrypted. Default: `false`.
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
@@ -387,6 +405,7 @@ class Provider(pulumi.ProviderResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
@@ -414,6 +433,7 @@ class Provider(pulumi.ProviderResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = ProviderArgs.__new__(ProviderArgs)
 
+            __props__.__dict__["allow_data_loss"] = pulumi.Output.from_input(allow_data_loss).apply(pulumi.runtime.to_json) if allow_data_loss is not None else None
             __props__.__dict__["api_versions"] = pulumi.Output.from_input(api_versions).apply(pulumi.runtime.to_json) if api_versions is not None else None
             __props__.__dict__["burst"] = pulumi.Output.from_input(burst).apply(pulumi.runtime.to_json) if burst is not None else None
             __props__.__dict__["cluster_identifier"] = cluster_identifier

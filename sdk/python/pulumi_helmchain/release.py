@@ -23,7 +23,6 @@ __all__ = ['ReleaseArgs', 'Release']
 class ReleaseArgs:
     def __init__(__self__, *,
                  chart: pulumi.Input[_builtins.str],
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  crd_policy: pulumi.Input[Optional['CrdPolicyArgs']] = None,
                  create_namespace: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -66,7 +65,6 @@ class ReleaseArgs:
         The set of arguments for constructing a Release resource.
 
         :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input['CrdPolicyArgs'] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
@@ -88,7 +86,7 @@ class ReleaseArgs:
         :param pulumi.Input[Sequence[pulumi.Input['PatchArgs']]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input['PostRendererArgs'] post_renderer: A program that rewrites the rendered manifest. Default: none.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['ReadinessRuleArgs']]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
@@ -107,8 +105,6 @@ class ReleaseArgs:
         :param pulumi.Input[_builtins.bool] wait_for_jobs: Also wait for the chart's Jobs to complete. Default: `false`.
         """
         pulumi.set(__self__, "chart", chart)
-        if allow_destructive_replace is not None:
-            pulumi.set(__self__, "allow_destructive_replace", allow_destructive_replace)
         if atomic is not None:
             pulumi.set(__self__, "atomic", atomic)
         if crd_policy is not None:
@@ -197,18 +193,6 @@ class ReleaseArgs:
     @chart.setter
     def chart(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "chart", value)
-
-    @_builtins.property
-    @pulumi.getter(name="allowDestructiveReplace")
-    def allow_destructive_replace(self) -> pulumi.Input[Optional[_builtins.bool]]:
-        """
-        Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
-        """
-        return pulumi.get(self, "allow_destructive_replace")
-
-    @allow_destructive_replace.setter
-    def allow_destructive_replace(self, value: pulumi.Input[Optional[_builtins.bool]]):
-        pulumi.set(self, "allow_destructive_replace", value)
 
     @_builtins.property
     @pulumi.getter
@@ -466,7 +450,7 @@ class ReleaseArgs:
     @pulumi.getter(name="protectData")
     def protect_data(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         """
         return pulumi.get(self, "protect_data")
 
@@ -673,7 +657,6 @@ class Release(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  chart: pulumi.Input[Optional[_builtins.str]] = None,
                  crd_policy: pulumi.Input[Optional[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']]] = None,
@@ -719,7 +702,6 @@ class Release(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] allow_destructive_replace: Allow a change of `name` or `namespace` that deletes volume claims, Namespaces or custom resources, and let this Chart arrive in the update that removes another with such data. Default: `false`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         :param pulumi.Input[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']] crd_policy: When CRDs are upgraded and deleted. Default: none.
@@ -742,7 +724,7 @@ class Release(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['PatchArgs', 'PatchArgsDict']]]] patches: Edits of the rendered objects and hooks, applied in order and before `postRenderer`. One that matches nothing is an error. Default: none.
         :param pulumi.Input[_builtins.bool] plain_http: Talk to an OCI registry without TLS. Default: `false`.
         :param pulumi.Input[Union['PostRendererArgs', 'PostRendererArgsDict']] post_renderer: A program that rewrites the rendered manifest. Default: none.
-        :param pulumi.Input[_builtins.bool] protect_data: Refuse any update, replacement or destroy that would delete a volume claim, a volume, a Namespace, a CRD or a custom resource. Default: the provider's `protectData`.
+        :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete this release's data. `false` lets any command delete it. Default: the provider's `protectData`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] provides_apis: APIs that this release brings by means that can't be seen, such as its operator. Its dependents' previews assume them, and their updates wait for those that they need. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] provides_crds: Like `providesApis`, as CRD files, so that dependents can also validate against them. They are not installed. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ReadinessRuleArgs', 'ReadinessRuleArgsDict']]]] readiness: Rules that add or skip a wait. One that names an object wins over one for its kind; otherwise the last wins. Default: none.
@@ -784,7 +766,6 @@ class Release(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
-                 allow_destructive_replace: pulumi.Input[Optional[_builtins.bool]] = None,
                  atomic: pulumi.Input[Optional[_builtins.bool]] = None,
                  chart: pulumi.Input[Optional[_builtins.str]] = None,
                  crd_policy: pulumi.Input[Optional[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']]] = None,
@@ -833,7 +814,6 @@ class Release(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = ReleaseArgs.__new__(ReleaseArgs)
 
-            __props__.__dict__["allow_destructive_replace"] = allow_destructive_replace
             __props__.__dict__["atomic"] = atomic
             if chart is None and not opts.urn:
                 raise TypeError("Missing required property 'chart'")

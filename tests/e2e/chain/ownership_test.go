@@ -31,21 +31,21 @@ func TestWhatBelongsToSomeoneElseIsRefused(t *testing.T) {
 	assert.Equal(t, "red", data(k, "by-hand", "colour"))
 }
 
-func TestRenamingOrMovingAChartNeedsAnAliasAndNeverUninstalls(t *testing.T) {
+func TestRenamingOrMovingAChartNeedsAnAliasAndNeverUninstallsWhatIsStillWanted(t *testing.T) {
 	k, s, user := start(t)
 	s.Templates("app", settings)
 	component := stack.Chart("component", "chart: ./app")
 	const inComponent = `parent: "${component}"`
-	s.Resources(component, stack.Chart("named", "chart: ./app, name: fixed"), stack.Chart("old", "chart: ./app"), stack.Chart("moved", "chart: ./app"))
+	old := stack.Chart("old", "chart: ./app")
+	s.Resources(component, stack.Chart("named", "chart: ./app, name: fixed"), old, stack.Chart("moved", "chart: ./app"))
 	s.Up("--skip-preview")
 	uid := k.Get("ConfigMap", "fixed").GetUID()
 
-	s.Resources(component, stack.Chart("renamed", "chart: ./app, name: fixed"), stack.Chart("new", "chart: ./app"),
-		stack.Chart("moved", "chart: ./app", inComponent))
+	s.Resources(component, stack.Chart("renamed", "chart: ./app, name: fixed"), old, stack.Chart("moved", "chart: ./app", inComponent))
 	assert.Contains(t, s.Fails("preview"), "aliases")
 	// Told to continue, the engine goes on to delete the old resources.
 	report := s.FailureReport("up", "--skip-preview", "--continue-on-error")
-	for name, release := range map[string]string{"renamed": "fixed", "old": "old", "moved": "moved"} {
+	for name, release := range map[string]string{"renamed": "fixed", "moved": "moved"} {
 		assert.Contains(t, report.Said(name), "aliases", name)
 		assert.Equal(t, firstRevision, stack.History(k, release), name)
 	}
@@ -54,8 +54,6 @@ func TestRenamingOrMovingAChartNeedsAnAliasAndNeverUninstalls(t *testing.T) {
 		stack.Chart("renamed", "chart: ./app, name: fixed", `aliases: ["urn:pulumi:dev::test::helmchain:index:Chart::named"]`),
 		stack.Chart("new", "chart: ./app", "aliases: [{name: old}]"),
 		stack.Chart("moved", "chart: ./app", inComponent, "aliases: [{noParent: true}]"))
-	assert.Contains(t, s.Fails("up", "--skip-preview"), "new has old among its `aliases`, but has a release of its own")
-	s.Destroy("--skip-preview", "--target", "**Release::new", "--target-dependents")
 	written := len(writes(k, user))
 	report = s.Report("up", "--skip-preview")
 	for _, name := range []string{"renamed", "new", "moved"} {

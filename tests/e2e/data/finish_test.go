@@ -115,7 +115,9 @@ func TestADestroyAfterAnAbandonedOneRunsItsBackupAgain(t *testing.T) {
 	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Must(up...)
 	s.Fails(destroy...)
-	s.Up("--expect-no-changes")
+	assert.Contains(t, s.Up(), "updating because: a destroy began and didn't finish")
+	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
+	s.Unchanged()
 
 	k.Release(k.Namespace, "drain")
 	s.Must(destroy...)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -15,7 +14,7 @@ func TestANewNameIsRefusedIfItDeletesDataThatTheManifestDoesNotShow(t *testing.T
 	k, s := start(t)
 	group := e2e.Group(k)
 	s.Chart("apis", map[string]string{"crds/widgets.yaml": e2e.WidgetCRD(group, e2e.AnySpec)})
-	s.Templates("app", hooked(e2e.Widget(group, "seeded", "{}"), "post-install"))
+	s.Templates("app", hooked(e2e.Finalized(e2e.Widget(group, "seeded", "{}")), "post-install"))
 	program := func(apis, app string) {
 		s.Resources(stack.Chart("apis", "chart: ./apis, crdPolicy: {delete: always}, "+apis), stack.Chart("app", "chart: ./app, "+app, stack.DependsOn("apis")))
 	}
@@ -26,20 +25,21 @@ func TestANewNameIsRefusedIfItDeletesDataThatTheManifestDoesNotShow(t *testing.T
 	for _, inputs := range [][2]string{{"name: other", ""}, {"", "name: other"}} {
 		program(inputs[0], inputs[1])
 		for _, command := range [][]string{{"preview"}, up} {
-			assert.Regexp(t, named(k, "Widget", "seeded")+".*allowDestructiveReplace", s.Fails(command...))
+			assert.Contains(t, allowed(s.Fails(command...)), permission(k, "Widget", "seeded"))
 		}
 		survive()
 	}
-	program("", "name: other, allowDestructiveReplace: true")
+	s.AllowDataLoss(permission(k, "Widget", "seeded"))
 	assert.Equal(t, []string{named(k, "Widget", "seeded")}, losses(s.Up()))
 }
 
 func TestAReplacementThatWouldFailUninstallsNothing(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", e2e.Claim(own+"data"), e2e.When(".Values.broken", `{{ fail "broken" }}`))
+	s.AllowDataLoss("*/*/*")
 	program := func(chart, release string, options ...string) {
-		s.Resources(stack.Chart("chart", "chart: ./app, allowDestructiveReplace: true, "+chart, options...),
-			stack.Declare(stack.ReleaseType, "release", "chart: ./app, allowDestructiveReplace: true, "+release, options...))
+		s.Resources(stack.Chart("chart", "chart: ./app, "+chart, options...),
+			stack.Declare(stack.ReleaseType, "release", "chart: ./app, "+release, options...))
 	}
 	program("", "")
 	s.Must(up...)
@@ -66,6 +66,7 @@ func TestAForcedReplacementNamesWhatItLosesIfItDeletesFirst(t *testing.T) {
 	s.Must(up...)
 	survive, lost := pin(t, k, claim+"/after-data"), k.Get(claim, "first-data").GetUID()
 
+	s.AllowDataLoss("*/*/*")
 	replace := []string{"--replace", "**Release::first", "--replace", "**Release::after"}
 	preview := s.Report(append([]string{"preview"}, replace...)...)
 	assert.Equal(t, []string{named(k, claim, "first-data")}, losses(preview.Output))
@@ -80,24 +81,27 @@ func TestAForcedReplacementNamesWhatItLosesIfItDeletesFirst(t *testing.T) {
 func TestEveryPreviewThatDeletesDataWarnsOfEachObject(t *testing.T) {
 	k, s := start(t)
 	group, space := e2e.Group(k), k.Namespace+"-own"
-	data := []string{e2e.Claim("data"), namespace(space), e2e.WidgetCRD(group, e2e.AnySpec), e2e.Widget(group, "widget", "{}")}
+	data := []string{e2e.Claim("data"), namespace(space), e2e.WidgetCRD(group, e2e.AnySpec), e2e.Finalized(e2e.Widget(group, "widget", "{}"))}
 	s.Templates("app", e2e.When("not .Values.bare", append(data, e2e.ConfigMap("settings", "{}"), e2e.Annotated(e2e.Claim("kept"), "helm.sh/resource-policy: keep"))...))
 	s.Templates("other", e2e.ConfigMap("other", "{}"))
 	other := stack.Chart("other", "chart: ./other")
 	s.Resources(stack.Chart("app", "chart: ./app"), other)
 	assert.Empty(t, losses(s.Up()))
 	assert.Empty(t, losses(s.Preview()+s.Preview("--target", "**Release::other")+s.Refresh()))
-	want := []string{named(k, claim, "data"), "Namespace " + space, crd + " widgets." + group, named(k, "Widget", "widget")}
+	want := []string{named(k, claim, "data"), named(k, "Widget", "widget")}
+	s.AllowDataLoss("*/*/*")
 
 	assert.ElementsMatch(t, want, losses(s.Destroy("--preview-only")), "a destroy")
 	s.Program("")
 	assert.ElementsMatch(t, want, losses(s.Preview()), "an empty program")
-	for _, mode := range []string{"offline", "auto"} {
-		s.Config("helmchain:previewMode", mode)
-		s.Resources(other)
-		assert.ElementsMatch(t, want, losses(s.Preview()), "a removal, "+mode)
-		s.Resources(stack.Chart("app", "chart: ./app, values: {bare: true}"), other)
-		assert.ElementsMatch(t, want, losses(s.Preview()), "an upgrade, "+mode)
+	for _, program := range [][]string{{other}, {stack.Chart("app", "chart: ./app, values: {bare: true}"), other}} {
+		s.Resources(program...)
+		s.Config("helmchain:previewMode", "offline")
+		offline := s.Preview()
+		assert.Equal(t, want[:1], losses(offline))
+		e2e.AssertLine(t, offline, "whether data goes with", want[1], "the cluster was not read")
+		s.Config("helmchain:previewMode", "auto")
+		assert.ElementsMatch(t, want, losses(s.Preview()))
 	}
 	s.Must(up...)
 	assert.Len(t, k.List(claim, ""), 1)
@@ -117,24 +121,21 @@ func TestProtectDataRefusesBeforeAnythingIsWritten(t *testing.T) {
 	s.Must(up...)
 	program("values: {a: 1}")
 	s.Must(up...)
-	writes := func() int {
-		return len(slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool { return !r.IsWrite() }))
-	}
-	written := writes()
+	written := writes(k, user)
 
-	refused := func(command ...string) {
+	refused := func(setting string, command ...string) {
 		report := s.FailureReport(command...)
 		for _, name := range []string{"own", "inherited"} {
-			assert.Regexp(t, named(k, claim, name+"-data")+".*protectData", report.Said(name), command)
+			assert.Regexp(t, "(?s)"+named(k, claim, name+"-data")+".*"+setting, report.Said(name), command)
 		}
 	}
-	refused(destroy...)
+	refused("protectData", destroy...)
 	program("values: {bare: true}")
-	assert.Contains(t, s.Fails("preview"), "protectData")
-	refused(up...)
-	program("allowDestructiveReplace: true, createNamespace: true, namespace: " + k.Namespace + "-new")
-	assert.Contains(t, s.Fails(up...), "protectData")
-	assert.Equal(t, written, writes())
+	assert.Contains(t, s.Fails("preview"), "allowDataLoss")
+	refused("allowDataLoss", up...)
+	program("createNamespace: true, namespace: " + k.Namespace + "-new")
+	assert.Contains(t, s.Fails(up...), "allowDataLoss")
+	assert.Equal(t, written, writes(k, user))
 
 	s.Resources(stack.Provider("careful", "protectData: true"), stack.Chart("own", "chart: ./app, values: {a: 1}"),
 		stack.Chart("inherited", "chart: ./app, values: {a: 1}, protectData: false", stack.Using("careful")))

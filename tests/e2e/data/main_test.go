@@ -3,6 +3,7 @@ package data
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,9 +17,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
-var shared = &e2e.Shared{}
+var shared, alone = &e2e.Shared{}, &e2e.Shared{Options: cluster.Options{Nodes: 1}}
 
-func TestMain(m *testing.M) { e2e.Main(m, shared) }
+func TestMain(m *testing.M) { e2e.Main(m, shared, alone) }
 
 const (
 	own   = "{{ .Release.Name }}-"
@@ -81,6 +82,18 @@ func losses(output string) (found []string) {
 
 // named is an object of the test's namespace as messages have it.
 func named(k *cluster.Kube, kind, name string) string { return kind + " " + k.Namespace + "/" + name }
+
+// permission is an object of the test's namespace as allowDataLoss has it.
+func permission(k *cluster.Kube, kind, name string) string {
+	return k.Namespace + "/" + kind + "/" + name
+}
+
+// writes counts a user's writes, but for those to the lock and the records of some releases.
+func writes(k *cluster.Kube, user string, except ...string) int {
+	return len(slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool {
+		return !r.IsWrite() || slices.ContainsFunc(except, func(release string) bool { return strings.Contains(r.Object.Name, "."+release) })
+	}))
+}
 
 func hooked(manifest, events string, more ...string) string {
 	return e2e.Annotated(manifest, strings.Join(append([]string{`helm.sh/hook: "` + events + `"`}, more...), ", "))

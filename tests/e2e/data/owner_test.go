@@ -66,7 +66,7 @@ func TestARenameNeverDeletesDataWhateverElseChanges(t *testing.T) {
 	}
 
 	// As the error says.
-	s.Destroy("--skip-preview", "--target", "**Release::new", "--target", "**Release::later", "--target-dependents")
+	s.Destroy("--skip-preview", "--target", "**Chart**::new", "--target", "**Chart**::later")
 	s.Resources(second, stack.Chart("new", "chart: ./fork, values: {a: 2}", "aliases: [{name: old}]"),
 		stack.Chart("later", "chart: ./app", stack.Using("second"), "aliases: [{name: earlier}]"))
 	assert.Empty(t, losses(s.Up()))
@@ -86,26 +86,6 @@ func TestARefusedRenameToAnotherProviderUninstallsNothing(t *testing.T) {
 	assert.Contains(t, report.Said("new"), "`aliases`")
 	assert.Contains(t, report.Said("old"), "not uninstalling")
 	survive()
-}
-
-func TestHonestArrivalsAndDeparturesAreNotTakenForRenames(t *testing.T) {
-	k, s := start(t)
-	s.Templates("app", e2e.Claim(own+"data"))
-	s.Templates("slow", hookJob("slow", "post-install", "3s"))
-	s.Resources(stack.Chart("first", "chart: ./app"))
-	s.Must(up...)
-
-	// The double is installed long before the program gets to the original.
-	slow := stack.Chart("slow", "chart: ./slow")
-	s.Resources(stack.Chart("double", "chart: ./app"), slow, stack.Chart("first", `chart: ./app, namespace: "${slow.status.namespace}"`))
-	s.Must(up...)
-	s.Resources(stack.Chart("double", "chart: ./app"))
-	assert.Equal(t, []string{named(k, claim, "first-data")}, losses(s.Up("--replace", "**Release::double")))
-	assert.Nil(t, k.Get(claim, "first-data"))
-
-	s.Resources(stack.Chart("third", "chart: ./app, allowDestructiveReplace: true"))
-	s.Must(up...)
-	assert.Nil(t, k.Get(claim, "double-data"))
 }
 
 func TestAClaimThatMovesBetweenChartsKeepsItsUIDOrThePreviewSaysHow(t *testing.T) {
@@ -156,7 +136,7 @@ func TestDataWaitsForAChartThatWasSkipped(t *testing.T) {
 	assert.Contains(t, s.FailureReport(up...).Said("old"), "`aliases`")
 	survive()
 	s.Resources(failing, onBase("heir", "takeOwnership: true, values: {claim: data}"))
-	assert.Contains(t, s.FailureReport(up...).Said("old"), "not uninstalling")
+	assert.Contains(t, s.FailureReport(up...).Said("old"), "would delete data")
 	survive()
 	k.Release(k.Namespace, "check")
 	s.Must(up...)

@@ -36,7 +36,8 @@ func TestAnAtomicUpgradeThatFailsKeepsTheDataThatItWasToDrop(t *testing.T) {
 	s.Must(up...)
 	survive := pin(t, k, claim+"/data")
 	s.Templates("app", hookJob("check", "post-upgrade", "fail"))
-	s.Fails(up...)
+	s.AllowDataLoss(permission(k, claim, "data"))
+	assert.Contains(t, s.Fails(up...), "rolled back")
 	survive()
 
 	k.Release(k.Namespace, "check")

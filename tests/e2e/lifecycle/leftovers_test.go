@@ -27,6 +27,7 @@ func TestWhatHooksLeftBehindHoldsUpNeitherAPruneNorADestroy(t *testing.T) {
 	k.WaitFor("widgets."+group, "hooked", finalized)
 
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 90, values: {lean: true}, namespace: "+k.Namespace))
+	s.AllowDataLoss(k.Namespace + "/PersistentVolumeClaim/goes")
 	s.Must(up...)
 	assert.Nil(t, k.Get("PersistentVolumeClaim", "goes"))
 	assert.NotNil(t, k.Get("Job", "stays"))

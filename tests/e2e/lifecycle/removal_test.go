@@ -47,6 +47,7 @@ func TestCustomResourcesAreRemovedWhileTheirTargetsAndControllerExist(t *testing
 	k.Patch(kind, "twin", "test", "{metadata: {finalizers: null}}")
 
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60, values: {closed: true}, namespace: "+k.Namespace))
+	s.AllowDataLoss(k.Namespace + "/Widget/blog")
 	s.Must(up...)
 	assert.Nil(t, k.Get(kind, "blog"))
 	assert.Nil(t, k.Get("Deployment", "blog"))

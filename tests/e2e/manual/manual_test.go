@@ -31,7 +31,7 @@ func TestGettingStarted(t *testing.T) {
 }
 
 // claimSurvives names the tasks that promise more about the volume claim than their output shows.
-var claimSurvives = map[string]bool{"Reinstall": false, "Move an object": true, "Protect data": true}
+var claimSurvives = map[string]bool{"Delete data on purpose": false, "Reinstall": false, "Move an object": true, "Protect data": true}
 
 func TestTasks(t *testing.T) {
 	t.Parallel()
@@ -50,7 +50,7 @@ func TestTasks(t *testing.T) {
 			claim := r.kube.Get("PersistentVolumeClaim", "uploads").GetUID()
 			require.NoError(t, r.follow(task.steps))
 			if survives, promised := claimSurvives[task.title]; promised {
-				assert.Equal(t, survives, claim == r.kube.Get("PersistentVolumeClaim", "uploads").GetUID())
+				assert.Equal(t, survives, string(claim) == cluster.Field(r.kube.Get("PersistentVolumeClaim", "uploads"), ".metadata.uid"))
 			}
 		})
 	}
@@ -112,7 +112,7 @@ func (r *reader) follow(steps []step) error {
 			r.save(s.program)
 			continue
 		}
-		output, err := r.stack.StartProgram("sh", "-c", s.command).Wait()
+		output, err := r.stack.StartProgram("sh", "-c", strings.ReplaceAll(s.command, "default/", r.kube.Namespace+"/")).Wait()
 		if err := s.check(strings.ReplaceAll(output, r.kube.Namespace, "default"), err); err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func TestNewNameOrNamespaceReplacesAReleaseButNotItsDependents(t *testing.T) {
 
 func TestReplacementThatDeletesDataNeedsAnOptIn(t *testing.T) {
 	k, s := start(t)
-	s.Templates("app", e2e.WidgetCRD(e2e.Group(k), e2e.AnySpec), e2e.Widget(e2e.Group(k), "precious", "{}"),
+	s.Templates("app", e2e.WidgetCRD(e2e.Group(k), e2e.AnySpec), e2e.Finalized(e2e.Widget(e2e.Group(k), "precious", "{}")),
 		"{apiVersion: v1, kind: Namespace, metadata: {name: "+k.Namespace+"-own}}", `apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: data}
@@ -59,14 +59,14 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`)
 
 	s.Resources(stack.Chart("app", "chart: ./app, name: after"))
 	for _, output := range []string{s.Fails("preview"), s.Fails("up", "--skip-preview")} {
-		assert.Contains(t, output, "allowDestructiveReplace")
+		assert.Contains(t, output, "allowDataLoss")
 		assert.Contains(t, output, "PersistentVolumeClaim "+k.Namespace+"/data")
 		assert.Contains(t, output, "Widget "+k.Namespace+"/precious")
-		assert.Contains(t, output, "Namespace "+k.Namespace+"-own")
+		assert.NotContains(t, output, "Namespace "+k.Namespace+"-own", "it is empty")
 	}
 	assert.Equal(t, claim, uid(t, k, "PersistentVolumeClaim", "data"))
 
-	s.Resources(stack.Chart("app", "chart: ./app, name: after, allowDestructiveReplace: true"))
+	s.AllowDataLoss("*/PersistentVolumeClaim/data", "*/Widget/precious")
 	s.Up()
 	assert.Empty(t, stack.History(k, "before"))
 	assert.NotEqual(t, claim, uid(t, k, "PersistentVolumeClaim", "data"))

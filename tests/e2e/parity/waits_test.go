@@ -109,6 +109,7 @@ func TestClaimThatFinishedPodsUsedIsPruned(t *testing.T) {
 	}
 
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60"), stack.Chart("busy", "chart: ./busy, timeout: 2"))
+	s.AllowDataLoss("*/PersistentVolumeClaim/*")
 	output := s.Up()
 
 	assert.Contains(t, output, "- Job "+k.Namespace+"/backup-1")

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
@@ -60,16 +61,6 @@ func TestANewChartGoesToTheClusterOfItsKubernetesProvider(t *testing.T) {
 	assert.Empty(t, other.List("Secret", "owner=helm"))
 }
 
-func TestANewChartWarnsIfTheStacksKubernetesConfigLeadsElsewhere(t *testing.T) {
-	ambient, other, s := twoClusters(t)
-	const warning = "the stack's kubernetes: config leads to another address"
-	s.Resources(stack.Chart("app", "chart: ./app"))
-	s.SecretConfig("kubernetes:kubeconfig", kubeconfig(other))
-	assert.Contains(t, s.Preview(), warning)
-	s.SecretConfig("kubernetes:kubeconfig", kubeconfig(ambient))
-	assert.NotContains(t, s.Preview(), warning)
-}
-
 func TestANewChartWarnsIfItsKubernetesProviderOverridesHelmchainsContext(t *testing.T) {
 	ambient, other, s := twoClusters(t)
 	preview := func(theirs *cluster.Kube) string {
@@ -104,17 +95,16 @@ func TestReplaceOnChangesDoesNotSeeTheBorrowedSettings(t *testing.T) {
 	assert.Equal(t, []string{"same"}, s.Report("up", "--skip-preview").Steps("app"))
 }
 
-func TestAReplacementThatCannotStaySaysSo(t *testing.T) {
-	_, other, s := twoClusters(t)
+func TestAReleaseWhoseKubernetesProviderIsTakenAwayIsRefusedNamingBothClusters(t *testing.T) {
+	ambient, other, s := twoClusters(t)
 	app := "chart: ./app, namespace: " + other.Namespace + ", createNamespace: true"
 	s.Resources(peer("kubeconfig: "+secretFile(s, "other", kubeconfig(other))), stack.Chart("app", app, stack.Using("k8s")))
 	s.Up("--skip-preview")
 	s.Resources(stack.Chart("app", app))
-	assert.Contains(t, s.Up("--skip-preview"), "stays on the cluster")
-
-	warning := "this replacement takes release " + other.Namespace + "/app off the cluster at " + other.URL
-	assert.Contains(t, s.Preview("--replace", releaseURN("app")), warning)
-	assert.NotContains(t, s.Preview("--replace", chartURN("app")), warning, "the engine shows the old settings")
+	for _, command := range [][]string{{"up", "--skip-preview"}, {"preview", "--replace", releaseURN("app")}, {"preview", "--replace", chartURN("app")}} {
+		e2e.AssertLine(t, s.Fails(command...), other.URL, ambient.URL)
+	}
+	assert.Nil(t, ambient.Get("Namespace", other.Namespace))
 }
 
 func TestAKubernetesProviderWithoutAClusterIsNotTakenForTheAmbientOne(t *testing.T) {
@@ -144,35 +134,27 @@ func TestAnUnknownKubernetesProviderIsNotTakenForTheAmbientCluster(t *testing.T)
 	s.Unchanged()
 }
 
-func TestADeployedReleaseStaysWhereItIs(t *testing.T) {
+func TestAReleaseFollowsItsKubernetesProviderOnlyIfThatHasChanged(t *testing.T) {
 	ambient, other, s := twoClusters(t)
-	program := func(cluster *cluster.Kube, colour string, more ...string) {
-		s.Resources(append(more, peer("kubeconfig: "+secretFile(s, "config", kubeconfig(cluster))),
-			stack.Chart("old", "chart: ./app, values: {colour: "+colour+"}", stack.Using("k8s")))...)
+	program := func(cluster *cluster.Kube, colour string) {
+		s.Resources(peer("kubeconfig: "+secretFile(s, "config", kubeconfig(cluster))),
+			stack.Chart("app", "chart: ./app, createNamespace: true, values: {colour: "+colour+"}", stack.Using("k8s")))
 	}
+	// That plugin knew nothing of such providers.
 	assert.NoError(t, s.UseProvider("0a56635"))
 	program(other, "red")
 	s.Up("--skip-preview")
 	assert.NoError(t, s.UseProvider(""))
 
-	fresh := stack.Chart("fresh", "chart: ./app, values: {colour: green}", stack.Using("k8s"))
-	program(other, "blue", fresh)
-	assert.Contains(t, s.Up(), "release "+ambient.Namespace+"/old stays on the cluster at "+ambient.URL+", though the kubernetes provider k8s leads to another")
-	assert.Equal(t, "blue", data(ambient, "old", "colour"))
-	assert.Equal(t, "green", data(other, "fresh", "colour"))
-
-	program(ambient, "blue", strings.Replace(fresh, "green", "pink", 1))
-	report := s.Report("up", "--skip-preview")
-	assert.Contains(t, report.Said("fresh"), "stays on the cluster at")
-	assert.NotContains(t, report.Said("old"), "stays")
-	assert.Equal(t, "pink", data(other, "fresh", "colour"))
-
-	s.Resources(stack.Chart("fresh", "chart: ./app, values: {colour: grey}"))
-	assert.Contains(t, s.Up("--skip-preview"), "though the helmchain provider leads to another")
-	assert.Equal(t, "grey", data(other, "fresh", "colour"))
-
-	s.Resources(stack.Chart("fresh", "chart: ./app, namespace: "+ambient.Namespace+", kubeconfig: "+secretFile(s, "moved", kubeconfig(ambient))))
+	program(other, "blue")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), ambient.URL, other.URL, "from the kubernetes provider k8s")
+	assert.Equal(t, "red", data(ambient, "app", "colour"))
+	program(ambient, "blue")
 	s.Up("--skip-preview")
-	assert.Equal(t, firstRevision, stack.History(ambient, "fresh"))
-	assert.Empty(t, stack.History(other, "fresh"))
+	assert.Equal(t, "blue", data(ambient, "app", "colour"))
+
+	program(other, "pink")
+	assert.Contains(t, s.Up(), "this replacement takes release "+ambient.Namespace+"/app off the cluster at "+ambient.URL)
+	assert.Equal(t, "pink", data(other.In(ambient.Namespace), "app", "colour"))
+	assert.Empty(t, stack.History(ambient, "app"))
 }

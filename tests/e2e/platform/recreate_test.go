@@ -205,16 +205,15 @@ func TestRecreatingACustomResourceIsALossOfData(t *testing.T) {
 	k, s := start(t)
 	group := e2e.Group(k)
 	k.Apply(e2e.WidgetCRD(group, "{type: object, properties: {size: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}}"))
-	s.Templates("app", e2e.Widget(group, "fixed", "{size: {{ .Values.size }} }"))
+	s.Templates("app", e2e.Finalized(e2e.Widget(group, "fixed", "{size: {{ .Values.size }} }")))
 	program := func(properties string) { s.Resources(stack.Chart("app", "chart: ./app, "+properties)) }
 	program("values: {size: 1}, expectedApis: [" + group + "/v1]")
 	s.Up("--skip-preview")
 
 	program("values: {size: 2}")
 	assert.Contains(t, s.Fails("preview"), "list the object in `recreate`")
-	program("values: {size: 2}, recreate: [{kind: Widget}], protectData: true")
-	assert.Contains(t, s.Fails("up", "--skip-preview"), "protectData is set")
 	program("values: {size: 2}, recreate: [{kind: Widget}]")
+	s.Follow(s.Fails("up", "--skip-preview"))
 	assert.Contains(t, s.Up(), "data loss: this update deletes Widget "+k.Namespace+"/fixed, since an immutable field changes")
 	assert.Equal(t, "2", cluster.Field(k.Get("widgets."+group, "fixed"), ".spec.size"))
 }
@@ -223,7 +222,7 @@ func TestARollbackDeletesNoCustomResourceThatTheUpdateOnlyChanged(t *testing.T) 
 	k, s := start(t)
 	group := e2e.Group(k)
 	k.Apply(e2e.WidgetCRD(group, "{type: object, properties: {size: {type: integer, x-kubernetes-validations: [{rule: self >= oldSelf}]}}}"))
-	s.Templates("app", e2e.Widget(group, "db", "{size: {{ .Values.size }} }"), e2e.Job("check", "{helm.sh/hook: post-upgrade}", "fail"))
+	s.Templates("app", e2e.Finalized(e2e.Widget(group, "db", "{size: {{ .Values.size }} }")), e2e.Job("check", "{helm.sh/hook: post-upgrade}", "fail"))
 	program := func(size string) {
 		s.Resources(stack.Chart("app", "chart: ./app, atomic: true, recreate: [{kind: Widget}], expectedApis: ["+group+"/v1], values: {size: "+size+"}"))
 	}

@@ -63,6 +63,7 @@ func TestAFailedTestIsRolledBackBeforeDataGoes(t *testing.T) {
 	s.Up("--skip-preview")
 	claim := uid(t, k, "PersistentVolumeClaim", "data")
 	program("red")
+	s.AllowDataLoss("*/*/data")
 	assert.Regexp(t, `(?s)log: expected green, got red.*rolled back to revision 1`, s.Fails("up", "--skip-preview"))
 	assert.Equal(t, "green", data(k, "app", "colour"))
 	assert.Equal(t, claim, uid(t, k, "PersistentVolumeClaim", "data"))

@@ -54,12 +54,15 @@ func TestAnExcludedChartIsNeverChanged(t *testing.T) {
 	assert.Equal(t, []string{"red", ""}, colours())
 }
 
-func TestATargetedChartIsChangedOrSaysWhyNot(t *testing.T) {
+func TestATargetedChartIsChangedOrTheCommandIsRefused(t *testing.T) {
 	k, s, paint, colours := pair(t)
 	paint("blue")
-	report := s.Report("up", "--skip-preview", "--target", chartURN("one"))
-	assert.Contains(t, report.Said("one"), "--target names one but not the Release inside it, so nothing is done to that: add --target '"+releaseURN("one")+"'")
-	assert.Empty(t, report.Said("two"))
+	for _, command := range [][]string{{"preview"}, {"up", "--skip-preview"}} {
+		assert.Contains(t, s.Fails(append(command, "--target", chartURN("one"))...),
+			"--target names one but not the Release inside it, which Pulumi would pass over: add --target '"+releaseURN("one")+"'")
+	}
+	assert.Contains(t, s.Fails("destroy", "--skip-preview", "--target", chartURN("one")), releaseURN("one"))
+	assert.Equal(t, []string{"red", "red"}, colours())
 
 	assert.NotContains(t, s.Up("--target", chartURN("one"), "--target", releaseURN("one")), "--target names")
 	assert.Equal(t, []string{"blue", "red"}, colours())
@@ -68,7 +71,7 @@ func TestATargetedChartIsChangedOrSaysWhyNot(t *testing.T) {
 	assert.Equal(t, []string{"green", "red"}, colours())
 
 	config := uid(t, k, "ConfigMap", "one")
-	report = s.Report("up", "--skip-preview", "--replace", chartURN("one"))
+	report := s.Report("up", "--skip-preview", "--replace", chartURN("one"))
 	assert.Contains(t, report.Steps("one"), "replace")
 	assert.Equal(t, []string{"update"}, report.Steps("two"))
 	assert.Equal(t, config, uid(t, k, "ConfigMap", "one"), "without deleteBeforeReplace, the release is taken over")
@@ -90,22 +93,44 @@ func TestAManifestsIsTargetedLikeAChart(t *testing.T) {
 	assert.Equal(t, "red", data(k, "one", "colour"))
 }
 
-func TestAComponentsURNDoesNotStandForItsCharts(t *testing.T) {
+func TestAComponentsURNStandsForItsChartsOrTheCommandIsRefused(t *testing.T) {
 	k, s := start(t)
 	writeParts(s)
 	chart := s.Templates("app", settings)
 	s.Program("packages: {parts: ./parts}\nresources:\n" + stack.Declare("parts:index:Part", "one", "release: one, chart: "+chart) +
 		stack.Declare("parts:index:Part", "two", "release: two, chart: "+chart))
-	const component = "urn:pulumi:dev::test::parts:index:Part::one"
+	const component, pattern = "urn:pulumi:dev::test::parts:index:Part::one", "urn:pulumi:dev::test::parts:index:Part$" + stack.ChartType + "**::one-inner"
+	histories := func() [][]string { return [][]string{stack.History(k, "one"), stack.History(k, "two")} }
+	assert.Contains(t, s.Fails("up", "--skip-preview", "--target", component), "add --target-dependents, or --target '"+pattern+"'")
 	s.Up("--skip-preview", "--target", component, "--target-dependents")
-	assert.Equal(t, firstRevision, stack.History(k, "one"))
-	assert.Empty(t, stack.History(k, "two"))
-
+	assert.Equal(t, [][]string{firstRevision, nil}, histories())
 	s.Up("--skip-preview")
-	s.Destroy("--skip-preview", "--exclude", "**Chart**::one-inner")
-	assert.Equal(t, firstRevision, stack.History(k, "one"))
-	assert.Empty(t, stack.History(k, "two"))
 
-	s.Destroy("--skip-preview", "--exclude", component)
-	assert.Empty(t, stack.History(k, "one"), "alone, the flag spares only the component itself")
+	s.Templates("app", settings, e2e.ConfigMap("more-{{ .Release.Name }}", "{}"))
+	assert.Contains(t, s.Fails("up", "--skip-preview", "--continue-on-error", "--exclude", component), "--exclude '"+pattern+"'")
+	assert.Equal(t, [][]string{firstRevision, secondRevision}, histories())
+	s.Up("--skip-preview", "--target", component, "--target", pattern)
+	assert.Equal(t, [][]string{secondRevision, secondRevision}, histories())
+
+	k.Delete("ConfigMap", "more-one")
+	s.Refresh("--skip-preview", "--exclude", component)
+	assert.Empty(t, s.Saved().Find(stack.ReleaseType, "one-inner").Outputs["drift"])
+
+	assert.Contains(t, s.Fails("destroy", "--skip-preview", "--continue-on-error", "--exclude", component), "--exclude '"+pattern+"'")
+	assert.Equal(t, [][]string{secondRevision, nil}, histories())
+	s.Destroy("--skip-preview", "--exclude", pattern)
+	assert.Equal(t, secondRevision, stack.History(k, "one"))
+}
+
+func TestAnEarlierPluginsChartsAreSparedWhenTheirComponentIsExcluded(t *testing.T) {
+	k, s := start(t)
+	writeParts(s)
+	s.Program("packages: {parts: ./parts}\nresources:\n" + stack.Declare("parts:index:Part", "one", "release: one, chart: "+s.Templates("app", settings)))
+	assert.NoError(t, s.UseProvider("0760071"))
+	s.Up("--skip-preview")
+	assert.NoError(t, s.UseProvider(""))
+	for _, pattern := range []string{"**:Part::one", "**::one"} {
+		assert.Contains(t, s.Fails("destroy", "--skip-preview", "--exclude", pattern), "--exclude may name a component around one-inner")
+	}
+	assert.Equal(t, firstRevision, stack.History(k, "one"))
 }

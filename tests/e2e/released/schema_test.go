@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -79,13 +80,20 @@ func decode(t *testing.T, text string) (schema map[string]any) {
 func TestTodaysSchemaKeepsAllOfEachReleasedOne(t *testing.T) {
 	t.Parallel()
 	today := stack.New(t, nil, stack.Options{}).Stdout("package", "get-schema", "helmchain")
+	changelog, err := os.ReadFile("../../../CHANGELOG.md")
+	require.NoError(t, err)
+	// An input may go only if the changelog says so, with its upgrade step.
+	isAnnounced := func(broken string) bool {
+		name, gone := strings.CutSuffix(path.Base(broken), " is gone")
+		return gone && strings.Contains(string(changelog), "| `"+name+"` is gone")
+	}
 	for _, commit := range tools.Releases {
 		text, err := tools.Git("show", commit+":schema.json")
 		require.NoError(t, err)
 		released := decode(t, string(text))
 		for _, part := range []string{"config", "provider", "resources", "types"} {
 			require.NotEmpty(t, released[part])
-			assert.Empty(t, breaks(part, released[part], decode(t, today)[part]), commit)
+			assert.Empty(t, slices.DeleteFunc(breaks(part, released[part], decode(t, today)[part]), isAnnounced), commit)
 		}
 	}
 }

@@ -144,3 +144,23 @@ func TestAKilledInstallAndAForcedReplacementOfAReleasedPluginsReleaseGoOn(t *tes
 		assert.Equal(t, data, claims(k))
 	})
 }
+
+func TestTheDataOfAReleasedPluginsReleaseIsGuardedFromTheFirstUpdate(t *testing.T) {
+	eachRelease(t, func(t *testing.T, k *cluster.Kube, s *stack.Stack, _ string) {
+		s.Templates("app", e2e.Claim("data"), e2e.When("not .Values.bare",
+			"{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: '{{ randAlphaNum 9 }}'}}"))
+		s.Resources(stack.Chart("app", "chart: ./app, allowDestructiveReplace: true"))
+		s.Up("--skip-preview")
+		data := claims(k)
+
+		require.NoError(t, s.UseProvider(""))
+		assert.Contains(t, s.Fails("preview"), "allowDestructiveReplace does not exist")
+		s.Resources(stack.Chart("app", "chart: ./app, values: {bare: true}"))
+		assert.Contains(t, stack.Remedy(s.Fails("up", "--skip-preview")), k.Namespace+"/Secret/login")
+		s.Program("")
+		assert.Contains(t, stack.Remedy(s.Fails("up", "--skip-preview")), k.Namespace+"/PersistentVolumeClaim/data")
+		assert.Equal(t, data, claims(k))
+		s.Destroy("--skip-preview")
+		assert.Empty(t, claims(k))
+	})
+}

@@ -40,6 +40,7 @@ func TestAReportHasEachReleaseOfEveryProviderAndNoSecret(t *testing.T) {
 	assert.Len(t, s.ReportFiles("objects/*"), 3)
 
 	s.Write("report/releases/mine.json", "{}")
+	s.AllowDataLoss(k.Namespace + "/PersistentVolumeClaim/data")
 	s.Resources(other, stack.Chart("crds", "chart: ./crds"), app("blue", password+"-staple"))
 	s.Preview()
 	assert.Equal(t, map[string]string{"crds": "unchanged", "old": "uninstall", "app": "upgrade", "": ""}, actions(s))

@@ -30,6 +30,7 @@ func TestARiskyUpdateOpensWithItsCountsAndRisks(t *testing.T) {
 		s.Resources(stack.Chart("app", "chart: ./app, recreate: [{kind: Job}], values: {"+values+"}"))
 		return said(s)
 	}
+	s.AllowDataLoss(ns + "PersistentVolumeClaim/data")
 	preview("risky: false, colour: red")
 	s.Up("--skip-preview")
 

@@ -19,22 +19,41 @@ const gh = `#!/bin/sh
 case "$*" in *--paginate*) echo "$EARLIER" ;; *) echo "$*"; cat "$RUNNER_TEMP/comment.md" ;; esac
 `
 
-func TestTheExampleWorkflowPostsTheSummary(t *testing.T) {
-	_, s := start(t)
+type workflowStep struct {
+	Run string
+	Env map[string]string
+}
+
+func workflowSteps(t *testing.T) (preview, post workflowStep) {
+	t.Helper()
 	text, err := os.ReadFile("../../../examples/platform/.github/workflows/preview.yml")
 	require.NoError(t, err)
 	var workflow struct {
-		Jobs map[string]struct {
-			Steps []struct {
-				Run string
-				Env map[string]string
-			}
-		}
+		Jobs map[string]struct{ Steps []workflowStep }
 	}
 	require.NoError(t, yaml.Unmarshal(text, &workflow))
 	steps := workflow.Jobs["preview"].Steps
-	preview, post := steps[len(steps)-2], steps[len(steps)-1]
+	return steps[len(steps)-2], steps[len(steps)-1]
+}
 
+func TestTheExampleWorkflowFailsIfARemovalWillBeRefused(t *testing.T) {
+	_, s := start(t)
+	preview, _ := workflowSteps(t)
+	s.Templates("app", e2e.Claim("{{ .Release.Name }}"))
+	stays := stack.Chart("stays", "chart: ./app")
+	s.Resources(stays, stack.Chart("old", "chart: ./app"))
+	s.Up("--skip-preview")
+
+	s.Resources(stays)
+	s.Env("HELMCHAIN_REPORT_DIR", preview.Env["HELMCHAIN_REPORT_DIR"])
+	s.Env("STACK", "dev")
+	s.Follow(s.StartProgram("bash", "-eo", "pipefail", "-c", preview.Run).Fails())
+	s.StartProgram("bash", "-eo", "pipefail", "-c", preview.Run).Succeeds()
+}
+
+func TestTheExampleWorkflowPostsTheSummary(t *testing.T) {
+	_, s := start(t)
+	preview, post := workflowSteps(t)
 	s.Templates("app", e2e.ConfigMap("settings", "{}"))
 	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Env("HELMCHAIN_REPORT_DIR", preview.Env["HELMCHAIN_REPORT_DIR"])

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -17,7 +18,8 @@ func template(group string) []string {
 	return []string{
 		e2e.Claim("{{ .Release.Name }}-data"),
 		e2e.ConfigMap("{{ .Release.Name }}", "{tick: '{{ .Values.tick }}'}"),
-		"{{ range .Values.data }}\n---\n{{ if hasPrefix `widget` . }}\n" + e2e.Widget(group, "{{ . }}", "{}") + "{{ else }}\n" + e2e.Claim("{{ . }}") + "{{ end }}\n{{ end }}",
+		"{{ range .Values.data }}\n---\n{{ if hasPrefix `widget` . }}\n" + e2e.Finalized(e2e.Widget(group, "{{ . }}", "{}")) +
+			"{{ else if hasPrefix `owner` . }}\n" + e2e.ConfigMap("{{ . }}", "{}") + "{{ else }}\n" + e2e.Claim("{{ . }}") + "{{ end }}\n{{ end }}",
 		e2e.When(".Values.hooks", e2e.Annotated(pullSecret, events), e2e.Annotated("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {{ .Release.Namespace }}-theirs", events)),
 		e2e.When(".Values.script", e2e.Job("wait-{{ .Values.tick }}", "{"+events+"}", "{{ .Values.script }}")),
 	}
@@ -29,8 +31,12 @@ type chart struct {
 	data                                  []string
 	tick                                  int
 	script                                string
-	named, hooks, atomic, take, allow     bool
+	named, hooks, atomic, take            bool
+	// cluster is the one that its own kubeconfig names. With none, it is on the first.
+	cluster string
 }
+
+func (c chart) place() string { return cmp.Or(c.cluster, first) }
 
 // program is a value: changing a copy leaves the original alone, provided that lists of data are replaced whole.
 type program []chart
@@ -40,10 +46,13 @@ func (p program) declarations() []string {
 	for _, c := range p {
 		// With takeOwnership, the hooks would be asked to overwrite what they find.
 		hooks := c.hooks && !c.take
-		inputs := fmt.Sprintf("chart: ./app, timeout: 60, atomic: %t, takeOwnership: %t, allowDestructiveReplace: %t, values: {tick: %d, hooks: %t, script: %q, data: [%s]}",
-			c.atomic, c.take, c.allow, c.tick, hooks, c.script, strings.Join(c.data, ", "))
+		inputs := fmt.Sprintf("chart: ./app, timeout: 60, atomic: %t, takeOwnership: %t, values: {tick: %d, hooks: %t, script: %q, data: [%s]}",
+			c.atomic, c.take, c.tick, hooks, c.script, strings.Join(c.data, ", "))
 		if c.named {
 			inputs += ", name: " + c.release
+		}
+		if c.cluster != "" {
+			inputs += ", kubeconfig: ./" + c.cluster
 		}
 		var options []string
 		if c.provider != "" {
@@ -68,6 +77,8 @@ type move struct {
 	command []string
 	// loose is a claim that someone makes by hand beforehand.
 	loose string
+	// switched says that kubectl's current context is the other cluster's meanwhile.
+	switched bool
 	// revert says that the user takes the change back afterwards, and insist that they try again if it fails.
 	killed, mayFail, revert, insist bool
 }
@@ -76,12 +87,13 @@ type move struct {
 type user struct {
 	random  *rand.Rand
 	program program
-	givenUp map[string]bool
-	count   int
+	// allowed holds the names in the stack's permissions, which are never taken out, and destroyed those that a destroy was meant for.
+	allowed, destroyed map[string]bool
+	count              int
 }
 
 func newUser(seed uint64) *user {
-	return &user{random: rand.New(rand.NewPCG(seed, seed)), givenUp: map[string]bool{}}
+	return &user{random: rand.New(rand.NewPCG(seed, seed)), allowed: map[string]bool{}, destroyed: map[string]bool{}}
 }
 
 func (u *user) chance(oneIn int) bool { return u.random.IntN(oneIn) == 0 }
@@ -92,16 +104,28 @@ func (u *user) fresh(prefix string) string {
 }
 
 func (u *user) freshData() string {
-	if u.chance(3) {
-		return u.fresh("widget")
-	}
-	return u.fresh("claim")
+	return u.fresh([]string{"claim", "widget", "owner"}[u.random.IntN(3)])
 }
 
-func (u *user) giveUp(c chart) {
+// giveUp notes the names of a Chart's data.
+func giveUp(names map[string]bool, c chart) {
 	for _, name := range append([]string{c.release + "-data"}, c.data...) {
-		u.givenUp[name] = true
+		names[name] = true
+		names[ownedBy(name)] = true
 	}
+}
+
+// ownedBy names the claim that an operator makes for an owner.
+func ownedBy(owner string) string { return "of-" + owner }
+
+// risk is for a move that deletes a Chart's data. Half of the time the user has not allowed that, and takes the move back.
+func (u *user) risk(m *move, c chart) (allowed bool) {
+	if allowed = u.chance(2); allowed {
+		giveUp(u.allowed, c)
+	} else {
+		m.name, m.mayFail, m.revert = m.name+", unasked", true, true
+	}
+	return allowed
 }
 
 // begin starts a move from the last program, without the settings that were for that update alone.
@@ -112,6 +136,9 @@ func (u *user) begin(name string) move {
 	}
 	if u.chance(2) {
 		m.command = append(m.command, "--continue-on-error")
+	}
+	if u.chance(2) {
+		m.command = append(m.command, "--skip-preview")
 	}
 	return m
 }
@@ -133,11 +160,18 @@ func (u *user) install() move {
 	return m
 }
 
-func (u *user) destroy() move {
+// destroy names the spared Chart, if there is one, in a way that the engine doesn't apply to its Release.
+func (u *user) destroy(spared string) move {
+	m := move{name: "destroy", program: u.program, command: []string{"destroy"}}
 	for _, c := range u.program {
-		u.giveUp(c)
+		if c.name != spared {
+			giveUp(u.destroyed, c)
+		}
 	}
-	return move{name: "destroy", command: []string{"destroy"}}
+	if spared != "" {
+		m.name, m.command, m.mayFail = "exclude", []string{"destroy", "--continue-on-error", "--exclude", "**:Chart::" + spared}, true
+	}
+	return m
 }
 
 // next chooses a move. The Chart that it is about comes last in its program.
@@ -148,21 +182,30 @@ func (u *user) next() move {
 	m := u.begin("")
 	u.random.Shuffle(len(m.program), func(i, j int) { m.program[i], m.program[j] = m.program[j], m.program[i] })
 	c, other := &m.program[len(m.program)-1], &m.program[0]
-	kinds := []string{"install", "add", "drop", "adopt", "adopt", "move", "move", "rename", "rename", "alias", "provider", "new name", "remove", "destroy"}
-	switch m.name = kinds[u.random.IntN(len(kinds))]; m.name {
+	kinds := []string{
+		"install", "add", "drop", "adopt", "move", "rename", "alias", "provider", "new name", "remove", "cluster", "switch", "exclude", "destroy",
+	}
+	if m.name = kinds[u.random.IntN(len(kinds))]; m.name == "move" && c.place() != other.place() {
+		m.name = "add"
+	}
+	switch m.name {
 	case "install":
 		return u.troubled(u.install())
 	case "destroy":
-		return u.destroy()
+		return u.destroy("")
+	case "exclude":
+		return u.destroy(c.name)
 	case "remove":
-		u.giveUp(*c)
+		u.risk(&m, *c)
 		m.program = m.program[:len(m.program)-1]
 		return m
 	case "add":
 		c.data = append(slices.Clip(c.data), u.freshData())
 	case "drop":
-		u.giveUp(chart{data: c.data})
-		c.data = nil
+		dropped := chart{data: c.data}
+		if c.data = nil; !u.risk(&m, dropped) {
+			return m
+		}
 	case "adopt":
 		m.loose = u.fresh("loose")
 		c.data, c.take = append(slices.Clip(c.data), m.loose), true
@@ -177,10 +220,18 @@ func (u *user) next() move {
 	case "provider":
 		c.provider = u.fresh("provider")
 	case "new name":
-		if c.allow = u.chance(2); c.allow {
-			u.giveUp(*c)
+		allowed := u.risk(&m, *c)
+		if c.release, c.named = u.fresh("release"), true; !allowed {
+			return m
 		}
-		c.release, c.named, m.mayFail = u.fresh("release"), true, !c.allow
+	case "cluster":
+		u.risk(&m, *c)
+		c.cluster = map[string]string{first: second, second: first}[c.place()]
+		return m
+	case "switch":
+		m.command = append(m.command, "--replace", "**Release::"+c.name)
+		m.switched, m.mayFail, m.revert = true, true, true
+		return m
 	}
 	return u.troubled(m)
 }
@@ -203,7 +254,7 @@ func (u *user) rename(m *move, c *chart) {
 	if !c.named {
 		c.release = c.name
 		// The user will think better of it.
-		u.givenUp[c.release+"-data"] = true
+		u.allowed[c.release+"-data"] = true
 	}
 	if u.chance(2) {
 		c.provider = u.fresh("provider")
@@ -227,9 +278,6 @@ func (u *user) troubled(m move) move {
 // settle makes the move's program the user's, but for Charts whose failed install has left nothing.
 func (u *user) settle(m move, state stack.State) {
 	u.program = slices.DeleteFunc(slices.Clone(m.program), func(c chart) bool { return state.Find(stack.ReleaseType, c.name) == nil })
-	for i := range u.program {
-		u.program[i].allow = false
-	}
 }
 
 func (u *user) revert() move { return u.begin("revert") }

@@ -65,6 +65,12 @@ func (k *Kube) OlderThan(minor string) bool {
 // kind to be served, so a CRD and its instance can come together.
 func (k *Kube) Apply(manifest string) {
 	k.t.Helper()
+	k.ApplyAs("kubectl", manifest)
+}
+
+// ApplyAs is Apply for another field manager.
+func (k *Kube) ApplyAs(manager, manifest string) {
+	k.t.Helper()
 	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifest))
 	for {
 		var object unstructured.Unstructured
@@ -86,7 +92,7 @@ func (k *Kube) Apply(manifest string) {
 			client = scope.find(gvk.GroupVersion().WithResource(gvk.Kind))
 			return client != nil
 		})
-		_, err = client.Apply(k.ctx(), object.GetName(), &object, metav1.ApplyOptions{FieldManager: "kubectl", Force: true})
+		_, err = client.Apply(k.ctx(), object.GetName(), &object, metav1.ApplyOptions{FieldManager: manager, Force: true})
 		require.NoError(k.t, err)
 	}
 }
@@ -133,6 +139,14 @@ func (k *Kube) patch(kind, name, manager, patch string, format types.PatchType, 
 	require.NoError(k.t, err)
 	_, err = k.Resource(kind).Patch(k.ctx(), name, format, body, metav1.PatchOptions{FieldManager: manager}, subresource...)
 	require.NoError(k.t, err)
+}
+
+// Own makes one object the owner of another, as an operator does.
+func (k *Kube) Own(ownerKind, ownerName, kind, name string) {
+	k.t.Helper()
+	owner := k.WaitFor(ownerKind, ownerName, Exists)
+	k.Patch(kind, name, "operator", fmt.Sprintf("{metadata: {ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %s}]}}",
+		owner.GetAPIVersion(), owner.GetKind(), ownerName, owner.GetUID()))
 }
 
 // Delete starts to delete an object and its dependents, and doesn't wait.

@@ -119,6 +119,12 @@ func Annotated(manifest, annotations string) string {
 	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  annotations: {"+annotations+"}\n", 1)
 }
 
+// Finalized gives a manifest that has none a finalizer, as a controller with something to clean up would.
+// The API server takes this one off at a deletion in the background, so none waits for a test.
+func Finalized(manifest string) string {
+	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  finalizers: [foregroundDeletion]\n", 1)
+}
+
 // When keeps manifests in the render only while a template condition holds.
 func When(condition string, manifests ...string) string {
 	return "{{ if " + condition + " }}\n" + Documents(manifests...) + "\n{{ end }}"

@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 )
 
@@ -82,4 +86,20 @@ func (s *Stack) SignIn(k *cluster.Kube) string {
 	kubeconfig, user := k.Account("cluster-admin", true)
 	s.Kubeconfig(InNamespace(kubeconfig, k.Namespace))
 	return user
+}
+
+// Contexts gives later commands a kubeconfig with a context for each of several clusters, in the namespace of its Kube.
+func (s *Stack) Contexts(current string, clusters map[string]*cluster.Kube) {
+	s.t.Helper()
+	merged := api.NewConfig()
+	merged.CurrentContext = current
+	for name, k := range clusters {
+		one, err := clientcmd.Load([]byte(k.Kubeconfig()))
+		require.NoError(s.t, err)
+		merged.Clusters[name], merged.AuthInfos[name] = one.Clusters["test"], one.AuthInfos["test"]
+		merged.Contexts[name] = &api.Context{Cluster: name, AuthInfo: name, Namespace: k.Namespace}
+	}
+	text, err := clientcmd.Write(*merged)
+	require.NoError(s.t, err)
+	s.Kubeconfig(string(text))
 }

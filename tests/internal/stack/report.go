@@ -94,10 +94,15 @@ func (r Report) OutputsOf(resourceType string) map[string]any {
 	return nil
 }
 
+// StateFile is where the backend keeps the stack's state.
+func (s *Stack) StateFile() string {
+	return s.path("state", ".pulumi", "stacks", Project, s.name+".json")
+}
+
 // Saved is State at the cost of no command: it reads the backend's file.
 func (s *Stack) Saved() State {
 	s.t.Helper()
-	text, err := os.ReadFile(s.path("state", ".pulumi", "stacks", Project, s.name+".json"))
+	text, err := os.ReadFile(s.StateFile())
 	require.NoError(s.t, err)
 	var file struct {
 		Checkpoint struct {

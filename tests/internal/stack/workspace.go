@@ -155,7 +155,7 @@ func (w *Workspace) UseProvider(commit string) error {
 	if err != nil {
 		return err
 	}
-	return w.InstallPlugin("resource", "helmchain", cmp.Or(os.Getenv("HELMCHAIN_VERSION"), "0.2.0"), program)
+	return w.InstallPlugin("resource", "helmchain", cmp.Or(os.Getenv("HELMCHAIN_VERSION"), "0.3.0"), program)
 }
 
 func (w *Workspace) installPlugins(opts Options) error {

@@ -44,6 +44,8 @@ jobs:
         run: |
           pulumi config set --stack "$STACK" helmchain:previewMode offline
           pulumi preview --stack "$STACK" --diff
+          # Pulumi lets no preview fail for a Chart that has left the program, so a refusal to delete its data is only in the report.
+          if grep -sqx '### Errors' "$HELMCHAIN_REPORT_DIR/summary.md"; then exit 1; fi
 
       # Each push replaces the stack's comment. A fork's pull request can't comment, and has the job's summary alone.
       - name: Post the summary

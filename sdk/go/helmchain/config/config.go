@@ -11,6 +11,11 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
+// The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+func GetAllowDataLoss(ctx *pulumi.Context) string {
+	return config.Get(ctx, "helmchain:allowDataLoss")
+}
+
 // APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
 func GetApiVersions(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:apiVersions")
@@ -51,12 +56,12 @@ func GetKubeVersion(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:kubeVersion")
 }
 
-// A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+// A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 func GetKubeconfig(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:kubeconfig")
 }
 
-// The namespace of new charts that name none. Default: the context's namespace, or `default`.
+// The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
 func GetNamespace(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:namespace")
 }
@@ -71,7 +76,7 @@ func GetPreviewMode(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:previewMode")
 }
 
-// Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+// `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
 func GetProtectData(ctx *pulumi.Context) bool {
 	return config.GetBool(ctx, "helmchain:protectData")
 }

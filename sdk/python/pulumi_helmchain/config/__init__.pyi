@@ -15,6 +15,11 @@ else:
 from .. import _utilities
 from .. import _enums as _root_enums
 
+allowDataLoss: Optional[str]
+"""
+The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+"""
+
 apiVersions: Optional[str]
 """
 APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
@@ -57,12 +62,12 @@ The Kubernetes version that an offline preview assumes, such as `1.34.2`. Defaul
 
 kubeconfig: Optional[str]
 """
-A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
 """
 
 namespace: Optional[str]
 """
-The namespace of new charts that name none. Default: the context's namespace, or `default`.
+The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
 """
 
 policyObjects: Optional[bool]
@@ -77,7 +82,7 @@ Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always
 
 protectData: Optional[bool]
 """
-Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+`true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
 """
 
 qps: Optional[float]

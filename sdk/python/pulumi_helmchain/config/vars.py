@@ -22,6 +22,13 @@ __config__ = pulumi.Config('helmchain')
 
 class _ExportableConfig(types.ModuleType):
     @_builtins.property
+    def allow_data_loss(self) -> Optional[str]:
+        """
+        The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
+        """
+        return __config__.get('allowDataLoss')
+
+    @_builtins.property
     def api_versions(self) -> Optional[str]:
         """
         APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
@@ -80,14 +87,14 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def kubeconfig(self) -> Optional[str]:
         """
-        A kubeconfig's contents, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider`, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
+        A kubeconfig's contents as text or as an object, its path, or several paths as in `KUBECONFIG`. Default: that of a Chart's `kubernetes.Provider` or of the stack's `kubernetes:` config, then `KUBECONFIG`, then `~/.kube/config`, then the pod's service account.
         """
         return __config__.get('kubeconfig')
 
     @_builtins.property
     def namespace(self) -> Optional[str]:
         """
-        The namespace of new charts that name none. Default: the context's namespace, or `default`.
+        The namespace of new charts that name none. Default: the namespace of the context or of the pod, or `default`.
         """
         return __config__.get('namespace')
 
@@ -108,7 +115,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def protect_data(self) -> Optional[bool]:
         """
-        Refuse to delete volume claims, volumes, Namespaces, CRDs and custom resources, in every Chart that doesn't set its own `protectData`. Default: `false`.
+        `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         """
         return __config__.get_bool('protectData')
 

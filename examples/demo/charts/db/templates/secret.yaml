@@ -1,7 +1,6 @@
-{{- $deployed := lookup "v1" "Secret" .Release.Namespace .Release.Name }}
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .Release.Name }}
 data:
-  password: {{ dig "data" "password" (randAlphaNum 16 | b64enc) $deployed }}
+  password: {{ randAlphaNum 16 | b64enc }}
