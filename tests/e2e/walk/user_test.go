@@ -79,7 +79,7 @@ type move struct {
 	loose string
 	// switched says that kubectl's current context is the other cluster's meanwhile.
 	switched bool
-	// revert says that the user takes the change back afterwards, and insist that they try again if it fails.
+	// revert says that the user takes the change back if it fails, and insist that they try again.
 	killed, mayFail, revert, insist bool
 }
 
@@ -282,9 +282,10 @@ func (u *user) settle(m move, state stack.State) {
 
 func (u *user) revert() move { return u.begin("revert") }
 
-// again is the move without what made it fail.
+// again is the move of data without what made it fail, in the order that a refusal asks for.
 func (m move) again() move {
 	program := slices.Clone(m.program)
-	program[len(program)-1].script = ""
+	from, to := &program[0], &program[len(program)-1]
+	from.after, to.after, to.script = to.name, "", ""
 	return move{name: m.name + ", again", program: program, command: m.command}
 }

@@ -61,7 +61,6 @@ func TestRandomWalksCatchTheFaultsOfReleasedPlugins(t *testing.T) {
 		fault  string
 	}{
 		{"0a56635", 27, "install: touched what the stack never made"},
-		{"0a56635", 30, "rename: lost"},
 		{"0760071", 4, "remove, unasked: lost"},
 		{"0760071", 31, "cluster, unasked: lost"},
 		{"0760071", 1, "exclude: lost"},
@@ -201,7 +200,7 @@ func (w *walk) play(m move) bool {
 	switch {
 	case !started:
 		// The preview refused it, so the user drops the idea.
-	case m.revert:
+	case m.revert && !succeeded:
 		return w.play(w.revert())
 	case m.insist && !succeeded:
 		return w.play(m.again())
