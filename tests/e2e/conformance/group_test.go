@@ -40,7 +40,8 @@ func runGroup(t *testing.T, subjects []*subject, results *results) {
 	t.Logf("Helm took %s", time.Since(start).Round(time.Second))
 	g.each(helmAgrees, func(s *subject) error {
 		results.note(s, func(r *result) { r.tooLargeForHelm = g.references[s.Name].TooLarge })
-		return g.references[s.Name].refusedOnly(refusalOf(s).Helm)
+		reference, expected := g.references[s.Name], refusalOf(s)
+		return errors.Join(reference.refusedOnly(expected.Helm), reference.deleted(expected.Deletes))
 	})
 
 	g.stack = stack.New(t, nil, stack.Options{})

@@ -4,11 +4,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 )
 
@@ -21,6 +23,7 @@ type refusal struct {
 	Refused check
 	Message string
 	Helm    map[step]string
+	Deletes string
 	Remedy  map[string]any
 	Why     string
 }
@@ -35,7 +38,7 @@ var refusals = sync.OnceValue(func() (all []refusal) {
 // refusalOf returns the zero value for a subject of which nothing is refused.
 func refusalOf(s *subject) refusal {
 	for _, r := range refusals() {
-		if r.Chart == s.Name && s.fromOlder == (r.Refused == upgrades) {
+		if r.Chart == s.Name && s.fromOlder == (r.Refused == upgrades && r.Deletes == "") {
 			return r
 		}
 	}
@@ -73,6 +76,25 @@ func (r *reference) refusedOnly(expected map[step]string) error {
 	return errors.Join(faults...)
 }
 
+// deleted returns an error unless Helm installed an object, given as "Kind name", and its upgrade deleted it.
+func (r *reference) deleted(name string) error {
+	named := func(o *unstructured.Unstructured) bool { return o.GetKind()+" "+o.GetName() == name }
+	installed := slices.ContainsFunc(documentsOf(r.Installed.Manifest), func(d document) bool { return named(d.object()) })
+	if name != "" && (!installed || slices.ContainsFunc(r.Live, named)) {
+		return fmt.Errorf("%s should delete %s", helmUpgrade, name)
+	}
+	return nil
+}
+
+func TestALossMustHappenWithHelm(t *testing.T) {
+	const manifest = "kind: Secret\nmetadata: {name: db}\n"
+	lost := &reference{Installed: record{Manifest: manifest}}
+	assert.NoError(t, lost.deleted("Secret db"))
+	assert.Error(t, lost.deleted("Secret other"))
+	lost.Live = append(lost.Live, documentsOf(manifest)[0].object())
+	assert.Error(t, lost.deleted("Secret db"))
+}
+
 func TestARefusalMustHappenAndForItsReason(t *testing.T) {
 	assert.NoError(t, outcome{faults: []error{errors.New("it is immutable")}}.refusedWith("immutable"))
 	assert.Error(t, outcome{faults: []error{errors.New("timed out")}}.refusedWith("immutable"))
@@ -85,11 +107,11 @@ func TestARefusalMustHappenAndForItsReason(t *testing.T) {
 	assert.Error(t, new(reference).refusedOnly(map[step]string{helmUpgrade: "immutable"}))
 }
 
-func TestEveryRefusalHasAMessageAndAFailureWithoutHelmchain(t *testing.T) {
+func TestEveryRefusalHasAMessageAndAFailureOrALossWithoutHelmchain(t *testing.T) {
 	for _, r := range refusals() {
 		assert.Contains(t, []check{upgrades, destroys}, r.Refused, r.Chart)
 		assert.NotEmpty(t, r.Message, r.Chart)
-		assert.NotEmpty(t, r.Helm, r.Chart)
+		assert.True(t, len(r.Helm) > 0 || r.Deletes != "", r.Chart)
 		assert.NotEmpty(t, r.Why, r.Chart)
 	}
 }

@@ -150,6 +150,9 @@ func (r refusal) String() string {
 	for _, step := range slices.Sorted(maps.Keys(r.Helm)) {
 		text += fmt.Sprintf(" On Helm's cluster, %s fails too.", strings.Replace(string(step), "crds/", "`crds/`", 1))
 	}
+	if r.Deletes != "" {
+		text += fmt.Sprintf(" On Helm's cluster, %s deletes %s.", helmUpgrade, r.Deletes)
+	}
 	if r.Remedy != nil {
 		inputs, _ := json.Marshal(r.Remedy) // it was decoded as JSON
 		text += " It passes with the inputs `" + string(inputs) + "`."

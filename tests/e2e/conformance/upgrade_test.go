@@ -12,13 +12,19 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 )
 
-// upgraded is the revision that the upgrade asks for, with the remedy for its refusal if there is one.
-func (s *subject) upgraded() corpus.Chart {
+// changed is the revision that the upgrade asks for.
+func (s *subject) changed() corpus.Chart {
 	chart := s.Chart
 	chart.Inputs = map[string]any{}
 	if values := s.upgradeValues(); values != nil {
 		chart.Inputs["values"] = values
 	}
+	return chart
+}
+
+// upgraded is that revision with the remedy for its refusal, if there is one.
+func (s *subject) upgraded() corpus.Chart {
+	chart := s.changed()
 	if r := refusalOf(s); r.Refused == upgrades {
 		maps.Copy(chart.Inputs, r.Remedy)
 	}
@@ -75,7 +81,7 @@ func (g *group) previewRefusals() {
 		}
 		g.writeProgram(func(s *subject) corpus.Chart {
 			if s == refused {
-				return s.Chart
+				return s.changed()
 			}
 			return s.installed()
 		})

@@ -3,6 +3,7 @@
 # refused: "Upgrade", from the chart's older version, or "Destroy", of its current one.
 # message: a part of helmchain's error.
 # helm:    the steps that must fail on Helm's cluster, each with a part of its error.
+# deletes: data that `helm upgrade` must delete when a value changes. The refused upgrade is then that one.
 # remedy:  inputs with which the step must then pass.
 # why:     for docs/compatibility.md.
 - chart: victoria-metrics-k8s-stack
@@ -32,3 +33,9 @@
   helm: {replacing crds/: status.storedVersions}
   remedy: {crdPolicy: {upgrade: never}}
   why: It drops a stored version of a CRD in `crds/`, which `helm upgrade` leaves as it is.
+- chart: pmm
+  refused: Upgrade
+  message: pmm/Secret/pmm-secret
+  deletes: Secret pmm-secret
+  remedy: {protectData: false}
+  why: It renders its generated password only on install, while its volume lasts.
