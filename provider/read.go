@@ -2,12 +2,14 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -30,11 +32,24 @@ func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.
 	if err != nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
-	state, err := r.task(ctx, cluster).Observe(ctx)
+	state, err := r.task(ctx, cluster).Observe(ctx, r.deployedChart)
 	if err != nil || state == nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
 	return p.ReadResponse{ID: request.ID, Inputs: request.Inputs, Properties: stateOutputs(state)}, nil
+}
+
+// deployedChart implements lifecycle.Deployed.
+func (r *resourceCall) deployedChart(ctx context.Context) (draft.Input, error) {
+	ctx, cancel := context.WithTimeout(ctx, recallingTime)
+	defer cancel()
+	pinned := *r.in
+	pinned.Source.Version = r.prior.Status.Version
+	chart, err := r.h.fetch(ctx, &pinned)
+	if err == nil && chart == nil {
+		err = errors.New("it is not known yet")
+	}
+	return r.in.draft(chart, draft.Values{}), err
 }
 
 func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {

@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -98,17 +97,10 @@ func (w *manifestWriter) writeObject(ctx context.Context, step change.Step) erro
 			return err
 		}
 	}
-	paths, _ := drift.Find(step.Declared, done.stored, w.request.Policy.IgnoreDrift.For(step.Key()))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if done.step.Adopts {
 		w.Adopted = append(w.Adopted, step.Key())
-	}
-	if w.Dropped == nil {
-		w.Dropped = map[string][]string{}
-	}
-	if len(paths) > 0 {
-		w.Dropped[step.Key().ID()] = paths
 	}
 	return nil
 }

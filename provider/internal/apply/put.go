@@ -82,6 +82,7 @@ func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) 
 	if err != nil {
 		return done, fmt.Errorf("%s %s (%s): %w", p.doing, key, p.step.Source, err)
 	}
+	a.noteDropped(done)
 	return done, nil
 }
 

@@ -3,12 +3,11 @@ package apply
 import (
 	"context"
 	"fmt"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"maps"
+	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 )
 
 // repair patches edited objects, at the drifted fields alone.
@@ -26,13 +25,25 @@ func (a *Applier) patchDrift(ctx context.Context, step change.Step) error {
 	if step = step.Replan(now); err != nil || step.Action != change.Update {
 		return err
 	}
-	if _, err = a.write(ctx, step, true); !apierrors.IsInvalid(err) {
-		return err
-	}
-	// An added field may exclude the one that we put back, as valueFrom does value. This replaces whole lists.
-	resource, err := a.resource(ctx, step.Declared)
-	if err == nil {
-		_, err = mergePatch(ctx, resource, step.GetName(), merge.Merge(merge.Input{Wanted: step.Declared}).Object.Object)
-	}
+	stored, err := a.write(ctx, step, true)
+	a.noteDropped(outcome{step, stored})
 	return err
+}
+
+// noteDropped remembers where a write has left an object unlike its manifest, since no repair could do better.
+func (a *Applier) noteDropped(done outcome) {
+	if done.stored == nil || done.step.Action == change.None || done.step.Action == change.Keep {
+		return
+	}
+	paths, id := done.step.Unkept(done.stored), done.step.Key().ID()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if slices.Equal(paths, a.Dropped[id]) {
+		return
+	}
+	// Steps that are being planned again still read the old map.
+	a.Dropped = maps.Collect(maps.All(a.Dropped))
+	if a.Dropped[id] = paths; len(paths) == 0 {
+		delete(a.Dropped, id)
+	}
 }

@@ -28,10 +28,10 @@ func (a *Applier) resource(ctx context.Context, o object.Object) (dynamic.Resour
 
 // write creates or updates a step's object. If exact, an update fails with a conflict on any change to the live object.
 func (a *Applier) write(ctx context.Context, step change.Step, exact bool) (*unstructured.Unstructured, error) {
-	merged := step.Merged().Object
 	if step.Action == change.Update {
-		return a.patch(ctx, step.Live.Whole(), merged, exact)
+		return a.update(ctx, step, exact)
 	}
+	merged := step.Merged().Object
 	resource, err := a.resource(ctx, merged)
 	if err != nil {
 		return nil, err

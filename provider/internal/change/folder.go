@@ -4,7 +4,9 @@ import (
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -19,16 +21,21 @@ const (
 type Folder struct {
 	Chart, Version string
 	Objects        []object.Object
-	// Digests, if set, keeps the digest of each object by its key, since CRDs are large and are planned several times.
+	// Digests, if set, keeps the digests of each object, since CRDs are large and are planned several times.
 	Digests *sync.Map
 }
 
 func (f Folder) digest(o object.Object) string {
+	return f.once(o, fromDigest, func() string { return object.Digest(o.Object) })
+}
+
+// once works out an object's value for an annotation, unless that is known.
+func (f Folder) once(o object.Object, annotation string, compute func() string) string {
 	if f.Digests == nil {
-		return object.Digest(o.Object)
+		return compute()
 	}
-	digest, _ := f.Digests.LoadOrStore(o.Key(), sync.OnceValue(func() string { return object.Digest(o.Object) }))
-	return digest.(func() string)()
+	known, _ := f.Digests.LoadOrStore([2]string{o.Key().ID(), annotation}, sync.OnceValue(compute))
+	return known.(func() string)()
 }
 
 // PlanFolder returns the steps for crds/ alone, which a render has to know of.
@@ -49,6 +56,7 @@ func (p *planner) writeFolder(step Step) Step {
 		if step.Live.Promised && upgrade != Always {
 			return step.kept("a dependency brings it")
 		}
+		step.Object = p.Folder.outlined(step)
 		return step.with(Create, "crds/ has it")
 	}
 	annotations := step.Live.Object.GetAnnotations()
@@ -59,7 +67,7 @@ func (p *planner) writeFolder(step Step) Step {
 			// No version in between may put its own copy back.
 			step.Annotations = map[string]string{fromVersion: p.Folder.Version}
 		}
-		return step
+		return p.restoreFolder(step)
 	case upgrade == Never:
 		return step.kept("crdPolicy.upgrade is never")
 	case p.owns(step.Live.Object):
@@ -74,7 +82,32 @@ func (p *planner) writeFolder(step Step) Step {
 	case newer(annotations[fromVersion], p.Folder.Version):
 		return step.kept("the newer version %s of this chart put it there", annotations[fromVersion])
 	}
-	return p.update(step, "crds/ has another copy")
+	step.Object = p.Folder.outlined(step)
+	step = p.update(step, "crds/ has another copy")
+	if before, known := p.Folder.lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
+		step.merging.Before = []object.Object{before}
+	}
+	return step
+}
+
+// restoreFolder decides about an object of crds/ that was written from this very copy, and may have been edited since.
+func (p *planner) restoreFolder(step Step) Step {
+	switch {
+	case p.owns(step.Live.Object):
+		// The chart's templates have it too.
+		return step
+	case step.Live.Whole() != nil:
+		return p.patch(step)
+	case p.Policy.CRDs.Upgrade == Never, !MayBeChanged(step.Live.Object, managed.Person):
+		return step
+	}
+	// CRDs are large, so only now is it worth reading whole. The step is then decided again.
+	return p.update(step, "it may have been edited")
+}
+
+// hasCopy reports that a live object was written from the copy that crds/ has.
+func (f Folder) hasCopy(o object.Object, live metav1.Object) bool {
+	return live.GetAnnotations()[fromDigest] == f.digest(o)
 }
 
 func newer(version, than string) bool {

@@ -88,7 +88,7 @@ func (s Step) isKept() bool { return object.Kept(s.Declared) || object.Kept(s.Li
 
 // isFrozen reports an object that can't be updated to next, though next could be created.
 func (p *planner) isFrozen(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
-	if custom := p.Schemas[next.Kind()]; custom != nil {
+	if custom := p.schemaOf(next.Kind()); custom != nil {
 		return validate.Fails(custom.Check(next, live)) && !validate.Fails(custom.Check(next, nil))
 	}
 	if len(earlier) == 0 {

@@ -71,8 +71,8 @@ type Request struct {
 	// Autoscalers are those in the cluster, where it matters, and UnlistedAutoscalers the namespaces that may hide more.
 	Autoscalers         []object.Object
 	UnlistedAutoscalers []string
-	// Schemas holds those of the custom kinds that may be recreated, since they say which fields are immutable.
-	Schemas map[schema.GroupKind]*validate.Schema
+	// Schemas, if set, gives that of a custom kind, or nil. It may take a request, and is seldom asked.
+	Schemas func(schema.GroupKind) *validate.Schema
 	// Rivals holds the objects on which another release of the same run has designs.
 	Rivals map[object.Key]Rival
 }
@@ -206,7 +206,7 @@ func (l Live) content() map[string]any {
 // new revision, which has to be read before the chart is rendered.
 func (r Request) Reads() (whole, heads []object.Object) {
 	if r.Operation == Repair {
-		return r.Target.Objects, r.Folder.Objects
+		return r.repairReads()
 	}
 	whole = slices.Concat(r.Target.Objects, object.HookObjects(r.hooksToRun(r.Target)))
 	for _, revision := range r.InEffect {

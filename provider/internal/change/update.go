@@ -18,16 +18,23 @@ const Relaxed = "helmchain/relaxed"
 // update makes a step one that changes its object in place.
 func (p *planner) update(step Step, why string) Step {
 	live := step.Live.Object
-	step.merging = merge.Input{Exempt: p.Policy.IgnoreDrift.For(step.Key()), Autoscaled: p.isAutoscaled(step.Key())}
+	step.merging = merge.Input{
+		Exempt: p.Policy.IgnoreDrift.For(step.Key()), Autoscaled: p.isAutoscaled(step.Key()), Judge: p.judge(step),
+		Reclaims: func(path string) bool { return p.dropsControllerOf(step.Key(), live, path) },
+	}
 	for i, revision := range p.InEffect {
 		before, has := p.manifests[i][step.Key()]
+		if !has && IsHook(step.Declared) && revision.Number != p.Target.Number {
+			before, has = object.Index(object.HookObjects(revision.Hooks))[step.Key()]
+		}
 		// An earlier try of this very revision may not have got as far as an object that was there before it.
 		unwritten := revision.Number == p.Target.Number && (!p.owns(live) || revision.Existed[step.Key()])
 		if has && !revision.NamesOnly && !unwritten {
 			step.merging.Before = append(step.merging.Before, before)
 		}
 	}
-	if len(step.merging.Before) == 0 || live.GetAnnotations()[Relaxed] != "" {
+	// An earlier hook may never have run, and another release may have written it since.
+	if len(step.merging.Before) == 0 || IsHook(step.Declared) || live.GetAnnotations()[Relaxed] != "" {
 		step.merging.Inherits = managed.Helm
 		if p.Policy.TakeOwnership {
 			step.merging.Inherits |= managed.Pulumi
@@ -38,10 +45,10 @@ func (p *planner) update(step Step, why string) Step {
 
 // Merged returns the object as a step that writes it will leave it. For an update, the step must have seen it whole.
 func (s Step) Merged() merge.Result {
-	if len(s.Paths) > 0 {
-		return merge.Result{Object: s.Object}
-	}
 	in := s.merging
+	if len(s.Paths) > 0 {
+		return merge.Settle(in, s.Object)
+	}
 	if in.Wanted = s.Object; s.Action == Update {
 		in.Live = s.Live.Whole()
 	}
@@ -67,14 +74,19 @@ func (s Step) IsWritten() bool {
 	return drift.Covers(s.Fresh().Object, s.Live.content())
 }
 
-// DropsReplicas reports an update that would take an object's count of replicas back to its default.
+// DropsReplicas reports an update that would change an object's count of replicas, though the chart has no new one.
 func (s Step) DropsReplicas() bool {
-	_, counted := replicasOf(s.Live.content())
-	if _, set := replicasOf(s.Object.Object); s.Action != Update || !counted || set {
+	live, counted := replicasOf(s.Live.content())
+	wanted, set := replicasOf(s.Object.Object)
+	hadWanted := func(before object.Object) bool {
+		had, _ := replicasOf(before.Object)
+		return had == wanted
+	}
+	if s.Action != Update || !counted || set && (wanted == live || !slices.ContainsFunc(s.merging.Before, hadWanted)) {
 		return false
 	}
-	_, stays := replicasOf(s.Merged().Object.Object)
-	return !stays
+	merged, stays := replicasOf(s.Merged().Object.Object)
+	return !stays || merged != live
 }
 
 func replicasOf(content map[string]any) (count int64, set bool) {
@@ -88,8 +100,10 @@ func (p *planner) isAutoscaled(key object.Key) bool {
 }
 
 func (p *planner) findAutoscaled() map[object.Key]bool {
-	// One that the release has had is as the target says, or else is about to go.
-	others := slices.DeleteFunc(slices.Clone(p.Autoscalers), func(o object.Object) bool { return p.owns(o) })
+	// One that the release has had is as the target says, or else is about to go. So is one that goes with its owner.
+	others := slices.DeleteFunc(slices.Clone(p.Autoscalers), func(o object.Object) bool {
+		return p.owns(o) || slices.ContainsFunc(p.droppedRequests(), func(dropped object.Object) bool { return isOwnerOf(dropped, o) })
+	})
 	targets := map[object.Key]bool{}
 	for _, o := range slices.Concat(p.Target.Objects, others) {
 		reference := object.Field[map[string]any](o.Object, "spec", "scaleTargetRef")

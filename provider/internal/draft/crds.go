@@ -117,20 +117,23 @@ func (d *Draft) Model() *model.Model { return d.at.Model.With(model.FromCRDs("th
 // APIs are those that the cluster will serve once the chart's CRDs are written.
 func (d *Draft) APIs() *kube.Catalog { return d.Model().APIs }
 
-// Schemas returns those of the custom kinds that the chart has objects of which may be recreated.
-func (d *Draft) Schemas(ctx context.Context) map[schema.GroupKind]*validate.Schema {
-	schemas := map[schema.GroupKind]*validate.Schema{}
-	for _, o := range d.Record.Objects {
-		if _, seen := schemas[o.Kind()]; seen || object.BuiltIn(o.Kind().Group) || !d.in.Policy.Recreates(o.Key()) {
-			continue
-		}
-		schemas[o.Kind()] = nil
-		// The checks report a CRD that can't be had.
-		if crd, _ := d.Model().Definition(ctx, o.Kind()); crd != nil {
-			schemas[o.Kind()], _ = validate.NewSchema(crd)
-		}
+// Schemas gives those of custom kinds, as the chart's own objects will meet them.
+func (d *Draft) Schemas(ctx context.Context) func(schema.GroupKind) *validate.Schema {
+	return SchemasIn(ctx, d.Model)
+}
+
+// SchemasIn reads the schema of a custom kind when it is first asked for. That is nil if its CRD can't be had.
+func SchemasIn(ctx context.Context, cluster func() *model.Model) func(schema.GroupKind) *validate.Schema {
+	var known sync.Map
+	return func(kind schema.GroupKind) *validate.Schema {
+		read, _ := known.LoadOrStore(kind, sync.OnceValue(func() *validate.Schema {
+			// The checks report what is wrong with it, and the API server judges the write in any case.
+			crd, _ := cluster().Definition(ctx, kind)
+			found, _ := validate.NewSchema(crd)
+			return found
+		}))
+		return read.(func() *validate.Schema)()
 	}
-	return schemas
 }
 
 // Provides summarises the chart's CRDs, and lists the APIs of its APIServices.

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 )
 
 // Covers reports whether live has all that wanted sets, in whatever form the server keeps it.
@@ -47,6 +49,16 @@ func IsPlaceholder(name string, value any) bool {
 		return err == nil && len(bytes.TrimSpace(bundle)) == 0
 	}
 	return false
+}
+
+// IsOnePiece reports a live list or label selector that the API server takes for a single value. To add to one is to change
+// it, and an empty one is a statement: a NetworkPolicy's `ingress: []` admits nothing, and its `podSelector: {}` covers all pods.
+func IsOnePiece(live any, by managed.Owners) bool {
+	_, isList := live.([]any)
+	fields, _ := live.(map[string]any)
+	_, hasLabels := fields["matchLabels"].(map[string]any)
+	_, hasExpressions := fields["matchExpressions"].([]any)
+	return (isList || hasLabels || hasExpressions) && by.IsAtomic()
 }
 
 func sameQuantity(wanted, live any) bool {

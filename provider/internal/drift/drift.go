@@ -1,120 +1,202 @@
-// Package drift finds where a live object has left its manifest, and tells people's edits from controllers' by
-// managedFields. It is pure.
+// Package drift finds where a live object has left its manifest, and tells by managedFields who took it there. It is pure.
 package drift
 
 import (
+	"cmp"
 	"maps"
-	"reflect"
-	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// Rule exempts objects, or some of their fields.
-type Rule struct {
-	object.Selector
-	Paths []string `json:"paths"`
+// Input is an object in each of its forms.
+type Input struct {
+	Wanted object.Object
+	// Stored is Wanted as the API server would keep it, with its defaults. It is nil if that is not known.
+	Stored map[string]any
+	Live   *unstructured.Unstructured
+	// Exempt, if set, reports the paths at which nothing counts.
+	Exempt func(path string) bool
+	// Leaves, if set, reports further changes that are not put back.
+	Leaves func(Change) bool
 }
 
-// Rules are a chart's exemptions.
-type Rules []Rule
+// Cause is how a field came to differ from the manifest.
+type Cause int
 
-// Exempt reports whether a change at path doesn't count. The empty path stands for the object's deletion.
-func (rules Rules) Exempt(key object.Key, path string) bool {
-	return slices.ContainsFunc(rules, func(rule Rule) bool {
-		return rule.Matches(key) && (len(rule.Paths) == 0 || path != "" && slices.ContainsFunc(rule.Paths, func(pattern string) bool {
-			expression := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(pattern, ".")), `\*`, ".*")
-			return regexp.MustCompile("^" + expression + `($|[.\[])`).MatchString(path)
-		}))
-	})
+// The causes.
+const (
+	// Edited is a change to one of the chart's fields by a person or a script, or by someone unknown.
+	Edited Cause = iota
+	// Removed is the loss of one of the chart's fields. Kubernetes doesn't record who removes a field.
+	Removed
+	// Controlled is a controller's change to one of the chart's fields.
+	Controlled
+	// Added is a person's value where the chart has none.
+	Added
+)
+
+// Change is a field that differs from the manifest.
+type Change struct {
+	Path  string
+	Cause Cause
+	// By names the field managers that made it.
+	By []string
+	// Left says that it is not put back.
+	Left bool
 }
 
-// For returns Exempt for the fields of one object, or nil if no rule is about it.
-func (rules Rules) For(key object.Key) func(path string) bool {
-	if !slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Matches(key) }) {
-		return nil
-	}
-	return func(path string) bool { return rules.Exempt(key, path) }
-}
-
-// Find returns the paths at which live has drifted from the fields that wanted sets, and live with those put right.
-func Find(wanted object.Object, live *unstructured.Unstructured, exempt func(path string) bool) (paths []string, repaired map[string]any) {
-	content := maps.Clone(object.AsStored(wanted).Object)
+// Find returns the changes to a live object, by path, and that object with those put right which are not left.
+func Find(in Input) (changes []Change, repaired map[string]any) {
+	content := maps.Clone(object.AsStored(in.Wanted).Object)
 	delete(content, "status")
 	delete(content, "apiVersion")
 	content["metadata"] = map[string]any{
-		"labels":      object.Field[any](wanted.Object, "metadata", "labels"),
-		"annotations": object.Field[any](wanted.Object, "metadata", "annotations"),
+		"labels":      object.Field[any](in.Wanted.Object, "metadata", "labels"),
+		"annotations": object.Field[any](in.Wanted.Object, "metadata", "annotations"),
 	}
-	w := walker{exempt: exempt}
-	repaired = w.fields("", content, live.Object, managed.Of(live))
-	slices.Sort(w.paths)
-	return w.paths, repaired
+	w := walker{Input: in}
+	repaired = w.fields(place{wanted: content, stored: in.Stored, live: in.Live.Object, by: managed.Of(in.Live)})
+	slices.SortFunc(w.changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return w.changes, repaired
+}
+
+// Repairs returns the paths of the changes that are put back.
+func Repairs(changes []Change) (paths []string) {
+	for _, c := range changes {
+		if !c.Left {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// place is one value in each of the object's forms.
+type place struct {
+	path, name           string
+	wanted, stored, live any
+	by                   managed.Owners
+	// inPiece says that it is inside a value which is written in one piece.
+	inPiece bool
+}
+
+func (p place) field(name string) place {
+	return place{
+		path: tree.Field(p.path, name), name: name, by: p.by.Field(name), inPiece: p.inPiece,
+		wanted: mapOf(p.wanted)[name], stored: mapOf(p.stored)[name], live: mapOf(p.live)[name],
+	}
+}
+
+// item pairs one of the wanted items with a live one, which is nil if there is none.
+func (p place) item(index int, live any) place {
+	wanted, stored := listOf(p.wanted), listOf(p.stored)
+	inner := place{path: p.path + tree.Label(wanted[index], index), wanted: wanted[index], live: live, inPiece: p.inPiece}
+	if len(stored) == len(wanted) {
+		inner.stored = stored[index]
+	}
+	if live != nil {
+		inner.by = p.by.Item(live)
+	}
+	return inner
+}
+
+func mapOf(value any) map[string]any {
+	fields, _ := value.(map[string]any)
+	return fields
+}
+
+func listOf(value any) []any {
+	items, _ := value.([]any)
+	return items
 }
 
 type walker struct {
-	exempt func(string) bool
-	paths  []string
+	Input
+	changes []Change
+	// repairs counts the changes that are put back.
+	repairs int
 }
 
-// value returns live, or what should replace it. It changes neither argument.
-func (w *walker) value(path string, wanted, live any, by managed.Owners) any {
-	if wanted == nil || live == nil && empty(wanted) {
-		return live
+// value returns the live value, or what should replace it. It changes neither.
+func (w *walker) value(p place) any {
+	switch {
+	case p.wanted == nil, p.live != nil && IsPlaceholder(p.name, p.wanted) && !IsOnePiece(p.live, p.by):
+		w.additions(p)
+		return p.live
+	case p.live == nil && !w.wasKept(p), tree.Equal(p.wanted, p.live):
+		return p.live
+	case IsOnePiece(p.live, p.by):
+		return w.piece(p)
 	}
-	switch want := wanted.(type) {
+	switch want := p.wanted.(type) {
 	case map[string]any:
-		if have, ok := live.(map[string]any); !by.IsAtomic() && (ok || live == nil) {
-			return w.fields(path, want, have, by)
-		}
-		if len(want) == 0 || reflect.DeepEqual(wanted, live) {
-			return live
+		if len(want) > 0 && (p.live == nil || mapOf(p.live) != nil) {
+			return w.fields(p)
 		}
 	case []any:
-		have, _ := live.([]any)
-		if keys := by.ListKeys(); keys != nil {
-			return w.items(path, want, have, keys, by)
+		if keys := p.by.ListKeys(); keys != nil {
+			return w.items(p, keys)
 		}
-		if by.IsSet() {
-			missing := slices.DeleteFunc(slices.Clone(want), func(item any) bool {
-				return slices.ContainsFunc(have, func(other any) bool { return Covers(item, other) })
-			})
-			if len(missing) > 0 && w.found(path) {
-				return slices.Concat(have, missing)
-			}
-			return live
+		if p.by.IsSet() {
+			return w.set(p)
 		}
 	}
-	// A controller wrote the value, or we did and the server merely keeps it in another form.
-	excused := live != nil && by.Include(^managed.Person)
-	if _, isMap := wanted.(map[string]any); !isMap && Covers(wanted, live) || excused || !w.found(path) {
-		return live
+	if p.live != nil && Covers(p.wanted, p.live) || !w.changed(p) {
+		return p.live
 	}
-	return wanted
+	return p.wanted
 }
 
-func (w *walker) found(path string) bool {
-	if w.exempt != nil && w.exempt(path) {
+// wasKept reports a wanted value that the API server stores, so that it takes someone to make it go missing.
+func (w *walker) wasKept(p place) bool {
+	_, isText := p.wanted.(string)
+	_, isList := p.wanted.([]any)
+	if w.Stored == nil || isText || isList {
+		return !empty(p.wanted) && (w.Stored == nil || p.stored != nil)
+	}
+	return p.stored != nil
+}
+
+// changed notes a change to one of the chart's fields, and reports whether it is put back.
+func (w *walker) changed(p place) bool {
+	c := Change{Path: p.path}
+	switch ours := p.by.Include(managed.Helm); {
+	case ours && p.live != nil:
+		// We wrote it, and the server or a webhook keeps it in another form.
+		return false
+	case p.live == nil && (ours || len(p.by) == 0):
+		c.Cause = Removed
+	case p.by.Include(^managed.Person):
+		c.Cause, c.By = Controlled, p.by.Managers()
+	default:
+		c.Cause, c.By = Edited, p.by.Managers()
+	}
+	c.Left = c.Cause == Controlled || w.Leaves != nil && w.Leaves(c)
+	if !w.note(c) || c.Left {
 		return false
 	}
-	w.paths = append(w.paths, path)
+	w.repairs++
 	return true
 }
 
-func (w *walker) fields(path string, wanted, live map[string]any, by managed.Owners) map[string]any {
-	repaired := live
-	for name, want := range wanted {
-		if IsPlaceholder(name, want) && live[name] != nil {
-			continue
-		}
-		before := len(w.paths)
-		if value := w.value(tree.Field(path, name), want, live[name], by.Field(name)); len(w.paths) > before {
+func (w *walker) note(c Change) (counts bool) {
+	if w.Exempt != nil && w.Exempt(c.Path) {
+		return false
+	}
+	w.changes = append(w.changes, c)
+	return true
+}
+
+func (w *walker) fields(p place) map[string]any {
+	repaired := mapOf(p.live)
+	for name := range sets.KeySet(mapOf(p.wanted)).Union(sets.KeySet(repaired)) {
+		before := w.repairs
+		if value := w.value(p.field(name)); w.repairs > before {
 			repaired = maps.Collect(maps.All(repaired))
 			repaired[name] = value
 		}
@@ -122,26 +204,69 @@ func (w *walker) fields(path string, wanted, live map[string]any, by managed.Own
 	return repaired
 }
 
-func (w *walker) items(path string, wanted, live []any, keys []string, by managed.Owners) []any {
-	repaired := slices.Clone(live)
-	for i, item := range wanted {
-		want, _ := item.(map[string]any)
-		same := func(other any) bool {
-			have, _ := other.(map[string]any)
-			// The server may default a key, such as a port's protocol.
-			return !slices.ContainsFunc(keys, func(key string) bool { return !Covers(want[key], have[key]) })
+// piece names the changes inside a value that is written in one piece, and puts back the whole of it.
+func (w *walker) piece(p place) any {
+	if p.by.Include(managed.Helm) {
+		return p.live
+	}
+	before := w.repairs
+	p.inPiece = true
+	wanted, live := listOf(p.wanted), listOf(p.live)
+	switch {
+	case len(mapOf(p.wanted)) > 0:
+		w.fields(p)
+	case len(wanted) > 0 && len(wanted) == len(live) && mapOf(wanted[0]) != nil:
+		for i := range wanted {
+			w.value(p.item(i, live[i]))
 		}
+	case mapOf(p.live) != nil || !Covers(p.wanted, p.live):
+		w.changed(p)
+	}
+	if w.repairs > before {
+		return p.wanted
+	}
+	return p.live
+}
+
+func (w *walker) set(p place) []any {
+	live := listOf(p.live)
+	missing := slices.DeleteFunc(slices.Clone(listOf(p.wanted)), func(item any) bool {
+		return slices.ContainsFunc(live, func(other any) bool { return Covers(item, other) })
+	})
+	w.addedItems(p, func(item any) bool {
+		return slices.ContainsFunc(listOf(p.wanted), func(wanted any) bool { return Covers(wanted, item) })
+	})
+	if len(missing) > 0 && w.changed(place{path: p.path}) {
+		return slices.Concat(live, missing)
+	}
+	return live
+}
+
+func (w *walker) items(p place, keys []string) []any {
+	// The server may default a key, such as a port's protocol.
+	hasKeysOf := func(wanted, other any) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return !Covers(mapOf(wanted)[key], mapOf(other)[key]) })
+	}
+	wanted := listOf(p.wanted)
+	keyed := wanted
+	if stored := listOf(p.stored); len(stored) == len(wanted) {
+		keyed = stored
+	}
+	repaired := slices.Clone(listOf(p.live))
+	for i, item := range keyed {
+		same := func(other any) bool { return hasKeysOf(item, other) }
 		// With repeated keys, as in a container's env, there is no telling which live item is which.
-		if slices.ContainsFunc(wanted[:i], same) || slices.ContainsFunc(wanted[i+1:], same) {
+		if slices.ContainsFunc(keyed[:i], same) || slices.ContainsFunc(keyed[i+1:], same) {
 			continue
 		}
-		at := path + tree.Label(item, i)
 		if j := slices.IndexFunc(repaired, same); j >= 0 {
-			have, _ := repaired[j].(map[string]any)
-			repaired[j] = w.fields(at, want, have, by.Item(have))
-		} else if w.found(at) {
-			repaired = slices.Insert(repaired, min(i, len(repaired)), item)
+			repaired[j] = w.fields(p.item(i, repaired[j]))
+		} else if w.changed(p.item(i, nil)) {
+			repaired = slices.Insert(repaired, min(i, len(repaired)), wanted[i])
 		}
 	}
+	w.addedItems(p, func(live any) bool {
+		return slices.ContainsFunc(keyed, func(item any) bool { return hasKeysOf(item, live) })
+	})
 	return repaired
 }

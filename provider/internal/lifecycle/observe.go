@@ -10,7 +10,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -18,8 +17,11 @@ import (
 // UnfinishedDestroy is a reason for an update.
 const UnfinishedDestroy = "a destroy began and didn't finish"
 
+// Deployed fetches the chart that the prior state describes.
+type Deployed func(context.Context) (draft.Input, error)
+
 // Observe returns the prior state with what has happened to the release since, or nil if the release is gone.
-func (t *Task) Observe(ctx context.Context) (*State, error) {
+func (t *Task) Observe(ctx context.Context, deployed Deployed) (*State, error) {
 	history, err := t.History(ctx)
 	if err != nil {
 		return nil, err
@@ -65,10 +67,15 @@ func (t *Task) Observe(ctx context.Context) (*State, error) {
 		return &state, nil
 	}
 
-	repair, err := t.planRepair(ctx, record, state)
+	folder, err := t.deployedFolder(ctx, deployed)
 	if err != nil {
 		return nil, err
 	}
+	repair, err := t.planRepair(ctx, record, state, folder)
+	if err != nil {
+		return nil, err
+	}
+	sayLeft(ctx, repair)
 	for _, line := range repair.Drift() {
 		state.Drift = append(state.Drift, report.Secrets(ctx).Clean(line))
 	}
@@ -95,10 +102,11 @@ func (t *Task) observeRemains(ctx context.Context, state State) (*State, error) 
 	return &state, nil
 }
 
-func (t *Task) planRepair(ctx context.Context, record *release.Record, state State) (change.Change, error) {
+func (t *Task) planRepair(ctx context.Context, record *release.Record, state State, folder change.Folder) (change.Change, error) {
 	request := t.Request(change.Repair)
-	request.Target = change.Revision{Number: record.Revision(), Objects: record.Objects, Dropped: state.Dropped}
-	request.Folder.Objects = object.Stubs(state.Folder)
+	request.Target = change.Revision{Number: record.Revision(), Objects: record.Objects, Hooks: record.Hooks, Dropped: state.Dropped}
+	request.Folder = folder
+	request.Schemas = t.liveSchemas(ctx)
 	return t.Plan(ctx, request)
 }
 
@@ -145,7 +153,7 @@ func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
 		return nil, nil, err
 	}
 	state.Describe(ctx, record, nil, draft.Promise{CRDs: carried.In(record.Objects, record.Hooks).CRDs})
-	repair, err := t.planRepair(ctx, record, *state)
+	repair, err := t.planRepair(ctx, record, *state, change.Folder{})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -92,6 +92,7 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 func (t *Task) repairRequest(ctx context.Context, want *Want, request change.Request) (change.Request, error) {
 	request.Operation = change.Repair
 	request.Target.Dropped = t.Before().Dropped
+	request.Schemas = t.liveSchemas(ctx)
 	if t.Cluster == nil || request.Folder.Chart != "" {
 		return request, nil
 	}

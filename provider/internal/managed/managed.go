@@ -23,21 +23,33 @@ const (
 	Helm Writer = 1 << iota
 	// Pulumi is pulumi-kubernetes.
 	Pulumi
-	// Person is a tool that people work by hand.
+	// Person is a tool that people work by hand, or a script.
 	Person
 	// Autoscaler is a controller that wrote through the scale subresource.
 	Autoscaler
-	// Controller is any other.
+	// Controller is any other: a program that has a name of its own.
 	Controller
 )
 
 // handTools are the field managers, by prefix, that stand for a person.
 var handTools = []string{"kubectl", "k9s", "kubecolor", "headlamp", "dashboard", "node-fetch", "mozilla", "curl", "oc-"}
 
+// libraries are the field managers of programs that have left their name to a client library, as scripts do. The API server
+// takes a missing field manager from the User-Agent, and Go's client sends the name of the program's file.
+var libraries = []string{
+	"openapi-generator", "swagger-codegen", "kubernetes java client", "kubernetesclient", "fabric8-kubernetes-client", "kr8s", "pykube-ng",
+	"python", "python-requests", "python-urllib", "python-urllib3", "python-httpx", "go-http-client", "main", "node", "undici", "axios",
+	"deno", "bun", "java", "java-http-client", "okhttp", "apache-httpclient", "ruby", "rest-client", "http.rb", "guzzlehttp",
+	"wget", "httpie", "postmanruntime", "unknown",
+}
+
+// IsLibrary reports a field manager that names a client library, and not the program that used it.
+func IsLibrary(manager string) bool { return slices.Contains(libraries, strings.ToLower(manager)) }
+
 func writerOf(manager, subresource string) Writer {
 	startsWith := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(manager)+"-", prefix) }
 	switch {
-	case slices.ContainsFunc(handTools, startsWith):
+	case slices.ContainsFunc(handTools, startsWith), subresource != "status" && IsLibrary(manager):
 		return Person
 	case subresource == "scale":
 		return Autoscaler
@@ -57,7 +69,7 @@ func WrittenByHelm(live metav1.Object) bool {
 	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == object.FieldManager })
 }
 
-// OnlyByControllers reports a live object that neither a person, Helm nor Pulumi has written to. Its metadata is enough.
+// OnlyByControllers reports a live object that neither a person, a script, Helm nor Pulumi has written to. Its metadata is enough.
 func OnlyByControllers(live metav1.Object) bool {
 	return !slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		return writerOf(entry.Manager, entry.Subresource) != Controller
@@ -65,8 +77,9 @@ func OnlyByControllers(live metav1.Object) bool {
 }
 
 type owner struct {
-	writer Writer
-	fields map[string]any
+	manager string
+	writer  Writer
+	fields  map[string]any
 }
 
 // Owners is each manager's part of managedFields, from some path down.
@@ -76,10 +89,41 @@ type Owners []owner
 func Of(live *unstructured.Unstructured) Owners {
 	var all Owners
 	for _, entry := range object.Items(live.Object, "metadata", "managedFields") {
-		writer := writerOf(object.Field[string](entry, "manager"), object.Field[string](entry, "subresource"))
-		all = append(all, owner{writer, object.Field[map[string]any](entry, "fieldsV1")})
+		manager := object.Field[string](entry, "manager")
+		writer := writerOf(manager, object.Field[string](entry, "subresource"))
+		all = append(all, owner{manager, writer, object.Field[map[string]any](entry, "fieldsV1")})
+	}
+	// An operator may go by its library's name too, but unlike a script it keeps the object's status.
+	keepStatus := all.Field("status").Managers()
+	for i, o := range all {
+		if IsLibrary(o.manager) && slices.Contains(keepStatus, o.manager) {
+			all[i].writer = Controller
+		}
 	}
 	return all
+}
+
+// OfHead is Of for an object of which the metadata is enough. It leaves out those who wrote its status.
+func OfHead(live metav1.Object) Owners {
+	var all Owners
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource != "status" && entry.FieldsV1 != nil {
+			o := owner{manager: entry.Manager, writer: writerOf(entry.Manager, entry.Subresource)}
+			_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &o.fields) // The API server wrote it.
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+// Managers returns the names of the owners, sorted.
+func (all Owners) Managers() []string {
+	var names []string
+	for _, o := range all {
+		names = append(names, o.manager)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Field returns the owners of a map's field. Whoever owns a value as a whole owns its parts.
@@ -114,7 +158,7 @@ func (all Owners) below(matches func(step string) bool) Owners {
 		for step, fields := range o.fields {
 			if matches(step) {
 				below, _ := fields.(map[string]any)
-				inner = append(inner, owner{o.writer, below})
+				inner = append(inner, owner{o.manager, o.writer, below})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 func TestAManagerIsSortedByItsNameAndSubresource(t *testing.T) {
@@ -22,8 +23,35 @@ func TestAManagerIsSortedByItsNameAndSubresource(t *testing.T) {
 		{"ocean", "", Controller},
 		{"kube-controller-manager", "scale", Autoscaler},
 		{"helm", "status", Controller},
+		{"OpenAPI-Generator", "", Person},
+		{"OpenAPI-Generator", "scale", Person},
+		{"OpenAPI-Generator", "status", Controller},
+		{"Go-http-client", "", Person},
+		{"node", "", Person},
+		{"node-feature-discovery", "", Controller},
+		{"manager", "", Controller},
 	} {
 		assert.Equal(t, c.want, writerOf(c.manager, c.subresource), "%s %s", c.manager, c.subresource)
+	}
+}
+
+func TestALibraryThatKeepsTheStatusIsAController(t *testing.T) {
+	t.Parallel()
+	type fields = map[string]any
+	entry := func(manager, subresource, field string) any {
+		return fields{"manager": manager, "subresource": subresource, "fieldsV1": fields{"f:" + field: fields{"f:a": fields{}}}}
+	}
+	for _, c := range []struct {
+		ofSpec, ofStatus string
+		want             Writer
+	}{
+		{"fabric8-kubernetes-client", "fabric8-kubernetes-client", Controller},
+		{"fabric8-kubernetes-client", "operator", Person},
+		{"kubectl", "kubectl", Person},
+	} {
+		entries := []any{entry(c.ofSpec, "", "spec"), entry(c.ofStatus, "status", "status")}
+		live := &unstructured.Unstructured{Object: fields{"metadata": fields{"managedFields": entries}}}
+		assert.True(t, Of(live).Field("spec").AreOnly(c.want), "%s and %s", c.ofSpec, c.ofStatus)
 	}
 }
 
@@ -55,7 +83,7 @@ func TestAnItemIsOwnedByWhoeverNamesItsKeyOrItsValue(t *testing.T) {
 		{`v:["a"]`, []any{"a"}, []any{"b"}},
 		{`v:{"a":1}`, fields{"a": int64(1)}, fields{"a": int64(2)}},
 	} {
-		list := Owners{{Person, fields{c.step: fields{}}}}
+		list := Owners{{writer: Person, fields: fields{c.step: fields{}}}}
 		assert.True(t, list.Item(c.item).AreOnly(Person), c.step)
 		assert.Empty(t, list.Item(c.other), c.step)
 	}

@@ -49,7 +49,11 @@ func (m *merger) items(n node) any {
 		merged = append(merged, (*next)[0].item)
 		*next = (*next)[1:]
 	}
-	if merged == nil {
+	switch {
+	case merged == nil && n.shape.goType == nil && wanted != nil:
+		// A custom resource tells an empty list from none.
+		return wanted
+	case merged == nil:
 		return nil
 	}
 	return merged
@@ -76,18 +80,23 @@ func (m *merger) item(list node, wanted any, index int) any {
 
 // sameAs returns a test for the items that have the key of this one.
 func (s shape) sameAs(item any) func(any) bool {
-	if s.key == "" {
+	if s.keys == nil {
 		return func(other any) bool { return reflect.DeepEqual(item, other) }
 	}
-	keyOf := func(item any) string {
-		fields, _ := item.(map[string]any)
-		if fields[s.key] == nil {
-			return ""
+	keyOf := func(item any, key string) string {
+		if value := fieldOf(item, key); isSet(value) {
+			return fmt.Sprint(value)
 		}
-		return fmt.Sprint(fields[s.key])
+		return ""
 	}
-	key := keyOf(item)
-	return func(other any) bool { return key == keyOf(other) }
+	return func(other any) bool {
+		return !slices.ContainsFunc(s.keys, func(key string) bool {
+			a, b := keyOf(item, key), keyOf(other, key)
+			// A CRD may give a key a default.
+			mayDefault := s.goType == nil && (a == "" || b == "")
+			return a != b && !mayDefault
+		})
+	}
 }
 
 func find(items []any, matches func(any) bool) any {

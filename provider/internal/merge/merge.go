@@ -30,6 +30,10 @@ type Input struct {
 	Exempt func(path string) bool
 	// Autoscaled says that an autoscaler is aimed at the object.
 	Autoscaled bool
+	// Reclaims, if set, reports that the chart drops what had a controller write to a path, whose value then goes too.
+	Reclaims func(path string) bool
+	// Judge, if set, finds where what stays of the live object can't stand beside the manifest.
+	Judge Judge
 }
 
 // Result is the object as it is to be. It shares parts with the Input.
@@ -37,6 +41,8 @@ type Result struct {
 	object.Object
 	// Spared lists the paths that the chart has changed, and that stay as the cluster has them all the same.
 	Spared []string
+	// Overruled lists the paths at which the live object gave way, since the result would have been invalid.
+	Overruled []string
 }
 
 type merger struct {
@@ -47,26 +53,37 @@ type merger struct {
 
 // Merge writes the wanted object over the live one.
 func Merge(in Input) Result {
-	m := &merger{Input: in}
-	root := node{}
+	m, root := begin(in)
+	if in.Live == nil {
+		return Result{Object: m.object(fresh(root.wanted, root.shape))}
+	}
+	var merged any = m.fields(root)
+	if in.Exempt != nil {
+		exempting := root
+		exempting.wanted = merged
+		merged = m.spare(exempting)
+	}
+	result := m.settle(root, merged)
+	result.Spared = slices.Sorted(slices.Values(m.spared))
+	return result
+}
+
+func begin(in Input) (m *merger, root node) {
+	m = &merger{Input: in}
 	root.shape, m.custom = shapeOf(in.Wanted)
 	root.wanted = writable(in.Wanted)
 	for _, before := range in.Before {
 		root.before = append(root.before, writable(before))
 	}
-	var merged any
-	if in.Live == nil {
-		merged = fresh(root.wanted, root.shape)
-	} else {
+	if in.Live != nil {
 		root.live, root.by = in.Live.Object, managed.Of(in.Live)
-		if merged = m.fields(root); in.Exempt != nil {
-			root.wanted = merged
-			merged = m.spare(root)
-		}
 	}
-	content, _ := merged.(map[string]any)
-	slices.Sort(m.spared)
-	return Result{Object: object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: in.Wanted.Source}, Spared: m.spared}
+	return m, root
+}
+
+func (m *merger) object(content any) object.Object {
+	fields, _ := content.(map[string]any)
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: fields}, Source: m.Wanted.Source}
 }
 
 // writable returns an object without what only the server may set, which an export from a cluster leaves in it.
@@ -86,6 +103,9 @@ func (m *merger) value(n node) any {
 		}
 		return n.live
 	}
+	if isSet(n.wanted) && m.isControllersChoice(n) {
+		return n.live
+	}
 	_, liveMap := n.live.(map[string]any)
 	switch n.wanted.(type) {
 	case nil:
@@ -93,7 +113,7 @@ func (m *merger) value(n node) any {
 	case null:
 		return m.nulled(n)
 	case map[string]any:
-		if liveMap || n.live == nil && n.shape.goType != nil {
+		if liveMap && !m.isEditedSelector(n) || n.live == nil && n.shape.goType != nil {
 			return m.fields(n)
 		}
 	case []any:
@@ -102,6 +122,17 @@ func (m *merger) value(n node) any {
 		}
 	}
 	return m.whole(n)
+}
+
+// isEditedSelector reports a label selector that a person has changed. That of a workload is immutable.
+func (m *merger) isEditedSelector(n node) bool {
+	ofWorkload := n.path == "spec.selector" && object.Field[any](m.Live.Object, "spec", "template") != nil
+	return !ofWorkload && isEditedPiece(n)
+}
+
+// isEditedPiece reports a value in which a person's addition is a change to the whole.
+func isEditedPiece(n node) bool {
+	return n.by.Include(managed.Person) && drift.IsOnePiece(n.live, n.by)
 }
 
 func (m *merger) isLeftToAutoscaler(n node) bool {
@@ -139,7 +170,7 @@ func (m *merger) unset(n node) any {
 	switch {
 	case !dropped && !n.by.Include(m.Inherits):
 		return n.live
-	case isMap && (n.shape.data || !dropped && !n.by.AreOnly(m.Inherits)):
+	case isMap && (n.shape.data || n.path == "metadata.labels" || !dropped && !n.by.AreOnly(m.Inherits)):
 		// What others have put there stays.
 		return orNothing(m.fields(n))
 	case n.shape.isMap() && m.Exempt != nil:
@@ -186,7 +217,7 @@ func (m *merger) nullRemoves(n node) bool {
 
 // whole decides about a scalar, or a list that is written in one piece.
 func (m *merger) whole(n node) any {
-	if n.live != nil && (m.isFilledIn(n) || m.custom && isControlled(n)) {
+	if n.live != nil && (m.isFilledIn(n) || m.isControlled(n)) {
 		return n.live
 	}
 	n.wanted = fresh(n.wanted, n.shape)
@@ -195,20 +226,11 @@ func (m *merger) whole(n node) any {
 
 // isFilledIn reports a placeholder whose live value is not the chart's own from before.
 func (m *merger) isFilledIn(n node) bool {
-	if n.name == "" || !drift.IsPlaceholder(n.name, n.wanted) || n.by.AreOnly(m.Inherits) {
+	if n.name == "" || !drift.IsPlaceholder(n.name, n.wanted) || n.by.AreOnly(m.Inherits) || isEditedPiece(n) {
 		return false
 	}
 	was := n.was()
 	return !isSet(was) || drift.IsPlaceholder(n.name, was)
-}
-
-// isControlled reports a value that the chart has not changed, and that a controller or a webhook has.
-func isControlled(n node) bool {
-	if n.by.Include(managed.Controller | managed.Autoscaler) {
-		return reflect.DeepEqual(n.was(), n.wanted)
-	}
-	// If all that differs is missing, an older CRD had no place for it.
-	return n.isUnchanged() && !n.by.Include(managed.Person) && !drift.Covers(n.live, n.wanted)
 }
 
 // refill returns a value that is written in one piece, with the placeholders inside it as someone has filled them in.

@@ -76,7 +76,7 @@ func TestWhatTheChartDropsIsGoneAndWhatOthersAddStays(t *testing.T) {
 		"an account's old name":   {pod, "serviceAccountName: a", "", "serviceAccountName: a, serviceAccount: a", "", ""},
 		"replicas":                {deployment, "replicas: 2", "", "replicas: 5", "kubectl/scale {'f:replicas': {}}", ""},
 		"autoscaled replicas":     {deployment, "replicas: 2", "", "replicas: 5", "keda/scale {'f:replicas': {}}", "replicas: 5"},
-		"an edit is put back":     {pod, "hostname: a", "hostname: a", "hostname: b", "operator {'f:hostname': {}}", "hostname: a"},
+		"an edit is put back":     {pod, "hostname: a", "hostname: a", "hostname: b", "kubectl {'f:hostname': {}}", "hostname: a"},
 	})
 }
 
@@ -157,6 +157,56 @@ func TestACustomResourceKeepsItsControllersValues(t *testing.T) {
 		"a person's":        {widget, "a: 1", "a: 1", "a: 2", "kubectl-edit {'f:a': {}}", "a: 1"},
 		"a failed attempt":  {widget, "a: 1|a: 2", "a: 1", "a: 2", "helm {'f:a': {}}", "a: 1"},
 		"pruned by the CRD": {widget, "a: [{b: 1, c: 2}]", "a: [{b: 1, c: 2}]", "a: [{b: 1}]", "helm {'f:a': {}}", "a: [{b: 1, c: 2}]"},
+	})
+}
+
+func TestAFieldThatTheChartHasNotChangedKeepsItsControllersValue(t *testing.T) {
+	t.Parallel()
+	const scaled, selector = "keda/scale {'f:replicas': {}}", "flagger {'f:selector': {}}"
+	const both, primary = "selector: {app: a, tier: b}", "selector: {app: a-primary}"
+	const rolling, recreate = "strategy: {rollingUpdate: {maxSurge: 2}}", "strategy: {type: Recreate}"
+	check(t, merge.Input{}, map[string]example{
+		"replicas":              {deployment, "replicas: 1", "replicas: 1", "replicas: 6", scaled, "replicas: 6"},
+		"that the chart raises": {deployment, "replicas: 1", "replicas: 2", "replicas: 6", scaled, "replicas: 2"},
+		"that a person scaled":  {deployment, "replicas: 1", "replicas: 1", "replicas: 6", "kubectl/scale {'f:replicas': {}}", "replicas: 1"},
+		"that a script scaled":  {deployment, "replicas: 1", "replicas: 1", "replicas: 6", "OpenAPI-Generator/scale {'f:replicas': {}}", "replicas: 1"},
+		"of an adopted object":  {deployment, "-", "replicas: 1", "replicas: 6", scaled, "replicas: 1"},
+		"a whole selector":      {service, both, both, primary, selector, primary},
+		"a changed key of it":   {service, both, "selector: {app: a, tier: c}", primary, selector, "selector: {app: a-primary, tier: c}"},
+		"a person's selector":   {service, both, both, primary, "kubectl {'f:selector': {}}", both},
+		"another alternative":   {deployment, rolling, rolling, recreate, "operator {'f:strategy': {'f:type': {}}}", recreate},
+	})
+	check(t, merge.Input{Autoscaled: true}, map[string]example{
+		"a count that we carried over": {deployment, "replicas: 1", "replicas: 1", "replicas: 6", "helm {'f:replicas': {}}", "replicas: 6"},
+		"a failed attempt's":           {deployment, "replicas: 1|replicas: 6", "replicas: 1", "replicas: 6", "helm {'f:replicas': {}}", "replicas: 1"},
+	})
+	check(t, merge.Input{Reclaims: func(string) bool { return true }}, map[string]example{
+		"a dropped autoscaler's": {deployment, "replicas: 1", "replicas: 1", "replicas: 6", scaled, "replicas: 1"},
+		"a dropped canary's":     {service, both, both, primary, selector, both},
+	})
+}
+
+func TestAPersonsAdditionToAValueOfOnePieceIsPutBack(t *testing.T) {
+	t.Parallel()
+	const policy = "apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, spec: {%s}"
+	const narrowed, wider = "podSelector: {matchLabels: {a: b}}", "selector: {matchLabels: {a: b, c: d}}, template: {}"
+	check(t, merge.Input{}, map[string]example{
+		"an opened policy":      {policy, "ingress: []", "ingress: []", "ingress: [{}]", "kubectl {'f:ingress': {}}", "ingress: []"},
+		"a controller's rules":  {policy, "ingress: []", "ingress: []", "ingress: [{}]", "operator {'f:ingress': {}}", "ingress: [{}]"},
+		"a narrowed policy":     {policy, "podSelector: {}", "podSelector: {}", narrowed, "kubectl {'f:podSelector': {}}", "podSelector: {}"},
+		"a map of entries":      {pod, "nodeSelector: {}", "nodeSelector: {}", "nodeSelector: {a: b}", "kubectl {'f:nodeSelector': {}}", "nodeSelector: {a: b}"},
+		"an immutable selector": {deployment, "-", "selector: {matchLabels: {a: b}}", wider, "kubectl {'f:selector': {}}", wider},
+	})
+}
+
+func TestACustomListWithKeysIsMergedByThem(t *testing.T) {
+	t.Parallel()
+	const owners = `helm {'f:l': {'k:{"id":1,"zone":"a"}': {'f:id': {}}}}|kubectl {'f:l': {'k:{"id":2,"zone":"a"}': {'f:id': {}}}}`
+	const live = "l: [{id: 1, zone: a, v: 1}, {id: 2, zone: a}]"
+	check(t, merge.Input{}, map[string]example{
+		"changed": {widget, "l: [{id: 1, v: 1}]", "l: [{id: 1, v: 2}]", live, owners, "l: [{id: 1, zone: a, v: 2}, {id: 2, zone: a}]"},
+		"dropped": {widget, "l: [{id: 1, v: 1}]", "l: []", live, owners, "l: [{id: 2, zone: a}]"},
+		"emptied": {widget, "l: [{id: 1}, {id: 2}]", "l: []", live, owners, "l: []"},
 	})
 }
 

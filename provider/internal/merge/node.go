@@ -42,6 +42,11 @@ func (n node) field(name string) node {
 	for _, before := range n.before {
 		inner.before = append(inner.before, fieldOf(before, name))
 	}
+	if inner.shape.goType == nil && listOf(inner.live) != nil && inner.by.Include(^managed.Helm) {
+		// managedFields shows the keys that a CRD has declared. A list that is ours alone is written whole, as Helm does.
+		inner.shape.keys = inner.by.ListKeys()
+		inner.shape.merges = inner.shape.keys != nil
+	}
 	return inner
 }
 
@@ -73,6 +78,9 @@ func (n node) was() any {
 	}
 	return nil
 }
+
+// isAsWritten reports that the value which was last written is the one that is wanted now.
+func (n node) isAsWritten() bool { return reflect.DeepEqual(n.was(), n.wanted) }
 
 // isUnchanged reports that every earlier manifest has the value that is wanted now.
 func (n node) isUnchanged() bool {

@@ -15,9 +15,9 @@ import (
 // shape is what Kubernetes' Go types say about a value. The zero shape is for one that they don't describe.
 type shape struct {
 	goType reflect.Type
-	// merges says that a list's items are merged one by one: by the field key, or by value if that is empty.
+	// merges says that a list's items are merged one by one: by the fields keys, or by value if there are none.
 	merges bool
-	key    string
+	keys   []string
 	// exclusive says that a map, or each item of a list, holds a choice, so that only the manifest's fields stay.
 	exclusive bool
 	// entry says that the value is in a free-form map.
@@ -71,8 +71,10 @@ func (s shape) lookUp(name string) shape {
 	inner := shape{
 		goType:    typed.T,
 		merges:    slices.Contains(meta.GetPatchStrategies(), "merge"),
-		key:       meta.GetPatchMergeKey(),
 		exclusive: slices.Contains(meta.GetPatchStrategies(), "retainKeys"),
+	}
+	if key := meta.GetPatchMergeKey(); key != "" {
+		inner.keys = []string{key}
 	}
 	inner.data = inner.isMap() && (name == "data" || name == "binaryData")
 	inner.text = inner.data || inner.isMap() && (name == "labels" || name == "annotations" || name == "matchLabels")
