@@ -48,18 +48,18 @@ func (h *provider) construct(ctx context.Context, request *rpc.ConstructRequest)
 	// The Release's Check reports what is wrong with these, and with the chart.
 	in, failures := decodeInputs(raw)
 	h.settleHelm(in)
+	parent := asParent(request.GetParent())
+	declared := resource.CreateURN(request.GetName(), request.GetType(), parent, request.GetProject(), request.GetStack())
 	fetched := make(chan struct{})
 	go func() {
 		defer close(fetched)
 		if len(failures) == 0 {
 			fetching, end := h.begin(ctx)
-			_, err := h.fetch(fetching, in)
+			err := h.prefetch(fetching, releaseOf(declared), in)
 			end(&err)
 		}
 	}()
 
-	parent := asParent(request.GetParent())
-	declared := resource.CreateURN(request.GetName(), request.GetType(), parent, request.GetProject(), request.GetStack())
 	if err := h.refuseIfMissed(ctx, monitor, releaseOf(declared), string(parent)); err != nil {
 		return nil, err
 	}

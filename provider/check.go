@@ -16,7 +16,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -166,7 +165,7 @@ func (h *provider) settleName(d *decoder, urn resource.URN, in *inputs) {
 	}
 }
 
-// summarize adds the inputs that sum up the chart, the post-renderer and the dependencies.
+// summarize adds the inputs that sum up the chart and the dependencies.
 func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, in *inputs) {
 	values, err := in.values()
 	if err == nil {
@@ -179,23 +178,14 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 		d.fail("providesCrds", "%v", err)
 	}
 	digest, version := unknownValue, unknownValue
-	chart, err := h.fetch(ctx, in)
+	chart, err := h.checkChart(ctx, in, h.note(urn).deployed())
 	if err != nil {
 		d.fail("chart", "%v", err)
 	} else if chart != nil {
 		// A kustomization often makes Secrets from files that its readers lack, and a digest would let them test a guess.
 		digest, version = property.New(chart.Digest).WithSecret(in.Kustomize != ""), property.New(chart.Version)
-		if chart.Mislisted {
-			report.Warn(ctx, "the repository's index gives this chart for version %s, but its Chart.yaml says %s. As in Helm, the index decides.", in.Source.Version, chart.Version)
-		}
 	}
 	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs, dependencySchemas, postRendererDigest, renderedObjects)
-	if in.unknown(&in.PostRenderer) {
-		in.raw = in.raw.Set(postRendererDigest, unknownValue)
-	} else if in.PostRenderer != nil {
-		// An argument may name a file of passwords, and a digest would let someone test a guess.
-		in.raw = in.raw.Set(postRendererDigest, property.New(in.PostRenderer.Digest()).WithSecret(true))
-	}
 
 	expected, err := in.expectation()
 	if err != nil {
@@ -208,23 +198,4 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 			in.raw = in.raw.Set(dependencySchemas, property.New(sum.Schemas).WithSecret(sum.Secret))
 		}
 	}
-}
-
-// fetch returns the chart, or nil if it takes an input that is not known yet.
-func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {
-	if in.chartUnknown() {
-		return nil, nil
-	}
-	if in.Literal {
-		return h.literalChart(ctx, in)
-	}
-	from, err := in.source()
-	if err != nil {
-		return nil, err
-	}
-	chart, err := h.fetcher.Fetch(ctx, from)
-	if err != nil && in.accessUnknown() {
-		return nil, nil
-	}
-	return chart, err
 }

@@ -32,7 +32,7 @@ type reason struct {
 func because(text string, properties ...string) reason { return reason{text, properties} }
 
 // diff compares the inputs with what was applied. It does I/O only if the cluster's address has changed, for one of the
-// suspicions, or for a release with pre-delete hooks.
+// suspicions, or for a release with a post-renderer or pre-delete hooks.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
@@ -115,18 +115,34 @@ func (r *resourceCall) renderedReasons(ctx context.Context, before *inputs, igno
 	if r.prior.Imported && !ignored(dependencyAPIs) {
 		suspicions = []reason{importDiffers}
 	}
-	if len(suspicions) > 0 {
-		if r.unaffected(ctx) {
-			return nil
-		}
-		return suspicions
+	if !ignored("postRenderer") && r.postRendererChanged(ctx) {
+		return append(suspicions, postRendererDiffers)
 	}
-	// An earlier version kept no digest, so what changes the render may as well be the cluster, which is no reason for an update.
-	if r.in.PostRenderer != nil && before.raw.Get(postRendererDigest).IsNull() && !ignored("postRenderer") && !r.unaffected(ctx) {
-		report.Warn(ctx, "the chart no longer renders what was applied, and the state doesn't say whether the post-renderer was edited. "+
-			"If it was, change another input, such as `description`, to apply that. Later edits are noticed.")
+	if len(suspicions) > 0 && r.unaffected(ctx) {
+		return nil
 	}
-	return nil
+	return suspicions
+}
+
+var postRendererDiffers = because("the post-renderer's output changed", "postRenderer")
+
+// postRendererChanged runs the post-renderer to find out, since nothing says which files or settings it reads.
+func (r *resourceCall) postRendererChanged(ctx context.Context) bool {
+	if r.in.PostRenderer == nil || r.prior.Imported || r.skipped() || !r.hasAppliedInputs() {
+		return false
+	}
+	// Without the cluster, most charts still render what the post-renderer needs to show what it does.
+	cluster, _ := r.connectToLook(ctx)
+	task := r.task(ctx, cluster)
+	want, err := r.want(ctx, task, true)
+	return err == nil && want != nil && task.PostRendererChanged(ctx, want)
+}
+
+// hasAppliedInputs reports whether the chart, the values and the options are known, and are those in the state.
+func (r *resourceCall) hasAppliedInputs() bool {
+	values, _ := r.in.values()
+	now, err := r.in.decisive()
+	return err == nil && !values.HasUnknowns() && now.Digest() == r.prior.Inputs.Digest()
 }
 
 var importDiffers = because("the chart doesn't render the imported release's manifest", chartDigest)
@@ -138,10 +154,6 @@ func (r *resourceCall) suspicions(before *inputs) (suspicions []reason) {
 	}
 	if changed(dependencyAPIs) {
 		suspicions = append(suspicions, because(aboutDependencies(before.raw, r.in.raw), dependencyAPIs))
-	}
-	samePostRenderer := r.prior.Inputs.Options["postRenderer"] == r.in.options()["postRenderer"]
-	if samePostRenderer && textAt(before.raw, postRendererDigest) != "" && changed(postRendererDigest) {
-		suspicions = append(suspicions, because("the post-renderer's files changed", "postRenderer", postRendererDigest))
 	}
 	return suspicions
 }
@@ -291,7 +303,15 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 	}
 	if r.note.inputs != nil {
 		if chart, _ := r.h.fetch(ctx, r.in); chart != nil { // Check has fetched it.
-			if files := changedKeys(r.prior.Files, chart.Files()); len(files) > 0 {
+			files := changedKeys(r.prior.Files, chart.Files())
+			if names := chart.Republished(deployedIn(r.prior)); len(names) > 0 {
+				text := report.Some(names, 5) + " has other content under the same version"
+				if len(files) > 0 {
+					text += ": " + report.Some(files, 5)
+				}
+				return changed("%s", text)
+			}
+			if len(files) > 0 {
 				return changed("%s changed: %s", r.in.either("the chart's files", "files"), report.Some(files, 5))
 			}
 		}

@@ -55,7 +55,7 @@ func (e earlier) chart(ctx context.Context) *source.Chart {
 	}
 	old.Source.Version = status.Version
 	old.Source.Helm = helm
-	if chart, _ := e.h.fetch(ctx, &old); chart != nil {
+	if chart, _ := e.h.fetchUnless(ctx, &old, e.prior.Inputs.ChartDigest); chart != nil {
 		return chart
 	}
 	return now.Renumbered(status.Version, status.AppVersion)

@@ -27,11 +27,13 @@ import (
 
 // The inputs that Check adds, so that a change in what they sum up shows in Pulumi's diff.
 const (
-	chartDigest        = "chartDigest"
-	chartVersion       = "chartVersion"
-	dependencyAPIs     = "dependencyApis"
-	postRendererDigest = "postRendererDigest"
+	chartDigest    = "chartDigest"
+	chartVersion   = "chartVersion"
+	dependencyAPIs = "dependencyApis"
 )
+
+// postRendererDigest is among the inputs that an earlier version stored.
+const postRendererDigest = "postRendererDigest"
 
 // dependencySchemas is like dependencyApis, without the labels and annotations of CRDs. It is absent where that can't be told.
 const dependencySchemas = "__dependencySchemas"
@@ -236,6 +238,8 @@ func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 		Chart: chart, Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Timeout: in.Waits.Timeout, Policy: in.Policy,
 		Release:     object.Release{Namespace: cmp.Or(in.Release.Namespace, "unknown"), Name: cmp.Or(in.Release.Name, "unknown")},
 		UnknownName: in.nameUnknown(),
+		// Only the render that is to be applied is held to the schema.
+		SkipSchema: true,
 	}
 	input.Declared, _ = in.declared() // Check has reported the error.
 	if in.unknown(&in.PostRenderer) {

@@ -23,6 +23,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // resourceCall is one call of the engine about one Release.
@@ -144,6 +145,7 @@ func (r *resourceCall) want(ctx context.Context, task *lifecycle.Task, preview b
 	}
 	want := &lifecycle.Want{Draft: r.in.draft(chart, values)}
 	want.Draft.Stack = task.Owner.Stack
+	want.Draft.SkipSchema = slices.Contains(task.SkipChecks, validate.ValuesSchema)
 	if r.prior != nil {
 		// An unknown name or namespace is most likely the same as before.
 		want.Draft.Release = task.Release
@@ -168,10 +170,8 @@ func (h *provider) create(ctx context.Context, request p.CreateRequest) (respons
 	if !request.DryRun {
 		response.ID = r.in.Release.String()
 	}
-	// The release may exist, after a rename or a killed install, and its record doesn't say what the post-renderer's files held.
-	before := r.note.previousInputs
-	mayBeEdited := r.in.PostRenderer != nil && (before == nil || textAt(before.raw, postRendererDigest) != textAt(r.in.raw, postRendererDigest))
-	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, mayBeEdited)
+	// The release may exist, after a rename or a killed install, and its record doesn't say what the post-renderer did.
+	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, r.in.PostRenderer != nil)
 	return response, err
 }
 
@@ -185,6 +185,11 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	before := r.before(request.OldInputs)
 	before.hideSecrets(ctx)
 	reasons, suspicions := r.reasons(ctx, before), r.suspicions(before)
+	if r.postRendererChanged(ctx) {
+		suspicions = append(suspicions, postRendererDiffers)
+	}
+	// Other inputs may be those of a revision that was killed, and the state doesn't say what the post-renderer did for that.
+	renderDecides := len(suspicions) > 0 || r.in.PostRenderer != nil && !r.hasAppliedInputs()
 	if !r.prior.Imported {
 		reasons = append(reasons, suspicions...)
 	} else if len(reasons) == 0 || len(suspicions) > 0 {
@@ -207,7 +212,7 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	if !request.DryRun && !r.skipped() {
 		report.Info(ctx, "%s", review.Because(texts))
 	}
-	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, len(suspicions) > 0)
+	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, renderDecides)
 	if request.DryRun && err != nil {
 		report.Info(ctx, "%s", review.Because(texts))
 	}

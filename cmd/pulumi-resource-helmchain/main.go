@@ -20,7 +20,8 @@ func main() {
 	log.SetOutput(io.Discard)
 	klog.SetLogger(logr.Discard())
 	// After the CLI is killed, the plugin still has to record the failure and release its locks.
-	signal.Ignore(syscall.SIGPIPE)
+	// The signal is caught, since a post-renderer would inherit an ignored one, and its pipelines would never end.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	if err := provider.Serve(); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)

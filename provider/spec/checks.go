@@ -16,6 +16,7 @@ var check = enum("Check", "A check that a preview and an update make before anyt
 	choice(validate.ServerDryRun, "The API server accepts a dry run of each write."),
 	choice(validate.Patches, "Each patch matches an object."),
 	choice(validate.Dependencies, "The chart depends on each Chart whose APIs it uses."),
+	choice(validate.ValuesSchema, "The values fit the chart's `values.schema.json`."),
 )
 
 func choice(check validate.Check, doc string) Choice { return Choice{string(check), doc} }

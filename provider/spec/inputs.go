@@ -68,8 +68,8 @@ func (in *Inputs) chartFields() []Field {
 		flag("devel", &in.Source.Devel, "Let the newest version be a pre-release.").inPeer(),
 		flag("plainHttp", &in.Source.PlainHTTP, "Talk to an OCI registry without TLS."),
 		flag("verify", &in.Source.Verify, "Check the chart's provenance file against `keyring`."),
-		{Name: "keyring", Into: &in.Keyring, Type: asset, Doc: "The public keys for `verify`.", Otherwise: "GnuPG's `pubring.gpg`"},
-		flag("dependencyUpdate", &in.Source.DependencyUpdate, "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to.").inPeer(),
+		{Name: "keyring", Into: &in.Keyring, Type: asset, Doc: "The public keys for `verify`: binary, armoured or a GnuPG keybox.", Otherwise: "GnuPG's `pubring.gpg`, or else its `pubring.kbx`"},
+		flag("dependencyUpdate", &in.Source.DependencyUpdate, "Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to.").inPeer(),
 		{
 			Name: HelmVersion, Into: &in.Source.Helm, Type: integer, Revises: func() any { return onlyIf(in.Source.Helm == engine.Helm4, engine.Helm4) },
 			Doc: "The Helm whose engine reads and renders the chart: 3 or 4.", Otherwise: "the provider's `helmVersion`",

@@ -2,7 +2,7 @@ package spec
 
 // The types of the inputs that have parts of their own.
 
-var postRenderer = objectOf("PostRenderer", "A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.",
+var postRenderer = objectOf("PostRenderer", "A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.",
 	Field{Name: "command", Type: text, Required: true, Doc: "The program's path, or its name on `PATH`."},
 	Field{Name: "args", Type: listOf(text), Doc: "Its arguments."},
 )

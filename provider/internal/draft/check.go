@@ -77,6 +77,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (findings []validate.Fau
 	c.timeline = c.newTimeline(c.model.View(ctx), folder)
 	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == change.Install)...)
 	c.add(validate.NodePorts(object.Unique(d.Record.Objects))...)
+	c.skippedSchema(ctx)
 	c.brokenHooks()
 	c.unmatchedPatches()
 	c.refusals()

@@ -31,6 +31,8 @@ type Input struct {
 	UnknownName  bool
 	SkipCRDs     bool
 	PostRenderer *render.PostRenderer
+	// SkipSchema lets the chart render with values that its values.schema.json refuses.
+	SkipSchema bool
 	// Timeout bounds each run of the templates and of the post-renderer.
 	Timeout time.Duration
 	Policy  change.Policy
@@ -92,6 +94,8 @@ type Draft struct {
 	// prepared is the chart with the values that are known. decoder serves all renders.
 	prepared *render.Chart
 	decoder  object.Decoder
+	// passage is what the post-renderer read and wrote.
+	passage render.Passage
 	// later and laterNotes, if set, wait for a probe that was started ahead of its use.
 	later, laterNotes func() probe
 	// searching is done once the secrets are found.
@@ -197,7 +201,10 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	}
 	if adjust != nil {
 		adjust(chart, &options)
+	} else {
+		options.PostRenderer = options.PostRenderer.Recording(&d.passage)
 	}
+	options.SkipSchema = options.SkipSchema || d.in.SkipSchema
 	result, err := chart.Render(ctx, options)
 	if err != nil {
 		return nil, err

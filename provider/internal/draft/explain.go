@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // explain words a failed render. It returns nil if a preview can't tell that `up` would fail too.
@@ -37,6 +39,8 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
 	case d.needsHelm4(ctx, err):
 		return fmt.Errorf("%s\nThe chart needs Helm 4, whose engine gets past this: set helmVersion to 4", text)
+	case isAboutSchema(err):
+		return fmt.Errorf("%s\nIf the schema is what is wrong, add %s to skipChecks", strings.TrimSpace(text), validate.ValuesSchema)
 	default:
 		return errors.New(text)
 	}

@@ -259,6 +259,7 @@ func (t *Task) StateAfter(ctx context.Context, want *Want, p *Proposal) *State {
 		state = State{
 			Files: want.Draft.Chart.Files(), LoadBalancers: state.LoadBalancers, Dropped: state.Dropped,
 			Masked: d.Masked, SecretWords: d.SecretWords, SecretNotes: d.HasSecrets(),
+			Published: want.Draft.Chart.Published, PostRendered: d.PostRendered(),
 		}
 		secrets, _ := want.Draft.Values.Secrets()
 		state.Secrets = union(secrets, d.Derived)

@@ -16,6 +16,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
@@ -55,6 +56,10 @@ type State struct {
 
 	// Files holds a hash of each of the chart's files.
 	Files map[string]string `json:"files,omitempty"`
+	// Published is as in source.Chart.
+	Published map[string]string `json:"published,omitempty"`
+	// PostRendered sums up what the post-renderer did. Earlier versions didn't store it.
+	PostRendered render.Edits `json:"postRendered,omitempty"`
 	// Objects and Hooks hold a digest for each ID, and Folder the IDs of crds/.
 	Objects map[string]string `json:"objects"`
 	Hooks   map[string]string `json:"hooks,omitempty"`

@@ -15,6 +15,16 @@ import (
 type PostRenderer struct {
 	Command string   `json:"command"`
 	Args    []string `json:"args"`
+
+	passage *Passage
+}
+
+// Recording returns a post-renderer that notes its last run in passage. It is nil if p is.
+func (p *PostRenderer) Recording(passage *Passage) *PostRenderer {
+	if p == nil {
+		return nil
+	}
+	return &PostRenderer{Command: p.Command, Args: p.Args, passage: passage}
 }
 
 // PostRenderError is a post-renderer that failed.
@@ -79,6 +89,9 @@ func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Du
 	case strings.TrimSpace(output) == "" && strings.TrimSpace(manifest) != "":
 		// Taken at its word, an empty answer would prune the whole release.
 		return "", fmt.Errorf("%s wrote nothing: it must write the manifest to its standard output", who)
+	}
+	if p.passage != nil {
+		*p.passage = Passage{In: manifest, Out: output}
 	}
 	return output, nil
 }

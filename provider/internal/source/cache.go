@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
@@ -14,7 +16,11 @@ var wellFormedDigest = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 
 // cache is a folder of blobs, each named by its digest, and of pins, which say what blobs an exact version has.
 // Files appear by rename and blobs are checked when read, so processes share it without locks. Any failure is a miss.
-type cache struct{ dir string }
+type cache struct {
+	dir string
+	// limit is the most bytes that it keeps.
+	limit int64
+}
 
 type pinRecord struct {
 	Name       string `json:"name"`
@@ -24,13 +30,13 @@ type pinRecord struct {
 
 func defaultCache() cache {
 	if dir := os.Getenv("HELMCHAIN_CACHE_DIR"); dir != "" {
-		return cache{dir}
+		return cache{dir, maxCacheSize}
 	}
 	dir, err := os.UserCacheDir()
 	if err != nil {
 		return cache{}
 	}
-	return cache{filepath.Join(dir, "helmchain", "charts")}
+	return cache{filepath.Join(dir, "helmchain", "charts"), maxCacheSize}
 }
 
 func (c cache) blob(digest string) ([]byte, bool) {
@@ -60,6 +66,36 @@ func (c cache) store(pin string, a artifact) {
 	if data, err := json.Marshal(record); err == nil {
 		c.write("pins", pin, data)
 	}
+	c.trim()
+}
+
+// leastFileSize is about what a small file takes of a disk.
+const leastFileSize = 4 << 10
+
+// trim deletes the files that were used longest ago, until the rest fit. It touches only the names that the cache gives.
+func (c cache) trim() {
+	type entry struct {
+		path string
+		size int64
+		used time.Time
+	}
+	var entries []entry
+	for _, kind := range []string{"blobs", "pins"} {
+		files, _ := os.ReadDir(filepath.Join(c.dir, kind))
+		for _, file := range files {
+			path, isOurs := c.path(kind, "sha256:"+file.Name())
+			if info, err := file.Info(); isOurs && err == nil {
+				entries = append(entries, entry{path, max(info.Size(), leastFileSize), info.ModTime()})
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return b.used.Compare(a.used) })
+	room := c.limit
+	for _, e := range entries {
+		if room -= e.size; room < 0 {
+			_ = os.Remove(e.path)
+		}
+	}
 }
 
 func (c cache) storeBlob(data []byte) string {
@@ -81,6 +117,7 @@ func (c cache) read(kind, digest string) ([]byte, bool) {
 		return nil, false
 	}
 	data, err := readFile(path, MaxChartSize)
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // for trim
 	return data, err == nil
 }
 

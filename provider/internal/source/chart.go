@@ -16,8 +16,14 @@ type Chart struct {
 	Name, Version, AppVersion string
 	// Digest covers the names and contents of the loaded files, with those of sub-charts, and nothing else.
 	Digest string
-	// Mislisted says that a repository's index gave it for a version that it doesn't have.
-	Mislisted bool
+	// Published holds the digest of each chart that was downloaded for it, by name and version.
+	Published map[string]string
+	// Cached says that one of those came from the cache, and that its source may have other content by now.
+	Cached bool
+	// Unconfirmed, if set, is why Confirm got no answer about that.
+	Unconfirmed error
+	// Warnings say where it may not be the chart that was meant, although Helm takes it too.
+	Warnings []string
 	// Literal says that its files and its values are objects, and that nothing in it is a template.
 	Literal bool
 

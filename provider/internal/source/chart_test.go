@@ -131,6 +131,10 @@ func TestChartSizeIsLimitedAcrossSubCharts(t *testing.T) {
 	big.Files["data"] += "\n"
 	refuse(t, Spec{Chart: big.WriteArchive(t, ".")}, "limit of 5 MiB")
 	refuse(t, Spec{Chart: big.Write(t, ".")}, ".helmignore")
+	for _, path := range []string{big.FileName(), big.Name} {
+		fetch(t, Spec{Chart: path, Helm: engine.Helm4})
+	}
+	refuse(t, Spec{Chart: chart.FileName(), Helm: engine.Helm4}, "limit of 100 MiB")
 }
 
 func TestFileCountAndNestingAreLimited(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
 )
 
 // Spec says which chart to fetch, and how.
@@ -33,7 +34,7 @@ type Spec struct {
 	PlainHTTP bool
 	// Verify checks the chart's provenance against Keyring, or else the user's GnuPG public keyring.
 	Verify bool
-	// DependencyUpdate fetches the declared dependencies that the chart doesn't hold.
+	// DependencyUpdate fetches the declared dependencies that the chart, or a sub-chart, doesn't hold.
 	DependencyUpdate bool
 	Keyring          []byte
 
@@ -42,6 +43,9 @@ type Spec struct {
 	Username, Password string
 	// CA, Cert and Key are PEM.
 	CA, Cert, Key []byte
+
+	// fresh takes nothing from the cache but what a registry has just named by its digest.
+	fresh bool
 }
 
 // Fetcher fetches each chart and index once. It is safe for concurrent use.
@@ -58,6 +62,8 @@ type Fetcher struct {
 	listings   memo[[]release]
 	transports memo[*http.Transport]
 	registries memo[*registry]
+	// down holds the failure of each origin that gave no answer.
+	down sync.Map
 }
 
 // NewFetcher returns a Fetcher that uses the cache and the Helm settings that the environment names.
@@ -93,7 +99,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	want := request{helm: spec.Helm, version: version}
+	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, downloads: &downloads{}}
 	if spec.Verify {
 		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
 			return nil, err
@@ -111,14 +117,32 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 		return nil, errors.New("it is a library chart, which cannot be installed: list it in another chart's dependencies")
 	}
 	if spec.DependencyUpdate {
-		if root, err = f.completeDependencies(ctx, root, from, spec); err != nil {
+		c := completion{Fetcher: f, spec: spec, downloads: want.downloads, room: newBudget(spec.Helm)}
+		if root, err = c.complete(ctx, parent{chart: root, folder: from.path}); err != nil {
 			return nil, err
 		}
 	}
-	if err := checkDependencies(root); err != nil {
+	if err := requireDependencies(root); err != nil {
 		return nil, err
 	}
 	chart := newChart(spec.Helm, root)
-	chart.Mislisted = version.check(chart.Version) != nil
+	want.downloads.describe(chart)
+	chart.Warnings = warningsAbout(chart, from, version)
 	return chart, nil
+}
+
+func warningsAbout(chart *Chart, from location, asked version) (warnings []string) {
+	if asked.check(chart.Version) != nil {
+		warnings = append(warnings, fmt.Sprintf("the repository's index gives this chart for version %s, but its Chart.yaml says %s. "+
+			"As in Helm, the index decides.", asked.text, chart.Version))
+	}
+	if from.hides != "" {
+		warnings = append(warnings, fmt.Sprintf("%s is a local chart, and %s is also one of Helm's repositories. As in Helm, the local chart is taken. "+
+			"Write ./%[1]s if you mean that, or else set repositoryOpts.repo.", from.path, from.hides))
+	}
+	if found := mismatches(engines.Of(chart.Helm), chart.Root, ""); len(found) > 0 {
+		warnings = append(warnings, "the sub-charts are not those that the chart declares. As in Helm, what charts/ holds is deployed. "+
+			"Set dependencyUpdate, run `helm dependency update`, or correct Chart.yaml:\n  "+strings.Join(found, "\n  "))
+	}
+	return warnings
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/engines"
 )
 
 // folder collects the files that Helm would load, following links as it does, but within one budget.
@@ -20,12 +21,13 @@ type folder struct {
 	files   []*engine.File
 }
 
-func loadFolder(helm engine.Engine, root string) (*engine.Chart, error) {
+func loadFolder(version engine.Version, root string) (*engine.Chart, error) {
 	if _, err := os.Stat(filepath.Join(root, "Chart.yaml")); errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("the folder has no Chart.yaml")
 	}
 	rules, err := os.ReadFile(filepath.Join(root, engine.IgnoreFile))
-	f := folder{root: root, room: newBudget()}
+	helm := engines.Of(version)
+	f := folder{root: root, room: newBudget(version)}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		f.ignored, err = helm.Ignore(bytes.NewReader(rules))
 	}
@@ -73,7 +75,7 @@ func (f *folder) add(name string) error {
 	if err := f.room.spend(name, info.Size()); err != nil {
 		return fmt.Errorf("%w: list what the chart doesn't need in %s", err, engine.IgnoreFile)
 	}
-	data, err := readFile(onDisk, MaxChartFileSize)
+	data, err := readFile(onDisk, MaxChartSize)
 	if err != nil {
 		return err
 	}

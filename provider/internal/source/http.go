@@ -20,6 +20,8 @@ type urlChart struct {
 	access  access
 }
 
+func (c urlChart) origin() string { return c.access.origin }
+
 func (c urlChart) pin(want version) string {
 	if !isExact(want.text) {
 		return ""
@@ -36,7 +38,11 @@ type indexedChart struct {
 	repo   *url.URL
 	name   string
 	access access
+	// plainHTTP is for a registry that the index points to.
+	plainHTTP bool
 }
+
+func (c indexedChart) origin() string { return c.access.origin }
 
 func (c indexedChart) pin(want version) string {
 	if !isExact(want.text) {
@@ -80,21 +86,23 @@ func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, wa
 	return f.downloadArchive(ctx, address, c.access, "sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:"), want)
 }
 
-// inRegistry follows an index entry that points into a registry.
+// inRegistry follows an index entry that points into a registry. On the index's own host, that speaks as the index does.
 func (c indexedChart) inRegistry(address *url.URL) (ociChart, error) {
 	if strings.EqualFold(address.Host, c.repo.Host) {
 		return newOCIChart(address, "", c.repo.Scheme == "http", c.access)
 	}
-	return newOCIChart(address, "", false, access{ca: c.access.ca})
+	return newOCIChart(address, "", c.plainHTTP, access{ca: c.access.ca})
 }
 
 // downloadArchive skips the download if the cache has the content with this digest. Like Helm, it doesn't hold the
 // download to the digest, which is stale in many hand-made indexes.
 func (f *Fetcher) downloadArchive(ctx context.Context, address *url.URL, with access, digest string, want request) (artifact, error) {
 	result := artifact{name: path.Base(address.Path)}
-	var cached bool
+	if !want.fresh {
+		result.archive, result.cached = f.cache.blob(digest)
+	}
 	var err error
-	if result.archive, cached = f.cache.blob(digest); !cached {
+	if !result.cached {
 		if result.archive, err = f.download(ctx, address, with, MaxChartSize); err != nil {
 			return artifact{}, err
 		}

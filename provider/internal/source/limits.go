@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 )
 
 const (
 	// MaxChartSize is the most bytes that a chart may unpack to, with its sub-charts.
 	MaxChartSize = 100 << 20
-	// MaxChartFileSize is the most bytes that one file in a chart may have. It is Helm's own limit.
+	// MaxChartFileSize is the most bytes that one file in a chart may have. It is Helm 3's own limit, and Helm 4 has none.
 	MaxChartFileSize = 5 << 20
 	// MaxChartFiles is the most files and folders that a chart may have, with its sub-charts.
 	MaxChartFiles = 50_000
@@ -19,19 +21,22 @@ const (
 	// MaxIndexSize is the most bytes that a repository's index may have.
 	MaxIndexSize = 256 << 20
 
+	// maxCacheSize is the most bytes that the cache keeps.
+	maxCacheSize = 1 << 30
 	// maxMetadataSize bounds a provenance file or an OCI manifest.
 	maxMetadataSize = 4 << 20
 )
 
 // budget is what is left of the limits while one chart loads.
 type budget struct {
+	helm    engine.Version
 	bytes   int64
 	entries int
 	depth   int
 }
 
-func newBudget() *budget {
-	return &budget{bytes: MaxChartSize, entries: MaxChartFiles, depth: MaxChartDepth}
+func newBudget(helm engine.Version) *budget {
+	return &budget{helm: helm, bytes: MaxChartSize, entries: MaxChartFiles, depth: MaxChartDepth}
 }
 
 // spend accounts for a file or folder before it is read.
@@ -39,8 +44,8 @@ func (b *budget) spend(name string, size int64) error {
 	b.bytes -= size
 	b.entries--
 	switch {
-	case size > MaxChartFileSize:
-		return fmt.Errorf("its file %q is %w", name, tooLarge(MaxChartFileSize))
+	case size > MaxChartFileSize && b.helm != engine.Helm4:
+		return fmt.Errorf("its file %q is %w (helmVersion 4 has no such limit)", name, tooLarge(MaxChartFileSize))
 	case b.bytes < 0:
 		return fmt.Errorf("unpacked, it is %w", tooLarge(MaxChartSize))
 	case b.entries < 0:

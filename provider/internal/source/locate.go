@@ -13,9 +13,11 @@ import (
 type location struct {
 	remote remote
 	path   string
+	// hides names the saved repository whose chart the path could also mean.
+	hides string
 }
 
-// locate decides what spec.Chart means. Unlike Helm, it prefers a repository to a folder of the same name.
+// locate decides what spec.Chart means. As in Helm 4, a local chart wins over a saved repository, but not over spec.Repo.
 func (f *Fetcher) locate(spec Spec) (location, error) {
 	switch {
 	case strings.Contains(spec.Chart, "://"):
@@ -29,6 +31,9 @@ func (f *Fetcher) locate(spec Spec) (location, error) {
 	hint := "set repositoryOpts.repo to the repository that has it"
 	if hasAlias {
 		known, err := f.repositoryNamed(alias)
+		if err == nil && isLocalChart(spec.Chart) {
+			return location{path: spec.Chart, hides: alias}, nil
+		}
 		if err == nil {
 			return f.inRepository(known, name, true, spec)
 		}
@@ -39,6 +44,15 @@ func (f *Fetcher) locate(spec Spec) (location, error) {
 		return location{}, fmt.Errorf("there is no such file or folder in %s; %s", workDir, hint)
 	}
 	return location{path: spec.Chart}, nil
+}
+
+// isLocalChart reports a file, or a folder that has a Chart.yaml.
+func isLocalChart(path string) bool {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		_, err = os.Stat(filepath.Join(path, "Chart.yaml"))
+	}
+	return err == nil
 }
 
 // atAddress locates the chart called name in the repository at an address, or with no name, the chart at it.
@@ -78,7 +92,7 @@ func (f *Fetcher) inRepository(known repository, name string, trusted bool, spec
 	case name == "":
 		return location{remote: urlChart{address, with}}, nil
 	}
-	return location{remote: indexedChart{address, name, with}}, nil
+	return location{remote: indexedChart{address, name, with, spec.PlainHTTP}}, nil
 }
 
 func parseAddress(text string) (*url.URL, error) {

@@ -44,7 +44,7 @@ func TestEverySourceGivesTheSameChartAndChecksItsVersion(t *testing.T) {
 	}
 }
 
-func TestLocalFolderDoesNotHideTheRepositorysChart(t *testing.T) {
+func TestLocalChartHidesASavedRepositoryButNotAGivenOne(t *testing.T) {
 	isolate(t)
 	repo := chartserver.NewRepository(t, public)
 	repo.Publish(app("2.0.0"))
@@ -53,9 +53,14 @@ func TestLocalFolderDoesNotHideTheRepositorysChart(t *testing.T) {
 	write(t, os.Getenv("HELM_REPOSITORY_CONFIG"), "repositories: [{name: saved, url: '"+repo.URL+"'}]")
 
 	assert.Equal(t, "2.0.0", fetch(t, Spec{Chart: "app", Repo: repo.URL}).Version)
-	assert.Equal(t, "2.0.0", fetch(t, Spec{Chart: "saved/app"}).Version)
+	assert.Equal(t, "1.0.0", fetch(t, Spec{Chart: "saved/app"}).Version)
+	assert.Len(t, fetch(t, Spec{Chart: "saved/app"}).Warnings, 1)
+	assert.Empty(t, fetch(t, Spec{Chart: "./saved/app"}).Warnings)
 	assert.Equal(t, "1.0.0", fetch(t, Spec{Chart: "./saved/app"}).Version)
 	assert.Equal(t, "1.0.0", fetch(t, Spec{Chart: "app"}).Version)
+
+	assert.NoError(t, os.Remove("saved/app/Chart.yaml"))
+	assert.Equal(t, "2.0.0", fetch(t, Spec{Chart: "saved/app"}).Version, "a folder that is no chart")
 }
 
 func TestBrokenHelmSettingsHarmOnlyChartsThatNeedThem(t *testing.T) {
@@ -103,6 +108,12 @@ func TestIndexMayPointIntoARegistry(t *testing.T) {
 	repo := chartserver.NewRepository(t, public)
 	repo.List(app("1.0.0"), registry.URL+"/app:1.0.0")
 	assert.Equal(t, "1.0.0", fetch(t, Spec{Chart: "app", Repo: repo.URL, CA: registry.CA}).Version)
+
+	plain := chartserver.NewRegistry(t, public)
+	plain.Publish(app("2.0.0"))
+	repo.List(app("2.0.0"), plain.URL+"/app:2.0.0")
+	refuse(t, Spec{Chart: "app", Repo: repo.URL}, "set plainHttp")
+	assert.Equal(t, "2.0.0", fetch(t, Spec{Chart: "app", Repo: repo.URL, PlainHTTP: true}).Version)
 }
 
 func TestRangeFollowsNewReleasesAndSkipsPreReleases(t *testing.T) {

@@ -50,12 +50,14 @@ func newOCIChart(address *url.URL, name string, plainHTTP bool, with access) (oc
 	return ociChart{reference: reference, plainHTTP: plainHTTP, access: with}, nil
 }
 
+func (c ociChart) origin() string { return c.access.origin }
+
 func (c ociChart) pin(want version) string {
 	target := c.reference.Reference
 	if target == "" {
 		target = tagOf(want.text)
 	}
-	if c.reference.ValidateReferenceAsDigest() != nil && !isExact(versionOf(target)) {
+	if !isImmutable(c) && !isExact(versionOf(target)) {
 		return ""
 	}
 	return keyOf("oci", c.reference.Registry, c.reference.Repository, target)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,24 +13,27 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 	"go.yaml.in/yaml/v2"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine/helm4"
 )
 
-// readKeyring reads binary or armoured public keys. With none given, it reads the file that Helm would.
+// readKeyring reads public keys. With none given, it reads the file that Helm 4 would.
 func readKeyring(data []byte) (openpgp.EntityList, error) {
 	if len(data) == 0 {
 		home, _ := os.UserHomeDir()
+		dir := cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg"))
 		var err error
-		data, err = os.ReadFile(filepath.Join(cmp.Or(os.Getenv("GNUPGHOME"), filepath.Join(home, ".gnupg")), "pubring.gpg"))
+		if data, err = os.ReadFile(filepath.Join(dir, "pubring.gpg")); errors.Is(err, fs.ErrNotExist) {
+			data, err = os.ReadFile(filepath.Join(dir, "pubring.kbx"))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("verify needs the signer's public key: set keyring (%w)", err)
 		}
 	}
-	keys, err := openpgp.ReadKeyRing(bytes.NewReader(data))
+	keys, err := helm4.ReadKeyring(data)
 	if err != nil {
-		keys, err = openpgp.ReadArmoredKeyRing(bytes.NewReader(asText(data)))
-	}
-	if err != nil || len(keys) == 0 {
-		return nil, errors.New("the keyring holds no OpenPGP key: make one with `gpg --export`")
+		// Armour may have a byte order mark, or be in UTF-16.
+		return helm4.ReadKeyring(asText(data))
 	}
 	return keys, nil
 }

@@ -65,11 +65,16 @@ func TestVerifyRefusesWhatWasNotSigned(t *testing.T) {
 	check(address, "signature is not valid")
 }
 
-func TestKeyringMayBeArmouredOrTheUsersOwn(t *testing.T) {
+func TestKeyringMayBeArmouredOrAKeyboxOrTheUsersOwn(t *testing.T) {
 	isolate(t)
 	chart := signedApp(t)
 	spec := Spec{Chart: chart.WriteArchive(t, "."), Verify: true}
 	refuse(t, spec, "set keyring")
+	keybox := filepath.Join(os.Getenv("GNUPGHOME"), "pubring.kbx")
+	write(t, keybox, string(chart.Signer.Keybox()))
+	fetch(t, spec)
+	write(t, keybox, string(chartserver.NewSigner(t).Keybox()))
+	refuse(t, spec, "not in the keyring")
 	write(t, filepath.Join(os.Getenv("GNUPGHOME"), "pubring.gpg"), string(chart.Signer.Keyring))
 	fetch(t, spec)
 
@@ -81,6 +86,10 @@ func TestKeyringMayBeArmouredOrTheUsersOwn(t *testing.T) {
 	require.NoError(t, encoder.Close())
 	spec.Keyring = text.Bytes()
 	fetch(t, spec)
+	spec.Keyring = append([]byte("\uFEFF"), text.Bytes()...)
+	fetch(t, spec)
+	spec.Keyring = chart.Signer.Keybox()[:60]
+	refuse(t, spec, "holds no OpenPGP key")
 	spec.Keyring = []byte("not a key")
 	refuse(t, spec, "holds no OpenPGP key")
 }

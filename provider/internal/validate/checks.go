@@ -24,6 +24,7 @@ const (
 	ServerDryRun    Check = "serverDryRun"
 	Patches         Check = "patches"
 	Dependencies    Check = "dependencies"
+	ValuesSchema    Check = "schema"
 	// Plan is for what helmchain itself refuses to do, or could not record. It can't be skipped.
 	Plan Check = "plan"
 )

@@ -7,13 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
 func TestEditingAPostRendererIsAnUpdateIfItChangesTheManifest(t *testing.T) {
 	k, s := start(t)
-	s.Templates("app", stamp)
+	k.Apply(e2e.ConfigMap("outside", "{region: north}"))
+	s.Templates("app", e2e.ConfigMap(`"{{ .Release.Name }}"`, `{chart: app-1.0.0, token: "{{ randAlphaNum 9 }}", `+
+		`region: "{{ dig "data" "region" "none" (lookup "v1" "ConfigMap" .Release.Namespace "outside") }}"}`))
 	edit := func(word, comment string) {
 		require.NoError(t, os.Chmod(s.Write("filter.sh", "#!/bin/sh\n# "+comment+"\nsed s/app-1.0.0/"+word+"/\n"), 0o700))
 		s.Write("filter.sed", "# "+comment+"\ns/app-1.0.0/"+word+"/\n")
@@ -25,16 +28,14 @@ func TestEditingAPostRendererIsAnUpdateIfItChangesTheManifest(t *testing.T) {
 	s.Up("--skip-preview")
 	require.NoError(t, s.UseProvider(""))
 
-	const doubt = "doesn't say whether the post-renderer was edited"
-	edit("second", "")
-	assert.Contains(t, s.Unchanged(), doubt, "the released plugin kept no digest")
-	edit("first", "")
-	assert.NotContains(t, s.Up("--skip-preview", "--expect-no-changes"), doubt)
+	// The released plugin didn't store what the post-renderer did, so the record has to tell.
+	k.Patch("ConfigMap", "outside", "kubectl", "{data: {region: south}}")
+	assert.NotContains(t, s.Up("--skip-preview", "--expect-no-changes"), "post-renderer")
 
 	edit("first", "a comment")
 	s.Unchanged()
 	edit("second", "a comment")
-	assert.Contains(t, s.Up(), "the post-renderer's files changed")
+	assert.Contains(t, s.Up(), "the post-renderer's output changed")
 	for _, name := range []string{"script", "argument"} {
 		assert.Equal(t, "second", data(k, name, "chart"))
 		assert.Equal(t, []string{"1 superseded", "2 deployed"}, stack.History(k, name))

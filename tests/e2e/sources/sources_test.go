@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -137,8 +138,8 @@ func TestTwoProcessesShareACacheThatThenNeedsNoNetwork(t *testing.T) {
 	second.Preview()
 	running.Succeeds()
 
-	requests := len(repository.Requests())
-	first.Preview()
-	assert.Len(t, repository.Requests(), requests)
 	assert.LessOrEqual(t, repository.Count("index.yaml"), 2)
+
+	repository.Close()
+	assert.Equal(t, len(program), strings.Count(first.Preview(), "the cached copy is used"))
 }

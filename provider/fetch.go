@@ -1,0 +1,107 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+)
+
+// fetch returns the chart, or nil if it takes an input that is not known yet. After Check, it is the one that Check saw.
+func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {
+	if digest := textAt(in.raw, chartDigest); digest != "" {
+		return h.fetchUnless(ctx, in, digest)
+	}
+	return h.fetchWith(ctx, in, h.fetcher.Fetch)
+}
+
+// fetchUnless asks the chart's source, unless the cache has the chart with a given digest.
+func (h *provider) fetchUnless(ctx context.Context, in *inputs, digest string) (*source.Chart, error) {
+	return h.fetchWith(ctx, in, func(ctx context.Context, from source.Spec) (*source.Chart, error) {
+		return h.fetcher.Confirm(ctx, from, digest)
+	})
+}
+
+func (h *provider) fetchWith(ctx context.Context, in *inputs, get func(context.Context, source.Spec) (*source.Chart, error)) (*source.Chart, error) {
+	if in.chartUnknown() {
+		return nil, nil
+	}
+	if in.Literal {
+		return h.literalChart(ctx, in)
+	}
+	from, err := in.source()
+	if err != nil {
+		return nil, err
+	}
+	chart, err := get(ctx, from)
+	if err != nil && in.accessUnknown() {
+		return nil, nil
+	}
+	return chart, err
+}
+
+// prefetch gets what Check is going to ask for, so that charts are fetched side by side.
+func (h *provider) prefetch(ctx context.Context, urn resource.URN, in *inputs) error {
+	chart, err := h.fetch(ctx, in)
+	if chart == nil || !chart.Cached {
+		return err
+	}
+	if state, isRead := h.storedState(ctx, urn); isRead {
+		_, err = h.fetchUnless(ctx, in, h.trustedDigest(deployedIn(state)))
+	}
+	return err
+}
+
+// trustedDigest is that of the chart which may come from the cache. After a refresh none may.
+func (h *provider) trustedDigest(deployed source.Deployed) string {
+	if h.reporting.refreshing.Load() {
+		return ""
+	}
+	return deployed.Digest
+}
+
+// checkChart fetches the chart for Check, and says where it may not be the one that was meant.
+func (h *provider) checkChart(ctx context.Context, in *inputs, deployed source.Deployed) (*source.Chart, error) {
+	chart, err := h.fetchUnless(ctx, in, h.trustedDigest(deployed))
+	if chart == nil {
+		return nil, err
+	}
+	for _, warning := range chart.Warnings {
+		report.Warn(ctx, "%s", warning)
+	}
+	switch names := chart.Republished(deployed); {
+	case chart.Unconfirmed != nil && in.accessUnknown():
+		// The update will be able to ask.
+		if len(names) > 0 {
+			return nil, nil
+		}
+	case chart.Unconfirmed != nil && len(names) > 0:
+		return nil, fmt.Errorf("the cached copy of %s is not the one that was deployed under that version, and may be out of date. "+
+			"Try again once its source answers: %w", report.Some(names, 5), chart.Unconfirmed)
+	case chart.Unconfirmed != nil:
+		report.Warn(ctx, "the cached copy is used, since its source could not confirm it: %v", chart.Unconfirmed)
+	case len(names) > 0:
+		report.Warn(ctx, "the source has other content for %s than was deployed under that version, as when it is published again. "+
+			"As in Helm, an update takes what the source has now. To hold the content, use a local copy or an oci:// digest.", report.Some(names, 5))
+	}
+	return chart, nil
+}
+
+// deployed goes by the state, which also knows of an update that failed. An older engine shows Check only the inputs.
+func (n *note) deployed() source.Deployed {
+	if n.previous == nil && n.previousInputs != nil {
+		return source.Deployed{Version: textAt(n.previousInputs.raw, chartVersion), Digest: textAt(n.previousInputs.raw, chartDigest)}
+	}
+	return deployedIn(n.previous)
+}
+
+func deployedIn(state *lifecycle.State) source.Deployed {
+	if state == nil {
+		return source.Deployed{}
+	}
+	return source.Deployed{Name: state.Status.Chart, Version: state.Status.Version, Digest: state.Inputs.ChartDigest, Published: state.Published}
+}

@@ -1,0 +1,99 @@
+package render
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Passage is the manifest that a post-renderer read, and the one that it wrote.
+type Passage struct{ In, Out string }
+
+// Edits sums up what a post-renderer did, apart from what it passed on, which may differ with the cluster or by chance.
+// For the ID of each object that it read, it holds a digest of each field that it changed, by path. States store it.
+type Edits map[string]map[string]string
+
+// added takes the place of an ID for the objects that a post-renderer made. Their paths start with their own IDs.
+const added = "+"
+
+// Edits is nil if the post-renderer didn't run.
+func (p Passage) Edits() Edits {
+	if p == (Passage{}) {
+		return nil
+	}
+	// The render has parsed both.
+	in, _ := object.ParseManifest(p.In)
+	out, _ := object.ParseManifest(p.Out)
+	in = object.Unique(in)
+	written, made := pair(in, object.Unique(out))
+	edits := Edits{added: {}}
+	for _, o := range in {
+		edits[o.Key().ID()] = changedFields(tree.Pair{Old: o.Object, New: written[o.Key()]})
+	}
+	for _, o := range made {
+		maps.Copy(edits[added], changedFields(tree.Pair{Path: o.Key().ID(), New: o.Object}))
+	}
+	return edits
+}
+
+// pair finds what became of each object, which may have been moved or renamed. A wrong pair only makes for more edits.
+func pair(in, out []object.Object) (written map[object.Key]map[string]any, made []object.Object) {
+	written = map[object.Key]map[string]any{}
+	for _, identity := range []func(object.Key) object.Key{
+		func(k object.Key) object.Key { return k },
+		func(k object.Key) object.Key { return object.Key{GroupKind: k.GroupKind, Name: k.Name} },
+		func(k object.Key) object.Key { return object.Key{GroupKind: k.GroupKind} },
+	} {
+		waiting := map[object.Key][]object.Key{}
+		for _, key := range object.Keys(in) {
+			if written[key] == nil {
+				waiting[identity(key)] = append(waiting[identity(key)], key)
+			}
+		}
+		made = nil
+		for _, o := range out {
+			if keys := waiting[identity(o.Key())]; len(keys) > 0 {
+				written[keys[0]] = o.Object
+				waiting[identity(o.Key())] = keys[1:]
+			} else {
+				made = append(made, o)
+			}
+		}
+		out = made
+	}
+	return written, made
+}
+
+func changedFields(root tree.Pair) map[string]string {
+	hasParts := func(p tree.Pair) bool {
+		fields, _ := p.New.(map[string]any)
+		items, _ := p.New.([]any)
+		return len(fields)+len(items) > 0
+	}
+	changed := map[string]string{}
+	for p := range (tree.Walker{Lists: tree.ByIndex, EscapeKeys: true}).Differences(root, hasParts) {
+		changed[p.Path] = object.Digest(p.Removed, p.New)
+	}
+	return changed
+}
+
+// Differ reports whether a post-renderer now does something else than it did. again is another run of today's, by which
+// the fields that differ every time are known. An object that only one of the renders gave it doesn't count.
+func (e Edits) Differ(applied, again Edits) bool {
+	for id, now := range e {
+		before, wasRead := applied[id]
+		if !wasRead {
+			continue
+		}
+		hasRandomNames := !maps.EqualFunc(now, again[id], func(string, string) bool { return true })
+		for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(before)) {
+			varies := now[path] != again[id][path] || hasRandomNames && now[path] == ""
+			if now[path] != before[path] && !varies {
+				return true
+			}
+		}
+	}
+	return false
+}
