@@ -159,7 +159,7 @@ export interface ChartArgs {
      */
     createNamespace?: pulumi.Input<boolean | undefined>;
     /**
-     * Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+     * Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
      */
     dependencyUpdate?: pulumi.Input<boolean | undefined>;
     /**
@@ -195,7 +195,7 @@ export interface ChartArgs {
      */
     ignoreDrift?: pulumi.Input<pulumi.Input<inputs.DriftRuleArgs>[] | undefined>;
     /**
-     * The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+     * The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
      */
     keyring?: pulumi.Input<pulumi.asset.Asset | pulumi.asset.Archive | undefined>;
     /**

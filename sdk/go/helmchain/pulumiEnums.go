@@ -40,6 +40,8 @@ const (
 	CheckPatches = Check("patches")
 	// The chart depends on each Chart whose APIs it uses.
 	CheckDependencies = Check("dependencies")
+	// The values fit the chart's `values.schema.json`.
+	CheckSchema = Check("schema")
 )
 
 func (Check) ElementType() reflect.Type {
@@ -177,6 +179,7 @@ func (o CheckPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi
 //	CheckServerDryRun
 //	CheckPatches
 //	CheckDependencies
+//	CheckSchema
 type CheckInput interface {
 	pulumi.Input
 

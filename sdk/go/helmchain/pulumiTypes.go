@@ -807,7 +807,7 @@ func (o PatchTargetPtrOutput) Version() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+// A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
 type PostRenderer struct {
 	// Its arguments. Default: none.
 	Args []string `pulumi:"args"`
@@ -826,7 +826,7 @@ type PostRendererInput interface {
 	ToPostRendererOutputWithContext(context.Context) PostRendererOutput
 }
 
-// A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+// A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
 type PostRendererArgs struct {
 	// Its arguments. Default: none.
 	Args pulumi.StringArrayInput `pulumi:"args"`
@@ -887,7 +887,7 @@ func (i *postRendererPtrType) ToPostRendererPtrOutputWithContext(ctx context.Con
 	return pulumi.ToOutputWithContext(ctx, i).(PostRendererPtrOutput)
 }
 
-// A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+// A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
 type PostRendererOutput struct{ *pulumi.OutputState }
 
 func (PostRendererOutput) ElementType() reflect.Type {

@@ -104,7 +104,7 @@ type releaseArgs struct {
 	CrdPolicy *CrdPolicy `pulumi:"crdPolicy"`
 	// Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
 	CreateNamespace *bool `pulumi:"createNamespace"`
-	// Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+	// Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
 	DependencyUpdate *bool `pulumi:"dependencyUpdate"`
 	// The description that `helm history` shows. Default: the outcome, such as `Install complete`.
 	Description *string `pulumi:"description"`
@@ -122,7 +122,7 @@ type releaseArgs struct {
 	HelmVersion *int `pulumi:"helmVersion"`
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift []DriftRule `pulumi:"ignoreDrift"`
-	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+	// The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
 	Keyring pulumi.AssetOrArchive `pulumi:"keyring"`
 	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
 	Kubeconfig *string `pulumi:"kubeconfig"`
@@ -186,7 +186,7 @@ type ReleaseArgs struct {
 	CrdPolicy CrdPolicyPtrInput
 	// Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
 	CreateNamespace pulumi.BoolPtrInput
-	// Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+	// Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
 	DependencyUpdate pulumi.BoolPtrInput
 	// The description that `helm history` shows. Default: the outcome, such as `Install complete`.
 	Description pulumi.StringPtrInput
@@ -204,7 +204,7 @@ type ReleaseArgs struct {
 	HelmVersion pulumi.IntPtrInput
 	// Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
 	IgnoreDrift DriftRuleArrayInput
-	// The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+	// The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
 	Keyring pulumi.AssetOrArchiveInput
 	// A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
 	Kubeconfig pulumi.StringPtrInput

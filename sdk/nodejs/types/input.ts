@@ -121,7 +121,7 @@ export interface PatchTargetArgs {
 }
 
 /**
- * A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+ * A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
  */
 export interface PostRendererArgs {
     /**

@@ -73,6 +73,10 @@ class Check(_builtins.str, Enum):
     """
     The chart depends on each Chart whose APIs it uses.
     """
+    SCHEMA = "schema"
+    """
+    The values fit the chart's `values.schema.json`.
+    """
 
 
 @pulumi.type_token("helmchain:index:CrdDelete")

@@ -523,7 +523,7 @@ class PatchTargetArgs:
 
 class PostRendererArgsDict(TypedDict):
     """
-    A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+    A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
     """
     command: pulumi.Input[_builtins.str]
     """
@@ -540,7 +540,7 @@ class PostRendererArgs:
                  command: pulumi.Input[_builtins.str],
                  args: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
         """
-        A program that reads a manifest and writes the one to use. It runs in previews too, without a shell.
+        A program that reads a manifest and writes the one to use. It runs in every preview and update, without a shell, and a change in what it does is an update.
 
         :param pulumi.Input[_builtins.str] command: The program's path, or its name on `PATH`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] args: Its arguments. Default: none.

@@ -68,7 +68,7 @@ class ReleaseArgs:
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input['CrdPolicyArgs'] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
-        :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+        :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
         :param pulumi.Input[_builtins.str] description: The description that `helm history` shows. Default: the outcome, such as `Install complete`.
         :param pulumi.Input[_builtins.bool] devel: Let the newest version be a pre-release. Default: `false`.
         :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks, but for those that `runTests` asks for. Default: `false`.
@@ -77,7 +77,7 @@ class ReleaseArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input['ExportArgs']]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
         :param pulumi.Input[_builtins.int] helm_version: The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
         :param pulumi.Input[Sequence[pulumi.Input['DriftRuleArgs']]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
-        :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+        :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.
         :param pulumi.Input[_builtins.int] max_history: How many revisions to keep. 0 keeps all. Default: `10`.
@@ -234,7 +234,7 @@ class ReleaseArgs:
     @pulumi.getter(name="dependencyUpdate")
     def dependency_update(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+        Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
         """
         return pulumi.get(self, "dependency_update")
 
@@ -342,7 +342,7 @@ class ReleaseArgs:
     @pulumi.getter
     def keyring(self) -> pulumi.Input[Optional[Union[pulumi.Asset, pulumi.Archive]]]:
         """
-        The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+        The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
         """
         return pulumi.get(self, "keyring")
 
@@ -706,7 +706,7 @@ class Release(pulumi.CustomResource):
         :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         :param pulumi.Input[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
-        :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks. The chart's folder is not written to. Default: `false`.
+        :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
         :param pulumi.Input[_builtins.str] description: The description that `helm history` shows. Default: the outcome, such as `Install complete`.
         :param pulumi.Input[_builtins.bool] devel: Let the newest version be a pre-release. Default: `false`.
         :param pulumi.Input[_builtins.bool] disable_hooks: Run no hooks, but for those that `runTests` asks for. Default: `false`.
@@ -715,7 +715,7 @@ class Release(pulumi.CustomResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[Union['ExportArgs', 'ExportArgsDict']]]] exports: Live fields for the output `exported`, by name. An update waits until each has a value. Default: none.
         :param pulumi.Input[_builtins.int] helm_version: The Helm whose engine reads and renders the chart: 3 or 4. Default: the provider's `helmVersion`.
         :param pulumi.Input[Sequence[pulumi.Input[Union['DriftRuleArgs', 'DriftRuleArgsDict']]]] ignore_drift: Objects or fields whose changes in the cluster are no drift, and which upgrades leave alone. Default: none.
-        :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`. Default: GnuPG's `pubring.gpg`.
+        :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] keyring: The public keys for `verify`: binary, armoured or a GnuPG keybox. Default: GnuPG's `pubring.gpg`, or else its `pubring.kbx`.
         :param pulumi.Input[_builtins.str] kubeconfig: A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown. Default: the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels for the release's records, as with `helm install --labels`. Default: none.
         :param pulumi.Input[_builtins.int] max_history: How many revisions to keep. 0 keeps all. Default: `10`.

@@ -55,6 +55,10 @@ export const Check = {
      * The chart depends on each Chart whose APIs it uses.
      */
     Dependencies: "dependencies",
+    /**
+     * The values fit the chart's `values.schema.json`.
+     */
+    Schema: "schema",
 } as const;
 
 /**
