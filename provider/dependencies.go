@@ -69,12 +69,12 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 	recode(known(outputs.Get("status")), &status)
 	l := &chain.Link{
 		ID: string(urn), Release: status.Release(), Cluster: provided.Cluster, ClusterUID: provided.ClusterUID,
-		Unknown: !outputs.Get("resourceNames").IsMap(), Secret: outputs.Get("provides").Secret(),
+		Unknown: !outputs.Get("resourceNames").IsMap(), Secret: outputs.Get("provides").Secret(), Changes: outputs.Get("lastApplied").IsComputed(),
 	}
 	l.Brings(provided.CRDs, provided.APIs)
 	dependency := releaseDependency{Dependency: model.Dependency{
 		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs, Promised: provided.Promised,
-		Pending: outputs.Get("lastApplied").IsComputed(), Incomplete: l.Unknown,
+		Pending: l.Changes, Incomplete: l.Unknown,
 	}}
 	if isComponent(urn.Type()) {
 		urn = releaseOf(urn)

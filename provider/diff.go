@@ -32,7 +32,7 @@ type reason struct {
 func because(text string, properties ...string) reason { return reason{text, properties} }
 
 // diff compares the inputs with what was applied. It does I/O only if the cluster's address has changed, for one of the
-// suspicions, or for a release with a post-renderer or pre-delete hooks.
+// suspicions, or for a release with a post-renderer, pre-delete hooks or exports.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
@@ -218,6 +218,7 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 		}
 	}
 	reasons = append(reasons, r.outputReasons()...)
+	reasons = append(reasons, r.staleExportReasons(ctx)...)
 	for _, name := range []string{"name", "namespace", "kubeconfig"} {
 		if r.in.raw.Get(name).IsComputed() {
 			reasons = append(reasons, because(name+" is not known yet; if it changes, the update may replace the release", name))

@@ -11,6 +11,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
@@ -32,7 +33,11 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain
 	}
 	snapshot := model.Snapshot{}
 	snapshot.Add(u)
-	l := &chain.Link{ID: string(urn)}
+	l := &chain.Link{ID: string(urn), Changes: property.New(outputs).HasComputed()}
+	declared, _ := known(outputs.Get("__inputs")).(map[string]any)
+	l.Planned = map[object.Key]export.Planned{object.KeyOf(u): {
+		Declared: object.Object{Unstructured: &unstructured.Unstructured{Object: declared}}, Stored: object.Object{Unstructured: u},
+	}}
 	dependency := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
 	if property.New(outputs.Delete("status")).HasComputed() {
 		dependency.Unknown = diff.Fields{object.KeyOf(u).ID(): {""}}
@@ -65,7 +70,7 @@ func (h *provider) helmLink(urn resource.URN, outputs property.Map) *chain.Link 
 	in, _ := decodeInputs(property.NewMap(raw))
 	in.Policy.CRDs.Upgrade = change.Never
 	return &chain.Link{
-		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values),
+		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values), Changes: property.New(outputs).HasComputed(),
 		Digest:    object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
 		Describer: &helmDependency{h: h, in: in, rendered: model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, Incomplete: true}},
 	}

@@ -69,6 +69,12 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 			return err
 		}
 	}
+	if err := a.detach(ctx, change.Detachments(change.With(c.Adoptions(), change.Update))); err != nil {
+		return err
+	}
+	if err := kube.Each(ctx, c.Writes, func(_ int, step change.Step) error { return a.relabel(ctx, step.Object, step.Strays) }); err != nil {
+		return err
+	}
 	// Edits go first, since a recreated object may need one of them put right.
 	edited := func(step change.Step) bool { return len(step.Paths) > 0 }
 	if err := a.repair(ctx, change.Where(c.Writes, edited)); err != nil {
@@ -88,6 +94,9 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	if err := a.Remove(ctx, c.Deletes); err != nil {
 		return err
 	}
+	if _, err := a.mend(ctx, c, slices.Concat(c.Writes, c.Deletes)); err != nil {
+		return err
+	}
 	if err := a.Await(ctx, change.Objects(c.Writes)); err != nil {
 		return withHookStillToRun(err, c.Post)
 	}
@@ -97,7 +106,14 @@ func (a *Applier) Run(ctx context.Context, c change.Change) error {
 	if err := a.runHooks(ctx, c.Tests); err != nil {
 		return err
 	}
-	return a.Remove(ctx, c.LastDeletes)
+	if err := a.Remove(ctx, c.LastDeletes); err != nil {
+		return err
+	}
+	remade, err := a.mend(ctx, c, c.Steps())
+	if err != nil || len(remade) == 0 {
+		return err
+	}
+	return a.Await(ctx, change.Objects(remade))
 }
 
 // restore makes objects again, in no order.

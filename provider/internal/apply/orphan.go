@@ -29,18 +29,30 @@ func (a *Applier) readyForAdoption(ctx context.Context, step change.Step) error 
 	if was == nil || is == nil || was.String() == is.String() {
 		return nil
 	}
-	// The new pod template is sure to match the new selector.
-	wanted := map[string]any{}
-	requirements, _ := is.Requirements()
-	for _, requirement := range requirements {
-		wanted[requirement.Key()] = object.Field[any](step.Object.Object, "spec", "template", "metadata", "labels", requirement.Key())
-	}
 	pods, err := a.podsOf(ctx, old)
 	if err != nil {
 		return err
 	}
+	keys := make([]object.Key, len(pods))
+	for i, pod := range pods {
+		keys[i] = object.Key{GroupKind: object.Pod, Namespace: pod.Namespace, Name: pod.Name}
+	}
+	return a.relabel(ctx, step.Object, keys)
+}
+
+// relabel gives pods the labels by which a StatefulSet selects its own.
+func (a *Applier) relabel(ctx context.Context, set object.Object, pods []object.Key) error {
+	if len(pods) == 0 {
+		return nil
+	}
+	// The pod template is sure to match the selector.
+	wanted := map[string]any{}
+	requirements, _ := object.PodSelector(set.Unstructured).Requirements()
+	for _, requirement := range requirements {
+		wanted[requirement.Key()] = object.Field[any](set.Object, "spec", "template", "metadata", "labels", requirement.Key())
+	}
 	for _, pod := range pods {
-		resource, err := a.resource(ctx, object.Key{GroupKind: object.Pod, Namespace: pod.Namespace}.Stub())
+		resource, err := a.resource(ctx, pod.Stub())
 		if err == nil {
 			_, err = mergePatch(ctx, resource, pod.Name, map[string]any{"metadata": map[string]any{"labels": wanted}})
 		}

@@ -106,7 +106,11 @@ func (a *Applier) delete(ctx context.Context, steps []change.Step) ([]change.Ste
 			}
 			// An object whose status never stands still must go some time.
 			tries++
-			return a.deleteOnce(ctx, done[i], tries < races/2)
+			if err = a.deleteOnce(ctx, done[i], tries < races/2); done[i].Optional && apierrors.IsForbidden(err) {
+				done[i].Action = change.None
+				return nil
+			}
+			return err
 		})
 		if err != nil {
 			return fmt.Errorf("deleting %s: %w", step.Key(), err)
@@ -152,8 +156,8 @@ func isBeingCollected(step change.Step, contents []change.Content) bool {
 // such as another release's taking it over.
 func (a *Applier) deleteOnce(ctx context.Context, step change.Step, exact bool) error {
 	seen := step.Live.Object
-	if seen.GetDeletionTimestamp() != nil {
-		return nil
+	if err := a.detach(ctx, step.Detaches); err != nil || seen.GetDeletionTimestamp() != nil {
+		return err
 	}
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
 	if step.Orphans {

@@ -3,11 +3,13 @@ package chain
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -33,6 +35,9 @@ type Link struct {
 	Kinds []schema.GroupKind
 	// Awaited names the APIs to wait for, since its own completion doesn't show that they are served.
 	Awaited []string
+	// In a preview, Changes says that it is about to be updated. Planned has its object, if the program declares that.
+	Changes bool
+	Planned map[object.Key]export.Planned
 	Describer
 }
 
@@ -104,6 +109,16 @@ func Sum(links []*Link) (sum Link) {
 	return sum
 }
 
+// UpstreamOf sums up what links, and all that they depend on, have yet to do.
+func UpstreamOf(links []*Link) export.Upstream {
+	upstream := export.Upstream{Planned: map[object.Key]export.Planned{}}
+	for _, l := range Closure(links) {
+		upstream.Changes = upstream.Changes || l.Changes
+		maps.Copy(upstream.Planned, l.Planned)
+	}
+	return upstream
+}
+
 // Offline describes the cluster that an offline preview assumes.
 type Offline struct {
 	KubeVersion string
@@ -143,6 +158,9 @@ func (s Surroundings) Model(ctx context.Context) (*model.Model, error) {
 	}
 	return model.New(base, dependencies), nil
 }
+
+// Upstream is UpstreamOf the dependencies.
+func (s Surroundings) Upstream() export.Upstream { return UpstreamOf(s.Links) }
 
 // Base is the cluster as it is, or the stand-in for a new one.
 func (s Surroundings) Base(ctx context.Context) (model.Base, error) {

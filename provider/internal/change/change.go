@@ -52,6 +52,12 @@ type Step struct {
 	// that keep it from finishing, it is not waited for.
 	MayLinger bool
 	HeldBy    []object.Key
+	// Optional says that a deletion is done without if the credentials lack the right.
+	Optional bool
+	// Detaches are carried out first.
+	Detaches []Detachment
+	// Strays are the pods that an unfinished recreation has left, and that a StatefulSet must relabel to adopt.
+	Strays []object.Key
 	// Immutable says that an object of the manifest is recreated, since it can't be updated.
 	// With Orphans, its pods and claims stay for the new one to adopt.
 	Immutable, Orphans bool
@@ -198,6 +204,7 @@ func (s Step) with(action Action, format string, args ...any) Step {
 }
 
 func (s Step) kept(format string, args ...any) Step {
+	s.Detaches = nil
 	return s.withoutLoss().with(Keep, format, args...)
 }
 

@@ -66,9 +66,9 @@ func (h hookPlanner) replaces() bool {
 	return len(h.hook.DeletePolicies) == 0 || h.hook.Deletes(object.BeforeCreation)
 }
 
-// isOurs reports an object that this release made, as a hook or as part of an earlier manifest.
+// isOurs reports an object that this release made, as a hook, or as part of an earlier manifest or crds/.
 func (h hookPlanner) isOurs(live metav1.Object) bool {
-	return MadeByHook(h.Release, live) || h.owns(live)
+	return MadeByHook(h.Release, live) || h.owns(live) || h.cameFromFolder(live)
 }
 
 // isInherited reports an object that the Helm CLI most likely made for this release, before it was adopted.
@@ -144,7 +144,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	}
 	data := MayHoldData(step.Declared)
 	// Only an upgrade or an uninstall that the chart tells to replace its own hook may lose what the object holds.
-	sparesData := h.Operation == Install || h.Undo || !h.replaces() || h.owns(live)
+	sparesData := h.Operation == Install || h.Undo || !h.replaces() || h.owns(live) || h.cameFromFolder(live)
 	installKeeps := generated || h.Operation == Install && step.Kind() == object.Secret
 	switch {
 	case !kept && h.isFixed(step):

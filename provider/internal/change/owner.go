@@ -35,6 +35,25 @@ func (p *planner) holds(key object.Key, live metav1.Object) bool {
 	return p.wasDeployed(key) && p.isRecorded()
 }
 
+// cameFromFolder reports an object that no manifest holds, and that the release's own crds/ put there.
+func (p *planner) cameFromFolder(live metav1.Object) bool {
+	annotations := live.GetAnnotations()
+	if _, owned := object.OwnerOf(live); owned || annotations[fromChart] == "" {
+		return false
+	}
+	installer := annotations[object.InstalledBy]
+	return installer == p.Release.String() || installer == p.Predecessor.String()
+}
+
+// sharedFolder reports an object of crds/ that another release of the same chart wrote first, so that this one never did.
+// What may hold data stays the other's, since a destroy of this one would delete it.
+func (p *planner) sharedFolder(step Step) bool {
+	_, owned := object.OwnerOf(step.Live.Object)
+	chart := step.Live.Object.GetAnnotations()[fromChart]
+	sameChart := chart != "" && chart == p.Folder.Chart
+	return p.Operation == Upgrade && sameChart && !owned && !MayHoldData(step.Declared)
+}
+
 // wasDeployed reports an object that a revision in effect has, and that revision once succeeded.
 func (p *planner) wasDeployed(key object.Key) bool {
 	for i, revision := range p.InEffect {

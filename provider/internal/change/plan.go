@@ -18,6 +18,8 @@ type planner struct {
 	autoscaled map[object.Key]bool
 	// going holds what the Change deletes, and so what a CRD or a Namespace will no longer hold at its turn.
 	going map[object.Key]Live
+	// dependents holds the objects that must outlive their owners.
+	dependents []object.Object
 }
 
 // Plan decides what becomes of each object.
@@ -26,6 +28,7 @@ func Plan(request Request) Change {
 	p.Target.Objects = object.Unique(p.Target.Objects)
 	p.wanted = object.Index(p.Target.Objects)
 	p.autoscaled = p.findAutoscaled()
+	p.dependents = p.Dependents()
 	for _, revision := range p.InEffect {
 		p.manifests = append(p.manifests, object.Index(revision.Objects))
 		for _, hook := range revision.Hooks {
@@ -121,7 +124,7 @@ func (p *planner) step(o object.Object, decide decision) Step {
 }
 
 func (p *planner) stepOn(o object.Object, live Live, decide decision) Step {
-	with := func(live Live) Step { return decide(Step{Object: o, Declared: o, Live: live}) }
+	with := func(live Live) Step { return p.detaching(decide(Step{Object: o, Declared: o, Live: live})) }
 	step := with(live)
 	if rival, ok := p.Rivals[o.Key()]; ok {
 		step = p.against(step, rival)

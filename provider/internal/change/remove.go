@@ -15,6 +15,7 @@ import (
 // removals decides about objects that leave the release. CRDs and Namespaces come last, when it is known what else goes.
 func (p *planner) removals(objects []object.Object) []Step {
 	steps := p.steps(slices.DeleteFunc(slices.Clone(objects), func(o object.Object) bool { return IsContainer(o.Kind()) }), p.remove)
+	steps = append(steps, p.strayRemovals(steps)...)
 	p.noteGoing(steps)
 	for _, o := range objects {
 		if IsContainer(o.Kind()) {

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/drift"
@@ -68,6 +69,10 @@ type Request struct {
 	ClaimUsers []object.Object
 	// Orphans are the pods beside a StatefulSet that may be halfway through its recreation.
 	Orphans []object.Object
+	// Strays holds, for each of the UnsettledSets, what it has let go. Live has those objects.
+	Strays map[object.Key][]object.Key
+	// Owners holds those of the Dependents, and theirs. One that is gone is nil, and one that can't be read is left out.
+	Owners map[types.UID]metav1.Object
 	// Autoscalers are those in the cluster, where it matters, and UnlistedAutoscalers the namespaces that may hide more.
 	Autoscalers         []object.Object
 	UnlistedAutoscalers []string

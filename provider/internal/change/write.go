@@ -9,6 +9,7 @@ import (
 // write decides about an object of the target's manifest.
 func (p *planner) write(step Step) Step {
 	step.Object = p.stamp(step.Declared)
+	step.Strays = p.strayPods(step.Declared)
 	for i, manifest := range p.manifests {
 		if before, ok := manifest[step.Key()]; ok && p.InEffect[i].Number != p.Target.Number {
 			step.Before = append(step.Before, before)
@@ -20,7 +21,7 @@ func (p *planner) write(step Step) Step {
 	}
 	owner, foreign := p.otherOwner(live)
 	switch {
-	case p.holds(step.Key(), live), MadeByHook(p.Release, live), p.isFree(step.Key(), live):
+	case p.holds(step.Key(), live), MadeByHook(p.Release, live), p.cameFromFolder(live), p.sharedFolder(step), p.isFree(step.Key(), live):
 	case p.Policy.TakeOwnership:
 		step.Adopts = true
 	case foreign && owner != p.Predecessor:
@@ -68,6 +69,17 @@ func (c Change) Inherits() bool {
 	return slices.ContainsFunc(With(c.Writes, Update, Recreate), func(step Step) bool {
 		outlivedRecords := !c.Request.isRecorded() && !object.Kept(step.Live.Object) && !IsContainer(step.Kind())
 		return step.Adopts || outlivedRecords
+	})
+}
+
+// FindsOwnObjects reports objects that say they are the release's, and that no uninstall would have left.
+func (c Change) FindsOwnObjects() bool {
+	return slices.ContainsFunc(c.Writes, func(step Step) bool {
+		if !step.Live.present() || object.Kept(step.Live.Object) || IsContainer(step.Kind()) {
+			return false
+		}
+		owner, _ := object.OwnerOf(step.Live.Object)
+		return owner == c.Request.Release
 	})
 }
 

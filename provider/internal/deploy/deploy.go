@@ -52,6 +52,9 @@ func Update(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (*l
 	defer unlock()
 	work, stop := o.bounded(locked)
 	defer stop()
+	if err := o.store().Gather(work, p.History); err != nil {
+		return nil, causeOf(work, err)
+	}
 	if history, err = o.quiet(work); err == nil && !history.Same(p.History) {
 		p, err = o.Propose(work, want, history, time.Now())
 	}
@@ -161,7 +164,7 @@ func (o *operation) carryOut(ctx context.Context, p *lifecycle.Proposal, state *
 		return err
 	}
 	// The revision is sound even if an export never appears, so that is no reason to undo it.
-	state.Exports, err = o.ExportReader(state).Await(ctx, o.Exports, o.Waits.Timeout)
+	state.Exports, err = o.AwaitExports(ctx, state, p.Record)
 	return err
 }
 

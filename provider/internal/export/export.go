@@ -29,6 +29,10 @@ type Value struct {
 	Object string `json:"object"`
 	Text   string `json:"text"`
 	Secret bool   `json:"secret,omitempty"`
+	// Declared says that the release's manifest has this very value, and Foreign that the object is another release's
+	// or pulumi-kubernetes'.
+	Declared bool `json:"declared,omitempty"`
+	Foreign  bool `json:"foreign,omitempty"`
 }
 
 // Answers reports whether the value was read for this very query.

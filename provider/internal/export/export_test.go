@@ -78,6 +78,9 @@ func TestAValueIsKeptOnlyIfTheUpdateCannotChangeIt(t *testing.T) {
 	service := parse(t, "Service", "spec: {type: NodePort, ports: [{port: 80}]}")
 	own, outside := service.Key().ID(), "Secret ns/made"
 	changing := func(id string) Update { return Update{Changed: map[object.Key]bool{object.ParseID(id): true}} }
+	planned := Update{Upstream: Upstream{Planned: map[object.Key]Planned{
+		object.ParseID(outside): {Declared: parse(t, "Secret", "stringData: {key: x}"), Stored: parse(t, "Secret", "stringData: {key: X}")},
+	}}}
 	unknown := func(path string) Update { return Update{Unknown: diff.Fields{own: {path}}} }
 	for name, c := range map[string]struct {
 		update Update
@@ -97,6 +100,13 @@ func TestAValueIsKeptOnlyIfTheUpdateCannotChangeIt(t *testing.T) {
 		"a list with defaults, changed":    {changing(own), own, ".spec.ports", `[{"port":80,"protocol":"TCP"}]`, false},
 		"another's, with nothing to do":    {Update{}, outside, ".data.key", "x", true},
 		"another's, with any change":       {changing(own), outside, ".data.key", "x", false},
+		"set, as a dependency changes":     {Update{Upstream: Upstream{Changes: true}}, own, ".spec.type", "NodePort", true},
+		"a status, as one changes":         {Update{Upstream: Upstream{Changes: true}}, own, ".status.url", "x", false},
+		"another's, as one changes":        {Update{Upstream: Upstream{Changes: true}}, outside, ".data.key", "x", false},
+		"a dependency's, declared so":      {planned, outside, ".data.key", "x", true},
+		"a dependency's, stored so":        {planned, outside, ".data.key", "X", true},
+		"a dependency's, declared anew":    {planned, outside, ".data.key", "y", false},
+		"a dependency's, not declared":     {planned, outside, ".data.other", "y", true},
 		"another's, with an unknown field": {unknown("spec.type"), outside, ".data.key", "x", false},
 	} {
 		c.update.Declared = object.Index([]object.Object{service})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
@@ -20,12 +21,14 @@ type Reader struct {
 	Release object.Release
 	// Masked holds the fields of the release's objects that depend on a secret.
 	Masked diff.Fields
+	// Declared holds the objects of its manifest, if that is at hand.
+	Declared map[object.Key]object.Object
 }
 
-// Absent says that a kind, an object or a field is not there, which time may cure.
+// Absent says that a kind, an object or a field is not there, or that a status is behind, which time may cure.
 type Absent struct {
-	why      string
-	unserved bool
+	why              string
+	unserved, behind bool
 }
 
 func (a Absent) Error() string { return a.why }
@@ -57,13 +60,20 @@ func (r Reader) Read(ctx context.Context, q Query) (Value, error) {
 	text, err := q.In(live)
 	if err == nil && text == "" {
 		err = Absent{why: fmt.Sprintf("%s has nothing at %s", key, q.JSONPath)}
+	} else if current, _ := q.In(object.Object{Unstructured: object.WithoutStaleStatus(found)}); current != text {
+		err = Absent{why: fmt.Sprintf("the status of %s is about an earlier generation", key), behind: true}
 	}
 	// Only a release knows which of its fields were made from a secret.
 	owner, owned := object.OwnerOf(live)
 	foreign := owned && owner != r.Release
 	// A controller may have copied a secret value to where no render shows it.
 	secret := key.GroupKind == object.Secret || foreign || q.DependsOn(r.Masked, live) || report.Secrets(ctx).Clean(text) != text
-	return Value{Query: object.Digest(q), Object: key.ID(), Text: text, Secret: secret}, err
+	value := Value{Query: object.Digest(q), Object: key.ID(), Text: text, Secret: secret, Foreign: foreign || managed.WrittenByPulumi(live)}
+	if declared, own := r.Declared[key]; own {
+		set, _ := q.In(declared)
+		value.Declared = set == text
+	}
+	return value, err
 }
 
 // Await reads each export once it exists. An operator may have yet to register its kind, so it is polled.

@@ -14,15 +14,17 @@ type Update struct {
 	Changed map[object.Key]bool
 	// RunsHooks says that a Job or a Pod runs, which may change anything.
 	RunsHooks bool
+	Upstream  Upstream
 }
 
 // Spares reports whether an export is sure to have its present value after the update.
 func (u Update) Spares(q Query, now Value) bool {
 	key := object.ParseID(now.Object)
 	declared, own := u.Declared[key]
+	undisturbed := !u.RunsHooks && u.Upstream.spares(q, now)
 	if !own {
 		// Whatever made it may follow any object of the release.
-		return len(u.Changed) == 0 && len(u.Unknown) == 0 && !u.RunsHooks
+		return len(u.Changed) == 0 && len(u.Unknown) == 0 && undisturbed
 	}
 	if set, _ := q.In(declared); set != "" && !q.DependsOn(u.Unknown, declared) {
 		// A map or a list comes back with the server's defaults, and then only an unchanged object says that it stays.
@@ -30,5 +32,5 @@ func (u Update) Spares(q Query, now Value) bool {
 			return set == now.Text
 		}
 	}
-	return !u.Changed[key] && !u.Unknown.Has(key, "") && !u.RunsHooks
+	return !u.Changed[key] && !u.Unknown.Has(key, "") && undisturbed
 }

@@ -17,6 +17,13 @@ func (t *Task) ExportReader(state *State) export.Reader {
 	return export.Reader{Cluster: t.Cluster, Release: t.Release, Masked: state.Masked}
 }
 
+// AwaitExports reads the exports of a revision that has just been deployed.
+func (t *Task) AwaitExports(ctx context.Context, state *State, record *release.Record) (map[string]export.Value, error) {
+	reader := t.ExportReader(state)
+	reader.Declared = object.Index(record.Objects)
+	return reader.Await(ctx, t.Exports, t.Waits.Timeout)
+}
+
 // presentExports returns the values that exports have now. One that can't be read is taken to be as the state has it.
 func (t *Task) presentExports(ctx context.Context, state *State, queries map[string]export.Query) map[string]export.Value {
 	values := map[string]export.Value{}
@@ -26,6 +33,7 @@ func (t *Task) presentExports(ctx context.Context, state *State, queries map[str
 	}
 	for name, query := range queries {
 		if value, err := t.ExportReader(state).Read(ctx, query); err == nil {
+			value.Declared = values[name].Declared && values[name].Text == value.Text
 			values[name] = value
 		} else if export.IsAbsent(err) {
 			delete(values, name)
@@ -35,11 +43,12 @@ func (t *Task) presentExports(ctx context.Context, state *State, queries map[str
 }
 
 // foreseeExports returns the values of the exports that the proposal can't change.
-func (t *Task) foreseeExports(ctx context.Context, p *Proposal, after *State) map[string]export.Value {
+func (t *Task) foreseeExports(ctx context.Context, want *Want, p *Proposal, after *State) map[string]export.Value {
 	if len(t.Exports) == 0 || t.Prior == nil {
 		return nil
 	}
 	update := t.effectOnExports(p)
+	update.Upstream = want.Surroundings.Upstream()
 	values := t.presentExports(ctx, after, t.Exports)
 	maps.DeleteFunc(values, func(name string, now export.Value) bool { return !update.Spares(t.Exports[name], now) })
 	return values

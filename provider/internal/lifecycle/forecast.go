@@ -39,7 +39,7 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 		return t.unrenderedForecast(want, p)
 	}
 	f := &Forecast{State: *t.StateAfter(ctx, want, p)}
-	f.Exports = t.foreseeExports(ctx, p, &f.State)
+	f.Exports = t.foreseeExports(ctx, want, p, &f.State)
 	f.Incomplete = want.Draft.Declared.Unknown
 	f.UnknownObjects = f.Incomplete
 	if d == nil || p.Action == Keep {

@@ -130,6 +130,9 @@ func (t *Task) Import(ctx context.Context) (*State, map[string]any, error) {
 	if len(history.Alive()) == 0 {
 		return nil, nil, fmt.Errorf("release %s does not exist: its namespace holds no record of it", t.Release)
 	}
+	if err := t.requireHome(ctx, history); err != nil {
+		return nil, nil, err
+	}
 	record, err := t.Records().Open(ctx, history.Latest().Revision)
 	if err != nil {
 		return nil, nil, err

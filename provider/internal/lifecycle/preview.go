@@ -63,6 +63,9 @@ func (a *Account) note(ctx context.Context, unchecked []string) {
 func (t *Task) warn(ctx context.Context, p *Proposal) {
 	t.warnOfAdoptions(ctx, p)
 	t.warnOfExports(ctx, p)
+	for _, detachment := range change.Detachments(p.Change.Steps()) {
+		report.Info(ctx, "%s", detachment)
+	}
 	what := "this update deletes"
 	if p.Draft != nil && p.Draft.HasUnknowns() {
 		what = "depending on its unknown inputs, this update deletes"

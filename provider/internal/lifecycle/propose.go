@@ -59,8 +59,29 @@ func (t *Task) Propose(ctx context.Context, want *Want, history release.History,
 }
 
 // prepare chooses the course, and renders, plans and checks what that needs.
-func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) (err error) {
+// A new resource that meets the release's objects without their records looks for those in other namespaces.
+func (t *Task) prepare(ctx context.Context, want *Want, p *Proposal) error {
+	unprepared := *p
+	err := t.prepareByHistory(ctx, want, p)
+	if !p.readable || len(p.History) > 0 || t.Prior != nil || !p.Change.FindsOwnObjects() {
+		return err
+	}
+	elsewhere, unsearched := t.historyElsewhere(ctx)
+	if len(elsewhere) == 0 {
+		return cmp.Or(err, unsearched)
+	}
+	*p = unprepared
+	p.History = elsewhere
+	report.Warn(ctx, "the records of release %s are in namespace %s, and adopting it copies them. Stop the tool that keeps them there, "+
+		"or it may still upgrade or uninstall the release: suspend a Flux HelmRelease, and then delete it", t.Release, elsewhere.Latest().Release.Namespace)
+	return t.prepareByHistory(ctx, want, p)
+}
+
+func (t *Task) prepareByHistory(ctx context.Context, want *Want, p *Proposal) (err error) {
 	if p.readable {
+		if err := t.requireHome(ctx, p.History); err != nil {
+			return err
+		}
 		if p.Adopts, err = t.admit(want, p.History); err != nil {
 			return err
 		}

@@ -94,6 +94,7 @@ type Want struct {
 // Surroundings gives the cluster as it will be at the release's turn.
 type Surroundings interface {
 	Model(context.Context) (*model.Model, error)
+	Upstream() export.Upstream
 }
 
 // Replaced is the resource whose place a new one takes.
@@ -131,7 +132,7 @@ func (t *Task) Open(ctx context.Context, history release.History) ([]*release.Re
 	heads := history.InEffect()
 	records := make([]*release.Record, len(heads))
 	return records, kube.Each(ctx, heads, func(i int, head release.Head) (err error) {
-		if records[i], err = t.Records().Open(ctx, head.Revision); err != nil {
+		if records[i], err = t.Records().Beside(head).Open(ctx, head.Revision); err != nil {
 			return err
 		}
 		for _, o := range records[i].Objects {

@@ -76,6 +76,13 @@ func Survey(ctx context.Context, cluster *kube.Client, request change.Request) (
 		return request, nil
 	}
 
+	request, err := addStrays(ctx, cluster, request)
+	if err == nil {
+		request.Owners, err = ownersOf(ctx, cluster, request)
+	}
+	if err != nil {
+		return request, err
+	}
 	return lookCloser(ctx, cluster, request)
 }
 

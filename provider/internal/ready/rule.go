@@ -84,6 +84,8 @@ func (r Rule) value(u *unstructured.Unstructured) Status {
 	switch found := object.JSONPath(r.JSONPath).In(u.Object); {
 	case found == "":
 		return waiting("it has no %s", r.JSONPath)
+	case found != object.JSONPath(r.JSONPath).In(object.WithoutStaleStatus(u).Object):
+		return waiting("its %s is about an earlier generation", r.JSONPath)
 	case r.Value == nil || found == *r.Value:
 		return done
 	case u.GroupVersionKind().GroupKind() == object.Secret:

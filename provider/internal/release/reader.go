@@ -33,6 +33,12 @@ func (r Reader) Other() Reader {
 	return r
 }
 
+// Beside returns the reader of the namespace that holds a record.
+func (r Reader) Beside(head Head) Reader {
+	r.Release = head.Release
+	return r
+}
+
 // InConfigMaps reports whether the records are in ConfigMaps, and not in Secrets.
 func (r Reader) InConfigMaps() bool { return r.Driver == "configmap" }
 

@@ -85,6 +85,9 @@ func (r *Record) SetServerSide() { r.helm.ApplyMethod = string(helmrelease.Apply
 // Revision is the record's number.
 func (r *Record) Revision() int { return r.helm.Version }
 
+// Namespace is the one that the revision was deployed to. The record itself may be kept in another.
+func (r *Record) Namespace() string { return r.helm.Namespace }
+
 // Status is Helm's status of the revision.
 func (r *Record) Status() string { return string(r.helm.Info.Status) }
 

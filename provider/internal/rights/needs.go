@@ -49,7 +49,13 @@ func needsOf(c change.Change, served *kube.Catalog) (needs []need) {
 			add(hook.Cleanup, "delete")
 		}
 	}
+	for _, detachment := range change.Detachments(c.Steps()) {
+		add(change.Step{Object: detachment.Object}, "patch")
+	}
 	for _, step := range change.With(c.Removals(), change.Delete) {
+		if step.Optional {
+			continue
+		}
 		// At its turn, an object that can't be read may turn out to be one to leave.
 		if step.Live.Unread == nil || step.Replan(change.Live{Unread: step.Live.Unread}).Action == change.Delete {
 			add(step, "delete")

@@ -1,0 +1,34 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// staleExportReasons are for the exports that something other than the chart has changed, or is about to.
+// They make no revision.
+func (r *resourceCall) staleExportReasons(ctx context.Context) (reasons []reason) {
+	values := export.Volatile(export.Current(r.prior.Exports, r.in.Exports))
+	// The engine also diffs during a refresh, which has just read them.
+	if len(values) == 0 || r.note.inputs == nil {
+		return nil
+	}
+	if names := chain.UpstreamOf(r.note.links).Threatens(values, r.in.Exports); r.note.preview && len(names) > 0 {
+		return []reason{because("a dependency may change exports: " + report.Some(names, 10))}
+	}
+	cluster := r.glimpse(ctx, r.connection)
+	if cluster == nil {
+		return nil
+	}
+	if !r.note.preview && len(r.note.links) > 0 {
+		// A dependency may have changed the versions at which a kind is served. If this fails, so does the reading.
+		_, _ = cluster.Rediscover(ctx)
+	}
+	if names := r.task(ctx, cluster).ExportReader(r.prior).Stale(ctx, values, r.in.Exports, r.note.preview); len(names) > 0 {
+		return []reason{because("exports are out of date: " + report.Some(names, 10))}
+	}
+	return nil
+}

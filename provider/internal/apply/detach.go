@@ -1,0 +1,64 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+)
+
+// detach takes owner references off objects that are to stay.
+func (a *Applier) detach(ctx context.Context, detachments []change.Detachment) error {
+	return kube.Each(ctx, detachments, func(_ int, d change.Detachment) error {
+		if err := a.retry(ctx, d.Key(), func(bool) error { return a.detachOnce(ctx, d) }); err != nil && !apierrors.IsNotFound(err) {
+			// Not wrapped: a caller would take a conflict for one on its own object.
+			return fmt.Errorf("removing an owner reference from %s, so that it outlives that owner: %s", d.Key(), err.Error())
+		}
+		return nil
+	})
+}
+
+func (a *Applier) detachOnce(ctx context.Context, d change.Detachment) error {
+	now, err := a.read(ctx, d.Object, false)
+	if err != nil || now.Object == nil {
+		return err
+	}
+	remaining := d.Remaining(now.Object.GetOwnerReferences())
+	if len(remaining) == len(now.Object.GetOwnerReferences()) {
+		return nil
+	}
+	api, err := a.Cluster.API(ctx, d.GroupVersionKind())
+	if err != nil {
+		return err
+	}
+	metadata := map[string]any{"resourceVersion": now.Object.GetResourceVersion(), "ownerReferences": remaining}
+	if _, err = mergePatch(ctx, a.Writer.Resource(api, d.GetNamespace()), d.GetName(), map[string]any{"metadata": metadata}); err == nil {
+		report.Info(ctx, "%s", d)
+	}
+	return err
+}
+
+// mend follows steps that have deleted owners. A controller may have owned a detached object again just before that,
+// so the object is detached once more, or made again if the garbage collector was quicker.
+func (a *Applier) mend(ctx context.Context, c change.Change, done []change.Step) (remade []change.Step, err error) {
+	detachments, detached := change.Detachments(done), map[object.Key]bool{}
+	if err := a.detach(ctx, detachments); err != nil || len(detachments) == 0 {
+		return nil, err
+	}
+	for _, d := range detachments {
+		detached[d.Key()] = true
+	}
+	writes := change.Where(c.Writes, func(step change.Step) bool { return detached[step.Key()] })
+	now, err := live.Heads(ctx, a.Cluster, change.Objects(writes))
+	if err != nil {
+		return nil, err
+	}
+	remade = change.Where(writes, func(step change.Step) bool { return step.Replan(now[step.Key()]).Action == change.Create })
+	return remade, a.writeManifest(ctx, c, remade)
+}
