@@ -113,7 +113,7 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 	}
 	// A folder next door is read afresh, since a copy in charts/ would hide edits to it.
 	path, isLocal := strings.CutPrefix(dependency.Repository, "file://")
-	if info, err := os.Stat(p.folder); isLocal && err == nil && info.IsDir() {
+	if isLocal && isFolder(p.folder) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(p.folder, path)
 		}
@@ -122,12 +122,16 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 			return c.add(ctx, p, location{path: path}, want)
 		}
 	}
+	// What a folder holds is often left from an earlier lock. What an archive holds is its publisher's choice.
+	if isFolder(p.folder) {
+		want = locked(p.chart.Lock, dependency, want)
+	}
 	for _, held := range heldAs(p.chart, dependency.Name) {
 		if want.check(held.Metadata.Version) == nil {
 			return p.held(held), nil
 		}
 	}
-	if isLocal || dependency.Repository == "" {
+	if !isRemote(dependency) {
 		return parent{}, nowhere{errors.New("charts/ has no matching version of it, and it names no repository to fetch it from")}
 	}
 	from, err := c.locateDependency(dependency, c.spec)
@@ -197,9 +201,18 @@ func (f *Fetcher) locateDependency(dependency *engine.Dependency, spec Spec) (lo
 	return f.atAddress(dependency.Repository, dependency.Name, false, spec)
 }
 
-// locked narrows want to the version in Chart.lock, unless the lock is out of date.
+func isRemote(dependency *engine.Dependency) bool {
+	return dependency.Repository != "" && !strings.HasPrefix(dependency.Repository, "file://")
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// locked narrows want to the version in Chart.lock, unless the lock is out of date or that version can't be fetched.
 func locked(lock *engine.Lock, dependency *engine.Dependency, want version) version {
-	if lock == nil {
+	if lock == nil || !isRemote(dependency) {
 		return want
 	}
 	for _, entry := range lock.Dependencies {

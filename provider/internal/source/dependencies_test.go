@@ -45,7 +45,7 @@ func TestDependencyUpdateFetchesWithoutWritingToTheFolder(t *testing.T) {
 	assert.NotEqual(t, before.Digest, fetch(t, spec).Digest)
 }
 
-func TestDependencyUpdatePrefersChartsFolderThenLockThenNewest(t *testing.T) {
+func TestDependencyUpdatePrefersLockThenChartsFolderThenNewest(t *testing.T) {
 	isolate(t)
 	repo := chartserver.NewRepository(t, public)
 	for _, version := range []string{"1.1.0", "1.2.0", "2.0.0"} {
@@ -59,7 +59,19 @@ func TestDependencyUpdatePrefersChartsFolderThenLockThenNewest(t *testing.T) {
 	write(t, "app/Chart.lock", "dependencies: [{name: db, version: 1.1.0}]")
 	assert.Equal(t, []string{"db 1.1.0"}, subcharts(fetch(t, needing("1.x"))))
 	testChart{Name: "db", Version: "1.0.0"}.Write(t, "app/charts")
-	assert.Equal(t, []string{"db 1.0.0"}, subcharts(fetch(t, needing("1.x"))))
+	updated := fetch(t, needing("1.x"))
+	assert.Equal(t, []string{"db 1.1.0"}, subcharts(updated))
+	assert.Empty(t, updated.Warnings)
+	assert.Contains(t, fmt.Sprint(fetch(t, Spec{Chart: "app"}).Warnings), "Chart.lock asks for db 1.1.0, and charts/ holds 1.0.0")
+
+	packed := testChart{Name: "app", Version: "1.0.0", Metadata: fmt.Sprintf("dependencies: [{name: db, version: 1.x, repository: %q}]", repo.URL),
+		Files: files{"Chart.lock": "dependencies: [{name: db, version: 1.1.0}]", "charts/db/Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}"}}
+	published := fetch(t, Spec{Chart: packed.WriteArchive(t, "."), DependencyUpdate: true})
+	assert.Equal(t, []string{"db 1.0.0"}, subcharts(published), "an archive is taken as it was packed")
+	assert.Empty(t, published.Warnings)
+
+	write(t, "app/Chart.lock", "dependencies: [{name: db, version: 0.9.0}]")
+	assert.Equal(t, []string{"db 1.0.0"}, subcharts(fetch(t, needing("1.x"))), "the lock is out of date")
 	assert.Equal(t, []string{"db 2.0.0"}, subcharts(fetch(t, needing("2.x"))))
 	refuse(t, needing("3.x"), "dependency db: no published version matches 3.x")
 }

@@ -140,7 +140,11 @@ func warningsAbout(chart *Chart, from location, asked version) (warnings []strin
 		warnings = append(warnings, fmt.Sprintf("%s is a local chart, and %s is also one of Helm's repositories. As in Helm, the local chart is taken. "+
 			"Write ./%[1]s if you mean that, or else set repositoryOpts.repo.", from.path, from.hides))
 	}
-	if found := mismatches(engines.Of(chart.Helm), chart.Root, ""); len(found) > 0 {
+	found := mismatches(engines.Of(chart.Helm), chart.Root, "")
+	if isFolder(from.path) {
+		found = append(found, lockMismatches(chart.Root)...)
+	}
+	if len(found) > 0 {
 		warnings = append(warnings, "the sub-charts are not those that the chart declares. As in Helm, what charts/ holds is deployed. "+
 			"Set dependencyUpdate, run `helm dependency update`, or correct Chart.yaml:\n  "+strings.Join(found, "\n  "))
 	}

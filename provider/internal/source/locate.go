@@ -48,10 +48,10 @@ func (f *Fetcher) locate(spec Spec) (location, error) {
 
 // isLocalChart reports a file, or a folder that has a Chart.yaml.
 func isLocalChart(path string) bool {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
-		_, err = os.Stat(filepath.Join(path, "Chart.yaml"))
+	if isFolder(path) {
+		path = filepath.Join(path, "Chart.yaml")
 	}
+	_, err := os.Stat(path)
 	return err == nil
 }
 

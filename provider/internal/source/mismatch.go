@@ -39,9 +39,12 @@ func mismatches(helm engine.Engine, chart *engine.Chart, at string) (found []str
 		return d.Name == held.Name() && (d.Version == "" && d.Alias == "" || helm.Supports(d.Version, held.Metadata.Version))
 	}
 	declared, unmet := chart.Metadata.Dependencies, map[string]bool{}
+	// Of several that fit, Helm takes the first.
+	taken := map[*engine.Chart]bool{}
 	for _, d := range declared {
 		held := heldAs(chart, d.Name)
-		if slices.ContainsFunc(held, func(c *engine.Chart) bool { return fits(d, c) }) {
+		if i := slices.IndexFunc(held, func(c *engine.Chart) bool { return fits(d, c) }); i >= 0 {
+			taken[held[i]] = true
 			continue
 		}
 		unmet[d.Name] = true
@@ -58,11 +61,32 @@ func mismatches(helm engine.Engine, chart *engine.Chart, at string) (found []str
 	for _, held := range chart.Subcharts {
 		// Helm lets a chart hold a sub-chart that it doesn't declare. One of a declared name is a leftover.
 		isDeclared := slices.ContainsFunc(declared, func(d *engine.Dependency) bool { return d.Name == held.Name() })
-		isAsked := slices.ContainsFunc(declared, func(d *engine.Dependency) bool { return fits(d, held) })
-		if isDeclared && !isAsked && !unmet[held.Name()] {
+		switch {
+		case !isDeclared || taken[held] || unmet[held.Name()]:
+		case slices.ContainsFunc(declared, func(d *engine.Dependency) bool { return fits(d, held) }):
+			add("fits more than one %s in charts/, so %s is left out", held.Name(), held.Metadata.Version)
+		default:
 			add("doesn't ask for %s %s, which charts/ holds too", held.Name(), held.Metadata.Version)
 		}
 		found = append(found, mismatches(helm, held, path.Join(at, "charts", held.Name()))...)
+	}
+	return found
+}
+
+// lockMismatches lists the sub-charts that fit Chart.yaml and are not those in Chart.lock, as after a pull of a newer lock.
+func lockMismatches(chart *engine.Chart) (found []string) {
+	for _, d := range chart.Metadata.Dependencies {
+		want, err := parseVersion(d.Version, false)
+		if err != nil {
+			continue
+		}
+		held := heldAs(chart, d.Name)
+		holds := func(v version) bool {
+			return slices.ContainsFunc(held, func(c *engine.Chart) bool { return v.check(c.Metadata.Version) == nil })
+		}
+		if exact := locked(chart.Lock, d, want); holds(want) && !holds(exact) {
+			found = append(found, fmt.Sprintf("Chart.lock asks for %s %s, and charts/ holds %s", d.Name, exact.text, versionsOf(held)))
+		}
 	}
 	return found
 }

@@ -30,6 +30,7 @@ func TestEachMismatchIsNamedAtAnyDepth(t *testing.T) {
 		{"{name: db, version: 1.x, alias: a}, {name: db, version: 2.x, alias: b}", "1.0.0", "asks for db 2.x as b, and charts/ holds 1.0.0, so b is left out"},
 		{"{name: db, alias: a}", "1.0.0", "asks for db with no version as a, and charts/ holds 1.0.0, so a is left out"},
 		{"{name: db, version: 2.0.0}", "1.0.0 2.0.0", "doesn't ask for db 1.0.0, which charts/ holds too"},
+		{"{name: db, version: 1.x}", "1.0.0 1.1.0", "fits more than one db in charts/, so 1.1.0 is left out"},
 	} {
 		outer := needing("outer", "{name: inner, version: 1.0.0}").Write(t, t.TempDir())
 		inner := needing("inner", c.declared).Write(t, outer+"/charts")
