@@ -14,7 +14,7 @@ func (t *Task) PostRendererChanged(ctx context.Context, want *Want) bool {
 	changed, err := t.comparePostRenderer(report.Muted(ctx), want)
 	if err != nil && ctx.Err() == nil {
 		report.Warn(ctx, "not checked: whether the post-renderer's output has changed: %v. "+
-			"If it has, change another input, such as `description`, to apply that.", err)
+			"To apply it whatever it is, change another input, such as `description`.", err)
 	}
 	return changed
 }
@@ -36,13 +36,13 @@ func (t *Task) comparePostRenderer(ctx context.Context, want *Want) (changed boo
 		return d.EditsDiffer(ctx, t.Prior.PostRendered), nil
 	}
 	// The state of an earlier version has only the result.
-	if t.Cluster != nil && !d.HasGuessed() {
+	if t.Cluster != nil {
 		if stored, err := t.Records().Open(ctx, course.Revision); err == nil {
 			return d.DiffersBeyondLookups(ctx, stored)
 		}
 	}
-	if t.matches(ctx, d, nil) {
+	if t.Prior.Describes(d.Record) {
 		return false, nil
 	}
-	return false, errors.New("the chart renders differently, and what the cluster has to do with that can't be seen")
+	return false, errors.New("the chart renders differently, and the release's record is needed to tell why")
 }

@@ -206,7 +206,9 @@ func (t *Task) reuse(ctx context.Context, want *Want, p *Proposal) (err error) {
 			return err
 		}
 		// A failure may have been put right in the cluster, in a way that a lookup sees.
-		if (want.RenderDecides || p.History.Latest().Status == release.Failed) && !t.matches(ctx, p.Draft, stored) {
+		decides := want.RenderDecides || p.History.Latest().Status == release.Failed
+		// The state's digests miss a change to an object that has a generated field, unless a post-renderer made it.
+		if decides && (!t.matches(ctx, p.Draft, stored) || stored == nil && p.Draft.EditsDiffer(ctx, prior.PostRendered)) {
 			p.Course = next(p.History)
 			return nil
 		}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -82,6 +84,7 @@ func changedFields(root tree.Pair) map[string]string {
 // Differ reports whether a post-renderer now does something else than it did. again is another run of today's, by which
 // the fields that differ every time are known. An object that only one of the renders gave it doesn't count.
 func (e Edits) Differ(applied, again Edits) bool {
+	applied, again = applied.namedAs(e), again.namedAs(e)
 	for id, now := range e {
 		before, wasRead := applied[id]
 		if !wasRead {
@@ -96,4 +99,29 @@ func (e Edits) Differ(applied, again Edits) bool {
 		}
 	}
 	return false
+}
+
+// namedAs gives the objects whose names differ from render to render the IDs that they have in another.
+func (e Edits) namedAs(other Edits) Edits {
+	theirs, renamed := other.missingFrom(e), maps.Clone(e)
+	for kind, ids := range e.missingFrom(other) {
+		if len(ids) == len(theirs[kind]) {
+			for i, id := range ids {
+				renamed[theirs[kind][i]] = e[id]
+			}
+		}
+	}
+	return renamed
+}
+
+// missingFrom returns the IDs that other lacks, in order and by kind.
+func (e Edits) missingFrom(other Edits) map[schema.GroupKind][]string {
+	missing := map[schema.GroupKind][]string{}
+	for _, id := range slices.Sorted(maps.Keys(e)) {
+		if _, has := other[id]; !has && id != added {
+			kind := object.ParseID(id).GroupKind
+			missing[kind] = append(missing[kind], id)
+		}
+	}
+	return missing
 }

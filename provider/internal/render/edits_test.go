@@ -42,6 +42,9 @@ func TestEditsDifferOnlyByWhatThePostRendererDoes(t *testing.T) {
 		"a random edit":     {applied: run(plain, app("a: r1")), now: run(plain, app("a: r2")), again: run(plain, app("a: r3"))},
 		"a steady one too":  {applied: run(plain, app("a: r1, b: p")), now: run(plain, app("a: r2, b: q")), again: run(plain, app("a: r3, b: q")), differ: true},
 		"a random new name": {applied: run(plain, plain, named("r1", "")), now: run(plain, plain, named("r2", "")), again: run(plain, plain, named("r3", ""))},
+
+		"in an object with a random name": {applied: run(named("r1", ""), named("r1", "a: p")), now: run(named("r2", ""), named("r2", "a: p")), again: run(named("r3", ""), named("r3", "a: p"))},
+		"another edit there":              {applied: run(named("r1", ""), named("r1", "a: p")), now: run(named("r2", ""), named("r2", "a: q")), again: run(named("r3", ""), named("r3", "a: q")), differ: true},
 	} {
 		if c.again == (Passage{}) {
 			c.again = c.now

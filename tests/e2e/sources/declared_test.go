@@ -29,7 +29,10 @@ func TestSubChartsAreThoseDeclaredOrTheMismatchIsNamed(t *testing.T) {
 	}
 	repository.Publish(versioned("db", "2.0.0"))
 	repository.Publish(versioned("queue", "2.0.0"))
-	app := needing("app", `{name: db, version: 2.0.0, repository: "REPO"}, {name: inner, version: 1.0.0}`).Write(t, s.Dir)
+	repository.Publish(versioned("web", "1.1.0"))
+	app := needing("app", `{name: db, version: 2.0.0, repository: "REPO"}, {name: web, version: 1.x, repository: "REPO"}, {name: inner, version: 1.0.0}`).Write(t, s.Dir)
+	s.Write("app/Chart.lock", "dependencies: [{name: web, version: 1.1.0}]")
+	versioned("web", "1.0.0").Write(t, app+"/charts")
 	versioned("db", "1.0.0").Write(t, app+"/charts")
 	inner := needing("inner", `{name: queue, version: 1.x, alias: old}, {name: queue, version: 2.x, alias: new, repository: "REPO"}`).Write(t, app+"/charts")
 	versioned("queue", "1.0.0").Write(t, inner+"/charts")
@@ -38,9 +41,10 @@ func TestSubChartsAreThoseDeclaredOrTheMismatchIsNamed(t *testing.T) {
 	report := s.Report("up", "--skip-preview")
 	assert.Contains(t, report.Said("held"), "Chart.yaml asks for db 2.0.0, and charts/ holds 1.0.0")
 	assert.Contains(t, report.Said("held"), "charts/inner/Chart.yaml asks for queue 2.x as new, and charts/ holds 1.0.0, so new is left out")
+	assert.Contains(t, report.Said("held"), "Chart.lock asks for web 1.1.0, and charts/ holds 1.0.0")
 	assert.Equal(t, s.Helm(3, "template", "held", app), strings.TrimSuffix(s.Helm(3, "get", "manifest", "held"), "\n"))
 	assert.NotContains(t, report.Said("fetched"), "asks for")
-	for name, version := range map[string]string{"held-db": "1.0.0", "fetched-db": "2.0.0", "fetched-old": "1.0.0", "fetched-new": "2.0.0"} {
+	for name, version := range map[string]string{"held-db": "1.0.0", "fetched-db": "2.0.0", "fetched-web": "1.1.0", "fetched-old": "1.0.0", "fetched-new": "2.0.0"} {
 		assert.Equal(t, version, data(k, name, "version"), name)
 	}
 }
@@ -165,10 +169,14 @@ func TestAPostRendererIsJudgedByItsOutputAlone(t *testing.T) {
 	}
 	assert.Equal(t, firstRevision, stack.History(k, "held"))
 
+	require.NoError(t, os.Remove(filepath.Join(s.Dir, "word")))
+	assert.Contains(t, s.Fails("preview"), "post-renderer sh: exit status 1")
+	s.Write("word", "second")
+
 	s.Kubeconfig("")
 	s.Unchanged()
 	s.Env("SUFFIX", "-more")
-	assert.Equal(t, []string{"update"}, s.Report("preview").Steps("three"))
-	require.NoError(t, os.Remove(filepath.Join(s.Dir, "word")))
-	assert.Contains(t, s.Fails("preview"), "post-renderer sh: exit status 1")
+	offline := s.Report("preview")
+	assert.Equal(t, []string{"update"}, offline.Steps("three"))
+	assert.Contains(t, offline.Said("three"), "revision 3")
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -141,5 +140,8 @@ func TestTwoProcessesShareACacheThatThenNeedsNoNetwork(t *testing.T) {
 	assert.LessOrEqual(t, repository.Count("index.yaml"), 2)
 
 	repository.Close()
-	assert.Equal(t, len(program), strings.Count(first.Preview(), "the cached copy is used"))
+	report := first.Report("preview")
+	for i := range program {
+		assert.Contains(t, report.Said(fmt.Sprint("app", i)), "the cached copy is used")
+	}
 }
