@@ -95,6 +95,19 @@ func TestAnEditedCRDIsPutBackUnlessItsInstancesCouldSuffer(t *testing.T) {
 	}
 }
 
+func TestWithoutAnOutlineAControllersPartOfADroppedFieldGoesToo(t *testing.T) {
+	t.Parallel()
+	definition := func(conversion string) object.Object {
+		return with(crd, "spec: {versions: [{name: v1, served: true, storage: true}], "+conversion+"}")
+	}
+	live := definition("conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: 'https://a', caBundle: Cg==}}}")
+	live = writtenBy("helm", "{'f:spec': {'f:conversion': {'f:strategy': {}, 'f:webhook': {'f:conversionReviewVersions': {}, 'f:clientConfig': {'f:url': {}}}}}}", live)
+	live = writtenBy("cainjector", "{'f:spec': {'f:conversion': {'f:webhook': {'f:clientConfig': {'f:caBundle': {}}}}}}", live)
+	live = live.Annotated(map[string]string{fromChart: "app"})
+	step := PlanFolder(Request{Release: app, Folder: Folder{Chart: "app", Objects: []object.Object{definition("")}}, Live: cluster(live)})[0]
+	assert.Equal(t, definition("").Object["spec"], step.Merged().Object.Object["spec"])
+}
+
 func TestAFolderKnowsWhichFieldsTheChartHasChanged(t *testing.T) {
 	t.Parallel()
 	write := func(spec string, live ...object.Object) Step {

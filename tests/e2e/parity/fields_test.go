@@ -65,6 +65,10 @@ func upgrades(t *testing.T, group, widget string) map[string]upgrade {
 			edit: patching("ConfigMap", "kubectl-patch", "{data: {ca: filled}}"), path: ".data", ours: `{"ca":"filled","n1":"b"}`, helms: `{"ca":"","n1":"b"}`},
 		"controlled": {kind: widget, before: e2e.Widget(group, own, "{a: 1, b: 1}"), after: e2e.Widget(group, own, "{a: 1, b: 2}"),
 			edit: patching(widget, "operator", "{spec: {a: 7, b: 7}}"), path: ".spec", ours: `{"a":7,"b":2}`},
+		"scaled": {kind: "Deployment", before: paused("replicas: 1", "", ""), after: paused("replicas: 1", "", "args: [new]"),
+			edit: func(k *cluster.Kube, name string) {
+				k.Patch("Deployment", name, "keda", "{spec: {replicas: 6}}", "scale")
+			}, path: ".spec.replicas", ours: "6", helms: "1"},
 		"exempt": {kind: "Deployment", before: paused("replicas: 1, minReadySeconds: 1", "", ""), after: paused("replicas: 2, minReadySeconds: 2", "", ""),
 			edit: patching("Deployment", "kubectl-edit", "{spec: {replicas: 5}}"), inputs: "ignoreDrift: [{kind: Deployment, paths: [spec.replicas, spec.minReadySeconds]}]",
 			path: ".spec['replicas','minReadySeconds']", ours: "5 2", helms: "2 2"},
