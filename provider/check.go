@@ -32,7 +32,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 		return p.CheckResponse{Inputs: request.Inputs}, nil
 	}
 	h.note(request.Urn).called = true
-	given := markCredentials(request.Inputs)
+	given := markCredentials(h.asDeclared(request.Urn, request.Inputs, request.State))
 	in, failures := decodeInputs(given)
 	d := decoder{failures: failures}
 	if len(failures) == 0 {
@@ -63,11 +63,12 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 			h.call(request.Urn, in, nil).showToPolicies(ctx)
 		}
 	}
-	if len(d.failures) > 0 || err != nil {
-		h.noteFailure(request.Urn)
-		// Outside a preview the engine would complain of an unknown among these, and drop the failures.
-		in.raw = given
+	if len(d.failures) == 0 && err == nil {
+		return p.CheckResponse{Inputs: h.forState(ctx, request.Urn, in, request.State)}, nil
 	}
+	h.noteFailure(request.Urn)
+	// Outside a preview the engine would complain of an unknown among the added inputs, and drop the failures.
+	in.raw = given
 	if failure := asError(d.failures); failure != nil {
 		h.note(request.Urn).hear(nil, report.Clean(ctx, failure.Error()))
 	}
@@ -182,8 +183,7 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 	if err != nil {
 		d.fail("chart", "%v", err)
 	} else if chart != nil {
-		// A kustomization often makes Secrets from files that its readers lack, and a digest would let them test a guess.
-		digest, version = property.New(chart.Digest).WithSecret(in.Kustomize != ""), property.New(chart.Version)
+		digest, version = property.New(chart.Digest), property.New(chart.Version)
 	}
 	in.raw = in.raw.Set(chartDigest, digest).Set(chartVersion, version).Delete(dependencyAPIs, dependencySchemas, postRendererDigest, renderedObjects)
 

@@ -96,7 +96,7 @@ func (h *provider) withRemedy(ctx context.Context, err error) error {
 // printablePermission has a * for a name that is made from a secret.
 func printablePermission(ctx context.Context, key object.Key) change.Permission {
 	for _, part := range []*string{&key.Namespace, &key.Name} {
-		if report.Clean(ctx, *part) != *part {
+		if report.Secrets(ctx).CleanName(*part) != *part {
 			*part = "*"
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -117,7 +118,7 @@ func (r *resourceCall) objects(ctx context.Context, cluster *kube.Client) model.
 		if r.note.snapshot != nil || r.note.incomplete || err != nil {
 			return
 		}
-		quiet := report.Muted(ctx)
+		quiet := render.Awaited(report.Muted(ctx))
 		// Without a snapshot, dependents say what they could not check.
 		surroundings, err := r.surroundings(cluster, true)
 		if err != nil {

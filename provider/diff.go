@@ -59,27 +59,30 @@ func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.
 	if len(reasons) == 0 && r.note.inputs != nil {
 		reasons = r.renderedReasons(ctx, old, ignored)
 	}
-	if len(reasons) == 0 && r.note.inputs != nil && r.wasBeingDestroyed(ctx) {
-		reasons = []reason{because(lifecycle.UnfinishedDestroy)}
+	if len(reasons) == 0 && r.note.inputs != nil {
+		reasons = r.unfinished(ctx)
 	}
 	response.DetailedDiff = r.detailedDiff(reasons, request.OldInputs, request.Inputs)
 	response.HasChanges = len(reasons) > 0 || len(response.DetailedDiff) > 0
 	return response, nil
 }
 
-// wasBeingDestroyed reports a release whose record counts the pre-delete hooks of a destroy. A failed destroy leaves no trace
-// in the state, and unless an update clears that count, the next destroy would do without a fresh backup.
-func (r *resourceCall) wasBeingDestroyed(ctx context.Context) bool {
-	if !r.prior.PreDelete {
-		return false
+// unfinished is the reason that a failed destroy or a killed update gives, neither of which leaves a trace in the state.
+// A preview spares itself the request, unless pre-delete hooks may be about to count as run.
+func (r *resourceCall) unfinished(ctx context.Context) []reason {
+	if !r.note.isUpdate() && !r.prior.PreDelete {
+		return nil
 	}
 	cluster := r.glimpse(ctx, r.connection)
 	if cluster == nil {
-		return false
+		return nil
 	}
 	task := r.task(ctx, cluster)
 	history, _ := task.History(ctx) // Credentials that can't read it can't update it either.
-	return task.Holds(history) && history.Latest().Labels[release.DestroyLabel] != ""
+	if text := lifecycle.Unfinished(history.Latest(), r.prior.Status.Revision); text != "" && task.Holds(history) {
+		return []reason{because(text)}
+	}
+	return nil
 }
 
 // detailedDiff shows the inputs behind the reasons, and those that a Chart's replaceOnChanges names.
@@ -208,7 +211,7 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 		reasons = append(reasons, because(fmt.Sprintf("revision %d is %s", status.Revision, status.Status)))
 	}
 	if len(reasons) > 0 || slices.ContainsFunc(valueInputs, func(name string) bool { return !before.raw.Get(name).Equals(r.in.raw.Get(name)) }) {
-		reasons = append(reasons, r.valueReasons()...)
+		reasons = append(reasons, r.valueReasons(ctx, before)...)
 	}
 	reasons = append(reasons, r.chartReasons(ctx)...)
 	for _, name := range changedKeys(r.prior.Inputs.Options, r.in.options()) {
@@ -260,7 +263,7 @@ func changedKeys(before, after map[string]string) []string {
 // valueInputs are those that draft.Values are made from.
 var valueInputs = []string{"values", "valueYamlFiles", "objects", "files", "patches"}
 
-func (r *resourceCall) valueReasons() []reason {
+func (r *resourceCall) valueReasons(ctx context.Context, before *inputs) []reason {
 	changed := func(text string) []reason { return []reason{because(text, valueInputs...)} }
 	all, err := r.in.values()
 	if all.HasUnknowns() {
@@ -274,7 +277,7 @@ func (r *resourceCall) valueReasons() []reason {
 		return changed("the values can't be read")
 	}
 	if paths := values.Changed(exactly(r.prior.Inputs.Values), exactly(now.Values)); len(paths) > 0 {
-		return changed(r.in.either("values", "objects") + " changed: " + report.Some(paths, 10))
+		return changed(r.in.either("values", "objects") + " changed: " + report.Some(r.withoutSecretKeys(ctx, before, paths), 10))
 	}
 	if !r.prior.Imported && !r.prior.Conceals(all) {
 		return changed("a value became secret")

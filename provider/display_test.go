@@ -21,7 +21,8 @@ func TestShieldedInputsComeBackAsTheyWere(t *testing.T) {
 	t.Parallel()
 	raw := toProperty(map[string]any{"values": map[string]any{
 		"plain": "a\r\nb", "list": []any{"a", "\x1b[2J"}, "keys": map[string]any{"<{%": property.New("x").WithSecret(true)},
-		"own": property.New("<{%").WithSecret(true),
+		"empty": []any{property.New(property.Array{}), property.New(property.Map{})},
+		"own":   property.New("<{%").WithSecret(true),
 	}}).AsMap()
 	shielded := shieldInputs(raw)
 	assert.False(t, at(shielded, "values", "plain").Secret())

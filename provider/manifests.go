@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -92,23 +91,14 @@ func (in *inputs) readObjects() (all draft.Values, err error) {
 		if !secret {
 			return nil
 		}
-		documents, err := readSecretStream(sourceName(i, file), file.Data)
-		layer[sourceName(i, file)] = revealKinds(documents)
-		return err
+		documents, err := object.ReadManifest(file.Data)
+		if err != nil {
+			return &object.SyntaxError{Source: sourceName(i, file), Err: err}
+		}
+		layer[sourceName(i, file)] = revealKinds(hide(documents))
+		return nil
 	})
 	return all, err
-}
-
-var lineOfFault = regexp.MustCompile(`\bline \d+`)
-
-// readSecretStream passes on no more of a parser's message than the line, since the rest may quote the text.
-func readSecretStream(name string, data []byte) ([]any, error) {
-	documents, err := object.ReadStream(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s is secret, and is not valid YAML or JSON %s", name, lineOfFault.FindString(err.Error()))
-	}
-	hide(documents)
-	return documents, nil
 }
 
 // revealKinds takes the secrecy off what objects are. It is no secret, and messages are of no use without it.

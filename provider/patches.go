@@ -52,15 +52,16 @@ func readBodies(name string, body property.Value) (bodies []any, err error) {
 		value, err := fromProperty(name+".patch", body, false)
 		return []any{value}, err
 	}
+	if bodies, err = object.ReadStream(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(bodies) == 0 {
+		return nil, fmt.Errorf("%s is empty", name)
+	}
 	if body.Secret() {
-		bodies, err = readSecretStream(name, text)
-	} else if bodies, err = object.ReadStream(text); err != nil {
-		err = fmt.Errorf("%s: %w", name, err)
+		hide(bodies)
 	}
-	if err == nil && len(bodies) == 0 {
-		err = fmt.Errorf("%s is empty", name)
-	}
-	return bodies, err
+	return bodies, nil
 }
 
 // revealStructure takes the secrecy off what a patch does and where, so that it still applies with its secrets altered.

@@ -77,7 +77,7 @@ func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (re
 		"chart": property.New(state.Status.Chart), "version": property.New(state.Status.Version),
 	}
 	if len(values) > 0 {
-		inputs["values"] = toProperty(values).WithSecret(true)
+		inputs["values"] = importedValues(task.Release)
 	}
 	if kubeconfig, ok := request.Inputs.GetOk("kubeconfig"); ok {
 		inputs["kubeconfig"] = kubeconfig.WithSecret(true)

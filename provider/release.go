@@ -43,7 +43,7 @@ func (h *provider) call(urn resource.URN, in *inputs, prior *lifecycle.State) *r
 
 func (h *provider) resource(ctx context.Context, urn resource.URN, raw, outputs property.Map) (r *resourceCall, err error) {
 	in := h.note(urn).inputs
-	if in == nil || !in.raw.Equals(unshieldInputs(raw)) {
+	if in == nil || !raw.Equals(h.note(urn).checked) && !in.raw.Equals(unshieldInputs(raw)) {
 		// These inputs have passed Check, perhaps that of an earlier version, and must not stand in the way of a destroy.
 		in, _ = decodeInputs(raw)
 	}
@@ -195,14 +195,14 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	} else if len(reasons) == 0 || len(suspicions) > 0 {
 		reasons = append(reasons, importDiffers)
 	}
+	if len(reasons) == 0 {
+		reasons = r.unfinished(ctx)
+	}
 	var texts []string
 	for _, reason := range reasons {
 		if reason.text != relabelled || len(reasons) == 1 {
 			texts = append(texts, report.Clean(ctx, reason.text))
 		}
-	}
-	if len(texts) == 0 && r.wasBeingDestroyed(ctx) {
-		texts = []string{lifecycle.UnfinishedDestroy}
 	}
 	if len(texts) == 0 {
 		// The engine updates a resource that has errors from its last operation, whatever Diff says.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
@@ -64,6 +65,8 @@ type note struct {
 	// From Check. previous and previousInputs are nil if the engine has shown none.
 	inputs, previousInputs *inputs
 	previous               *lifecycle.State
+	// checked is what it gave the engine for inputs.
+	checked property.Map
 	// stackRead says that the stack's state was searched for the resource.
 	stackRead bool
 	member    chain.Member

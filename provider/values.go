@@ -1,20 +1,25 @@
 package provider
 
 import (
-	"cmp"
 	"fmt"
-	"io"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
+
+// valuesToFillIn is the one key of the values that an import gives. Pulumi prints those in its generated code, secret or not,
+// and with none at all that code would reset the release to the chart's defaults.
+const valuesToFillIn = "REPLACE THESE VALUES"
+
+func importedValues(release object.Release) property.Value {
+	return toProperty(map[string]any{valuesToFillIn: fmt.Sprintf("with those of `helm get values %s --namespace %s`", release.Name, release.Namespace)})
+}
 
 // readValues reads all that a render is given besides the chart, keeping track of what is secret or unknown.
 func (in *inputs) readValues() (draft.Values, error) {
@@ -35,10 +40,18 @@ func (in *inputs) readValues() (draft.Values, error) {
 // readLayers reads the values files and the inline values.
 func (in *inputs) readLayers() (draft.Values, error) {
 	var all draft.Values
+	if advice := at(in.raw, "values", valuesToFillIn); advice.IsString() {
+		return all, fmt.Errorf("these values are only the placeholder that `pulumi import` wrote: replace them %s", advice.AsString())
+	}
+	public, hasSecretKeys := in.publicValues()
+	plain := []map[string]any{public}
 	unknown, err := eachFile("valueYamlFiles", in.ValueFiles, func(_ int, file values.File, secret bool) error {
+		file.ByLines = in.Source.Helm == engine.Helm4
 		layer, err := values.Parse(file)
 		if secret {
 			layer, _ = hide(layer).(map[string]any)
+		} else {
+			plain = append(plain, layer)
 		}
 		all.Layers = append(all.Layers, layer)
 		return err
@@ -46,31 +59,15 @@ func (in *inputs) readLayers() (draft.Values, error) {
 	if err != nil {
 		return all, err
 	}
+	if hasSecretKeys {
+		all.Public = plain
+	}
 	inline, err := fromProperty("values", in.Values, false)
 	if layer, ok := inline.(map[string]any); ok {
 		all.Layers = append(all.Layers, layer)
 	}
 	all.UnknownLayer = unknown || in.Values.IsComputed()
 	return all, err
-}
-
-// eachFile reads a list of assets, and reports whether any is unknown.
-func eachFile(input string, list property.Value, visit func(index int, file values.File, secret bool) error) (unknown bool, err error) {
-	unknown = list.IsComputed()
-	for i, item := range itemsOf(list) {
-		if !item.IsAsset() {
-			unknown = unknown || item.IsComputed()
-			continue
-		}
-		file := values.File{Name: cmp.Or(item.AsAsset().Path, fmt.Sprintf("%s[%d]", input, i))}
-		if file.Data, err = readAsset(item.AsAsset()); err != nil {
-			return unknown, fmt.Errorf("%s: %w", file.Name, err)
-		}
-		if err := visit(i, file, item.Secret()); err != nil {
-			return unknown, err
-		}
-	}
-	return unknown, nil
 }
 
 // itemsOf returns the items of a list, which are secret if it is, and nothing for any other value.
@@ -83,22 +80,6 @@ func itemsOf(list property.Value) []property.Value {
 		items[i] = item.WithSecret(item.Secret() || list.Secret())
 	}
 	return items
-}
-
-func readAsset(asset property.Asset) ([]byte, error) {
-	if asset.Path == "" && asset.URI == "" {
-		return []byte(asset.Text), nil
-	}
-	blob, err := asset.Read()
-	if err != nil {
-		return nil, err
-	}
-	defer blob.Close()
-	data, err := io.ReadAll(io.LimitReader(blob, values.MaxFileSize+1))
-	if err == nil && len(data) > values.MaxFileSize {
-		err = fmt.Errorf("the file is larger than the limit of %d MiB", values.MaxFileSize>>20)
-	}
-	return data, err
 }
 
 func fromProperty(path string, v property.Value, secret bool) (value any, err error) {
@@ -128,6 +109,8 @@ func fromProperty(path string, v property.Value, secret bool) (value any, err er
 		}
 	case v.IsArchive() || v.IsResourceReference():
 		return nil, fmt.Errorf("%s is an archive or a resource, which a chart can't be given: pass text or one of its outputs", path)
+	case v.IsNumber() && values.MayBeRounded(v.AsNumber()):
+		return nil, fmt.Errorf("%s is 2^53 or more in size, so Pulumi may have rounded it: pass it as a string, or in a file", path)
 	default:
 		value = known(v)
 	}
@@ -135,15 +118,6 @@ func fromProperty(path string, v property.Value, secret bool) (value any, err er
 		return hide(value), nil
 	}
 	return value, nil
-}
-
-// assetText keeps a file's text as it is, and decodes only what a byte order mark says is encoded.
-func assetText(asset property.Asset) (string, error) {
-	data, err := readAsset(asset)
-	if err == nil && !utf8.Valid(data) {
-		data, err = textfile.Decode(data)
-	}
-	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 
 // hide marks every string and number in a value as secret.

@@ -93,7 +93,7 @@ func (o *operation) begin(ctx context.Context, want *lifecycle.Want, p *lifecycl
 	if marks[release.ProtectDataLabel] = ""; o.Owner.ProtectData != nil {
 		marks[release.ProtectDataLabel] = strconv.FormatBool(*o.Owner.ProtectData)
 	}
-	isSecret := func(key object.Key) bool { return report.Secrets(ctx).Clean(key.Path()) != key.Path() }
+	isSecret := func(key object.Key) bool { return report.Secrets(ctx).CleanName(key.Path()) != key.Path() }
 	if state.SecretNames || o.Before().SecretNames || slices.ContainsFunc(object.Keys(p.Record.All()), isSecret) {
 		marks[release.NamesLabel] = ""
 	}

@@ -154,7 +154,6 @@ func (d *Draft) Render(ctx context.Context, use func(context.Context) error) err
 		release()
 	}
 	d.findCarried(held)
-	d.warnOfExponents(held)
 	err = use(held)
 	d.searching.Wait()
 	// A probe that was interrupted has shown nothing.
@@ -181,7 +180,7 @@ func (in Input) prepare(as variant) (*render.Chart, error) {
 // prepare returns a chart that the caller may turn into a probe.
 func (d *Draft) prepare(as variant) (*render.Chart, error) {
 	_, hasSecrets := d.in.Values.Secrets()
-	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets || len(as.numbers) > 0 {
+	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets {
 		return d.in.prepare(as)
 	}
 	return new(*d.prepared), nil
@@ -222,7 +221,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	all := record.All()
 	object.Place(all, d.in.Release.Namespace, object.Scopes(d.at.Model.APIs.Scope).With(all))
 	for _, o := range all {
-		report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
+		report.Secrets(ctx).AddObject(o.Unstructured)
 	}
 	return record, nil
 }

@@ -27,7 +27,7 @@ const shortestWord = 4
 // HasSecrets reports whether the templates were given a secret value, or looked up a Secret.
 func (d *Draft) HasSecrets() bool {
 	_, found := d.in.Values.Secrets()
-	return found || d.lookups.ReadSecrets
+	return found || d.lookups.ReadSecrets || d.in.Values.Public != nil
 }
 
 // renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
@@ -90,7 +90,9 @@ func (d *Draft) findSecrets(ctx context.Context) {
 	for text := range others {
 		secret.dropFrom([]byte(text))
 	}
-	d.dropPublic(secret)
+	keys := d.in.Values.secretKeys()
+	maps.Copy(secret, d.wordsOfKeys(keys))
+	d.dropPublic(secret, keys)
 
 	// A whole value also covers the punctuation and the short words in it.
 	d.Derived = append(d.Derived, slices.DeleteFunc(texts, func(text string) bool { return !secret.areIn(text) })...)
@@ -125,10 +127,46 @@ func textsOf(objects []object.Object) (texts []string) {
 	return texts
 }
 
+// wordsOfKeys returns the words of a secret map's keys, such as the names of users. Those that name a field of some object,
+// as `memory` does, are the API's own.
+func (d *Draft) wordsOfKeys(keys []string) words {
+	secret := wordsOf(keys)
+	var visit func(value any, freeForm bool)
+	visit = func(value any, freeForm bool) {
+		switch v := value.(type) {
+		case map[string]any:
+			for key, item := range v {
+				if !freeForm {
+					secret.drop(key)
+				}
+				visit(item, slices.Contains([]string{"data", "stringData", "binaryData", "labels", "annotations"}, key))
+			}
+		case []any:
+			for _, item := range v {
+				visit(item, false)
+			}
+		}
+	}
+	for _, o := range d.Record.All() {
+		if len(secret) > 0 {
+			visit(o.Object, false)
+		}
+	}
+	return secret
+}
+
 // dropPublic removes the words that anyone who can read the program and the chart knows.
-func (d *Draft) dropPublic(secret words) {
+func (d *Draft) dropPublic(secret words, secretKeys []string) {
 	secret.drop(d.in.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
-	d.in.Values.walk(func(key string) { secret.drop(key) }, func(leaf any) {
+	hidden := map[string]bool{}
+	for _, key := range secretKeys {
+		hidden[key] = true
+	}
+	d.in.Values.walk(func(key string) {
+		if !hidden[key] {
+			secret.drop(key)
+		}
+	}, func(leaf any) {
 		if _, hidden := leaf.(Secret); !hidden {
 			secret.drop(fmt.Sprint(leaf))
 		}

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // Unknown stands in Values for what is not known yet.
@@ -23,6 +23,8 @@ type Secret struct{ Value any }
 // Values are a chart's values files and inline values, in the order that they merge.
 type Values struct {
 	Layers []map[string]any
+	// Public holds the layers without what is inside secret maps and files, if there are any of those.
+	Public []map[string]any
 	// Patches have bodies that may hold what is secret or unknown, as a layer may.
 	Patches []kustomize.Patch
 	// UnknownLayer says that a whole layer or patch is unknown, so that nothing can be told from a render.
@@ -36,8 +38,6 @@ type absent struct{}
 type variant struct {
 	standIn any
 	altered bool
-	// numbers holds replacements for some large numbers, by path.
-	numbers map[string]float64
 }
 
 // The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
@@ -52,9 +52,7 @@ func (v Values) merged(as variant) (map[string]any, error) {
 		layers[i], _ = as.resolve(layer).(map[string]any)
 	}
 	merged, err := values.Merge(layers...)
-	if len(as.numbers) > 0 {
-		values.ReplaceLarge(merged, func(path string, number float64) float64 { return cmp.Or(as.numbers[path], number) })
-	}
+	values.ForTemplates(merged)
 	return merged, err
 }
 
@@ -160,12 +158,27 @@ func (v Values) Secrets() (texts []string, found bool) {
 	return texts, found
 }
 
+// secretKeys returns the keys that only secret maps and files have.
+func (v Values) secretKeys() (keys []string) {
+	if v.Public == nil {
+		return nil
+	}
+	public := map[string]bool{}
+	for _, layer := range v.Public {
+		walk(layer, func(key string) { public[key] = true }, func(any) {})
+	}
+	for _, layer := range v.Layers {
+		walk(layer, func(key string) { keys = append(keys, key) }, func(any) {})
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return public[key] })
+}
+
 // secretParts returns the texts inside secrets that are JSON or YAML documents, which a template may take apart.
 func (v Values) secretParts() (parts []string) {
 	secrets, _ := v.Secrets()
 	for _, secret := range secrets {
 		var document any
-		if yaml.Unmarshal([]byte(secret), &document) != nil {
+		if new(yamltext.Budget).Spend(secret) != nil || yaml.Unmarshal([]byte(secret), &document) != nil {
 			continue
 		}
 		walk(document, func(string) {}, func(leaf any) {

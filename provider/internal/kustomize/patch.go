@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +18,9 @@ import (
 
 // Each `copy` operation can double an object, and the API server takes none of more than 3 MiB.
 func init() { jsonpatch.AccumulatedCopySizeLimit = 3 << 20 }
+
+// MaxPatching is the most bytes that all patches may lay on objects, each counted once for each object that it matches.
+const MaxPatching = 16 << 20
 
 // Patch is one edit of rendered objects.
 type Patch struct {
@@ -62,30 +66,59 @@ type Result struct {
 
 // Apply applies patches in turn, each to the objects as the earlier ones left them. It changes none of its arguments.
 // namespaceOf says where an object goes.
-func Apply(objects []object.Object, patches []Patch, namespaceOf func(object.Object) string) (Result, error) {
+func Apply(ctx context.Context, objects []object.Object, patches []Patch, namespaceOf func(object.Object) string) (Result, error) {
 	result := Result{Edited: map[int]object.Object{}}
 	objects = slices.Clone(objects)
+	room := MaxPatching
 	for _, p := range patches {
-		matches, err := p.matcher()
+		matched, err := p.matching(objects, namespaceOf)
 		if err != nil {
 			return result, fmt.Errorf("%s: %w", p.Name, err)
 		}
-		matched := false
-		for i, o := range objects {
-			if o.Unstructured == nil || !matches(o, namespaceOf(o)) {
-				continue
+		if len(matched) == 0 {
+			result.Unmatched = append(result.Unmatched, p.Name)
+		}
+		size := sizeOf(p.Body)
+		room -= size * len(matched)
+		for _, i := range matched {
+			if room < 0 {
+				return result, fmt.Errorf("%s matches %d objects, and with it the patches write more than the limit of %d MiB: narrow its target",
+					p.Name, len(matched), MaxPatching>>20)
 			}
+			if err := context.Cause(ctx); err != nil {
+				return result, err
+			}
+			o := objects[i]
 			if objects[i], err = p.applyTo(o); err != nil {
-				return result, fmt.Errorf("%s can't be applied to %s (%s): %w", p.Name, o.Key(), o.Source, err)
+				return result, fmt.Errorf("%s can't be applied to %s (%s): %w", p.Name, o.Key(), o.Source, p.withoutData(o, err))
 			}
 			result.Edited[i] = objects[i]
-			matched = true
-		}
-		if !matched {
-			result.Unmatched = append(result.Unmatched, p.Name)
+			if _, operations := p.Body.([]any); operations {
+				// A `copy` adds more than its own text.
+				room -= max(0, sizeOf(objects[i].Unstructured)-sizeOf(o.Unstructured)-size)
+			}
 		}
 	}
 	return result, nil
+}
+
+// matching returns the indexes of the objects that the patch is for.
+func (p Patch) matching(objects []object.Object, namespaceOf func(object.Object) string) (indexes []int, err error) {
+	matches, err := p.matcher()
+	if err != nil {
+		return nil, err
+	}
+	for i, o := range objects {
+		if o.Unstructured != nil && matches(o, namespaceOf(o)) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes, nil
+}
+
+func sizeOf(value any) int {
+	data, _ := json.Marshal(value) // One that doesn't encode fails when it is applied.
+	return len(data)
 }
 
 func (p Patch) applyTo(o object.Object) (patched object.Object, err error) {

@@ -53,7 +53,7 @@ func TestATargetPicksObjectsAsInKustomize(t *testing.T) {
 		"in another group":      {nil, "{apiVersion: v1, kind: Service, metadata: {name: web.2}}", nil},
 		"in another namespace":  {nil, "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: home}}", nil},
 	} {
-		result, err := Apply(all, []Patch{{Name: "p", Target: c.target, Body: parse(t, c.body)}}, namespaceOf)
+		result, err := Apply(t.Context(), all, []Patch{{Name: "p", Target: c.target, Body: parse(t, c.body)}}, namespaceOf)
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, slices.Sorted(maps.Keys(result.Edited)), name)
 		assert.Equal(t, c.want == nil, len(result.Unmatched) == 1, name)
@@ -98,7 +98,7 @@ func TestAPatchChangesWhatItNamesAndNothingElse(t *testing.T) {
 		"another's name":       {"{a: 1}", "{kind: Other, metadata: {name: q, namespace: r}}", "{a: 1}"},
 	} {
 		before := objects(t, pod(c.before))
-		result, err := Apply(before, []Patch{{Target: &Target{}, Body: parse(t, c.patch)}}, namespaceOf)
+		result, err := Apply(t.Context(), before, []Patch{{Target: &Target{}, Body: parse(t, c.patch)}}, namespaceOf)
 		require.NoError(t, err, name)
 		assert.Equal(t, objects(t, pod(c.want))[0], result.Edited[0], name)
 		assert.Equal(t, objects(t, pod(c.before)), before, name)
@@ -107,7 +107,7 @@ func TestAPatchChangesWhatItNamesAndNothingElse(t *testing.T) {
 
 func TestPatchesSeeWhatEarlierOnesLeft(t *testing.T) {
 	t.Parallel()
-	result, err := Apply(objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: old}}"), []Patch{
+	result, err := Apply(t.Context(), objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: old}}"), []Patch{
 		{Name: "rename", Target: &Target{Name: "old"}, Body: parse(t, "[{op: replace, path: /metadata/name, value: new}]")},
 		{Name: "delete", Target: &Target{Name: "new"}, Body: parse(t, "$patch: delete")},
 		{Name: "late", Target: &Target{}, Body: parse(t, "data: {}")},
@@ -128,7 +128,36 @@ func TestABadPatchSaysWhy(t *testing.T) {
 		"can't be applied to ConfigMap": {Target: &Target{}, Body: parse(t, "[{op: remove, path: /absent}]")},
 		"exceeding the limit":           {Target: &Target{}, Body: parse(t, doubling)},
 	} {
-		_, err := Apply(objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, list: [a]}"), []Patch{p}, namespaceOf)
+		_, err := Apply(t.Context(), objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, list: [a]}"), []Patch{p}, namespaceOf)
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestPatchesMayWriteOnlySoMuch(t *testing.T) {
+	t.Parallel()
+	large := strings.Repeat("x", 1<<20)
+	const small = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
+	for name, c := range map[string]struct{ object, body string }{
+		"by their own text": {small, "{data: {a: " + large + "}}"},
+		"by copying":        {"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: " + large + "}}", "[{op: copy, from: /data/a, path: /data/b}]"},
+	} {
+		patches := []Patch{{Name: "p", Target: &Target{}, Body: parse(t, c.body)}}
+		one := objects(t, c.object)
+		_, err := Apply(t.Context(), one, patches, namespaceOf)
+		require.NoError(t, err, name)
+		_, err = Apply(t.Context(), slices.Repeat(one, 3000), patches, namespaceOf)
+		assert.ErrorContains(t, err, "more than the limit of 16 MiB", name)
+	}
+}
+
+func TestAFailedPatchQuotesNoSecretsData(t *testing.T) {
+	t.Parallel()
+	patches := []Patch{{Name: "p", Target: &Target{}, Body: parse(t, "{stringData: [Hunter2]}")}}
+	failure := func(kind string) string {
+		_, err := Apply(t.Context(), objects(t, "{apiVersion: v1, kind: "+kind+", metadata: {name: a}, stringData: {a: Hunter3}}"), patches, namespaceOf)
+		require.Error(t, err)
+		return err.Error()
+	}
+	assert.Contains(t, failure("ConfigMap"), "Hunter")
+	assert.NotContains(t, failure("Secret"), "Hunter")
 }

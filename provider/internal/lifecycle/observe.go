@@ -14,8 +14,22 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
-// UnfinishedDestroy is a reason for an update.
-const UnfinishedDestroy = "a destroy began and didn't finish"
+// Reasons for an update.
+const (
+	unfinishedDestroy = "a destroy began and didn't finish"
+	unknownRun        = "revision %d was made by a run that this state doesn't know of"
+)
+
+// Unfinished says what this provider has begun since it stored a state with a given revision, if anything.
+func Unfinished(latest release.Head, stored int) string {
+	switch {
+	case latest.Labels[release.DestroyLabel] != "", latest.Removing() && !latest.Contested():
+		return unfinishedDestroy
+	case latest.Ours() && latest.Revision > stored:
+		return fmt.Sprintf(unknownRun, latest.Revision)
+	}
+	return ""
+}
 
 // Deployed fetches the chart that the prior state describes.
 type Deployed func(context.Context) (draft.Input, error)
@@ -56,12 +70,12 @@ func (t *Task) Observe(ctx context.Context, deployed Deployed) (*State, error) {
 	state.Status, state.Drift = t.StatusOf(record), nil
 	switch {
 	case latest.Removing():
-		state.Unsettled = UnfinishedDestroy
+		state.Unsettled = unfinishedDestroy
 	case state.Imported && latest.Revision == t.Prior.Status.Revision:
 	case !latest.Ours():
 		state.Unsettled = fmt.Sprintf("revision %d was made by another tool, as by `helm upgrade` or `helm rollback`", latest.Revision)
 	case latest.Revision != t.Prior.Status.Revision:
-		state.Unsettled = fmt.Sprintf("revision %d was made by a run that this state doesn't know of", latest.Revision)
+		state.Unsettled = fmt.Sprintf(unknownRun, latest.Revision)
 	}
 	if state.Unsettled != "" || latest.Status != release.Deployed {
 		return &state, nil

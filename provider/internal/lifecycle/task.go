@@ -136,7 +136,7 @@ func (t *Task) Open(ctx context.Context, history release.History) ([]*release.Re
 			return err
 		}
 		for _, o := range records[i].Objects {
-			report.Secrets(ctx).AddPossible(object.SecretData(o.Unstructured)...)
+			report.Secrets(ctx).AddObject(o.Unstructured)
 		}
 		return nil
 	})

@@ -27,7 +27,7 @@ func Heads(ctx context.Context, cluster *kube.Client, objects []object.Object) (
 func Whole(ctx context.Context, cluster *kube.Client, objects []object.Object) (Objects, error) {
 	survey, err := cluster.Survey(ctx, objects)
 	for _, found := range survey.Live {
-		report.Secrets(ctx).AddPossible(object.SecretData(found)...)
+		report.Secrets(ctx).AddObject(found)
 	}
 	return fromSurvey(survey), err
 }

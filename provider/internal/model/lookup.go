@@ -126,7 +126,7 @@ func (l lookup) handOver(u *unstructured.Unstructured) *unstructured.Unstructure
 	}
 	l.ReadSecrets = true
 	if l.alter == nil {
-		report.Secrets(l.ctx).AddPossible(secrets...)
+		report.Secrets(l.ctx).AddObject(u)
 		return u
 	}
 	data := object.Field[map[string]any](u.Object, "data")

@@ -111,7 +111,7 @@ func (v *View) gather(wanted object.Key) answer {
 	}
 	a := answer{err: err}
 	for _, key := range slices.SortedFunc(maps.Keys(found), object.Compare) {
-		report.Secrets(v.ctx).AddPossible(object.SecretData(found[key])...)
+		report.Secrets(v.ctx).AddObject(found[key])
 		a.objects = append(a.objects, found[key])
 	}
 	return a

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // Decode fills in the content of each document.
@@ -23,6 +25,12 @@ type Decoder struct{ contents sync.Map }
 
 // Decode fills in the content of each document.
 func (decoder *Decoder) Decode(documents []Document) error {
+	var aliases yamltext.Budget
+	for _, d := range documents {
+		if err := aliases.Spend(d.Text); err != nil {
+			return &SyntaxError{Source: d.Source, Err: err}
+		}
+	}
 	faults := make([]error, len(documents))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -77,8 +85,19 @@ func decodeText(text string) (content map[string]any, err error) {
 	if content, ok := parseYAML(data).(map[string]any); ok {
 		return content, nil
 	}
-	if data, err = kubeyaml.YAMLToJSON(data); err == nil {
-		err = json.Unmarshal(data, &content)
+	if content, err = byDetour(data); err != nil {
+		return nil, yamltext.Explain(data, err, func(part []byte) error {
+			_, err := byDetour(part)
+			return err
+		})
+	}
+	return content, nil
+}
+
+func byDetour(text []byte) (content map[string]any, err error) {
+	data, err := kubeyaml.YAMLToJSON(text)
+	if err == nil && json.Unmarshal(data, &content) != nil {
+		return nil, yamltext.Fault("a text, a number or a list stands where an object should be")
 	}
 	return content, err
 }

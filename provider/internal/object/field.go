@@ -36,7 +36,7 @@ func Condition(content map[string]any, name string) map[string]any {
 	return nil
 }
 
-// SecretData returns the decoded values of a Secret, and nothing for another kind.
+// SecretData returns the values of a Secret, decoded where they can be, and nothing for another kind.
 func SecretData(u *unstructured.Unstructured) []string {
 	if u.GroupVersionKind().GroupKind() != Secret {
 		return nil
@@ -46,6 +46,8 @@ func SecretData(u *unstructured.Unstructured) []string {
 		encoded, _ := value.(string)
 		if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil {
 			data = append(data, string(decoded))
+		} else {
+			data = append(data, encoded)
 		}
 	}
 	for _, value := range Field[map[string]any](u.Object, "stringData") {

@@ -47,37 +47,53 @@ func PodSpec(kind schema.GroupKind, content map[string]any) map[string]any {
 
 // PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
 func PodNeeds(o Object) []Key {
-	pod := PodSpec(o.Kind(), o.Object)
 	var needs []Key
-	need := func(kind Key, reference map[string]any, field string) {
-		if kind.Name = Field[string](reference, field); kind.Name != "" && !Field[bool](reference, "optional") {
-			kind.Namespace = o.GetNamespace()
-			needs = append(needs, kind)
+	podReferences(PodSpec(o.Kind(), o.Object), func(kind schema.GroupKind, name string, optional bool) {
+		if !optional {
+			needs = append(needs, Key{GroupKind: kind, Namespace: o.GetNamespace(), Name: name})
+		}
+	})
+	return needs
+}
+
+func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name string, optional bool)) {
+	need := func(kind schema.GroupKind, reference map[string]any, field string) {
+		if name := Field[string](reference, field); name != "" {
+			visit(kind, name, Field[bool](reference, "optional"))
 		}
 	}
-	account, configMap, secret, claim := Key{GroupKind: ServiceAccount}, Key{GroupKind: ConfigMap}, Key{GroupKind: Secret}, Key{GroupKind: VolumeClaim}
-	need(account, pod, "serviceAccountName")
-	need(account, pod, "serviceAccount")
+	need(ServiceAccount, pod, "serviceAccountName")
+	need(ServiceAccount, pod, "serviceAccount")
 	for _, volume := range Items(pod, "volumes") {
-		need(claim, Field[map[string]any](volume, "persistentVolumeClaim"), "claimName")
-		need(configMap, Field[map[string]any](volume, "configMap"), "name")
-		need(secret, Field[map[string]any](volume, "secret"), "secretName")
+		need(VolumeClaim, Field[map[string]any](volume, "persistentVolumeClaim"), "claimName")
+		need(ConfigMap, Field[map[string]any](volume, "configMap"), "name")
+		need(Secret, Field[map[string]any](volume, "secret"), "secretName")
 		for _, source := range Items(volume, "projected", "sources") {
-			need(configMap, Field[map[string]any](source, "configMap"), "name")
-			need(secret, Field[map[string]any](source, "secret"), "name")
+			need(ConfigMap, Field[map[string]any](source, "configMap"), "name")
+			need(Secret, Field[map[string]any](source, "secret"), "name")
 		}
 	}
 	for _, container := range slices.Concat(Items(pod, "initContainers"), Items(pod, "containers")) {
 		for _, source := range Items(container, "envFrom") {
-			need(configMap, Field[map[string]any](source, "configMapRef"), "name")
-			need(secret, Field[map[string]any](source, "secretRef"), "name")
+			need(ConfigMap, Field[map[string]any](source, "configMapRef"), "name")
+			need(Secret, Field[map[string]any](source, "secretRef"), "name")
 		}
 		for _, variable := range Items(container, "env") {
-			need(configMap, Field[map[string]any](variable, "valueFrom", "configMapKeyRef"), "name")
-			need(secret, Field[map[string]any](variable, "valueFrom", "secretKeyRef"), "name")
+			need(ConfigMap, Field[map[string]any](variable, "valueFrom", "configMapKeyRef"), "name")
+			need(Secret, Field[map[string]any](variable, "valueFrom", "secretKeyRef"), "name")
 		}
 	}
-	return needs
+}
+
+// PodSecrets returns the names of the Secrets that a pod's containers are given, each with whether it may be missing.
+func PodSecrets(pod map[string]any) map[string]bool {
+	optional := map[string]bool{}
+	podReferences(pod, func(kind schema.GroupKind, name string, mayBeMissing bool) {
+		if was, seen := optional[name]; kind == Secret {
+			optional[name] = mayBeMissing && (was || !seen)
+		}
+	})
+	return optional
 }
 
 // NeedsAny reports whether PodNeeds has one of the keys.

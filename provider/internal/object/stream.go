@@ -14,10 +14,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
+
+// ReadManifest is ReadStream as kubectl reads a file, which gives the last line an end if it has none.
+func ReadManifest(data []byte) ([]any, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return ReadStream(textfile.Ended(text))
+}
 
 // ReadStream decodes a file of YAML or JSON documents that no template made, and leaves out the empty ones.
 // Unlike Split, it follows YAML's own grammar, so that an indented document or a final blank line keeps its meaning.
+// An error never quotes the text.
 func ReadStream(data []byte) ([]any, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
@@ -26,7 +37,20 @@ func ReadStream(data []byte) ([]any, error) {
 	if documents, ok := readJSON(text); ok {
 		return documents, nil
 	}
-	var documents []any
+	if err := new(yamltext.Budget).Spend(string(text)); err != nil {
+		return nil, err
+	}
+	documents, err := readYAML(text)
+	if err != nil {
+		return nil, yamltext.Explain(text, err, func(part []byte) error {
+			_, err := readYAML(part)
+			return err
+		})
+	}
+	return documents, nil
+}
+
+func readYAML(text []byte) (documents []any, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document any
 		switch err := decoder.Decode(&document); {
@@ -80,7 +104,7 @@ func asJSON(value any) (_ any, err error) {
 		return float64(v), nil
 	case float64:
 		if math.IsInf(v, 0) || math.IsNaN(v) {
-			return nil, errors.New("a number is infinite or not a number, which Kubernetes can't store: quote it")
+			return nil, yamltext.Fault("a number is infinite or not a number, which Kubernetes can't store: quote it")
 		}
 	}
 	return value, nil

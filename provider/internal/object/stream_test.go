@@ -28,7 +28,7 @@ func TestAStreamReadsTheSameHoweverItWasSaved(t *testing.T) {
 		assert.NoError(t, err, name)
 		assert.Equal(t, []any{map[string]any{"a": "é\ntwo\n"}, map[string]any{"b": int64(1)}}, documents, name)
 	}
-	for text, cause := range map[string]string{"a: 1\nb: [\n": "line 2", "a: .inf": "quote it", `{"a": 1} {"b"`: "yaml"} {
+	for text, cause := range map[string]string{"a: 1\nb: [\n": "line 2", "a: .inf": "quote it", `{"a": 1} {"b"`: "invalid YAML"} {
 		_, err := ReadStream([]byte(text))
 		assert.ErrorContains(t, err, cause, text)
 	}

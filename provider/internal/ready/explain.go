@@ -92,9 +92,10 @@ func Diagnose(ctx context.Context, cluster *kube.Client, live *unstructured.Unst
 	pods, _ := podsOf(ctx, cluster, live)
 	for _, pod := range pods {
 		if reason, container, previous := trouble(&pod); reason != "" {
+			secrets := secretsOf(ctx, cluster, &pod)
 			text := fmt.Sprintf(": pod %s %s", pod.Name, reason) + events(ctx, cluster, pod.Namespace, pod.UID)
 			if container != "" {
-				text += logs(ctx, cluster, &pod, container, previous)
+				text += logs(ctx, cluster, &pod, secrets, container, previous)
 			}
 			return text
 		}
@@ -107,8 +108,9 @@ func Logs(ctx context.Context, cluster *kube.Client, live *unstructured.Unstruct
 	var text string
 	pods, _ := podsOf(ctx, cluster, live)
 	for _, pod := range pods {
+		secrets := secretsOf(ctx, cluster, &pod)
 		for _, container := range pod.Spec.Containers {
-			text += logs(ctx, cluster, &pod, container.Name, false)
+			text += logs(ctx, cluster, &pod, secrets, container.Name, false)
 		}
 	}
 	return text
@@ -178,11 +180,14 @@ func events(ctx context.Context, cluster *kube.Client, namespace string, uid typ
 	return text
 }
 
-func logs(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container string, previous bool) string {
-	log, err := tail(ctx, cluster, pod, container, previous)
+func logs(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, secrets *podSecrets, container string, previous bool) string {
+	if secrets.unread != nil {
+		return fmt.Sprintf("\n  the log of container %s is not shown: %v", container, secrets.unread)
+	}
+	log, err := tail(ctx, cluster, pod, secrets, container, previous)
 	if err != nil {
 		if previous {
-			return logs(ctx, cluster, pod, container, false)
+			return logs(ctx, cluster, pod, secrets, container, false)
 		}
 		return ""
 	}

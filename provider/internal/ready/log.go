@@ -9,9 +9,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
 const (
@@ -25,6 +25,7 @@ const (
 func followLog(ctx context.Context, cluster *kube.Client, trail *Trail, last *atomic.Pointer[string]) {
 	ticker := time.NewTicker(logInterval)
 	defer ticker.Stop()
+	known := map[types.UID]*podSecrets{}
 	for {
 		select {
 		case <-ctx.Done():
@@ -33,8 +34,17 @@ func followLog(ctx context.Context, cluster *kube.Client, trail *Trail, last *at
 		}
 		pods, err := podsOf(ctx, cluster, trail.latest())
 		if len(pods) > 0 {
+			pod := &pods[0]
+			secrets := known[pod.UID]
+			if secrets == nil {
+				secrets = secretsOf(ctx, cluster, pod)
+			}
+			// Until its containers start, a Secret may still come or change.
+			if pod.Status.Phase != corev1.PodPending {
+				known[pod.UID] = secrets
+			}
 			var text string
-			text, err = tail(ctx, cluster, &pods[0], activeContainer(&pods[0]), false)
+			text, err = tail(ctx, cluster, pod, secrets, activeContainer(pod), false)
 			if line := lastLine(text); line != "" {
 				last.Store(&line)
 			}
@@ -81,7 +91,10 @@ func lastLine(log string) string {
 }
 
 // tail returns the end of a container's log, without secrets.
-func tail(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container string, previous bool) (string, error) {
+func tail(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, secrets *podSecrets, container string, previous bool) (string, error) {
+	if secrets.unread != nil {
+		return "", secrets.unread
+	}
 	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines)), LimitBytes: new(int64(logBytes))}
 	data, err := cluster.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 	if err != nil {
@@ -92,5 +105,5 @@ func tail(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, container 
 		// The limit may have cut a secret in two, and half of one would not be found.
 		text = text[:strings.LastIndexAny(text, " \r\n")+1] + "..."
 	}
-	return report.Secrets(ctx).CleanValue(text), nil
+	return secrets.clean(ctx, text), nil
 }

@@ -24,27 +24,44 @@ const shortest = 6
 
 // Set is a growing collection of secrets. The zero value is empty and ready to use.
 type Set struct {
-	mu     sync.Mutex
-	forms  map[string]struct{}
+	mu    sync.Mutex
+	forms forms
+	words map[string]bool
+	data  data
+}
+
+// forms holds the spellings of some secrets.
+type forms struct {
+	all    map[string]bool
 	sorted []string
-	words  map[string]bool
-	// possible holds the data of Secret objects. Much of it is ordinary, such as a user name that also names an object.
-	possible *Set
+}
+
+func (f *forms) add(secret string) {
+	if f.all == nil {
+		f.all = map[string]bool{}
+	}
+	for _, form := range formsOf(secret) {
+		f.all[form] = true
+	}
+}
+
+// longestFirst is the order in which to mask them, so that no tail of a secret that holds another is left.
+func (f *forms) longestFirst() []string {
+	if len(f.sorted) != len(f.all) {
+		f.sorted = slices.SortedFunc(maps.Keys(f.all), func(a, b string) int {
+			return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b))
+		})
+	}
+	return f.sorted
 }
 
 // Add registers secrets.
 func (s *Set) Add(secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.forms == nil {
-		s.forms = map[string]struct{}{}
-	}
 	for _, secret := range secrets {
-		for _, form := range forms(secret) {
-			s.forms[form] = struct{}{}
-		}
+		s.forms.add(secret)
 	}
-	s.sorted = nil
 }
 
 // word matches a mask too, so that cleaning a text twice changes nothing.
@@ -67,39 +84,30 @@ func (s *Set) AddWords(words ...string) {
 	}
 }
 
-// AddPossible registers texts that are masked by CleanValue alone.
-func (s *Set) AddPossible(secrets ...string) {
-	// Longer data is a whole file, such as a Helm record, that no template copies into a field.
-	const longest = 16 << 10
-	for _, secret := range secrets {
-		if len(secret) >= shortest && len(secret) <= longest {
-			s.maybe().Add(secret)
-		}
-	}
+// Clean masks all that a text may quote, whoever wrote it: the secrets, and the data of Secret objects, whole or in part.
+func (s *Set) Clean(text string) string { return s.clean(text, s.data.maskQuotes) }
+
+// CleanValue is for the value of a field, in which only a whole value of a Secret, or one of its lines, is masked.
+func (s *Set) CleanValue(text string) string { return s.clean(text, s.data.maskCopies) }
+
+// CleanName is for the name of an object or a field, which is no less public for being among a Secret's data.
+func (s *Set) CleanName(text string) string {
+	return s.clean(text, func(part string) string { return part })
 }
 
-// CleanValue is Clean for the value of a field, where the data of a Secret object must not show either.
-func (s *Set) CleanValue(text string) string { return s.maybe().Clean(s.Clean(text)) }
-
-func (s *Set) maybe() *Set {
+// clean masks the secrets, and then has more done to what is left between the masks.
+func (s *Set) clean(text string, more func(string) string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.possible == nil {
-		s.possible = &Set{}
+	parts := strings.Split(s.maskSecrets(text), Mask)
+	for i, part := range parts {
+		parts[i] = more(part)
 	}
-	return s.possible
+	return strings.Join(parts, Mask)
 }
 
-// Clean returns text with every secret masked.
-func (s *Set) Clean(text string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sorted == nil {
-		s.sorted = slices.SortedFunc(maps.Keys(s.forms), func(a, b string) int {
-			return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b))
-		})
-	}
-	for _, form := range s.sorted {
+func (s *Set) maskSecrets(text string) string {
+	for _, form := range s.forms.longestFirst() {
 		if len(form) >= shortest {
 			text = strings.ReplaceAll(text, form, Mask)
 		} else {
@@ -117,7 +125,7 @@ func (s *Set) Clean(text string) string {
 	})
 }
 
-func forms(secret string) []string {
+func formsOf(secret string) []string {
 	secret = strings.TrimSpace(secret)
 	if secret == "" {
 		return nil

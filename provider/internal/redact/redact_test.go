@@ -69,12 +69,36 @@ func TestBlankSecretsMaskNothing(t *testing.T) {
 	assert.Equal(t, "a b\n", setOf("", " ", "\n").Clean("a b\n"))
 }
 
-func TestPossibleSecretsAreMaskedOnlyInValues(t *testing.T) {
+func TestASecretsDataIsMaskedInMessagesUnlessItIsAName(t *testing.T) {
+	t.Parallel()
+	set := setOf()
+	set.AddNames("shop-postgres", "db-primary.shop")
+	set.AddData("postgres", "true", "require", "secret", "p@ss w0rd", "mysql://app:s3cr3t-Pw@db-primary.shop:3306/app",
+		strings.Repeat("# padding\n", 2000)+"timeout: 5s\ntoken: 'ab/cd+EF=='\nphrase: correcthorsebattery\n")
+	for text, want := range map[string]string{
+		`denied: "p@ss w0rd" is weak`:                `denied: "[secret]" is weak`,
+		"got " + encode("p@ss w0rd"):                 "got [secret]",
+		"Deployment shop-postgres is not ready":      "Deployment shop-postgres is not ready",
+		"mode require: required value, true":         "mode [secret]: required value, true",
+		"can't reach app:s3cr3t-Pw@db-primary.shop.": "can't reach [secret].",
+		"login root:s3cr3t-Pw@db-primary.shop":       "login root:[secret]@db-primary.shop",
+		"password s3cr3t-... is too short":           "password [secret]... is too short",
+		"timeout for token (ab/cd+EF==)":             "timeout for token ([secret])",
+		"phrase=correcthorsebattery":                 "phrase=[secret]",
+		"other-Pw1 and [secret]":                     "other-Pw1 and [secret]",
+	} {
+		assert.Equal(t, want, set.Clean(text))
+		assert.Equal(t, want, set.Clean(want), "cleaning twice")
+		assert.Equal(t, text, set.CleanName(text))
+	}
+}
+
+func TestAFieldsValueIsMaskedWhereItCopiesASecretsData(t *testing.T) {
 	t.Parallel()
 	set := setOf("hunter2")
-	set.AddPossible("postgres", "true")
-	assert.Equal(t, "postgres [secret] true", set.Clean("postgres hunter2 true"))
-	assert.Equal(t, "[secret] [secret] true", set.CleanValue("postgres hunter2 true"))
+	set.AddNames("postgres")
+	set.AddData("postgres", "true", "image: app:1.2.3")
+	assert.Equal(t, "[secret] [secret] true app:1.2.3", set.CleanValue("postgres hunter2 true app:1.2.3"))
 }
 
 func TestDifferencesMasksTheWordsThatDependOnASecret(t *testing.T) {

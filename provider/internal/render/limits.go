@@ -14,6 +14,8 @@ const (
 	MaxOutput = 32 << 20
 	// MaxMemory is the most bytes that a chart's templates may hold while they run.
 	MaxMemory = 512 << 20
+	// MaxWorkers is the most processes that run templates for one provider. Half are kept for renders that others wait for.
+	MaxWorkers = 12
 	// MinTimeout keeps a timeout that was made short for the waits from failing a render on a busy machine.
 	MinTimeout = 10 * time.Second
 )

@@ -74,7 +74,7 @@ func TestALookupMayRenderWhileEveryWorkerIsBusy(t *testing.T) {
 	options, depth := install(t), 0
 	options.Lookups = onLookup(func() {
 		if depth++; depth <= cap(workers.idle) {
-			_, err := renderNotes(t, t.Context(), lookUp, options)
+			_, err := renderNotes(t, Awaited(t.Context()), lookUp, options)
 			assert.NoError(t, err)
 		}
 	})
@@ -85,7 +85,7 @@ func TestALookupMayRenderWhileEveryWorkerIsBusy(t *testing.T) {
 
 func TestAWorkerThatDiesFailsOnlyARenderThatItHadTaken(t *testing.T) {
 	t.Parallel()
-	own := &pool{idle: make(chan *worker, 1), turn: make(chan struct{}, 1)}
+	own := newPool(1, MaxWorkers)
 	idle := func() (kill func()) {
 		w, err := own.take(t.Context())
 		require.NoError(t, err)

@@ -37,7 +37,7 @@ func writeOut(files []*engine.File, values map[string]any) *outcome {
 	}
 	for _, file := range files {
 		var err error
-		if sources[file.Name], err = object.ReadStream(file.Data); err != nil {
+		if sources[file.Name], err = object.ReadManifest(file.Data); err != nil {
 			return &outcome{Unparsed: file.Name, Failure: err.Error()}
 		}
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
@@ -9,7 +10,7 @@ import (
 
 // patchDocuments applies the patches before hooks are told from the manifest, so that a patch can make or unmake a hook.
 // A document that no patch matches stays as its template wrote it.
-func patchDocuments(documents []object.Document, options Options) (patched []object.Document, unmatched []string, err error) {
+func patchDocuments(ctx context.Context, documents []object.Document, options Options) (patched []object.Document, unmatched []string, err error) {
 	if len(options.Patches) == 0 {
 		return documents, nil, nil
 	}
@@ -20,7 +21,9 @@ func patchDocuments(documents []object.Document, options Options) (patched []obj
 	}
 	objects := slices.Concat(held...)
 	scopes := options.Scopes.With(objects)
-	result, err := kustomize.Apply(objects, options.Patches, func(o object.Object) string { return scopes.NamespaceOf(o, options.Release.Namespace) })
+	ctx, cancel := within(ctx, options.Timeout, "the patches", "narrow their targets")
+	defer cancel()
+	result, err := kustomize.Apply(ctx, objects, options.Patches, func(o object.Object) string { return scopes.NamespaceOf(o, options.Release.Namespace) })
 	if err != nil {
 		return nil, nil, err
 	}

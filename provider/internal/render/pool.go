@@ -17,13 +17,32 @@ import (
 // pool keeps workers for the next render, since a start costs more than most charts do.
 type pool struct {
 	idle chan *worker
-	// turn is held by the first render in line.
-	turn  chan struct{}
-	alive atomic.Int32
+	// Renders that others wait for have a line of their own, so that those others can't keep them from running.
+	ordinary, awaited line
+	alive             atomic.Int32
+}
+
+// line is a queue of renders, which may start workers until the pool has most.
+type line struct {
+	// turn is held by the first in line.
+	turn chan struct{}
+	most int32
+}
+
+func newPool(idle int, most int32) *pool {
+	return &pool{
+		idle:     make(chan *worker, idle),
+		ordinary: line{make(chan struct{}, 1), most / 2}, awaited: line{make(chan struct{}, 1), most},
+	}
 }
 
 // Half the cores are enough, since reading and checking what a chart renders is more work than rendering it.
-var workers = &pool{idle: make(chan *worker, min(max(runtime.GOMAXPROCS(0)/2, 1), 4)), turn: make(chan struct{}, 1)}
+var workers = newPool(min(max(runtime.GOMAXPROCS(0)/2, 1), 4), MaxWorkers)
+
+type awaitedKey struct{}
+
+// Awaited marks the renders of ctx as ones that another render's `lookup` may be waiting for.
+func Awaited(ctx context.Context) context.Context { return context.WithValue(ctx, awaitedKey{}, true) }
 
 // Warm starts a worker for a render that is about to come, so that its start overlaps other work.
 func Warm(ctx context.Context) {
@@ -38,16 +57,20 @@ func Warm(ctx context.Context) {
 	}()
 }
 
-// take returns an idle worker or a new one. A full pool still grows by one each second that none comes back: a template
-// may never end, and a lookup may itself wait for a dependency to be rendered.
+// take returns an idle worker or a new one. Up to its line's limit, a full pool still grows by one each second that none
+// comes back, since a template or a lookup may be slow.
 func (p *pool) take(ctx context.Context) (*worker, error) {
+	queue := p.ordinary
+	if ctx.Value(awaitedKey{}) != nil {
+		queue = p.awaited
+	}
 	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
+	case queue.turn <- struct{}{}:
+		defer func() { <-queue.turn }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	if len(p.idle) > 0 || int(p.alive.Load()) >= cap(p.idle) {
+	for full := len(p.idle) > 0 || int(p.alive.Load()) >= cap(p.idle); full || !p.grow(queue.most); full = false {
 		select {
 		case w := <-p.idle:
 			return w, nil
@@ -58,10 +81,16 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 	}
 	w, err := startWorker()
 	if err != nil {
+		p.alive.Add(-1)
 		return nil, fmt.Errorf("starting a process for the templates: %w", err)
 	}
-	p.alive.Add(1)
 	return w, nil
+}
+
+// grow counts one more worker, unless there are that many already.
+func (p *pool) grow(most int32) bool {
+	alive := p.alive.Load()
+	return alive < most && p.alive.CompareAndSwap(alive, alive+1)
 }
 
 func (p *pool) put(w *worker) {

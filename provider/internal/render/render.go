@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
@@ -95,6 +97,8 @@ type Options struct {
 	Draws map[int]string
 	// Replacements are made in what the templates wrote. They are pairs, as strings.NewReplacer takes them.
 	Replacements []string
+	// OnlySecrets allows it to leave out objects that are no Secret.
+	OnlySecrets bool
 	// Decoder may be nil.
 	Decoder *object.Decoder
 	// Unless, if set, is the Digest of an earlier result. The same output then ends the render early, with ErrSame.
@@ -146,11 +150,13 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
 	}
 	result.Notes = textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
-	documents, err := decodeFiles(helm, options.Decoder, output.Files)
+	documents, err := decodeFiles(helm, options, output.Files)
 	if err != nil {
 		return nil, err
 	}
-	if documents, result.Unmatched, err = patchDocuments(documents, options); err != nil {
+	report.Secrets(ctx).AddNames(options.Release.Namespace, options.Release.Name, c.chart.Name(), c.chart.Metadata.Version, c.chart.Metadata.AppVersion)
+	hideData(ctx, documents)
+	if documents, result.Unmatched, err = patchDocuments(ctx, documents, options); err != nil {
 		return nil, err
 	}
 	if result.Manifest, err = helm.Assemble(documents, options.PostRenderer.within(ctx, options.Timeout)); err != nil {
@@ -179,7 +185,7 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 }
 
 // decodeFiles returns the documents of rendered files.
-func decodeFiles(helm engine.Engine, decoder *object.Decoder, files map[string]string) ([]object.Document, error) {
+func decodeFiles(helm engine.Engine, options Options, files map[string]string) ([]object.Document, error) {
 	var documents []object.Document
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
@@ -189,5 +195,23 @@ func decodeFiles(helm engine.Engine, decoder *object.Decoder, files map[string]s
 	if len(documents) > 2*MaxObjects {
 		return nil, tooMany(len(documents))
 	}
-	return documents, decoder.Decode(documents)
+	// Patches and a post-renderer count on all that the chart renders.
+	if options.OnlySecrets && len(options.Patches) == 0 && options.PostRenderer == nil {
+		documents = slices.DeleteFunc(documents, func(d object.Document) bool { return !secretKind.MatchString(d.Text) })
+	}
+	return documents, options.Decoder.Decode(documents)
+}
+
+var secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret(List)?\b`)
+
+// hideData keeps what the Secrets hold out of messages, before a patch or a post-renderer can quote it.
+func hideData(ctx context.Context, documents []object.Document) {
+	for _, d := range documents {
+		report.Secrets(ctx).AddNames(d.Source)
+		// A document that is no object is reported later, if it matters.
+		objects, _ := d.Objects()
+		for _, o := range objects {
+			report.Secrets(ctx).AddObject(o.Unstructured)
+		}
+	}
 }

@@ -152,7 +152,7 @@ func TestTheSameOutputEndsARenderEarly(t *testing.T) {
 
 func TestChartOverTheObjectLimitIsRefused(t *testing.T) {
 	t.Parallel()
-	_, err := decodeFiles(engines.Of(engine.Helm3), nil, files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
+	_, err := decodeFiles(engines.Of(engine.Helm3), Options{}, files{"app/templates/a.yaml": strings.Repeat("---\nkind: A\n", 2*MaxObjects+1)})
 	assert.ErrorContains(t, err, "the limit is 10000")
 }
 

@@ -59,7 +59,7 @@ func TestDocumentsAndHooksAreSortedAsHelmDoes(t *testing.T) {
 }
 
 func requireAssembled(t *rapid.T, version engine.Version, files map[string]string, hooks, others any) {
-	documents, err := decodeFiles(engines.Of(version), nil, files)
+	documents, err := decodeFiles(engines.Of(version), Options{}, files)
 	require.NoError(t, err)
 	manifest, err := engines.Of(version).Assemble(documents, nil)
 	require.NoError(t, err)

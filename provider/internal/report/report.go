@@ -66,7 +66,8 @@ func from(ctx context.Context) *reporter {
 // Secrets returns the texts that messages of ctx must not show. Callers add those that they find.
 func Secrets(ctx context.Context) *redact.Set { return from(ctx).secrets }
 
-// Clean makes a text fit to hand to Pulumi: it has no secrets, and nothing that a terminal would obey.
+// Clean makes a text fit to hand to Pulumi: it has no secrets, no Secret's data, and nothing that a terminal would obey.
+// Every message and every error passes it, so a caller may quote the cluster or a library as it is.
 func Clean(ctx context.Context, text string) string {
 	return textfile.Inert(Secrets(ctx).Clean(text))
 }
@@ -98,12 +99,12 @@ func Info(ctx context.Context, format string, args ...any) {
 	send(ctx, func(sink Sink) { sink.Info(Clean(ctx, text)) })
 }
 
-// Show adds a message in colours.
+// Show adds a review in colours. That has masked each of its texts and values by what it is.
 func Show(ctx context.Context, lines []Line) {
 	send(ctx, func(sink Sink) {
 		clean := make([]Line, len(lines))
 		for i, line := range lines {
-			clean[i] = Line{line.Tone, Clean(ctx, line.Text)}
+			clean[i] = Line{line.Tone, textfile.Inert(Secrets(ctx).CleanName(line.Text))}
 		}
 		sink.Show(clean)
 	})

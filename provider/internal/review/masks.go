@@ -54,11 +54,13 @@ func (m Masks) markOf(key object.Key, path string) diff.Mark {
 	return ""
 }
 
-// text cleans a name or a sentence.
+// text cleans a sentence.
 func (m Masks) text(text string) string { return textfile.Inert(m.Texts.Clean(text)) }
 
+func (m Masks) name(name string) string { return textfile.Inert(m.Texts.CleanName(name)) }
+
 func (m Masks) ref(key object.Key) Ref {
-	return Ref{Group: m.text(key.Group), Kind: m.text(key.Kind), Namespace: m.text(key.Namespace), Name: m.text(key.Name)}
+	return Ref{Group: m.name(key.Group), Kind: m.name(key.Kind), Namespace: m.name(key.Namespace), Name: m.name(key.Name)}
 }
 
 // value returns a copy of a JSON-like value with the secret texts masked, and nothing left under a mark that hides.
@@ -68,7 +70,7 @@ func (m Masks) value(value any) any {
 		clean := make(map[string]any, len(v))
 		for name, item := range v {
 			if item != nil {
-				clean[m.Texts.Clean(name)] = m.value(item)
+				clean[m.Texts.CleanName(name)] = m.value(item)
 			}
 		}
 		return clean
@@ -101,7 +103,7 @@ func (m Masks) values(items []any) []any {
 }
 
 func (m Masks) edit(e diff.Edit) diff.Edit {
-	e.Path, e.Old, e.New = m.Texts.Clean(e.Path), m.value(e.Old), m.value(e.New)
+	e.Path, e.Old, e.New = m.Texts.CleanName(e.Path), m.value(e.Old), m.value(e.New)
 	e.Removed, e.Added = m.values(e.Removed), m.values(e.Added)
 	return e
 }

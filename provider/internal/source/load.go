@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // newFile drops a UTF-8 byte order mark and keeps everything else, as Helm does.
@@ -37,7 +38,7 @@ func loadFiles(helm engine.Engine, files []*engine.File, room *budget) (*engine.
 			nested[entry] = append(nested[entry], &engine.File{Name: name, Data: file.Data})
 		}
 	}
-	chart, err := helm.Load(own)
+	chart, err := loadOwn(helm, own)
 	if err != nil {
 		return nil, err
 	}
@@ -54,4 +55,28 @@ func loadFiles(helm engine.Engine, files []*engine.File, room *budget) (*engine.
 		chart.Subcharts = append(chart.Subcharts, subchart)
 	}
 	return chart, nil
+}
+
+// parsedFiles are those that Helm's loader reads as YAML.
+var parsedFiles = []string{"Chart.yaml", "Chart.lock", "values.yaml", "requirements.yaml", "requirements.lock"}
+
+// loadOwn guards Helm's parser, which sets aliases no limit, and whose errors may quote a password.
+func loadOwn(helm engine.Engine, files []*engine.File) (*engine.Chart, error) {
+	parsed := slices.DeleteFunc(slices.Clone(files), func(file *engine.File) bool { return !slices.Contains(parsedFiles, file.Name) })
+	var aliases yamltext.Budget
+	for _, file := range parsed {
+		if err := aliases.Spend(string(file.Data)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	chart, err := helm.Load(files)
+	if err == nil {
+		return chart, nil
+	}
+	for _, file := range parsed {
+		if fault := yamltext.Check(file.Data); fault != nil {
+			return nil, fmt.Errorf("cannot load %s: %w", file.Name, fault)
+		}
+	}
+	return nil, err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -18,8 +19,8 @@ var (
 	bomUTF32BE = []byte{0, 0, 0xFE, 0xFF}
 )
 
-// Decode returns data as UTF-8 with LF line ends and no byte order mark. It reads UTF-8 and UTF-16, and refuses
-// anything else instead of guessing. The result may share memory with data. Errors never quote the text.
+// Decode returns data as UTF-8 with LF line ends and no byte order marks, of which joined files have several. It reads UTF-8
+// and UTF-16, and refuses anything else instead of guessing. The result may share memory with data. Errors never quote the text.
 func Decode(data []byte) ([]byte, error) {
 	if bytes.HasPrefix(data, bomUTF32LE) || bytes.HasPrefix(data, bomUTF32BE) {
 		return nil, errors.New("the text is UTF-32: save it as UTF-8")
@@ -35,6 +36,9 @@ func Decode(data []byte) ([]byte, error) {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
+	if bytes.Contains(data, bomUTF8) {
+		data = bytes.ReplaceAll(data, []byte("\n\uFEFF"), []byte("\n"))
+	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
@@ -43,6 +47,14 @@ func Decode(data []byte) ([]byte, error) {
 		}
 	}
 	return data, nil
+}
+
+// Ended returns a text whose last line has its end.
+func Ended(text []byte) []byte {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return text
+	}
+	return append(slices.Clip(text), '\n')
 }
 
 // utf16Order returns nil unless data is UTF-16. Without a mark it relies on configuration files starting with an

@@ -5,9 +5,10 @@
 package values
 
 import (
-	"errors"
 	"fmt"
 	"math"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 var (
 	errTooLarge  = fmt.Errorf("the values are larger than the limit of %d MiB", MaxSize>>20)
 	errTooDeep   = fmt.Errorf("the values are nested deeper than the limit of %d levels", MaxDepth)
-	errNotFinite = errors.New("a number is infinite or not a number, which Helm cannot store: quote it")
+	errNotFinite = yamltext.Fault("a number is infinite or not a number, which Helm cannot store: quote it")
 )
 
 // Merge lays each layer over the ones before it. Maps merge key by key and anything else replaces. A null stays in

@@ -1,35 +1,29 @@
 package values
 
-import (
-	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
+import "math"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
-)
+// A template prints a float of this size or more with an exponent, as in 2.16e+07.
+const exponentFrom = 1e6
 
-// ReplaceLarge calls replace for each whole number that a template would print with an exponent, such as 2.16e+07,
-// in the order of their paths, and puts the result in its place.
-func ReplaceLarge(values map[string]any, replace func(path string, number float64) float64) {
-	replaceLarge("", values, replace)
-}
-
-func replaceLarge(path string, value any, replace func(string, float64) float64) any {
+// ForTemplates makes an integer, as `helm --set` gives, of each whole number that would be printed with an exponent.
+// Smaller ones print alike either way, and stay the floats that charts are written for: many test for that type. It works in place.
+func ForTemplates(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			v[key] = replaceLarge(tree.Field(path, tree.Escaped(key)), v[key], replace)
+		for key, item := range v {
+			v[key] = ForTemplates(item)
 		}
 	case []any:
 		for i, item := range v {
-			v[i] = replaceLarge(path+tree.Index(i), item, replace)
+			v[i] = ForTemplates(item)
 		}
 	case float64:
-		if v == math.Trunc(v) && strings.Contains(fmt.Sprint(v), "e") {
-			return replace(path, v)
+		if size := math.Abs(v); v == math.Trunc(v) && exponentFrom <= size && size <= maxExactInteger {
+			return int64(v)
 		}
 	}
 	return value
 }
+
+// MayBeRounded reports a float that stands for several integers.
+func MayBeRounded(number float64) bool { return math.Abs(number) >= maxExactInteger }

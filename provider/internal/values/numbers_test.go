@@ -1,22 +1,26 @@
 package values
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
-func TestOnlyWholeNumbersThatPrintWithAnExponentAreLarge(t *testing.T) {
+func TestNoWholeNumberIsPrintedWithAnExponent(t *testing.T) {
 	t.Parallel()
-	values := map[string]any{
-		"ms": 21600000.0, "small": 999999.0, "fraction": 0.00001, "text": "21600000", "exact": int64(1 << 60),
-		"a.b": map[string]any{"list": []any{1.0, -1e6}},
+	for given, want := range map[any]any{
+		999999.0: 999999.0, 1e6: int64(1000000), -21600000.0: int64(-21600000), float64(1 << 53): int64(1 << 53),
+		1000000.5: 1000000.5, "21600000": "21600000", int64(1 << 60): int64(1 << 60),
+	} {
+		assert.Equal(t, map[string]any{"list": []any{want}}, ForTemplates(map[string]any{"list": []any{given}}))
 	}
-	var paths []string
-	ReplaceLarge(values, func(path string, number float64) float64 {
-		paths = append(paths, path)
-		return number + 1
-	})
-	assert.Equal(t, []string{`a\.b.list[1]`, "ms"}, paths)
-	assert.Equal(t, 21600001.0, values["ms"])
+	assert.Equal(t, "999999 1e+06", fmt.Sprint(exponentFrom-1, exponentFrom))
+}
+
+func TestANumberMayBeRoundedOnceItsNeighbourIsTheSameFloat(t *testing.T) {
+	t.Parallel()
+	assert.False(t, MayBeRounded(1<<53-1))
+	assert.True(t, MayBeRounded(1<<53+1))
+	assert.True(t, MayBeRounded(-(1<<53 + 1)))
 }

@@ -12,35 +12,38 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // File is a values file. Name is what errors call it.
 type File struct {
 	Name string
 	Data []byte
+	// ByLines reads it as Helm 4 does, which gives the last line an end if it has none.
+	ByLines bool
 }
 
 var (
-	errNotMap = errors.New("values must be a map of keys to values")
-	errBadKey = errors.New("a key must be a string, a number or a boolean: quote it")
+	errNotMap = yamltext.Fault("values must be a map of keys to values")
+	errBadKey = yamltext.Fault("a key must be a string, a number or a boolean: quote it")
 
 	integer = regexp.MustCompile(`^[-+]?[0-9]+$`)
 )
 
 // Parse reads a YAML or JSON values file. Several documents merge in order.
 func Parse(file File) (map[string]any, error) {
-	parsed, err := parse(file.Data)
+	parsed, err := parse(file)
 	if err != nil {
 		return nil, fmt.Errorf("values file %s: %w", file.Name, err)
 	}
 	return parsed, nil
 }
 
-func parse(data []byte) (map[string]any, error) {
-	if len(data) > MaxFileSize {
+func parse(file File) (map[string]any, error) {
+	if len(file.Data) > MaxFileSize {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
-	text, err := textfile.Decode(data)
+	text, err := textfile.Decode(file.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +51,18 @@ func parse(data []byte) (map[string]any, error) {
 	if document, ok := decodeJSON(text); ok {
 		return Merge(document)
 	}
+	if file.ByLines {
+		text = textfile.Ended(text)
+	}
+	if err := new(yamltext.Budget).Spend(string(text)); err != nil {
+		return nil, err
+	}
 	documents, err := decodeYAML(text)
 	if err != nil {
-		return nil, explain(text, err)
+		return nil, yamltext.Explain(text, err, func(part []byte) error {
+			_, err := decodeYAML(part)
+			return err
+		})
 	}
 	return Merge(documents...)
 }

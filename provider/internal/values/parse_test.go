@@ -101,5 +101,5 @@ func TestAliasesCannotExpandWithoutLimit(t *testing.T) {
 
 	long := "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 20) + "]"
 	_, err = Parse(File{Data: []byte(long)})
-	assert.ErrorIs(t, err, errTooLarge)
+	assert.ErrorContains(t, err, "aliases expand")
 }

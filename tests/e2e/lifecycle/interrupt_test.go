@@ -66,6 +66,27 @@ func TestInstallKilledDuringAHookIsFinishedByTheSameCommand(t *testing.T) {
 	}
 }
 
+func TestGoingBackAfterAKilledUpgradeUndoesIt(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", templates(e2e.ConfigMap("config", `{color: "{{ .Values.color }}"}`), when(".Values.slow", hook("post-upgrade", "held"))))
+	program := func(values string) {
+		s.Resources(stack.Chart("app", "chart: ./app, values: "+values+", namespace: "+k.Namespace))
+	}
+	program("{color: red}")
+	s.Must(up...)
+	program("{color: blue, slow: true}")
+	run := s.Start(up...)
+	untilStarted(t, k, run, "app-post-upgrade")
+	run.KillProvider()
+	run.Fails()
+	k.Delete("Lease", "helmchain.app")
+
+	program("{color: red}")
+	assert.Contains(t, s.Must(up...), "revision 2 was made by a run that this state doesn't know of")
+	assert.Equal(t, "red", field(k, "ConfigMap", "config", ".data.color"))
+	s.Must(append(up, "--expect-no-changes")...)
+}
+
 // A default provider has another ID under each version of the SDK, as it has in each backend.
 func TestAKilledInstallIsFinishedUnderANewerSDKOnceItIsClaimed(t *testing.T) {
 	k, s := shared.New(t)

@@ -170,7 +170,7 @@ func TestFailedDestroyCanBeAbandonedOrFinishedWithoutItsHooks(t *testing.T) {
 	require.Nil(t, k.Get("ConfigMap", "late"))
 
 	program("disableHooks: true")
-	assert.Contains(t, s.Up("--skip-preview", "--refresh"), "a destroy began and didn't finish")
+	e2e.AssertLine(t, s.Up("--skip-preview"), "late", "a destroy began and didn't finish")
 	assert.NotNil(t, k.Get("ConfigMap", "late"))
 	assert.Equal(t, []string{"1 superseded", "2 deployed"}, history(k, "late"))
 	assert.Equal(t, []string{"1 deployed"}, history(k, "early"))

@@ -2,6 +2,7 @@ package moving
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -140,7 +141,11 @@ func TestImportedReleaseIsManagedFromThenOn(t *testing.T) {
 	importing := func(release string) []string {
 		return []string{"import", stack.ReleaseType, release, k.Namespace + "/" + release, "--yes", "--skip-preview", "--protect=false"}
 	}
-	assert.Contains(t, s.Must(importing("app")...), "colour: red")
+	generated := s.Must(importing("app")...)
+	assert.NotContains(t, generated, "colour")
+	placeholder := regexp.MustCompile(`REPLACE THESE VALUES: .*helm get values app.*`).FindString(generated)
+	s.Resources(stack.Declare(stack.ReleaseType, "app", "chart: ./app, values: {"+placeholder+"}"))
+	assert.Contains(t, s.Fails("preview"), "only the placeholder that `pulumi import` wrote")
 	s.Resources(stack.Declare(stack.ReleaseType, "app", "chart: ./app, values: {colour: red}"))
 	s.Unchanged()
 	assert.Equal(t, firstRevision, stack.History(k, "app"))

@@ -98,7 +98,7 @@ func TestBadManifestsAreNamedAndChangeNothing(t *testing.T) {
 	s.Write("lacking/kustomization.yaml", "resources: [absent.yaml]\n")
 	for properties, want := range map[string]string{
 		"":                                      "set objects, files or kustomize",
-		"files: [{fn::fileAsset: broken.yaml}]": `files\[0\] \(broken.yaml\): yaml: line 8`,
+		"files: [{fn::fileAsset: broken.yaml}]": `files\[0\] \(broken.yaml\): line 8: invalid YAML`,
 		"files: [{fn::fileAsset: prose.yaml}]":  `prose.yaml\) holds a text or a number where an object should be`,
 		"objects: [{metadata: {name: x}}]":      `objects\[0\]: a document has no apiVersion or no kind`,
 		"kustomize: github.com/team/overlays":   "must be a local folder",
@@ -137,7 +137,7 @@ func TestManifestsKeepSecretsAndTakeUnknowns(t *testing.T) {
 
 	s.Write("whole.yaml", "password: *hunter2\n")
 	output += s.Fails("preview")
-	assert.Contains(t, output, "is secret, and is not valid YAML")
+	assert.Contains(t, output, "line 1: an alias names no anchor")
 	assert.NotContains(t, output+s.Saved().Text, "hunter2")
 }
 

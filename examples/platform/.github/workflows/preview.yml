@@ -42,6 +42,8 @@ jobs:
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           STACK: ${{ matrix.stack }}
         run: |
+          # A relative path would start in the program's folder, which `main` in Pulumi.yaml can move.
+          HELMCHAIN_REPORT_DIR=$PWD/$HELMCHAIN_REPORT_DIR
           pulumi config set --stack "$STACK" helmchain:previewMode offline
           pulumi preview --stack "$STACK" --diff
           # Pulumi lets no preview fail for a Chart that has left the program, so a refusal to delete its data is only in the report.

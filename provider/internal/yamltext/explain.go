@@ -1,14 +1,23 @@
-package values
+// Package yamltext guards the parsing of YAML: it bounds what aliases expand to, and words faults without quoting the text.
+package yamltext
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"sort"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v2"
 )
+
+// Fault is a fault in a text, in words that quote nothing of it.
+type Fault string
+
+func (f Fault) Error() string { return string(f) }
 
 var (
 	// Syntax errors are fixed phrases, so they are safe to show.
@@ -20,8 +29,26 @@ var (
 	slashComment    = regexp.MustCompile(`(?m)^\s*//`)
 )
 
-// explain restates a YAML error with its line. The parser's own messages may quote the text, and often have no line.
-func explain(text []byte, err error) error {
+// Check returns the first fault in a text, if it has one.
+func Check(text []byte) error {
+	parse := func(text []byte) error {
+		for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+			if err := decoder.Decode(new(any)); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	if err := parse(text); err != nil {
+		return Explain(text, err, parse)
+	}
+	return nil
+}
+
+// Explain restates the error that parse gave for a text, with its line. The parser's own messages may quote a password,
+// and often have no line.
+func Explain(text []byte, err error, parse func([]byte) error) error {
 	ends := []int{0} // ends[n] is where line n ends
 	for line := range bytes.Lines(text) {
 		ends = append(ends, ends[len(ends)-1]+len(line))
@@ -30,11 +57,11 @@ func explain(text []byte, err error) error {
 	if line == 0 {
 		// The fault is on the first line that the text can stop at and still fail in this way.
 		line = sort.Search(len(ends), func(i int) bool {
-			_, partial := decodeYAML(text[:ends[i]])
+			partial := parse(text[:ends[i]])
 			return partial != nil && partial.Error() == err.Error()
 		})
 	}
-	line = min(line, len(ends)-1)
+	line = max(1, min(line, len(ends)-1))
 	return fmt.Errorf("line %d: %s%s", line, cause, hint(text, ends, line))
 }
 
@@ -64,10 +91,8 @@ func describe(err error) (cause string, line int) {
 		}
 		return "invalid YAML: " + match[2], line
 	}
-	for _, own := range []error{errNotMap, errBadKey, errNotFinite} {
-		if errors.Is(err, own) {
-			return own.Error(), 0
-		}
+	if own, ok := errors.AsType[Fault](err); ok {
+		return own.Error(), 0
 	}
 	for _, known := range [][2]string{
 		{"unknown anchor", "an alias names no anchor: quote a value that starts with *"},
