@@ -144,5 +144,5 @@ func markSecretData(objects property.Value) property.Value {
 		}
 		items[i] = property.WithGoValue(item, fields)
 	}
-	return property.WithGoValue(objects, items)
+	return property.WithGoValue(objects, property.NewArray(items))
 }

@@ -32,3 +32,8 @@ func TestFilesAndTheChartsDigestAreStoredSecret(t *testing.T) {
 	assert.False(t, stored.Get(chartVersion).Secret())
 	assert.True(t, raw.Equals(unshieldInputs(stored)))
 }
+
+func TestAnEmptyListOfObjectsStaysAList(t *testing.T) {
+	t.Parallel()
+	assert.True(t, markSecretData(property.New(property.Array{})).IsArray())
+}
