@@ -78,9 +78,6 @@ func (q *sequence) owns(manager string, at place) bool {
 	return found != nil && slices.ContainsFunc(found.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		fields, live := decode(string(entry.FieldsV1.GetRawBytes())).(map[string]any), any(found.Object)
 		for step := range strings.SplitSeq(at.path, "/") {
-			if len(fields) == 0 {
-				break
-			}
 			live = lookup(live, step)
 			key := "f:" + step
 			for candidate := range fields {
@@ -88,7 +85,10 @@ func (q *sequence) owns(manager string, at place) bool {
 					key = candidate
 				}
 			}
-			fields, _ = fields[key].(map[string]any)
+			if fields, _ = fields[key].(map[string]any); step == "selector" || step == "nodeSelector" {
+				// These maps are owned whole.
+				break
+			}
 		}
 		return entry.Manager == manager && fields != nil
 	})
@@ -111,7 +111,7 @@ func (q *sequence) withControllers(at place, chart, before, helms any) any {
 	switch unchanged := chart != nil && assert.ObjectsAreEqual(chart, before); {
 	case unchanged && isOperators && (!isMap || isChoice):
 		return q.was(at)
-	case isChoice:
+	case isChoice && !unchanged:
 		return helms
 	}
 	for name, value := range fields {
