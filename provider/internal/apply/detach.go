@@ -2,7 +2,7 @@ package apply
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -18,7 +18,7 @@ func (a *Applier) detach(ctx context.Context, detachments []change.Detachment) e
 	return kube.Each(ctx, detachments, func(_ int, d change.Detachment) error {
 		if err := a.retry(ctx, d.Key(), func(bool) error { return a.detachOnce(ctx, d) }); err != nil && !apierrors.IsNotFound(err) {
 			// Not wrapped: a caller would take a conflict for one on its own object.
-			return fmt.Errorf("removing an owner reference from %s, so that it outlives that owner: %s", d.Key(), err.Error())
+			return errors.New("removing an owner reference from " + d.Key().String() + ", so that it outlives that owner: " + err.Error())
 		}
 		return nil
 	})

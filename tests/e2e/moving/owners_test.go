@@ -35,6 +35,8 @@ func TestObjectsOfAnyKindMoveBetweenCRDsAndTemplates(t *testing.T) {
 		s.Up("--skip-preview")
 		assert.Equal(t, before, uids(), chart)
 	}
+	s.Templates("templated/app", settings)
+	assert.Contains(t, s.Fails("up", "--skip-preview"), "would delete data", "the claim is the manifest's now")
 	s.Destroy("--skip-preview")
 	assert.Nil(t, k.Get("ConfigMap", "moved"))
 }
