@@ -89,7 +89,11 @@ func Survey(ctx context.Context, cluster *kube.Client, request change.Request) (
 // lookCloser reads what surrounds the objects that a first plan would delete or scale down.
 func lookCloser(ctx context.Context, cluster *kube.Client, request change.Request) (change.Request, error) {
 	first := change.Plan(request)
-	request, err := addAutoscalers(ctx, cluster, request, change.Objects(change.Where(first.Writes, change.Step.DropsReplicas)))
+	// Once an object has been deleted to be made again, no field manager says whose its count was.
+	mayLoseCount := func(step change.Step) bool {
+		return step.DropsReplicas() || step.Immutable || request.Policy.MayAdoptPods(step)
+	}
+	request, err := addAutoscalers(ctx, cluster, request, change.Objects(change.Where(first.Writes, mayLoseCount)))
 	if err != nil {
 		return request, err
 	}

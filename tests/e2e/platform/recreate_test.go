@@ -134,8 +134,21 @@ func TestARecreatedStatefulSetKeepsItsPodsAndClaims(t *testing.T) {
 }
 
 func TestAStatefulSetKeepsItsCountWhenItsRecreationIsCutShort(t *testing.T) {
+	t.Parallel()
+	t.Run("the chart has none", func(t *testing.T) { cutRecreationShort(t, "") })
+	t.Run("an autoscaler overrides the chart's", func(t *testing.T) {
+		cutRecreationShort(t, "  replicas: 2\n", `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: db},
+  spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: db}}}`)
+	})
+}
+
+// cutRecreationShort gives the chart's StatefulSet a line for its replicas, beside some objects from outside the chart.
+func cutRecreationShort(t *testing.T, replicas string, others ...string) {
 	k, s, program := database(t)
-	s.Templates("app", strings.NewReplacer("  replicas: 2\n", "", "whenDeleted", "whenScaled").Replace(statefulSet))
+	for _, other := range others {
+		k.Apply(other)
+	}
+	s.Templates("app", strings.NewReplacer("  replicas: 2\n", replicas, "whenDeleted", "whenScaled").Replace(statefulSet))
 	set := func(path string) string { return cluster.Field(k.Get("StatefulSet", "db"), path) }
 	program("label: db, size: 1Gi, claims: [data]")
 	s.Up("--skip-preview")
