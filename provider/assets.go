@@ -15,6 +15,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // remoteFiles takes the place of Pulumi's reader of remote assets, which takes a server's error page for the file.
@@ -51,13 +52,17 @@ func assetText(asset property.Asset) (string, error) {
 // eachFile reads a list of assets, and reports whether any is unknown.
 func eachFile(input string, list property.Value, visit func(index int, file values.File, secret bool) error) (unknown bool, err error) {
 	unknown = list.IsComputed()
+	var aliases yamltext.Budget
 	for i, item := range itemsOf(list) {
 		if !item.IsAsset() {
 			unknown = unknown || item.IsComputed()
 			continue
 		}
 		file := values.File{Name: cmp.Or(item.AsAsset().Path, fmt.Sprintf("%s[%d]", input, i))}
-		if file.Data, err = readAsset(item.AsAsset()); err != nil {
+		if file.Data, err = readAsset(item.AsAsset()); err == nil {
+			err = aliases.Spend(string(file.Data))
+		}
+		if err != nil {
 			return unknown, fmt.Errorf("%s: %w", file.Name, err)
 		}
 		if err := visit(i, file, item.Secret()); err != nil {

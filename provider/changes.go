@@ -16,23 +16,19 @@ type inputChange struct {
 	// shown is as much of the path as the engine may be told, and kind is what happened there.
 	shown string
 	kind  p.DiffKind
-	// onlySecrecy says that the value is the same, but has become secret or is no longer.
-	onlySecrecy bool
 }
 
 // changesIn lists the changes of one input down to its leaves, since replaceOnChanges matches only a path at least as deep as its own.
+// A value that has only become secret, or is so no longer, has not changed: the engine would print it, and might replace for it.
 func changesIn(name string, before, after property.Map) []inputChange {
 	return changesAt(resource.PropertyPath{name}, before.Get(name), after.Get(name))
 }
 
 func changesAt(path resource.PropertyPath, before, after property.Value) (changes []inputChange) {
-	if before.Equals(after) {
+	if sameButForSecrecy(before, after) {
 		return nil
 	}
 	here := inputChange{path: path, shown: path.String(), kind: diffKind(before, after)}
-	if here.onlySecrecy = before.WithSecret(false).Equals(after.WithSecret(false)); here.onlySecrecy {
-		return []inputChange{here}
-	}
 	// The engine can show a path only within collections of one kind, and must not be led into a secret.
 	alike := before.IsNull() || after.IsNull() || before.IsMap() == after.IsMap() && before.IsArray() == after.IsArray()
 	opaque := !alike || before.Secret() || after.Secret()
@@ -56,9 +52,14 @@ func changesAt(path resource.PropertyPath, before, after property.Value) (change
 	return changes
 }
 
+func sameButForSecrecy(a, b property.Value) bool {
+	reveal := func(_ []any, v property.Value) (property.Value, bool) { return v.WithSecret(false), false }
+	return a.Equals(b) || (a.HasSecrets() || b.HasSecrets()) && mapValues(nil, a, reveal).Equals(mapValues(nil, b, reveal))
+}
+
 var inputWalker = tree.Walker{
 	Lists: tree.ByIndex,
-	Equal: func(before, after any) bool { return asProperty(before).Equals(asProperty(after)) },
+	Equal: func(before, after any) bool { return sameButForSecrecy(asProperty(before), asProperty(after)) },
 }
 
 // opened returns a map or a list as inputWalker takes it, with its parts still properties, and nil for any other value.
@@ -102,7 +103,7 @@ func canBeWritten(path resource.PropertyPath) bool {
 
 // replaces reports whether one of the paths of a replaceOnChanges option covers the change.
 func (c inputChange) replaces(replaceOnChanges []string) bool {
-	return !c.onlySecrecy && slices.ContainsFunc(replaceOnChanges, func(text string) bool {
+	return slices.ContainsFunc(replaceOnChanges, func(text string) bool {
 		pattern, err := resource.ParsePropertyPath(text) // The engine reports the error.
 		return err == nil && pattern.Contains(c.path)
 	})

@@ -35,7 +35,7 @@ func TestChangesAreListedByLeafAndNeverLeadIntoASecret(t *testing.T) {
 		"empty key":         {value(`{"": 1}`), value(`{"": 2}`), []string{"update values"}, false},
 		"inside a secret":   {secret("{tier: a}"), secret("{tier: b}"), []string{"update values"}, true},
 		"beside, in secret": {secret("{tier: a, size: 1}"), secret("{tier: a, size: 2}"), []string{"update values"}, false},
-		"became secret":     {value("{tier: a}"), secret("{tier: a}"), []string{"update values"}, false},
+		"became secret":     {value("{tier: a}"), secret("{tier: a}"), nil, false},
 	} {
 		var shown []string
 		replaces := false

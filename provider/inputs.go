@@ -53,6 +53,8 @@ type inputs struct {
 	fields []spec.Field
 	// unknowns holds the places of the inputs of which some part is unknown.
 	unknowns map[any]bool
+	// secretData is what the chart's Secrets will hold, as far as Check has found out.
+	secretData []string
 	// These read the files on their first call.
 	values   func() (draft.Values, error)
 	declared func() (draft.Promise, error)
@@ -251,6 +253,7 @@ func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 
 // hideSecrets keeps the secret inputs out of ctx's messages. Values files are added when they are read.
 func (in *inputs) hideSecrets(ctx context.Context) {
+	report.Secrets(ctx).AddData(in.secretData...)
 	var visit func(v property.Value, secret bool)
 	visit = func(v property.Value, secret bool) {
 		switch secret = secret || v.Secret(); {

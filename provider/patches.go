@@ -8,11 +8,13 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 // readPatches reads the input of that name, and reports whether there are more, which are not known yet.
 func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err error) {
 	unknown = in.Patches.IsComputed()
+	var aliases yamltext.Budget
 	for i, item := range itemsOf(in.Patches) {
 		entry := property.NewMap(map[string]property.Value{"": item})
 		target, body := at(entry, "", "target"), at(entry, "", "patch")
@@ -22,7 +24,7 @@ func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err er
 		}
 		patch := kustomize.Patch{Name: fmt.Sprintf("patches[%d]", i)}
 		recode(known(target), &patch.Target)
-		bodies, err := readBodies(patch.Name, body)
+		bodies, err := readBodies(patch.Name, body, &aliases)
 		if err != nil {
 			return nil, false, err
 		}
@@ -39,7 +41,7 @@ func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err er
 }
 
 // readBodies returns the documents of a patch that is given as text, as a file, or as a map or a list.
-func readBodies(name string, body property.Value) (bodies []any, err error) {
+func readBodies(name string, body property.Value, aliases *yamltext.Budget) (bodies []any, err error) {
 	var text []byte
 	switch {
 	case body.IsString():
@@ -52,7 +54,10 @@ func readBodies(name string, body property.Value) (bodies []any, err error) {
 		value, err := fromProperty(name+".patch", body, false)
 		return []any{value}, err
 	}
-	if bodies, err = object.ReadStream(text); err != nil {
+	if err = aliases.Spend(string(text)); err == nil {
+		bodies, err = object.ReadStream(text)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if len(bodies) == 0 {

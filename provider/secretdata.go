@@ -22,23 +22,35 @@ var carriers = []string{"values", "objects", "patches", "postRenderer"}
 // forState returns checked inputs as Pulumi is to print and store them: with a Secret's data secret, marked or not.
 // old is what the state holds.
 func (h *provider) forState(ctx context.Context, urn resource.URN, in *inputs, old property.Map) property.Map {
-	picks := shieldedIn(old)
-	if !rendersAlike(in.raw, old) {
-		// Only a chart with something to hide is rendered for this.
-		isData := sync.OnceValue(func() func(string) bool { return h.dataTest(ctx, in) })
-		picks = func(path []any, v property.Value) bool {
-			text := scalarText(v)
-			return text != "" && !v.Secret() && slices.Contains(carriers, path[0].(string)) && isData()(text)
+	flags, wasData, isNew := cliFlags(), shieldedTexts(old), !rendersAlike(in.raw, old)
+	// Only a chart with something to hide is rendered for this.
+	isData := sync.OnceValue(func() func(string) bool { return h.dataTest(ctx, in) })
+	stored := shieldInputs(in.raw, func(path []any, v property.Value) bool {
+		text := scalarText(v)
+		if text == "" || v.Secret() || !slices.Contains(carriers, path[0].(string)) {
+			return false
 		}
-	}
-	stored := shieldInputs(in.raw, picks)
-	isOpen := slices.ContainsFunc(carriers, func(name string) bool { return in.raw.Get(name).HasComputed() })
-	if isOpen && cliFlags().SavesPlan {
-		// A plan holds the update to each input that isn't unknown, and what is unknown now may turn out to be data.
+		// A plan holds the update to what its preview made secret, which may not have known what the chart renders.
+		return isNew && isData()(text) || wasData[text] || flags.SavesPlan || flags.FollowsPlan
+	})
+	if flags.SavesPlan && property.New(in.raw).HasComputed() {
+		// What is unknown now may add to the list.
 		stored = stored.Set(shieldedInput, unknownValue)
 	}
 	h.note(urn).checked = stored
 	return stored
+}
+
+// shieldedTexts returns the texts and numbers that are shielded in some inputs.
+func shieldedTexts(stored property.Map) map[string]bool {
+	texts, isShielded := map[string]bool{}, shieldedIn(stored)
+	mapValues(nil, property.New(stored), func(path []any, v property.Value) (property.Value, bool) {
+		if isShielded(path, v) {
+			texts[scalarText(v)] = true
+		}
+		return v, v.Secret()
+	})
+	return texts
 }
 
 // rendersAlike reports stored inputs that have been searched for data, and have the same chart and values.
@@ -49,7 +61,7 @@ func rendersAlike(now, stored property.Map) bool {
 	})
 }
 
-// dataTest renders the chart's Secrets. If that fails, any text may be their data.
+// dataTest renders the chart's Secrets, and notes their data in the inputs. If that fails, any text may be their data.
 func (h *provider) dataTest(ctx context.Context, in *inputs) func(text string) bool {
 	anything := func(string) bool { return true }
 	values, err := in.values()
@@ -58,11 +70,10 @@ func (h *provider) dataTest(ctx context.Context, in *inputs) func(text string) b
 	if err != nil || chart == nil || offline != nil {
 		return anything
 	}
-	data, err := in.draft(chart, values).SecretData(report.Muted(ctx), model.New(base, nil))
-	if err != nil {
+	if in.secretData, err = in.draft(chart, values).SecretData(report.Muted(ctx), model.New(base, nil)); err != nil {
 		return anything
 	}
-	return sharesWith(data)
+	return sharesWith(in.secretData)
 }
 
 // sharesWith returns a test for whether a text is one of some values, is part of one or holds one, in any common encoding.

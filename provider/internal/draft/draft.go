@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -180,7 +181,7 @@ func (in Input) prepare(as variant) (*render.Chart, error) {
 // prepare returns a chart that the caller may turn into a probe.
 func (d *Draft) prepare(as variant) (*render.Chart, error) {
 	_, hasSecrets := d.in.Values.Secrets()
-	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets {
+	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets || as.floats {
 		return d.in.prepare(as)
 	}
 	return new(*d.prepared), nil
@@ -205,6 +206,11 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 	}
 	options.SkipSchema = options.SkipSchema || d.in.SkipSchema
 	result, err := chart.Render(ctx, options)
+	if engine.Failed(err, engine.Fault) && !as.floats && d.in.Values.hasIntegers(as) {
+		// A template can't compare an integer with a float, such as one of the chart's defaults.
+		as.floats = true
+		return d.render(ctx, as, adjust)
+	}
 	if err != nil {
 		return nil, err
 	}

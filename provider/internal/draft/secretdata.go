@@ -10,18 +10,24 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
 )
 
-// SecretData returns what the Secrets of a first install would hold, on a cluster that has any API.
+// SecretData returns what the Secrets of a first install would hold, on the given cluster or on one that has every API.
+// It fails if the chart renders on neither.
 func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
 	d := &Draft{in: in, at: Moment{Model: on, Revision: 1, Operation: change.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
-	record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
-		options.EveryAPI = true
-		options.OnlySecrets = true
-	})
-	if err != nil {
-		return nil, fmt.Errorf("looking for Secrets: %w", err)
+	search := func(everyAPI bool) error {
+		record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
+			options.EveryAPI, options.OnlySecrets = everyAPI, true
+		})
+		if err != nil {
+			return fmt.Errorf("looking for Secrets: %w", err)
+		}
+		for _, o := range record.All() {
+			data = append(data, object.SecretData(o.Unstructured)...)
+		}
+		return nil
 	}
-	for _, o := range record.All() {
-		data = append(data, object.SecretData(o.Unstructured)...)
+	if err = search(false); in.Chart.Root.Holds("APIVersions") && search(true) == nil {
+		return data, nil
 	}
-	return data, nil
+	return data, err
 }

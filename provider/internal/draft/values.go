@@ -2,6 +2,7 @@ package draft
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,8 @@ type absent struct{}
 type variant struct {
 	standIn any
 	altered bool
+	// floats leaves all numbers as `helm -f` gives them.
+	floats bool
 }
 
 // The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
@@ -52,7 +55,9 @@ func (v Values) merged(as variant) (map[string]any, error) {
 		layers[i], _ = as.resolve(layer).(map[string]any)
 	}
 	merged, err := values.Merge(layers...)
-	values.ForTemplates(merged)
+	if !as.floats {
+		values.ForTemplates(merged)
+	}
 	return merged, err
 }
 
@@ -216,4 +221,12 @@ func walk(value any, key func(string), leaf func(any)) {
 	default:
 		leaf(value)
 	}
+}
+
+// hasIntegers reports whether the templates are given any number in another type than by `helm -f`.
+func (v Values) hasIntegers(as variant) bool {
+	integers, _ := v.merged(as)
+	as.floats = true
+	floats, _ := v.merged(as)
+	return !reflect.DeepEqual(integers, floats)
 }

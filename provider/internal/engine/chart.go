@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -110,4 +112,12 @@ func (c *Chart) CRDFiles() (files []File) {
 		}
 	}
 	return files
+}
+
+// Holds reports whether a text stands in the templates or the defaults of the chart or a sub-chart.
+func (c *Chart) Holds(text string) bool {
+	has := func(file *File) bool { return bytes.Contains(file.Data, []byte(text)) }
+	inDefaults := func(file *File) bool { return file.Name == "values.yaml" && has(file) }
+	return slices.ContainsFunc(c.Templates, has) || slices.ContainsFunc(c.Raw, inDefaults) ||
+		slices.ContainsFunc(c.Subcharts, func(subchart *Chart) bool { return subchart.Holds(text) })
 }

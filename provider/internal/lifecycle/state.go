@@ -168,7 +168,7 @@ func union(a, b []string) []string {
 // Describe fills in what a record says of a release. ctx must know the release's secrets.
 func (s *State) Describe(ctx context.Context, record *release.Record, folder []object.Object, promise draft.Promise) {
 	s.Notes = record.Notes()
-	s.SecretNotes = s.SecretNotes || report.Secrets(ctx).CleanValue(s.Notes) != s.Notes
+	s.SecretNotes = s.SecretNotes || report.Secrets(ctx).Clean(s.Notes) != s.Notes
 	s.CRDs, s.APIs = draft.Provides(slices.Concat(promise.CRDs, folder), record.All())
 	s.APIs = append(s.APIs, promise.APIs...)
 	s.Promised = promise.Names()

@@ -1,9 +1,11 @@
 package object
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -43,7 +45,7 @@ func SecretData(u *unstructured.Unstructured) []string {
 	}
 	var data []string
 	for _, value := range Field[map[string]any](u.Object, "data") {
-		encoded, _ := value.(string)
+		encoded := fmt.Sprint(cmp.Or[any](value, ""))
 		if decoded, err := base64.StdEncoding.DecodeString(encoded); err == nil {
 			data = append(data, string(decoded))
 		} else {
@@ -51,8 +53,8 @@ func SecretData(u *unstructured.Unstructured) []string {
 		}
 	}
 	for _, value := range Field[map[string]any](u.Object, "stringData") {
-		if text, ok := value.(string); ok {
-			data = append(data, text)
+		if value != nil {
+			data = append(data, fmt.Sprint(value))
 		}
 	}
 	return data

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,8 +20,10 @@ const (
 
 // data is what Secret objects hold. Much of it is ordinary, such as a user name that also names an object.
 type data struct {
-	forms        forms
-	texts, names corpus
+	forms forms
+	// lines holds those of the texts that are no file, such as a URL.
+	texts, lines, names corpus
+	public              []func(string) bool
 }
 
 // corpus is a set of texts that can be searched as one.
@@ -56,6 +59,9 @@ func (s *Set) AddData(values ...string) {
 	for _, value := range values {
 		if len(value) >= shortest && s.data.texts.add(value) && len(value) <= longestCopy {
 			s.data.forms.add(value)
+			if !strings.Contains(strings.TrimSpace(value), "\n") {
+				s.data.lines.add(value)
+			}
 		}
 	}
 }
@@ -69,11 +75,38 @@ func (s *Set) AddNames(names ...string) {
 	}
 }
 
+// AddPublic registers a test for texts that anyone knows, though a Secret holds them too.
+func (s *Set) AddPublic(isPublic func(text string) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.data.public = append(s.data.public, isPublic)
+}
+
+func (d *data) isPublic(text string) bool {
+	return slices.ContainsFunc(d.public, func(isPublic func(string) bool) bool { return isPublic(text) })
+}
+
+// maskCopies leaves the pieces of files alone, since some charts put all their settings into a Secret.
 func (d *data) maskCopies(text string) string {
 	for _, form := range d.forms.longestFirst() {
-		text = strings.ReplaceAll(text, form, Mask)
+		if strings.Contains(text, form) && !d.isPublic(form) {
+			text = strings.ReplaceAll(text, form, Mask)
+		}
 	}
-	return text
+	return d.maskPieces(text, &d.lines)
+}
+
+func (d *data) maskQuotes(text string) string {
+	for _, form := range d.forms.longestFirst() {
+		switch {
+		case !strings.Contains(text, form) || d.names.contains(form) || strings.Contains(Mask, form) || d.isPublic(form):
+		case isWord(form):
+			text = maskWord(text, form)
+		default:
+			text = strings.ReplaceAll(text, form, Mask)
+		}
+	}
+	return d.maskPieces(text, &d.texts)
 }
 
 // A message sets a quotation off by spaces, quotes or brackets. A URL or a setting has parts within that.
@@ -82,35 +115,25 @@ var (
 	part      = regexp.MustCompile(`[^:=@/&?\\]+`)
 )
 
-func (d *data) maskQuotes(text string) string {
-	if len(d.texts.has) == 0 {
+// maskPieces masks each piece of a text that some data has anywhere, as a file of settings has a password.
+func (d *data) maskPieces(text string, of *corpus) string {
+	if len(of.has) == 0 {
 		return text
 	}
-	for _, form := range d.forms.longestFirst() {
-		switch {
-		case !strings.Contains(text, form) || d.names.contains(form) || strings.Contains(Mask, form):
-		case isWord(form):
-			text = maskWord(text, form)
-		default:
-			text = strings.ReplaceAll(text, form, Mask)
+	mask := func(found string) string {
+		piece := strings.TrimRight(found, ".:")
+		if len(piece) < shortest || piece == Mask || isWord(piece) || !of.contains(piece) ||
+			d.names.contains(strings.TrimLeft(piece, ":=@/")) || d.isPublic(piece) {
+			return found
 		}
+		return Mask + found[len(piece):]
 	}
 	return quotation.ReplaceAllStringFunc(text, func(found string) string {
-		if masked := d.maskPiece(found); masked != found {
+		if masked := mask(found); masked != found {
 			return masked
 		}
-		return part.ReplaceAllStringFunc(found, d.maskPiece)
+		return part.ReplaceAllStringFunc(found, mask)
 	})
-}
-
-// maskPiece masks a piece of a message if some Secret has it anywhere in its data, as a file of settings has a password.
-func (d *data) maskPiece(found string) string {
-	piece := strings.TrimRight(found, ".:")
-	isName := func() bool { return d.names.contains(strings.TrimLeft(piece, ":=@/")) }
-	if len(piece) < shortest || piece == Mask || isWord(piece) || !d.texts.contains(piece) || isName() {
-		return found
-	}
-	return Mask + found[len(piece):]
 }
 
 func isWord(text string) bool {

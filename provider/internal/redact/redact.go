@@ -87,7 +87,7 @@ func (s *Set) AddWords(words ...string) {
 // Clean masks all that a text may quote, whoever wrote it: the secrets, and the data of Secret objects, whole or in part.
 func (s *Set) Clean(text string) string { return s.clean(text, s.data.maskQuotes) }
 
-// CleanValue is for the value of a field, in which only a whole value of a Secret, or one of its lines, is masked.
+// CleanValue is for the value of a field, in which a Secret's file is masked only by whole lines.
 func (s *Set) CleanValue(text string) string { return s.clean(text, s.data.maskCopies) }
 
 // CleanName is for the name of an object or a field, which is no less public for being among a Secret's data.

@@ -97,8 +97,18 @@ func TestAFieldsValueIsMaskedWhereItCopiesASecretsData(t *testing.T) {
 	t.Parallel()
 	set := setOf("hunter2")
 	set.AddNames("postgres")
-	set.AddData("postgres", "true", "image: app:1.2.3")
+	set.AddData("postgres", "true", "image: app:1.2.3\nport: 80")
 	assert.Equal(t, "[secret] [secret] true app:1.2.3", set.CleanValue("postgres hunter2 true app:1.2.3"))
+	set.AddData("db://app:s3cr3t-Pw@db")
+	assert.Equal(t, "password=[secret]", set.CleanValue("password=s3cr3t-Pw"))
+}
+
+func TestWhatIsPublicIsNotMaskedAsDataButStillAsASecret(t *testing.T) {
+	t.Parallel()
+	set := setOf("marked-1")
+	set.AddData("whole-1", "whole-2", "a: piece-1\nb: piece-2")
+	set.AddPublic(func(text string) bool { return strings.HasSuffix(text, "-1") })
+	assert.Equal(t, "[secret] whole-1 [secret] piece-1 [secret]", set.Clean("marked-1 whole-1 whole-2 piece-1 piece-2"))
 }
 
 func TestDifferencesMasksTheWordsThatDependOnASecret(t *testing.T) {

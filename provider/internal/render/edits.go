@@ -2,6 +2,7 @@ package render
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,7 +15,7 @@ import (
 type Passage struct{ In, Out string }
 
 // Edits sums up what a post-renderer did, apart from what it passed on, which may differ with the cluster or by chance.
-// For the ID of each object that it read, it holds a digest of each field that it changed, by path. States store it.
+// For the ID of each object that it read, it holds digests of what it changed in each field, by path. States store it.
 type Edits map[string]map[string]string
 
 // added takes the place of an ID for the objects that a post-renderer made. Their paths start with their own IDs.
@@ -76,9 +77,31 @@ func changedFields(root tree.Pair) map[string]string {
 	}
 	changed := map[string]string{}
 	for p := range (tree.Walker{Lists: tree.ByIndex, EscapeKeys: true}).Differences(root, hasParts) {
-		changed[p.Path] = object.Digest(p.Removed, p.New)
+		before, wasText := p.Old.(string)
+		if after, isText := p.New.(string); wasText && isText {
+			changed[p.Path], changed[p.Path+takenOut] = object.Digest(beyond(after, before)), object.Digest(beyond(before, after))
+		} else {
+			changed[p.Path] = object.Digest(p.Removed, p.New)
+		}
 	}
 	return changed
+}
+
+// takenOut ends the path of what a post-renderer took out of a text.
+const takenOut = " -"
+
+var token = regexp.MustCompile(`(?s)[\pL\pN]+|.`)
+
+// beyond returns the words and signs of a text that another doesn't have as often. The rest was only passed on.
+func beyond(text, other string) []string {
+	left := map[string]int{}
+	for _, word := range token.FindAllString(other, -1) {
+		left[word]++
+	}
+	return slices.DeleteFunc(token.FindAllString(text, -1), func(word string) bool {
+		left[word]--
+		return left[word] >= 0
+	})
 }
 
 // Differ reports whether a post-renderer now does something else than it did. again is another run of today's, by which

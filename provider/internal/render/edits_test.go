@@ -39,6 +39,11 @@ func TestEditsDifferOnlyByWhatThePostRendererDoes(t *testing.T) {
 		"another object to edit": {applied: run(plain, app("a: p")), now: run(plain+named("more", ""), app("a: p"), named("more", "a: p"))},
 		"an object less to edit": {applied: run(plain+named("more", ""), app("a: p"), named("more", "a: p")), now: run(plain, app("a: p"))},
 
+		"in a looked-up text":     {applied: run(app("a: one-x"), app("a: one-p")), now: run(app("a: two-x"), app("a: two-p"))},
+		"in a random text":        {applied: run(app("a: r1-x"), app("a: r1-p")), now: run(app("a: r2-x"), app("a: r2-q")), again: run(app("a: r3-x"), app("a: r3-q")), differ: true},
+		"instead of a random one": {applied: run(app("a: r1"), app("a: p")), now: run(app("a: r2"), app("a: p")), again: run(app("a: r3"), app("a: p"))},
+		"another word taken out":  {applied: run(app("a: x-z"), app("a: x")), now: run(app("a: x-z"), app("a: z")), differ: true},
+
 		"a random edit":     {applied: run(plain, app("a: r1")), now: run(plain, app("a: r2")), again: run(plain, app("a: r3"))},
 		"a steady one too":  {applied: run(plain, app("a: r1, b: p")), now: run(plain, app("a: r2, b: q")), again: run(plain, app("a: r3, b: q")), differ: true},
 		"a random new name": {applied: run(plain, plain, named("r1", "")), now: run(plain, plain, named("r2", "")), again: run(plain, plain, named("r3", ""))},

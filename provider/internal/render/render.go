@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
 )
@@ -154,8 +152,7 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	report.Secrets(ctx).AddNames(options.Release.Namespace, options.Release.Name, c.chart.Name(), c.chart.Metadata.Version, c.chart.Metadata.AppVersion)
-	hideData(ctx, documents)
+	c.hideData(ctx, options.Release, documents)
 	if documents, result.Unmatched, err = patchDocuments(ctx, documents, options); err != nil {
 		return nil, err
 	}
@@ -200,18 +197,4 @@ func decodeFiles(helm engine.Engine, options Options, files map[string]string) (
 		documents = slices.DeleteFunc(documents, func(d object.Document) bool { return !secretKind.MatchString(d.Text) })
 	}
 	return documents, options.Decoder.Decode(documents)
-}
-
-var secretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret(List)?\b`)
-
-// hideData keeps what the Secrets hold out of messages, before a patch or a post-renderer can quote it.
-func hideData(ctx context.Context, documents []object.Document) {
-	for _, d := range documents {
-		report.Secrets(ctx).AddNames(d.Source)
-		// A document that is no object is reported later, if it matters.
-		objects, _ := d.Objects()
-		for _, o := range objects {
-			report.Secrets(ctx).AddObject(o.Unstructured)
-		}
-	}
 }

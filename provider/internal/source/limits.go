@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
 )
 
 const (
@@ -33,6 +34,7 @@ type budget struct {
 	bytes   int64
 	entries int
 	depth   int
+	aliases yamltext.Budget
 }
 
 func newBudget(helm engine.Version) *budget {

@@ -38,7 +38,7 @@ func loadFiles(helm engine.Engine, files []*engine.File, room *budget) (*engine.
 			nested[entry] = append(nested[entry], &engine.File{Name: name, Data: file.Data})
 		}
 	}
-	chart, err := loadOwn(helm, own)
+	chart, err := loadOwn(helm, own, &room.aliases)
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +61,8 @@ func loadFiles(helm engine.Engine, files []*engine.File, room *budget) (*engine.
 var parsedFiles = []string{"Chart.yaml", "Chart.lock", "values.yaml", "requirements.yaml", "requirements.lock"}
 
 // loadOwn guards Helm's parser, which sets aliases no limit, and whose errors may quote a password.
-func loadOwn(helm engine.Engine, files []*engine.File) (*engine.Chart, error) {
+func loadOwn(helm engine.Engine, files []*engine.File, aliases *yamltext.Budget) (*engine.Chart, error) {
 	parsed := slices.DeleteFunc(slices.Clone(files), func(file *engine.File) bool { return !slices.Contains(parsedFiles, file.Name) })
-	var aliases yamltext.Budget
 	for _, file := range parsed {
 		if err := aliases.Spend(string(file.Data)); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)

@@ -29,8 +29,8 @@ type Flags struct {
 
 	Targets, Excludes, Replaces         Patterns
 	TargetDependents, ExcludeDependents bool
-	// SavesPlan says that an update will be held to this preview.
-	SavesPlan bool
+	// SavesPlan says that an update will be held to this preview, and FollowsPlan that this is such an update.
+	SavesPlan, FollowsPlan bool
 }
 
 // OfParent returns the flags of the process that started this one.
@@ -48,6 +48,7 @@ func Parse(args []string, getenv func(string) string) Flags {
 	targets, replaced := set.StringArrayP("target", "t", nil, ""), set.StringArray("target-replace", nil, "")
 	excludes := set.StringArrayP("exclude", "x", nil, "")
 	plan := set.String("save-plan", getenv("PULUMI_OPTION_SAVE_PLAN"), "")
+	followed := set.String("plan", getenv("PULUMI_OPTION_PLAN"), "")
 	replaces := set.StringArray("replace", nil, "")
 	ofStack := [][2]string{{"cwd", "C"}, {"stack", "s"}, {"config-file", ""}}
 	for _, flag := range ofStack {
@@ -82,7 +83,8 @@ func Parse(args []string, getenv func(string) string) Flags {
 		Targets:          slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
 		Excludes:         slices.Concat(option("EXCLUDE"), *excludes),
 		Replaces:         slices.Concat(option("REPLACE"), option("TARGET_REPLACE"), *replaces, *replaced),
-		TargetDependents: *targetDependents, ExcludeDependents: *excludeDependents, SavesPlan: *plan != "",
+		TargetDependents: *targetDependents, ExcludeDependents: *excludeDependents,
+		SavesPlan: *plan != "", FollowsPlan: *followed != "",
 	}
 }
 

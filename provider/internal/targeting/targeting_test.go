@@ -15,6 +15,7 @@ func TestOnlyTheTargetingFlagsAreRead(t *testing.T) {
 		"up --target-replace a --replace b":           {Targets: Patterns{"a"}, Replaces: Patterns{"b", "a"}},
 		"destroy -y -x a --exclude b --parallel 1":    {Destroys: true, Excludes: Patterns{"a", "b"}},
 		"preview --save-plan p.json":                  {SavesPlan: true},
+		"up --plan p.json":                            {FollowsPlan: true},
 		"destroy -yfx a":                              {Destroys: true, Excludes: Patterns{"a"}},
 		"destroy --exclude-protected --target-all -f": {Destroys: true},
 		"up -mfix-it -sstaging -m --exclude --diff":   {Stack: []string{"--stack", "staging"}},

@@ -20,6 +20,8 @@ func TestASmallInputThatWouldGrowHugeIsRefused(t *testing.T) {
 	}
 	s.Write("bomb.yaml", aliased(3000))
 	s.Write("few.yaml", aliased(3))
+	s.Write("some.yaml", aliased(10))
+	s.Chart("parent", map[string]string{"values.yaml": aliased(10), "charts/sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 1.0.0}", "charts/sub/values.yaml": aliased(10)})
 	s.Write("large.yaml", "data: {text: "+large[:1e6]+"}")
 	s.Templates("app", settings)
 	s.Templates("output", aliased(3000))
@@ -30,14 +32,16 @@ func TestASmallInputThatWouldGrowHugeIsRefused(t *testing.T) {
 		return "patches: [{target: {kind: ConfigMap}, patch: {fn::fileAsset: " + file + "}}]"
 	}
 	for resource, refusal := range map[string]string{
-		stack.Chart("app", "chart: ./app, valueYamlFiles: [{fn::fileAsset: bomb.yaml}]"):    tooManyAliases,
-		stack.Chart("app", "chart: ./app, "+patch("bomb.yaml")):                             tooManyAliases,
-		stack.Chart("app", "chart: ./app, postRenderer: {command: cat, args: [bomb.yaml]}"): tooManyAliases,
-		stack.Chart("app", "chart: ./output"):                                               tooManyAliases,
-		stack.Chart("app", "chart: ./defaults"):                                             tooManyAliases,
-		stack.Chart("app", "chart: ./folder"):                                               tooManyAliases,
-		stack.Manifests("app", "files: [{fn::fileAsset: bomb.yaml}]"):                       tooManyAliases,
-		stack.Chart("app", "chart: ./many, "+patch("large.yaml")):                           "matches 3000 objects, and with it the patches write more than the limit of 16 MiB",
+		stack.Chart("app", "chart: ./app, valueYamlFiles: [{fn::fileAsset: bomb.yaml}]"):          tooManyAliases,
+		stack.Chart("app", "chart: ./app, "+patch("bomb.yaml")):                                   tooManyAliases,
+		stack.Chart("app", "chart: ./app, postRenderer: {command: cat, args: [bomb.yaml]}"):       tooManyAliases,
+		stack.Chart("app", "chart: ./parent"):                                                     tooManyAliases,
+		stack.Manifests("app", "files: [{fn::fileAsset: some.yaml}, {fn::fileAsset: some.yaml}]"): tooManyAliases,
+		stack.Chart("app", "chart: ./output"):                                                     tooManyAliases,
+		stack.Chart("app", "chart: ./defaults"):                                                   tooManyAliases,
+		stack.Chart("app", "chart: ./folder"):                                                     tooManyAliases,
+		stack.Manifests("app", "files: [{fn::fileAsset: bomb.yaml}]"):                             tooManyAliases,
+		stack.Chart("app", "chart: ./many, "+patch("large.yaml")):                                 "matches 3000 objects, and with it the patches write more than the limit of 16 MiB",
 	} {
 		s.Resources(resource)
 		assert.Contains(t, s.Fails("preview"), refusal, resource)

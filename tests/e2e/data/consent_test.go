@@ -173,7 +173,9 @@ func TestAnUnchangedUpdateStoresTheSameResources(t *testing.T) {
 	s.Templates("app", e2e.Claim("data"), hookJob("migrate", "pre-install", ""))
 	s.Resources(stack.Chart("app", "chart: ./app"))
 	s.Must(up...)
-	before := s.Saved().Find(stack.ReleaseType, "app").Inputs
+	// The engine compares what secrets hold, and encrypts each anew.
+	inputs := func() map[string]any { return s.State("--show-secrets").Find(stack.ReleaseType, "app").Inputs }
+	before := inputs()
 	s.Must(up...)
-	assert.Equal(t, before, s.Saved().Find(stack.ReleaseType, "app").Inputs, "the engine writes the state again for each that differs")
+	assert.Equal(t, before, inputs(), "the engine writes the state again for each that differs")
 }

@@ -99,3 +99,47 @@ func TestTheKeysOfASecretMapAreSecret(t *testing.T) {
 	e2e.AssertLine(t, w.clean("other keys", s.Up("--diff")), "values changed:", "motto", "users.[secret]")
 	w.cleanDisk()
 }
+
+func TestDataIsHiddenWhereverTheChartRepeatsItAndSettingsAreNot(t *testing.T) {
+	k, s := shared.New(t)
+	w := newWatcher(t, s)
+	const settings = `settings: "registry: registry.example.com\ntag: {{ .Values.tag }}\n"`
+	s.Chart("app", files{
+		"values.schema.json":  `{"properties": {"password": {"pattern": "^s"}}}`,
+		"templates/NOTES.txt": "Log in with {{ .Values.repeated }}",
+		"templates/all.yaml": e2e.Documents(
+			e2e.InContainer(e2e.Deployment("web", ""), "args: ['{{ .Values.repeated }}', 'registry.example.com/app:{{ .Values.tag }}']"),
+			secretWith("url", "{url: 'db://app:{{ .Values.repeated }}@db', "+settings+"}"),
+			e2e.When(`not (or .Values.existing (.Capabilities.APIVersions.Has "example.com/v1"))`, secretWith("login", "{a: {{ .Values.password }} }"))),
+	})
+	program := func(password, more string) {
+		s.Resources(stack.Chart("app", fmt.Sprintf("chart: ./app, namespace: %s, values: {password: %s, repeated: %s, %s}", k.Namespace, password, w.unmarked("%s"), more)))
+	}
+	password := w.unmarked("%s")
+	program(password, "tag: v1.0.0")
+	w.clean("the first up", s.Up("--skip-preview", "--diff"))
+	program(password, "tag: v2.0.0, existing: true")
+	assert.Contains(t, w.clean("an up that drops the Secret", s.Up("--diff")), "registry.example.com/app:v2.0.0")
+	w.cleanDisk()
+
+	program(w.unmarked("x%s"), "tag: v2.0.0")
+	assert.Contains(t, w.clean("a schema's error", s.Fails("preview")), "does not match pattern")
+}
+
+func TestSecrecyAloneReplacesNothingAndBreaksNoPlan(t *testing.T) {
+	k, s := shared.New(t)
+	s.Templates("app", e2e.ConfigMap("app", "{db: '{{ .Values.database }}'}"), e2e.When(".Values.metrics", secretWith("login", "{url: 'db://{{ .Values.database }}'}")))
+	program := func(more string) {
+		s.Resources(clock(k, s, 1), stack.Chart("app", "chart: ./app, namespace: "+k.Namespace+", values: {database: orders, motto: hello, "+more+"}",
+			"replaceOnChanges: [values.database]"))
+	}
+	program("")
+	s.Up("--skip-preview")
+	program("metrics: true")
+	assert.Equal(t, "update", passes(t, s).releases()["app"])
+
+	s.Resources(clock(k, s, 2), stack.Chart("app", "chart: "+knownLater("./app")+", namespace: "+k.Namespace+", values: {database: orders, motto: bye, metrics: true}"))
+	s.Preview("--save-plan", "plan.json")
+	s.Up("--skip-preview", "--plan", "plan.json")
+	assert.NotNil(t, k.Get("Secret", "login"))
+}

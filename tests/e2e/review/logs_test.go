@@ -38,9 +38,9 @@ func TestALogShowsNothingThatItsPodCanRead(t *testing.T) {
 func TestAnEventShowsNoSecretsData(t *testing.T) {
 	_, s := start(t)
 	const token = "Hunter2-in-a-tag"
-	s.Templates("app", "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: "+token+"}}",
-		withImage(e2e.Deployment("web", "image-pull"), "example.invalid/app:"+token))
-	s.Resources(stack.Chart("app", "chart: ./app, timeout: 5"))
+	s.Templates("app", "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {token: '{{ .Values.token }}'}}",
+		withImage(e2e.Deployment("web", "image-pull"), "example.invalid/app:{{ .Values.token }}"))
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 5, values: {token: "+token+"}"))
 	output := s.Fails("up", "--skip-preview")
 	e2e.AssertLine(t, output, "event: Failed", "example.invalid/app:[secret]")
 	assert.NotContains(t, output+s.Saved().Text, token)

@@ -58,6 +58,10 @@ func TestALargeWholeNumberIsWhatSetGives(t *testing.T) {
 	assert.Equal(t, expected["data"], k.Get("ConfigMap", "numbers").Object["data"])
 	assert.Equal(t, "21600000 int64", data(k, "numbers", "ms"))
 
+	s.Chart("app", map[string]string{"values.yaml": "max: 1.5", "templates/a.yaml": e2e.ConfigMap("numbers", `{over: "{{ gt .Values.ms .Values.max }}"}`)})
+	s.Up("--skip-preview")
+	assert.Equal(t, "true", data(k, "numbers", "over"), "a chart that needs floats gets them")
+
 	s.Resources(stack.Chart("app", "chart: ./app, values: {ids: [9007199254740993]}"))
 	e2e.AssertLine(t, s.Fails("preview"), "values.ids[0]", "Pulumi may have rounded it")
 }

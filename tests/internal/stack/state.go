@@ -33,9 +33,9 @@ func (s State) Find(resourceType, name string) *Resource {
 }
 
 // State exports the stack's state.
-func (s *Stack) State() State {
+func (s *Stack) State(flags ...string) State {
 	s.t.Helper()
-	text := s.Stdout("stack", "export")
+	text := s.Stdout(append([]string{"stack", "export"}, flags...)...)
 	var export struct {
 		Deployment struct{ Resources []Resource }
 	}
