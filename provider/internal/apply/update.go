@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,19 +17,16 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 )
 
-// mostDryRuns bounds the search for a conflict in one object.
-const mostDryRuns = 100
-
 // update writes a step over its live object. A webhook may know of a conflict between the chart's fields and someone
 // else's that the plan could not, so after a refusal the merge is made again with the API server as its judge.
 func (a *Applier) update(ctx context.Context, step change.Step, exact bool) (*unstructured.Unstructured, error) {
 	live, merged := step.Live.Whole(), step.Merged()
 	stored, err := a.patch(ctx, live, merged.Object, exact)
 	if isRejection(err) && !a.schemaMayLag(step.Key(), err) {
-		judged := step.JudgedBy(a.serverAsJudge(ctx, live), merged)
+		judged := step.JudgedByServer(func(next object.Object) error { return a.dryRun(ctx, live, next) }, merged)
 		if !tree.Equal(judged.Object.Object, merged.Object.Object) {
 			// A webhook that has changed its mind in the meantime costs nobody a field.
-			if len(a.dryRun(ctx, live, merged.Object)) > 0 {
+			if a.dryRun(ctx, live, merged.Object) != nil {
 				merged = judged
 			}
 			stored, err = a.patch(ctx, live, merged.Object, exact)
@@ -47,37 +43,13 @@ func isRejection(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err)
 }
 
-// serverAsJudge asks by dry runs. Once those are used up it repeats its last verdict, so that nothing more gives way.
-func (a *Applier) serverAsJudge(ctx context.Context, live *unstructured.Unstructured) func(object.Object) []string {
-	var faults []string
-	asked := 0
-	return func(next object.Object) []string {
-		if asked++; asked <= mostDryRuns {
-			faults = a.dryRun(ctx, live, next)
-		}
-		return slices.Clone(faults)
-	}
-}
-
-// dryRun returns the server's reasons not to make a live object into the next. If it gives no verdict, that is a reason too.
-func (a *Applier) dryRun(ctx context.Context, live *unstructured.Unstructured, next object.Object) (faults []string) {
+// dryRun returns the server's reason not to make a live object into the next. If it gives no verdict, that is a reason too.
+func (a *Applier) dryRun(ctx context.Context, live *unstructured.Unstructured, next object.Object) error {
 	patch, unwritable := json.Marshal(merge.Patch(live.Object, next.Object))
 	resource, err := a.resource(ctx, next)
 	if err = errors.Join(unwritable, err); err == nil {
 		options := metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.FieldManager}
 		_, err = resource.Patch(ctx, next.GetName(), types.MergePatchType, patch, options)
 	}
-	if err == nil {
-		return nil
-	}
-	var status apierrors.APIStatus
-	if errors.As(err, &status) && status.Status().Details != nil {
-		for _, cause := range status.Status().Details.Causes {
-			faults = append(faults, tree.WithoutLabels(cause.Field)+": "+cause.Message)
-		}
-	}
-	if len(faults) == 0 {
-		return []string{err.Error()}
-	}
-	return faults
+	return err
 }

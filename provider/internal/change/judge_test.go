@@ -158,3 +158,11 @@ func TestAControllersValueGoesWithWhatAskedForIt(t *testing.T) {
 		assert.Equal(t, c.want, object.Field[string](plan(request).Writes[0].Merged().Object.Object, "spec", "selector", "app"), name)
 	}
 }
+
+func TestARepairPutsBackWhatAControllerHasNotDisplaced(t *testing.T) {
+	t.Parallel()
+	service := func(ports string) object.Object { return with(stub("Service ns/web"), "spec: {ports: ["+ports+"]}") }
+	live := writtenBy("flagger", `{'f:spec': {'f:ports': {'k:{"port":1,"protocol":"TCP"}': {'.': {}}}}}`, service("{name: http, port: 1, protocol: TCP}"))
+	c := plan(Request{Operation: Repair, Target: deployed(service("{name: http, port: 80}, {name: grpc, port: 99}")), Live: cluster(app.Stamp(live))})
+	assert.Equal(t, []string{"Service ns/web changed at spec.ports[grpc] (removed)"}, c.Drift())
+}

@@ -132,7 +132,7 @@ func (p *planner) leaves(step Step) func(drift.Change) bool {
 		neverKept := slices.ContainsFunc(p.Target.Dropped[step.Key().ID()], func(path string) bool { return tree.Within(c.Path, path) })
 		// A repair runs no hook, so nothing would write again what a hook's script has written.
 		byHook := slices.ContainsFunc(c.By, managed.IsLibrary) && p.hookMayChange(step.Object)
-		return neverKept || byHook || all()
+		return p.SparesEdits || neverKept || byHook || all()
 	}
 }
 

@@ -42,6 +42,8 @@ type Request struct {
 	Policy Policy
 	// Undo says that the operation takes back the newest revision, which has just failed.
 	Undo bool
+	// SparesEdits says that a repair only makes what is missing, since no refresh has shown the user any drift.
+	SparesEdits bool
 	// Found is what the cluster held when the attempt that is undone was planned.
 	Found map[object.Key]Live
 

@@ -10,9 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/ask"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
@@ -93,6 +95,9 @@ func (c *checker) dryRun(ctx context.Context, client *ask.Client, t *trial) (a a
 		return a, false
 	}
 	a.warnings, a.refusal = client.DryRun(ctx, api, o, t.write.Old)
+	if t.write.Old != nil && kube.Refused(a.refusal) && !validate.Fails(t.Faults) {
+		a = settleByServer(ctx, client, api, t, a)
+	}
 	switch {
 	case apierrors.IsAlreadyExists(a.refusal):
 		// Storage says so, after every check. The object in the way is one that the update replaces.
@@ -101,6 +106,23 @@ func (c *checker) dryRun(ctx context.Context, client *ask.Client, t *trial) (a a
 		return a, false
 	}
 	return a, a.refusal == nil || kube.Refused(a.refusal)
+}
+
+// settleByServer is settle for a refused dry run, since a webhook may know of a conflict too.
+func settleByServer(ctx context.Context, client *ask.Client, api kube.API, t *trial, refused answer) answer {
+	judged := t.step.JudgedByServer(func(next object.Object) error {
+		_, err := client.DryRun(ctx, api, next, t.write.Old)
+		return err
+	}, merge.Result{Object: t.write.Object})
+	if tree.Equal(judged.Object.Object, t.write.Object.Object) {
+		return refused
+	}
+	warnings, err := client.DryRun(ctx, api, judged.Object, t.write.Old)
+	if err != nil {
+		return refused
+	}
+	t.concede(validate.ServerDryRun, judged)
+	return answer{warnings: warnings}
 }
 
 // isLive errs towards yes.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
@@ -62,6 +64,9 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 		t.write.Old = validate.Defaulted(t.write.Object).Unstructured
 	}
 	t.Verdict = c.admit(ctx, s, t.write)
+	if s.live() != nil && validate.Fails(t.Faults) {
+		c.settle(ctx, t)
+	}
 	// With unknown inputs a doubt may come from a stand-in, which the pods would have too.
 	doubted := slices.ContainsFunc(t.Faults, validate.Fault.Refuses)
 	if validate.Fails(t.Faults) || doubted && c.Unknown.Has(s.Key(), "") {
@@ -75,6 +80,29 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 		}
 	}
 	return append(trials, t)
+}
+
+// settle clears a write that admission refuses only for what others have put in the live object, since the update removes that.
+func (c *checker) settle(ctx context.Context, t *trial) {
+	admit := func(next object.Object) admission.Verdict {
+		w := t.write
+		w.Object = next
+		return c.admit(ctx, t.subject, w)
+	}
+	judged := t.step.JudgedBy(func(next object.Object) []validate.Fault { return admit(next).Faults }, merge.Result{Object: t.write.Object})
+	if verdict := admit(judged.Object); !validate.Fails(verdict.Faults) {
+		t.Verdict = verdict
+		t.concede(validate.AdmissionPolicy, judged)
+	}
+}
+
+// concede goes on with a settled object. The preview's diff doesn't show what has given way, so a warning does.
+func (t *trial) concede(check validate.Check, judged merge.Result) {
+	if t.write.Object = judged.Object; len(judged.Overruled) > 0 {
+		f := fault(check, t.Object, "what the cluster has at %s is not admitted beside the chart's fields, and will give way", report.Some(judged.Overruled, 10))
+		f.Warning = true
+		t.Faults = append(t.Faults, f)
+	}
 }
 
 // isRetried reports a write that is tried again if it is refused: by a controller, or by the update for a custom resource.

@@ -87,7 +87,7 @@ type place struct {
 
 func (p place) field(name string) place {
 	return place{
-		path: tree.Field(p.path, name), name: name, by: p.by.Field(name), inPiece: p.inPiece,
+		path: tree.Field(p.path, name), name: name, by: p.by.FieldIn(p.live, name), inPiece: p.inPiece,
 		wanted: mapOf(p.wanted)[name], stored: mapOf(p.stored)[name], live: mapOf(p.live)[name],
 	}
 }
@@ -243,9 +243,11 @@ func (w *walker) set(p place) []any {
 }
 
 func (w *walker) items(p place, keys []string) []any {
-	// The server may default a key, such as a port's protocol.
+	// The server may default a key, such as a port's protocol, which an item that has just been put back still lacks.
 	hasKeysOf := func(wanted, other any) bool {
-		return !slices.ContainsFunc(keys, func(key string) bool { return !Covers(mapOf(wanted)[key], mapOf(other)[key]) })
+		return !slices.ContainsFunc(keys, func(key string) bool {
+			return mapOf(other)[key] != nil && !Covers(mapOf(wanted)[key], mapOf(other)[key])
+		})
 	}
 	wanted := listOf(p.wanted)
 	keyed := wanted

@@ -58,6 +58,7 @@ func TestOnlyWhatPeopleChangeIsDrift(t *testing.T) {
 		},
 		"a key of an atomic map": {"{size: {a: b}}", "{size: {a: c, d: e}}", "kubectl", size, []string{"spec.size.a"}, "{size: {a: b, d: e}}"},
 		"the last key of a map":  {"{size: {a: b}}", "{size: {}}", "helm", size, []string{"spec.size.a"}, "{size: {a: b}}"},
+		"the same, once Flux's":  {"{size: {a: b}}", "{size: {}}", "helm-controller", size, []string{"spec.size.a"}, "{size: {a: b}}"},
 		"a set":                  {"{tags: [a, b]}", "{tags: [c, a]}", "helm", `{'f:tags': {'v:"a"': {}}}`, []string{"spec.tags"}, "{tags: [c, a, b]}"},
 	} {
 		live := thing(t, c.live, c.manager, c.owned)

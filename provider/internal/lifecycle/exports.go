@@ -66,7 +66,7 @@ func (t *Task) effectOnExports(p *Proposal) export.Update {
 		// There is no telling what the repair writes.
 		u.RunsHooks = true
 	}
-	settled := p.Action != Keep && t.Prior.Status.Status == release.Deployed && t.Prior.Unsettled == "" && len(t.Prior.Drift) == 0
+	settled := p.Action != Keep && t.Prior.isSettled()
 	isSame := func(step change.Step) bool {
 		return settled && step.Action == change.Update && t.Prior.Objects[step.Key().ID()] == object.Digest(step.Declared.Object)
 	}

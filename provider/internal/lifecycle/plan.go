@@ -69,6 +69,7 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (change.
 	}
 	switch {
 	case p.Action == Keep:
+		request.SparesEdits = t.Prior != nil && t.Prior.isSettled() && Unfinished(p.History.Latest(), t.Prior.Status.Revision) == ""
 		return t.repairRequest(ctx, want, request)
 	case !p.readable && t.Prior != nil:
 		remembered := t.Prior.revision()

@@ -294,3 +294,8 @@ func digests(objects []object.Object) map[string]string {
 func runnable(hooks []object.Hook) []object.Object {
 	return object.HookObjects(slices.DeleteFunc(slices.Clone(hooks), object.Hook.IsTest))
 }
+
+// isSettled reports that the cluster is not known to differ from the state's revision.
+func (s *State) isSettled() bool {
+	return s.Status.Status == release.Deployed && s.Unsettled == "" && len(s.Drift) == 0
+}

@@ -131,6 +131,15 @@ func (all Owners) Field(name string) Owners {
 	return all.below(func(step string) bool { return step == "f:"+name })
 }
 
+// FieldIn is Field, given the live map. Whoever made a map still owns it once anyone has emptied it, which looks like
+// owning it whole, and is no sign that a controller left the field out.
+func (all Owners) FieldIn(live any, name string) Owners {
+	if fields, isMap := live.(map[string]any); isMap && len(fields) == 0 {
+		all = slices.DeleteFunc(slices.Clone(all), func(o owner) bool { return o.writer == Controller })
+	}
+	return all.Field(name)
+}
+
 // Item returns the owners of an item of the live list.
 func (all Owners) Item(live any) Owners {
 	fields, _ := live.(map[string]any)

@@ -37,7 +37,7 @@ func (n node) field(name string) node {
 	live, _ := n.live.(map[string]any)
 	inner := node{
 		path: tree.Field(n.path, name), name: name,
-		wanted: fieldOf(n.wanted, name), live: live[name], by: n.by.Field(name), shape: n.shape.field(name),
+		wanted: fieldOf(n.wanted, name), live: live[name], by: n.by.FieldIn(n.live, name), shape: n.shape.field(name),
 	}
 	for _, before := range n.before {
 		inner.before = append(inner.before, fieldOf(before, name))

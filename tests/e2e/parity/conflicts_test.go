@@ -36,6 +36,11 @@ func TestTheChartWinsAConflictAndAControllerKeepsTheRest(t *testing.T) {
 	})
 	server.Start()
 	k.Apply(validating(k, server, group, "widgets"))
+	k.Apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
+  matchConstraints: {resourceRules: [{apiGroups: [%[1]s], apiVersions: [v1], operations: [UPDATE], resources: [widgets]}]},
+  validations: [{expression: "!(has(object.spec.c) && has(object.spec.d))", message: either c or d}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}`, group))
 	k.WaitFor(crdKind, widget, cluster.Is("Established"))
 
 	const token = "env: [{name: TOKEN, valueFrom: {secretKeyRef: {name: login, key: token, optional: true}}}]"
@@ -52,6 +57,7 @@ func TestTheChartWinsAConflictAndAControllerKeepsTheRest(t *testing.T) {
 			hooked(named("hook", paused("replicas: 1", "", second("", token)))),
 			selecting("flagged"), selecting("unflagged"), second(e2e.Widget(group, "canary", "{targetRef: {name: unflagged}}"), ""),
 			e2e.Widget(group, "by-schema", second("{}", "{a: 1}")), e2e.Widget(group, "by-webhook", second("{}", "{acme: 1}")),
+			e2e.Widget(group, "by-policy", second("{}", "{c: 1}")),
 		)})
 		s.Resources(stack.Chart("app", fmt.Sprintf("chart: ./app, timeout: 60, values: {second: %t}", isSecond)))
 	}
@@ -68,14 +74,19 @@ func TestTheChartWinsAConflictAndAControllerKeepsTheRest(t *testing.T) {
 		k.Patch("Service", name, "flagger", "{spec: {selector: {app: web-primary, tier: null}}}")
 	}
 	k.Patch(widget, "by-schema", "kubectl-edit", "{spec: {b: 1, note: mine}}")
+	k.Patch(widget, "by-policy", "kubectl-edit", "{spec: {d: 1, note: mine}}")
 	k.Patch(widget, "by-webhook", "kubectl-edit", "{spec: {vault: 1, note: mine}}")
 	for _, name := range []string{"dropped", "kept"} {
 		k.Patch(crdKind, "widgets."+name+"."+group, "operator", "{spec: {conversion: {webhook: {clientConfig: {caBundle: "+server.CABundle+", service: {namespace: b}}}}}}")
 	}
 
 	revision(true, dropped, strings.Replace(kept, "names: {", "names: {categories: [new], ", 1)+conversion)
+	asked := s.Preview("--config", "helmchain:serverDryRun=true")
+	e2e.AssertLine(t, asked, "/by-webhook", "spec.vault", "will give way")
+	s.Config("helmchain:serverDryRun", "false")
 	output := s.Up()
 
+	e2e.AssertLine(t, output, "/by-policy", "spec.d", "will give way")
 	e2e.AssertLine(t, output, "Deployment "+k.Namespace+"/web", "env[TOKEN].value", "volumeMounts[cache]", "has given way")
 	for _, name := range []string{"web", "hook"} {
 		assert.JSONEq(t, `[{"name": "TOKEN", "valueFrom": {"secretKeyRef": {"name": "login", "key": "token", "optional": true}}}, {"name": "MINE", "value": "x"}]`,
@@ -87,6 +98,7 @@ func TestTheChartWinsAConflictAndAControllerKeepsTheRest(t *testing.T) {
 	assert.JSONEq(t, `{"app": "web", "tier": "front"}`, field(k, "Service", "unflagged", ".spec.selector"), "its canary has gone")
 	assert.JSONEq(t, `{"a": 1, "note": "mine"}`, field(k, widget, "by-schema", ".spec"))
 	assert.JSONEq(t, `{"acme": 1, "note": "mine"}`, field(k, widget, "by-webhook", ".spec"))
+	assert.JSONEq(t, `{"c": 1, "note": "mine"}`, field(k, widget, "by-policy", ".spec"))
 	assert.JSONEq(t, `{"strategy": "None"}`, field(k, crdKind, "widgets.dropped."+group, ".spec.conversion"))
 	assert.Equal(t, "new", field(k, crdKind, "widgets.kept."+group, ".spec.names.categories[0]"))
 	assert.Equal(t, "b", field(k, crdKind, "widgets.kept."+group, ".spec.conversion.webhook.clientConfig.service.namespace"))
@@ -95,5 +107,7 @@ func TestTheChartWinsAConflictAndAControllerKeepsTheRest(t *testing.T) {
 	// A fault of the chart's own costs nobody a field.
 	s.Chart("app", map[string]string{"templates/wrong.yaml": e2e.Widget(group, "by-webhook", "{acme: 1, vault: 2}")})
 	assert.Contains(t, s.Fails(up...), "only one kind of issuer")
+	s.Chart("app", map[string]string{"templates/wrong.yaml": e2e.Widget(group, "by-policy", "{c: 1, d: 2}")})
+	assert.Contains(t, s.Fails("preview"), "either c or d")
 	assert.JSONEq(t, `{"acme": 1, "note": "mine"}`, field(k, widget, "by-webhook", ".spec"))
 }

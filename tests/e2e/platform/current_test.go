@@ -38,11 +38,15 @@ func TestAnExportFollowsWhatADependencyChanges(t *testing.T) {
 	}
 
 	// The update that changes the dependency need not be the one that gets to the export.
+	k.Patch("ConfigMap", "reader", "kubectl", "{data: {colour: hotfix}}")
 	program("green", "light")
 	s.Up("--skip-preview", "--target", "**Chart**::base")
 	assert.Contains(t, s.Up(), "exports are out of date: colour")
 	assert.Equal(t, "light green", data(k, "user", "colour"))
 	assert.Equal(t, firstRevision, stack.History(k, "reader"))
+	assert.Equal(t, "hotfix", data(k, "reader", "colour"), "only a refresh looks for drift")
+	s.Up("--skip-preview", "--refresh")
+	assert.Equal(t, "own", data(k, "reader", "colour"))
 
 	k.Patch("ConfigMap", "reader", "kubectl", "{data: {colour: drifted}}")
 	k.Delete("ConfigMap", "first")
