@@ -32,7 +32,9 @@ func (c Change) Drift() []string {
 // Left words what a repair has found and leaves as it is: the work of people, and that of controllers.
 func (c Change) Left() (byPeople, byControllers []string) {
 	p := c.observer()
-	folder := slices.DeleteFunc(slices.Clone(p.Folder.Objects), func(o object.Object) bool { return !p.isComparableFolder(o) })
+	folder := slices.DeleteFunc(slices.Clone(p.Folder.Objects), func(o object.Object) bool {
+		return !p.isComparableFolder(o) && !isFromAPerson(p.Live[o.Key()].Object)
+	})
 	for _, o := range slices.Concat(folder, p.Target.Objects, p.hooksInPlace()) {
 		if live := p.Live[o.Key()]; !live.exists() || !managed.OfHead(live.Object).Include(^managed.Helm) {
 			continue

@@ -103,12 +103,22 @@ func fillIn(old, now, wanted map[string]any) {
 }
 
 // MayBeChanged reports, from its metadata, an object of crds/ that some writers have written to, or that has lost a field.
+// One that a person has put there may differ from the start.
 func MayBeChanged(live metav1.Object, writers managed.Writer) bool {
 	if live == nil || live.GetAnnotations()[fromDigest] == "" {
-		return false
+		return isFromAPerson(live)
 	}
 	by := managed.OfHead(live)
 	return by.Include(writers) || hasUnowned(outlineOn(live), by)
+}
+
+// isFromAPerson reports an object that a person has written and no chart has marked, as after `kubectl replace`.
+func isFromAPerson(live metav1.Object) bool {
+	if live == nil {
+		return false
+	}
+	_, owned := object.OwnerOf(live)
+	return !owned && live.GetAnnotations()[fromDigest] == "" && managed.OfHead(live).Include(managed.Person)
 }
 
 // hasUnowned goes by the rule that a field which is removed loses its owners.

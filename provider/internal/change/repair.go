@@ -144,7 +144,7 @@ func (p *planner) mayOnlyReport(step Step) bool {
 	if !slices.Contains(object.Keys(p.lastingHooks()), step.Key()) {
 		// Someone may have applied a newer CRD, whose instances would lose fields to the chart's copy.
 		narrows := step.Kind() == object.CRD && len(validate.CRDChange(step.Declared, step.Live.Whole())) > 0
-		return narrows || p.Policy.CRDs.Upgrade == Never
+		return narrows || p.Policy.CRDs.Upgrade == Never || isFromAPerson(step.Live.Object)
 	}
 	return !p.isOfTarget(step.Live.Object) || p.hookMayChange(step.Object)
 }

@@ -126,12 +126,13 @@ func TestAFolderKnowsWhichFieldsTheChartHasChanged(t *testing.T) {
 		live object.Object
 		want bool
 	}{
-		"as written":        {writtenBy("helm", all, written), false},
-		"by a controller":   {writtenBy("operator", all, written), false},
-		"by a person":       {writtenBy("kubectl", all, written), true},
-		"a field removed":   {writtenBy("helm", "{'f:spec': {'f:same': {}, 'f:dropped': {'f:a': {}}}}", written), true},
-		"a map's last one":  {writtenBy("helm", "{'f:spec': {'f:same': {}, 'f:changed': {}, 'f:dropped': {}}}", written), true},
-		"from someone else": {writtenBy("kubectl", all, monitor), false},
+		"as written":       {writtenBy("helm", all, written), false},
+		"by a controller":  {writtenBy("operator", all, written), false},
+		"by a person":      {writtenBy("kubectl", all, written), true},
+		"a field removed":  {writtenBy("helm", "{'f:spec': {'f:same': {}, 'f:dropped': {'f:a': {}}}}", written), true},
+		"a map's last one": {writtenBy("helm", "{'f:spec': {'f:same': {}, 'f:changed': {}, 'f:dropped': {}}}", written), true},
+		"from an operator": {writtenBy("operator", all, monitor), false},
+		"from a person":    {writtenBy("kubectl", all, monitor), true},
 	} {
 		assert.Equal(t, c.want, MayBeChanged(c.live, managed.Person), name)
 	}

@@ -81,7 +81,13 @@ func TestRefreshReportsEveryChangeWithItsAuthorInTemplatesHooksAndCRDs(t *testin
 	e2e.AssertLine(t, s.Up("--skip-preview", "--refresh"), "changed at spec.names.shortNames (removed)")
 	assert.Equal(t, "wd", field(k, crdKind, crd.name(), ".spec.names.shortNames[0]"))
 
+	// `kubectl replace -f` takes the marks off too.
 	edit()
+	k.Patch(crdKind, crd.name(), "kubectl-replace", "{metadata: {annotations: null}}")
+	output = s.Up("--skip-preview", "--refresh")
+	e2e.AssertLine(t, output, crdKind+" "+crd.name()+" changed at spec.versions[v1].served (by kubectl-edit)")
+	assert.Equal(t, "false", field(k, crdKind, crd.name(), ".spec.versions[0].served"))
+
 	require.NoError(t, os.RemoveAll(folder))
 	e2e.AssertLine(t, s.Refresh("--skip-preview"), "not checked for drift: "+crdKind+" "+crd.name())
 }
