@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
@@ -13,6 +14,8 @@ import (
 // SecretData returns what the Secrets of a first install would hold, on the given cluster or on one that has every API.
 // It fails if the chart renders on neither.
 func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
+	// Every other resource waits for this, and the update's own render will report a chart that is too slow.
+	in.Timeout = render.MinTimeout
 	d := &Draft{in: in, at: Moment{Model: on, Revision: 1, Operation: change.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
 	search := func(everyAPI bool) error {
 		record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
@@ -26,7 +29,7 @@ func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string,
 		}
 		return nil
 	}
-	if err = search(false); in.Chart.Root.Holds("APIVersions") && search(true) == nil {
+	if err = search(false); !errors.Is(err, render.ErrLimit) && in.Chart.Root.Holds("APIVersions") && search(true) == nil {
 		return data, nil
 	}
 	return data, err

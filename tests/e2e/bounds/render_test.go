@@ -30,7 +30,7 @@ func TestAnEndlessTemplateEndsWithTheRunOrItsTime(t *testing.T) {
 	user := s.SignIn(k)
 	s.Templates("app", settings, endless)
 	spinning := func(mark string) *stack.Running {
-		s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, values: {endless: "+mark+"}"))
+		s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, values: {endless: {fn::secret: "+mark+"}}"))
 		run := s.Start("up", "--skip-preview")
 		k.Eventually("the template to begin", func() bool {
 			return slices.ContainsFunc(k.Requests(user), func(r cluster.Request) bool { return r.Object.Name == mark })
@@ -38,10 +38,11 @@ func TestAnEndlessTemplateEndsWithTheRunOrItsTime(t *testing.T) {
 		return run
 	}
 
-	run := spinning("interrupted")
+	run := spinning("first-mark")
 	run.Interrupt()
 	assert.Contains(t, run.Fails(), "interrupted")
 
+	// A value that isn't secret also has the chart searched for Secrets first, which must give up by itself.
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600, values: {endless: deadline}", "customTimeouts: {create: 2s}"))
 	assert.Contains(t, s.Fails("up", "--skip-preview"), "customTimeouts of 2s ran out")
 
