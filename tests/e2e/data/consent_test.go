@@ -17,7 +17,8 @@ import (
 
 func TestNoCauseDeletesAClaimUntilThePrintedCommandHasRun(t *testing.T) {
 	t.Parallel()
-	missing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "404: Not Found", http.StatusNotFound) }))
+	// A server that says 404 is an error by itself, but some say it only in words.
+	missing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("404: Not Found")) }))
 	t.Cleanup(missing.Close)
 	const values = "chart: ./app, values: {fullnameOverride: db}"
 	other := stack.Chart("other", "chart: ./other")
