@@ -74,7 +74,7 @@ func TestLimitsAreRefusedClearly(t *testing.T) {
 		{"path", "chart: ./escaping-1.0.0.tgz", "outside the chart's folder"},
 		{"depth", "chart: ./app, valueYamlFiles: [" + file("deep.yaml") + "]", "deeper than the limit of 100 levels"},
 		{"file", "chart: ./app, valueYamlFiles: [" + file("long.yaml") + "]", `long\.yaml.*larger than the limit of 8 MiB`},
-		{"aliases", "chart: ./app, valueYamlFiles: [" + file("aliased.yaml") + "]", "larger than the limit of 16 MiB"},
+		{"aliases", "chart: ./app, valueYamlFiles: [" + file("aliased.yaml") + "]", "aliases expand to more than the limit of 16 MiB"},
 		{"index", fmt.Sprintf("chart: app, repositoryOpts: {repo: %q}", repository.URL), `index\.yaml: .*larger than the limit of 256 MiB`},
 		{"objects", "chart: ./many", "renders 10001 objects, and the limit is 10000"},
 	})
