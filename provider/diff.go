@@ -31,7 +31,7 @@ type reason struct {
 
 func because(text string, properties ...string) reason { return reason{text, properties} }
 
-// diff compares the inputs with what was applied. It does I/O only if the cluster's address has changed, for one of the
+// diff compares the inputs with what was applied. In a preview it does I/O only if the cluster's address has changed, for one of the
 // suspicions, or for a release with a post-renderer, pre-delete hooks or exports.
 func (h *provider) diff(ctx context.Context, request p.DiffRequest) (response p.DiffResponse, err error) {
 	ctx, end := h.beginFor(ctx, request.Urn, false)

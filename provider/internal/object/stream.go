@@ -37,17 +37,7 @@ func ReadStream(data []byte) ([]any, error) {
 	if documents, ok := readJSON(text); ok {
 		return documents, nil
 	}
-	if err := new(yamltext.Budget).Spend(string(text)); err != nil {
-		return nil, err
-	}
-	documents, err := readYAML(text)
-	if err != nil {
-		return nil, yamltext.Explain(text, err, func(part []byte) error {
-			_, err := readYAML(part)
-			return err
-		})
-	}
-	return documents, nil
+	return yamltext.Decode(text, readYAML)
 }
 
 func readYAML(text []byte) (documents []any, err error) {

@@ -54,15 +54,9 @@ func parse(file File) (map[string]any, error) {
 	if file.ByLines {
 		text = textfile.Ended(text)
 	}
-	if err := new(yamltext.Budget).Spend(string(text)); err != nil {
-		return nil, err
-	}
-	documents, err := decodeYAML(text)
+	documents, err := yamltext.Decode(text, decodeYAML)
 	if err != nil {
-		return nil, yamltext.Explain(text, err, func(part []byte) error {
-			_, err := decodeYAML(part)
-			return err
-		})
+		return nil, err
 	}
 	return Merge(documents...)
 }

@@ -29,6 +29,22 @@ var (
 	slashComment    = regexp.MustCompile(`(?m)^\s*//`)
 )
 
+// Decode gives a text to a decoder if its aliases are within the limit, and explains the decoder's error.
+func Decode[T any](text []byte, decode func([]byte) (T, error)) (T, error) {
+	var none T
+	if err := new(Budget).Spend(string(text)); err != nil {
+		return none, err
+	}
+	decoded, err := decode(text)
+	if err != nil {
+		return none, Explain(text, err, func(part []byte) error {
+			_, err := decode(part)
+			return err
+		})
+	}
+	return decoded, nil
+}
+
 // Check returns the first fault in a text, if it has one.
 func Check(text []byte) error {
 	parse := func(text []byte) error {
