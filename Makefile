@@ -96,7 +96,7 @@ soak: build tools
 
 # The older versions of Kubernetes, and the packages that `make matrix` runs on each.
 KUBERNETES ?= 1.29 1.34
-MATRIX ?= ./tests/internal/cluster ./provider/internal/validate $(addprefix ./tests/e2e/,chain lifecycle preview checks mistakes parity data platform conformance)
+MATRIX ?= ./tests/internal/cluster ./provider/internal/check/validate $(addprefix ./tests/e2e/,chain lifecycle preview checks mistakes parity data platform conformance)
 
 # Run the main end-to-end tests on conda-forge's control planes. One version's failure doesn't stop the next.
 # Conformance does without rancher-backup, which refuses versions before 1.34.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
 // remoteFiles takes the place of Pulumi's reader of remote assets, which takes a server's error page for the file.

@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -81,7 +81,7 @@ func (h *provider) settleCluster(ctx context.Context, urn resource.URN, in *inpu
 	case n.lender == nil:
 	case h.hasOwnKubeconfig(in):
 		if n.lender.urn != "" && h.leadsElsewhere(offered, h.connectionOf(urn, in)) {
-			report.Warn(ctx, "%s leads to another address than helmchain's kubeconfig, which is the one that counts", n.lender)
+			log.Warn(ctx, "%s leads to another address than helmchain's kubeconfig, which is the one that counts", n.lender)
 		}
 	case unknown:
 		n.origin = string(n.lender.urn)
@@ -93,7 +93,7 @@ func (h *provider) settleCluster(ctx context.Context, urn resource.URN, in *inpu
 		return fmt.Errorf("the kubeconfig of %s is empty: leave it unset to use the default one", n.lender)
 	default:
 		if h.config.Kube.Context != "" && h.leadsElsewhere(offered, h.connectionOf(urn, in)) {
-			report.Warn(ctx, "this release goes where %s leads, which is another address than that of helmchain's context. "+
+			log.Warn(ctx, "this release goes where %s leads, which is another address than that of helmchain's context. "+
 				"Set helmchain's `kubeconfig` too if that is to count", n.lender)
 		}
 		in.borrow(offered)

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -70,7 +70,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 	// Outside a preview the engine would complain of an unknown among the added inputs, and drop the failures.
 	in.raw = given
 	if failure := asError(d.failures); failure != nil {
-		h.note(request.Urn).hear(nil, report.Clean(ctx, failure.Error()))
+		h.note(request.Urn).hear(nil, log.Clean(ctx, failure.Error()))
 	}
 	return p.CheckResponse{Inputs: shieldInputs(in.raw), Failures: withoutSecretsIn(ctx, in.fields, d.failures)}, err
 }

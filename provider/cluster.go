@@ -8,10 +8,10 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -98,7 +98,7 @@ func (r *resourceCall) glimpse(ctx context.Context, connection *chain.Connection
 }
 
 // requireClusterOf fails if a cluster can be shown not to be that of a release.
-func (r *resourceCall) requireClusterOf(ctx context.Context, state *lifecycle.State, cluster *kube.Client) error {
+func (r *resourceCall) requireClusterOf(ctx context.Context, state *release.State, cluster *kube.Client) error {
 	if cluster == nil || r.h.mayBeRebuilt(state, cluster) {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (r *resourceCall) requireClusterOf(ctx context.Context, state *lifecycle.St
 }
 
 // mayBeRebuilt reports that the user has given up a release, should the cluster at its address be a new one.
-func (h *provider) mayBeRebuilt(state *lifecycle.State, cluster *kube.Client) bool {
+func (h *provider) mayBeRebuilt(state *release.State, cluster *kube.Client) bool {
 	return h.config.DeleteUnreachable && state.Cluster.Server == cluster.Server
 }
 
@@ -146,8 +146,8 @@ func (r *resourceCall) requireClusterOfSiblings(ctx context.Context, cluster *ku
 	if follows == chain.Pinned {
 		return nil
 	}
-	sibling := r.h.strays.get(follows, func() *lifecycle.State {
-		var unsure *lifecycle.State
+	sibling := r.h.strays.get(follows, func() *release.State {
+		var unsure *release.State
 		inUse := false
 		for _, state := range r.h.monitor.Load().stack(ctx).states {
 			switch {
@@ -170,14 +170,14 @@ func (r *resourceCall) requireClusterOfSiblings(ctx context.Context, cluster *ku
 	}
 	sibling.Hide(ctx)
 	err := r.requireClusterOf(ctx, sibling, cluster)
-	if errors.Is(err, lifecycle.ErrWrongCluster) {
+	if errors.Is(err, release.ErrWrongCluster) {
 		return fmt.Errorf("not installing release %s, which names no cluster, apart from the rest of its stack: %w", r.in.Release, err)
 	}
 	return err
 }
 
 // isOn reports whether a release may be on a connection's cluster. cluster is nil offline.
-func isOn(ctx context.Context, state *lifecycle.State, connection *chain.Connection, cluster *kube.Client) bool {
+func isOn(ctx context.Context, state *release.State, connection *chain.Connection, cluster *kube.Client) bool {
 	if cluster != nil && state.Cluster.UID != "" && connection.UID(ctx) != "" {
 		return connection.UID(ctx) == state.Cluster.UID
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 

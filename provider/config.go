@@ -13,8 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -49,14 +49,14 @@ func withStackSettings(own, stack spec.DataSettings, isDefault bool) spec.DataSe
 }
 
 // consent says which data a release may lose. protectData is the resource's own, and may be nil.
-func (h *provider) consent(protectData *bool) change.Consent {
-	return change.ConsentOf(cmp.Or(protectData, h.config.Data.Protect), h.config.Data.AllowLoss, cliFlags().Destroys)
+func (h *provider) consent(protectData *bool) plan.Consent {
+	return plan.ConsentOf(cmp.Or(protectData, h.config.Data.Protect), h.config.Data.AllowLoss, cliFlags().Destroys)
 }
 
 // consent is that for the resource's own release. A preview gives an unknown protectData the benefit of the doubt.
-func (r *resourceCall) consent() change.Consent {
+func (r *resourceCall) consent() plan.Consent {
 	if r.in.unknown(&r.in.ProtectData) {
-		return change.Consent{All: true}
+		return plan.Consent{All: true}
 	}
 	return r.h.consent(r.in.ProtectData)
 }
@@ -64,13 +64,13 @@ func (r *resourceCall) consent() change.Consent {
 // refusals holds the permissions that this process has found missing.
 type refusals struct {
 	mu      sync.Mutex
-	missing []change.Permission
+	missing []plan.Permission
 }
 
 // withRemedy adds to a refusal to delete data the command that allows it. That replaces the stack's list, so it has what
 // the list has, and what other releases were refused for.
 func (h *provider) withRemedy(ctx context.Context, err error) error {
-	loss, refused := errors.AsType[*change.LossError](err)
+	loss, refused := errors.AsType[*plan.LossError](err)
 	if !refused {
 		return err
 	}
@@ -87,20 +87,20 @@ func (h *provider) withRemedy(ctx context.Context, err error) error {
 	slices.Sort(all)
 	list, _ := json.Marshal(slices.Compact(all)) // Strings always encode.
 	otherwise := "To move it to another Chart, set takeOwnership on that, and make this one depend on it."
-	if loss.Operation == change.Uninstall {
+	if loss.Operation == plan.Uninstall {
 		otherwise = "If you renamed the Chart, remove what it has installed since with `pulumi destroy --target '**Chart**::NEW'`, and add its old name to `aliases`."
 	}
 	return fmt.Errorf("%w\n%s\nIf the data is meant to go, allow that:\n  %s", err, otherwise, configCommand("allowDataLoss", string(list)))
 }
 
 // printablePermission has a * for a name that is made from a secret.
-func printablePermission(ctx context.Context, key object.Key) change.Permission {
+func printablePermission(ctx context.Context, key object.Key) plan.Permission {
 	for _, part := range []*string{&key.Namespace, &key.Name} {
-		if report.Secrets(ctx).CleanName(*part) != *part {
+		if log.Secrets(ctx).CleanName(*part) != *part {
 			*part = "*"
 		}
 	}
-	return change.PermissionFor(key)
+	return plan.PermissionFor(key)
 }
 
 // plainWord matches what a shell takes as it is.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -14,7 +14,7 @@ func TestTheStacksPresentConfigIsReadOrRefused(t *testing.T) {
 	t.Parallel()
 	read, err := stackDataSettings(`{"allowDataLoss": "[\"ns/Secret/*\"]", "protectData": "true", "qps": "not for us to judge"}`)
 	require.NoError(t, err)
-	assert.Equal(t, spec.DataSettings{Protect: new(true), AllowLoss: []change.Permission{"ns/Secret/*"}}, read)
+	assert.Equal(t, spec.DataSettings{Protect: new(true), AllowLoss: []plan.Permission{"ns/Secret/*"}}, read)
 	read, err = stackDataSettings(`{}`)
 	require.NoError(t, err)
 	assert.Zero(t, read)
@@ -33,7 +33,7 @@ func TestTheStacksPresentConfigIsReadOrRefused(t *testing.T) {
 func TestStoredSettingsMayProtectAndNeverAllow(t *testing.T) {
 	t.Parallel()
 	protect := func(on bool) spec.DataSettings { return spec.DataSettings{Protect: &on} }
-	allow := func(names ...change.Permission) spec.DataSettings { return spec.DataSettings{AllowLoss: names} }
+	allow := func(names ...plan.Permission) spec.DataSettings { return spec.DataSettings{AllowLoss: names} }
 	var none spec.DataSettings
 	for name, c := range map[string]struct {
 		own, stack spec.DataSettings

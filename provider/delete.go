@@ -8,13 +8,13 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/deploy"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/deploy"
 )
 
 func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err error) {
@@ -59,7 +59,7 @@ type deletion struct {
 }
 
 // Allows keeps a release until the resource that is to take its place has succeeded, or is known to be able to.
-func (d deletion) Allows(ctx context.Context, uninstall change.Change) error {
+func (d deletion) Allows(ctx context.Context, uninstall plan.Change) error {
 	release := d.prior.Status.Release()
 	for _, member := range d.members {
 		if member.Failed && (member.Resource == object.Digest(d.urn) || member.Release == release) {
@@ -75,7 +75,7 @@ func (d deletion) Allows(ctx context.Context, uninstall change.Change) error {
 // unlessAbandoned returns nil for an error that says the release's cluster is gone, if the provider allows that.
 func (r *resourceCall) unlessAbandoned(ctx context.Context, err error) error {
 	unreachable, sameAddress := errors.Is(err, kube.ErrUnreachable), r.connection.Server() == r.prior.Cluster.Server
-	rebuilt := errors.Is(err, lifecycle.ErrWrongCluster) && sameAddress && r.h.config.DeleteUnreachable
+	rebuilt := errors.Is(err, release.ErrWrongCluster) && sameAddress && r.h.config.DeleteUnreachable
 	switch {
 	case !unreachable && !rebuilt:
 		return err
@@ -86,6 +86,6 @@ func (r *resourceCall) unlessAbandoned(ctx context.Context, err error) error {
 		return fmt.Errorf("%w\nIf the cluster is gone for good, set the provider's deleteUnreachable. "+
 			"Refresh and destroy use the stored settings, so store it with `pulumi up` or pass --run-program", err)
 	}
-	report.Warn(ctx, "dropping release %s from the stack without uninstalling it, since its cluster is unreachable and deleteUnreachable is set", r.prior.Status.Release())
+	log.Warn(ctx, "dropping release %s from the stack without uninstalling it, since its cluster is unreachable and deleteUnreachable is set", r.prior.Status.Release())
 	return nil
 }

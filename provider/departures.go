@@ -14,15 +14,15 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // The engine waits 5 seconds for a plugin that it is about to close.
@@ -56,7 +56,7 @@ type removalTerms struct {
 	Retained    bool  `json:"retained,omitempty"`
 	ProtectData *bool `json:"protectData,omitempty"`
 	// AllowDataLoss is that of an explicit provider.
-	AllowDataLoss []change.Permission `json:"allowDataLoss,omitempty"`
+	AllowDataLoss []plan.Permission `json:"allowDataLoss,omitempty"`
 }
 
 // withRemovalTerms adds removalOutput to a Chart's outputs, unless the stack's config says it all.
@@ -111,12 +111,12 @@ func (h *provider) reportRemoved(ctx context.Context) {
 		}
 		state.Hide(ctx)
 		terms, status := stack.termsOf(urn), state.Status
-		consent := change.ConsentOf(cmp.Or(terms.ProtectData, h.stackData.Protect), slices.Concat(terms.AllowDataLoss, h.stackData.AllowLoss), cliFlags().Destroys)
+		consent := plan.ConsentOf(cmp.Or(terms.ProtectData, h.stackData.Protect), slices.Concat(terms.AllowDataLoss, h.stackData.AllowLoss), cliFlags().Destroys)
 		departures[i] = departure{
 			cause:     "removing " + urn.Name() + " from the program deletes",
 			uninstall: h.foreseeRemoval(ctx, urn, state, consent),
 			release:   review.Release{URN: reportedURN(urn), Name: urn.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision},
-			masks:     review.Masks{Secret: []diff.Fields{state.Masked}, Texts: report.Secrets(ctx)},
+			masks:     review.Masks{Secret: []diff.Fields{state.Masked}, Texts: log.Secrets(ctx)},
 		}
 		return nil
 	})
@@ -133,7 +133,7 @@ func (h *provider) isSpared(release resource.URN) bool {
 }
 
 // foreseeRemoval goes by the release's cluster if this process has a way there that answers in time, and otherwise by the state.
-func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *lifecycle.State, consent change.Consent) change.Change {
+func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *release.State, consent plan.Consent) plan.Change {
 	in, _ := decodeInputs(property.Map{})
 	r := h.call(urn, in, state)
 	for _, connection := range h.connections.all {
@@ -141,14 +141,14 @@ func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *
 			r.connection = connection
 		}
 	}
-	foresee := func(ctx context.Context, cluster *kube.Client) (change.Change, error) {
+	foresee := func(ctx context.Context, cluster *kube.Client) (plan.Change, error) {
 		task := r.task(ctx, cluster)
-		task.Policy = change.Policy{CRDs: change.CRDPolicy{Delete: state.CRDDelete}, Consent: consent}
+		task.Policy = plan.Policy{CRDs: plan.CRDPolicy{Delete: state.CRDDelete}, Consent: consent}
 		uninstall, err := task.ForeseeUninstall(ctx)
 		return withHeirs(uninstall, task), err
 	}
-	uninstall, err := inTime(ctx, func() (change.Change, error) {
-		cluster, _ := r.connect(report.Muted(ctx), true)
+	uninstall, err := inTime(ctx, func() (plan.Change, error) {
+		cluster, _ := r.connect(log.Muted(ctx), true)
 		if !isOn(ctx, state, r.connection, cluster) {
 			cluster = nil
 		}
@@ -161,25 +161,25 @@ func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *
 }
 
 // withHeirs spares what another release of the run wants. Deletions come last, so that has the object by then.
-func withHeirs(uninstall change.Change, task *lifecycle.Task) change.Change {
+func withHeirs(uninstall plan.Change, task *release.Task) plan.Change {
 	request := uninstall.Request
-	request.Rivals = map[object.Key]change.Rival{}
-	for _, step := range change.With(uninstall.Steps(), change.Delete) {
+	request.Rivals = map[object.Key]plan.Rival{}
+	for _, step := range plan.With(uninstall.Steps(), plan.Delete) {
 		if heir, wanted := task.Peers.Heir(step.Key(), task.Release); wanted {
-			request.Rivals[step.Key()] = change.Rival{Release: heir, Precedes: true}
+			request.Rivals[step.Key()] = plan.Rival{Release: heir, Precedes: true}
 		}
 	}
 	if len(request.Rivals) == 0 {
 		return uninstall
 	}
-	return change.Plan(request)
+	return plan.Make(request)
 }
 
 // departure is a release that a preview deletes.
 type departure struct {
 	// cause starts a sentence about its data.
 	cause     string
-	uninstall change.Change
+	uninstall plan.Change
 	release   review.Release
 	masks     review.Masks
 }
@@ -188,8 +188,8 @@ type departure struct {
 func (h *provider) announce(ctx context.Context, departures []departure) {
 	departures = slices.DeleteFunc(departures, func(d departure) bool { return d.masks.Texts == nil })
 	// The time for reading may be over.
-	log := p.GetLogger(context.WithoutCancel(ctx))
-	masked := func(texts *redact.Set) context.Context { return report.To(ctx, display{log}, texts) }
+	logger := p.GetLogger(context.WithoutCancel(ctx))
+	masked := func(texts *redact.Set) context.Context { return log.To(ctx, display{logger}, texts) }
 	for _, d := range departures {
 		// So that each refusal's command allows them all.
 		_ = h.withRemedy(masked(d.masks.Texts), d.uninstall.Unconsented())
@@ -197,15 +197,15 @@ func (h *provider) announce(ctx context.Context, departures []departure) {
 	for _, d := range departures {
 		ctx := masked(d.masks.Texts)
 		for _, warning := range review.Losses(d.cause, d.uninstall) {
-			report.Warn(ctx, "%s", warning)
+			log.Warn(ctx, "%s", warning)
 		}
 		for _, doubt := range review.Doubts(d.uninstall) {
-			d.release.NotChecked = append(d.release.NotChecked, report.Clean(ctx, doubt))
-			report.Info(ctx, "%s", review.NotChecked([]string{doubt}))
+			d.release.NotChecked = append(d.release.NotChecked, log.Clean(ctx, doubt))
+			log.Info(ctx, "%s", review.NotChecked([]string{doubt}))
 		}
 		if err := h.withRemedy(ctx, d.uninstall.Unconsented()); err != nil {
-			d.release.Error = report.Clean(ctx, fmt.Sprintf("the removal of %s will be refused: %v", d.release.Name, err))
-			log.Error(printable(ctx, d.release.Error))
+			d.release.Error = log.Clean(ctx, fmt.Sprintf("the removal of %s will be refused: %v", d.release.Name, err))
+			logger.Error(printable(ctx, d.release.Error))
 		}
 		h.fileRemoval(ctx, d.release, d.uninstall, d.masks)
 	}

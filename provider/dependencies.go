@@ -8,14 +8,14 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -66,7 +66,7 @@ func (h *provider) link(ctx context.Context, monitor *monitor, urn resource.URN)
 }
 
 func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided provides) *chain.Link {
-	var status lifecycle.Status
+	var status release.Status
 	recode(known(outputs.Get("status")), &status)
 	l := &chain.Link{
 		ID: string(urn), Release: status.Release(), Cluster: provided.Cluster, ClusterUID: provided.ClusterUID,
@@ -100,7 +100,7 @@ type releaseDependency struct {
 func (d releaseDependency) Describe(ctx context.Context, base model.Base, _ bool) model.Dependency {
 	if d.own != nil {
 		// A policy's message may quote the dependency's objects.
-		for _, state := range []*lifecycle.State{d.own.note.previous, d.own.note.next} {
+		for _, state := range []*release.State{d.own.note.previous, d.own.note.next} {
 			if state != nil {
 				state.Hide(ctx)
 			}
@@ -118,7 +118,7 @@ func (r *resourceCall) objects(ctx context.Context, cluster *kube.Client) model.
 		if r.note.snapshot != nil || r.note.incomplete || err != nil {
 			return
 		}
-		quiet := render.Awaited(report.Muted(ctx))
+		quiet := render.Awaited(log.Muted(ctx))
 		// Without a snapshot, dependents say what they could not check.
 		surroundings, err := r.surroundings(cluster, true)
 		if err != nil {
@@ -130,7 +130,7 @@ func (r *resourceCall) objects(ctx context.Context, cluster *kube.Client) model.
 			}
 		}
 	})
-	report.Secrets(ctx).Add(r.note.secrets...)
+	log.Secrets(ctx).Add(r.note.secrets...)
 	return r.note.snapshot
 }
 
@@ -141,7 +141,7 @@ func (h *provider) sketch(ctx context.Context, in *inputs, m *model.Model) *draf
 	if err != nil || chart == nil {
 		return nil
 	}
-	d, err := draft.Make(ctx, in.draft(chart, values), draft.Moment{Model: m, Revision: 1, Operation: change.Install, Preview: true})
+	d, err := draft.Make(ctx, in.draft(chart, values), draft.Moment{Model: m, Revision: 1, Operation: plan.Install, Preview: true})
 	if err != nil || d.Record == nil {
 		return nil
 	}

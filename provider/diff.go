@@ -13,14 +13,14 @@ import (
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
 // reason is why an update happens, with the properties in which Pulumi's diff shows it.
@@ -79,7 +79,7 @@ func (r *resourceCall) unfinished(ctx context.Context) []reason {
 	}
 	task := r.task(ctx, cluster)
 	history, _ := task.History(ctx) // Credentials that can't read it can't update it either.
-	if text := lifecycle.Unfinished(history.Latest(), r.prior.Status.Revision); text != "" && task.Holds(history) {
+	if text := release.Unfinished(history.Latest(), r.prior.Status.Revision); text != "" && task.Holds(history) {
 		return []reason{because(text)}
 	}
 	return nil
@@ -207,7 +207,7 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 	switch status := r.prior.Status; {
 	case r.prior.Unsettled != "":
 		reasons = append(reasons, because(r.prior.Unsettled))
-	case status.Status != release.Deployed:
+	case status.Status != storage.Deployed:
 		reasons = append(reasons, because(fmt.Sprintf("revision %d is %s", status.Revision, status.Status)))
 	}
 	if len(reasons) > 0 || slices.ContainsFunc(valueInputs, func(name string) bool { return !before.raw.Get(name).Equals(r.in.raw.Get(name)) }) {
@@ -231,7 +231,7 @@ func (r *resourceCall) reasons(ctx context.Context, before *inputs) []reason {
 		// It names no property, since replaceOnChanges would apply to that.
 		reasons = append(reasons, because("the settings of its kubernetes provider are not known yet"))
 	}
-	if (before.Policy.CRDs.Delete == change.Always) != (r.in.Policy.CRDs.Delete == change.Always) {
+	if (before.Policy.CRDs.Delete == plan.Always) != (r.in.Policy.CRDs.Delete == plan.Always) {
 		// The preview of a destroy finds it in the record's labels.
 		reasons = append(reasons, because("crdPolicy.delete changed", "crdPolicy"))
 	}
@@ -246,7 +246,7 @@ func (r *resourceCall) outputReasons() (reasons []reason) {
 	if names := export.Changed(r.prior.Exports, r.in.Exports); r.in.unknown(&r.in.Exports) {
 		reasons = append(reasons, because("some exports are not known yet", "exports"))
 	} else if len(names) > 0 {
-		reasons = append(reasons, because("exports changed, or have no value: "+report.Some(names, 10), "exports"))
+		reasons = append(reasons, because("exports changed, or have no value: "+log.Some(names, 10), "exports"))
 	}
 	if declared, err := r.in.declared(); declared.Unknown || err == nil && declared.Digest() != r.prior.Declared {
 		reasons = append(reasons, because("providesApis or providesCrds changed", "providesApis", "providesCrds"))
@@ -269,7 +269,7 @@ func (r *resourceCall) valueReasons(ctx context.Context, before *inputs) []reaso
 	if all.HasUnknowns() {
 		return changed("some values are not known yet")
 	}
-	var now lifecycle.Inputs
+	var now release.Inputs
 	if err == nil {
 		now, err = r.in.decisive()
 	}
@@ -277,7 +277,7 @@ func (r *resourceCall) valueReasons(ctx context.Context, before *inputs) []reaso
 		return changed("the values can't be read")
 	}
 	if paths := values.Changed(exactly(r.prior.Inputs.Values), exactly(now.Values)); len(paths) > 0 {
-		return changed(r.in.either("values", "objects") + " changed: " + report.Some(r.withoutSecretKeys(ctx, before, paths), 10))
+		return changed(r.in.either("values", "objects") + " changed: " + log.Some(r.withoutSecretKeys(ctx, before, paths), 10))
 	}
 	if !r.prior.Imported && !r.prior.Conceals(all) {
 		return changed("a value became secret")
@@ -309,14 +309,14 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 		if chart, _ := r.h.fetch(ctx, r.in); chart != nil { // Check has fetched it.
 			files := changedKeys(r.prior.Files, chart.Files())
 			if names := chart.Republished(deployedIn(r.prior)); len(names) > 0 {
-				text := report.Some(names, 5) + " has other content under the same version"
+				text := log.Some(names, 5) + " has other content under the same version"
 				if len(files) > 0 {
-					text += ": " + report.Some(files, 5)
+					text += ": " + log.Some(files, 5)
 				}
 				return changed("%s", text)
 			}
 			if len(files) > 0 {
-				return changed("%s changed: %s", r.in.either("the chart's files", "files"), report.Some(files, 5))
+				return changed("%s changed: %s", r.in.either("the chart's files", "files"), log.Some(files, 5))
 			}
 		}
 	}

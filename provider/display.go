@@ -7,7 +7,7 @@ import (
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
 
 // directive starts a colour in whatever the CLI prints. One that it doesn't know makes it crash.
@@ -20,7 +20,7 @@ func literal(text string, colour colors.Color) string {
 
 // printable is for a text that goes to the CLI as a failure, and not as a message.
 func printable(ctx context.Context, text string) string {
-	return literal(report.Clean(ctx, text), colors.Reset)
+	return literal(log.Clean(ctx, text), colors.Reset)
 }
 
 // display implements report.Sink.
@@ -30,12 +30,12 @@ func (d display) InfoStatus(message string) { d.log.InfoStatus(literal(message, 
 func (d display) Info(message string)       { d.log.Info(literal(message, colors.Reset)) }
 func (d display) Warning(message string)    { d.log.Warning(literal(message, colors.Reset)) }
 
-var palette = map[report.Tone]colors.Color{
-	report.Heading: colors.Bold, report.Alarm: colors.SpecAttention,
-	report.Addition: colors.SpecCreate, report.Alteration: colors.SpecUpdate, report.Removal: colors.SpecDelete,
+var palette = map[log.Tone]colors.Color{
+	log.Heading: colors.Bold, log.Alarm: colors.SpecAttention,
+	log.Addition: colors.SpecCreate, log.Alteration: colors.SpecUpdate, log.Removal: colors.SpecDelete,
 }
 
-func (d display) Show(lines []report.Line) {
+func (d display) Show(lines []log.Line) {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
 		if colour, has := palette[line.Tone]; has {

@@ -6,10 +6,10 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 )
 
 // recallingTime bounds the fetch of an earlier chart, which a preview can do without.

@@ -3,9 +3,9 @@ package provider
 import (
 	"context"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 )
 
 // staleExportReasons are for the exports that something other than the chart has changed, or is about to.
@@ -17,7 +17,7 @@ func (r *resourceCall) staleExportReasons(ctx context.Context) (reasons []reason
 		return nil
 	}
 	if names := chain.UpstreamOf(r.note.links).Threatens(values, r.in.Exports); r.note.preview && len(names) > 0 {
-		return []reason{because("a dependency may change exports: " + report.Some(names, 10))}
+		return []reason{because("a dependency may change exports: " + log.Some(names, 10))}
 	}
 	cluster := r.glimpse(ctx, r.connection)
 	if cluster == nil {
@@ -28,7 +28,7 @@ func (r *resourceCall) staleExportReasons(ctx context.Context) (reasons []reason
 		_, _ = cluster.Rediscover(ctx)
 	}
 	if names := r.task(ctx, cluster).ExportReader(r.prior).Stale(ctx, values, r.in.Exports, r.note.preview); len(names) > 0 {
-		return []reason{because("exports are out of date: " + report.Some(names, 10))}
+		return []reason{because("exports are out of date: " + log.Some(names, 10))}
 	}
 	return nil
 }

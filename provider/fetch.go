@@ -6,9 +6,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 // fetch returns the chart, or nil if it takes an input that is not known yet. After Check, it is the one that Check saw.
@@ -71,7 +71,7 @@ func (h *provider) checkChart(ctx context.Context, in *inputs, deployed source.D
 		return nil, err
 	}
 	for _, warning := range chart.Warnings {
-		report.Warn(ctx, "%s", warning)
+		log.Warn(ctx, "%s", warning)
 	}
 	switch names := chart.Republished(deployed); {
 	case chart.Unconfirmed != nil && in.accessUnknown():
@@ -81,12 +81,12 @@ func (h *provider) checkChart(ctx context.Context, in *inputs, deployed source.D
 		}
 	case chart.Unconfirmed != nil && len(names) > 0:
 		return nil, fmt.Errorf("the cached copy of %s is not the one that was deployed under that version, and may be out of date. "+
-			"Try again once its source answers: %w", report.Some(names, 5), chart.Unconfirmed)
+			"Try again once its source answers: %w", log.Some(names, 5), chart.Unconfirmed)
 	case chart.Unconfirmed != nil:
-		report.Warn(ctx, "the cached copy is used, since its source could not confirm it: %v", chart.Unconfirmed)
+		log.Warn(ctx, "the cached copy is used, since its source could not confirm it: %v", chart.Unconfirmed)
 	case len(names) > 0:
-		report.Warn(ctx, "the source has other content for %s than was deployed under that version, as when it is published again. "+
-			"As in Helm, an update takes what the source has now. To hold the content, use a local copy or an oci:// digest.", report.Some(names, 5))
+		log.Warn(ctx, "the source has other content for %s than was deployed under that version, as when it is published again. "+
+			"As in Helm, an update takes what the source has now. To hold the content, use a local copy or an oci:// digest.", log.Some(names, 5))
 	}
 	return chart, nil
 }
@@ -99,7 +99,7 @@ func (n *note) deployed() source.Deployed {
 	return deployedIn(n.previous)
 }
 
-func deployedIn(state *lifecycle.State) source.Deployed {
+func deployedIn(state *release.State) source.Deployed {
 	if state == nil {
 		return source.Deployed{}
 	}

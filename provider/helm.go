@@ -3,7 +3,7 @@ package provider
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 )
 
 // dependenciesOf returns all that a Chart comes after: what it names itself, and what its ancestors do.

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 

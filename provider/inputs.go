@@ -14,14 +14,14 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -87,7 +87,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 		}
 	}
 	for name, value := range in.Labels {
-		if release.Reserved(name) {
+		if storage.Reserved(name) {
 			d.fail("labels", "the label %s is reserved for Helm or this provider", name)
 		}
 		for _, problem := range slices.Concat(validation.IsQualifiedName(name), validation.IsValidLabelValue(value)) {
@@ -103,7 +103,7 @@ func decodeInputs(raw property.Map) (*inputs, []p.CheckFailure) {
 
 func (d *decoder) checkRecreate(rules []object.Selector) {
 	for _, rule := range rules {
-		for _, kind := range change.NeverRecreated {
+		for _, kind := range plan.NeverRecreated {
 			if rule.Kind == kind.Kind && (rule.Group == nil || *rule.Group == kind.Group) {
 				d.fail("recreate", "a %s is never recreated, since that would lose what it holds: take it out of recreate", kind.Kind)
 			}
@@ -199,17 +199,17 @@ func (in *inputs) options() map[string]string {
 }
 
 // decisive gathers all that decides an update.
-func (in *inputs) decisive() (lifecycle.Inputs, error) {
+func (in *inputs) decisive() (release.Inputs, error) {
 	values, err := in.values()
 	if err != nil {
-		return lifecycle.Inputs{}, err
+		return release.Inputs{}, err
 	}
 	merged, err := values.Merged()
 	if err != nil {
-		return lifecycle.Inputs{}, err
+		return release.Inputs{}, err
 	}
 	encoded, err := json.Marshal(merged)
-	return lifecycle.Inputs{ChartDigest: textAt(in.raw, chartDigest), Values: encoded, Options: in.options()}, err
+	return release.Inputs{ChartDigest: textAt(in.raw, chartDigest), Values: encoded, Options: in.options()}, err
 }
 
 // attempted encodes the inputs that count even if their update fails.
@@ -253,12 +253,12 @@ func (in *inputs) draft(chart *source.Chart, values draft.Values) draft.Input {
 
 // hideSecrets keeps the secret inputs out of ctx's messages. Values files are added when they are read.
 func (in *inputs) hideSecrets(ctx context.Context) {
-	report.Secrets(ctx).AddData(in.secretData...)
+	log.Secrets(ctx).AddData(in.secretData...)
 	var visit func(v property.Value, secret bool)
 	visit = func(v property.Value, secret bool) {
 		switch secret = secret || v.Secret(); {
 		case v.IsString() && secret:
-			report.Secrets(ctx).Add(v.AsString())
+			log.Secrets(ctx).Add(v.AsString())
 		case v.IsMap():
 			for _, item := range v.AsMap().All {
 				visit(item, secret)

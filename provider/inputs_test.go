@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -98,7 +98,7 @@ func TestTheSettingsOfAFailedUpdateOverrideTheStoredOnes(t *testing.T) {
 	stored := properties(t, `{"chart": "c", "timeout": 9, "protectData": true, "atomic": true}`)
 	tried, _ := decodeInputs(properties(t, `{"chart": "c", "disableHooks": true, "crdPolicy": {"delete": "always"}}`))
 	in, _ := decodeInputs(withAttempted(stored, tried.attempted()))
-	assert.Equal(t, change.Policy{DisableHooks: true, Atomic: true, CRDs: change.CRDPolicy{Upgrade: "safe", Delete: "always"}}, in.Policy)
+	assert.Equal(t, plan.Policy{DisableHooks: true, Atomic: true, CRDs: plan.CRDPolicy{Upgrade: "safe", Delete: "always"}}, in.Policy)
 	assert.Equal(t, 300*time.Second, in.Waits.Timeout)
 	assert.Nil(t, in.ProtectData)
 

@@ -11,32 +11,32 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // reportInstalled is for a run in which the program has no Chart at all, as in a destroy. The engine then shows no
 // state, so the releases are found by the labels of their records.
 func (h *provider) reportInstalled(ctx context.Context) {
 	const unchecked = "not checked: what data is deleted with any release that this provider has, since %v"
-	histories, err := inTime(ctx, func() (map[release.Reader]release.History, error) { return h.findInstalled(ctx) })
+	histories, err := inTime(ctx, func() (map[storage.Reader]storage.History, error) { return h.findInstalled(ctx) })
 	switch {
 	case err != nil:
 		h.warnOfStack(ctx, unchecked, err)
 	case len(histories) == 0:
-		report.Info(ctx, unchecked, "no record of one was found on its own cluster")
+		log.Info(ctx, unchecked, "no record of one was found on its own cluster")
 	}
-	readers := slices.SortedFunc(maps.Keys(histories), func(a, b release.Reader) int { return cmp.Compare(a.Release.String(), b.Release.String()) })
+	readers := slices.SortedFunc(maps.Keys(histories), func(a, b storage.Reader) int { return cmp.Compare(a.Release.String(), b.Release.String()) })
 	departures := make([]departure, len(readers))
-	_ = kube.Each(context.WithoutCancel(ctx), readers, func(i int, reader release.Reader) (err error) {
+	_ = kube.Each(context.WithoutCancel(ctx), readers, func(i int, reader storage.Reader) (err error) {
 		if departures[i], err = inTime(ctx, func() (departure, error) { return h.recallDeparture(ctx, reader, histories[reader]) }); err != nil {
 			h.warnOfStack(ctx, "not checked: what data uninstalling release %s deletes, since %v", reader.Release, err)
 		}
@@ -46,15 +46,15 @@ func (h *provider) reportInstalled(ctx context.Context) {
 }
 
 // findInstalled returns the releases that this provider has on its own cluster.
-func (h *provider) findInstalled(ctx context.Context) (map[release.Reader]release.History, error) {
+func (h *provider) findInstalled(ctx context.Context) (map[storage.Reader]storage.History, error) {
 	connection := chain.NewConnection(h.config.Kube)
-	cluster, _ := connection.ForPreview(report.Muted(ctx), h.config.PreviewMode)
+	cluster, _ := connection.ForPreview(log.Muted(ctx), h.config.PreviewMode)
 	if cluster == nil {
 		return nil, errors.New("there is no cluster to read")
 	}
-	histories := map[release.Reader]release.History{}
+	histories := map[storage.Reader]storage.History{}
 	for _, driver := range []string{"secret", "configmap"} {
-		reader, wanted := release.Reader{Cluster: cluster, Driver: driver}, release.Labels{release.StackLabel: object.Digest(stackOf(h.urn))}
+		reader, wanted := storage.Reader{Cluster: cluster, Driver: driver}, storage.Labels{storage.StackLabel: object.Digest(stackOf(h.urn))}
 		heads, err := reader.Find(ctx, wanted)
 		if target, _ := connection.Target(); apierrors.IsForbidden(err) {
 			// Credentials for one namespace can list no more than that.
@@ -69,30 +69,30 @@ func (h *provider) findInstalled(ctx context.Context) (map[release.Reader]releas
 			histories[reader] = append(histories[reader], head)
 		}
 	}
-	maps.DeleteFunc(histories, func(_ release.Reader, history release.History) bool {
-		return len(history.Alive()) == 0 || h.writerOf(history) == release.OtherProvider
+	maps.DeleteFunc(histories, func(_ storage.Reader, history storage.History) bool {
+		return len(history.Alive()) == 0 || h.writerOf(history) == storage.OtherProvider
 	})
 	return histories, nil
 }
 
-func (h *provider) writerOf(history release.History) release.Writer {
+func (h *provider) writerOf(history storage.History) storage.Writer {
 	return history.Marks().WriterBeside(object.Digest(h.id), h.defaultName())
 }
 
 // recallDeparture plans the uninstall of a release by its records alone.
-func (h *provider) recallDeparture(ctx context.Context, reader release.Reader, history release.History) (d departure, err error) {
-	task := &lifecycle.Task{Cluster: reader.Cluster, Release: reader.Release, Driver: reader.Driver}
+func (h *provider) recallDeparture(ctx context.Context, reader storage.Reader, history storage.History) (d departure, err error) {
+	task := &release.Task{Cluster: reader.Cluster, Release: reader.Release, Driver: reader.Driver}
 	task.Policy.Consent = h.consent(nil)
-	if protects, err := strconv.ParseBool(history.Marks()[release.ProtectDataLabel]); err == nil {
+	if protects, err := strconv.ParseBool(history.Marks()[storage.ProtectDataLabel]); err == nil {
 		task.Policy.Consent = h.consent(&protects)
 	}
 	d.cause = fmt.Sprintf("uninstalling release %s deletes", task.Release)
-	if h.writerOf(history) == release.OtherVersion {
+	if h.writerOf(history) == storage.OtherVersion {
 		d.cause = "unless it belongs to a stack of this name in another backend, " + d.cause
 	}
 	if flags := cliFlags(); len(flags.Targets)+len(flags.Excludes) > 0 {
 		// Without its URN, nothing says whether the release is among those that go.
-		task.Policy.Consent = change.Consent{All: true}
+		task.Policy.Consent = plan.Consent{All: true}
 	}
 	if err = task.Recall(ctx, history); err == nil {
 		d.uninstall, err = task.ForeseeUninstall(ctx)

@@ -8,13 +8,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/export"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -68,7 +68,7 @@ func (h *provider) helmLink(urn resource.URN, outputs property.Map) *chain.Link 
 		}
 	}
 	in, _ := decodeInputs(property.NewMap(raw))
-	in.Policy.CRDs.Upgrade = change.Never
+	in.Policy.CRDs.Upgrade = plan.Never
 	return &chain.Link{
 		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values), Changes: property.New(outputs).HasComputed(),
 		Digest:    object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
@@ -90,7 +90,7 @@ func (d *helmDependency) Describe(ctx context.Context, base model.Base, preview 
 	}
 	d.in.hideSecrets(ctx)
 	d.once.Do(func() {
-		quiet := report.Muted(ctx)
+		quiet := log.Muted(ctx)
 		sketch := d.h.sketch(quiet, d.in, model.New(base, nil))
 		if sketch == nil {
 			return

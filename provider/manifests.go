@@ -9,11 +9,11 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
 )
 
 // manifestsInput marks the Release of a Manifests, which has other inputs than that of a Chart.

@@ -13,15 +13,15 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // program is what this process has seen of the program's Charts, for the advice about dependencies.
@@ -39,7 +39,7 @@ type previewed struct {
 	links   []*chain.Link
 	input   draft.Input
 	moment  draft.Moment
-	state   *lifecycle.State
+	state   *release.State
 	output  string
 }
 
@@ -73,7 +73,7 @@ func (h *provider) offer(urn resource.URN, outputs property.Map) {
 }
 
 // nameBringers adds to a failure for want of APIs which Charts of the program have them.
-func (r *resourceCall) nameBringers(ctx context.Context, task *lifecycle.Task, failure error) {
+func (r *resourceCall) nameBringers(ctx context.Context, task *release.Task, failure error) {
 	var missing *draft.MissingAPIs
 	if !errors.As(failure, &missing) || len(missing.APIs) == 0 {
 		return
@@ -81,7 +81,7 @@ func (r *resourceCall) nameBringers(ctx context.Context, task *lifecycle.Task, f
 	offers := append(r.foreseeOffers(ctx, task.Cluster, missing.APIs), r.h.run.Offers()...)
 	for _, offer := range chain.Strangers(offers, task.Release, chain.Fingerprint(r.connection.Server()), r.note.links) {
 		if brought := slices.DeleteFunc(slices.Clone(missing.APIs), func(name string) bool { return !offer.Brings(name) }); len(brought) > 0 {
-			missing.Bringers = append(missing.Bringers, fmt.Sprintf("Chart %s of this program brings %s: add it to dependsOn.", offer.Name, report.Some(brought, 8)))
+			missing.Bringers = append(missing.Bringers, fmt.Sprintf("Chart %s of this program brings %s: add it to dependsOn.", offer.Name, log.Some(brought, 8)))
 		}
 	}
 	slices.Sort(missing.Bringers)
@@ -90,7 +90,7 @@ func (r *resourceCall) nameBringers(ctx context.Context, task *lifecycle.Task, f
 
 // foreseeOffers renders the Charts that have not had their turn, since the run ends with the failure.
 func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, apis []string) (offers []chain.Offer) {
-	h, quiet := r.h, report.Muted(ctx)
+	h, quiet := r.h, log.Muted(ctx)
 	var waiting map[resource.URN]*inputs
 	h.program.locked(func() { waiting = maps.Clone(h.program.waiting) })
 	delete(waiting, r.urn)
@@ -118,7 +118,7 @@ func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, 
 			continue
 		}
 		// One that fails to render still has its crds/.
-		if d, _ := draft.Make(quiet, input, draft.Moment{Model: model.New(base, nil), Revision: 1, Operation: change.Install, Preview: true}); d != nil {
+		if d, _ := draft.Make(quiet, input, draft.Moment{Model: model.New(base, nil), Revision: 1, Operation: plan.Install, Preview: true}); d != nil {
 			offer := chain.Offer{Name: urn.Name()}
 			offer.CRDs, offer.APIs = d.Provides()
 			offers = append(offers, offer)
@@ -145,10 +145,10 @@ func (h *provider) reportRaces(ctx context.Context) {
 	_ = kube.Each(reading, charts, func(_ int, chart previewed) error {
 		slots <- struct{}{}
 		defer func() { <-slots }()
-		for _, offer := range chart.rivals(report.Muted(reading), offers) {
+		for _, offer := range chart.rivals(log.Muted(reading), offers) {
 			h.reportLate(ctx, chart.urn, validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
 				"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
-					"On a new cluster the result depends on which comes first: add it to dependsOn", chart.urn.Name(), offer.Name, report.Some(offer.Groups(), 3))})
+					"On a new cluster the result depends on which comes first: add it to dependsOn", chart.urn.Name(), offer.Name, log.Some(offer.Groups(), 3))})
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -158,18 +158,18 @@ func (h *provider) reportRaces(ctx context.Context) {
 		return nil
 	})
 	if len(unchecked) > 0 {
-		report.Info(ctx, "not checked: whether %s would render differently with the APIs of other Charts, for lack of time",
-			report.Some(slices.Sorted(maps.Keys(unchecked)), 5))
+		log.Info(ctx, "not checked: whether %s would render differently with the APIs of other Charts, for lack of time",
+			log.Some(slices.Sorted(maps.Keys(unchecked)), 5))
 	}
 }
 
 // reportLate adds a finding about a resource that has had its turn.
 func (h *provider) reportLate(ctx context.Context, urn resource.URN, fault validate.Fault) {
-	report.Found(ctx, fault.String())
+	log.Found(ctx, fault.String())
 	account := &h.note(urn).account
-	account.Findings = append(account.Findings, review.Masks{Texts: report.Secrets(ctx)}.Finding(fault))
+	account.Findings = append(account.Findings, review.Masks{Texts: log.Secrets(ctx)}.Finding(fault))
 	if err := h.file(urn); err != nil {
-		report.Warn(ctx, "%v", err)
+		log.Warn(ctx, "%v", err)
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 const (
@@ -35,7 +35,7 @@ type provides struct {
 	DependsOn  []string    `json:"dependsOn,omitempty"`
 }
 
-func encodeState(state *lifecycle.State) string {
+func encodeState(state *release.State) string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	// A State always encodes, and a buffer takes any write.
@@ -44,12 +44,12 @@ func encodeState(state *lifecycle.State) string {
 	return strconv.Itoa(stateFormat) + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
 }
 
-func decodeState(outputs property.Map) (*lifecycle.State, error) {
+func decodeState(outputs property.Map) (*release.State, error) {
 	format, packed, _ := strings.Cut(textAt(outputs, appliedOutput), ":")
 	if number, _ := strconv.Atoi(format); number > stateFormat {
 		return nil, fmt.Errorf("a newer helmchain wrote this resource's state, in format %d: upgrade the plugin", number)
 	}
-	state := &lifecycle.State{}
+	state := &release.State{}
 	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
 	if err == nil {
 		err = json.NewDecoder(reader).Decode(state)
@@ -61,13 +61,13 @@ func decodeState(outputs property.Map) (*lifecycle.State, error) {
 	return state, nil
 }
 
-func stateOutputs(state *lifecycle.State) property.Map {
+func stateOutputs(state *release.State) property.Map {
 	return visibleOutputs(state).
 		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
 		Set(appliedOutput, property.New(encodeState(state)).WithSecret(true))
 }
 
-func visibleOutputs(state *lifecycle.State) property.Map {
+func visibleOutputs(state *release.State) property.Map {
 	lists := func(byName map[string][]string, secret bool) property.Value {
 		if byName == nil {
 			byName = map[string][]string{}
@@ -95,7 +95,7 @@ func visibleOutputs(state *lifecycle.State) property.Map {
 	return outputs
 }
 
-func (r *resourceCall) forecastOutputs(forecast *lifecycle.Forecast) property.Map {
+func (r *resourceCall) forecastOutputs(forecast *release.Forecast) property.Map {
 	outputs := visibleOutputs(&forecast.State)
 	status := outputs.Get("status").AsMap()
 	for name, unknown := range map[string]bool{"revision": forecast.UnknownRevision, "name": r.in.unknown(&r.in.Release.Name), "namespace": r.in.unknown(&r.in.Release.Namespace)} {
@@ -141,7 +141,7 @@ func (r *resourceCall) withUnknownExports(exported property.Map) property.Value 
 
 // blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.
 func (r *resourceCall) blankOutputs() property.Map {
-	forecast := &lifecycle.Forecast{UnknownRevision: true, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true}
+	forecast := &release.Forecast{UnknownRevision: true, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true}
 	if r.prior != nil {
 		forecast.State = *r.prior
 	}

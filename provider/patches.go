@@ -5,10 +5,10 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kustomize"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
 // readPatches reads the input of that name, and reports whether there are more, which are not known yet.

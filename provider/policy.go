@@ -5,8 +5,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 // renderedObjects is the input that Check adds for policy packs. As an input it reaches them before anything is written,
@@ -15,14 +15,14 @@ const renderedObjects = "renderedObjects"
 
 // showToPolicies adds the release's objects to its inputs. Without them, a pack can tell that it has checked nothing.
 func (r *resourceCall) showToPolicies(ctx context.Context) {
-	rendering, err := r.objectsForPolicies(report.Muted(ctx))
+	rendering, err := r.objectsForPolicies(log.Muted(ctx))
 	if err != nil {
-		report.Warn(ctx, "policies don't see this release's objects: %v", err)
+		log.Warn(ctx, "policies don't see this release's objects: %v", err)
 		return
 	}
 	objects, warning := policyInput(rendering, cliFlags().SavesPlan)
 	if warning != "" {
-		report.Warn(ctx, "policies %s. The update shows them all, before it writes", warning)
+		log.Warn(ctx, "policies %s. The update shows them all, before it writes", warning)
 	}
 	if !objects.IsNull() && (!objects.HasComputed() || !r.note.isUpdate()) {
 		r.in.raw = r.in.raw.Set(renderedObjects, objects)
@@ -31,7 +31,7 @@ func (r *resourceCall) showToPolicies(ctx context.Context) {
 
 // policyInput is null for a chart that didn't render. A saved plan holds the update to each input that isn't unknown,
 // which is also why generated fields are null.
-func policyInput(r lifecycle.Rendering, savesPlan bool) (objects property.Value, warning string) {
+func policyInput(r release.Rendering, savesPlan bool) (objects property.Value, warning string) {
 	switch isOpen := r.Objects == nil || r.Incomplete || r.Guessed; {
 	case isOpen && savesPlan, r.Objects == nil && r.Incomplete:
 		return unknownValue, "don't see this release's objects, since those are not known yet"
@@ -43,10 +43,10 @@ func policyInput(r lifecycle.Rendering, savesPlan bool) (objects property.Value,
 	return toProperty(r.Objects).WithSecret(true), ""
 }
 
-func (r *resourceCall) objectsForPolicies(ctx context.Context) (lifecycle.Rendering, error) {
+func (r *resourceCall) objectsForPolicies(ctx context.Context) (release.Rendering, error) {
 	cluster, err := r.connectToLook(ctx)
 	if err != nil {
-		return lifecycle.Rendering{}, err
+		return release.Rendering{}, err
 	}
 	// A replacement starts afresh.
 	if previous := r.note.previous; previous != nil && !r.note.creating && isOn(ctx, previous, r.connection, cluster) {
@@ -57,7 +57,7 @@ func (r *resourceCall) objectsForPolicies(ctx context.Context) (lifecycle.Render
 	task := r.task(ctx, cluster)
 	want, err := r.want(ctx, task, true)
 	if err != nil || want == nil {
-		return lifecycle.Rendering{Incomplete: true}, err
+		return release.Rendering{Incomplete: true}, err
 	}
 	return task.ForPolicies(ctx, want, unknownValue)
 }

@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"log"
+	stdlog "log"
 	"sync"
 	"sync/atomic"
 
@@ -18,12 +18,12 @@ import (
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -57,7 +57,7 @@ type provider struct {
 	// holders says who asked first for a release.
 	holders memo[heldRelease, resource.URN]
 	// strays holds, for a kubeconfig, a release of the stack that its current context no longer leads to, or nil.
-	strays memo[string, *lifecycle.State]
+	strays memo[string, *release.State]
 
 	program   program
 	reporting reporting
@@ -79,7 +79,7 @@ func Serve() error {
 	defer stop()
 	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {
 		// Pulumi's start-up redirects the standard logger, which Helm uses.
-		log.SetOutput(io.Discard)
+		stdlog.SetOutput(io.Discard)
 		h := &provider{fetcher: source.NewFetcher(), run: chain.Join("")}
 		if engine != nil {
 			h.engine = engine.EngineConn().Target()
@@ -140,13 +140,13 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 func (h *provider) cancel(ctx context.Context) error {
 	h.interrupt()
 	h.closing.Do(func() {
-		closing, idle := report.To(ctx, display{p.GetLogger(ctx)}, &redact.Set{}), !h.called.Load()
+		closing, idle := log.To(ctx, display{p.GetLogger(ctx)}, &redact.Set{}), !h.called.Load()
 		var reports sync.WaitGroup
 		reports.Go(func() { h.reportRaces(closing) })
 		h.reportDepartures(closing, idle)
 		reports.Wait()
 		if err := h.closeReport(idle); err != nil {
-			report.Warn(closing, "%v", err)
+			log.Warn(closing, "%v", err)
 		}
 		h.run.Leave()
 	})
@@ -157,7 +157,7 @@ func (h *provider) cancel(ctx context.Context) error {
 // Defer end with the call's error, to remove the secrets from it.
 func (h *provider) begin(ctx context.Context) (call context.Context, end func(*error)) {
 	h.called.Store(true)
-	call, cancel := context.WithCancelCause(report.To(ctx, display{p.GetLogger(context.WithoutCancel(ctx))}, &redact.Set{}))
+	call, cancel := context.WithCancelCause(log.To(ctx, display{p.GetLogger(context.WithoutCancel(ctx))}, &redact.Set{}))
 	stop := context.AfterFunc(h.interrupted, func() { cancel(errInterrupted) })
 	return call, func(err *error) {
 		stop()
@@ -174,10 +174,10 @@ func (h *provider) beginFor(ctx context.Context, urn resource.URN, last bool) (c
 	return call, func(err *error) {
 		n, failure := h.note(urn), ""
 		if *err = h.withRemedy(call, *err); *err != nil {
-			failure = report.Clean(call, (*err).Error())
+			failure = log.Clean(call, (*err).Error())
 		}
 		// The engine may end the run at a failure.
-		if n.hear(report.Warnings(call), failure); last || n.preview && n.account.Error != "" {
+		if n.hear(log.Warnings(call), failure); last || n.preview && n.account.Error != "" {
 			*err = cmp.Or(*err, h.file(urn))
 		}
 		end(err)

@@ -9,7 +9,7 @@ import (
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 

@@ -15,15 +15,15 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/deploy"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/deploy"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
 )
 
 // resourceCall is one call of the engine about one Release.
@@ -34,10 +34,10 @@ type resourceCall struct {
 	in         *inputs
 	connection *chain.Connection
 	// prior is nil for a new resource.
-	prior *lifecycle.State
+	prior *release.State
 }
 
-func (h *provider) call(urn resource.URN, in *inputs, prior *lifecycle.State) *resourceCall {
+func (h *provider) call(urn resource.URN, in *inputs, prior *release.State) *resourceCall {
 	return &resourceCall{h: h, urn: urn, note: h.note(urn), in: in, connection: h.connectionOf(urn, in), prior: prior}
 }
 
@@ -100,13 +100,13 @@ func (h *provider) defaultName() string {
 }
 
 // task describes the release that the resource has, or else the one that it asks for.
-func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *lifecycle.Task {
+func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *release.Task {
 	h, stack := r.h, stackOf(r.urn)
-	task := &lifecycle.Task{
+	task := &release.Task{
 		Settings: r.in.Settings, Cluster: cluster, Destination: r.destination(), NamedCluster: h.config.ClusterIdentifier != "",
 		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior, InStack: h.inStack,
 		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
-		Owner: lifecycle.Owner{
+		Owner: release.Owner{
 			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
 			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), ProtectData: r.in.ProtectData,
 		},
@@ -132,18 +132,18 @@ func (r *resourceCall) connect(ctx context.Context, preview bool) (*kube.Client,
 }
 
 // want gathers what the program asks for. It is nil if the chart is not known yet.
-func (r *resourceCall) want(ctx context.Context, task *lifecycle.Task, preview bool) (*lifecycle.Want, error) {
+func (r *resourceCall) want(ctx context.Context, task *release.Task, preview bool) (*release.Want, error) {
 	values, err := r.in.values()
 	if err != nil {
 		return nil, err
 	}
 	secrets, _ := values.Secrets()
-	report.Secrets(ctx).Add(secrets...)
+	log.Secrets(ctx).Add(secrets...)
 	chart, err := r.h.fetch(ctx, r.in)
 	if err != nil || chart == nil {
 		return nil, err
 	}
-	want := &lifecycle.Want{Draft: r.in.draft(chart, values)}
+	want := &release.Want{Draft: r.in.draft(chart, values)}
 	want.Draft.Stack = task.Owner.Stack
 	want.Draft.SkipSchema = slices.Contains(task.SkipChecks, validate.ValuesSchema)
 	if r.prior != nil {
@@ -201,7 +201,7 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	var texts []string
 	for _, reason := range reasons {
 		if reason.text != relabelled || len(reasons) == 1 {
-			texts = append(texts, report.Clean(ctx, reason.text))
+			texts = append(texts, log.Clean(ctx, reason.text))
 		}
 	}
 	if len(texts) == 0 {
@@ -210,11 +210,11 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	}
 	r.note.previousInputs, r.note.account.Reasons = before, texts
 	if !request.DryRun && !r.skipped() {
-		report.Info(ctx, "%s", review.Because(texts))
+		log.Info(ctx, "%s", review.Because(texts))
 	}
 	response.Properties, response.PartialState, err = r.write(ctx, request.DryRun, request.Timeout, renderDecides)
 	if request.DryRun && err != nil {
-		report.Info(ctx, "%s", review.Because(texts))
+		log.Info(ctx, "%s", review.Because(texts))
 	}
 	return response, err
 }
@@ -247,7 +247,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 			return outputs, nil, errors.New("not applied, since a dependency failed")
 		}
 		account.Reasons, account.NotChecked = nil, []string{"the whole chart, since a dependency failed"}
-		report.Info(ctx, "%s", review.NotChecked(account.NotChecked))
+		log.Info(ctx, "%s", review.NotChecked(account.NotChecked))
 		return r.blankOutputs(), nil, nil
 	}
 	if err := r.refuseIfExcluded(); err != nil {
@@ -262,8 +262,8 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	task := r.task(ctx, cluster)
 	task.Began = began
 	task.Deadline = seconds(timeout)
-	account.Cluster = report.Clean(ctx, task.Destination)
-	var replaced lifecycle.Replaced
+	account.Cluster = log.Clean(ctx, task.Destination)
+	var replaced release.Replaced
 	if r.prior == nil {
 		if err := r.requireRightCluster(ctx, cluster); err != nil {
 			return outputs, nil, err
@@ -278,7 +278,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	}
 	if want == nil {
 		account.NotChecked = []string{r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet")}
-		report.Show(ctx, account.Lines())
+		log.Show(ctx, account.Lines())
 		r.note.incomplete = true
 		return r.blankOutputs(), nil, nil
 	}
@@ -286,7 +286,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	want.RenderDecides = renderDecides
 	want.Replaces = replaced
 	if preview {
-		account.Chart, account.Version = report.Clean(ctx, want.Draft.Chart.Name), report.Clean(ctx, want.Draft.Chart.Version)
+		account.Chart, account.Version = log.Clean(ctx, want.Draft.Chart.Name), log.Clean(ctx, want.Draft.Chart.Version)
 		if r.prior != nil {
 			want.Earlier = earlier{r, r.note.previousInputs, want.Draft}
 		}
@@ -309,7 +309,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	return stateOutputs(state), partial, err
 }
 
-func (r *resourceCall) preview(ctx context.Context, task *lifecycle.Task, want *lifecycle.Want) (property.Map, error) {
+func (r *resourceCall) preview(ctx context.Context, task *release.Task, want *release.Want) (property.Map, error) {
 	forecast, err := task.Preview(ctx, want, &r.note.account)
 	if err != nil {
 		return property.Map{}, err

@@ -7,10 +7,10 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -40,7 +40,7 @@ func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffR
 	if err != nil || !response.HasChanges || r.note.inputs == nil {
 		return response, err
 	}
-	report.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
+	log.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
 	r.note.deleteBeforeReplace = cmp.Or(r.note.deleteBeforeReplace, &response.DeleteBeforeReplace)
 	return response, nil
 }
@@ -69,7 +69,7 @@ func (r *resourceCall) guardReplacement(ctx context.Context) error {
 
 // planReplacement plans the uninstall of the release that the resource had, and fails if that would be refused.
 // cluster is where the new release goes, and nil offline.
-func (r *resourceCall) planReplacement(ctx context.Context, previous *lifecycle.State, cluster *kube.Client) (change.Change, error) {
+func (r *resourceCall) planReplacement(ctx context.Context, previous *release.State, cluster *kube.Client) (plan.Change, error) {
 	old := r.h.call(r.urn, cmp.Or(r.note.previousInputs, r.in), previous)
 	if isOn(ctx, previous, r.connection, cluster) {
 		old.connection = r.connection
@@ -84,7 +84,7 @@ func (r *resourceCall) planReplacement(ctx context.Context, previous *lifecycle.
 }
 
 // rehearse checks the new release of a replacement while the old one is still installed.
-func (r *resourceCall) rehearse(ctx context.Context, uninstall change.Change) error {
+func (r *resourceCall) rehearse(ctx context.Context, uninstall plan.Change) error {
 	if r.note.rehearsed {
 		return nil
 	}
@@ -105,7 +105,7 @@ func (r *resourceCall) rehearse(ctx context.Context, uninstall change.Change) er
 		if isOn(ctx, r.prior, next.connection, cluster) {
 			want.Replaces.Uninstall = &uninstall
 		}
-		err = task.Rehearse(report.Muted(ctx), want)
+		err = task.Rehearse(log.Muted(ctx), want)
 	}
 	if err != nil {
 		return fmt.Errorf("not uninstalling release %s, since its replacement would fail: %w", r.prior.Status.Release(), err)
@@ -115,9 +115,9 @@ func (r *resourceCall) rehearse(ctx context.Context, uninstall change.Change) er
 }
 
 // replaced describes the resource whose place a Create takes, and warns a preview of what goes with it.
-func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, preview bool) (lifecycle.Replaced, error) {
+func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, preview bool) (release.Replaced, error) {
 	n := r.note
-	replaced := lifecycle.Replaced{State: n.previous, StackRead: n.stackRead}
+	replaced := release.Replaced{State: n.previous, StackRead: n.stackRead}
 	if replaced.State == nil {
 		return replaced, nil
 	}
@@ -133,21 +133,21 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 		return replaced, nil
 	}
 	if !sameCluster {
-		report.Warn(ctx, "this replacement takes release %s off the cluster at %s", replaced.State.Status.Release(), replaced.State.Cluster.Server)
+		log.Warn(ctx, "this replacement takes release %s off the cluster at %s", replaced.State.Status.Release(), replaced.State.Cluster.Server)
 	}
 	uninstall, err := r.planReplacement(ctx, replaced.State, cluster)
 	if err != nil || !preview {
 		return replaced, err
 	}
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
-		report.Warn(ctx, "%s", warning)
+		log.Warn(ctx, "%s", warning)
 	}
 	for _, doubt := range review.Doubts(uninstall) {
-		n.account.NotChecked = append(n.account.NotChecked, report.Clean(ctx, doubt))
+		n.account.NotChecked = append(n.account.NotChecked, log.Clean(ctx, doubt))
 	}
-	masks := review.Masks{Texts: report.Secrets(ctx)}
+	masks := review.Masks{Texts: log.Secrets(ctx)}
 	n.account.Risks = append(review.Review{Change: uninstall, Masks: masks}.DataRisks(), review.Risk{
-		Kind: review.Recreated, Message: report.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", replaced.State.Status.Release())),
+		Kind: review.Recreated, Message: log.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", replaced.State.Status.Release())),
 	})
 	if first && sameCluster {
 		replaced.Uninstall = &uninstall

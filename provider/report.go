@@ -12,12 +12,12 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/reportdir"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/reportdir"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -92,7 +92,7 @@ func (n *note) hear(warnings []string, failure string) {
 func (h *provider) file(urn resource.URN) error {
 	n := h.note(urn)
 	if _, wanted := h.reportDir(); !wanted {
-		n.account = lifecycle.Account{}
+		n.account = release.Account{}
 		return nil
 	}
 	release := n.account.Release
@@ -115,7 +115,7 @@ func (h *provider) file(urn resource.URN) error {
 	default:
 		release.Action = review.Unchanged
 	}
-	release.Dependencies = dependenciesFor(n.links, cmp.Or(n.next, n.previous, &lifecycle.State{}))
+	release.Dependencies = dependenciesFor(n.links, cmp.Or(n.next, n.previous, new(emptyState)))
 	objects := n.account.Objects
 	n.account.Objects, n.filed = nil, true
 	return h.put(release, objects)
@@ -130,7 +130,7 @@ func reportedURN(release resource.URN) string {
 }
 
 // dependenciesFor lists those that are releases, or define kinds.
-func dependenciesFor(links []*chain.Link, state *lifecycle.State) (dependencies []review.Dependency) {
+func dependenciesFor(links []*chain.Link, state *release.State) (dependencies []review.Dependency) {
 	kinds := map[string]bool{}
 	for _, key := range object.Keys(object.Stubs(state.IDs())) {
 		kinds[key.GroupKind.String()] = true
@@ -170,7 +170,7 @@ func (h *provider) fileRefusal(urn resource.URN, config spec.Config, failure err
 }
 
 // fileRemoval puts a release that leaves the stack in the report.
-func (h *provider) fileRemoval(ctx context.Context, release review.Release, uninstall change.Change, masks review.Masks) {
+func (h *provider) fileRemoval(ctx context.Context, release review.Release, uninstall plan.Change, masks review.Masks) {
 	if _, wanted := h.reportDir(); !wanted {
 		return
 	}
@@ -178,15 +178,15 @@ func (h *provider) fileRemoval(ctx context.Context, release review.Release, unin
 	release.Reasons = []string{"the program doesn't have it, or stopped before it came to it"}
 	review.Review{Change: uninstall, Masks: masks}.Describe(&release)
 	if err := h.put(release, nil); err != nil {
-		report.Warn(ctx, "%v", err)
+		log.Warn(ctx, "%v", err)
 	}
 }
 
 // warnOfStack gives a warning that is about no one release, and so stands in the summary.
 func (h *provider) warnOfStack(ctx context.Context, format string, args ...any) {
-	warning := report.Clean(ctx, fmt.Sprintf(format, args...))
+	warning := log.Clean(ctx, fmt.Sprintf(format, args...))
 	h.reporting.warnings.Store(warning, true)
-	report.Warn(ctx, "%s", warning)
+	log.Warn(ctx, "%s", warning)
 }
 
 // closeReport writes the summary. idle says that the engine has asked about nothing, as in the preview of a destroy.
@@ -230,3 +230,5 @@ func (h *provider) closeReport(idle bool) error {
 		return summary
 	}))
 }
+
+type emptyState = release.State

@@ -8,11 +8,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // memo holds one value per key, made by the first caller to ask. The zero value is ready to use.
@@ -64,7 +64,7 @@ type note struct {
 
 	// From Check. previous and previousInputs are nil if the engine has shown none.
 	inputs, previousInputs *inputs
-	previous               *lifecycle.State
+	previous               *release.State
 	// checked is what it gave the engine for inputs.
 	checked property.Map
 	// stackRead says that the stack's state was searched for the resource.
@@ -74,14 +74,14 @@ type note struct {
 	creating, rehearsed bool
 
 	// next is the state that its Create or Update has given, in a preview too.
-	next *lifecycle.State
+	next *release.State
 	// From a preview's Create or Update.
 	snapshot   model.Snapshot
 	unknown    diff.Fields
 	drops      []schema.GroupKind
 	incomplete bool
 	// account is what a preview has to say of it, and filed that the report has that.
-	account lifecycle.Account
+	account release.Account
 	filed   bool
 	// For dependents, which may ask at the same time.
 	rendering sync.Once

@@ -11,9 +11,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 )
 
 // carriers are the inputs whose own texts and numbers may become a Secret's data.
@@ -70,7 +70,7 @@ func (h *provider) dataTest(ctx context.Context, in *inputs) func(text string) b
 	if err != nil || chart == nil || offline != nil {
 		return anything
 	}
-	if in.secretData, err = in.draft(chart, values).SecretData(report.Muted(ctx), model.New(base, nil)); err != nil {
+	if in.secretData, err = in.draft(chart, values).SecretData(log.Muted(ctx), model.New(base, nil)); err != nil {
 		return anything
 	}
 	return sharesWith(in.secretData)

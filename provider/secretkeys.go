@@ -7,7 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 )
 
 // publicValues returns the keys of the inline values or objects as far as they are not inside a secret. It also reports

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
 // shieldedInput lists the paths of the inputs that are secret only so that the CLI neither prints them nor stores them

@@ -11,7 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -22,7 +22,7 @@ type storedStack struct {
 	// terms has an entry for every resource.
 	terms map[resource.URN]removalTerms
 	// releases decodes the state of each Release when it is first asked for.
-	releases map[resource.URN]func() (*lifecycle.State, error)
+	releases map[resource.URN]func() (*release.State, error)
 }
 
 var errNoEngineCall = errors.New("the engine gave no answer")
@@ -40,13 +40,13 @@ func (m *monitor) stack(ctx context.Context) storedStack {
 			m.stored.fault = cmp.Or(err, errNoEngineCall)
 			return
 		}
-		m.stored = storedStack{terms: map[resource.URN]removalTerms{}, releases: map[resource.URN]func() (*lifecycle.State, error){}}
+		m.stored = storedStack{terms: map[resource.URN]removalTerms{}, releases: map[resource.URN]func() (*release.State, error){}}
 		for text := range resources.AsMap().All {
 			var terms removalTerms
 			recode(known(at(answer, "outputs", text, "outputs", removalOutput)), &terms)
 			urn, applied := resource.URN(text), at(answer, "outputs", text, "outputs", appliedOutput)
 			if m.stored.terms[urn] = terms; applied.IsString() && urn.Type() == spec.Release {
-				m.stored.releases[urn] = sync.OnceValues(func() (*lifecycle.State, error) { return decodeState(property.Map{}.Set(appliedOutput, applied)) })
+				m.stored.releases[urn] = sync.OnceValues(func() (*release.State, error) { return decodeState(property.Map{}.Set(appliedOutput, applied)) })
 			}
 		}
 	})
@@ -65,7 +65,7 @@ func (s storedStack) termsOf(release resource.URN) removalTerms {
 }
 
 // states yields those that can be read, in the order of their URNs.
-func (s storedStack) states(yield func(resource.URN, *lifecycle.State) bool) {
+func (s storedStack) states(yield func(resource.URN, *release.State) bool) {
 	for _, urn := range slices.Sorted(maps.Keys(s.releases)) {
 		if state, err := s.releases[urn](); err == nil && !yield(urn, state) {
 			return
@@ -74,7 +74,7 @@ func (s storedStack) states(yield func(resource.URN, *lifecycle.State) bool) {
 }
 
 // storedState returns a resource's state, or nil if it has none. ok is false if the stack can't be read.
-func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *lifecycle.State, ok bool) {
+func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *release.State, ok bool) {
 	stack := h.monitor.Load().stack(ctx)
 	if stack.releases[urn] == nil {
 		return nil, stack.fault == nil

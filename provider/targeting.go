@@ -11,10 +11,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/targeting"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/cli"
 )
 
-var cliFlags = sync.OnceValue(targeting.OfParent)
+var cliFlags = sync.OnceValue(cli.OfParent)
 
 // naming is how sure it is that a pattern names a component around a Release.
 type naming int
@@ -30,7 +30,7 @@ const (
 
 // namedAround returns the component around a Release, its Chart included, that one of the patterns is surest to name. The engine
 // applies a pattern to that component alone, where nothing happens. known holds those of the components whose URNs are known.
-func namedAround(patterns targeting.Patterns, release resource.URN, known []resource.URN) (named resource.URN, how naming) {
+func namedAround(patterns cli.Patterns, release resource.URN, known []resource.URN) (named resource.URN, how naming) {
 	if chart, inside := chartOf(release); inside {
 		known = append(slices.Clip(known), chart)
 	}
@@ -42,7 +42,7 @@ func namedAround(patterns targeting.Patterns, release resource.URN, known []reso
 			of := func(kind tokens.Type) resource.URN {
 				return resource.NewURN(release.Stack(), release.Project(), "", kind, pattern[strings.LastIndex(pattern, ":")+1:])
 			}
-			one, urn, sure := targeting.Patterns{pattern}, of(kind), byType
+			one, urn, sure := cli.Patterns{pattern}, of(kind), byType
 			if i >= 0 {
 				urn, sure = known[i], certainly
 			} else if one.Match(string(of("any:other:Type"))) {

@@ -6,11 +6,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
 // valuesToFillIn is the one key of the values that an import gives. Pulumi prints those in its generated code, secret or not,

@@ -1,6 +1,6 @@
 package spec
 
-import "github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+import "github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 
 var check = enum("Check", "A check that a preview and an update make before anything is written.",
 	choice(validate.APIs, "The cluster will serve each object's kind."),

@@ -1,11 +1,11 @@
 package spec
 
 import (
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chain"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 )
 
 // Config is the provider's settings.
@@ -30,7 +30,7 @@ type Config struct {
 type DataSettings struct {
 	// Protect is nil if it is not set.
 	Protect   *bool
-	AllowLoss []change.Permission
+	AllowLoss []plan.Permission
 }
 
 // Fields describes the settings, and binds each to its place in d.

@@ -3,14 +3,14 @@ package spec
 import (
 	"cmp"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/lifecycle"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 // BorrowedInput is where Check keeps what a Release takes from a provider of pulumi-kubernetes, for refresh and destroy.
@@ -31,7 +31,7 @@ type Inputs struct {
 	// Literal says that they are those of a Manifests.
 	Literal bool
 
-	lifecycle.Settings
+	release.Settings
 	Source     source.Spec
 	Release    object.Release
 	Kustomize  string

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
 // Decode fills in the content of each document.

@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
 // ReadManifest is ReadStream as kubectl reads a file, which gives the last line an end if it has none.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
 // block is some edits, and the steps that all have them.
@@ -29,7 +29,7 @@ func diffLines(steps []Step) []string {
 		case step.Hook != "" && !step.isNew && isPlain:
 			passive = append(passive, step)
 		case step.Hook == "" && step.Action == noAction && !step.spares:
-		case step.Action == string(change.Update) && isPlain && len(step.Edits) > 0:
+		case step.Action == string(plan.Update) && isPlain && len(step.Edits) > 0:
 			// A risk or a shared block names it.
 		default:
 			bare = append(bare, step)
@@ -120,9 +120,9 @@ func echoNote(text string, members []int, steps []Step) string {
 }
 
 func heading(step Step, name string) string {
-	sign := map[change.Action]string{
-		change.Create: "+", change.Update: "~", change.Recreate: "+-", change.Delete: "-", change.Refuse: "x",
-	}[change.Action(step.Action)]
+	sign := map[plan.Action]string{
+		plan.Create: "+", plan.Update: "~", plan.Recreate: "+-", plan.Delete: "-", plan.Refuse: "x",
+	}[plan.Action(step.Action)]
 	note := step.Note
 	if step.Hook != "" {
 		sign, note = "~", strings.TrimSpace("("+step.Hook+" hook) "+note)
@@ -147,7 +147,7 @@ func blockLines(heading string, lines []string) []string {
 func membersOf(b block, steps []Step) string {
 	var members, others []Ref
 	for i, step := range steps {
-		comesOrGoes := step.isNew || step.Hook == "" && (step.Action == string(change.Create) || step.Action == string(change.Delete))
+		comesOrGoes := step.isNew || step.Hook == "" && (step.Action == string(plan.Create) || step.Action == string(plan.Delete))
 		if slices.Contains(b.steps, i) {
 			members = append(members, step.Object)
 		} else if !comesOrGoes {

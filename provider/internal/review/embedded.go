@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // textLines shows how a text of several lines changes. A long change to a YAML or JSON document is shown by its fields.

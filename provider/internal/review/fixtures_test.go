@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
@@ -43,14 +43,14 @@ func pod(fields, container string) string {
 // upgrade describes the step from one manifest to another, on a cluster that holds live, or else the first.
 func upgrade(t *testing.T, r review.Review, before, after, live string) *review.Release {
 	t.Helper()
-	request := change.Request{
-		Operation: change.Upgrade, Release: home, Live: map[object.Key]change.Live{},
-		InEffect: []change.Revision{{Number: 1, Objects: parse(t, before), Deployed: true}}, Target: change.Revision{Number: 2, Objects: parse(t, after)},
+	request := plan.Request{
+		Operation: plan.Upgrade, Release: home, Live: map[object.Key]plan.Live{},
+		InEffect: []plan.Revision{{Number: 1, Objects: parse(t, before), Deployed: true}}, Target: plan.Revision{Number: 2, Objects: parse(t, after)},
 	}
 	for _, o := range parse(t, cmp.Or(live, before)) {
-		request.Live[o.Key()] = change.Live{Object: home.Stamp(o).Unstructured}
+		request.Live[o.Key()] = plan.Live{Object: home.Stamp(o).Unstructured}
 	}
-	r.Change = change.Plan(request)
+	r.Change = plan.Make(request)
 	r.Masks.Texts = cmp.Or(r.Masks.Texts, &redact.Set{})
 	release := &review.Release{}
 	r.Describe(release)

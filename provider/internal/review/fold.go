@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // wordings gives the lines of each of an object's edits. Edits that say much the same are folded into one.

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/access"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 func isRole(key object.Key) bool {

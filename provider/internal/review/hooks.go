@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
 // hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
 func (r Review) hooks(recalled map[object.Key]object.Object) (entries []*entry) {
 	c, earlier := r.Change, r.earlierHooks(recalled)
 	byIndex := map[int]*entry{}
-	for _, run := range []change.HookRun{c.Pre, c.Post, c.Tests} {
+	for _, run := range []plan.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
 			if e := byIndex[step.Hook.Index]; e != nil && e.Note == r.Masks.text(hookNote(step)) {
 				e.Hook += "," + run.Event
@@ -28,15 +28,15 @@ func (r Review) hooks(recalled map[object.Key]object.Object) (entries []*entry) 
 			entries = append(entries, e)
 		}
 	}
-	if c.Request.Operation != change.Upgrade {
+	if c.Request.Operation != plan.Upgrade {
 		return entries
 	}
 	for _, hook := range c.Request.Target.Hooks {
-		events := slices.DeleteFunc(slices.Clone(hook.Events), func(event string) bool { return !c.Request.Policy.Runs(event, change.Uninstall) })
+		events := slices.DeleteFunc(slices.Clone(hook.Events), func(event string) bool { return !c.Request.Policy.Runs(event, plan.Uninstall) })
 		if byIndex[hook.Index] != nil || len(events) == 0 {
 			continue
 		}
-		if e := r.hook(hook, change.Step{Object: hook.Object, Declared: hook.Object}, earlier); e.isNew || len(e.Edits) > 0 {
+		if e := r.hook(hook, plan.Step{Object: hook.Object, Declared: hook.Object}, earlier); e.isNew || len(e.Edits) > 0 {
 			e.Hook = strings.Join(events, ",")
 			entries = append(entries, e)
 		}
@@ -44,35 +44,35 @@ func (r Review) hooks(recalled map[object.Key]object.Object) (entries []*entry) 
 	return entries
 }
 
-func hookNote(step change.HookStep) string {
+func hookNote(step plan.HookStep) string {
 	switch {
 	case step.Skipped != "":
 		return "(doesn't run, since " + step.Skipped + ")"
 	case step.Finished:
 		return "(has run)"
-	case step.Start.Action == change.Keep:
+	case step.Start.Action == plan.Keep:
 		return "(is left as it is: " + step.Start.Reason + ")"
 	}
 	return ""
 }
 
 // hook compares a hook with its earlier form. Its live object is about to be replaced, and is often gone.
-func (r Review) hook(hook object.Hook, start change.Step, earlier map[object.Key]object.Object) *entry {
+func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]object.Object) *entry {
 	e := r.entryFor(start)
 	e.hook = &hook
-	e.step = change.Step{Action: change.Create, Object: hook.Object, Declared: hook.Object, Reason: start.Reason}
+	e.step = plan.Step{Action: plan.Create, Object: hook.Object, Declared: hook.Object, Reason: start.Reason}
 	before, known := earlier[hook.Key()]
 	digest, remembered := r.Digests[hook.Key().ID()]
 	switch {
 	case known:
-		e.step.Action = change.Recreate
+		e.step.Action = plan.Recreate
 		r.compare(e, []object.Object{before})
 	case remembered:
 		if e.mayDiffer = digest != object.Digest(hook.Object.Object); e.mayDiffer {
 			e.after = r.markNew(hook.Object, hook.Object)
 		}
 	default:
-		e.isNew = r.Change.Request.Operation == change.Upgrade && !hook.IsTest()
+		e.isNew = r.Change.Request.Operation == plan.Upgrade && !hook.IsTest()
 		r.compare(e, nil)
 	}
 	return e
@@ -81,7 +81,7 @@ func (r Review) hook(hook object.Hook, start change.Step, earlier map[object.Key
 // earlierHooks returns each hook as the last good revision had it, or else a failed one.
 func (r Review) earlierHooks(recalled map[object.Key]object.Object) map[object.Key]object.Object {
 	request, hooks := r.Change.Request, maps.Clone(recalled)
-	if request.Operation == change.Install {
+	if request.Operation == plan.Install {
 		return nil
 	}
 	for _, revision := range slices.Backward(request.InEffect) {

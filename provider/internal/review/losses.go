@@ -3,26 +3,26 @@ package review
 import (
 	"fmt"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
 // Losses returns a warning for each deletion of data, and for each that is spared only for now. cause starts a sentence.
-func Losses(cause string, c change.Change) (warnings []string) {
+func Losses(cause string, c plan.Change) (warnings []string) {
 	for _, step := range c.Steps() {
 		switch {
-		case step.LosesData() && c.Request.Operation == change.Uninstall:
+		case step.LosesData() && c.Request.Operation == plan.Uninstall:
 			// The cause is all the reason that there is.
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s", cause, step.Loss()))
 		case step.LosesData():
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
 		case len(step.DroppedClaims()) > 0:
 			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
-				step.Key(), report.Some(step.DroppedClaims(), 5)))
-		case step.Action == change.Keep && step.Warn && step.Live.Unlisted != nil:
+				step.Key(), log.Some(step.DroppedClaims(), 5)))
+		case step.Action == plan.Keep && step.Warn && step.Live.Unlisted != nil:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if it can be seen to be empty", step.Key(), step.Reason, cause))
-		case step.Action == change.Keep && step.Warn && len(step.Live.Contents) > 0:
+		case step.Action == plan.Keep && step.Warn && len(step.Live.Contents) > 0:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
 		}
 	}
@@ -30,15 +30,15 @@ func Losses(cause string, c change.Change) (warnings []string) {
 }
 
 // Doubts words what could not be found out about the data that a Change deletes, for NotChecked.
-func Doubts(c change.Change) []string {
+func Doubts(c plan.Change) []string {
 	doubtful := c.Doubtful()
 	if len(doubtful) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("whether data goes with %s: %v", report.Some(object.Keys(change.Objects(doubtful)), 5), doubtful[0].Doubt)}
+	return []string{fmt.Sprintf("whether data goes with %s: %v", log.Some(object.Keys(plan.Objects(doubtful)), 5), doubtful[0].Doubt)}
 }
 
 // Left words a step that leaves an object of crds/ alone.
-func Left(step change.Step) string {
+func Left(step plan.Step) string {
 	return "= " + step.Key().String() + " (crds/) is left as it is: " + step.Reason
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
 // code shows a text as it is, in a paragraph, a list or a table. Inside code, GitHub makes no link and mentions no one.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // Masks say what may not be shown as it is.

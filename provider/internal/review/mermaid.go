@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
 // More nodes than this make a picture that no one can read.
@@ -74,7 +74,7 @@ func edgeLabel(d Dependency) string {
 		return ""
 	}
 	unused := slices.DeleteFunc(slices.Clone(d.CRDs), func(kind string) bool { return slices.Contains(d.Used, kind) })
-	return `|"` + mermaidText(report.Some(slices.Concat(d.Used, unused), min(cmp.Or(len(d.Used), 2), 3))) + `"|`
+	return `|"` + mermaidText(log.Some(slices.Concat(d.Used, unused), min(cmp.Or(len(d.Used), 2), 3))) + `"|`
 }
 
 func mermaidText(text string) string {

@@ -9,10 +9,10 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // YAML writes objects for tools that check manifests. So that each still fits its schema, a masked text stays a text,

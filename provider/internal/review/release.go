@@ -4,8 +4,8 @@ package review
 import (
 	"slices"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // Format names the layout of a Release as JSON. Bots read it, so a field's name and meaning change only with the number.

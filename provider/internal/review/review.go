@@ -8,15 +8,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
 // Review is a Change, with what it takes to describe it.
 type Review struct {
-	Change change.Change
+	Change plan.Change
 	Masks  Masks
 	// Stored gives an object as the API server will store it. If nil, that is the object itself.
 	Stored func(object.Object) object.Object
@@ -35,7 +35,7 @@ type Review struct {
 // entry is a Step with what it was made from.
 type entry struct {
 	Step
-	step change.Step
+	step plan.Step
 	// hook is nil for any other object, and due says that its event is part of the Change.
 	hook *object.Hook
 	due  bool
@@ -58,20 +58,20 @@ func (r Review) Describe(release *Release) {
 }
 
 func (c *Counts) add(e *entry) {
-	switch action := change.Action(e.Action); {
+	switch action := plan.Action(e.Action); {
 	case e.hook != nil:
 		if e.runs() {
 			c.Hooks++
 		}
-	case action == change.Create:
+	case action == plan.Create:
 		c.Add++
-	case action == change.Update:
+	case action == plan.Update:
 		c.Change++
-	case action == change.Recreate:
+	case action == plan.Recreate:
 		c.Recreate++
-	case action == change.Delete:
+	case action == plan.Delete:
 		c.Remove++
-	case action != change.Refuse:
+	case action != plan.Refuse:
 		c.Same++
 	}
 }
@@ -79,7 +79,7 @@ func (c *Counts) add(e *entry) {
 // runs reports a hook whose pod the Change starts or waits for.
 func (e *entry) runs() bool { return e.due && e.hook.Runs() && e.Note == "" }
 
-func (r Review) entryFor(step change.Step) *entry {
+func (r Review) entryFor(step plan.Step) *entry {
 	return &entry{step: step, Step: Step{
 		Action: cmp.Or(string(step.Action), noAction), Object: r.Masks.ref(step.Key()), Source: r.Masks.text(step.Source), LosesData: step.LosesData(),
 	}}
@@ -94,19 +94,19 @@ func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry
 		e := r.entryFor(step)
 		e.Note = folderNote
 		switch {
-		case step.Action == change.Create && slices.Contains(r.Folder, step.Key().ID()):
+		case step.Action == plan.Create && slices.Contains(r.Folder, step.Key().ID()):
 			e.Action = noAction
-		case step.Action == change.Keep:
+		case step.Action == plan.Keep:
 			e.Note += " is left as it is: " + step.Reason
-		case step.Action == change.Create, step.Action == change.Update:
+		case step.Action == plan.Create, step.Action == plan.Update:
 			if r.compare(e, nil); e.compared && len(e.Edits) == 0 {
 				e.Action = noAction
 			}
 		}
 		entries = append(entries, e)
 	}
-	steps := slices.Concat(c.Writes, change.With(c.Removals(), change.Delete, change.Keep, change.Refuse))
-	slices.SortFunc(steps, func(a, b change.Step) int { return object.Compare(a.Key(), b.Key()) })
+	steps := slices.Concat(c.Writes, plan.With(c.Removals(), plan.Delete, plan.Keep, plan.Refuse))
+	slices.SortFunc(steps, func(a, b plan.Step) int { return object.Compare(a.Key(), b.Key()) })
 	described := make([]*entry, len(steps))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -124,22 +124,22 @@ func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry
 	return entries
 }
 
-func (r Review) object(step change.Step, recalled map[object.Key]object.Object) *entry {
+func (r Review) object(step plan.Step, recalled map[object.Key]object.Object) *entry {
 	e, request := r.entryFor(step), r.Change.Request
-	if step.Action == change.Update && request.Offline && request.Operation == change.Install {
+	if step.Action == plan.Update && request.Offline && request.Operation == plan.Install {
 		// Without a cluster, there is no telling how far a failed install got.
-		e.Action, e.step.Action = string(change.Create), change.Create
+		e.Action, e.step.Action = string(plan.Create), plan.Create
 	}
 	switch e.step.Action {
-	case change.Keep:
+	case plan.Keep:
 		e.Note = "stays, since " + step.Reason
-	case change.Refuse:
+	case plan.Refuse:
 		e.Note = step.Reason
-	case change.Create:
+	case plan.Create:
 		r.compare(e, nil)
-	case change.Recreate:
+	case plan.Recreate:
 		r.compare(e, r.manifestsOf(step, recalled))
-	case change.Update:
+	case plan.Update:
 		r.compare(e, r.manifestsOf(step, recalled))
 		r.settle(e)
 	}
@@ -153,7 +153,7 @@ func (r Review) settle(e *entry) {
 	switch {
 	case e.step.Adopts:
 		e.Note = "(adopted)"
-	case !remembered && len(e.step.Before) == 0 && r.Change.Request.Operation != change.Repair:
+	case !remembered && len(e.step.Before) == 0 && r.Change.Request.Operation != plan.Repair:
 		e.Note = "(is there already)"
 	case len(e.Edits) > 0:
 	case e.compared, remembered && digest == object.Digest(e.step.Declared.Object):
@@ -170,7 +170,7 @@ func (r Review) settle(e *entry) {
 		e.after = r.markNew(e.step.Declared, e.step.Declared)
 	}
 	if e.spares = len(e.spared) > 0; e.spares {
-		e.Note = strings.TrimSpace(e.Note + " (ignoreDrift or an autoscaler keeps " + report.Some(e.spared, 5) + " as the cluster has it)")
+		e.Note = strings.TrimSpace(e.Note + " (ignoreDrift or an autoscaler keeps " + log.Some(e.spared, 5) + " as the cluster has it)")
 	}
 }
 

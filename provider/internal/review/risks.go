@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // risks finds what needs a second look.
@@ -23,9 +23,9 @@ func (r Review) risks(entries []*entry) []Risk {
 			if e.runs() {
 				risks = append(risks, r.risk(Hook, r.hookMessage(e), e))
 			}
-		case e.step.Action == change.Recreate:
+		case e.step.Action == plan.Recreate:
 			risks = append(risks, r.risk(Recreated, recreation(e.step), e))
-		case e.step.Action == change.Delete && key.GroupKind == networkPolicy && r.Change.Request.Operation != change.Uninstall:
+		case e.step.Action == plan.Delete && key.GroupKind == networkPolicy && r.Change.Request.Operation != plan.Uninstall:
 			alike[Exposure].add("is removed", e)
 		}
 		if e.after != nil {
@@ -34,7 +34,7 @@ func (r Review) risks(entries []*entry) []Risk {
 		}
 		if restarts(e) {
 			restarted = append(restarted, e)
-		} else if e.Action == string(change.Update) && !e.compared && isWorkload(key) {
+		} else if e.Action == string(plan.Update) && !e.compared && isWorkload(key) {
 			unseen = append(unseen, e)
 		}
 	}
@@ -86,7 +86,7 @@ func namesOf(entries []*entry) string {
 	return names(refs)
 }
 
-func recreation(step change.Step) string {
+func recreation(step plan.Step) string {
 	message := step.Key().String() + ", since " + step.Reason
 	switch {
 	case step.AddsClaims():
@@ -106,7 +106,7 @@ func restarts(e *entry) bool {
 	if !isWorkload(e.step.Key()) || e.hook != nil {
 		return false
 	}
-	if e.step.Action == change.Recreate && (!e.step.Orphans || e.step.AddsClaims()) {
+	if e.step.Action == plan.Recreate && (!e.step.Orphans || e.step.AddsClaims()) {
 		return true
 	}
 	spec := object.Field[map[string]any](e.after, "spec")
@@ -142,7 +142,7 @@ func (r Review) images(entries []*entry) (risks []Risk) {
 			continue
 		}
 		told, verb := map[string]bool{}, "adds "
-		if e.mayDiffer || e.Action == string(change.Update) && !e.compared {
+		if e.mayDiffer || e.Action == string(plan.Update) && !e.compared {
 			verb = "uses "
 		}
 		for i, edit := range e.Edits {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // schemaEdit matches the path of a CRD's version, or of something in its schema.
@@ -97,7 +97,7 @@ func someFields(fields []string) string {
 	if len(fields) > 1 && len(fields[0]) > room {
 		return fmt.Sprint(len(fields), " fields")
 	}
-	return report.Some(fields, shown)
+	return log.Some(fields, shown)
 }
 
 // schemaPath splits a path in a schema into the field that it describes, and what it says about that.

@@ -8,11 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/change"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/managed"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // sides are an object's contents before and after its step, with marks. They hold secrets.
@@ -35,12 +35,12 @@ func (r Review) isRemembered(o object.Object) bool {
 }
 
 // manifestsOf returns the earlier forms of a step's object that are more than names, the oldest first.
-func (r Review) manifestsOf(step change.Step, recalled map[object.Key]object.Object) []object.Object {
+func (r Review) manifestsOf(step plan.Step, recalled map[object.Key]object.Object) []object.Object {
 	request := r.Change.Request
 	switch {
-	case request.Operation == change.Repair:
+	case request.Operation == plan.Repair:
 		return []object.Object{step.Declared}
-	case !slices.ContainsFunc(request.InEffect, func(revision change.Revision) bool { return revision.NamesOnly }):
+	case !slices.ContainsFunc(request.InEffect, func(revision plan.Revision) bool { return revision.NamesOnly }):
 		return step.Before
 	}
 	if o, ok := recalled[step.Key()]; ok {
@@ -54,9 +54,9 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	step, key := e.step, e.step.Key()
 	before, after := closest(manifests, step), step.Declared
 	live := object.Object{Unstructured: step.Live.Whole()}
-	againstLive := step.Action == change.Update && live.Unstructured != nil
+	againstLive := step.Action == plan.Update && live.Unstructured != nil
 	switch {
-	case step.Action == change.Create:
+	case step.Action == plan.Create:
 		if key.GroupKind != object.CRD {
 			e.after = r.markNew(after, after)
 		}
@@ -99,7 +99,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 }
 
 // ownAttempt returns the object itself if the step resumes the revision that the state describes.
-func (r Review) ownAttempt(step change.Step) []object.Object {
+func (r Review) ownAttempt(step plan.Step) []object.Object {
 	if r.isRemembered(step.Declared) {
 		return []object.Object{step.Declared}
 	}
@@ -128,7 +128,7 @@ func hasUnknowns(e diff.Edit) bool {
 }
 
 // futile returns the fields that will be written as before, and that the API server or a webhook will rewrite as before.
-func (r Review) futile(step change.Step, ofChart []diff.Edit) diff.Fields {
+func (r Review) futile(step plan.Step, ofChart []diff.Edit) diff.Fields {
 	id := step.Key().ID()
 	if managed.Of(step.Live.Whole()).Include(managed.Person) {
 		return nil
@@ -138,7 +138,7 @@ func (r Review) futile(step change.Step, ofChart []diff.Edit) diff.Fields {
 
 // closest returns the earlier form of an object that the cluster is closest to. A failed revision may or may not have
 // got as far as writing it.
-func closest(manifests []object.Object, step change.Step) object.Object {
+func closest(manifests []object.Object, step plan.Step) object.Object {
 	live := step.Live.Whole()
 	switch {
 	case len(manifests) == 0:

@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
 // Lines is the release as the terminal shows it: its counts, its risks, why it changes, and how.
-func (r *Release) Lines() []report.Line {
-	lines := []report.Line{{Tone: report.Heading, Text: r.title()}}
+func (r *Release) Lines() []log.Line {
+	lines := []log.Line{{Tone: log.Heading, Text: r.title()}}
 	for _, risk := range r.Risks {
-		lines = append(lines, report.Line{Tone: report.Alarm, Text: textfile.OneLine(fmt.Sprintf("! %s: %s", risk.Kind, risk.Message))})
+		lines = append(lines, log.Line{Tone: log.Alarm, Text: textfile.OneLine(fmt.Sprintf("! %s: %s", risk.Kind, risk.Message))})
 	}
 	if len(r.Reasons) > 0 {
-		lines = append(lines, report.Line{Text: Because(r.Reasons)})
+		lines = append(lines, log.Line{Text: Because(r.Reasons)})
 	}
 	for _, line := range r.Diff {
-		lines = append(lines, report.Line{Tone: toneOf(line), Text: line})
+		lines = append(lines, log.Line{Tone: toneOf(line), Text: line})
 	}
 	if len(r.NotChecked) > 0 {
-		lines = append(lines, report.Line{Text: NotChecked(r.NotChecked)})
+		lines = append(lines, log.Line{Text: NotChecked(r.NotChecked)})
 	}
 	return lines
 }
@@ -36,7 +36,7 @@ func listed(heading string, items []string) string {
 	if len(items) == 1 {
 		return heading + " " + items[0]
 	}
-	return heading + report.Lines(items)
+	return heading + log.Lines(items)
 }
 
 func (r *Release) title() string {
@@ -77,7 +77,7 @@ func (c Counts) String() string {
 }
 
 // toneOf goes by the sign that diffLines has put first.
-func toneOf(line string) report.Tone {
+func toneOf(line string) log.Tone {
 	sign, _, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
-	return map[string]report.Tone{"+": report.Addition, "-": report.Removal, "~": report.Alteration, "+-": report.Alarm}[sign]
+	return map[string]log.Tone{"+": log.Addition, "-": log.Removal, "~": log.Alteration, "+-": log.Alarm}[sign]
 }

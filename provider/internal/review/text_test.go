@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 func TestEditsAreWorded(t *testing.T) {

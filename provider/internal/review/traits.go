@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 var (

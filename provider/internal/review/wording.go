@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // Beyond these, the text says how much it leaves out. The JSON has it all.

@@ -5,12 +5,12 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
 // Gather copies those of a history's records that are kept in another namespace into the release's own.
 // The originals stay, since they are another tool's.
-func (s Store) Gather(ctx context.Context, history release.History) error {
+func (s Store) Gather(ctx context.Context, history storage.History) error {
 	for _, head := range history {
 		if head.Release == s.Release {
 			continue

@@ -15,8 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/report"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
 
 const (
@@ -59,11 +59,11 @@ func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (lo
 		// Nothing can be created there, by us or by a rival.
 		return ctx, func() {}, nil
 	case apierrors.IsForbidden(err):
-		report.Warn(ctx, "going on without a lock, since these credentials can't write Leases in namespace %s", s.Release.Namespace)
+		log.Warn(ctx, "going on without a lock, since these credentials can't write Leases in namespace %s", s.Release.Namespace)
 		return ctx, func() {}, nil
 	case kube.WebhookDown(err):
 		// The update may be the very one that mends the webhook.
-		report.Warn(ctx, "going on without a lock, since a webhook that covers Leases is not answering")
+		log.Warn(ctx, "going on without a lock, since a webhook that covers Leases is not answering")
 		return ctx, func() {}, nil
 	case apierrors.IsNotFound(err):
 		return nil, nil, fmt.Errorf("namespace %s doesn't exist: create it first, or set createNamespace", s.Release.Namespace)
@@ -154,7 +154,7 @@ func (l *lock) acquire(ctx context.Context, patience time.Duration) error {
 			return fmt.Errorf("it is still locked by %s after %s", holder, patience)
 		}
 		if first {
-			report.Info(ctx, "waiting for the lock on the release, which is held by %s", holder)
+			log.Info(ctx, "waiting for the lock on the release, which is held by %s", holder)
 		}
 		if err := kube.Sleep(ctx, lookEvery); err != nil {
 			return err

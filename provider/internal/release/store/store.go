@@ -17,13 +17,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/kube/write"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/write"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
 // Store reads and writes the records of one release.
 type Store struct {
-	release.Reader
+	storage.Reader
 	Writer *write.Client
 }
 
@@ -32,8 +32,8 @@ func (s Store) heads() metadata.ResourceInterface {
 }
 
 // Create stores a new revision.
-func (s Store) Create(ctx context.Context, record *release.Record) error {
-	record.Labels()[release.RevisionLabel] = strconv.Itoa(record.Revision())
+func (s Store) Create(ctx context.Context, record *storage.Record) error {
+	record.Labels()[storage.RevisionLabel] = strconv.Itoa(record.Revision())
 	record.Labels().Apply(record.Labels().Unsalted())
 	err := s.put(ctx, record, true)
 	if apierrors.IsAlreadyExists(err) {
@@ -47,27 +47,27 @@ func (s Store) Create(ctx context.Context, record *release.Record) error {
 }
 
 // Save stores the changes to a revision.
-func (s Store) Save(ctx context.Context, record *release.Record) error {
+func (s Store) Save(ctx context.Context, record *storage.Record) error {
 	record.Labels().Apply(record.Labels().Unsalted())
 	return s.writing(record.Revision(), s.put(ctx, record, false))
 }
 
 // put writes the object that holds a record, with the labels that Helm's drivers give it.
-func (s Store) put(ctx context.Context, record *release.Record, isNew bool) error {
+func (s Store) put(ctx context.Context, record *storage.Record, isNew bool) error {
 	encoded, err := record.Encode()
 	if err != nil {
 		return err
 	}
 	meta := metav1.ObjectMeta{Name: s.Key(record.Revision()), Labels: maps.Clone(record.Labels())}
-	maps.Copy(meta.Labels, release.Labels{"name": s.Release.Name, "owner": "helm", "status": record.Status(), "version": strconv.Itoa(record.Revision())})
+	maps.Copy(meta.Labels, storage.Labels{"name": s.Release.Name, "owner": "helm", "status": record.Status(), "version": strconv.Itoa(record.Revision())})
 	if now := strconv.FormatInt(time.Now().Unix(), 10); isNew {
 		meta.Labels["createdAt"] = now
 	} else {
 		meta.Labels["modifiedAt"] = now
 	}
-	var holder runtime.Object = &corev1.Secret{ObjectMeta: meta, Type: release.SecretType, Data: map[string][]byte{release.DataKey: encoded}}
+	var holder runtime.Object = &corev1.Secret{ObjectMeta: meta, Type: storage.SecretType, Data: map[string][]byte{storage.DataKey: encoded}}
 	if s.InConfigMaps() {
-		holder = &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{release.DataKey: string(encoded)}}
+		holder = &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{storage.DataKey: string(encoded)}}
 	}
 	request := s.Writer.Core.Post()
 	if !isNew {
@@ -80,13 +80,13 @@ func (s Store) put(ctx context.Context, record *release.Record, isNew bool) erro
 const onlyMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
 
 // Label changes the labels of a record, at a fraction of the cost of Save.
-func (s Store) Label(ctx context.Context, record *release.Record, changes release.Labels) error {
+func (s Store) Label(ctx context.Context, record *storage.Record, changes storage.Labels) error {
 	record.Labels().Apply(changes)
 	return s.LabelRevision(ctx, record.Revision(), changes)
 }
 
 // LabelRevision is Label for a record that has not been loaded.
-func (s Store) LabelRevision(ctx context.Context, revision int, changes release.Labels) error {
+func (s Store) LabelRevision(ctx context.Context, revision int, changes storage.Labels) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -107,13 +107,13 @@ func (s Store) LabelRevision(ctx context.Context, revision int, changes release.
 }
 
 // relabel changes labels with the rights that Helm needs, which don't include patching.
-func (s Store) relabel(ctx context.Context, revision int, changes release.Labels) error {
+func (s Store) relabel(ctx context.Context, revision int, changes storage.Labels) error {
 	records := s.Writer.Resource(s.API(), s.Release.Namespace)
 	stored, err := records.Get(ctx, s.Key(revision), metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	labels := release.Labels(stored.GetLabels())
+	labels := storage.Labels(stored.GetLabels())
 	labels.Apply(changes)
 	stored.SetLabels(labels)
 	// Like the patch and Helm's own updates, this doesn't depend on the version, so a repeated request does no harm.
@@ -123,7 +123,7 @@ func (s Store) relabel(ctx context.Context, revision int, changes release.Labels
 }
 
 // Delete removes records, in the order given.
-func (s Store) Delete(ctx context.Context, history release.History) error {
+func (s Store) Delete(ctx context.Context, history storage.History) error {
 	for _, head := range history {
 		if err := s.heads().Delete(ctx, s.Key(head.Revision), metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
 			return s.writing(head.Revision, err)

@@ -1,0 +1,82 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+)
+
+// PostRendered sums up what the post-renderer did. It is nil if there is none.
+func (d *Draft) PostRendered() render.Edits { return d.passage.Edits() }
+
+// ProbePostRenderer renders a chart to see what its post-renderer does. The draft has no Record if the post-renderer
+// fails, and is nil if the chart does.
+func ProbePostRenderer(ctx context.Context, in Input, at Moment) *Draft {
+	var passage render.Passage
+	in.PostRenderer = in.PostRenderer.Recording(&passage)
+	d := Probe(ctx, in, at, at.Model)
+	d.passage = passage
+	if in.PostRenderer = nil; d.Record == nil && Probe(ctx, in, at, at.Model).Record == nil {
+		return nil
+	}
+	return d
+}
+
+// EditsDiffer reports whether the post-renderer did something else than it did for the revision that was applied.
+func (d *Draft) EditsDiffer(ctx context.Context, applied render.Edits) bool {
+	now := d.PostRendered()
+	if !now.Differ(applied, now) {
+		return false
+	}
+	var again render.Passage
+	_, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
+		options.PostRenderer = options.PostRenderer.Recording(&again)
+		chart.ShiftClock()
+	})
+	return err != nil || now.Differ(applied, again.Edits())
+}
+
+// DiffersBeyondLookups reports whether a stored revision differs in a field that is neither generated nor looked up.
+func (d *Draft) DiffersBeyondLookups(ctx context.Context, stored *storage.Record) (bool, error) {
+	if matches := d.Matches(ctx, stored); matches || !d.lookups.Asked {
+		return !matches, nil
+	}
+	blind, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) { options.Lookups = emptyCluster{} })
+	if err != nil {
+		return false, errors.New("the chart depends on its lookups")
+	}
+	ignored := diff.Fields{}
+	ignored.Add(d.Record.All(), blind.All())
+	for id, paths := range d.Generated(ctx) {
+		ignored[id] = append(ignored[id], paths...)
+	}
+	// An object that only some renders have is there by a lookup or has a random name, so only its kind is certain.
+	unsteady := map[schema.GroupKind]bool{}
+	for id := range ignored {
+		key := object.ParseID(id)
+		unsteady[key.GroupKind] = unsteady[key.GroupKind] || ignored.Whole(key)
+	}
+	now := slices.DeleteFunc(d.Record.All(), func(o object.Object) bool { return ignored.Whole(o.Key()) })
+	steady := object.Index(now)
+	before := slices.DeleteFunc(stored.All(), func(o object.Object) bool {
+		_, stays := steady[o.Key()]
+		return !stays && unsteady[o.Kind()]
+	})
+	return !diff.Same(before, now, ignored), nil
+}
+
+// emptyCluster answers each lookup with nothing.
+type emptyCluster struct{}
+
+func (emptyCluster) GetClientFor(_, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	return nil, false, apierrors.NewNotFound(schema.GroupResource{Resource: kind}, "")
+}

@@ -1,0 +1,36 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// SecretData returns what the Secrets of a first install would hold, on the given cluster or on one that has every API.
+// It fails if the chart renders on neither.
+func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
+	// Every other resource waits for this, and the update's own render will report a chart that is too slow.
+	in.Timeout = render.MinTimeout
+	d := &Draft{in: in, at: Moment{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
+	search := func(everyAPI bool) error {
+		record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
+			options.EveryAPI, options.OnlySecrets = everyAPI, true
+		})
+		if err != nil {
+			return fmt.Errorf("looking for Secrets: %w", err)
+		}
+		for _, o := range record.All() {
+			data = append(data, object.SecretData(o.Unstructured)...)
+		}
+		return nil
+	}
+	if err = search(false); !errors.Is(err, render.ErrLimit) && in.Chart.Root.Holds("APIVersions") && search(true) == nil {
+		return data, nil
+	}
+	return data, err
+}

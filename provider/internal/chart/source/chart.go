@@ -1,0 +1,112 @@
+package source
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
+)
+
+// Chart is a fetched chart. It is shared between callers, who must not change it.
+type Chart struct {
+	Name, Version, AppVersion string
+	// Digest covers the names and contents of the loaded files, with those of sub-charts, and nothing else.
+	Digest string
+	// Published holds the digest of each chart that was downloaded for it, by name and version.
+	Published map[string]string
+	// Cached says that one of those came from the cache, and that its source may have other content by now.
+	Cached bool
+	// Unconfirmed, if set, is why Confirm got no answer about that.
+	Unconfirmed error
+	// Warnings say where it may not be the chart that was meant, although Helm takes it too.
+	Warnings []string
+	// Literal says that its files and its values are objects, and that nothing in it is a template.
+	Literal bool
+
+	// Helm is the version whose engine has read it, and Root is what that made of it.
+	Helm engine.Version
+	Root *engine.Chart
+
+	// dotted may be nil.
+	dotted *dottedNames
+}
+
+func newChart(helm engine.Version, root *engine.Chart) *Chart {
+	return &Chart{
+		Name: root.Name(), Version: root.Metadata.Version, AppVersion: root.Metadata.AppVersion, Digest: digest(root),
+		Helm: helm, Root: root, dotted: &dottedNames{},
+	}
+}
+
+// Renumbered returns the chart with another version and application version.
+func (c *Chart) Renumbered(version, appVersion string) *Chart {
+	renumbered, root, metadata := *c, *c.Root, *c.Root.Metadata
+	metadata.Version, metadata.AppVersion = version, appVersion
+	root.Metadata, renumbered.Root = &metadata, &root
+	renumbered.Version, renumbered.AppVersion = version, appVersion
+	return &renumbered
+}
+
+// ReadBy returns the chart as the engine of a version reads its files.
+func (c *Chart) ReadBy(helm engine.Version) (_ *Chart, err error) {
+	if helm == c.Helm || c.Literal {
+		return c, nil
+	}
+	read := *c
+	read.Helm = helm
+	read.Root, err = reload(engines.Of(helm), c.Root)
+	return &read, err
+}
+
+func reload(helm engine.Engine, from *engine.Chart) (*engine.Chart, error) {
+	chart, err := helm.Load(from.Raw)
+	if err != nil {
+		return nil, err
+	}
+	for _, subchart := range from.Subcharts {
+		if subchart, err = reload(helm, subchart); err != nil {
+			return nil, err
+		}
+		chart.Subcharts = append(chart.Subcharts, subchart)
+	}
+	return chart, nil
+}
+
+// Files returns a short hash of each file, by name: enough to say which ones differ between two charts.
+func (c *Chart) Files() map[string]string {
+	files := map[string]string{}
+	for _, file := range c.Root.Raw {
+		files[file.Name] = fmt.Sprintf("%08x", crc32.ChecksumIEEE(file.Data))
+	}
+	return files
+}
+
+func digest(chart *engine.Chart) string {
+	hash := sha256.New()
+	byName := func(a, b *engine.File) int { return strings.Compare(a.Name, b.Name) }
+	for _, file := range slices.SortedStableFunc(slices.Values(chart.Raw), byName) {
+		fmt.Fprintf(hash, "file %q %d\n", file.Name, len(file.Data))
+		hash.Write(file.Data)
+	}
+	digests := make([]string, len(chart.Subcharts))
+	for i, subchart := range chart.Subcharts {
+		digests[i] = digest(subchart)
+	}
+	slices.Sort(digests)
+	fmt.Fprintf(hash, "charts %q\n", digests)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// Texts returns the contents of all its files, with those of sub-charts.
+func (c *Chart) Texts() (texts [][]byte) {
+	c.Root.Walk(func(chart *engine.Chart) {
+		for _, file := range chart.Raw {
+			texts = append(texts, file.Data)
+		}
+	})
+	return texts
+}

@@ -1,0 +1,152 @@
+// Package source finds, fetches, verifies and caches Helm charts.
+//
+// An engine loads them. Helm's downloader is not used, since it cannot be cancelled, needs credentials in
+// files, and parses a whole repository index for each chart. Archives are only ever unpacked in memory.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
+)
+
+// Spec says which chart to fetch, and how.
+type Spec struct {
+	// Helm is the version whose engine reads the chart. Zero means Helm 3.
+	Helm engine.Version
+
+	// Chart is a folder, an archive, a URL, an oci:// reference, repo/name, or a name in Repo.
+	Chart string
+	// Version is an exact version or a range. Empty means the newest.
+	Version string
+	// Devel lets the newest version be a pre-release.
+	Devel bool
+	// PlainHTTP talks to an OCI registry without TLS.
+	PlainHTTP bool
+	// Verify checks the chart's provenance against Keyring, or else the user's GnuPG public keyring.
+	Verify bool
+	// DependencyUpdate fetches the declared dependencies that the chart, or a sub-chart, doesn't hold.
+	DependencyUpdate bool
+	Keyring          []byte
+
+	// Repo is the http(s):// or oci:// address of a repository.
+	Repo               string
+	Username, Password string
+	// CA, Cert and Key are PEM.
+	CA, Cert, Key []byte
+
+	// fresh takes nothing from the cache but what a registry has just named by its digest.
+	fresh bool
+}
+
+// Fetcher fetches each chart and index once. It is safe for concurrent use.
+type Fetcher struct {
+	cache        cache
+	repositories func() ([]repository, error)
+	firstRetry   time.Duration
+	maxIndexSize int64
+
+	charts     memo[*Chart]
+	archives   memo[*engine.Chart]
+	downloads  memo[[]byte]
+	indexes    memo[index]
+	listings   memo[[]release]
+	transports memo[*http.Transport]
+	registries memo[*registry]
+	// down holds the failure of each origin that gave no answer.
+	down sync.Map
+}
+
+// NewFetcher returns a Fetcher that uses the cache and the Helm settings that the environment names.
+func NewFetcher() *Fetcher {
+	return &Fetcher{
+		cache:        defaultCache(),
+		repositories: sync.OnceValues(readRepositories),
+		firstRetry:   250 * time.Millisecond,
+		maxIndexSize: MaxIndexSize,
+	}
+}
+
+// Fetch returns the chart that spec names. The same spec always gets the same answer, chart or error, unless its
+// context ended first.
+func (f *Fetcher) Fetch(ctx context.Context, spec Spec) (*Chart, error) {
+	spec.Chart, spec.Repo = strings.TrimSpace(spec.Chart), strings.TrimSpace(spec.Repo)
+	if spec.Chart == "" {
+		return nil, errors.New("no chart is named: set chart to a path, a URL or a name")
+	}
+	spec.Helm = cmp.Or(spec.Helm, engine.Helm3)
+	workDir, _ := os.Getwd() // without one, a relative path fails when it is opened
+	return f.charts.get(ctx, keyOf(workDir, spec), func() (*Chart, error) {
+		chart, err := f.fetch(ctx, spec)
+		if err != nil {
+			return nil, fmt.Errorf("chart %s: %w", withoutSecrets(spec.Chart), err)
+		}
+		return chart, nil
+	})
+}
+
+func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
+	version, err := parseVersion(spec.Version, spec.Devel)
+	if err != nil {
+		return nil, err
+	}
+	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, downloads: &downloads{}}
+	if spec.Verify {
+		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
+			return nil, err
+		}
+	}
+	from, err := f.locate(spec)
+	if err != nil {
+		return nil, err
+	}
+	root, err := f.open(ctx, from, want)
+	if err != nil {
+		return nil, err
+	}
+	if root.Metadata.Type == "library" {
+		return nil, errors.New("it is a library chart, which cannot be installed: list it in another chart's dependencies")
+	}
+	if spec.DependencyUpdate {
+		c := completion{Fetcher: f, spec: spec, downloads: want.downloads, room: newBudget(spec.Helm)}
+		if root, err = c.complete(ctx, parent{chart: root, folder: from.path}); err != nil {
+			return nil, err
+		}
+	}
+	if err := requireDependencies(root); err != nil {
+		return nil, err
+	}
+	chart := newChart(spec.Helm, root)
+	want.downloads.describe(chart)
+	chart.Warnings = warningsAbout(chart, from, version)
+	return chart, nil
+}
+
+func warningsAbout(chart *Chart, from location, asked version) (warnings []string) {
+	if asked.check(chart.Version) != nil {
+		warnings = append(warnings, fmt.Sprintf("the repository's index gives this chart for version %s, but its Chart.yaml says %s. "+
+			"As in Helm, the index decides.", asked.text, chart.Version))
+	}
+	if from.hides != "" {
+		warnings = append(warnings, fmt.Sprintf("%s is a local chart, and %s is also one of Helm's repositories. As in Helm, the local chart is taken. "+
+			"Write ./%[1]s if you mean that, or else set repositoryOpts.repo.", from.path, from.hides))
+	}
+	found := mismatches(engines.Of(chart.Helm), chart.Root, "")
+	if isFolder(from.path) {
+		found = append(found, lockMismatches(chart.Root)...)
+	}
+	if len(found) > 0 {
+		warnings = append(warnings, "the sub-charts are not those that the chart declares. As in Helm, what charts/ holds is deployed. "+
+			"Set dependencyUpdate, run `helm dependency update`, or correct Chart.yaml:\n  "+strings.Join(found, "\n  "))
+	}
+	return warnings
+}

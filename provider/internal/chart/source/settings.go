@@ -1,0 +1,107 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"strings"
+
+	"go.yaml.in/yaml/v2"
+	"helm.sh/helm/v4/pkg/helmpath"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+)
+
+// repository is what `helm repo add` saved.
+type repository struct {
+	Name     string `yaml:"name"`
+	URL      string `yaml:"url"`
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+	CAFile   string `yaml:"caFile"`
+	CertFile string `yaml:"certFile"`
+	KeyFile  string `yaml:"keyFile"`
+	Insecure bool   `yaml:"insecure_skip_tls_verify"`
+}
+
+func repositoriesFile() string {
+	return cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
+}
+
+func readRepositories() ([]repository, error) {
+	data, err := os.ReadFile(repositoriesFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", repositoriesFile(), err)
+	}
+	var file struct {
+		Repositories []repository `yaml:"repositories"`
+	}
+	// After a type error the well-formed entries are still there. Other errors may quote a password.
+	var partial *yaml.TypeError
+	if err := yaml.Unmarshal(data, &file); err != nil && !errors.As(err, &partial) {
+		return nil, fmt.Errorf("%s is not valid YAML", repositoriesFile())
+	}
+	return file.Repositories, nil
+}
+
+func (f *Fetcher) repositoryNamed(name string) (repository, error) {
+	repositories, err := f.repositories()
+	if err != nil {
+		return repository{}, err
+	}
+	for _, known := range repositories {
+		if known.Name == name {
+			return known, nil
+		}
+	}
+	return repository{}, fmt.Errorf("no repository is named %q in %s: run `helm repo add`, or set repositoryOpts.repo",
+		name, repositoriesFile())
+}
+
+// repositoryHolding returns the saved repository closest above address, if there is one.
+func (f *Fetcher) repositoryHolding(address *url.URL) repository {
+	repositories, _ := f.repositories() // an address works without Helm's settings
+	var closest repository
+	longest := 0
+	for _, known := range repositories {
+		base, err := parseAddress(known.URL)
+		if err != nil || originOf(base) != originOf(address) {
+			continue
+		}
+		prefix := strings.TrimSuffix(base.Path, "/") + "/"
+		if strings.HasPrefix(address.Path+"/", prefix) && len(prefix) > longest {
+			closest, longest = known, len(prefix)
+		}
+	}
+	return closest
+}
+
+// fill adds the saved settings to a wherever it has none of its own.
+func (r repository) fill(a access) (access, error) {
+	if !a.hasLogin() {
+		a.username, a.password = r.Username, r.Password
+	}
+	a.insecure = r.Insecure && len(a.ca) == 0
+	var err error
+	read := func(into *[]byte, path string) {
+		if len(*into) == 0 && path != "" && err == nil {
+			*into, err = os.ReadFile(path)
+		}
+	}
+	read(&a.ca, r.CAFile)
+	read(&a.cert, r.CertFile)
+	read(&a.key, r.KeyFile)
+	if err != nil {
+		return access{}, fmt.Errorf("repository %q in %s: %w", r.Name, repositoriesFile(), err)
+	}
+	return a, nil
+}

@@ -1,0 +1,212 @@
+// Package admission foresees what an API server's admission chain makes of a write: Pod Security, admission policies,
+// LimitRanges and quotas. It reads nothing but the Cluster that it is given, which may be one that doesn't exist yet.
+package admission
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Cluster is the objects that a write meets. An error means that they can't be read. The objects are never changed.
+type Cluster interface {
+	// Get returns nil for an object that is absent.
+	Get(object.Key) (*unstructured.Unstructured, error)
+	List(kind schema.GroupKind, namespace string) ([]*unstructured.Unstructured, error)
+}
+
+// Kinds holds those whose objects decide about the writes of others.
+var Kinds = []schema.GroupKind{
+	object.Namespace, object.LimitRange, object.Quota, object.MutatingWebhook, object.ValidatingWebhook,
+	validatingPolicy, validatingBinding, mutatingPolicy, mutatingBinding,
+}
+
+// Always names the lists that every write in a namespace depends on. The keys have no names.
+func Always(namespace string) []object.Key {
+	return []object.Key{
+		{GroupKind: validatingBinding}, {GroupKind: mutatingBinding}, {GroupKind: object.MutatingWebhook}, {GroupKind: object.ValidatingWebhook},
+		{GroupKind: object.Quota, Namespace: namespace},
+	}
+}
+
+// Chain judges the writes of one chart.
+type Chain struct {
+	Server validate.Server
+	APIs   *kube.Catalog
+
+	// decoded holds the typed form of each object of the Cluster.
+	decoded sync.Map
+}
+
+// Write is a request to create or update an object.
+type Write struct {
+	// Object is the whole object as it is to be stored.
+	object.Object
+	// Old is nil for a new object.
+	Old *unstructured.Unstructured
+	// Schema is that of a custom resource, if it is known.
+	Schema *validate.Schema
+	// Validate is the server's validation, which comes between mutation and the rest of admission.
+	Validate func(object.Object) []validate.Fault
+	// From is set for an object that a controller makes, of which only a likeness is known. It is the verdict on its workload.
+	From *Verdict
+}
+
+// Verdict is what becomes of a write.
+type Verdict struct {
+	Faults []validate.Fault
+	// Webhooks holds the configurations of those that will be asked.
+	Webhooks []object.Key
+	// Unchecked names the policies whose verdict can't be known.
+	Unchecked []string
+	Charges   []Charge
+	// Admitted is the object with its defaults and mutations, if anything has changed it.
+	Admitted object.Object
+
+	// mutators have changed the object or its workload, and unmodelled ones may.
+	mutators, unmodelled []object.Key
+}
+
+// request is a write on its way through the chain.
+type request struct {
+	*Chain
+	Write
+	Verdict
+	ctx     context.Context
+	cluster Cluster
+	deletes bool
+	// namespace is a stand-in, with its name alone, unless namespaceKnown.
+	namespace      *corev1.Namespace
+	namespaceKnown bool
+
+	// current is the object with its defaults and mutations. It is made on demand, since most writes meet no policy.
+	current object.Object
+}
+
+// Judge takes a write through mutation, validation and validating admission.
+func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
+	r := &request{Chain: c, Write: w, ctx: ctx, cluster: cluster}
+	faults := w.Validate(w.Object)
+	if slices.ContainsFunc(faults, func(f validate.Fault) bool { return f.Undecodable }) {
+		return Verdict{Faults: faults}
+	}
+	if w.From != nil {
+		r.mutators, r.unmodelled = slices.Clone(w.From.mutators), slices.Clone(w.From.unmodelled)
+	}
+	r.findNamespace()
+	r.setLimits()
+	r.mutate()
+	r.Faults = append(r.revalidate(faults), r.Faults...)
+	r.checkLimits()
+	r.checkPodSecurity()
+	r.checkResize()
+	r.checkPolicies()
+	r.checkQuotas()
+	r.findWebhooks()
+	if len(r.mutators) > 0 {
+		r.Admitted = r.admitted()
+	}
+	for i, f := range r.Faults {
+		// Whatever renamed an object would part it from its release. And of the changes that are refused, validation has
+		// already doubted those that the chart didn't make.
+		if len(r.unmodelled) > 0 && f.Path != "metadata.name" && f.Check != validate.Immutable {
+			r.Faults[i] = f.Unless(log.Some(slices.Compact(r.unmodelled), 2) + " changes that")
+		}
+	}
+	return r.Verdict
+}
+
+// JudgeDeletion asks the validating policies about the deletion of an object. stored is called only if there are any, and
+// gives an empty object for one that is gone or can't be read.
+func (c *Chain) JudgeDeletion(ctx context.Context, cluster Cluster, stored func() object.Object) Verdict {
+	if bindings, _ := cluster.List(validatingBinding, ""); len(bindings) == 0 {
+		return Verdict{}
+	}
+	o := stored()
+	if o.Unstructured == nil {
+		return Verdict{}
+	}
+	r := &request{Chain: c, Write: Write{Object: o, Old: o.Unstructured}, ctx: ctx, cluster: cluster, deletes: true}
+	r.findNamespace()
+	r.checkPolicies()
+	return r.Verdict
+}
+
+// revalidate returns the faults of the mutated object, given those that it had before.
+func (r *request) revalidate(before []validate.Fault) []validate.Fault {
+	if len(r.mutators) == 0 {
+		return before
+	}
+	faults := slices.DeleteFunc(slices.Clone(before), validate.Fault.Refuses)
+	for _, f := range r.Validate(r.admitted()) {
+		if !f.Refuses() {
+			continue
+		}
+		if !slices.ContainsFunc(before, f.Same) {
+			f.Detail += ", after the changes by " + log.Some(r.mutators, 2)
+			f.By = append(f.By, r.mutators...)
+		}
+		faults = append(faults, f)
+	}
+	return faults
+}
+
+func (r *request) findNamespace() {
+	name := r.GetNamespace()
+	if name == "" {
+		r.namespaceKnown = true
+		return
+	}
+	r.namespace = &corev1.Namespace{}
+	r.namespace.Name = name
+	r.namespace.Labels = map[string]string{corev1.LabelMetadataName: name}
+	if u, _ := r.cluster.Get(r.namespaceKey()); u != nil {
+		if found := decode[corev1.Namespace](r.Chain, u); found != nil {
+			r.namespace, r.namespaceKnown = found, true
+		}
+	}
+}
+
+func (r *request) namespaceKey() object.Key {
+	return object.Key{GroupKind: object.Namespace, Name: r.GetNamespace()}
+}
+
+// fault describes a refusal by other objects.
+func (r *request) fault(check validate.Check, by []object.Key, format string, args ...any) validate.Fault {
+	return validate.Fault{Check: check, Source: r.Source, Object: r.Key(), By: by, Detail: fmt.Sprintf(format, args...)}
+}
+
+// decode returns an object of the Cluster in its Go type and with its defaults, or nil if no server would store it.
+func decode[T any](c *Chain, u *unstructured.Unstructured) *T {
+	if known, ok := c.decoded.Load(u); ok {
+		return known.(*T)
+	}
+	typed := new(T)
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(validate.Defaulted(object.Object{Unstructured: u}).Object, typed) != nil {
+		typed = nil
+	}
+	c.decoded.Store(u, typed)
+	return typed
+}
+
+// list returns the objects of a kind that can be read and decoded. The Cluster's owner reports those that can't be read.
+func list[T any](r *request, kind schema.GroupKind, namespace string) (all []*T) {
+	found, _ := r.cluster.List(kind, namespace)
+	for _, u := range found {
+		if typed := decode[T](r.Chain, u); typed != nil {
+			all = append(all, typed)
+		}
+	}
+	return all
+}

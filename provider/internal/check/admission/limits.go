@@ -1,0 +1,83 @@
+package admission
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/component-helpers/storage/volume"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/builtin"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// limitRanges returns those that apply. A pod meets them only once, since its resources can't be updated.
+func (r *request) limitRanges() []*corev1.LimitRange {
+	if r.Kind() == object.VolumeClaim || r.Kind() == object.Pod && r.Old == nil {
+		return list[corev1.LimitRange](r, object.LimitRange, r.GetNamespace())
+	}
+	return nil
+}
+
+func limitsKey(limits *corev1.LimitRange) object.Key {
+	return object.Key{GroupKind: object.LimitRange, Namespace: limits.Namespace, Name: limits.Name}
+}
+
+func (r *request) setLimits() {
+	for _, limits := range r.limitRanges() {
+		pod, ok := r.typed().(*corev1.Pod)
+		if !ok {
+			return
+		}
+		before := pod.Spec.DeepCopy()
+		if builtin.SetLimits(pod, limits) != nil || equality.Semantic.DeepEqual(before, &pod.Spec) {
+			continue
+		}
+		if content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod); err == nil {
+			r.current.Unstructured = &unstructured.Unstructured{Object: content}
+			r.current.SetGroupVersionKind(r.GroupVersionKind())
+			r.mutators = append(r.mutators, limitsKey(limits))
+		}
+	}
+}
+
+func (r *request) checkLimits() {
+	for _, limits := range r.limitRanges() {
+		if typed := r.typed(); typed == nil {
+			return
+		} else if err := builtin.CheckLimits(typed, limits); err != nil {
+			key := limitsKey(limits)
+			r.Faults = append(r.Faults, r.fault(validate.LimitRange, append([]object.Key{key}, r.mutators...), "%s refuses it: %v", key, err))
+		}
+	}
+}
+
+// checkResize refuses to grow a claim whose class doesn't allow that.
+func (r *request) checkResize() {
+	if r.Kind() != object.VolumeClaim || r.Old == nil {
+		return
+	}
+	next, ok := r.typed().(*corev1.PersistentVolumeClaim)
+	old := decode[corev1.PersistentVolumeClaim](r.Chain, r.Old)
+	if !ok || old == nil || next.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage()) <= 0 {
+		return
+	}
+	key := object.Key{GroupKind: object.StorageClass, Name: volume.GetPersistentVolumeClaimClass(old)}
+	why := "it has no StorageClass"
+	if key.Name != "" {
+		found, err := r.cluster.Get(key)
+		if err != nil || found != nil && expands(decode[storagev1.StorageClass](r.Chain, found)) {
+			return
+		}
+		why = key.String() + " doesn't allow volume expansion"
+	}
+	f := r.fault(validate.Immutable, []object.Key{key}, "cannot grow, since %s", why)
+	f.Path = "spec.resources.requests.storage"
+	r.Faults = append(r.Faults, f)
+}
+
+func expands(class *storagev1.StorageClass) bool {
+	return class != nil && class.AllowVolumeExpansion != nil && *class.AllowVolumeExpansion
+}

@@ -1,0 +1,76 @@
+package admission
+
+import (
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/pod-security-admission/api"
+	"k8s.io/pod-security-admission/policy"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+var standards = sync.OnceValue(func() policy.Evaluator {
+	evaluator, _ := policy.NewEvaluator(policy.DefaultChecks(), nil) // The library's own checks are well formed.
+	return evaluator
+})
+
+// A server's configuration may have other defaults, and exemptions. Nothing in the API shows them.
+var (
+	privileged = api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
+	unlabelled = api.Policy{Enforce: privileged, Audit: privileged, Warn: privileged}
+)
+
+func (r *request) checkPodSecurity() {
+	if r.Kind() == object.Namespace {
+		r.checkSecurityLabels()
+	}
+	if r.Kind() != object.Pod || r.Old != nil || r.namespace == nil {
+		return
+	}
+	levels, _ := api.PolicyToEvaluate(r.namespace.Labels, unlabelled) // The server too takes a bad label for the strictest.
+	by := append([]object.Key{r.namespaceKey()}, r.mutators...)
+	if violations := r.violations(levels.Enforce); violations != "" {
+		r.Faults = append(r.Faults, r.fault(validate.PodSecurity, by,
+			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, violations))
+	} else if violations := r.violations(levels.Warn); violations != "" {
+		f := r.fault(validate.PodSecurity, by,
+			"namespace %s warns at the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Warn.Level, violations)
+		f.Warning, f.Echo = true, true
+		r.Faults = append(r.Faults, f)
+	}
+}
+
+func (r *request) violations(level api.LevelVersion) string {
+	if level.Level == api.LevelPrivileged {
+		return ""
+	}
+	pod, ok := r.typed().(*corev1.Pod)
+	if !ok {
+		return ""
+	}
+	// The standards grow with Kubernetes, and a server knows none later than its own.
+	if served := api.MajorMinorVersion(1, r.Server.Minor); r.Server.Minor > 0 && served.Older(level.Version) {
+		level.Version = served
+	}
+	if result := policy.AggregateCheckResults(standards().EvaluatePod(level, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
+		return result.ForbiddenDetail()
+	}
+	return ""
+}
+
+// checkSecurityLabels refuses a Namespace whose level is misspelt, unless it was so before.
+func (r *request) checkSecurityLabels() {
+	_, errs := api.PolicyToEvaluate(r.GetLabels(), unlabelled)
+	if r.Old != nil {
+		if _, before := api.PolicyToEvaluate(r.Old.GetLabels(), unlabelled); len(before) > 0 {
+			return
+		}
+	}
+	for _, err := range errs {
+		f := r.fault(validate.PodSecurity, nil, "%s", err.Detail)
+		f.Path = err.Field
+		r.Faults = append(r.Faults, f)
+	}
+}

@@ -1,0 +1,93 @@
+package admission
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	quota "k8s.io/apiserver/pkg/quota/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/builtin"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// Charge is what a write takes from a quota.
+type Charge struct {
+	Quota  *corev1.ResourceQuota
+	Amount corev1.ResourceList
+}
+
+func quotaKey(q *corev1.ResourceQuota) object.Key {
+	return object.Key{GroupKind: object.Quota, Namespace: q.Namespace, Name: q.Name}
+}
+
+// checkQuotas refuses what an empty namespace would have no room for. What depends on usage is left to a Ledger.
+func (r *request) checkQuotas() {
+	if r.GetNamespace() == "" {
+		return
+	}
+	quotas := list[corev1.ResourceQuota](r, object.Quota, r.GetNamespace())
+	meter := builtin.Meter(r.api().GVR().GroupResource())
+	if len(quotas) == 0 || !meter.Handles(r.attributes()) {
+		return
+	}
+	typed := r.typed()
+	if typed == nil {
+		typed = r.admitted().Unstructured
+	}
+	usage, err := meter.Usage(typed)
+	if err != nil {
+		return
+	}
+	added := usage
+	if old, _ := r.typedOld(); old != nil {
+		before, _ := meter.Usage(old) // Then all of it counts as new.
+		added = quota.SubtractWithNonNegativeResult(usage, before)
+	}
+	for _, q := range quotas {
+		// The server goes by the status, to which a controller copies the spec.
+		settled := &corev1.ResourceQuota{Spec: q.Spec, Status: corev1.ResourceQuotaStatus{Hard: q.Spec.Hard}}
+		if matches, _ := meter.Matches(settled, typed); !matches {
+			continue
+		}
+		key, limited := quotaKey(q), meter.MatchingResources(quota.ResourceNames(q.Spec.Hard))
+		by := append([]object.Key{key}, r.mutators...)
+		amount := quota.RemoveZeros(quota.Mask(added, limited))
+		if err := meter.Constraints(limited, typed); err != nil {
+			r.Faults = append(r.Faults, r.unlessLimited(r.fault(validate.Quota, by, "%s refuses it: %v", key, err)))
+		} else if over := exceeding(quota.Mask(usage, quota.ResourceNames(amount)), q.Spec.Hard); over != "" {
+			r.Faults = append(r.Faults, r.fault(validate.Quota, by, "it can never fit %s, since it needs %s", key, over))
+		} else if len(amount) > 0 {
+			r.Charges = append(r.Charges, Charge{Quota: q, Amount: amount})
+		}
+	}
+}
+
+func (r *request) typedOld() (builtin.Object, []validate.Fault) {
+	if r.Old == nil {
+		return nil, nil
+	}
+	return validate.Typed(object.Object{Unstructured: r.Old})
+}
+
+func (r *request) unlessLimited(f validate.Fault) validate.Fault {
+	if _, err := r.cluster.List(object.LimitRange, r.GetNamespace()); err != nil || !r.namespaceKnown {
+		return f.Unless("a LimitRange sets that")
+	}
+	return f
+}
+
+// exceeding words the amounts that are above a limit, or is empty.
+func exceeding(amounts, hard corev1.ResourceList) (text string) {
+	_, names := quota.LessThanOrEqual(amounts, hard)
+	slices.Sort(names)
+	for i, name := range names {
+		if i > 0 {
+			text += " and "
+		}
+		amount, limit := amounts[name], hard[name]
+		text += fmt.Sprintf("%s %s of %s", name, amount.String(), limit.String())
+	}
+	return text
+}

@@ -1,0 +1,17 @@
+package validate_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+)
+
+func TestOnlyTheNamedChecksAreSkippedAndNeverThePlan(t *testing.T) {
+	t.Parallel()
+	faults := []validate.Fault{{Check: validate.Quota, Detail: "a"}, {Check: validate.Rights, Detail: "b"}, {Check: validate.Plan, Detail: "c"}}
+	warnings, errs := validate.Word(validate.Settle(append(faults, faults...), []validate.Check{validate.Quota, validate.Plan}))
+	assert.Equal(t, []string{"a (skipChecks lets it pass) [quota]"}, warnings)
+	assert.Equal(t, []string{"b [rights]", "c [plan]"}, errs)
+}

@@ -1,0 +1,113 @@
+package kube
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/oidc"
+)
+
+// Ten attempts span about fifteen seconds, enough for an API server to restart behind a load balancer.
+const (
+	attempts   = 10
+	firstDelay = 50 * time.Millisecond
+	lastDelay  = 4 * time.Second
+)
+
+// retrying repeats requests that were throttled, hit a server fault or lost their connection.
+// A repeated write may already have happened, so callers accept AlreadyExists and NotFound where that can be so.
+type retrying struct{ next http.RoundTripper }
+
+type noRedialKey struct{}
+
+func withoutRedial(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noRedialKey{}, true)
+}
+
+func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	for attempt, delay := 1, firstDelay; ; attempt, delay = attempt+1, min(2*delay, lastDelay) {
+		response, again, err := r.try(request)
+		if !again || attempt == attempts || (request.Body != nil && request.GetBody == nil) || Sleep(ctx, wait.Jitter(delay, 0.2)) != nil {
+			return response, err
+		}
+		request = request.Clone(ctx)
+		if request.GetBody != nil {
+			if request.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (r retrying) try(request *http.Request) (response *http.Response, again bool, err error) {
+	response, err = r.next.RoundTrip(request)
+	if err != nil {
+		return nil, transient(request.Context(), err), err
+	}
+	if isStream(request) {
+		return response, false, nil
+	}
+	// Reading the body here lets a connection that drops halfway be retried as well.
+	body, err := io.ReadAll(response.Body)
+	_ = response.Body.Close()
+	if err != nil {
+		return nil, transient(request.Context(), err), err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	if response.StatusCode == http.StatusTooManyRequests {
+		// client-go waits as long as Retry-After asks.
+		return response, response.Header.Get("Retry-After") == "", nil
+	}
+	if response.StatusCode < http.StatusInternalServerError || apiServiceDown(request, response) {
+		return response, false, nil
+	}
+	return response, !webhookDown(string(body)), nil
+}
+
+// isStream reports a watch or a log, whose reader copes with faults.
+func isStream(request *http.Request) bool {
+	return request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log")
+}
+
+func transient(ctx context.Context, err error) bool {
+	var certificate *tls.CertificateVerificationError
+	var network *net.OpError
+	switch {
+	case errors.Is(err, errSilent), errors.Is(err, errNoAnswer), errors.Is(err, oidc.ErrLogin):
+		return false
+	case errors.As(err, &certificate), strings.Contains(err.Error(), "getting credentials"):
+		return false
+	case errors.As(err, &network) && network.Op == "remote error":
+		return false
+	case network != nil && (network.Op == "dial" || network.Op == "proxyconnect"):
+		return ctx.Value(noRedialKey{}) == nil
+	}
+	return true
+}
+
+// WebhookDown reports whether a request failed because an admission or conversion webhook did not answer.
+func WebhookDown(err error) bool { return err != nil && webhookDown(err.Error()) }
+
+func webhookDown(message string) bool {
+	return strings.Contains(message, "failed calling webhook") || strings.Contains(message, "conversion webhook for")
+}
+
+// Sleep waits for d, or returns why ctx ended.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

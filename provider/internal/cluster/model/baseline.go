@@ -1,0 +1,127 @@
+package model
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// LibraryVersion is the Kubernetes version of our client libraries. A test keeps it in step with go.mod.
+const LibraryVersion = "1.37.2"
+
+// Since Kubernetes 1.24, new beta APIs are off by default.
+const lastMinorWithBetas = 23
+
+// Base is what a model starts from: a cluster, or a stand-in for a new one.
+type Base struct {
+	// Cluster is nil offline.
+	Cluster *kube.Client
+	Catalog *kube.Catalog
+	Version version.Info
+}
+
+// Live starts from a cluster.
+func Live(cluster *kube.Client, catalog *kube.Catalog) Base {
+	return Base{Cluster: cluster, Catalog: catalog, Version: cluster.Version}
+}
+
+// Offline starts from a new cluster of the given version that also serves the named APIs.
+func Offline(kubeVersion string, extra []string) (Base, error) {
+	if kubeVersion == "" {
+		kubeVersion = LibraryVersion
+	}
+	parsed, err := utilversion.ParseGeneric(kubeVersion)
+	if err != nil {
+		return Base{}, fmt.Errorf("%q is not a Kubernetes version such as 1.34.2", kubeVersion)
+	}
+	info := version.Info{
+		Major:      strconv.FormatUint(uint64(parsed.Major()), 10),
+		Minor:      strconv.FormatUint(uint64(parsed.Minor()), 10),
+		GitVersion: fmt.Sprintf("v%d.%d.%d", parsed.Major(), parsed.Minor(), parsed.Patch()),
+	}
+	apis := builtIn(int(parsed.Minor()))
+	for _, name := range extra {
+		apis = append(apis, named(name))
+	}
+	return Base{Catalog: kube.NewCatalog(apis), Version: info}, nil
+}
+
+// named describes an API of which only the name is known.
+func named(name string) kube.API {
+	api := kube.API{GroupVersionKind: kube.ParseAPI(name), Namespaced: true, Guessed: true}
+	if api.Kind != "" {
+		api.Resource = strings.ToLower(api.Kind) + "s"
+	}
+	return api
+}
+
+// builtIn lists the APIs of a new cluster. Only client-go's typed clients know each kind's scope and plural.
+func builtIn(minor int) []kube.API {
+	apis := []kube.API{
+		{GroupVersionKind: object.CRD.WithVersion("v1"), Resource: "customresourcedefinitions"},
+		{GroupVersionKind: object.APIService.WithVersion("v1"), Resource: "apiservices"},
+	}
+	for group := range reflect.TypeFor[kubernetes.Interface]().Methods() {
+		for resource := range group.Type.Out(0).Methods() {
+			if resource.Type.NumOut() != 1 {
+				continue
+			}
+			create, ok := resource.Type.Out(0).MethodByName("Create")
+			if !ok {
+				continue
+			}
+			example, ok := reflect.New(create.Type.Out(0).Elem()).Interface().(runtime.Object)
+			if !ok {
+				continue
+			}
+			if kinds, _, err := scheme.Scheme.ObjectKinds(example); err == nil && servedAt(minor, kinds[0].Version, example) {
+				apis = append(apis, kube.API{GroupVersionKind: kinds[0], Resource: strings.ToLower(resource.Name), Namespaced: resource.Type.NumIn() == 1})
+			}
+		}
+	}
+	return apis
+}
+
+func servedAt(minor int, apiVersion string, example runtime.Object) bool {
+	introduced := 0
+	if lifecycle, ok := example.(interface{ APILifecycleIntroduced() (int, int) }); ok {
+		_, introduced = lifecycle.APILifecycleIntroduced()
+	}
+	if lifecycle, ok := example.(interface{ APILifecycleRemoved() (int, int) }); ok {
+		if _, removed := lifecycle.APILifecycleRemoved(); removed > 0 && minor >= removed {
+			return false
+		}
+	}
+	if strings.Contains(apiVersion, "alpha") || strings.Contains(apiVersion, "beta") && introduced > lastMinorWithBetas {
+		return false
+	}
+	return minor >= introduced
+}
+
+// newClusterObjects are what charts look up to learn whether a cluster is there at all.
+func newClusterObjects(kind schema.GroupVersionKind) []*unstructured.Unstructured {
+	names := map[schema.GroupKind][]string{
+		object.Namespace:   {"default", "kube-node-lease", "kube-public", "kube-system"},
+		object.ClusterRole: {"admin", "cluster-admin", "edit", "view"},
+	}
+	var objects []*unstructured.Unstructured
+	for _, name := range names[kind.GroupKind()] {
+		u := &unstructured.Unstructured{}
+		u.SetGroupVersionKind(kind)
+		u.SetName(name)
+		objects = append(objects, u)
+	}
+	return objects
+}

@@ -1,0 +1,224 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
+)
+
+// Action is what a step does to its object.
+type Action string
+
+// The actions.
+const (
+	// None is for an object that needs nothing, such as one to delete that is already gone.
+	None     Action = ""
+	Create   Action = "create"
+	Update   Action = "update"
+	Recreate Action = "recreate"
+	Delete   Action = "delete"
+	Keep     Action = "keep"
+	// Refuse stops the whole Change before anything is written.
+	Refuse Action = "refuse"
+)
+
+// Step is what becomes of one object.
+type Step struct {
+	Action Action
+	// Object is what to write, with the marks of its owner, or what to delete.
+	object.Object
+	// Live is what the step was decided by.
+	Live Live
+	// Reason says why. Warn makes it a warning.
+	Reason string
+	Warn   bool
+	// Data lists what the step deletes that can't be made again. Unnamed is the part of it that the user has not
+	// consented to lose, and stops the whole Change before anything is written.
+	Data, Unnamed []object.Key
+	// Doubt, if set, is why it is not known what goes with the object.
+	Doubt error
+	// Contents lists what a CRD or a Namespace still holds when it is deleted.
+	Contents []object.Key
+	// Adopts says that the object was someone else's.
+	Adopts bool
+	// MayLinger says that a deletion which doesn't finish in time is no failure. If HeldBy lists the finished pods
+	// that keep it from finishing, it is not waited for.
+	MayLinger bool
+	HeldBy    []object.Key
+	// Optional says that a deletion is done without if the credentials lack the right.
+	Optional bool
+	// Detaches are carried out first.
+	Detaches []Detachment
+	// Strays are the pods that an unfinished recreation has left, and that a StatefulSet must relabel to adopt.
+	Strays []object.Key
+	// Immutable says that an object of the manifest is recreated, since it can't be updated.
+	// With Orphans, its pods and claims stay for the new one to adopt.
+	Immutable, Orphans bool
+	// Paths lists the drifted fields of a repair.
+	Paths []string
+	// Annotations are set on an object that is otherwise kept as it is.
+	Annotations map[string]string
+	// Declared is the object as the chart has it, and Before as each earlier revision in effect had it, the oldest first.
+	Declared object.Object
+	Before   []object.Object
+
+	// merging is how an update is laid over the live object.
+	merging merge.Input
+	// consent is the one that the step was planned with.
+	consent Consent
+	// decide made this step, and makes it again if the object changes.
+	decide func(Live) Step
+}
+
+// HookStep is a hook's turn.
+type HookStep struct {
+	Hook object.Hook
+	// Finished says that an earlier try saw it to its end.
+	Finished bool
+	// Skipped, if set, is why it could never start.
+	Skipped string
+	// Start puts its object in place, and Cleanup deletes that if its delete policy asks.
+	Start, Cleanup Step
+}
+
+// HookRun is the hooks of one event, in their order.
+type HookRun struct {
+	Event string
+	// Revision is the one that the hooks are from.
+	Revision int
+	Steps    []HookStep
+	// Skipped, if set, is why the event's hooks don't run.
+	Skipped string
+}
+
+// GoesUnseen reports whether a hook that succeeds is deleted before the operation starts anything else.
+// After the manifest, a pod may be waiting to see it complete.
+func (r HookRun) GoesUnseen(i int) bool {
+	runs := func(later HookStep) bool { return later.Hook.Runs() }
+	return strings.HasPrefix(r.Event, "pre-") && r.Steps[i].Hook.Deletes(object.OnSuccess) && !slices.ContainsFunc(r.Steps[i+1:], runs)
+}
+
+// Change is the steps of one operation. The fields are in the order that they are carried out.
+type Change struct {
+	Request Request
+	// CreateHome makes the release's namespace, before the first record is written there.
+	CreateHome []Step
+	Folder     []Step
+	// Restores bring back what the hooks of an uninstall need.
+	Restores []Step
+	Pre      HookRun
+	Writes   []Step
+	Deletes  []Step
+	Post     HookRun
+	Tests    HookRun
+	// LastDeletes wait for all else to succeed.
+	LastDeletes []Step
+	// DeleteHome takes the records and the lock with it.
+	DeleteHome []Step
+}
+
+// Removals returns the steps for the objects that leave the release.
+func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDeletes, c.DeleteHome) }
+
+// Steps returns all the steps.
+func (c Change) Steps() []Step {
+	steps := slices.Concat(c.CreateHome, c.Folder, c.Restores, c.Writes, c.Removals())
+	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps, c.Tests.Steps) {
+		steps = append(steps, hook.Start, hook.Cleanup)
+	}
+	return steps
+}
+
+// Where returns the steps that meet a condition.
+func Where(steps []Step, condition func(Step) bool) []Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !condition(step) })
+}
+
+// With returns the steps that have one of the actions.
+func With(steps []Step, actions ...Action) []Step {
+	return Where(steps, func(step Step) bool { return slices.Contains(actions, step.Action) })
+}
+
+// Objects returns the objects of steps.
+func Objects(steps []Step) []object.Object {
+	objects := make([]object.Object, len(steps))
+	for i, step := range steps {
+		objects[i] = step.Object
+	}
+	return objects
+}
+
+// Err words the steps that are refused, or returns nil if there are none.
+func (c Change) Err() error {
+	var lines []string
+	for _, step := range With(c.Steps(), Refuse) {
+		lines = append(lines, step.Key().String()+": "+step.Reason)
+	}
+	if len(lines) == 0 {
+		return c.Unconsented()
+	}
+	return errors.New("nothing was changed in release " + c.Request.Release.String() + ":" + log.Lines(lines))
+}
+
+// Unreadable words the objects to write that the credentials may not read, or returns nil if there are none.
+// A preview may well run with fewer rights than an update.
+func (c Change) Unreadable() error {
+	var lines []string
+	for _, step := range c.Writes {
+		if apierrors.IsForbidden(step.Live.Unread) {
+			lines = append(lines, step.Key().String()+": "+step.Live.Unread.Error())
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New("nothing was changed in release " + c.Request.Release.String() + ", since these credentials can't read all of its objects:" + log.Lines(lines))
+}
+
+// Replan decides the step again, for an object that may have changed since. It never deletes data without consent.
+func (s Step) Replan(live Live) Step {
+	again := s.decide(live)
+	again.decide = s.decide
+	again.MayLinger = s.MayLinger
+	again.HeldBy = s.HeldBy
+	switch {
+	case len(again.Unnamed) == 0:
+		return again
+	case again.Action == Delete:
+		return again.sparing()
+	}
+	return again.refused("this would now delete %s, which allowDataLoss doesn't name", again.Loss())
+}
+
+func (s Step) with(action Action, format string, args ...any) Step {
+	s.Action = action
+	s.Reason = fmt.Sprintf(format, args...)
+	return s
+}
+
+func (s Step) kept(format string, args ...any) Step {
+	s.Detaches = nil
+	return s.withoutLoss().with(Keep, format, args...)
+}
+
+func (s Step) refused(format string, args ...any) Step {
+	return s.withoutLoss().with(Refuse, format, args...)
+}
+
+func (s Step) withoutLoss() Step {
+	s.Data, s.Unnamed, s.Doubt = nil, nil, nil
+	s.Contents = nil
+	return s
+}
+
+func (s Step) warning() Step {
+	s.Warn = true
+	return s
+}

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"sync"
+
+	"github.com/Masterminds/semver/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
+)
+
+// Annotations that say which crds/ folder an object came from.
+const (
+	fromChart   = "helmchain/chart"
+	fromVersion = "helmchain/chart-version"
+	fromDigest  = "helmchain/digest"
+)
+
+// Folder is the contents of a chart's crds/ folders.
+type Folder struct {
+	Chart, Version string
+	Objects        []object.Object
+	// Digests, if set, keeps the digests of each object, since CRDs are large and are planned several times.
+	Digests *sync.Map
+}
+
+func (f Folder) digest(o object.Object) string {
+	return f.once(o, fromDigest, func() string { return object.Digest(o.Object) })
+}
+
+// once works out an object's value for an annotation, unless that is known.
+func (f Folder) once(o object.Object, annotation string, compute func() string) string {
+	if f.Digests == nil {
+		return compute()
+	}
+	known, _ := f.Digests.LoadOrStore([2]string{o.Key().ID(), annotation}, sync.OnceValue(compute))
+	return known.(func() string)()
+}
+
+// PlanFolder returns the steps for crds/ alone, which a render has to know of.
+func PlanFolder(request Request) []Step {
+	p := &planner{Request: request}
+	return p.steps(p.Folder.Objects, p.writeFolder)
+}
+
+// writeFolder decides about an object of crds/. None means that the cluster has this very copy.
+func (p *planner) writeFolder(step Step) Step {
+	digest := p.Folder.digest(step.Declared)
+	step.Object = step.Declared.Annotated(map[string]string{
+		fromChart: p.Folder.Chart, fromVersion: p.Folder.Version, fromDigest: digest,
+		object.Adoptable: "true", object.InstalledBy: p.Release.String(), object.Stack: p.Stack,
+	})
+	upgrade := p.Policy.CRDs.Upgrade
+	if !step.Live.present() {
+		if step.Live.Promised && upgrade != Always {
+			return step.kept("a dependency brings it")
+		}
+		step.Object = p.Folder.outlined(step)
+		return step.with(Create, "crds/ has it")
+	}
+	annotations := step.Live.Object.GetAnnotations()
+	owner, foreign := p.otherOwner(step.Live.Object)
+	switch chart := annotations[fromChart]; {
+	case annotations[fromDigest] == digest:
+		if chart == p.Folder.Chart && newer(p.Folder.Version, annotations[fromVersion]) {
+			// No version in between may put its own copy back.
+			step.Annotations = map[string]string{fromVersion: p.Folder.Version}
+		}
+		return p.restoreFolder(step)
+	case upgrade == Never:
+		return step.kept("crdPolicy.upgrade is never")
+	case p.owns(step.Live.Object):
+		// It has moved here from the chart's templates.
+	case foreign && annotations[object.Adoptable] == "":
+		return step.kept("release %s owns it", owner)
+	case upgrade == Always, chart == "" && p.Policy.TakeOwnership:
+	case chart == "":
+		return step.kept("something else put it there (set takeOwnership to upgrade it)")
+	case chart != p.Folder.Chart:
+		return step.kept("the chart %s put it there", chart)
+	case newer(annotations[fromVersion], p.Folder.Version):
+		return step.kept("the newer version %s of this chart put it there", annotations[fromVersion])
+	}
+	step.Object = p.Folder.outlined(step)
+	step = p.update(step, "crds/ has another copy")
+	if before, known := p.Folder.lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
+		step.merging.Before = []object.Object{before}
+	}
+	return step
+}
+
+// restoreFolder decides about an object of crds/ that was written from this very copy, and may have been edited since.
+func (p *planner) restoreFolder(step Step) Step {
+	switch {
+	case p.owns(step.Live.Object):
+		// The chart's templates have it too.
+		return step
+	case step.Live.Whole() != nil:
+		return p.patch(step)
+	case p.Policy.CRDs.Upgrade == Never, !MayBeChanged(step.Live.Object, managed.Person):
+		return step
+	}
+	// CRDs are large, so only now is it worth reading whole. The step is then decided again.
+	return p.update(step, "it may have been edited")
+}
+
+// hasCopy reports that a live object was written from the copy that crds/ has.
+func (f Folder) hasCopy(o object.Object, live metav1.Object) bool {
+	return live.GetAnnotations()[fromDigest] == f.digest(o)
+}
+
+func newer(version, than string) bool {
+	a, errA := semver.NewVersion(version)
+	b, errB := semver.NewVersion(than)
+	return errA == nil && errB == nil && a.GreaterThan(b)
+}
+
+// removeFolder decides about an object of crds/ when the CRD policy asks for those to go.
+func (p *planner) removeFolder(step Step) Step {
+	if !step.Live.exists() || step.Live.Object.GetAnnotations()[object.InstalledBy] != p.Release.String() {
+		return step
+	}
+	return p.remove(step)
+}
+
+// FolderByNeed splits the steps for crds/ into the new CRDs that the Change creates instances of, and the rest.
+func (c Change) FolderByNeed() (needed, rest []Step) {
+	created := Objects(With(c.Steps(), Create))
+	for _, step := range c.Folder {
+		if step.Action == Create && step.Kind() == object.CRD && len(object.OfKind(created, object.DefinedKind(step.Object))) > 0 {
+			needed = append(needed, step)
+		} else {
+			rest = append(rest, step)
+		}
+	}
+	return needed, rest
+}

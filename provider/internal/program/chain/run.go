@@ -1,0 +1,223 @@
+// Package chain knows the resources of one preview or update: their dependencies, their clusters, and who wants which
+// release and object. It knows nothing of Pulumi's types.
+package chain
+
+import (
+	"cmp"
+	"crypto/rand"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// Run is what the provider instances of one preview or update tell each other.
+type Run struct {
+	mu      sync.Mutex
+	journal *journal
+	// inProgram says that this process serves the program, and so lives until the run is over.
+	inProgram bool
+
+	// salt makes digests that mean nothing outside the run. The first that any process offers counts.
+	salt     string
+	members  map[string]Member
+	declared map[string]bool
+	// designs holds, for each object, those who want or delete it, in the order that they said so.
+	designs  map[string][]design
+	reporter string
+	offers   []Offer
+	family   family
+}
+
+// entry is a line of the journal. It names objects by salted digests alone, since those may be secret.
+type entry struct {
+	Salt     string   `json:"salt,omitempty"`
+	Member   *Member  `json:"member,omitempty"`
+	Declared []string `json:"declared,omitempty"`
+	Reporter string   `json:"reporter,omitempty"`
+	Offer    *Offer   `json:"offer,omitempty"`
+
+	Watching bool      `json:"watching,omitempty"`
+	Relative *Relative `json:"relative,omitempty"`
+	Finished string    `json:"finished,omitempty"`
+
+	Release object.Release `json:"release,omitzero"`
+	Wants   []string       `json:"wants,omitempty"`
+	Deletes []string       `json:"deletes,omitempty"`
+}
+
+// Member is a resource that the program has, and that the run may change.
+type Member struct {
+	// Resource is a digest of its URN, and Name its name in the program.
+	Resource, Name string
+	Release        object.Release
+	// ProtectData is its input.
+	ProtectData *bool
+	// TookOver is the instance of the resource that it replaces, once it has made that one's release its own.
+	TookOver string
+	// Failed says that it was refused, failed or was skipped.
+	Failed bool
+}
+
+type design struct {
+	release object.Release
+	deletes bool
+}
+
+// Join takes part in the run that an engine serves at an address. With no address, the run is this process's alone.
+func Join(engine string) *Run {
+	path := ""
+	if engine != "" {
+		path = filepath.Join(os.TempDir(), "helmchain-run-"+object.Digest(engine, os.Getppid(), os.Getuid()))
+	}
+	return &Run{
+		journal: openJournal(path), members: map[string]Member{}, declared: map[string]bool{}, designs: map[string][]design{},
+		family: family{relatives: map[string]Relative{}},
+	}
+}
+
+// Leave ends this process's part in the run.
+func (r *Run) Leave() {
+	defer r.catchUp()()
+	r.journal.close(r.inProgram)
+}
+
+// catchUp locks the run and reads what is new. Call the result to unlock it.
+func (r *Run) catchUp() (unlock func()) {
+	r.mu.Lock()
+	r.read()
+	return r.mu.Unlock
+}
+
+func (r *Run) read() {
+	for _, e := range r.journal.news() {
+		r.salt = cmp.Or(r.salt, e.Salt)
+		r.reporter = cmp.Or(r.reporter, e.Reporter)
+		r.family.note(e)
+		if e.Member != nil {
+			r.members[e.Member.Resource] = *e.Member
+		}
+		if e.Offer != nil {
+			r.offers = append(r.offers, *e.Offer)
+		}
+		for _, resource := range e.Declared {
+			r.declared[resource] = true
+		}
+		for _, id := range e.Wants {
+			r.designs[id] = append(r.designs[id], design{release: e.Release})
+		}
+		for _, id := range e.Deletes {
+			r.designs[id] = append(r.designs[id], design{release: e.Release, deletes: true})
+		}
+	}
+}
+
+func (r *Run) add(e entry) {
+	r.inProgram = true
+	r.journal.append(e)
+	r.read()
+}
+
+// IsShared is false if the run's other processes can't be heard.
+func (r *Run) IsShared() bool {
+	defer r.catchUp()()
+	return r.journal.file != nil || r.journal.read > 0
+}
+
+func (r *Run) digest(parts ...any) string { return object.Digest(r.salt, parts) }
+
+// Declare notes that the program has resources, under their names and their aliases.
+func (r *Run) Declare(resources ...string) {
+	defer r.catchUp()()
+	r.add(entry{Declared: resources})
+}
+
+// IsDeclared reports whether the program has a resource.
+func (r *Run) IsDeclared(resource string) bool {
+	defer r.catchUp()()
+	_, checked := r.members[resource]
+	return checked || r.declared[resource]
+}
+
+// Enter notes a resource that takes part in the run, or what has become of it.
+func (r *Run) Enter(m Member) {
+	defer r.catchUp()()
+	r.add(entry{Member: &m})
+}
+
+// Members returns the resources that take part in the run.
+func (r *Run) Members() []Member {
+	defer r.catchUp()()
+	members := make([]Member, 0, len(r.members))
+	for _, resource := range slices.Sorted(maps.Keys(r.members)) {
+		members = append(members, r.members[resource])
+	}
+	return members
+}
+
+// Volunteer reports whether the caller is the first of the run to offer to report on the resources that leave the program.
+func (r *Run) Volunteer() bool {
+	defer r.catchUp()()
+	name := rand.Text()
+	if r.reporter == "" {
+		r.add(entry{Reporter: name})
+	}
+	return r.reporter == name
+}
+
+// HasReporter reports whether anyone has volunteered.
+func (r *Run) HasReporter() bool {
+	defer r.catchUp()()
+	return r.reporter != ""
+}
+
+// Peers are the releases of a run on one cluster, as one of them sees them.
+type Peers struct {
+	Run *Run
+	// Cluster is the same for all who share it.
+	Cluster string
+	// Links are the dependencies of the release that asks.
+	Links []*Link
+}
+
+// Announce says which objects a release wants and which it will delete with their data, and returns who is in the way.
+// Of two releases at odds, at least the later to speak learns of the other.
+func (p Peers) Announce(release object.Release, wants, deletes []object.Key) map[object.Key]plan.Rival {
+	r := p.Run
+	defer r.catchUp()()
+	if r.salt == "" {
+		r.add(entry{Salt: rand.Text()})
+	}
+	ids := func(keys []object.Key) []string {
+		all := make([]string, len(keys))
+		for i, key := range keys {
+			all[i] = r.digest(p.Cluster, key.ID())
+		}
+		return all
+	}
+	e := entry{Release: release, Wants: ids(wants), Deletes: ids(deletes)}
+	r.add(e)
+	rivals, keys, dependencies := map[object.Key]plan.Rival{}, slices.Concat(wants, deletes), Closure(p.Links)
+	for i, id := range slices.Concat(e.Wants, e.Deletes) {
+		if first := r.designs[id][0]; first.release != release {
+			precedes := slices.ContainsFunc(dependencies, func(l *Link) bool { return l.Release == first.release })
+			rivals[keys[i]] = plan.Rival{Release: first.release, Deletes: first.deletes, Precedes: precedes}
+		}
+	}
+	return rivals
+}
+
+// Heir returns another release that has asked for an object.
+func (p Peers) Heir(key object.Key, of object.Release) (object.Release, bool) {
+	defer p.Run.catchUp()()
+	for _, d := range p.Run.designs[p.Run.digest(p.Cluster, key.ID())] {
+		if !d.deletes && d.release != of {
+			return d.release, true
+		}
+	}
+	return object.Release{}, false
+}

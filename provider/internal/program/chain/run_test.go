@@ -1,0 +1,97 @@
+package chain
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+func privateTemp(t *testing.T) (files func() []string) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	return func() []string {
+		found, err := filepath.Glob(filepath.Join(dir, "*"))
+		require.NoError(t, err)
+		return found
+	}
+}
+
+func TestTheProcessesOfARunHearEachOtherAndNoOtherRun(t *testing.T) {
+	files := privateTemp(t)
+	first, second, stranger := Join("engine"), Join("engine"), Join("another engine")
+	// It ends while the journal is empty, as a provider that is being updated does.
+	Join("engine").Leave()
+
+	a, b := object.Release{Name: "a"}, object.Release{Name: "b"}
+	claim := []object.Key{object.ParseID("PersistentVolumeClaim ns/named-after-a-secret")}
+	assert.Empty(t, Peers{Run: first, Cluster: "one"}.Announce(a, claim, nil))
+	assert.Empty(t, Peers{Run: second, Cluster: "two"}.Announce(b, nil, claim))
+	assert.Empty(t, Peers{Run: stranger, Cluster: "one"}.Announce(b, nil, claim))
+	peers := Peers{Run: second, Cluster: "one", Links: []*Link{{Next: []*Link{{Release: a}}}}}
+	assert.Equal(t, map[object.Key]plan.Rival{claim[0]: {Release: a, Precedes: true}}, peers.Announce(b, nil, claim))
+	heir, _ := peers.Heir(claim[0], b)
+	assert.Equal(t, a, heir)
+
+	first.Enter(Member{Resource: "r"})
+	first.Enter(Member{Resource: "r", Failed: true})
+	assert.Equal(t, []Member{{Resource: "r", Failed: true}}, second.Members())
+	assert.True(t, first.IsShared())
+	assert.Equal(t, []bool{true, false}, []bool{second.Volunteer(), first.Volunteer()})
+
+	require.Len(t, files(), 2)
+	for _, file := range files() {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.NotContains(t, string(text), "named-after-a-secret")
+	}
+	first.Leave()
+	stranger.Leave()
+	assert.Empty(t, files())
+	assert.Len(t, second.Members(), 1, "it outlives the file")
+}
+
+func TestARunDoesWithoutAJournalThatIsNotPrivate(t *testing.T) {
+	files := privateTemp(t)
+	Join("engine")
+	require.NoError(t, os.Chmod(files()[0], 0o666))
+	run := Join("engine")
+	run.Enter(Member{Resource: "r"})
+	assert.Len(t, run.Members(), 1)
+	assert.False(t, run.IsShared())
+	text, err := os.ReadFile(files()[0])
+	require.NoError(t, err)
+	assert.Empty(t, text)
+}
+
+func TestAnIdleProcessThatEndsTakesNoEntryWithIt(t *testing.T) {
+	files := privateTemp(t)
+	for round := range 300 {
+		serving := Join("engine")
+		var all sync.WaitGroup
+		for _, act := range []func(){Join("engine").Leave, Join("engine").Leave, serving.Watching} {
+			all.Go(act)
+		}
+		all.Wait()
+
+		later := Join("engine")
+		require.True(t, later.IsWatched(), round)
+		require.True(t, serving.IsWatched(), round)
+		later.Leave()
+		serving.Leave()
+		require.Empty(t, files(), round)
+	}
+}
+
+func TestAJournalThatADeadProcessMeantToRemoveStillServes(t *testing.T) {
+	privateTemp(t)
+	require.True(t, Join("engine").journal.abandon())
+	Join("engine").Watching()
+	assert.True(t, Join("engine").IsWatched())
+}

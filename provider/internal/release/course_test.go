@@ -1,0 +1,48 @@
+package release
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+)
+
+// history builds records from "status inputs operation". A status alone is a revision that Helm made from the one before.
+func history(records ...string) storage.History {
+	var h storage.History
+	labels := storage.Labels{}
+	for i, record := range records {
+		parts := strings.Fields(record)
+		if len(parts) > 1 {
+			labels = storage.Labels{storage.RevisionLabel: strconv.Itoa(i + 1), storage.InputsLabel: parts[1], storage.OperationLabel: parts[2]}
+		}
+		h = append(h, storage.Head{Revision: i + 1, Status: parts[0], Labels: labels})
+	}
+	return h
+}
+
+func TestTheHistoryDecidesTheCourse(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		history storage.History
+		want    Course
+	}{
+		"nothing":                      {nil, Course{Revise, 1, plan.Install}},
+		"the same inputs":              {history("deployed now install"), Course{Keep, 1, plan.Install}},
+		"other inputs":                 {history("deployed old install"), Course{Revise, 2, plan.Upgrade}},
+		"a killed install":             {history("pending-install now install"), Course{Resume, 1, plan.Install}},
+		"a failed install, changed":    {history("failed old install"), Course{Revise, 2, plan.Install}},
+		"a failed upgrade":             {history("deployed old install", "failed now upgrade"), Course{Resume, 2, plan.Upgrade}},
+		"a failed upgrade, reverted":   {history("deployed now install", "failed old upgrade"), Course{Revise, 3, plan.Upgrade}},
+		"a helm upgrade":               {history("superseded now install", "deployed"), Course{Revise, 3, plan.Upgrade}},
+		"another tool's stuck install": {history("pending-install"), Course{Revise, 2, plan.Install}},
+		"a half-done destroy":          {history("uninstalling now install"), Course{Revise, 2, plan.Upgrade}},
+		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), Course{Revise, 3, plan.Install}},
+	} {
+		assert.Equal(t, c.want, choose(c.history, "now"), name)
+	}
+}
