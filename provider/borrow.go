@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -102,7 +102,7 @@ func (h *provider) settleCluster(ctx context.Context, urn resource.URN, in *inpu
 }
 
 // leadsElsewhere is false if there are no such settings, or if either address is not at hand.
-func (h *provider) leadsElsewhere(settings *spec.Borrowed, own *chain.Connection) bool {
+func (h *provider) leadsElsewhere(settings *spec.Borrowed, own *kube.Connection) bool {
 	if settings == nil {
 		return false
 	}
@@ -122,7 +122,7 @@ func (in *inputs) borrow(b *spec.Borrowed) {
 	}
 }
 
-func (h *provider) borrowedConnection(b *spec.Borrowed) *chain.Connection {
+func (h *provider) borrowedConnection(b *spec.Borrowed) *kube.Connection {
 	return h.connectionOf("", &inputs{Inputs: spec.Inputs{Borrowed: b}})
 }
 

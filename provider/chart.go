@@ -164,8 +164,8 @@ func chartOutputs(release property.Map, in *inputs, n *note) property.Map {
 		if expected, err := in.expectation(); err == nil {
 			apis = append(apis, expected.Awaited...)
 		}
-		for _, dependency := range n.links {
-			dependsOn = append(dependsOn, dependency.ID)
+		for _, link := range n.links {
+			dependsOn = append(dependsOn, link.ID)
 		}
 		outputs["provides"] = property.New(own.AsMap().Set("apis", toProperty(apis)).Set("dependsOn", toProperty(dependsOn))).WithSecret(own.Secret())
 	}

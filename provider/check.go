@@ -13,9 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -77,7 +79,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 
 // requireCluster fails a preview that must have a cluster, even when nothing has changed.
 func (r *resourceCall) requireCluster(ctx context.Context) (err error) {
-	if r.note.preview && r.h.config.PreviewMode == chain.AlwaysConnect && !r.connection.IsUnknown() {
+	if r.note.preview && r.h.config.PreviewMode == kube.AlwaysConnect && !r.connection.IsUnknown() {
 		_, err = r.connect(ctx, true)
 	}
 	return err
@@ -87,7 +89,7 @@ func (r *resourceCall) requireCluster(ctx context.Context) (err error) {
 func (h *provider) enter(urn resource.URN) {
 	n := h.note(urn)
 	in := n.inputs
-	n.member = chain.Member{Resource: object.Digest(urn), Name: urn.Name(), Release: in.Release, ProtectData: in.ProtectData}
+	n.member = journal.Member{Resource: object.Digest(urn), Name: urn.Name(), Release: in.Release, ProtectData: in.ProtectData}
 	h.run.Enter(n.member)
 	if in.raw = in.raw.Set(providerInput, h.providerMark()).Delete(parentInput); n.parent != "" {
 		in.raw = in.raw.Set(parentInput, property.New(n.parent))
@@ -190,7 +192,7 @@ func (h *provider) summarize(ctx context.Context, d *decoder, urn resource.URN, 
 	expected, err := in.expectation()
 	if err != nil {
 		d.fail("expectedCrds", "%v", err)
-	} else if sum := chain.Sum(append(chain.Closure(h.note(urn).links), expected)); sum.Unknown {
+	} else if sum := dependency.Sum(append(dependency.Closure(h.note(urn).links), expected)); sum.Unknown {
 		in.raw = in.raw.Set(dependencyAPIs, unknownValue).Set(dependencySchemas, unknownValue)
 	} else if sum.Digest != "" {
 		in.raw = in.raw.Set(dependencyAPIs, property.New(sum.Digest).WithSecret(sum.Secret))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -90,8 +89,8 @@ func (r *resourceCall) movesCluster(ctx context.Context, before *inputs) (bool, 
 }
 
 // glimpse returns a cluster if it may be asked and answers, for a check that can do without it.
-func (r *resourceCall) glimpse(ctx context.Context, connection *chain.Connection) *kube.Client {
-	if r.h.config.PreviewMode == chain.NeverConnect && !r.note.isUpdate() {
+func (r *resourceCall) glimpse(ctx context.Context, connection *kube.Connection) *kube.Client {
+	if r.h.config.PreviewMode == kube.NeverConnect && !r.note.isUpdate() {
 		return nil
 	}
 	return connection.IfReachable(ctx)
@@ -143,7 +142,7 @@ func (r *resourceCall) requireRecords(ctx context.Context, cluster *kube.Client)
 // requireClusterOfSiblings keeps a new release that follows the current context with the stack's others that do.
 func (r *resourceCall) requireClusterOfSiblings(ctx context.Context, cluster *kube.Client) error {
 	follows := r.connection.Follows()
-	if follows == chain.Pinned {
+	if follows == kube.Pinned {
 		return nil
 	}
 	sibling := r.h.strays.get(follows, func() *release.State {
@@ -177,7 +176,7 @@ func (r *resourceCall) requireClusterOfSiblings(ctx context.Context, cluster *ku
 }
 
 // isOn reports whether a release may be on a connection's cluster. cluster is nil offline.
-func isOn(ctx context.Context, state *release.State, connection *chain.Connection, cluster *kube.Client) bool {
+func isOn(ctx context.Context, state *release.State, connection *kube.Connection, cluster *kube.Client) bool {
 	if cluster != nil && state.Cluster.UID != "" && connection.UID(ctx) != "" {
 		return connection.UID(ctx) == state.Cluster.UID
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -169,7 +169,7 @@ func movesCluster(ctx context.Context, before, after spec.Config) (bool, error) 
 	if before.Kube.Kubeconfig == after.Kube.Kubeconfig && before.Kube.Context == after.Kube.Context {
 		return false, nil
 	}
-	old, now := chain.NewConnection(before.Kube), chain.NewConnection(after.Kube)
+	old, now := kube.NewConnection(before.Kube), kube.NewConnection(after.Kube)
 	if err := now.Malformed(); err != nil {
 		return false, err
 	}
@@ -178,7 +178,7 @@ func movesCluster(ctx context.Context, before, after spec.Config) (bool, error) 
 		return false, nil
 	}
 	// The engine doesn't say whether this is a preview.
-	if after.PreviewMode == chain.NeverConnect {
+	if after.PreviewMode == kube.NeverConnect {
 		return true, nil
 	}
 	uid := now.UID(ctx)

@@ -12,7 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/deploy"
 )
@@ -33,7 +33,7 @@ func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err err
 		r.note.previous = r.prior
 	}
 	members := h.run.Members()
-	if slices.ContainsFunc(members, func(m chain.Member) bool { return m.TookOver != "" && m.TookOver == r.prior.Instance }) {
+	if slices.ContainsFunc(members, func(m journal.Member) bool { return m.TookOver != "" && m.TookOver == r.prior.Instance }) {
 		// The old settings may no longer lead there.
 		return nil
 	}
@@ -55,7 +55,7 @@ func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err err
 // deletion implements deploy.Guard. By the time of a deletion, the engine has shown all the members of the run.
 type deletion struct {
 	*resourceCall
-	members []chain.Member
+	members []journal.Member
 }
 
 // Allows keeps a release until the resource that is to take its place has succeeded, or is known to be able to.

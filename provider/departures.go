@@ -19,7 +19,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -80,7 +80,7 @@ func (h *provider) reportDepartures(ctx context.Context, idle bool) {
 	defer cancel()
 	members := h.run.Members()
 	switch {
-	case slices.ContainsFunc(members, func(m chain.Member) bool { return m.Failed }):
+	case slices.ContainsFunc(members, func(m journal.Member) bool { return m.Failed }):
 		// The program may have stopped short.
 	case h.reporter.Load():
 		h.reportRemoved(ctx)

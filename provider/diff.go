@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/helmchain/pulumi-helmchain/provider/spec"
-
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -17,10 +15,10 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // reason is why an update happens, with the properties in which Pulumi's diff shows it.
@@ -182,7 +180,7 @@ func aboutDependencies(before, after property.Map) string {
 
 // connectToLook is connect for a call that isn't told whether the run is a preview.
 func (r *resourceCall) connectToLook(ctx context.Context) (*kube.Client, error) {
-	cluster, err := r.connect(ctx, r.note.preview || r.h.config.PreviewMode == chain.NeverConnect && !r.note.constructed)
+	cluster, err := r.connect(ctx, r.note.preview || r.h.config.PreviewMode == kube.NeverConnect && !r.note.constructed)
 	if err == nil && cluster != nil && !r.note.preview {
 		_, err = cluster.Rediscover(ctx)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 )
 
@@ -16,7 +16,7 @@ func (r *resourceCall) staleExportReasons(ctx context.Context) (reasons []reason
 	if len(values) == 0 || r.note.inputs == nil {
 		return nil
 	}
-	if names := chain.UpstreamOf(r.note.links).Threatens(values, r.in.Exports); r.note.preview && len(names) > 0 {
+	if names := dependency.UpstreamOf(r.note.links).Threatens(values, r.in.Exports); r.note.preview && len(names) > 0 {
 		return []reason{because("a dependency may change exports: " + log.Some(names, 10))}
 	}
 	cluster := r.glimpse(ctx, r.connection)

@@ -6,43 +6,11 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
-
-// fetch returns the chart, or nil if it takes an input that is not known yet. After Check, it is the one that Check saw.
-func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {
-	if digest := textAt(in.raw, chartDigest); digest != "" {
-		return h.fetchUnless(ctx, in, digest)
-	}
-	return h.fetchWith(ctx, in, h.fetcher.Fetch)
-}
-
-// fetchUnless asks the chart's source, unless the cache has the chart with a given digest.
-func (h *provider) fetchUnless(ctx context.Context, in *inputs, digest string) (*source.Chart, error) {
-	return h.fetchWith(ctx, in, func(ctx context.Context, from source.Spec) (*source.Chart, error) {
-		return h.fetcher.Confirm(ctx, from, digest)
-	})
-}
-
-func (h *provider) fetchWith(ctx context.Context, in *inputs, get func(context.Context, source.Spec) (*source.Chart, error)) (*source.Chart, error) {
-	if in.chartUnknown() {
-		return nil, nil
-	}
-	if in.Literal {
-		return h.literalChart(ctx, in)
-	}
-	from, err := in.source()
-	if err != nil {
-		return nil, err
-	}
-	chart, err := get(ctx, from)
-	if err != nil && in.accessUnknown() {
-		return nil, nil
-	}
-	return chart, err
-}
 
 // prefetch gets what Check is going to ask for, so that charts are fetched side by side.
 func (h *provider) prefetch(ctx context.Context, urn resource.URN, in *inputs) error {
@@ -104,4 +72,22 @@ func deployedIn(state *release.State) source.Deployed {
 		return source.Deployed{}
 	}
 	return source.Deployed{Name: state.Status.Chart, Version: state.Status.Version, Digest: state.Inputs.ChartDigest, Published: state.Published}
+}
+
+func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {
+	return h.ref(in).Get(ctx)
+}
+
+func (h *provider) fetchUnless(ctx context.Context, in *inputs, digest string) (*source.Chart, error) {
+	return h.ref(in).Confirm(ctx, digest)
+}
+
+func (h *provider) ref(in *inputs) fetch.Ref {
+	ref := fetch.Ref{Via: h.fetcher, Digest: textAt(in.raw, chartDigest), Unknown: in.chartUnknown(), UnknownAccess: in.accessUnknown()}
+	if in.Literal {
+		ref.Manifests, ref.Err = in.manifests()
+	} else {
+		ref.Spec, ref.Err = in.source()
+	}
+	return ref
 }

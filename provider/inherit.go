@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 )
 
 // dependenciesOf returns all that a Chart comes after: what it names itself, and what its ancestors do.
@@ -33,7 +33,7 @@ func (h *provider) dependenciesOf(ctx context.Context, m *monitor, request *rpc.
 
 // inherited returns what a Chart's ancestors come after. Whether the watcher saw an ancestor that comes after no Chart is
 // down to chance, so those outside the first that does are left out: a preview must give the same result every time.
-func inherited(ancestors []chain.Relative) (urns []string) {
+func inherited(ancestors []journal.Relative) (urns []string) {
 	for _, ancestor := range ancestors {
 		after := ancestor.DependsOn
 		if isChart(ancestor.ID) {
@@ -47,13 +47,13 @@ func inherited(ancestors []chain.Relative) (urns []string) {
 }
 
 // withChartsInside adds the Charts in each packaged component among urns. An SDK does that only for its own components.
-func (h *provider) withChartsInside(ctx context.Context, m *monitor, urns []string, ancestors []chain.Relative) ([]string, error) {
+func (h *provider) withChartsInside(ctx context.Context, m *monitor, urns []string, ancestors []journal.Relative) ([]string, error) {
 	all := slices.Clone(urns)
 	for _, urn := range urns {
-		if !h.config.WatchComponents || isChart(urn) || slices.ContainsFunc(ancestors, func(a chain.Relative) bool { return a.ID == urn }) {
+		if !h.config.WatchComponents || isChart(urn) || slices.ContainsFunc(ancestors, func(a journal.Relative) bool { return a.ID == urn }) {
 			continue
 		}
-		inside := h.run.Finished(func(lineage []chain.Relative) bool { return isInside(lineage, resource.URN(urn)) })
+		inside := h.run.Finished(func(lineage []journal.Relative) bool { return isInside(lineage, resource.URN(urn)) })
 		if len(inside) == 0 {
 			continue
 		}
@@ -71,8 +71,8 @@ func (h *provider) withChartsInside(ctx context.Context, m *monitor, urns []stri
 
 // isInside reports whether a lineage passes through a component. Of the ancestors that were registered before the watcher
 // began, a URN has only the types.
-func isInside(lineage []chain.Relative, component resource.URN) bool {
+func isInside(lineage []journal.Relative, component resource.URN) bool {
 	outermost := resource.URN(lineage[0].ID)
 	return strings.HasPrefix(string(outermost.QualifiedType()), string(component.QualifiedType())+resource.URNTypeDelimiter) ||
-		slices.ContainsFunc(lineage, func(r chain.Relative) bool { return r.ID == string(component) })
+		slices.ContainsFunc(lineage, func(r journal.Relative) bool { return r.ID == string(component) })
 }

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -19,19 +19,19 @@ func urnOf(types, name string) string { return "urn:pulumi:dev::shop::" + types 
 func TestAChartInheritsOnlyWhatTheWatcherIsSureToHaveSeen(t *testing.T) {
 	t.Parallel()
 	chart, manifests, crd := urnOf(spec.Chart, "crds"), urnOf(spec.Manifests, "issuers"), urnOf("kubernetes:v1:CRD", "crd")
-	layer := func(after ...string) chain.Relative {
-		return chain.Relative{ID: urnOf("my:index:Layer", "a"), DependsOn: after}
+	layer := func(after ...string) journal.Relative {
+		return journal.Relative{ID: urnOf("my:index:Layer", "a"), DependsOn: after}
 	}
 	for name, c := range map[string]struct {
-		ancestors []chain.Relative
+		ancestors []journal.Relative
 		want      []string
 	}{
-		"from any depth":              {[]chain.Relative{layer(chart), layer(), layer(manifests)}, []string{chart, manifests}},
-		"beside a Chart":              {[]chain.Relative{layer(crd, chart)}, []string{crd, chart}},
-		"inside one that has a Chart": {[]chain.Relative{layer(chart), layer(crd)}, []string{chart, crd}},
-		"around one that has a Chart": {[]chain.Relative{layer(crd), layer(chart)}, []string{chart}},
-		"with no Chart":               {[]chain.Relative{layer(crd)}, nil},
-		"a Chart as the parent":       {[]chain.Relative{{ID: chart}}, []string{chart}},
+		"from any depth":              {[]journal.Relative{layer(chart), layer(), layer(manifests)}, []string{chart, manifests}},
+		"beside a Chart":              {[]journal.Relative{layer(crd, chart)}, []string{crd, chart}},
+		"inside one that has a Chart": {[]journal.Relative{layer(chart), layer(crd)}, []string{chart, crd}},
+		"around one that has a Chart": {[]journal.Relative{layer(crd), layer(chart)}, []string{chart}},
+		"with no Chart":               {[]journal.Relative{layer(crd)}, nil},
+		"a Chart as the parent":       {[]journal.Relative{{ID: chart}}, []string{chart}},
 	} {
 		assert.Equal(t, c.want, inherited(c.ancestors), name)
 	}
@@ -40,7 +40,7 @@ func TestAChartInheritsOnlyWhatTheWatcherIsSureToHaveSeen(t *testing.T) {
 func TestAChartIsInsideItsAncestorsAlone(t *testing.T) {
 	t.Parallel()
 	outer, inner := urnOf("my:index:Outer", "a"), urnOf("my:index:Outer$my:index:Inner", "a")
-	whole, cut := []chain.Relative{{ID: outer}, {ID: inner}}, []chain.Relative{{ID: inner}}
+	whole, cut := []journal.Relative{{ID: outer}, {ID: inner}}, []journal.Relative{{ID: inner}}
 	assert.True(t, isInside(whole, resource.URN(inner)))
 	assert.True(t, isInside(cut, resource.URN(outer)))
 	assert.False(t, isInside(whole, resource.URN(urnOf("my:index:Outer", "b"))))
@@ -57,7 +57,7 @@ func TestTheWatcherNotesARegistrationOnlyWithItsToken(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(withoutProperties(request)), "hunter2")
 
-	w := &watcher{run: chain.Join(""), project: "shop", stack: "dev", token: "right"}
+	w := &watcher{run: journal.Join(""), project: "shop", stack: "dev", token: "right"}
 	after := func(token string) []string {
 		_, err := w.Invoke(t.Context(), &rpc.CallbackInvokeRequest{Token: token, Request: request})
 		require.NoError(t, err)

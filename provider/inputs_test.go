@@ -11,7 +11,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -61,7 +61,7 @@ func TestConfigIsReadFromText(t *testing.T) {
 	c, failures := decodeConfig(properties(t, `{"version": "1", "qps": "2.5", "deleteUnreachable": "true", "apiVersions": "[\"a.b/v1\"]", "kubeVersion": 1.34}`))
 	assert.Empty(t, failures)
 	assert.Equal(t, spec.Config{
-		Kube: kube.Settings{QPS: 2.5, Burst: 1000}, Offline: chain.Offline{APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34"},
+		Kube: kube.Settings{QPS: 2.5, Burst: 1000}, Offline: dependency.Offline{APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34"},
 		DeleteUnreachable: true, PreviewMode: "auto", Driver: "secret", WatchComponents: true,
 	}, c)
 	_, failures = decodeConfig(properties(t, `{"kubeConfig": "typo", "burst": "many"}`))

@@ -16,7 +16,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
@@ -47,7 +46,7 @@ func (h *provider) reportInstalled(ctx context.Context) {
 
 // findInstalled returns the releases that this provider has on its own cluster.
 func (h *provider) findInstalled(ctx context.Context) (map[storage.Reader]storage.History, error) {
-	connection := chain.NewConnection(h.config.Kube)
+	connection := kube.NewConnection(h.config.Kube)
 	cluster, _ := connection.ForPreview(log.Muted(ctx), h.config.PreviewMode)
 	if cluster == nil {
 		return nil, errors.New("there is no cluster to read")

@@ -1,18 +1,16 @@
 package provider
 
 import (
-	"context"
-	"sync"
+	"cmp"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
@@ -22,7 +20,7 @@ const kubernetesRelease = "kubernetes:helm.sh/v3:Release"
 
 // kubernetesLink models a resource of pulumi-kubernetes, or returns nil for one that shows nothing.
 // Their outputs don't say which cluster they are on, so it is taken to be ours.
-func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain.Link {
+func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *dependency.Link {
 	if urn.Type() == kubernetesRelease {
 		return h.helmLink(urn, outputs)
 	}
@@ -33,34 +31,34 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *chain
 	}
 	snapshot := model.Snapshot{}
 	snapshot.Add(u)
-	l := &chain.Link{ID: string(urn), Changes: property.New(outputs).HasComputed()}
+	l := &dependency.Link{ID: string(urn), Changes: property.New(outputs).HasComputed()}
 	declared, _ := known(outputs.Get("__inputs")).(map[string]any)
 	l.Planned = map[object.Key]export.Planned{object.KeyOf(u): {
 		Declared: object.Object{Unstructured: &unstructured.Unstructured{Object: declared}}, Stored: object.Object{Unstructured: u},
 	}}
-	dependency := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
+	d := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
 	if property.New(outputs.Delete("status")).HasComputed() {
-		dependency.Unknown = diff.Fields{object.KeyOf(u).ID(): {""}}
+		d.Unknown = diff.Fields{object.KeyOf(u).ID(): {""}}
 	}
 	if key := object.KeyOf(u); key.GroupKind == object.CRD {
 		crds := []object.Object{{Unstructured: snapshot.Get(key)}}
-		dependency = model.FromCRDs(urn.Name(), crds)
-		dependency.Incomplete = at(outputs, "spec", "versions").HasComputed()
+		d = model.FromCRDs(urn.Name(), crds)
+		d.Incomplete = at(outputs, "spec", "versions").HasComputed()
 		// Only what the API server leaves as it is, so that a preview and an update agree.
 		var schemas []any
 		for _, version := range object.Items(content, "spec", "versions") {
 			schemas = append(schemas, version["schema"])
 		}
-		l.Awaited, l.Unknown = model.APINames(crds), dependency.Incomplete
+		l.Awaited, l.Unknown = model.APINames(crds), d.Incomplete
 		l.Digest = object.Digest(l.Awaited, schemas)
 		l.Schemas, l.Kinds = l.Digest, append(l.Kinds, object.DefinedKind(crds[0]))
 	}
-	l.Describer = chain.Declared(dependency)
+	l.Model, l.Declared = d, true
 	return l
 }
 
 // helmLink models a Release of pulumi-kubernetes by rendering its inputs, which have our names.
-func (h *provider) helmLink(urn resource.URN, outputs property.Map) *chain.Link {
+func (h *provider) helmLink(urn resource.URN, outputs property.Map) *dependency.Link {
 	raw := map[string]property.Value{}
 	for _, f := range new(spec.Inputs).Fields() {
 		if f.InPeer {
@@ -69,38 +67,16 @@ func (h *provider) helmLink(urn resource.URN, outputs property.Map) *chain.Link 
 	}
 	in, _ := decodeInputs(property.NewMap(raw))
 	in.Policy.CRDs.Upgrade = plan.Never
-	return &chain.Link{
+	values, err := in.values()
+	chart := &dependency.Chart{Peer: true, Source: h.ref(in), Input: in.draft(nil, values)}
+	chart.Source.Err = cmp.Or(chart.Source.Err, err)
+	chart.Secrets, _ = values.Secrets()
+	return &dependency.Link{
 		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values), Changes: property.New(outputs).HasComputed(),
-		Digest:    object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
-		Describer: &helmDependency{h: h, in: in, rendered: model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, Incomplete: true}},
+		Digest: object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
+		Model:  model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, Incomplete: true},
+		Chart:  chart,
 	}
-}
-
-// helmDependency implements chain.Describer. It renders the release on the first call of a preview.
-type helmDependency struct {
-	h        *provider
-	in       *inputs
-	once     sync.Once
-	rendered model.Dependency
-}
-
-func (d *helmDependency) Describe(ctx context.Context, base model.Base, preview bool) model.Dependency {
-	if !preview {
-		return model.Dependency{Name: d.rendered.Name}
-	}
-	d.in.hideSecrets(ctx)
-	d.once.Do(func() {
-		quiet := log.Muted(ctx)
-		sketch := d.h.sketch(quiet, d.in, model.New(base, nil))
-		if sketch == nil {
-			return
-		}
-		d.rendered.CRDs, d.rendered.APIs = sketch.Provides()
-		d.rendered.Objects = model.Fixed(sketch.Snapshot(quiet))
-		d.rendered.Unknown = sketch.Unknown
-		d.rendered.Incomplete = false
-	})
-	return d.rendered
 }
 
 // withoutSecrets drops what a digest in plain state must not depend on.

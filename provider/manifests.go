@@ -1,17 +1,15 @@
 package provider
 
 import (
-	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -22,13 +20,8 @@ import (
 // or unknown is in its values, so that the probes of a chart work on it too.
 const manifestsInput = "__manifests"
 
-type built struct {
-	text []byte
-	err  error
-}
-
-// literalChart gathers the files of a Manifests.
-func (h *provider) literalChart(ctx context.Context, in *inputs) (*source.Chart, error) {
+// manifests gathers the files of a Manifests.
+func (in *inputs) manifests() (*fetch.Manifests, error) {
 	files, size := map[string][]byte{}, 0
 	_, err := eachFile("files", in.Files, func(i int, file values.File, secret bool) error {
 		if size += len(file.Data); size > render.MaxOutput {
@@ -39,30 +32,7 @@ func (h *provider) literalChart(ctx context.Context, in *inputs) (*source.Chart,
 		}
 		return nil
 	})
-	if err == nil && in.Kustomize != "" {
-		result := h.builds.get(in.Kustomize, func() (b built) {
-			b.text, b.err = buildKustomization(ctx, in)
-			return b
-		})
-		files["kustomize"], err = result.text, result.err
-	}
-	if err != nil {
-		return nil, err
-	}
-	return source.Literal(files), nil
-}
-
-func buildKustomization(ctx context.Context, in *inputs) ([]byte, error) {
-	// Kustomize would take some relative paths for the addresses of repositories.
-	folder, err := filepath.Abs(in.Kustomize)
-	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", urlWithLogin.ReplaceAllString(in.Kustomize, "://"))
-	}
-	text, err := render.Kustomize(ctx, folder, in.Waits.Timeout)
-	if err != nil {
-		return nil, fmt.Errorf("building the kustomization in %s: %w", in.Kustomize, err)
-	}
-	return text, nil
+	return &fetch.Manifests{Files: files, Kustomize: in.Kustomize, Timeout: in.Waits.Timeout}, err
 }
 
 // sourceName leaves out a file's folder, which differs between machines.

@@ -19,8 +19,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
@@ -36,7 +36,7 @@ type program struct {
 type previewed struct {
 	urn     resource.URN
 	cluster string
-	links   []*chain.Link
+	links   []*dependency.Link
 	input   draft.Input
 	moment  draft.Moment
 	state   *release.State
@@ -61,11 +61,11 @@ func (h *provider) offer(urn resource.URN, outputs property.Map) {
 	}
 	n, link := h.note(urn), h.releaseLink(urn, outputs, provided)
 	if link.Digest != "" && !link.Secret {
-		offer := chain.Offer{
+		offer := dependency.Offer{
 			Name: urn.Name(), Release: link.Release, Cluster: link.Cluster, CRDs: provided.CRDs, APIs: provided.APIs, Installed: n.previous != nil,
 		}
-		for _, dependency := range chain.Closure(n.links) {
-			offer.After = append(offer.After, dependency.Release)
+		for _, link := range dependency.Closure(n.links) {
+			offer.After = append(offer.After, link.Release)
 		}
 		h.run.Offer(offer)
 	}
@@ -79,7 +79,7 @@ func (r *resourceCall) nameBringers(ctx context.Context, task *release.Task, fai
 		return
 	}
 	offers := append(r.foreseeOffers(ctx, task.Cluster, missing.APIs), r.h.run.Offers()...)
-	for _, offer := range chain.Strangers(offers, task.Release, chain.Fingerprint(r.connection.Server()), r.note.links) {
+	for _, offer := range dependency.Unrelated(offers, task.Release, kube.Fingerprint(r.connection.Server()), r.note.links) {
 		if brought := slices.DeleteFunc(slices.Clone(missing.APIs), func(name string) bool { return !offer.Brings(name) }); len(brought) > 0 {
 			missing.Bringers = append(missing.Bringers, fmt.Sprintf("Chart %s of this program brings %s: add it to dependsOn.", offer.Name, log.Some(brought, 8)))
 		}
@@ -89,12 +89,12 @@ func (r *resourceCall) nameBringers(ctx context.Context, task *release.Task, fai
 }
 
 // foreseeOffers renders the Charts that have not had their turn, since the run ends with the failure.
-func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, apis []string) (offers []chain.Offer) {
+func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, apis []string) (offers []dependency.Offer) {
 	h, quiet := r.h, log.Muted(ctx)
 	var waiting map[resource.URN]*inputs
 	h.program.locked(func() { waiting = maps.Clone(h.program.waiting) })
 	delete(waiting, r.urn)
-	base, err := chain.Surroundings{Cluster: cluster, Offline: h.config.Offline}.Base(ctx)
+	base, err := dependency.Set{Cluster: cluster, Offline: h.config.Offline}.Base(ctx)
 	if err != nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, 
 		}
 		// One that fails to render still has its crds/.
 		if d, _ := draft.Make(quiet, input, draft.Moment{Model: model.New(base, nil), Revision: 1, Operation: plan.Install, Preview: true}); d != nil {
-			offer := chain.Offer{Name: urn.Name()}
+			offer := dependency.Offer{Name: urn.Name()}
 			offer.CRDs, offer.APIs = d.Provides()
 			offers = append(offers, offer)
 		}
@@ -174,10 +174,10 @@ func (h *provider) reportLate(ctx context.Context, urn resource.URN, fault valid
 }
 
 // rivals returns the offers whose APIs change what the chart renders.
-func (p previewed) rivals(ctx context.Context, offers []chain.Offer) (rivals []chain.Offer) {
+func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rivals []dependency.Offer) {
 	m := p.moment.Model
-	var all chain.Offer
-	offers = slices.DeleteFunc(chain.Strangers(offers, p.input.Release, p.cluster, p.links), func(offer chain.Offer) bool {
+	var all dependency.Offer
+	offers = slices.DeleteFunc(dependency.Unrelated(offers, p.input.Release, p.cluster, p.links), func(offer dependency.Offer) bool {
 		return slices.Contains(offer.After, p.input.Release) || !p.input.Mentions(offer.Groups())
 	})
 	for _, offer := range offers {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
@@ -89,7 +89,7 @@ func visibleOutputs(state *release.State) property.Map {
 		"drift":         toProperty(append([]string{}, state.Drift...)),
 		"provides": toProperty(provides{
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
-			Cluster: chain.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID, Promised: state.Promised,
+			Cluster: kube.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID, Promised: state.Promised,
 		}).WithSecret(state.SecretAPIs),
 	}))
 	return outputs

@@ -18,11 +18,12 @@ import (
 	host "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -47,11 +48,10 @@ type provider struct {
 	engine string
 	// host is nil if the plugin was started by hand, for a debugger.
 	host rpc.EngineClient
-	run  *chain.Run
+	run  *journal.Run
 
-	fetcher     *source.Fetcher
-	builds      memo[string, built]
-	connections memo[string, *chain.Connection]
+	fetcher     *fetch.Fetcher
+	connections memo[string, *kube.Connection]
 	notes       memo[resource.URN, *note]
 	links       memo[resource.URN, fetchedLink]
 	// holders says who asked first for a release.
@@ -80,7 +80,7 @@ func Serve() error {
 	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {
 		// Pulumi's start-up redirects the standard logger, which Helm uses.
 		stdlog.SetOutput(io.Discard)
-		h := &provider{fetcher: source.NewFetcher(), run: chain.Join("")}
+		h := &provider{fetcher: fetch.New(), run: journal.Join("")}
 		if engine != nil {
 			h.engine = engine.EngineConn().Target()
 			h.host = rpc.NewEngineClient(engine.EngineConn())
@@ -115,7 +115,7 @@ func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*
 	}
 	h.urn = resource.URN(request.GetUrn())
 	h.id = request.GetId()
-	h.run = chain.Join(h.engine)
+	h.run = journal.Join(h.engine)
 	return s.ResourceProviderServer.Configure(ctx, request)
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/deploy"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
@@ -32,7 +32,7 @@ type resourceCall struct {
 	urn        resource.URN
 	note       *note
 	in         *inputs
-	connection *chain.Connection
+	connection *kube.Connection
 	// prior is nil for a new resource.
 	prior *release.State
 }
@@ -105,7 +105,7 @@ func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *release.
 	task := &release.Task{
 		Settings: r.in.Settings, Cluster: cluster, Destination: r.destination(), NamedCluster: h.config.ClusterIdentifier != "",
 		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior, InStack: h.inStack,
-		Peers: chain.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
+		Peers: journal.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
 		Owner: release.Owner{
 			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
 			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), ProtectData: r.in.ProtectData,
@@ -155,7 +155,7 @@ func (r *resourceCall) want(ctx context.Context, task *release.Task, preview boo
 	if want.Inputs, err = r.in.decisive(); err != nil {
 		return nil, err
 	}
-	want.Surroundings, err = r.surroundings(task.Cluster, preview)
+	want.Surroundings, err = r.surroundings(task.Cluster)
 	return want, err
 }
 
@@ -315,7 +315,7 @@ func (r *resourceCall) preview(ctx context.Context, task *release.Task, want *re
 		return property.Map{}, err
 	}
 	if forecast.Moment.Model != nil {
-		chart := previewed{r.urn, chain.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State, forecast.Output}
+		chart := previewed{r.urn, kube.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State, forecast.Output}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
 	r.note.next = &forecast.State

@@ -15,9 +15,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/reportdir"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
@@ -130,7 +130,7 @@ func reportedURN(release resource.URN) string {
 }
 
 // dependenciesFor lists those that are releases, or define kinds.
-func dependenciesFor(links []*chain.Link, state *release.State) (dependencies []review.Dependency) {
+func dependenciesFor(links []*dependency.Link, state *release.State) (dependencies []review.Dependency) {
 	kinds := map[string]bool{}
 	for _, key := range object.Keys(object.Stubs(state.IDs())) {
 		kinds[key.GroupKind.String()] = true

@@ -8,10 +8,12 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -45,7 +47,7 @@ type heldRelease struct {
 type note struct {
 	// From Construct.
 	constructed, preview bool
-	links                []*chain.Link
+	links                []*dependency.Link
 	// aliases holds digests of its former URNs.
 	aliases []string
 	lender  *lender
@@ -69,7 +71,7 @@ type note struct {
 	checked property.Map
 	// stackRead says that the stack's state was searched for the resource.
 	stackRead bool
-	member    chain.Member
+	member    journal.Member
 	// creating says that a Create is still to come, and rehearsed that it has been found able to succeed.
 	creating, rehearsed bool
 
@@ -102,23 +104,23 @@ func (h *provider) noteFailure(urn resource.URN) {
 	n := h.note(urn)
 	member := n.member
 	if member.Resource == "" {
-		member = chain.Member{Resource: object.Digest(urn), Name: urn.Name()}
+		member = journal.Member{Resource: object.Digest(urn), Name: urn.Name()}
 	}
 	member.Failed = true
 	h.run.Enter(member)
 }
 
 // connectionOf returns where a Release goes.
-func (h *provider) connectionOf(urn resource.URN, in *inputs) *chain.Connection {
+func (h *provider) connectionOf(urn resource.URN, in *inputs) *kube.Connection {
 	settings := h.config.Kube
 	if in.Kubeconfig != "" {
 		settings.Kubeconfig, settings.Context = in.Kubeconfig, ""
 	} else if b := in.Borrowed; b != nil {
 		settings.Kubeconfig, settings.Context, settings.Cluster = b.Kubeconfig, b.Context, b.Cluster
 	}
-	fresh := chain.NewConnection(settings)
+	fresh := kube.NewConnection(settings)
 	if in.unknown(&in.Kubeconfig, &in.Borrowed) {
-		fresh = chain.UnknownConnection(cmp.Or(h.note(urn).origin, string(urn)))
+		fresh = kube.UnknownConnection(cmp.Or(h.note(urn).origin, string(urn)))
 	}
-	return h.connections.get(fresh.Key, func() *chain.Connection { return fresh })
+	return h.connections.get(fresh.Key, func() *kube.Connection { return fresh })
 }

@@ -13,14 +13,14 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 // watcher is a stack transform that changes nothing. It is the only way to learn what the components around a Chart depend on.
 type watcher struct {
 	rpc.UnimplementedCallbacksServer
-	run            *chain.Run
+	run            *journal.Run
 	project, stack string
 	// token keeps other users of the machine from making up registrations.
 	token string
@@ -55,7 +55,7 @@ func (w *watcher) Invoke(_ context.Context, call *rpc.CallbackInvokeRequest) (*r
 		registration.GetType() != spec.Release && registration.GetType() != standInType {
 		parent := asParent(registration.GetParent())
 		urn := resource.CreateURN(registration.GetName(), registration.GetType(), parent, w.project, w.stack)
-		w.run.Register(chain.Relative{ID: string(urn), Parent: string(parent), DependsOn: registration.GetOptions().GetDependsOn()})
+		w.run.Register(journal.Relative{ID: string(urn), Parent: string(parent), DependsOn: registration.GetOptions().GetDependsOn()})
 	}
 	return &rpc.CallbackInvokeResponse{}, nil
 }

@@ -5,13 +5,13 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/chain"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 )
 
 // Config is the provider's settings.
 type Config struct {
 	Kube              kube.Settings
-	Offline           chain.Offline
+	Offline           dependency.Offline
 	Namespace         string
 	PreviewMode       string
 	ClusterIdentifier string

@@ -8,6 +8,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
@@ -48,7 +49,7 @@ func (t *Task) foreseeExports(ctx context.Context, want *Want, p *Proposal, afte
 		return nil
 	}
 	update := t.effectOnExports(p)
-	update.Upstream = want.Surroundings.Upstream()
+	update.Upstream = dependency.UpstreamOf(want.Surroundings.Links)
 	values := t.presentExports(ctx, after, t.Exports)
 	maps.DeleteFunc(values, func(name string, now export.Value) bool { return !update.Spares(t.Exports[name], now) })
 	return values

@@ -232,7 +232,7 @@ func (t *Task) draft(ctx context.Context, want *Want, p *Proposal) (*draft.Draft
 func (t *Task) moment(ctx context.Context, want *Want, p *Proposal) (at draft.Moment, err error) {
 	_, deployed := p.History.LastGood()
 	at = draft.Moment{Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
-	if at.Model, err = want.Surroundings.Model(ctx); err == nil && !p.preview {
+	if at.Model, err = want.Surroundings.Model(ctx, p.preview); err == nil && !p.preview {
 		at.Model, err = t.awaitOutstanding(ctx, want, at)
 	}
 	return at, err

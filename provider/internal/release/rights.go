@@ -55,7 +55,7 @@ func (t *Task) checkRights(ctx context.Context, request rbac.Request) (faults []
 func (t *Task) requireRepairRights(ctx context.Context, want *Want, p *Proposal) (err error) {
 	request := rbac.Request{Change: p.Change, Preview: p.preview}
 	if p.preview && len(p.Change.Steps()) > 0 {
-		if request.Model, err = want.Surroundings.Model(ctx); err != nil {
+		if request.Model, err = want.Surroundings.Model(ctx, true); err != nil {
 			return err
 		}
 	}

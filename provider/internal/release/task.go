@@ -13,11 +13,11 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
@@ -83,18 +83,12 @@ type Want struct {
 	Draft  draft.Input
 	Inputs Inputs
 	// Surroundings is asked only if the chart must be rendered, or a repair is previewed.
-	Surroundings Surroundings
+	Surroundings dependency.Set
 	// RenderDecides lets the render decide whether the same inputs need a new revision.
 	RenderDecides bool
 	Replaces      Replaced
 	// Earlier is asked only by a preview that can't read the records. It is nil for a new resource.
 	Earlier Earlier
-}
-
-// Surroundings gives the cluster as it will be at the release's turn.
-type Surroundings interface {
-	Model(context.Context) (*model.Model, error)
-	Upstream() export.Upstream
 }
 
 // Replaced is the resource whose place a new one takes.

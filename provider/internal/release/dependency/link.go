@@ -1,17 +1,15 @@
-package chain
+// Package dependency describes what a release comes after, and lays that over the cluster.
+package dependency
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 )
@@ -24,8 +22,10 @@ type Link struct {
 	Next []*Link
 	// Release is set if it is one of ours.
 	Release object.Release
-	// Connection is the key of its connection if this process serves it. Cluster is a Fingerprint.
-	Connection, Cluster, ClusterUID string
+	// Connection is set if this process serves it.
+	Connection *kube.Connection
+	// Cluster is a kube.Fingerprint.
+	Cluster, ClusterUID string
 	// Digest changes when its APIs do. It is empty if it brings none, and meaningless if they are Unknown.
 	Digest          string
 	Unknown, Secret bool
@@ -38,7 +38,13 @@ type Link struct {
 	// In a preview, Changes says that it is about to be updated. Planned has its object, if the program declares that.
 	Changes bool
 	Planned map[object.Key]export.Planned
-	Describer
+
+	// Model is what its outputs say of it.
+	Model model.Dependency
+	// Declared says that nothing tells whether the cluster has it already, so that a preview takes it to be pending.
+	Declared bool
+	// Chart is set if its objects can be had by a render.
+	Chart *Chart
 }
 
 // Brings notes the link's APIs.
@@ -56,20 +62,6 @@ func (l *Link) Brings(crds []model.CRD, apis []string) {
 	if l.Digest = object.Digest(crds, apis); !slices.Contains(schemas, "") {
 		l.Schemas = object.Digest(schemas, apis)
 	}
-}
-
-// Describer gives a dependency as the model takes it. It may be slow in a preview.
-type Describer interface {
-	Describe(ctx context.Context, base model.Base, preview bool) model.Dependency
-}
-
-// Declared is a dependency whose description is at hand. A preview takes it to be pending.
-type Declared model.Dependency
-
-// Describe implements Describer.
-func (d Declared) Describe(_ context.Context, _ model.Base, preview bool) model.Dependency {
-	d.Pending = preview
-	return model.Dependency(d)
 }
 
 // Closure returns links with all that they depend on, each after its own dependencies.
@@ -119,69 +111,29 @@ func UpstreamOf(links []*Link) export.Upstream {
 	return upstream
 }
 
-// Offline describes the cluster that an offline preview assumes.
-type Offline struct {
-	KubeVersion string
-	APIVersions []string
+// describe gives the dependency as the model takes it. It may be slow in a preview.
+func (l *Link) describe(ctx context.Context, base model.Base, preview bool) model.Dependency {
+	d := l.Model
+	if l.Declared {
+		d.Pending = preview
+	}
+	if l.Chart != nil {
+		return l.Chart.describe(ctx, d, base, preview)
+	}
+	return d
 }
 
-// Surroundings are a release's cluster and dependencies.
-type Surroundings struct {
-	Connection *Connection
-	// Cluster is nil offline.
-	Cluster *kube.Client
-	Offline Offline
-	Links   []*Link
-	// Expected is what the user says will be there.
-	Expected *Link
-	// Preview assumes the expected APIs. An update waits for them, for up to Timeout.
-	Preview bool
-	Timeout time.Duration
-}
-
-// Model is the cluster as it will be at the release's turn.
-func (s Surroundings) Model(ctx context.Context) (*model.Model, error) {
-	// A dependency on another cluster only orders the work.
-	links := slices.DeleteFunc(Closure(s.Links), func(l *Link) bool { return !s.Connection.hosts(ctx, s.Cluster, l) })
-	if !s.Preview {
-		if err := s.await(ctx, links); err != nil {
-			return nil, err
-		}
+// mayBeOn reports whether the dependency may be on a connection's cluster. cluster is nil offline.
+func (l *Link) mayBeOn(ctx context.Context, c *kube.Connection, cluster *kube.Client) bool {
+	switch {
+	case l.Connection == c:
+		return true
+	case c.IsUnknown():
+		return l.Connection == nil && l.Cluster == ""
+	case l.Connection != nil && l.Connection.IsUnknown():
+		return false
+	case cluster != nil && l.ClusterUID != "" && c.UID(ctx) != "":
+		return c.UID(ctx) == l.ClusterUID
 	}
-	base, err := s.Base(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var dependencies []model.Dependency
-	for _, l := range append(links, s.Expected) {
-		dependencies = append(dependencies, l.Describe(ctx, base, s.Preview))
-	}
-	return model.New(base, dependencies), nil
-}
-
-// Upstream is UpstreamOf the dependencies.
-func (s Surroundings) Upstream() export.Upstream { return UpstreamOf(s.Links) }
-
-// Base is the cluster as it is, or the stand-in for a new one.
-func (s Surroundings) Base(ctx context.Context) (model.Base, error) {
-	if s.Cluster == nil {
-		return model.Offline(s.Offline.KubeVersion, s.Offline.APIVersions)
-	}
-	catalog, err := s.Cluster.Catalog(ctx)
-	return model.Live(s.Cluster, catalog), err
-}
-
-func (s Surroundings) await(ctx context.Context, links []*Link) error {
-	var likely []string
-	for _, l := range links {
-		likely = append(likely, l.Awaited...)
-	}
-	// Another provider's CRD may be on another cluster. If it is needed and missing, the checks say so.
-	wait := ready.Wait{Cluster: s.Cluster, Stage: "dependencies", Timeout: 10 * time.Second}
-	_ = wait.APIs(ctx, likely, nil)
-	wait.Timeout = s.Timeout
-	if err := wait.APIs(ctx, s.Expected.Awaited, nil); err != nil {
-		return fmt.Errorf("waiting for expectedApis and expectedCrds: %w", err)
-	}
-	return nil
+	return l.Cluster == "" || c.Server() == "" || kube.Fingerprint(c.Server()) == l.Cluster
 }

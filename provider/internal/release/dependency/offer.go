@@ -1,4 +1,4 @@
-package chain
+package dependency
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ type Offer struct {
 	// Name is the Chart's name in the program.
 	Name    string
 	Release object.Release
-	// Cluster is a Fingerprint, and empty if the cluster is not known.
+	// Cluster is a kube.Fingerprint, and empty if the cluster is not known.
 	Cluster string
 	CRDs    []model.CRD
 	APIs    []string
@@ -21,18 +21,6 @@ type Offer struct {
 	After []object.Release
 	// Installed says that the stack had it before this run.
 	Installed bool
-}
-
-// Offer tells the run what a Chart brings. The names must not be secret.
-func (r *Run) Offer(o Offer) {
-	defer r.catchUp()()
-	r.add(entry{Offer: &o})
-}
-
-// Offers returns what the Charts that have had their turn bring.
-func (r *Run) Offers() []Offer {
-	defer r.catchUp()()
-	return slices.Clone(r.offers)
 }
 
 // Brings reports whether it has an API, named as "group/version", "group/version/Kind" or by its CRD.
@@ -46,8 +34,8 @@ func (o Offer) Brings(name string) bool {
 	})
 }
 
-// Strangers returns the offers of the other releases on a cluster, but for those that a release depends on.
-func Strangers(offers []Offer, release object.Release, cluster string, links []*Link) []Offer {
+// Unrelated returns the offers of the other releases on a cluster, but for those that a release depends on.
+func Unrelated(offers []Offer, release object.Release, cluster string, links []*Link) []Offer {
 	dependencies := Closure(links)
 	return slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool {
 		elsewhere := o.Cluster != "" && cluster != "" && o.Cluster != cluster

@@ -1,4 +1,4 @@
-package chain
+package kube
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -24,21 +23,21 @@ const (
 type Connection struct {
 	// Key is the same for charts that are bound to share a cluster.
 	Key      string
-	Settings kube.Settings
-	Target   func() (*kube.Target, error)
+	Settings Settings
+	Target   func() (*Target, error)
 
 	mu       sync.Mutex
-	client   *kube.Client
+	client   *Client
 	err      error
 	failedAt time.Time
 	told     sync.Once
 }
 
 // NewConnection doesn't connect yet.
-func NewConnection(settings kube.Settings) *Connection {
+func NewConnection(settings Settings) *Connection {
 	return &Connection{
 		Key: object.Digest(settings.Kubeconfig, settings.Context, settings.Cluster), Settings: settings,
-		Target: sync.OnceValues(func() (*kube.Target, error) { return kube.Load(settings) }),
+		Target: sync.OnceValues(func() (*Target, error) { return Load(settings) }),
 	}
 }
 
@@ -46,7 +45,7 @@ const unknownPrefix = "unknown "
 
 // UnknownConnection stands for a kubeconfig that has no value yet. origin tells one such from another.
 func UnknownConnection(origin string) *Connection {
-	return &Connection{Key: unknownPrefix + origin, Target: func() (*kube.Target, error) { return nil, kube.ErrNoConfig }}
+	return &Connection{Key: unknownPrefix + origin, Target: func() (*Target, error) { return nil, ErrNoConfig }}
 }
 
 // IsUnknown reports a kubeconfig that has no value yet.
@@ -54,7 +53,7 @@ func (c *Connection) IsUnknown() bool { return strings.HasPrefix(c.Key, unknownP
 
 // Malformed returns what is wrong with the kubeconfig, if there is one.
 func (c *Connection) Malformed() error {
-	if _, err := c.Target(); !errors.Is(err, kube.ErrNoConfig) {
+	if _, err := c.Target(); !errors.Is(err, ErrNoConfig) {
 		return err
 	}
 	return nil
@@ -85,7 +84,7 @@ func (c *Connection) Describe() string {
 }
 
 // connect returns the shared client. A failure is remembered for patience, so that many charts cost one wait.
-func (c *Connection) connect(ctx context.Context, patience time.Duration) (*kube.Client, error) {
+func (c *Connection) connect(ctx context.Context, patience time.Duration) (*Client, error) {
 	target, err := c.Target()
 	if err != nil {
 		return nil, err
@@ -93,7 +92,7 @@ func (c *Connection) connect(ctx context.Context, patience time.Duration) (*kube
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.client == nil && (c.err == nil || time.Since(c.failedAt) > patience) {
-		c.client, c.err = kube.Connect(ctx, target)
+		c.client, c.err = Connect(ctx, target)
 		c.failedAt = time.Now()
 	}
 	return c.client, c.err
@@ -102,10 +101,10 @@ func (c *Connection) connect(ctx context.Context, patience time.Duration) (*kube
 const wholeRun = 24 * time.Hour
 
 // Reach connects for a real operation. It tries twice, since a verdict of unreachable may drop a release from the stack.
-func (c *Connection) Reach(ctx context.Context) (*kube.Client, error) {
+func (c *Connection) Reach(ctx context.Context) (*Client, error) {
 	const pause = 2 * time.Second
 	client, err := c.connect(ctx, 2*pause)
-	if errors.Is(err, kube.ErrUnreachable) && kube.Sleep(ctx, pause) == nil {
+	if errors.Is(err, ErrUnreachable) && Sleep(ctx, pause) == nil {
 		return c.connect(ctx, pause)
 	}
 	return client, err
@@ -122,7 +121,7 @@ func (c *Connection) UID(ctx context.Context) string {
 }
 
 // IfReachable returns the cluster, or nil if it can't be used.
-func (c *Connection) IfReachable(ctx context.Context) *kube.Client {
+func (c *Connection) IfReachable(ctx context.Context) *Client {
 	client, _ := c.connect(ctx, wholeRun)
 	return client
 }
@@ -132,21 +131,21 @@ const Pinned = "pinned"
 
 // Follows is the connection's Key if it goes wherever a file's current context leads, which anyone may switch, and else Pinned.
 func (c *Connection) Follows() string {
-	if c.IsUnknown() || c.Settings.Context != "" || kube.IsContents(c.Settings.Kubeconfig) {
+	if c.IsUnknown() || c.Settings.Context != "" || IsContents(c.Settings.Kubeconfig) {
 		return Pinned
 	}
 	return c.Key
 }
 
 // ForPreview returns the cluster that a preview reads, or nil if it is to be offline.
-func (c *Connection) ForPreview(ctx context.Context, mode string) (*kube.Client, error) {
+func (c *Connection) ForPreview(ctx context.Context, mode string) (*Client, error) {
 	why := "previewMode is offline"
 	switch {
 	case c.IsUnknown():
 		why = "the kubeconfig is not known yet"
 	case mode != NeverConnect:
 		client, err := c.connect(ctx, wholeRun)
-		if !errors.Is(err, kube.ErrNoConfig) && !errors.Is(err, kube.ErrUnreachable) {
+		if !errors.Is(err, ErrNoConfig) && !errors.Is(err, ErrUnreachable) {
 			return client, err
 		}
 		if mode == AlwaysConnect {
@@ -168,23 +167,8 @@ func Fingerprint(server string) string {
 	return object.Digest(server)
 }
 
-// hosts reports whether a dependency may be on this cluster. client is nil offline.
-func (c *Connection) hosts(ctx context.Context, client *kube.Client, l *Link) bool {
-	switch {
-	case l.Connection == c.Key:
-		return true
-	case c.IsUnknown():
-		return l.Connection == "" && l.Cluster == ""
-	case strings.HasPrefix(l.Connection, unknownPrefix):
-		return false
-	case client != nil && l.ClusterUID != "" && c.UID(ctx) != "":
-		return c.UID(ctx) == l.ClusterUID
-	}
-	return l.Cluster == "" || c.Server() == "" || Fingerprint(c.Server()) == l.Cluster
-}
-
 // Identity is the same for connections that lead to one cluster, as far as that can be told. client is nil offline.
-func (c *Connection) Identity(ctx context.Context, client *kube.Client) string {
+func (c *Connection) Identity(ctx context.Context, client *Client) string {
 	if client == nil {
 		return c.Key
 	}

@@ -1,6 +1,6 @@
-// Package chain knows the resources of one preview or update: their dependencies, their clusters, and who wants which
-// release and object. It knows nothing of Pulumi's types.
-package chain
+// Package journal lets the provider instances of one preview or update tell each other which resources the program has,
+// and who wants which release and object.
+package journal
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 )
 
 // Run is what the provider instances of one preview or update tell each other.
@@ -29,17 +30,17 @@ type Run struct {
 	// designs holds, for each object, those who want or delete it, in the order that they said so.
 	designs  map[string][]design
 	reporter string
-	offers   []Offer
+	offers   []dependency.Offer
 	family   family
 }
 
 // entry is a line of the journal. It names objects by salted digests alone, since those may be secret.
 type entry struct {
-	Salt     string   `json:"salt,omitempty"`
-	Member   *Member  `json:"member,omitempty"`
-	Declared []string `json:"declared,omitempty"`
-	Reporter string   `json:"reporter,omitempty"`
-	Offer    *Offer   `json:"offer,omitempty"`
+	Salt     string            `json:"salt,omitempty"`
+	Member   *Member           `json:"member,omitempty"`
+	Declared []string          `json:"declared,omitempty"`
+	Reporter string            `json:"reporter,omitempty"`
+	Offer    *dependency.Offer `json:"offer,omitempty"`
 
 	Watching bool      `json:"watching,omitempty"`
 	Relative *Relative `json:"relative,omitempty"`
@@ -181,7 +182,7 @@ type Peers struct {
 	// Cluster is the same for all who share it.
 	Cluster string
 	// Links are the dependencies of the release that asks.
-	Links []*Link
+	Links []*dependency.Link
 }
 
 // Announce says which objects a release wants and which it will delete with their data, and returns who is in the way.
@@ -201,10 +202,10 @@ func (p Peers) Announce(release object.Release, wants, deletes []object.Key) map
 	}
 	e := entry{Release: release, Wants: ids(wants), Deletes: ids(deletes)}
 	r.add(e)
-	rivals, keys, dependencies := map[object.Key]plan.Rival{}, slices.Concat(wants, deletes), Closure(p.Links)
+	rivals, keys, dependencies := map[object.Key]plan.Rival{}, slices.Concat(wants, deletes), dependency.Closure(p.Links)
 	for i, id := range slices.Concat(e.Wants, e.Deletes) {
 		if first := r.designs[id][0]; first.release != release {
-			precedes := slices.ContainsFunc(dependencies, func(l *Link) bool { return l.Release == first.release })
+			precedes := slices.ContainsFunc(dependencies, func(l *dependency.Link) bool { return l.Release == first.release })
 			rivals[keys[i]] = plan.Rival{Release: first.release, Deletes: first.deletes, Precedes: precedes}
 		}
 	}
@@ -220,4 +221,16 @@ func (p Peers) Heir(key object.Key, of object.Release) (object.Release, bool) {
 		}
 	}
 	return object.Release{}, false
+}
+
+// Offer tells the run what a Chart brings. The names must not be secret.
+func (r *Run) Offer(o dependency.Offer) {
+	defer r.catchUp()()
+	r.add(entry{Offer: &o})
+}
+
+// Offers returns what the Charts that have had their turn bring.
+func (r *Run) Offers() []dependency.Offer {
+	defer r.catchUp()()
+	return slices.Clone(r.offers)
 }

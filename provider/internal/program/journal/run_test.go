@@ -1,4 +1,4 @@
-package chain
+package journal
 
 import (
 	"os"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 )
 
 func privateTemp(t *testing.T) (files func() []string) {
@@ -34,7 +35,7 @@ func TestTheProcessesOfARunHearEachOtherAndNoOtherRun(t *testing.T) {
 	assert.Empty(t, Peers{Run: first, Cluster: "one"}.Announce(a, claim, nil))
 	assert.Empty(t, Peers{Run: second, Cluster: "two"}.Announce(b, nil, claim))
 	assert.Empty(t, Peers{Run: stranger, Cluster: "one"}.Announce(b, nil, claim))
-	peers := Peers{Run: second, Cluster: "one", Links: []*Link{{Next: []*Link{{Release: a}}}}}
+	peers := Peers{Run: second, Cluster: "one", Links: []*dependency.Link{{Next: []*dependency.Link{{Release: a}}}}}
 	assert.Equal(t, map[object.Key]plan.Rival{claim[0]: {Release: a, Precedes: true}}, peers.Announce(b, nil, claim))
 	heir, _ := peers.Heir(claim[0], b)
 	assert.Equal(t, a, heir)

@@ -1,4 +1,4 @@
-package chain
+package dependency
 
 import (
 	"testing"
@@ -23,10 +23,10 @@ func TestAnOfferBringsAnAPIUnderEachOfItsNames(t *testing.T) {
 	}
 }
 
-func TestStrangersAreTheOtherReleasesOfTheClusterThatAreNoDependencies(t *testing.T) {
+func TestUnrelatedAreTheOtherReleasesOfTheClusterThatAreNoDependencies(t *testing.T) {
 	t.Parallel()
 	offer := func(name, cluster string) Offer { return Offer{Release: object.Release{Name: name}, Cluster: cluster} }
 	offers := []Offer{offer("self", "a"), offer("indirect", "a"), offer("far", "b"), offer("near", "a"), offer("somewhere", "")}
 	links := []*Link{{Next: []*Link{{Release: offers[1].Release}}}}
-	assert.Equal(t, offers[3:], Strangers(offers, offers[0].Release, "a", links))
+	assert.Equal(t, offers[3:], Unrelated(offers, offers[0].Release, "a", links))
 }

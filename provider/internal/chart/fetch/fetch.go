@@ -1,0 +1,62 @@
+// Package fetch gets the chart of a release: from its source, or made of the files of a Manifests.
+package fetch
+
+import (
+	"context"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+)
+
+// Fetcher gets each chart, and builds each kustomization, once. It is safe for concurrent use.
+type Fetcher struct {
+	*source.Fetcher
+	// builds holds a function for each kustomization's folder.
+	builds sync.Map
+}
+
+// New returns a Fetcher that uses the cache and the Helm settings that the environment names.
+func New() *Fetcher { return &Fetcher{Fetcher: source.NewFetcher()} }
+
+// Ref names the chart of a release.
+type Ref struct {
+	Via *Fetcher
+	source.Spec
+	// Manifests, if set, takes the place of Spec.
+	Manifests *Manifests
+	// Digest is that of the content which the run has settled on. It is empty until Check has done so.
+	Digest string
+	// Unknown says that it is not known yet which chart is meant, and UnknownAccess how to log in for it.
+	Unknown, UnknownAccess bool
+	// Err is why a file that the chart needs, such as its keyring, can't be read.
+	Err error
+}
+
+// Get returns the chart, or nil if it takes an input that is not known yet.
+func (r Ref) Get(ctx context.Context) (*source.Chart, error) {
+	if r.Digest != "" {
+		return r.Confirm(ctx, r.Digest)
+	}
+	return r.get(ctx, func() (*source.Chart, error) { return r.Via.Fetch(ctx, r.Spec) })
+}
+
+// Confirm is like Get, but asks the chart's source unless the cache has the content with a given digest.
+func (r Ref) Confirm(ctx context.Context, digest string) (*source.Chart, error) {
+	return r.get(ctx, func() (*source.Chart, error) { return r.Via.Confirm(ctx, r.Spec, digest) })
+}
+
+func (r Ref) get(ctx context.Context, fromSource func() (*source.Chart, error)) (*source.Chart, error) {
+	switch {
+	case r.Unknown:
+		return nil, nil
+	case r.Err != nil:
+		return nil, r.Err
+	case r.Manifests != nil:
+		return r.Via.literal(ctx, *r.Manifests)
+	}
+	chart, err := fromSource()
+	if err != nil && r.UnknownAccess {
+		return nil, nil
+	}
+	return chart, err
+}
