@@ -199,7 +199,7 @@ func (h *provider) announce(ctx context.Context, departures []departure) {
 		for _, warning := range review.Losses(d.cause, d.uninstall) {
 			log.Warn(ctx, "%s", warning)
 		}
-		for _, doubt := range review.Doubts(d.uninstall) {
+		for _, doubt := range review.DataNotChecked(d.uninstall) {
 			d.release.NotChecked = append(d.release.NotChecked, log.Clean(ctx, doubt))
 			log.Info(ctx, "%s", review.NotChecked([]string{doubt}))
 		}

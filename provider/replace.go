@@ -142,7 +142,7 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		log.Warn(ctx, "%s", warning)
 	}
-	for _, doubt := range review.Doubts(uninstall) {
+	for _, doubt := range review.DataNotChecked(uninstall) {
 		n.account.NotChecked = append(n.account.NotChecked, log.Clean(ctx, doubt))
 	}
 	masks := review.Masks{Texts: log.Secrets(ctx)}

@@ -43,12 +43,12 @@ func OwnerOf(o metav1.Object) (Release, bool) {
 	return owner, owner.Name != ""
 }
 
-// Home is the key of the release's namespace.
-func (r Release) Home() Key { return Key{GroupKind: Namespace, Name: r.Namespace} }
+// NamespaceKey is the key of the release's namespace.
+func (r Release) NamespaceKey() Key { return Key{GroupKind: Namespace, Name: r.Namespace} }
 
-// NewHome is the release's namespace as createNamespace makes it, in a form that lets a chart adopt it.
-func (r Release) NewHome() Object {
-	namespace := r.Home().Stub()
+// NewNamespace is the release's namespace as createNamespace makes it, in a form that lets a chart adopt it.
+func (r Release) NewNamespace() Object {
+	namespace := r.NamespaceKey().Stub()
 	namespace.Source = "createNamespace"
 	namespace.SetLabels(map[string]string{"name": r.Namespace})
 	namespace.SetAnnotations(map[string]string{Adoptable: "true"})

@@ -42,8 +42,8 @@ type Step struct {
 	// Data lists what the step deletes that can't be made again. Unnamed is the part of it that the user has not
 	// consented to lose, and stops the whole Change before anything is written.
 	Data, Unnamed []object.Key
-	// Doubt, if set, is why it is not known what goes with the object.
-	Doubt error
+	// UnknownData, if set, is why it is not known what goes with the object.
+	UnknownData error
 	// Contents lists what a CRD or a Namespace still holds when it is deleted.
 	Contents []object.Key
 	// Adopts says that the object was someone else's.
@@ -56,8 +56,8 @@ type Step struct {
 	Optional bool
 	// Detaches are carried out first.
 	Detaches []Detachment
-	// Strays are the pods that an unfinished recreation has left, and that a StatefulSet must relabel to adopt.
-	Strays []object.Key
+	// Orphaned are the pods that an unfinished recreation has left, and that a StatefulSet must relabel to adopt.
+	Orphaned []object.Key
 	// Immutable says that an object of the manifest is recreated, since it can't be updated.
 	// With Orphans, its pods and claims stay for the new one to adopt.
 	Immutable, Orphans bool
@@ -108,9 +108,9 @@ func (r HookRun) GoesUnseen(i int) bool {
 // Change is the steps of one operation. The fields are in the order that they are carried out.
 type Change struct {
 	Request Request
-	// CreateHome makes the release's namespace, before the first record is written there.
-	CreateHome []Step
-	Folder     []Step
+	// CreateNamespace makes the release's namespace, before the first record is written there.
+	CreateNamespace []Step
+	Folder          []Step
 	// Restores bring back what the hooks of an uninstall need.
 	Restores []Step
 	Pre      HookRun
@@ -120,16 +120,16 @@ type Change struct {
 	Tests    HookRun
 	// LastDeletes wait for all else to succeed.
 	LastDeletes []Step
-	// DeleteHome takes the records and the lock with it.
-	DeleteHome []Step
+	// DeleteNamespace takes the records and the lock with it.
+	DeleteNamespace []Step
 }
 
 // Removals returns the steps for the objects that leave the release.
-func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDeletes, c.DeleteHome) }
+func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDeletes, c.DeleteNamespace) }
 
 // Steps returns all the steps.
 func (c Change) Steps() []Step {
-	steps := slices.Concat(c.CreateHome, c.Folder, c.Restores, c.Writes, c.Removals())
+	steps := slices.Concat(c.CreateNamespace, c.Folder, c.Restores, c.Writes, c.Removals())
 	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps, c.Tests.Steps) {
 		steps = append(steps, hook.Start, hook.Cleanup)
 	}
@@ -213,7 +213,7 @@ func (s Step) refused(format string, args ...any) Step {
 }
 
 func (s Step) withoutLoss() Step {
-	s.Data, s.Unnamed, s.Doubt = nil, nil, nil
+	s.Data, s.Unnamed, s.UnknownData = nil, nil, nil
 	s.Contents = nil
 	return s
 }

@@ -39,7 +39,7 @@ func (p *planner) deleting(step Step) Step {
 	if !live.present() {
 		return step
 	}
-	unknown := cmp.Or(live.Unread, live.Unlisted, live.Unsearched)
+	unknown := cmp.Or(live.Unread, live.UnknownContents, live.UnknownDependents)
 	if p.Offline {
 		unknown = errOffline
 	}
@@ -57,10 +57,10 @@ func (p *planner) deleting(step Step) Step {
 	case unknown == nil:
 	case deletesClaims(step.Declared.Object, "whenDeleted") && len(p.claimsOf(step.Declared)) > 0:
 		data = append(data, p.claimsOf(step.Declared)...)
-	case opaque && !p.Offline && !p.Onlooker:
-		data, step.Doubt = append(data, step.Key()), unknown
+	case opaque && !p.Offline && !p.ReadOnly:
+		data, step.UnknownData = append(data, step.Key()), unknown
 	default:
-		step.Doubt = unknown
+		step.UnknownData = unknown
 	}
 	slices.SortFunc(data, object.Compare)
 	step.Data = slices.Compact(data)
@@ -120,9 +120,9 @@ func (s Step) LosesData() bool { return len(s.Data) > 0 }
 // Losses returns the steps that lose data.
 func (c Change) Losses() []Step { return Where(c.Steps(), Step.LosesData) }
 
-// Doubtful returns the steps that may lose data, for all that could be found out.
-func (c Change) Doubtful() []Step {
-	return Where(c.Steps(), func(step Step) bool { return step.Doubt != nil && !step.LosesData() && !IsHook(step.Live.Object) })
+// WithUnknownData returns the steps that may lose data, for all that could be found out.
+func (c Change) WithUnknownData() []Step {
+	return Where(c.Steps(), func(step Step) bool { return step.UnknownData != nil && !step.LosesData() && !IsHook(step.Live.Object) })
 }
 
 // Loss words what the step deletes.
@@ -135,8 +135,8 @@ func (s Step) Loss() string {
 		return fmt.Sprintf("%s of %s", log.Some(along, 5), s.Key())
 	case len(along) > 0:
 		return fmt.Sprintf("%s with %s", s.Key(), log.Some(along, 5))
-	case s.Doubt != nil:
-		return fmt.Sprintf("%s, whose contents can't be read (%v)", s.Key(), s.Doubt)
+	case s.UnknownData != nil:
+		return fmt.Sprintf("%s, whose contents can't be read (%v)", s.Key(), s.UnknownData)
 	case s.Kind() == object.Secret:
 		return s.Key().String() + ", whose generated values the release's volumes may need"
 	}

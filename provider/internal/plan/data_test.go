@@ -40,28 +40,28 @@ func TestDataIsWhatCannotBeMadeAgain(t *testing.T) {
 		"a ConfigMap":                    {object: config},
 		"one that owns a claim":          {object: config, live: Live{Dependents: contents(claim, widget)}, want: []Permission{theClaim, theWidget}},
 		"or an ephemeral volume":         {object: config, live: Live{Dependents: contents(ephemeral)}},
-		"with narrow rights":             {object: config, live: Live{Unsearched: forbidden}, doubtful: true},
-		"if the search fails":            {object: config, live: Live{Unsearched: failing}, want: []Permission{"ns/ConfigMap/config"}},
+		"with narrow rights":             {object: config, live: Live{UnknownDependents: forbidden}, doubtful: true},
+		"if the search fails":            {object: config, live: Live{UnknownDependents: failing}, want: []Permission{"ns/ConfigMap/config"}},
 		"a finalizer":                    {object: widget, want: []Permission{theWidget}},
 		"a monitor":                      {object: monitor},
-		"a monitor with narrow rights":   {object: monitor, live: Live{Unsearched: forbidden}, want: []Permission{"ns/Widget/monitor"}},
-		"in a preview that can't deploy": {object: monitor, live: Live{Unsearched: forbidden}, onlooker: true, doubtful: true},
+		"a monitor with narrow rights":   {object: monitor, live: Live{UnknownDependents: forbidden}, want: []Permission{"ns/Widget/monitor"}},
+		"in a preview that can't deploy": {object: monitor, live: Live{UnknownDependents: forbidden}, onlooker: true, doubtful: true},
 		"an empty CRD":                   {object: crd},
 		"a CRD in use":                   {object: crd, live: Live{Contents: contents(monitor, widget)}, want: []Permission{theCRD, theWidget}},
-		"a CRD of unknown use":           {object: crd, live: Live{Unlisted: forbidden}, want: []Permission{theCRD}},
+		"a CRD of unknown use":           {object: crd, live: Live{UnknownContents: forbidden}, want: []Permission{theCRD}},
 		"a set that owns no claim":       {object: set},
 		"a set whose claims are hidden": {
-			object: set, live: Live{Unsearched: forbidden}, want: []Permission{theClaim + "-db-0", theClaim + "-db-1"},
+			object: set, live: Live{UnknownDependents: forbidden}, want: []Permission{theClaim + "-db-0", theClaim + "-db-1"},
 		},
 	} {
 		c.live.Object = app.Stamp(c.object)
 		change := plan(Request{
 			Operation: Upgrade, InEffect: []Revision{deployed(c.object)}, Target: attempt(2), Live: map[object.Key]Live{c.object.Key(): c.live},
-			Onlooker: c.onlooker, Policy: Policy{CRDs: CRDPolicy{Delete: Always}},
+			ReadOnly: c.onlooker, Policy: Policy{CRDs: CRDPolicy{Delete: Always}},
 		})
 		assert.Equal(t, Delete, change.Deletes[0].Action, name)
 		assert.Equal(t, c.want, unnamed(change), name)
-		assert.Equal(t, c.doubtful, len(change.Doubtful()) > 0, name)
+		assert.Equal(t, c.doubtful, len(change.WithUnknownData()) > 0, name)
 	}
 }
 
@@ -110,6 +110,6 @@ func TestOfflineTheStateNamesTheClaimsThatTheUpdateWillFind(t *testing.T) {
 	} {
 		change := plan(Request{Operation: Upgrade, InEffect: []Revision{stored}, Target: attempt(2, c.target...), Offline: true})
 		assert.Equal(t, c.want, unnamed(change), name)
-		assert.Equal(t, "delete monitor", outline(change.Doubtful()), name)
+		assert.Equal(t, "delete monitor", outline(change.WithUnknownData()), name)
 	}
 }

@@ -206,7 +206,7 @@ func (h hookPlanner) cleanup(step Step) Step {
 	switch {
 	case h.hook.Runs():
 		step = step.with(Delete, why)
-	case step.Key() == h.Release.Home():
+	case step.Key() == h.Release.NamespaceKey():
 		return step.kept("it holds the release's records")
 	case !transient && MayHoldData(step.Declared) && (h.Undo || !h.hook.Deletes(object.OnSuccess)):
 		return step.kept("it was there before this attempt")

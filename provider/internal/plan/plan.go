@@ -49,8 +49,8 @@ func Make(request Request) Change {
 
 // revise plans a new revision, or the rest of one that was interrupted.
 func (p *planner) revise(c *Change) {
-	if p.createsHome() {
-		c.CreateHome = []Step{p.step(p.Release.NewHome(), p.createHome)}
+	if p.createsNamespace() {
+		c.CreateNamespace = []Step{p.step(p.Release.NewNamespace(), p.createNamespace)}
 	}
 	if !p.Undo {
 		c.Folder = p.steps(p.Folder.Objects, p.writeFolder)

@@ -44,7 +44,7 @@ func TestAnUpgradeDeletesOnlyWhatIsOursAndMeantToGo(t *testing.T) {
 	ours := app.Stamp
 	always, never := Policy{CRDs: CRDPolicy{Delete: Always}}, Policy{CRDs: CRDPolicy{Delete: Never}}
 	unlisted := cluster(ours(crd))
-	unlisted[crd.Key()] = Live{Object: ours(crd), Unlisted: errors.New("forbidden")}
+	unlisted[crd.Key()] = Live{Object: ours(crd), UnknownContents: errors.New("forbidden")}
 	set := statefulSet("persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}")
 	for name, c := range map[string]struct {
 		had    []object.Object
@@ -69,7 +69,7 @@ func TestAnUpgradeDeletesOnlyWhatIsOursAndMeantToGo(t *testing.T) {
 		"a CRD and its widget":  {[]object.Object{crd, widget}, holding(cluster(ours(crd), ours(widget)), crd, widget), Policy{}, "delete widget!, delete widgets.example.com"},
 		"an empty Namespace":    {[]object.Object{space}, holding(cluster(ours(space)), space, stub("ServiceAccount space/default")), Policy{}, "delete space"},
 		"a Namespace in use":    {[]object.Object{space}, holding(cluster(ours(space)), space, stub("Secret space/theirs")), always, "keep space"},
-		"the release's own one": {[]object.Object{app.Home().Stub()}, cluster(ours(app.Home().Stub())), Policy{}, "keep ns"},
+		"the release's own one": {[]object.Object{app.NamespaceKey().Stub()}, cluster(ours(app.NamespaceKey().Stub())), Policy{}, "keep ns"},
 	} {
 		change := plan(Request{Operation: Upgrade, InEffect: []Revision{deployed(c.had...)}, Target: attempt(2), Live: c.live, Policy: c.policy})
 		assert.Equal(t, c.want, outline(change.Steps()), name)

@@ -54,7 +54,7 @@ func (p *planner) resuming(create Step) Step {
 	}
 	had, counted := replicasOf(p.Live[create.Key()].content())
 	if !counted {
-		had, counted = replicasAmong(create.Unstructured, p.Orphans)
+		had, counted = replicasAmong(create.Unstructured, p.PodsToAdopt)
 	}
 	if !counted {
 		return create

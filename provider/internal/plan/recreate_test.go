@@ -92,7 +92,7 @@ func TestARecreationThatWasCutShortTakesItsCountFromThePods(t *testing.T) {
 		}, "create db", nil},
 	} {
 		steps := plan(Request{
-			Operation: Upgrade, InEffect: []Revision{deployed(set(c.fields))}, Target: attempt(2, set(c.fields)), Policy: c.policy, Orphans: c.pods,
+			Operation: Upgrade, InEffect: []Revision{deployed(set(c.fields))}, Target: attempt(2, set(c.fields)), Policy: c.policy, PodsToAdopt: c.pods,
 		}).Steps()
 		assert.Equal(t, c.want, outline(steps), name)
 		assert.Equal(t, c.replicas, object.Field[any](steps[0].Fresh().Object, "spec", "replicas"), name)

@@ -91,7 +91,7 @@ func (p *planner) remove(step Step) Step {
 	if hook, ok := p.targetHook(step.Key()); ok && MayHoldData(step.Declared) {
 		return step.kept("it is now a %s hook", strings.Join(hook.Events, ","))
 	}
-	if step.Key() == p.Release.Home() && p.Operation != Uninstall {
+	if step.Key() == p.Release.NamespaceKey() && p.Operation != Uninstall {
 		return step.kept("it holds the release's records")
 	}
 	if p.Operation == Uninstall {
@@ -169,8 +169,8 @@ func (p *planner) keep(step Step, contents []object.Key) (Step, bool) {
 		return step.kept("crdPolicy.delete is never"), true
 	case isCRD && p.Policy.CRDs.Delete == Always && !p.Undo:
 		return step, false
-	case step.Live.Unlisted != nil:
-		return step.kept("what it holds can't be listed: %v", step.Live.Unlisted).warning(), true
+	case step.Live.UnknownContents != nil:
+		return step.kept("what it holds can't be listed: %v", step.Live.UnknownContents).warning(), true
 	case len(contents) > 0:
 		return step.kept("deleting it would also delete %s", log.Some(contents, 3)).warning(), true
 	}

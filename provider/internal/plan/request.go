@@ -59,8 +59,8 @@ type Request struct {
 	Live map[object.Key]Live
 	// Offline says that there is no cluster to ask, so that the revisions in effect are taken at their word.
 	Offline bool
-	// Onlooker says that a preview's credentials can't deploy, so that the update may be able to read what they can't.
-	Onlooker bool
+	// ReadOnly says that a preview's credentials can't deploy, so that the update may be able to read what they can't.
+	ReadOnly bool
 	// OwnsClaims says that a volume claim in the cluster belongs to one of the release's objects, as to a custom resource.
 	OwnsClaims bool
 	// MissingClaims holds those that a StatefulSet which is scaled down has never made.
@@ -69,15 +69,15 @@ type Request struct {
 	Leftovers []object.Hook
 	// ClaimUsers are the finished Jobs and Pods that mount a volume claim which is to be deleted.
 	ClaimUsers []object.Object
-	// Orphans are the pods beside a StatefulSet that may be halfway through its recreation.
-	Orphans []object.Object
-	// Strays holds, for each of the UnsettledSets, what it has let go. Live has those objects.
-	Strays map[object.Key][]object.Key
+	// PodsToAdopt are the pods beside a StatefulSet that may be halfway through its recreation.
+	PodsToAdopt []object.Object
+	// Orphaned holds, for each of the UnfinishedSets, what it has let go. Live has those objects.
+	Orphaned map[object.Key][]object.Key
 	// Owners holds those of the Dependents, and theirs. One that is gone is nil, and one that can't be read is left out.
 	Owners map[types.UID]metav1.Object
-	// Autoscalers are those in the cluster, where it matters, and UnlistedAutoscalers the namespaces that may hide more.
-	Autoscalers         []object.Object
-	UnlistedAutoscalers []string
+	// Autoscalers are those in the cluster, where it matters, and UnknownAutoscalers the namespaces that may hide more.
+	Autoscalers        []object.Object
+	UnknownAutoscalers []string
 	// Schemas, if set, gives that of a custom kind, or nil. It may take a request, and is seldom asked.
 	Schemas func(schema.GroupKind) *validate.Schema
 	// Rivals holds the objects on which another release of the same run has designs.
@@ -162,12 +162,12 @@ type Live struct {
 	Frozen bool
 	// Promised says that a dependency is about to bring it.
 	Promised bool
-	// Contents is what deleting a CRD or a Namespace would delete too, and Unlisted why that is not known.
-	Contents []Content
-	Unlisted error
-	// Dependents is the data that the garbage collector would take with it, and Unsearched why there may be more.
-	Dependents []Content
-	Unsearched error
+	// Contents is what deleting a CRD or a Namespace would delete too, and UnknownContents why that is not known.
+	Contents        []Content
+	UnknownContents error
+	// Dependents is the data that the garbage collector would take with it, and UnknownDependents why there may be more.
+	Dependents        []Content
+	UnknownDependents error
 }
 
 // Content is an instance of a CRD, an object in a Namespace, or one that another owns.
@@ -226,8 +226,8 @@ func (r Request) Reads() (whole, heads []object.Object) {
 	switch {
 	case r.Operation == Uninstall && r.Policy.CRDs.Delete == Always:
 		heads = append(heads, r.Folder.Objects...)
-	case r.createsHome():
-		heads = append(heads, r.Release.Home().Stub())
+	case r.createsNamespace():
+		heads = append(heads, r.Release.NamespaceKey().Stub())
 	}
 	seen := map[object.Key]bool{}
 	repeated := func(o object.Object) bool {
@@ -254,9 +254,9 @@ func (r Request) hooksToRun(revision Revision) []object.Hook {
 	return slices.Concat(r.hooksFor(revision, pre), r.hooksFor(revision, post), r.hooksFor(revision, object.TestEvent))
 }
 
-// createsHome reports that the release's namespace is made if it is missing, since the first record needs it.
-func (r Request) createsHome() bool {
-	templated := slices.Contains(object.Keys(r.Target.Objects), r.Release.Home())
+// createsNamespace reports that the release's namespace is made if it is missing, since the first record needs it.
+func (r Request) createsNamespace() bool {
+	templated := slices.Contains(object.Keys(r.Target.Objects), r.Release.NamespaceKey())
 	return r.Operation == Install && (r.Policy.CreateNamespace || templated)
 }
 

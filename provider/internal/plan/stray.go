@@ -16,8 +16,8 @@ var ControllerRevision = schema.GroupKind{Group: "apps", Kind: "ControllerRevisi
 // A ControllerRevision is named after its StatefulSet and this label.
 const revisionHashLabel = "controller.kubernetes.io/hash"
 
-// UnsettledSets returns the StatefulSets whose recreation a revision that has not succeeded may have left half done.
-func (r Request) UnsettledSets() (sets []object.Object) {
+// UnfinishedSets returns the StatefulSets whose recreation a revision that has not succeeded may have left half done.
+func (r Request) UnfinishedSets() (sets []object.Object) {
 	for _, revision := range r.InEffect {
 		if !revision.Deployed {
 			sets = append(sets, object.OfKind(revision.Objects, object.StatefulSet)...)
@@ -26,8 +26,8 @@ func (r Request) UnsettledSets() (sets []object.Object) {
 	return object.Unique(sets)
 }
 
-// IsStray reports a pod or a ControllerRevision that a StatefulSet of the release has had, and has let go or is letting go.
-func (r Request) IsStray(set object.Key, found Content) bool {
+// IsOrphaned reports a pod or a ControllerRevision that a StatefulSet of the release has had, and has let go or is letting go.
+func (r Request) IsOrphaned(set object.Key, found Content) bool {
 	_, named := OrdinalOf(set.Stub().Unstructured, found.Object)
 	if found.GroupKind == ControllerRevision {
 		named = found.Namespace == set.Namespace && found.Name == set.Name+"-"+found.Object.GetLabels()[revisionHashLabel]
@@ -54,10 +54,10 @@ func (r Request) hasSelected(set object.Key, live metav1.Object) bool {
 // strayRemovals has what a StatefulSet has let go share its fate.
 func (p *planner) strayRemovals(removals []Step) (steps []Step) {
 	for _, set := range removals {
-		if len(p.Strays[set.Key()]) == 0 || !p.goesOrWouldGo(set) {
+		if len(p.Orphaned[set.Key()]) == 0 || !p.goesOrWouldGo(set) {
 			continue
 		}
-		for _, key := range p.Strays[set.Key()] {
+		for _, key := range p.Orphaned[set.Key()] {
 			steps = append(steps, p.step(key.Stub(), func(step Step) Step { return p.removeStray(step, set) }))
 		}
 	}
@@ -88,7 +88,7 @@ func (p *planner) removeStray(step, set Step) Step {
 
 // strayPods returns those that a StatefulSet is to adopt, and that are labelled for another revision's selector.
 func (p *planner) strayPods(set object.Object) []object.Key {
-	return slices.DeleteFunc(slices.Clone(p.Strays[set.Key()]), func(key object.Key) bool {
+	return slices.DeleteFunc(slices.Clone(p.Orphaned[set.Key()]), func(key object.Key) bool {
 		selector := object.PodSelector(set.Unstructured)
 		return key.GroupKind != object.Pod || selector == nil || selector.Matches(labels.Set(p.Live[key].Object.GetLabels()))
 	})

@@ -42,9 +42,9 @@ func TestAStrayHasTheSetsNameAndLabelsAndNoOwner(t *testing.T) {
 		"another namespace's history": {labelled("ControllerRevision.apps far/db-1f", "old"), nil, false},
 	} {
 		request := Request{InEffect: []Revision{deployed(set), attempt(2, selecting("new"))}, Live: cluster(c.live...)}
-		assert.Equal(t, c.want, request.IsStray(set.Key(), Content{Key: c.found.Key(), Object: c.found}), name)
+		assert.Equal(t, c.want, request.IsOrphaned(set.Key(), Content{Key: c.found.Key(), Object: c.found}), name)
 	}
-	assert.Empty(t, Request{InEffect: []Revision{deployed(set)}}.UnsettledSets(), "a person has let those pods go")
+	assert.Empty(t, Request{InEffect: []Revision{deployed(set)}}.UnfinishedSets(), "a person has let those pods go")
 }
 
 func TestAStraySharesTheFateOfItsSet(t *testing.T) {
@@ -53,7 +53,7 @@ func TestAStraySharesTheFateOfItsSet(t *testing.T) {
 	request := func(operation Operation, set object.Object, live ...object.Object) Request {
 		return Request{
 			Operation: operation, InEffect: []Revision{deployed(set), attempt(2, set)}, Live: cluster(append(live, pod)...),
-			Strays: map[object.Key][]object.Key{set.Key(): {pod.Key()}},
+			Orphaned: map[object.Key][]object.Key{set.Key(): {pod.Key()}},
 		}
 	}
 	for want, r := range map[string]Request{
@@ -75,7 +75,7 @@ func TestAStraySharesTheFateOfItsSet(t *testing.T) {
 	for label, want := range map[string]int{"old": 1, "new": 0} {
 		again := request(Upgrade, set)
 		again.Target = attempt(3, selecting(label))
-		assert.Len(t, plan(again).Writes[0].Strays, want, label)
+		assert.Len(t, plan(again).Writes[0].Orphaned, want, label)
 		assert.Empty(t, plan(again).Deletes, label)
 	}
 }

@@ -32,8 +32,8 @@ func (p *planner) uninstall(c *Change) {
 
 	for _, step := range removals {
 		switch {
-		case step.Key() == p.Release.Home():
-			c.DeleteHome = append(c.DeleteHome, step)
+		case step.Key() == p.Release.NamespaceKey():
+			c.DeleteNamespace = append(c.DeleteNamespace, step)
 		case step.Kind() == object.Namespace, needed[step.Key()]:
 			c.LastDeletes = append(c.LastDeletes, step)
 		default:
@@ -118,7 +118,7 @@ func (p *planner) missingFor(revision Revision, event string) []object.Object {
 	made := object.Index(object.HookObjects(hooks))
 	needed := map[object.Key]bool{}
 	for _, hook := range hooks {
-		for _, key := range append(object.PodNeeds(hook.Object), object.Release{Namespace: hook.GetNamespace()}.Home()) {
+		for _, key := range append(object.PodNeeds(hook.Object), object.Release{Namespace: hook.GetNamespace()}.NamespaceKey()) {
 			_, madeByHook := made[key]
 			needed[key] = !madeByHook
 		}

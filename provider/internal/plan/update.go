@@ -96,7 +96,7 @@ func replicasOf(content map[string]any) (count int64, set bool) {
 
 // isAutoscaled reports an object that an autoscaler of the chart, or one that stays in the cluster, is aimed at.
 func (p *planner) isAutoscaled(key object.Key) bool {
-	return p.autoscaled[key] || slices.Contains(p.UnlistedAutoscalers, key.Namespace)
+	return p.autoscaled[key] || slices.Contains(p.UnknownAutoscalers, key.Namespace)
 }
 
 func (p *planner) findAutoscaled() map[object.Key]bool {

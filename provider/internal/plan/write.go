@@ -9,7 +9,7 @@ import (
 // write decides about an object of the target's manifest.
 func (p *planner) write(step Step) Step {
 	step.Object = p.stamp(step.Declared)
-	step.Strays = p.strayPods(step.Declared)
+	step.Orphaned = p.strayPods(step.Declared)
 	for i, manifest := range p.manifests {
 		if before, ok := manifest[step.Key()]; ok && p.InEffect[i].Number != p.Target.Number {
 			step.Before = append(step.Before, before)
@@ -83,7 +83,7 @@ func (c Change) FindsOwnObjects() bool {
 	})
 }
 
-func (p *planner) createHome(step Step) Step {
+func (p *planner) createNamespace(step Step) Step {
 	if step.Live.present() {
 		return step
 	}

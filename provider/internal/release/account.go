@@ -62,12 +62,12 @@ func (t *Task) describe(ctx context.Context, want *Want, p *Proposal, a *Account
 	if p.Action != Keep {
 		r.Stored = p.Draft.AsStored
 		r.Change.Folder = p.Draft.FolderSteps(p.Change.Folder)
-		r.Wary = p.readable && hasUnknownSecrets(p.History, p.Revision, before) || !p.readable && t.Prior != nil
+		r.UnknownSecrets = p.readable && hasUnknownSecrets(p.History, p.Revision, before) || !p.readable && t.Prior != nil
 		if len(p.Change.Request.InEffect) > 0 {
 			r.Masks.Generated = p.Draft.Generated(ctx)
 		}
 		if !p.readable && t.Prior != nil {
-			r.Recalled = t.recall(ctx, want, p)
+			r.Rerendered = t.recall(ctx, want, p)
 		}
 	}
 	if p.Change.Request.Offline {

@@ -127,7 +127,7 @@ func (t *Task) planRepair(ctx context.Context, record *storage.Record, state Sta
 // homeIsTerminating reports that the chart templates the release's own Namespace, and that its deletion,
 // which takes the records along, has not finished.
 func (t *Task) homeIsTerminating(ctx context.Context) (bool, error) {
-	home := t.Release.Home()
+	home := t.Release.NamespaceKey()
 	if _, templated := t.Prior.Objects[home.ID()]; !templated {
 		return false, nil
 	}

@@ -43,7 +43,7 @@ func (t *Task) Preview(ctx context.Context, want *Want, a *Account) (*Forecast, 
 	if doubtful := t.doubtfulData(p); len(doubtful) > 0 {
 		unchecked = append(unchecked, "whether this update deletes "+log.Some(doubtful, 10))
 	}
-	unchecked = append(unchecked, review.Doubts(p.Change)...)
+	unchecked = append(unchecked, review.DataNotChecked(p.Change)...)
 	if a.Partial {
 		unchecked = append(unchecked, fmt.Sprintf("how far the cluster is from revision %d, which is the old side here", t.Prior.Status.Revision))
 	}

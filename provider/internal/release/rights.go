@@ -81,7 +81,7 @@ func (t *Task) RequireRights(ctx context.Context, request rbac.Request) error {
 // asForeseen plans a Change again if it takes something for data only because a preview's credentials can't read it,
 // and those are not the ones that deploy.
 func (t *Task) asForeseen(ctx context.Context, c plan.Change) plan.Change {
-	if !slices.ContainsFunc(c.Losses(), func(step plan.Step) bool { return apierrors.IsForbidden(step.Doubt) }) {
+	if !slices.ContainsFunc(c.Losses(), func(step plan.Step) bool { return apierrors.IsForbidden(step.UnknownData) }) {
 		return c
 	}
 	server, err := ask.Of(t.Cluster)
@@ -89,6 +89,6 @@ func (t *Task) asForeseen(ctx context.Context, c plan.Change) plan.Change {
 		return c
 	}
 	deploys, err := server.May(ctx, ask.Right{Verb: "create", Resource: t.Records().API().Resource, Namespace: t.Release.Namespace})
-	c.Request.Onlooker = !deploys && err == nil
+	c.Request.ReadOnly = !deploys && err == nil
 	return plan.Make(c.Request)
 }

@@ -20,7 +20,7 @@ func Losses(cause string, c plan.Change) (warnings []string) {
 		case len(step.DroppedClaims()) > 0:
 			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
 				step.Key(), log.Some(step.DroppedClaims(), 5)))
-		case step.Action == plan.Keep && step.Warn && step.Live.Unlisted != nil:
+		case step.Action == plan.Keep && step.Warn && step.Live.UnknownContents != nil:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if it can be seen to be empty", step.Key(), step.Reason, cause))
 		case step.Action == plan.Keep && step.Warn && len(step.Live.Contents) > 0:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if that is gone by then", step.Key(), step.Reason, cause))
@@ -29,13 +29,13 @@ func Losses(cause string, c plan.Change) (warnings []string) {
 	return warnings
 }
 
-// Doubts words what could not be found out about the data that a Change deletes, for NotChecked.
-func Doubts(c plan.Change) []string {
-	doubtful := c.Doubtful()
+// DataNotChecked words what could not be found out about the data that a Change deletes, for NotChecked.
+func DataNotChecked(c plan.Change) []string {
+	doubtful := c.WithUnknownData()
 	if len(doubtful) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("whether data goes with %s: %v", log.Some(object.Keys(plan.Objects(doubtful)), 5), doubtful[0].Doubt)}
+	return []string{fmt.Sprintf("whether data goes with %s: %v", log.Some(object.Keys(plan.Objects(doubtful)), 5), doubtful[0].UnknownData)}
 }
 
 // Left words a step that leaves an object of crds/ alone.

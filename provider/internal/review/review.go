@@ -22,10 +22,10 @@ type Review struct {
 	Stored func(object.Object) object.Object
 	// Digests has those of the objects and hooks in Pulumi's state, by ID.
 	Digests map[string]string
-	// Recalled holds earlier objects and hooks that have been rendered again. One counts only if it has its digest.
-	Recalled []object.Object
-	// Wary says that the cluster may hold values of a revision whose secrets are not known.
-	Wary bool
+	// Rerendered holds earlier objects and hooks that have been rendered again. One counts only if it has its digest.
+	Rerendered []object.Object
+	// UnknownSecrets says that the cluster may hold values of a revision whose secrets are not known.
+	UnknownSecrets bool
 	// Dropped holds, by ID, the fields that the API server didn't keep as they were last written.
 	Dropped map[string][]string
 	// Folder holds the IDs in crds/ that can only be taken to be there still, for want of a cluster to ask.

@@ -27,7 +27,7 @@ type sides struct {
 
 // recalled returns the objects that are as the state has them.
 func (r Review) recalled() map[object.Key]object.Object {
-	return object.Index(slices.DeleteFunc(slices.Clone(r.Recalled), func(o object.Object) bool { return !r.isRemembered(o) }))
+	return object.Index(slices.DeleteFunc(slices.Clone(r.Rerendered), func(o object.Object) bool { return !r.isRemembered(o) }))
 }
 
 func (r Review) isRemembered(o object.Object) bool {
@@ -85,7 +85,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		old, next = futile.Omit(old), futile.Omit(next)
 	}
 	// No manifest of this release has the object, so it may hold the secrets of another. crds/ has none.
-	r.Wary = r.Wary || before.Unstructured == nil && e.Note != folderNote
+	r.UnknownSecrets = r.UnknownSecrets || before.Unstructured == nil && e.Note != folderNote
 	e.before, e.after = r.markOld(key, old, manifests), r.markNew(next, after)
 	byChart := sets.New[string]()
 	for _, edit := range ofChart {
@@ -193,12 +193,12 @@ func (r Review) markNew(stored, written object.Object) map[string]any {
 
 // markOld marks an object as it is. Where a value may be an unknown secret, only a manifest can vouch for it.
 func (r Review) markOld(key object.Key, old object.Object, manifests []object.Object) map[string]any {
-	if key.GroupKind == object.CRD && !r.Masks.hasAny(key) && !r.Wary {
+	if key.GroupKind == object.CRD && !r.Masks.hasAny(key) && !r.UnknownSecrets {
 		return content(old)
 	}
 	var vouched []map[string]any
 	for _, manifest := range manifests {
-		if (r.Wary || r.Masks.isSecret(key, "")) && (!r.Wary || r.isRemembered(manifest)) {
+		if (r.UnknownSecrets || r.Masks.isSecret(key, "")) && (!r.UnknownSecrets || r.isRemembered(manifest)) {
 			vouched = append(vouched, diff.Scalars(content(validate.Normalized(manifest))))
 		}
 	}
@@ -206,7 +206,7 @@ func (r Review) markOld(key object.Key, old object.Object, manifests []object.Ob
 		switch {
 		case r.Masks.isSecret(key, path), r.Masks.Generated.Has(key, path):
 			return marked(value, diff.Secret)
-		case !r.Wary && !r.Masks.isNearSecret(key, path), slices.ContainsFunc(vouched, func(scalars map[string]any) bool { return scalars[path] == value }):
+		case !r.UnknownSecrets && !r.Masks.isNearSecret(key, path), slices.ContainsFunc(vouched, func(scalars map[string]any) bool { return scalars[path] == value }):
 			return value
 		}
 		return marked(value, diff.Withheld)

@@ -184,7 +184,7 @@ func (d *Draft) Snapshot(ctx context.Context) model.Snapshot {
 		}
 	}
 	if d.in.Policy.CreateNamespace {
-		snapshot.AddHome(d.in.Release)
+		snapshot.AddNamespace(d.in.Release)
 	}
 	return snapshot
 }

@@ -68,7 +68,7 @@ func (c *checker) newTimeline(view *model.View, folder []plan.Step) *timeline {
 	t := &timeline{view: view, versions: map[schema.GroupKind]map[object.Key][]version{}}
 	t.delete(c.Preceding...)
 	t.turn++
-	for _, home := range plan.With(c.Change.CreateHome, plan.Create) {
+	for _, home := range plan.With(c.Change.CreateNamespace, plan.Create) {
 		if exists, err := t.before(t.turn).Get(home.Key()); exists == nil && err == nil {
 			t.add(&subject{Object: home.Declared, step: home})
 		}

@@ -27,7 +27,7 @@ func (c *checker) conclude(t *trial, faults []validate.Fault) (weighed []validat
 			f = c.ofWorkload(t, f)
 		}
 		switch {
-		case isAdmission(f) && t.Key() == c.in.Release.Home() && t.step.Action == plan.Create && c.model.Offline():
+		case isAdmission(f) && t.Key() == c.in.Release.NamespaceKey() && t.step.Action == plan.Create && c.model.Offline():
 			f = f.Unless("it exists already")
 		case isAdmission(f):
 			f = c.unlessAdmitted(t.subject, f)

@@ -34,7 +34,7 @@ func needsOf(c plan.Change, served *kube.Catalog) (needs []need) {
 			}
 		}
 	}
-	for _, step := range plan.With(slices.Concat(c.CreateHome, c.Folder), plan.Create) {
+	for _, step := range plan.With(slices.Concat(c.CreateNamespace, c.Folder), plan.Create) {
 		// What the credentials can't see may well be there.
 		if step.Live.Unread == nil || step.Kind() == object.CRD && len(served.Versions(object.DefinedKind(step.Object))) == 0 {
 			add(step, "create")

@@ -37,8 +37,8 @@ func TestNeeds(t *testing.T) {
 		"a kept object":              {plan.Change{Deletes: step(plan.Keep, settings, absent)}, ""},
 		"a hook that is cleaned up":  {plan.Change{Post: hook(object.OnSuccess)}, "get delete create delete"},
 		"a hook that is if it fails": {plan.Change{Pre: hook(object.OnFailure)}, "get delete create"},
-		"a missing namespace":        {plan.Change{CreateHome: step(plan.Create, settings, absent)}, "create"},
-		"a hidden namespace":         {plan.Change{CreateHome: step(plan.Create, settings, hidden)}, ""},
+		"a missing namespace":        {plan.Change{CreateNamespace: step(plan.Create, settings, absent)}, "create"},
+		"a hidden namespace":         {plan.Change{CreateNamespace: step(plan.Create, settings, hidden)}, ""},
 		"a newer copy in crds/":      {plan.Change{Folder: step(plan.Update, crd, absent)}, ""},
 		"a hidden CRD of no API":     {plan.Change{Folder: step(plan.Create, crd, hidden)}, "create"},
 	} {

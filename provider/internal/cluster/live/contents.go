@@ -38,7 +38,7 @@ func AddContents(ctx context.Context, cluster *kube.Client, found Objects, objec
 		defer mu.Unlock()
 		entry := found[o.Key()]
 		entry.Contents = contents
-		entry.Unlisted = err
+		entry.UnknownContents = err
 		found[o.Key()] = entry
 		return nil
 	})

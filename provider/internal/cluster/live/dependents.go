@@ -54,7 +54,7 @@ func AddDependents(ctx context.Context, cluster *kube.Client, found Objects, obj
 		for _, content := range entry.Contents {
 			going[content.Object.GetUID()] = true
 		}
-		entry.Dependents, entry.Unsearched = dependentsOf(going, data[i]), cmp.Or(interrupted, failures[i])
+		entry.Dependents, entry.UnknownDependents = dependentsOf(going, data[i]), cmp.Or(interrupted, failures[i])
 		found[o.Key()] = entry
 	}
 	return claimantsOf(slices.Concat(data...))

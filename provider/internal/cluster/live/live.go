@@ -97,7 +97,7 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request plan.Request)
 	if err != nil {
 		return request, err
 	}
-	if request.Orphans, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods))); err != nil {
+	if request.PodsToAdopt, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods))); err != nil {
 		return request, err
 	}
 	deletions := plan.Objects(plan.Where(first.Steps(), func(step plan.Step) bool {

@@ -34,8 +34,8 @@ func ownersOf(ctx context.Context, cluster *kube.Client, request plan.Request) (
 
 // addStrays looks for what the unfinished recreation of a StatefulSet has left without an owner.
 func addStrays(ctx context.Context, cluster *kube.Client, request plan.Request) (plan.Request, error) {
-	sets := request.UnsettledSets()
-	request.Strays = map[object.Key][]object.Key{}
+	sets := request.UnfinishedSets()
+	request.Orphaned = map[object.Key][]object.Key{}
 	for _, namespace := range namespacesOf(sets) {
 		for _, kind := range []schema.GroupKind{object.Pod, plan.ControllerRevision} {
 			api, err := cluster.API(ctx, kind.WithVersion("v1"))
@@ -48,8 +48,8 @@ func addStrays(ctx context.Context, cluster *kube.Client, request plan.Request) 
 			}
 			for _, found := range contents {
 				for _, set := range object.Keys(sets) {
-					if _, isDeclared := request.Live[found.Key]; !isDeclared && request.IsStray(set, found) {
-						request.Strays[set] = append(request.Strays[set], found.Key)
+					if _, isDeclared := request.Live[found.Key]; !isDeclared && request.IsOrphaned(set, found) {
+						request.Orphaned[set] = append(request.Orphaned[set], found.Key)
 						request.Live[found.Key] = plan.Live{Object: found.Object}
 					}
 				}

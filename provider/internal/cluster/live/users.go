@@ -47,7 +47,7 @@ func addAutoscalers(ctx context.Context, cluster *kube.Client, request plan.Requ
 	for _, namespace := range namespacesOf(objects) {
 		found, err := listWhole(ctx, cluster, kind, namespace, "")
 		if apierrors.IsForbidden(err) {
-			request.UnlistedAutoscalers = append(request.UnlistedAutoscalers, namespace)
+			request.UnknownAutoscalers = append(request.UnknownAutoscalers, namespace)
 		} else if err != nil {
 			return request, err
 		}

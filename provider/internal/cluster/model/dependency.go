@@ -52,10 +52,10 @@ func (s Snapshot) Add(u *unstructured.Unstructured) {
 	}
 }
 
-// AddHome stores the namespace that createNamespace makes if it is missing, unless the chart has its own.
-func (s Snapshot) AddHome(release object.Release) {
-	if s[release.Home()] == nil {
-		s.Add(release.NewHome().Unstructured)
+// AddNamespace stores the namespace that createNamespace makes if it is missing, unless the chart has its own.
+func (s Snapshot) AddNamespace(release object.Release) {
+	if s[release.NamespaceKey()] == nil {
+		s.Add(release.NewNamespace().Unstructured)
 	}
 }
 

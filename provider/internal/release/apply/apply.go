@@ -72,7 +72,7 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	if err := a.detach(ctx, plan.Detachments(plan.With(c.Adoptions(), plan.Update))); err != nil {
 		return err
 	}
-	if err := kube.Each(ctx, c.Writes, func(_ int, step plan.Step) error { return a.relabel(ctx, step.Object, step.Strays) }); err != nil {
+	if err := kube.Each(ctx, c.Writes, func(_ int, step plan.Step) error { return a.relabel(ctx, step.Object, step.Orphaned) }); err != nil {
 		return err
 	}
 	// Edits go first, since a recreated object may need one of them put right.
@@ -124,8 +124,8 @@ func (a *Applier) restore(ctx context.Context, steps []plan.Step) error {
 	})
 }
 
-// CreateHome makes the release's namespace.
-func (a *Applier) CreateHome(ctx context.Context, steps []plan.Step) error {
+// CreateNamespace makes the release's namespace.
+func (a *Applier) CreateNamespace(ctx context.Context, steps []plan.Step) error {
 	for _, step := range plan.With(steps, plan.Create) {
 		_, err := a.put(ctx, putting{doing: "creating", step: step, live: step.Live})
 		// Credentials that can't see it may still create it. If not, any later write shows whether it exists.

@@ -39,7 +39,7 @@ func Update(ctx context.Context, task *release.Task, want *release.Want) (*relea
 	}
 	p, err := o.Propose(planning, want, history, o.Began)
 	if err == nil {
-		err = o.applier(p.Record).CreateHome(planning, p.Change.CreateHome)
+		err = o.applier(p.Record).CreateNamespace(planning, p.Change.CreateNamespace)
 	}
 	if err != nil {
 		return nil, causeOf(planning, err)

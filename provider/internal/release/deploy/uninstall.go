@@ -116,7 +116,7 @@ func (o *operation) planUninstall(ctx context.Context, history storage.History, 
 	if err := guard.Allows(ctx, u.change); err != nil {
 		return u, err
 	}
-	if len(records) == 0 || len(plan.With(u.change.DeleteHome, plan.Delete)) > 0 {
+	if len(records) == 0 || len(plan.With(u.change.DeleteNamespace, plan.Delete)) > 0 {
 		return u, o.RequireRights(ctx, rbac.Request{Change: u.change})
 	}
 	return u, o.RequireRights(ctx, rbac.Request{Change: u.change, RecordVerbs: []string{"delete"}})
@@ -147,10 +147,10 @@ func (o *operation) remove(ctx, locked context.Context, c plan.Change, latest *s
 	if err := applier.Run(ctx, c); err != nil {
 		return errors.Join(err, o.markUninstalling(locked, latest))
 	}
-	if len(c.DeleteHome) > 0 {
+	if len(c.DeleteNamespace) > 0 {
 		// The records go with their namespace, so they are there for a retry until its deletion is under way.
 		unlock()
-		if err := applier.Remove(ctx, c.DeleteHome); err != nil {
+		if err := applier.Remove(ctx, c.DeleteNamespace); err != nil {
 			return err
 		}
 	}
