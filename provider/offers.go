@@ -38,7 +38,7 @@ type previewed struct {
 	cluster string
 	links   []*dependency.Link
 	input   draft.Input
-	moment  draft.Moment
+	moment  draft.Options
 	state   *release.State
 	output  string
 }
@@ -118,7 +118,7 @@ func (r *resourceCall) foreseeOffers(ctx context.Context, cluster *kube.Client, 
 			continue
 		}
 		// One that fails to render still has its crds/.
-		if d, _ := draft.Make(quiet, input, draft.Moment{Model: model.New(base, nil), Revision: 1, Operation: plan.Install, Preview: true}); d != nil {
+		if d, _ := draft.Make(quiet, input, draft.Options{Model: model.New(base, nil), Revision: 1, Operation: plan.Install, Preview: true}); d != nil {
 			offer := dependency.Offer{Name: urn.Name()}
 			offer.CRDs, offer.APIs = d.Provides()
 			offers = append(offers, offer)

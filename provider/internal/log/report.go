@@ -119,17 +119,16 @@ func Warn(ctx context.Context, format string, args ...any) {
 func Found(ctx context.Context, message string) { warn(ctx, message, false) }
 
 func warn(ctx context.Context, message string, listed bool) {
-	unlessHeld(ctx, func() {
-		r, clean := from(ctx), Clean(ctx, message)
-		if _, repeated := r.warned.LoadOrStore(clean, listed); !repeated && r.sink != nil {
-			r.sink.Warning(clean)
-		}
-	})
+	r := from(ctx)
+	clean := Clean(ctx, message)
+	if _, repeated := r.warned.LoadOrStore(clean, listed); !repeated && r.sink != nil {
+		r.sink.Warning(clean)
+	}
 }
 
 func send(ctx context.Context, deliver func(Sink)) {
 	if sink := from(ctx).sink; sink != nil {
-		unlessHeld(ctx, func() { deliver(sink) })
+		deliver(sink)
 	}
 }
 

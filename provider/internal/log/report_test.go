@@ -64,21 +64,3 @@ func TestALongTextLosesItsMiddleAndNoHalfOfASecretStays(t *testing.T) {
 	assert.Regexp(t, `^a.* \(\d+ bytes left out\) \.\.\. é+end$`, text)
 	assert.Less(t, len(text), 4096+50)
 }
-
-func TestAHeldMessageIsMaskedByTheSecretsFoundMeanwhile(t *testing.T) {
-	t.Parallel()
-	var shown recorder
-	ctx := log.To(t.Context(), &shown, &redact.Set{})
-	outer, releaseOuter := log.Hold(ctx)
-	held, release := log.Hold(outer)
-	log.Status(held, "a hunter2")
-	log.Info(held, "b hunter2")
-	release()
-	log.Warn(held, "c hunter2")
-	log.Show(held, []log.Line{{Text: "d hunter2"}})
-	assert.Empty(t, shown)
-	log.Secrets(ctx).Add("hunter2")
-	releaseOuter()
-	log.Info(held, "e")
-	assert.Equal(t, recorder{"status: a [secret]", "info: b [secret]", "warning: c [secret]", "shown: d [secret]", "info: e"}, shown)
-}

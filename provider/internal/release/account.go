@@ -39,7 +39,7 @@ func (t *Task) describe(ctx context.Context, want *Want, p *Proposal, a *Account
 	if p.Draft != nil {
 		masks.Secret, masks.Unknown = append(masks.Secret, p.Draft.Masked), p.Draft.Unknown
 	}
-	for _, fault := range p.Findings {
+	for _, fault := range p.Checked.Findings {
 		a.Findings = append(a.Findings, masks.Finding(fault))
 	}
 	a.Revision = p.Revision
@@ -60,8 +60,8 @@ func (t *Task) describe(ctx context.Context, want *Want, p *Proposal, a *Account
 		r.Masks.Secret = append(r.Masks.Secret, t.unrepeatable(ctx, want, p))
 	}
 	if p.Action != Keep {
-		r.Stored = p.Draft.AsStored
-		r.Change.Folder = p.Draft.FolderSteps(p.Change.Folder)
+		r.Stored = p.Checked.AsStored
+		r.Change.Folder = p.Checked.FolderSteps(p.Change.Folder)
 		r.UnknownSecrets = p.readable && hasUnknownSecrets(p.History, p.Revision, before) || !p.readable && t.Prior != nil
 		if len(p.Change.Request.InEffect) > 0 {
 			r.Masks.Generated = p.Draft.Generated(ctx)
@@ -113,7 +113,7 @@ func (t *Task) recall(ctx context.Context, want *Want, p *Proposal) []object.Obj
 	quiet := log.Muted(ctx)
 	in := want.Earlier.Input(quiet)
 	in.Values.Layers, in.Release, in.Stack = []map[string]any{stored}, t.Release, want.Draft.Stack
-	at := p.Draft.Moment
+	at := p.Draft.Options
 	at.Revision, at.Operation, at.Deployed = t.Prior.Status.Revision, t.Prior.Operation, t.Prior.Operation != plan.Install
 	if record := draft.Probe(quiet, in, at, at.Model).Record; record != nil {
 		return record.All()

@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
@@ -75,7 +75,7 @@ func (t *Task) liveSchemas(ctx context.Context) func(schema.GroupKind) *validate
 		// The next read fails too, and says why.
 		return nil
 	}
-	return draft.SchemasIn(ctx, func() *model.Model { return model.New(model.Live(t.Cluster, catalog), nil) })
+	return check.Schemas(ctx, model.New(model.Live(t.Cluster, catalog), nil))
 }
 
 // sayLeft tells the user of the changes that no update will put back.

@@ -87,7 +87,7 @@ func (t *Task) warnOfExports(ctx context.Context, p *Proposal) {
 	if len(t.Exports) == 0 || p.Draft == nil || p.Draft.Record == nil || t.Cluster == nil {
 		return
 	}
-	apis := p.Draft.APIs()
+	apis := p.Draft.Model().APIs
 	for _, name := range slices.Sorted(maps.Keys(t.Exports)) {
 		query := t.Exports[name]
 		if _, served, err := query.Locate(apis, t.Release.Namespace); err != nil {

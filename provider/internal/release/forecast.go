@@ -26,7 +26,7 @@ type Forecast struct {
 	// Unknown holds the fields of the Snapshot that stand in for unknown values.
 	Unknown diff.Fields
 	// Moment is when the chart was rendered. It has no model if it was not.
-	Moment draft.Moment
+	Moment draft.Options
 	// Output sums up what the templates wrote.
 	Output string
 	// Drops are the kinds whose CRDs the update deletes.
@@ -50,7 +50,7 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 	if unknowns {
 		f.CRDs, f.APIs = d.Provides()
 	}
-	f.Moment, f.Output = d.Moment, d.Output
+	f.Moment, f.Output = d.Options, d.Output
 	f.Snapshot, f.Unknown = d.Snapshot(ctx), d.Unknown
 	f.Incomplete = f.Incomplete || want.Draft.Values.UnknownLayer
 	f.LoadBalancers = nil

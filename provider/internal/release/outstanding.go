@@ -13,7 +13,7 @@ import (
 
 // awaitOutstanding returns the model once it has those of the dependencies' promised APIs that the chart needs.
 // A promise may be broken, and Helm wouldn't wait at all, so after the timeout the chart is rendered with what there is.
-func (t *Task) awaitOutstanding(ctx context.Context, want *Want, at draft.Moment) (*model.Model, error) {
+func (t *Task) awaitOutstanding(ctx context.Context, want *Want, at draft.Options) (*model.Model, error) {
 	deadline := time.Now().Add(t.Waits.Timeout)
 	for {
 		outstanding := at.Model.Outstanding()

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
-
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // planChange plans the proposal's course, by the cluster and the run as they will be at its turn.
@@ -39,7 +39,7 @@ func (t *Task) planChange(ctx context.Context, want *Want, p *Proposal) (plan.Ch
 	if p.Action == Keep || p.rehearsal {
 		return c, nil
 	}
-	certain := func(step plan.Step) bool { return !p.Draft.IsUncertain(step.Key()) }
+	certain := func(step plan.Step) bool { return !p.Draft.IsUnknown(step.Key()) }
 	deletes := plan.Where(plan.With(c.Removals(), plan.Delete), plan.Step.LosesData)
 	if p.Draft.HasUnknowns() {
 		deletes = nil
@@ -64,7 +64,7 @@ func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (plan.Re
 		request.Folder = p.Draft.Folder
 		request.Live = p.Draft.FolderLive
 		if p.Draft.Record != nil {
-			request.Schemas = p.Draft.Schemas(ctx)
+			request.Schemas = check.Schemas(ctx, p.Draft.Model())
 		}
 	}
 	switch {
@@ -120,7 +120,7 @@ func (t *Task) foresee(ctx context.Context, want *Want, p *Proposal, found live.
 		owner, owned := object.OwnerOf(entry.Object)
 		isContainer := plan.IsContainer(key.GroupKind)
 		leaving := want.Replaces.Uninstall != nil && owner == want.Replaces.Uninstall.Request.Release
-		if !owned || owner == t.Release || !leaving && !p.Draft.GivenUp(ctx, owner, key) {
+		if !owned || owner == t.Release || !leaving && !p.Draft.Options.Model.Releases(ctx, owner, key) {
 			continue
 		}
 		if isContainer && entry.Whole() != nil {

@@ -33,9 +33,9 @@ func (t *Task) ForPolicies(ctx context.Context, want *Want, unknown any) (r Rend
 	if d.Record == nil || d.Unknown[diff.Everything] != nil {
 		return Rendering{Incomplete: d.HasUnknowns()}, nil
 	}
-	r = Rendering{Objects: []any{}, Guessed: d.HasGuessed()}
+	r = Rendering{Objects: []any{}, Guessed: d.HasUnknownLookups()}
 	for id := range d.Unknown {
-		r.Incomplete = r.Incomplete || d.IsUncertain(object.ParseID(id))
+		r.Incomplete = r.Incomplete || d.IsUnknown(object.ParseID(id))
 	}
 	masks := review.Masks{Generated: d.Varying(ctx), Unknown: d.Unknown}
 	for _, o := range slices.Concat(d.Folder.Objects, d.Record.All()) {

@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,11 +21,10 @@ func (t *Task) Preview(ctx context.Context, want *Want, a *Account) (*Forecast, 
 	if err != nil {
 		return nil, err
 	}
-	p.described = true
 	err = t.prepare(ctx, want, p)
 	defer p.Warn(ctx)
 	if p.Draft != nil {
-		unchecked = append(unchecked, p.Draft.Unchecked...)
+		unchecked = slices.Concat(unchecked, p.Draft.NotChecked, p.Checked.NotChecked)
 	}
 	if err != nil {
 		// What could not be seen may be why a finding is wrong.
@@ -94,7 +94,7 @@ func (t *Task) doubtfulData(p *Proposal) (doubtful []string) {
 		return nil
 	}
 	for _, o := range t.Before().revision().Objects {
-		if plan.MayHoldData(o) && !object.Kept(o) && (p.Record == nil || p.Draft.IsUncertain(o.Key())) {
+		if plan.MayHoldData(o) && !object.Kept(o) && (p.Record == nil || p.Draft.IsUnknown(o.Key())) {
 			doubtful = append(doubtful, o.Key().String())
 		}
 	}

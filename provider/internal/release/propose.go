@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/rbac"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -30,15 +30,13 @@ type Proposal struct {
 	Record  *storage.Record
 	Earlier []*storage.Record
 	// Draft is nil if nothing was rendered.
-	Draft    *draft.Draft
-	Change   plan.Change
-	Findings []validate.Fault
+	Draft   *draft.Draft
+	Change  plan.Change
+	Checked check.Result
 
 	// readable is false in a preview that has only the state to go by. It then has no stored records.
 	readable bool
 	preview  bool
-	// described says that it is for a preview's account and forecast.
-	described bool
 	// rehearsal says that the update is under way, and about to uninstall the release that this one replaces.
 	rehearsal bool
 }
@@ -109,37 +107,24 @@ func (t *Task) prepareByHistory(ctx context.Context, want *Want, p *Proposal) (e
 	return cmp.Or(unread, err)
 }
 
-// revise renders a new revision and examines it. The earlier ones are opened while the templates run.
+// revise renders a new revision and examines it.
 func (t *Task) revise(ctx context.Context, want *Want, p *Proposal, open func() ([]*storage.Record, error)) error {
 	at, err := t.moment(ctx, want, p)
 	if err != nil {
 		return err
 	}
-	d, err := draft.Begin(ctx, want.Draft, at)
-	if p.Draft = d; err != nil {
+	if p.Earlier, err = open(); err != nil {
 		return err
 	}
-	d.Earlier = func() (objects []object.Object, err error) {
-		records, err := open()
-		for i := 0; err == nil && i < len(records); i++ {
-			objects = append(objects, records[i].All()...)
-		}
-		return objects, err
+	at.KeepGenerated = true
+	for _, record := range p.Earlier {
+		at.Earlier = append(at.Earlier, record.All()...)
 	}
-	go func() {
-		if earlier, err := open(); err == nil && len(earlier) > 0 {
-			d.Expect(earlier[0].Objects)
-		}
-	}()
-	return d.Render(ctx, func(ctx context.Context) (err error) {
-		if p.Earlier, err = open(); err != nil {
-			return err
-		}
-		if p.Record = d.Record; p.described {
-			d.ProbeAhead(ctx, t.Prior != nil)
-		}
-		return t.examine(ctx, want, p)
-	})
+	if p.Draft, err = draft.Make(ctx, want.Draft, at); err != nil {
+		return err
+	}
+	p.Record = p.Draft.Record
+	return t.examine(ctx, want, p)
 }
 
 // examine plans and checks the proposal's record.
@@ -169,18 +154,13 @@ func (t *Task) examine(ctx context.Context, want *Want, p *Proposal) (err error)
 }
 
 func (t *Task) check(ctx context.Context, want *Want, p *Proposal) (err error) {
-	basis := draft.Basis{Change: p.Change, Digests: t.Before().Objects, Final: p.rehearsal}
-	basis.Waits, basis.SkipChecks, basis.ServerDryRun = t.Waits, t.SkipChecks, t.ServerDryRun
-	if p.Action != Keep || len(p.Change.Steps()) > 0 {
-		request := rbac.Request{Change: p.Change, Model: p.Draft.Model(), RecordVerbs: recordVerbs(p, t.MaxHistory), Preview: p.preview && !p.rehearsal}
-		var unchecked []string
-		if basis.Found, unchecked, err = t.checkRights(ctx, request); err != nil {
-			return err
-		}
-		p.Draft.Unchecked = append(p.Draft.Unchecked, unchecked...)
+	basis := check.Release{
+		Draft: p.Draft, Change: p.Change, Preview: p.preview, Final: p.rehearsal, Digests: t.Before().Objects,
+		Records: t.Records().API(), RecordVerbs: recordVerbs(p, t.MaxHistory),
+		Waits: t.Waits, SkipChecks: t.SkipChecks, ServerDryRun: t.ServerDryRun,
 	}
 	if p.Action == Revise {
-		basis.Stored = t.Records().Likeness(p.Revision, t.Labels)
+		basis.Placeholder = t.Records().Likeness(p.Revision, t.Labels)
 	}
 	if uninstall := want.Replaces.Uninstall; uninstall != nil && p.preview {
 		basis.Preceding = uninstall.Removals()
@@ -188,7 +168,7 @@ func (t *Task) check(ctx context.Context, want *Want, p *Proposal) (err error) {
 	if good := p.LastGood(); good != nil {
 		basis.Before = good.Objects
 	}
-	p.Findings, err = p.Draft.Check(ctx, basis)
+	p.Checked, err = check.Run(ctx, basis)
 	return err
 }
 
@@ -229,9 +209,9 @@ func (t *Task) draft(ctx context.Context, want *Want, p *Proposal) (*draft.Draft
 	return draft.Make(ctx, want.Draft, at)
 }
 
-func (t *Task) moment(ctx context.Context, want *Want, p *Proposal) (at draft.Moment, err error) {
+func (t *Task) moment(ctx context.Context, want *Want, p *Proposal) (at draft.Options, err error) {
 	_, deployed := p.History.LastGood()
-	at = draft.Moment{Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
+	at = draft.Options{Revision: p.Revision, Operation: p.Operation, Preview: p.preview, Deployed: deployed}
 	if at.Model, err = want.Surroundings.Model(ctx, p.preview); err == nil && !p.preview {
 		at.Model, err = t.awaitOutstanding(ctx, want, at)
 	}
@@ -269,7 +249,7 @@ func (p *Proposal) LastGood() *storage.Record {
 
 // Warn tells the user what the checks found.
 func (p *Proposal) Warn(ctx context.Context) {
-	warnings, _ := validate.Word(p.Findings)
+	warnings, _ := validate.Word(p.Checked.Findings)
 	for _, warning := range warnings {
 		log.Found(ctx, warning)
 	}

@@ -2,16 +2,13 @@ package release
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/rbac"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
@@ -30,30 +27,9 @@ func recordVerbs(p *Proposal, maxHistory int) []string {
 	return verbs
 }
 
-// checkRights finds what the credentials may not do. The model is nil if it is the cluster as it is.
-func (t *Task) checkRights(ctx context.Context, request rbac.Request) (faults []validate.Fault, unchecked []string, err error) {
-	if request.Change.Request.Offline {
-		return nil, nil, nil
-	}
-	if request.Model == nil {
-		catalog, err := t.Cluster.Catalog(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
-		request.Model = model.New(model.Live(t.Cluster, catalog), nil)
-	}
-	server, err := ask.Of(t.Cluster)
-	if err != nil {
-		return nil, nil, err
-	}
-	request.Records = t.Records().API()
-	faults, unchecked = rbac.Check(ctx, server, request)
-	return faults, unchecked, nil
-}
-
 // requireRepairRights is RequireRights for a repair, whose preview counts on what pending dependencies grant.
 func (t *Task) requireRepairRights(ctx context.Context, want *Want, p *Proposal) (err error) {
-	request := rbac.Request{Change: p.Change, Preview: p.preview}
+	request := check.Release{Change: p.Change, Preview: p.preview}
 	if p.preview && len(p.Change.Steps()) > 0 {
 		if request.Model, err = want.Surroundings.Model(ctx, true); err != nil {
 			return err
@@ -63,18 +39,20 @@ func (t *Task) requireRepairRights(ctx context.Context, want *Want, p *Proposal)
 }
 
 // RequireRights fails unless the credentials may carry out a repair or an uninstall, which no draft is checked for.
-func (t *Task) RequireRights(ctx context.Context, request rbac.Request) error {
+func (t *Task) RequireRights(ctx context.Context, request check.Release) error {
 	if len(request.Change.Steps())+len(request.RecordVerbs) == 0 {
 		return nil
 	}
-	faults, _, err := t.checkRights(ctx, request)
-	warnings, errs := validate.Word(validate.Settle(faults, t.SkipChecks))
-	for _, warning := range warnings {
-		log.Warn(ctx, "%s", warning)
+	if request.Model == nil && !request.Change.Request.Offline {
+		catalog, err := t.Cluster.Catalog(ctx)
+		if err != nil {
+			return err
+		}
+		request.Model = model.New(model.Live(t.Cluster, catalog), nil)
 	}
-	if len(errs) > 0 {
-		return errors.New("nothing was changed in release " + t.Release.String() + ":" + log.Lines(errs))
-	}
+	request.Records = t.Records().API()
+	request.SkipChecks = t.SkipChecks
+	_, err := check.Run(ctx, request)
 	return err
 }
 

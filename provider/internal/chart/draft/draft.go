@@ -1,20 +1,15 @@
-// Package draft renders a chart against the model and checks the result. Preview and apply both start from a draft.
+// Package draft renders a chart against the model, and probes it with further renders. Preview and apply both start from a draft.
 package draft
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -43,25 +38,35 @@ type Input struct {
 	Stack string
 }
 
-// Moment is when and where a chart is rendered.
-type Moment struct {
+// Options say when and where a chart is rendered.
+type Options struct {
 	Model     *model.Model
 	Revision  int
 	Operation plan.Operation
 	Preview   bool
 	// Deployed says that the cluster holds an earlier revision, whose objects a template may look up.
 	Deployed bool
+	// KeepGenerated gives the values that the chart generates into Secrets the form that Earlier, or the cluster, has.
+	KeepGenerated bool
+	// Earlier holds the objects and hooks of the revisions in effect, the oldest first.
+	Earlier []object.Object
 }
 
-// Draft is a rendered chart.
+// Draft is a rendered chart. Nothing changes it once it is made.
 type Draft struct {
-	// Moment is as it was given, without the chart's own CRDs.
-	Moment Moment
-	// Record is nil if a preview could not render the chart; Unchecked says why.
+	Input Input
+	// Options are as they were given, without the earlier revisions.
+	Options Options
+	// Record is nil if a preview could not render the chart; NotChecked says why.
 	Record *storage.Record
 	Folder plan.Folder
 	// FolderLive is what the cluster holds under the names in crds/.
 	FolderLive map[object.Key]plan.Live
+	// FolderSteps say how crds/ will go, and FolderModel is the cluster once it has.
+	FolderSteps []plan.Step
+	FolderModel *model.Model
+	// UnknownLookups names the lookups that no cluster answered.
+	UnknownLookups []string
 	// Promise is what the user has declared, with the CRDs that the chart's Jobs are given.
 	Promise Promise
 	// Masked fields depend on secrets, and Unknown ones on values that are not known yet.
@@ -72,23 +77,12 @@ type Draft struct {
 	SecretWords []string
 	// Output sums up what the templates wrote for Record, if all inputs are known.
 	Output string
-	// Unchecked lists what a preview has to take on trust.
-	Unchecked []string
-	// Earlier, if it is set before Render, gives the objects and hooks of the revisions in effect, the oldest first.
-	// Generated values then keep their stored form.
-	Earlier func() ([]object.Object, error)
+	// NotChecked lists what a preview has to take on trust.
+	NotChecked []string
 
-	in      Input
-	at      Moment
+	at      Options
 	lookups *model.Lookups
 	variant variant
-	// folder is how crds/ will go.
-	folder []plan.Step
-	// ownSchemas are those of the CRDs that crds/ brings.
-	ownSchemas map[schema.GroupKind]*validate.Schema
-	// Check leaves these: the writes of crds/ with their whole live objects, and the schemas of the manifest's custom kinds.
-	wholeFolder []plan.Step
-	schemas     map[schema.GroupKind]*validate.Schema
 	// maybe holds the CRDs that only some stand-ins render.
 	maybe     []object.Object
 	generated diff.Fields
@@ -97,36 +91,19 @@ type Draft struct {
 	decoder  object.Decoder
 	// passage is what the post-renderer read and wrote.
 	passage render.Passage
-	// later and laterNotes, if set, wait for a probe that was started ahead of its use.
-	later, laterNotes func() probe
-	// searching is done once the secrets are found.
-	searching sync.WaitGroup
+	later   func() probe
 }
 
-// Make renders the chart.
-func Make(ctx context.Context, in Input, at Moment) (*Draft, error) {
-	d, err := Begin(ctx, in, at)
-	if err != nil {
-		return nil, err
-	}
-	return d, d.Render(ctx, func(context.Context) error { return nil })
-}
-
-// Begin is the first part of Make, which reads crds/. The second leaves a core free for other work.
-func Begin(ctx context.Context, in Input, at Moment) (*Draft, error) {
-	d := &Draft{Moment: at, in: in, at: at, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
-	d.schemas = map[schema.GroupKind]*validate.Schema{}
+// Make renders the chart, and finds what depends on its secrets. If only the templates fail, the draft still has its crds/.
+func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
+	earlier := options.Earlier
+	options.Earlier = nil
+	d := &Draft{Options: options, Input: in, at: options, Masked: diff.Fields{}, Unknown: diff.Fields{}, Promise: in.Declared, variant: variant{standIn: absent{}}}
 	d.Derived = in.Values.secretParts()
 	log.Secrets(ctx).Add(d.Derived...)
 	if err := d.planFolder(ctx); err != nil {
 		return nil, err
 	}
-	return d, nil
-}
-
-// Render is the rest of Make. It calls use as soon as the chart is rendered, while the render that finds its secrets still runs.
-// The messages of use are held back until then, and it must not read Masked, Derived or SecretWords.
-func (d *Draft) Render(ctx context.Context, use func(context.Context) error) error {
 	d.lookups = d.at.Model.Lookups(ctx, d.at.Preview)
 	var err error
 	if d.HasUnknowns() {
@@ -135,38 +112,31 @@ func (d *Draft) Render(ctx context.Context, use func(context.Context) error) err
 		d.Record, err = d.render(ctx, d.variant, nil)
 	}
 	if err != nil {
-		return d.explain(ctx, err)
+		return d, d.explain(ctx, err)
 	}
-	if d.Earlier != nil && d.Record != nil {
-		if err := d.keepGenerated(ctx); err != nil {
-			return err
+	if options.KeepGenerated && d.Record != nil {
+		if err := d.keepGenerated(ctx, earlier); err != nil {
+			return d, err
 		}
 	}
-	if unanswered := d.lookups.Unanswered(); len(unanswered) > 0 {
-		d.unchecked("lookups of %s, which were answered as on a new cluster", log.Some(unanswered, 4))
+	d.UnknownLookups = d.lookups.Unanswered()
+	if len(d.UnknownLookups) > 0 {
+		d.notChecked("lookups of %s, which were answered as on a new cluster", log.Some(d.UnknownLookups, 4))
 	}
-	held, release := log.Hold(ctx)
 	if d.HasSecrets() && d.Record != nil {
-		d.searching.Go(func() {
-			d.findSecrets(ctx)
-			release()
-		})
-	} else {
-		release()
+		d.findSecrets(ctx)
 	}
-	d.findCarried(held)
-	err = use(held)
-	d.searching.Wait()
+	d.findCarried(ctx)
 	// A probe that was interrupted has shown nothing.
-	return cmp.Or(context.Cause(ctx), err)
+	return d, context.Cause(ctx)
 }
 
 // HasUnknowns reports whether stand-ins take the place of some inputs.
-func (d *Draft) HasUnknowns() bool { return d.in.UnknownName || d.in.Values.HasUnknowns() }
+func (d *Draft) HasUnknowns() bool { return d.Input.UnknownName || d.Input.Values.HasUnknowns() }
 
-func (d *Draft) unchecked(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(d.Unchecked, text) {
-		d.Unchecked = append(d.Unchecked, text)
+func (d *Draft) notChecked(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(d.NotChecked, text) {
+		d.NotChecked = append(d.NotChecked, text)
 	}
 }
 
@@ -180,9 +150,9 @@ func (in Input) prepare(as variant) (*render.Chart, error) {
 
 // prepare returns a chart that the caller may turn into a probe.
 func (d *Draft) prepare(as variant) (*render.Chart, error) {
-	_, hasSecrets := d.in.Values.Secrets()
+	_, hasSecrets := d.Input.Values.Secrets()
 	if d.prepared == nil || as.standIn != (absent{}) || as.altered && hasSecrets || as.floats {
-		return d.in.prepare(as)
+		return d.Input.prepare(as)
 	}
 	return new(*d.prepared), nil
 }
@@ -194,19 +164,19 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		return nil, err
 	}
 	options := render.Options{
-		Release: d.in.Release, Revision: d.at.Revision, Install: d.at.Operation == plan.Install,
+		Release: d.Input.Release, Revision: d.at.Revision, Install: d.at.Operation == plan.Install,
 		KubeVersion: d.at.Model.Version, APIVersions: d.at.Model.APIVersions(), Lookups: d.lookups,
-		SkipSchema: d.in.Values.HasUnknowns() || adjust != nil, PostRenderer: d.in.PostRenderer, Timeout: d.in.Timeout,
-		Patches: d.in.Values.patches(as), Scopes: d.at.Model.APIs.Scope, Decoder: &d.decoder,
+		SkipSchema: d.Input.Values.HasUnknowns() || adjust != nil, PostRenderer: d.Input.PostRenderer, Timeout: d.Input.Timeout,
+		Patches: d.Input.Values.patches(as), Scopes: d.at.Model.APIs.Scope, Decoder: &d.decoder,
 	}
 	if adjust != nil {
 		adjust(chart, &options)
 	} else {
 		options.PostRenderer = options.PostRenderer.Recording(&d.passage)
 	}
-	options.SkipSchema = options.SkipSchema || d.in.SkipSchema
+	options.SkipSchema = options.SkipSchema || d.Input.SkipSchema
 	result, err := chart.Render(ctx, options)
-	if engine.Failed(err, engine.Fault) && !as.floats && d.in.Values.hasIntegers(as) {
+	if engine.Failed(err, engine.Fault) && !as.floats && d.Input.Values.hasIntegers(as) {
 		// A template can't compare an integer with a float, such as one of the chart's defaults.
 		as.floats = true
 		return d.render(ctx, as, adjust)
@@ -215,7 +185,7 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		return nil, err
 	}
 	if len(result.Unfollowed) > 0 {
-		d.unchecked("the part of values.schema.json that lies outside the chart, which is never read: %s", log.Some(result.Unfollowed, 3))
+		d.notChecked("the part of values.schema.json that lies outside the chart, which is never read: %s", log.Some(result.Unfollowed, 3))
 	}
 	if adjust == nil && !d.HasUnknowns() {
 		d.Output = result.Digest
@@ -225,19 +195,23 @@ func (d *Draft) render(ctx context.Context, as variant, adjust func(*render.Char
 		return nil, err
 	}
 	all := record.All()
-	object.Place(all, d.in.Release.Namespace, object.Scopes(d.at.Model.APIs.Scope).With(all))
+	object.Place(all, d.Input.Release.Namespace, object.Scopes(d.at.Model.APIs.Scope).With(all))
 	for _, o := range all {
 		log.Secrets(ctx).AddObject(o.Unstructured)
 	}
 	return record, nil
 }
 
-// IsUncertain reports an object whose name or presence depends on an unknown input.
-func (d *Draft) IsUncertain(key object.Key) bool {
-	return d.in.UnknownName || d.Unknown[diff.Everything] != nil || d.Unknown.Whole(key)
+// IsUnknown reports an object whose name or presence depends on an unknown input.
+func (d *Draft) IsUnknown(key object.Key) bool {
+	return d.Input.UnknownName || d.Unknown[diff.Everything] != nil || d.Unknown.Whole(key)
 }
 
-// GivenUp reports whether an object's owner is a pending dependency whose upgrade no longer has it.
-func (d *Draft) GivenUp(ctx context.Context, owner object.Release, key object.Key) bool {
-	return d.at.Model.Releases(ctx, owner, key)
+// Hooks returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
+func (d *Draft) Hooks(when string) []object.Hook {
+	event := when + string(d.at.Operation)
+	if !d.Input.Policy.Runs(event, d.at.Operation) {
+		return nil
+	}
+	return object.HooksFor(d.Record.Hooks, event)
 }

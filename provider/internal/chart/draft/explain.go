@@ -28,9 +28,9 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 	missedCRDs := engine.Failed(err, engine.Refusal) && len(d.lookups.MissedCRDs()) > 0
 	switch needsAPIs := d.dependsOnAPIs(ctx, err); {
 	case blindLookups && !isBadYAML:
-		d.unchecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", log.Some(unanswered, 4), text)
+		d.notChecked("the whole chart: a template failed after lookups of %s that could not be answered: %s", log.Some(unanswered, 4), text)
 	case d.at.Preview && len(incomplete) > 0 && (needsAPIs || missedCRDs):
-		d.unchecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", log.Some(incomplete, 4), text)
+		d.notChecked("the whole chart: a template failed, and the APIs of %s are not known yet: %s", log.Some(incomplete, 4), text)
 	case needsAPIs:
 		return &MissingAPIs{Failure: errors.New(text), APIs: append(d.askedAPIs(ctx, err), d.lookups.MissedCRDs()...)}
 	case missedCRDs:
@@ -49,15 +49,15 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 
 // needsHelm4 reports whether Helm 4's engine renders a chart that Helm 3's fails on, or at least parses one that Helm 3's can't.
 func (d *Draft) needsHelm4(ctx context.Context, failure error) bool {
-	if d.in.Chart.Helm == engine.Helm4 || d.in.Chart.Literal {
+	if d.Input.Chart.Helm == engine.Helm4 || d.Input.Chart.Literal {
 		return false
 	}
-	chart, err := d.in.Chart.ReadBy(engine.Helm4)
+	chart, err := d.Input.Chart.ReadBy(engine.Helm4)
 	if err != nil {
 		return false
 	}
-	trial := &Draft{in: d.in, at: d.at, lookups: d.lookups}
-	trial.in.Chart = chart
+	trial := &Draft{Input: d.Input, at: d.at, lookups: d.lookups}
+	trial.Input.Chart = chart
 	_, err = trial.render(ctx, d.variant, nil)
 	if engine.Failed(failure, engine.Syntax) {
 		return !engine.Failed(err, engine.Syntax) && ctx.Err() == nil

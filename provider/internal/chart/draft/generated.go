@@ -18,11 +18,11 @@ import (
 
 // keepGenerated gives the values that the chart has generated into Secrets their stored form, and notes those Secrets.
 // The chart is rendered again with its random functions made to return what is stored, so all that it derives from that agrees.
-func (d *Draft) keepGenerated(ctx context.Context) error {
+func (d *Draft) keepGenerated(ctx context.Context, earlier []object.Object) error {
 	secrets := slices.DeleteFunc(d.Record.All(), func(o object.Object) bool { return !generated.Lasts(o) })
 	var places []generated.Place
 	if len(secrets) > 0 && len(d.Record.Draws) > 0 {
-		stored, err := d.storedValues(ctx, secrets)
+		stored, err := d.storedValues(ctx, earlier, secrets)
 		if err != nil {
 			return err
 		}
@@ -42,11 +42,10 @@ func (d *Draft) keepGenerated(ctx context.Context) error {
 }
 
 // storedValues reads the revisions in effect, and the cluster's copies of some Secrets.
-func (d *Draft) storedValues(ctx context.Context, secrets []object.Object) (generated.Stored, error) {
-	earlier, err := d.Earlier()
+func (d *Draft) storedValues(ctx context.Context, earlier, secrets []object.Object) (generated.Stored, error) {
 	stored := generated.Stored{Recorded: generated.ValuesOf(earlier)}
-	if err != nil || d.at.Model.Offline() || d.in.UnknownName {
-		return stored, err
+	if d.at.Model.Offline() || d.Input.UnknownName {
+		return stored, nil
 	}
 	// An update that can't read one of them fails later, with the others that it can't read.
 	found, err := live.Whole(ctx, d.at.Model.Cluster, secrets)

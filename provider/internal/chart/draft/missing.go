@@ -92,15 +92,15 @@ func (d *Draft) askedAPIs(ctx context.Context, failure error) []string {
 func (in Input) Mentions(groups []string) bool { return slices.ContainsFunc(groups, in.Chart.Mentions) }
 
 // Probe renders a chart once in a model, and checks nothing. The draft has no Record if that fails.
-func Probe(ctx context.Context, in Input, at Moment, m *model.Model) *Draft {
+func Probe(ctx context.Context, in Input, at Options, m *model.Model) *Draft {
 	d, _ := ProbeUnless(ctx, in, at, m, "")
 	return d
 }
 
 // ProbeUnless is Probe, but stops early if the templates write what an earlier draft's Output sums up.
-func ProbeUnless(ctx context.Context, in Input, at Moment, m *model.Model, output string) (d *Draft, same bool) {
+func ProbeUnless(ctx context.Context, in Input, at Options, m *model.Model, output string) (d *Draft, same bool) {
 	at.Model = m
-	d = &Draft{in: in, at: at, variant: variant{standIn: absent{}}}
+	d = &Draft{Input: in, at: at, variant: variant{standIn: absent{}}}
 	if in.Values.HasUnknowns() {
 		d.variant.standIn = standIns[0]
 	}

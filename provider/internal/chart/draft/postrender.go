@@ -20,7 +20,7 @@ func (d *Draft) PostRendered() render.Edits { return d.passage.Edits() }
 
 // ProbePostRenderer renders a chart to see what its post-renderer does. The draft has no Record if the post-renderer
 // fails, and is nil if the chart does.
-func ProbePostRenderer(ctx context.Context, in Input, at Moment) *Draft {
+func ProbePostRenderer(ctx context.Context, in Input, at Options) *Draft {
 	var passage render.Passage
 	in.PostRenderer = in.PostRenderer.Recording(&passage)
 	d := Probe(ctx, in, at, at.Model)

@@ -25,7 +25,7 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 	for i, standIn := range standIns {
 		as := variant{standIn: standIn}
 		var rename func(*render.Chart, *render.Options)
-		if d.in.UnknownName && i > 0 {
+		if d.Input.UnknownName && i > 0 {
 			rename = func(_ *render.Chart, options *render.Options) {
 				options.Release = object.Release{Name: fmt.Sprint("name", i), Namespace: fmt.Sprint("namespace", i)}
 			}
@@ -43,7 +43,7 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 		}
 		if errors.Is(err, render.ErrLimit) {
 			// The stand-in may be to blame, and each of the others might take as long.
-			d.unchecked("a render with stand-ins for the unknown inputs: %v", err)
+			d.notChecked("a render with stand-ins for the unknown inputs: %v", err)
 			compared = false
 			break
 		}
@@ -52,36 +52,36 @@ func (d *Draft) renderWithStandIns(ctx context.Context) error {
 		first := failures[0]
 		alike := !slices.ContainsFunc(failures, func(err error) bool { return err.Error() != first.Error() })
 		if errors.Is(first, render.ErrKubeVersion) || engine.Failed(first, engine.Syntax) ||
-			alike && !d.in.Values.UnknownLayer && d.dependsOnAPIs(ctx, first) {
+			alike && !d.Input.Values.UnknownLayer && d.dependsOnAPIs(ctx, first) {
 			return first
 		}
-		d.unchecked("the whole chart: it doesn't render with stand-ins for its unknown inputs")
+		d.notChecked("the whole chart: it doesn't render with stand-ins for its unknown inputs")
 		return nil
 	}
-	if !compared || d.in.Values.UnknownLayer {
+	if !compared || d.Input.Values.UnknownLayer {
 		d.Unknown[diff.Everything] = []string{""}
-		d.unchecked("all objects, since any of them may depend on the unknown inputs")
+		d.notChecked("all objects, since any of them may depend on the unknown inputs")
 		return nil
 	}
 	what := "the fields that depend on unknown inputs"
-	if !d.in.Chart.Literal {
+	if !d.Input.Chart.Literal {
 		what = "values.schema.json, and " + what
 	}
-	d.unchecked("%s: %s", what, log.Some(d.unknownInputs(), 5))
+	d.notChecked("%s: %s", what, log.Some(d.unknownInputs(), 5))
 	return nil
 }
 
 func (d *Draft) unknownInputs() []string {
 	// An error here would have failed every render.
-	with, _ := d.in.Values.merged(variant{standIn: standIns[0]})
-	without, _ := d.in.Values.Merged()
+	with, _ := d.Input.Values.merged(variant{standIn: standIns[0]})
+	without, _ := d.Input.Values.Merged()
 	paths := values.Changed(without, with)
-	for _, patch := range d.in.Values.Patches {
+	for _, patch := range d.Input.Values.Patches {
 		if (Values{Patches: []kustomize.Patch{patch}}).HasUnknowns() {
 			paths = append(paths, patch.Name)
 		}
 	}
-	if d.in.UnknownName {
+	if d.Input.UnknownName {
 		paths = append(paths, "the release's name or namespace")
 	}
 	return paths
@@ -107,22 +107,6 @@ func (d *Draft) probeLater(ctx context.Context, onlyNotes bool) (p probe) {
 	})
 	p.guessed = len(lookups.Unanswered()) > 0
 	return p
-}
-
-// ProbeAhead starts the render that a preview is going to ask for: that of Generated, or else that of SteadyNotes.
-func (d *Draft) ProbeAhead(ctx context.Context, generated bool) {
-	start := func(onlyNotes bool) func() probe {
-		result := sync.OnceValue(func() probe { return d.probeLater(ctx, onlyNotes) })
-		go result()
-		return result
-	}
-	switch {
-	case d.Record == nil:
-	case generated:
-		d.later = start(false)
-	case d.Record.Notes() != "" && !d.HasUnknowns():
-		d.laterNotes = start(true)
-	}
 }
 
 func (d *Draft) renderLater(ctx context.Context) (*storage.Record, error) {
@@ -158,9 +142,9 @@ func (d *Draft) Varying(ctx context.Context) diff.Fields {
 	return fields
 }
 
-// HasGuessed reports templates that look something up in a cluster which is not yet, or not known to be, as at their turn.
-func (d *Draft) HasGuessed() bool {
-	return len(d.lookups.Unanswered()) > 0 || d.lookups.Asked && d.Moment.Model.HasPending()
+// HasUnknownLookups reports templates that look something up in a cluster which is not yet, or not known to be, as at their turn.
+func (d *Draft) HasUnknownLookups() bool {
+	return len(d.lookups.Unanswered()) > 0 || d.lookups.Asked && d.Options.Model.HasPending()
 }
 
 // Matches reports whether a stored revision differs from the draft in generated fields at most.
@@ -179,9 +163,6 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 	isSteady := func(again probe) bool {
 		return again.err == nil && !again.guessed && again.record.Notes() == d.Record.Notes()
 	}
-	if d.laterNotes != nil {
-		return isSteady(d.laterNotes())
-	}
-	// The notes alone may do without a lookup that the objects need.
-	return d.later != nil && isSteady(d.later()) || isSteady(d.probeLater(ctx, true))
+	// The notes alone may do without a lookup that the objects need, but may also read what another template has set.
+	return isSteady(d.probeLater(ctx, true)) || isSteady(d.probeLater(ctx, false))
 }

@@ -36,7 +36,7 @@ func (d *Draft) findCarried(ctx context.Context) {
 		return
 	}
 	hooks := d.Record.Hooks
-	if d.in.Policy.DisableHooks {
+	if d.Input.Policy.DisableHooks {
 		hooks = nil
 	}
 	found := carried.In(d.Record.Objects, hooks)
@@ -48,7 +48,7 @@ func (d *Draft) findCarried(ctx context.Context) {
 
 // NeedsOutstanding reports whether the chart should wait for the APIs that its dependencies have promised and the cluster
 // doesn't serve yet: whether it has an object of such a kind, or would render differently with them.
-func NeedsOutstanding(ctx context.Context, in Input, at Moment) bool {
+func NeedsOutstanding(ctx context.Context, in Input, at Options) bool {
 	quiet := log.Muted(ctx)
 	now, failure := Make(quiet, in, at)
 	at.Model = at.Model.AsPromised()
@@ -64,7 +64,7 @@ func NeedsOutstanding(ctx context.Context, in Input, at Moment) bool {
 	case laterFailure != nil:
 		return false
 	}
-	have, coming := now.APIs(), then.at.Model
+	have, coming := now.Model().APIs, then.at.Model
 	return !then.Matches(quiet, now.Record) || slices.ContainsFunc(then.Record.All(), func(o object.Object) bool {
 		_, served := have.Find(o.GroupVersionKind())
 		_, promised := coming.APIs.Find(o.GroupVersionKind())

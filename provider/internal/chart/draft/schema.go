@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
 
@@ -15,15 +14,16 @@ func isAboutSchema(err error) bool {
 	return is
 }
 
-// skippedSchema finds what values.schema.json would have said, since a skipped check still warns.
-func (c *checker) skippedSchema(ctx context.Context) {
-	if !c.in.SkipSchema || c.in.Chart.Literal || c.HasUnknowns() {
-		return
+// SchemaViolation returns what values.schema.json would have said against the values, had it not been skipped.
+func (d *Draft) SchemaViolation(ctx context.Context) string {
+	if !d.Input.SkipSchema || d.Input.Chart.Literal || d.HasUnknowns() {
+		return ""
 	}
-	strict := &Draft{in: c.in, at: c.at, lookups: c.at.Model.Lookups(ctx, true), variant: c.variant}
-	strict.in.SkipSchema = false
-	strict.in.PostRenderer = nil
-	if _, err := strict.render(ctx, c.variant, nil); isAboutSchema(err) {
-		c.add(validate.Fault{Check: validate.ValuesSchema, Detail: strings.TrimSpace(log.Shortened(ctx, strict.withoutSecrets(ctx, err)))})
+	strict := &Draft{Input: d.Input, at: d.at, lookups: d.at.Model.Lookups(ctx, true), variant: d.variant}
+	strict.Input.SkipSchema = false
+	strict.Input.PostRenderer = nil
+	if _, err := strict.render(ctx, d.variant, nil); isAboutSchema(err) {
+		return strings.TrimSpace(log.Shortened(ctx, strict.withoutSecrets(ctx, err)))
 	}
+	return ""
 }

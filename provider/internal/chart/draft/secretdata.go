@@ -16,7 +16,7 @@ import (
 func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
 	// Every other resource waits for this, and the update's own render will report a chart that is too slow.
 	in.Timeout = render.MinTimeout
-	d := &Draft{in: in, at: Moment{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
+	d := &Draft{Input: in, at: Options{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
 	search := func(everyAPI bool) error {
 		record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
 			options.EveryAPI, options.OnlySecrets = everyAPI, true

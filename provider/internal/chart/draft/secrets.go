@@ -26,8 +26,8 @@ const shortestWord = 4
 
 // HasSecrets reports whether the templates were given a secret value, or looked up a Secret.
 func (d *Draft) HasSecrets() bool {
-	_, found := d.in.Values.Secrets()
-	return found || d.lookups.ReadSecrets || d.in.Values.Public != nil
+	_, found := d.Input.Values.Secrets()
+	return found || d.lookups.ReadSecrets || d.Input.Values.Public != nil
 }
 
 // renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
@@ -90,7 +90,7 @@ func (d *Draft) findSecrets(ctx context.Context) {
 	for text := range others {
 		secret.dropFrom([]byte(text))
 	}
-	keys := d.in.Values.secretKeys()
+	keys := d.Input.Values.secretKeys()
 	maps.Copy(secret, d.wordsOfKeys(keys))
 	d.dropPublic(secret, keys)
 
@@ -157,12 +157,12 @@ func (d *Draft) wordsOfKeys(keys []string) words {
 
 // dropPublic removes the words that anyone who can read the program and the chart knows.
 func (d *Draft) dropPublic(secret words, secretKeys []string) {
-	secret.drop(d.in.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
+	secret.drop(d.Input.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
 	hidden := map[string]bool{}
 	for _, key := range secretKeys {
 		hidden[key] = true
 	}
-	d.in.Values.walk(func(key string) {
+	d.Input.Values.walk(func(key string) {
 		if !hidden[key] {
 			secret.drop(key)
 		}
@@ -171,7 +171,7 @@ func (d *Draft) dropPublic(secret words, secretKeys []string) {
 			secret.drop(fmt.Sprint(leaf))
 		}
 	})
-	for _, text := range d.in.Chart.Texts() {
+	for _, text := range d.Input.Chart.Texts() {
 		secret.dropFrom(text)
 	}
 }

@@ -25,8 +25,6 @@ type Schema struct {
 	// convertsByWebhook means that we can't read a live object of another version.
 	convertsByWebhook bool
 	versions          map[string]*version
-	// declared is the CRD's own list of them.
-	declared []any
 }
 
 type version struct {
@@ -56,7 +54,6 @@ func NewSchema(crd *unstructured.Unstructured) (*Schema, error) {
 		namespaced:        text(crd.Object, "spec.scope") != string(apiextensionsv1.ClusterScoped),
 		convertsByWebhook: text(crd.Object, "spec.conversion.strategy") == string(apiextensionsv1.WebhookConverter),
 		versions:          map[string]*version{},
-		declared:          list(crd.Object, "spec.versions"),
 	}
 	for name, definition := range versionsOf(crd.Object) {
 		s.versions[name] = &version{
@@ -70,18 +67,7 @@ func NewSchema(crd *unstructured.Unstructured) (*Schema, error) {
 	return s, nil
 }
 
-// IsOf reports whether the schema was made from this very CRD, or from a shallow copy of it.
-func (s *Schema) IsOf(crd *unstructured.Unstructured) bool {
-	declared := list(crd.Object, "spec.versions")
-	return len(declared) > 0 && &declared[0] == &s.declared[0]
-}
 
-// Prepare compiles a version ahead of its first instance.
-func (s *Schema) Prepare(version string) {
-	if v := s.versions[version]; v != nil {
-		_, _ = v.compile() // Check reports it.
-	}
-}
 
 func compile(crd *unstructured.Unstructured, definition map[string]any) (*compiled, error) {
 	source := at(definition, "schema.openAPIV3Schema")

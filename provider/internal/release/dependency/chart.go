@@ -86,6 +86,6 @@ func (c *Chart) render(ctx context.Context, m *model.Model) {
 }
 
 // FirstInstall is how another release's chart is rendered, to see what it brings.
-func FirstInstall(m *model.Model) draft.Moment {
-	return draft.Moment{Model: m, Revision: 1, Operation: plan.Install, Preview: true}
+func FirstInstall(m *model.Model) draft.Options {
+	return draft.Options{Model: m, Revision: 1, Operation: plan.Install, Preview: true}
 }

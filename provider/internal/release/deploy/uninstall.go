@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/rbac"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -117,9 +117,9 @@ func (o *operation) planUninstall(ctx context.Context, history storage.History, 
 		return u, err
 	}
 	if len(records) == 0 || len(plan.With(u.change.DeleteNamespace, plan.Delete)) > 0 {
-		return u, o.RequireRights(ctx, rbac.Request{Change: u.change})
+		return u, o.RequireRights(ctx, check.Release{Change: u.change})
 	}
-	return u, o.RequireRights(ctx, rbac.Request{Change: u.change, RecordVerbs: []string{"delete"}})
+	return u, o.RequireRights(ctx, check.Release{Change: u.change, RecordVerbs: []string{"delete"}})
 }
 
 // A backup that a destroy made longer ago than this is too old to go on from.

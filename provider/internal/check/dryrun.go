@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"context"
@@ -39,13 +39,11 @@ func (c *checker) askServer(ctx context.Context, trials []*trial) error {
 	}
 	trials = slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
 		refused := slices.ContainsFunc(t.Faults, validate.Fault.Refuses)
-		return !c.ServerDryRun && (!refused || c.at.Preview && !c.Final) || c.Unknown.Has(t.Key(), "") || t.step.Action == plan.Refuse
+		return !c.ServerDryRun && (!refused || c.Preview && !c.Final) || c.Unknown.Has(t.Key(), "") || t.step.Action == plan.Refuse
 	})
 	if len(trials) == 0 {
 		return nil
 	}
-	// A long answer is masked before it is shortened.
-	c.searching.Wait()
 	client, err := ask.Of(c.model.Cluster)
 	if err != nil {
 		return err
@@ -60,7 +58,7 @@ func (c *checker) askServer(ctx context.Context, trials []*trial) error {
 	}
 	var unasked []object.Key
 	for _, t := range trials {
-		if !t.answered && t.made == nil && t.Unstructured != c.Stored.Unstructured {
+		if !t.answered && t.made == nil && t.Unstructured != c.Placeholder.Unstructured {
 			unasked = append(unasked, t.Key())
 		}
 	}

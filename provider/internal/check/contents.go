@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"context"
@@ -52,15 +52,6 @@ func (c *checker) contents(ctx context.Context) ([]*trial, error) {
 	return slices.Concat(trials...), nil
 }
 
-// hooksOf returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
-func (d *Draft) hooksOf(when string) []object.Hook {
-	event := when + string(d.at.Operation)
-	if !d.in.Policy.Runs(event, d.at.Operation) {
-		return nil
-	}
-	return object.HooksFor(d.Record.Hooks, event)
-}
-
 // modelFor leaves out the CRDs of the manifest for a hook that comes before it.
 func (c *checker) modelFor(s *subject) *model.Model {
 	if s.hook == nil || s.turn >= c.timeline.manifest || object.BuiltIn(s.Kind().Group) {
@@ -71,7 +62,7 @@ func (c *checker) modelFor(s *subject) *model.Model {
 	if _, hooked := c.timeline.before(s.turn).own(crd); hooked || c.model.Offline() && c.Digests[crd.ID()] != "" {
 		return c.model
 	}
-	return c.at.Model
+	return c.FolderModel
 }
 
 func crdOf(resource schema.GroupResource) object.Key {
@@ -140,13 +131,10 @@ func (c *checker) schema(ctx context.Context, m *model.Model, kind schema.GroupK
 		return nil, nil
 	}
 	_, shipped := object.Index(c.Folder.Objects)[key]
-	if by := marks[object.InstalledBy]; marks[object.Stack] == c.in.Stack && by != c.in.Release.String() && !shipped && !m.Declared(kind) {
+	if by := marks[object.InstalledBy]; marks[object.Stack] == c.Input.Stack && by != c.Input.Release.String() && !shipped && !m.Declared(kind) {
 		c.add(validate.Fault{Check: validate.Dependencies, Warning: true, Detail: fmt.Sprintf(
 			"this chart uses %s, whose CRD release %s of this stack installed, but doesn't depend on it. "+
 				"That works today and fails on a new cluster: add it to dependsOn", kind, by)})
-	}
-	if own := c.ownSchemas[kind]; own != nil && own.IsOf(crd) {
-		return own, nil
 	}
 	custom, _ := validate.NewSchema(crd) // A CRD with no versions has a fault of its own.
 	return custom, nil

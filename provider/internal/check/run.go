@@ -1,47 +1,34 @@
-package draft
+package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/rbac"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// Basis is what a draft is checked against, besides its model.
-type Basis struct {
-	// Change is what writing the draft would do.
-	Change plan.Change
-	// Before is the deployed manifest, if it could be read. Digests has its objects' digests, by ID, in any case.
-	Before  []object.Object
-	Digests map[string]string
-	// Final says that no other resource has its turn before this one, so that what is missing now stays missing.
-	Final bool
-	// Stored is the likeness of the record that the update makes, if it makes one.
-	Stored object.Object
-	// Preceding holds the steps of an uninstall that comes first.
-	Preceding []plan.Step
-	// Found holds the faults that other checks have found.
-	Found        []validate.Fault
-	Waits        ready.Policy
-	SkipChecks   []validate.Check
-	ServerDryRun bool
-}
-
 type checker struct {
-	*Draft
-	Basis
+	*draft.Draft
+	Release
+	schemas    map[schema.GroupKind]*validate.Schema
+	notChecked []string
 	// model has the chart's templated CRDs too.
 	model    *model.Model
 	timeline *timeline
@@ -59,25 +46,71 @@ type checker struct {
 	faults []validate.Fault
 }
 
-// Check looks for every reason why writing the draft would fail.
-func (d *Draft) Check(ctx context.Context, basis Basis) (findings []validate.Fault, err error) {
-	if d.Record == nil {
-		return nil, nil
+// Run looks for every reason why carrying out the release's change would fail. The error words the findings that are
+// errors, and the result is filled in as far as the checks got.
+//
+// A repair and an uninstall have no report of their own for findings, so their warnings are logged and their result is empty.
+func Run(ctx context.Context, r Release) (Result, error) {
+	if r.Draft == nil {
+		return Result{}, requireRights(ctx, r)
 	}
-	c := &checker{Draft: d, Basis: basis, model: d.Model(), before: object.Index(basis.Before), faults: basis.Found}
+	d := r.Draft
+	if d.Record == nil {
+		return Result{}, nil
+	}
+	r.Model = d.Model()
+	c := &checker{Draft: d, Release: r, model: r.Model, before: object.Index(r.Before), schemas: map[schema.GroupKind]*validate.Schema{}}
+	var err error
+	if c.faults, c.notChecked, err = checkRights(ctx, r); err != nil {
+		return Result{}, err
+	}
 	c.chain = &admission.Chain{Server: validate.ServerOf(c.model.Version), APIs: c.model.APIs}
-	c.access = sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(basis.Before, d.Record.All())) })
-	size := make(chan error, 1)
-	go func() { size <- d.Record.Fit() }()
+	c.access = sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(r.Before, d.Record.All())) })
 	folder, err := c.readFolder(ctx)
 	if err != nil {
-		return nil, err
+		return Result{NotChecked: c.notChecked}, err
 	}
-	d.wholeFolder = folder
+	findings, err := c.run(ctx, folder)
+	return Result{Findings: findings, NotChecked: c.notChecked, folder: folder, schemas: c.schemas}, err
+}
+
+func checkRights(ctx context.Context, r Release) (faults []validate.Fault, notChecked []string, err error) {
+	if r.Change.Request.Offline || len(r.Change.Steps())+len(r.RecordVerbs) == 0 {
+		return nil, nil, nil
+	}
+	server, err := ask.Of(r.Model.Cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	faults, notChecked = rbac.Check(ctx, server, rbac.Request{Change: r.Change, Model: r.Model, Records: r.Records, RecordVerbs: r.RecordVerbs, Preview: r.Preview && !r.Final})
+	return faults, notChecked, nil
+}
+
+func requireRights(ctx context.Context, r Release) error {
+	faults, _, err := checkRights(ctx, r)
+	warnings, errs := validate.Word(validate.Settle(faults, r.SkipChecks))
+	for _, warning := range warnings {
+		log.Warn(ctx, "%s", warning)
+	}
+	if len(errs) > 0 {
+		return errors.New("nothing was changed in release " + r.Change.Request.Release.String() + ":" + log.Lines(errs))
+	}
+	return err
+}
+
+func (c *checker) unchecked(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(c.notChecked, text) {
+		c.notChecked = append(c.notChecked, text)
+	}
+}
+
+func (c *checker) run(ctx context.Context, folder []plan.Step) (findings []validate.Fault, err error) {
 	c.timeline = c.newTimeline(c.model.View(ctx), folder)
-	c.add(validate.Duplicates(d.Record.Objects, d.at.Operation == plan.Install)...)
-	c.add(validate.NodePorts(object.Unique(d.Record.Objects))...)
-	c.skippedSchema(ctx)
+	c.add(validate.Duplicates(c.Record.Objects, c.Options.Operation == plan.Install)...)
+	c.add(validate.NodePorts(object.Unique(c.Record.Objects))...)
+	if text := c.SchemaViolation(ctx); text != "" {
+		c.add(validate.Fault{Check: validate.ValuesSchema, Detail: text})
+	}
 	c.brokenHooks()
 	c.unmatchedPatches()
 	c.refusals()
@@ -86,7 +119,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (findings []validate.Fau
 	}
 	c.namespaces(ctx)
 	c.ordering(ctx)
-	if err := <-size; err != nil {
+	if err := c.Record.Fit(); err != nil {
 		c.add(validate.Fault{Check: validate.Plan, Detail: err.Error()})
 	}
 	findings = validate.Settle(c.withoutIdleCRDs(ctx, c.findings()), c.SkipChecks)
@@ -97,7 +130,7 @@ func (d *Draft) Check(ctx context.Context, basis Basis) (findings []validate.Fau
 	err = fmt.Errorf("the chart can't be applied:%s", log.Lines(errs))
 	if len(c.missing) > 0 && !slices.Contains(c.SkipChecks, validate.APIs) {
 		slices.Sort(c.missing)
-		return findings, &MissingAPIs{Failure: err, APIs: slices.Compact(c.missing)}
+		return findings, &draft.MissingAPIs{Failure: err, APIs: slices.Compact(c.missing)}
 	}
 	return findings, err
 }
@@ -120,7 +153,7 @@ func (c *checker) withoutIdleCRDs(ctx context.Context, faults []validate.Fault) 
 func (c *checker) writes(ctx context.Context) error {
 	if len(c.Change.Steps()) > 0 {
 		// Each write asks for these, one after another.
-		_ = kube.Each(ctx, admission.Always(c.in.Release.Namespace), func(_ int, list object.Key) error {
+		_ = kube.Each(ctx, admission.Always(c.Input.Release.Namespace), func(_ int, list object.Key) error {
 			_, err := c.timeline.view.List(list.GroupKind, list.Namespace)
 			return err
 		})
@@ -174,11 +207,15 @@ func fault(check validate.Check, o object.Object, format string, args ...any) va
 
 // readFolder returns the steps that write crds/, planned by the whole of what they change.
 func (c *checker) readFolder(ctx context.Context) ([]plan.Step, error) {
-	steps := plan.With(c.folder, plan.Create, plan.Update)
+	steps := plan.With(c.FolderSteps, plan.Create, plan.Update)
 	if c.Change.Request.Offline {
 		return steps, nil
 	}
-	found, err := live.Whole(ctx, c.model.Cluster, c.fromFolder(plan.Update))
+	var updated []object.Object
+	for _, step := range plan.With(steps, plan.Update) {
+		updated = append(updated, step.Declared)
+	}
+	found, err := live.Whole(ctx, c.model.Cluster, updated)
 	if err != nil {
 		return nil, err
 	}

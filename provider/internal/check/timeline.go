@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"maps"
@@ -74,8 +74,8 @@ func (c *checker) newTimeline(view *model.View, folder []plan.Step) *timeline {
 		}
 	}
 	t.turn++
-	if c.Stored.Unstructured != nil {
-		t.add(&subject{Object: c.Stored, step: plan.Step{Action: plan.Create, Object: c.Stored}})
+	if c.Placeholder.Unstructured != nil {
+		t.add(&subject{Object: c.Placeholder, step: plan.Step{Action: plan.Create, Object: c.Placeholder}})
 	}
 	t.turn++
 	for _, step := range folder {
@@ -104,7 +104,7 @@ func (c *checker) newTimeline(view *model.View, folder []plan.Step) *timeline {
 	t.waiting = t.turn + 1
 	t.addHooks(c.Change.Post)
 	t.addHooks(c.Change.Tests)
-	t.addOtherHooks(c.Record.Hooks, c.in.Policy)
+	t.addOtherHooks(c.Record.Hooks, c.Input.Policy)
 	return t
 }
 

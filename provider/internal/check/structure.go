@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"context"
@@ -18,7 +18,7 @@ import (
 // brokenHooks reports the hooks that are no objects. As in Helm, that matters only once their event comes.
 func (c *checker) brokenHooks() {
 	for _, hook := range c.Record.BrokenHooks() {
-		due := slices.ContainsFunc(hook.Events, func(event string) bool { return c.in.Policy.Runs(event, c.at.Operation) })
+		due := slices.ContainsFunc(hook.Events, func(event string) bool { return c.Input.Policy.Runs(event, c.Options.Operation) })
 		if !due && (object.Hook{Events: hook.Events}).IsTest() {
 			continue
 		}
@@ -36,7 +36,7 @@ func (c *checker) unmatchedPatches() {
 		if len(c.Folder.Objects) > 0 {
 			f.Detail += " (crds/ is not rendered, and so never patched)"
 		}
-		if c.HasUnknowns() || len(c.lookups.Unanswered())+len(c.model.Incomplete()) > 0 && c.at.Preview {
+		if c.HasUnknowns() || len(c.UnknownLookups)+len(c.model.Incomplete()) > 0 && c.Preview {
 			f = f.Unless("that depends on what this preview doesn't know")
 		}
 		c.add(f)
@@ -52,10 +52,10 @@ func (c *checker) ordering(ctx context.Context) {
 	if err != nil {
 		c.add(validate.Fault{Check: validate.Plan, Detail: err.Error()})
 	}
-	if !c.at.Preview {
+	if !c.Preview {
 		return
 	}
-	own := object.Index(slices.Concat(c.Record.Objects, c.Folder.Objects, object.HookObjects(c.hooksOf("pre-"))))
+	own := object.Index(slices.Concat(c.Record.Objects, c.Folder.Objects, object.HookObjects(c.Hooks("pre-"))))
 	for _, stage := range stages {
 		for _, key := range stage.Needs {
 			if own[key].Unstructured != nil || c.model.Will(ctx, key) {
@@ -73,7 +73,7 @@ func (c *checker) ordering(ctx context.Context) {
 }
 
 func (c *checker) refusals() {
-	if c.Unknown[diff.Everything] != nil || c.in.UnknownName {
+	if c.Unknown[diff.Everything] != nil || c.Input.UnknownName {
 		return
 	}
 	for _, step := range plan.With(c.Change.Steps(), plan.Refuse) {
@@ -81,7 +81,7 @@ func (c *checker) refusals() {
 	}
 	for _, s := range c.timeline.subjects {
 		// The update says so at the hook's turn.
-		if s.due && s.step.Action == plan.Keep && s.step.Warn && c.at.Preview {
+		if s.due && s.step.Action == plan.Keep && s.step.Warn && c.Preview {
 			c.add(fault(validate.Plan, s.Object, "this hook is not written").Harmless(s.step.Reason))
 		}
 	}
@@ -89,10 +89,10 @@ func (c *checker) refusals() {
 
 // namespaces finds those that objects need and nothing is known to create.
 func (c *checker) namespaces(ctx context.Context) {
-	if !c.at.Preview || c.model.Offline() || c.HasUnknowns() {
+	if !c.Preview || c.model.Offline() || c.HasUnknowns() {
 		return
 	}
-	needed := map[string]bool{c.in.Release.Namespace: true}
+	needed := map[string]bool{c.Input.Release.Namespace: true}
 	for _, o := range c.Record.Objects {
 		needed[o.GetNamespace()] = true
 	}
@@ -100,8 +100,8 @@ func (c *checker) namespaces(ctx context.Context) {
 	for _, namespace := range object.OfKind(c.Record.All(), object.Namespace) {
 		delete(needed, namespace.GetName())
 	}
-	if c.in.Policy.CreateNamespace {
-		delete(needed, c.in.Release.Namespace)
+	if c.Input.Policy.CreateNamespace {
+		delete(needed, c.Input.Release.Namespace)
 	}
 	names := slices.Sorted(maps.Keys(needed))
 	_ = kube.Each(ctx, names, func(_ int, name string) error {

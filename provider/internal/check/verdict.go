@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"regexp"
@@ -20,14 +20,14 @@ const unknownInput = "it comes from an unknown input"
 func (c *checker) conclude(t *trial, faults []validate.Fault) (weighed []validate.Fault) {
 	for _, f := range faults {
 		// The update hears these from the server itself.
-		if f.Echo && !c.at.Preview {
+		if f.Echo && !c.Preview {
 			continue
 		}
 		if t.made != nil {
 			f = c.ofWorkload(t, f)
 		}
 		switch {
-		case isAdmission(f) && t.Key() == c.in.Release.NamespaceKey() && t.step.Action == plan.Create && c.model.Offline():
+		case isAdmission(f) && t.Key() == c.Input.Release.NamespaceKey() && t.step.Action == plan.Create && c.model.Offline():
 			f = f.Unless("it exists already")
 		case isAdmission(f):
 			f = c.unlessAdmitted(t.subject, f)
@@ -76,7 +76,7 @@ var applicationSetting = regexp.MustCompile(`(^|\.)(image|imagePullSecrets|env|e
 
 func (c *checker) hasOnlyUnknownSettings(key object.Key) bool {
 	paths := c.Unknown[key.ID()]
-	return !c.IsUncertain(key) && !slices.ContainsFunc(paths, func(path string) bool { return !applicationSetting.MatchString(path) })
+	return !c.IsUnknown(key) && !slices.ContainsFunc(paths, func(path string) bool { return !applicationSetting.MatchString(path) })
 }
 
 // weigh makes a warning of a hook's fault, unless its event is part of this update.
@@ -96,7 +96,6 @@ var quotedValue = regexp.MustCompile(`^((?:[a-z ]+: )?[a-z ]+ )("[^"]*"|-?\d[\d.
 
 // findings returns the faults that hold whatever the unknown inputs are, without their secrets.
 func (c *checker) findings() (findings []validate.Fault) {
-	c.searching.Wait()
 	for _, f := range c.faults {
 		isUnknown := func(path string) bool { return path != "" && c.Unknown.HasLike(f.Object, path) }
 		if c.Unknown.Whole(f.Object) || c.isAboutUnknowns(f, isUnknown) {
@@ -135,7 +134,7 @@ func (c *checker) isAboutUnknowns(f validate.Fault, isUnknown func(path string) 
 	if len(f.Causes) > 0 {
 		return !slices.ContainsFunc(f.Causes, func(path string) bool { return !isUnknown(path) })
 	}
-	return isUnknown(f.Path) || f.Check == validate.Rights && f.Object.Name != "" && c.IsUncertain(f.Object)
+	return isUnknown(f.Path) || f.Check == validate.Rights && f.Object.Name != "" && c.IsUnknown(f.Object)
 }
 
 func maskWord(text, word string) string {

@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 
 // references warns of what a pod or a claim needs, and nothing is known to make.
 func (c *checker) references(ctx context.Context, trials []*trial) {
-	if !c.at.Preview {
+	if !c.Preview {
 		return
 	}
 	type reference struct {
@@ -27,7 +27,7 @@ func (c *checker) references(ctx context.Context, trials []*trial) {
 	var wanted []reference
 	users := map[reference][]*subject{}
 	for _, t := range trials {
-		if t.made != nil || t.hook != nil && !t.due || c.IsUncertain(t.Key()) {
+		if t.made != nil || t.hook != nil && !t.due || c.IsUnknown(t.Key()) {
 			continue
 		}
 		// All but a hook that runs can wait for the rest of the update.
@@ -156,7 +156,12 @@ func annotationsOf(o object.Object) any {
 	return annotations
 }
 
-func mentions(content any, name string) (found bool) {
-	walk(content, func(string) {}, func(leaf any) { found = found || leaf == name })
-	return found
+func mentions(content any, name string) bool {
+	switch node := content.(type) {
+	case map[string]any:
+		return mentions(slices.Collect(maps.Values(node)), name)
+	case []any:
+		return slices.ContainsFunc(node, func(item any) bool { return mentions(item, name) })
+	}
+	return content == name
 }

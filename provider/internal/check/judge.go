@@ -1,4 +1,4 @@
-package draft
+package check
 
 import (
 	"context"
@@ -55,7 +55,7 @@ func (c *checker) judge(ctx context.Context, s *subject, custom *validate.Schema
 			c.add(c.conclude(t, t.write.Validate(t.write.Object))...)
 		}
 		return nil
-	case s.isIdleTest(), c.in.UnknownName:
+	case s.isIdleTest(), c.Input.UnknownName:
 		c.add(c.conclude(t, t.write.Validate(t.write.Object))...)
 		return nil
 	}
@@ -149,7 +149,7 @@ func (c *checker) validate(s *subject, custom *validate.Schema, next object.Obje
 	case s.Kind() == object.CRD:
 		var faults []validate.Fault
 		// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
-		if c.at.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
+		if c.Preview && c.Digests[s.Key().ID()] != object.Digest(s.Object.Object) {
 			faults = validate.CRD(s.next())
 		}
 		return append(faults, c.checkCRDChange(s, next, live)...)
