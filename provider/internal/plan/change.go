@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -96,13 +95,6 @@ type HookRun struct {
 	Steps    []HookStep
 	// Skipped, if set, is why the event's hooks don't run.
 	Skipped string
-}
-
-// GoesUnseen reports whether a hook that succeeds is deleted before the operation starts anything else.
-// After the manifest, a pod may be waiting to see it complete.
-func (r HookRun) GoesUnseen(i int) bool {
-	runs := func(later HookStep) bool { return later.Hook.Runs() }
-	return strings.HasPrefix(r.Event, "pre-") && r.Steps[i].Hook.Deletes(object.OnSuccess) && !slices.ContainsFunc(r.Steps[i+1:], runs)
 }
 
 // Change is the steps of one operation. The fields are in the order that they are carried out.

@@ -112,20 +112,3 @@ func TestAHookOfAForgottenRevisionGoesWithTheClaimThatItHolds(t *testing.T) {
 		assert.Equal(t, "delete data!, delete job", outline(plan(request).Deletes), request.Operation)
 	}
 }
-
-func TestOnlyTheLastPreHookToRunGoesUnseen(t *testing.T) {
-	t.Parallel()
-	passing, staying := HookStep{Hook: hook(job, "pre-install", object.OnSuccess)}, HookStep{Hook: hook(job, "pre-install", object.OnFailure)}
-	for name, c := range map[string]struct {
-		steps []HookStep
-		want  bool
-	}{
-		"alone":                {[]HookStep{passing}, true},
-		"before configuration": {[]HookStep{passing, {Hook: hook(config, "pre-install")}}, true},
-		"before another Job":   {[]HookStep{passing, staying}, false},
-		"not deleted":          {[]HookStep{staying}, false},
-	} {
-		assert.Equal(t, c.want, HookRun{Event: "pre-install", Steps: c.steps}.GoesUnseen(0), name)
-		assert.False(t, HookRun{Event: "post-install", Steps: c.steps}.GoesUnseen(0), name)
-	}
-}

@@ -123,21 +123,16 @@ func freezeJobs(t *testing.T, k *cluster.Kube) {
 	})
 }
 
-func TestAPreHookThatIsAboutToBeDeletedIsJudgedByItsPod(t *testing.T) {
+func TestAHookJobIsJudgedByItsOwnConditionAndNotByItsPod(t *testing.T) {
 	k, s, _ := start(t)
 	freezeJobs(t, k)
 	const passing = "{helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}"
 	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3"))
 	for _, job := range []string{
 		e2e.Job("stays", "{helm.sh/hook: pre-install}", ""), e2e.Job("fails", passing, "fail"), e2e.Job("late", strings.Replace(passing, "pre-", "post-", 1), ""),
+		e2e.Job("goes", passing, ""),
 	} {
 		s.Templates("app", job, settings)
 		assert.Contains(t, s.Fails("up", "--skip-preview"), "it has not finished")
 	}
-
-	s.Resources(stack.Chart("app", "chart: ./app, timeout: 60"))
-	s.Templates("app", e2e.Job("goes", passing, ""), settings)
-	s.Up("--skip-preview")
-	assert.Nil(t, k.Get("Job", "goes"))
-	k.Eventually("its pod to go too", func() bool { return len(k.List("Pod", "job-name=goes")) == 0 })
 }

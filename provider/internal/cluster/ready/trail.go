@@ -16,10 +16,8 @@ type Trail struct {
 	mu   sync.Mutex
 	last *unstructured.Unstructured
 	// gone says that last is all that will ever be known of it.
-	gone bool
-	// foregone says that it has succeeded, though last doesn't say so yet.
-	foregone bool
-	fault    error
+	gone  bool
+	fault error
 	// changed is closed, and replaced, with each change.
 	changed chan struct{}
 }
@@ -67,7 +65,7 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	return t.ended()
 }
 
-func (t *Trail) ended() bool { return t.gone || t.foregone || object.HasEnded(t.last.Object) }
+func (t *Trail) ended() bool { return t.gone || object.HasEnded(t.last.Object) }
 
 func (t *Trail) announce() {
 	close(t.changed)
@@ -84,13 +82,11 @@ func (t *Trail) latest() *unstructured.Unstructured {
 func (t *Trail) judge(ctx context.Context, check Check, verdict func(Status, *unstructured.Unstructured)) {
 	for {
 		t.mu.Lock()
-		last, gone, foregone, fault, changed := t.last, t.gone, t.foregone, t.fault, t.changed
+		last, gone, fault, changed := t.last, t.gone, t.fault, t.changed
 		t.mu.Unlock()
 		switch status := check(last); {
 		case status.Done || status.Failed:
 			verdict(status, last)
-		case foregone:
-			verdict(done, last)
 		case gone:
 			verdict(failed("it was deleted before its outcome was seen"), nil)
 		case fault != nil:

@@ -51,7 +51,7 @@ func (a *Applier) runHooks(ctx context.Context, run plan.HookRun) error {
 		if len(ahead) == 0 {
 			ahead = a.readAhead(ctx, run.Steps[i:])
 		}
-		err := a.runHook(ctx, stage, step, ahead, run.GoesUnseen(i))
+		err := a.runHook(ctx, stage, step, ahead)
 		a.Progress.HookRan(run, step.Hook, started, err == nil)
 		if err != nil {
 			// After a timeout the hook is still running, and the next try waits for it.
@@ -122,8 +122,8 @@ func (a *Applier) readAhead(ctx context.Context, steps []plan.HookStep) live.Obj
 	return found
 }
 
-// runHook uses up the hook's entry in ahead, if it has one. unseen says that nothing later can depend on its object's status.
-func (a *Applier) runHook(ctx context.Context, stage string, step plan.HookStep, ahead live.Objects, unseen bool) (err error) {
+// runHook uses up the hook's entry in ahead, if it has one.
+func (a *Applier) runHook(ctx context.Context, stage string, step plan.HookStep, ahead live.Objects) (err error) {
 	hook := step.Hook
 	if err := a.served(ctx, []object.Object{hook.Object}); err != nil {
 		return err
@@ -146,11 +146,6 @@ func (a *Applier) runHook(ctx context.Context, stage string, step plan.HookStep,
 	trail, err := a.follow(ctx, done.stored)
 	if err != nil {
 		return err
-	}
-	if unseen {
-		watching, stop := context.WithCancel(ctx)
-		defer stop()
-		go trail.Anticipate(watching, a.Cluster)
 	}
 	err = a.wait(stage, "finished").For(ctx, []ready.Target{{Key: hook.Key(), Check: ready.Finished, Trail: trail}})
 	// It may have changed a CRD.
