@@ -72,14 +72,14 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 	l.Brings(provided.CRDs, provided.APIs)
 	l.Model = model.Dependency{
 		Name: urn.Name(), Release: status.Release(), CRDs: provided.CRDs, APIs: provided.APIs, Promised: provided.Promised,
-		Pending: l.Changes, Incomplete: l.Unknown,
+		Pending: l.Changes, UnknownAPIs: l.Unknown,
 	}
 	if isComponent(urn.Type()) {
 		urn = releaseOf(urn)
 	}
 	if n, ok := h.notes.find(urn); ok && n.inputs != nil {
 		own := h.call(urn, n.inputs, nil)
-		l.Model.Drops, l.Model.Unknown, l.Model.Incomplete = n.drops, n.unknown, n.incomplete
+		l.Model.Drops, l.Model.UnknownFields, l.Model.UnknownAPIs = n.drops, n.unknown, n.incomplete
 		l.Connection = own.connection
 		values, _ := n.inputs.values()
 		l.Chart = &dependency.Chart{Source: h.ref(n.inputs), Input: n.inputs.draft(nil, values), Snapshot: n.snapshot}
@@ -98,8 +98,8 @@ func (h *provider) releaseLink(urn resource.URN, outputs property.Map, provided 
 func (in *inputs) expectation() (*dependency.Link, error) {
 	crds, unknown, err := readCRDs("expectedCrds", in.ExpectedCRDs)
 	d := model.FromCRDs("expectedApis and expectedCrds", crds)
-	d.APIs, d.Expected, d.Incomplete = in.ExpectedAPIs, true, unknown || in.unknown(&in.ExpectedAPIs)
-	l := &dependency.Link{Unknown: d.Incomplete, Awaited: append(model.APINames(crds), in.ExpectedAPIs...), Model: d, Declared: true}
+	d.APIs, d.Expected, d.UnknownAPIs = in.ExpectedAPIs, true, unknown || in.unknown(&in.ExpectedAPIs)
+	l := &dependency.Link{Unknown: d.UnknownAPIs, Awaited: append(model.APINames(crds), in.ExpectedAPIs...), Model: d, Declared: true}
 	if summaries, _ := draft.Provides(crds, nil); len(l.Awaited) > 0 {
 		l.Brings(summaries, in.ExpectedAPIs)
 	}

@@ -38,18 +38,18 @@ func (h *provider) kubernetesLink(urn resource.URN, outputs property.Map) *depen
 	}}
 	d := model.Dependency{Name: urn.Name(), Objects: model.Fixed(snapshot)}
 	if property.New(outputs.Delete("status")).HasComputed() {
-		d.Unknown = diff.Fields{object.KeyOf(u).ID(): {""}}
+		d.UnknownFields = diff.Fields{object.KeyOf(u).ID(): {""}}
 	}
 	if key := object.KeyOf(u); key.GroupKind == object.CRD {
 		crds := []object.Object{{Unstructured: snapshot.Get(key)}}
 		d = model.FromCRDs(urn.Name(), crds)
-		d.Incomplete = at(outputs, "spec", "versions").HasComputed()
+		d.UnknownAPIs = at(outputs, "spec", "versions").HasComputed()
 		// Only what the API server leaves as it is, so that a preview and an update agree.
 		var schemas []any
 		for _, version := range object.Items(content, "spec", "versions") {
 			schemas = append(schemas, version["schema"])
 		}
-		l.Awaited, l.Unknown = model.APINames(crds), d.Incomplete
+		l.Awaited, l.Unknown = model.APINames(crds), d.UnknownAPIs
 		l.Digest = object.Digest(l.Awaited, schemas)
 		l.Schemas, l.Kinds = l.Digest, append(l.Kinds, object.DefinedKind(crds[0]))
 	}
@@ -74,7 +74,7 @@ func (h *provider) helmLink(urn resource.URN, outputs property.Map) *dependency.
 	return &dependency.Link{
 		ID: string(urn), Unknown: in.chartUnknown() || in.unknown(&in.Values), Changes: property.New(outputs).HasComputed(),
 		Digest: object.Digest(in.Source.Version, textAt(outputs, "checksum"), in.SkipCRDs, known(withoutSecrets(in.Values))),
-		Model:  model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, Incomplete: true},
+		Model:  model.Dependency{Name: urn.Name(), Release: in.Release, Pending: true, UnknownAPIs: true},
 		Chart:  chart,
 	}
 }

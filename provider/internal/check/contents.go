@@ -86,7 +86,7 @@ func (c *checker) served(s *subject, m *model.Model) bool {
 	_, templated := c.model.APIs.Find(kind)
 	f := fault(validate.APIs, s.Object, "nothing provides %s", name)
 	f.Warning = s.late
-	switch incomplete := m.Incomplete(); {
+	switch incomplete := m.UnknownAPIs(); {
 	case m.Promised(kind.GroupVersion()):
 		c.unchecked("%s objects, since no CRD for them can be read", name)
 	case m.APIs.Down[kind.Group]:

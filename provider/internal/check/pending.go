@@ -25,7 +25,7 @@ func (c *checker) isPending(turn int, key object.Key) bool {
 
 // unsettled names something that comes before a write, and may make the server accept what it refuses now. It is empty if nothing does.
 func (c *checker) unsettled(t *trial, refusal error) string {
-	if opaque := c.timeline.view.Opaque(); len(opaque) > 0 {
+	if opaque := c.timeline.view.UnknownObjects(); len(opaque) > 0 {
 		return log.Some(opaque, 2)
 	}
 	if len(c.Preceding) > 0 {

@@ -58,7 +58,7 @@ func (c *checker) references(ctx context.Context, trials []*trial) {
 	for i, r := range wanted {
 		switch {
 		case !absent[i] || c.mayAppear(r.key, r.turn):
-		case c.model.Offline() || len(c.timeline.view.Opaque()) > 0:
+		case c.model.Offline() || len(c.timeline.view.UnknownObjects()) > 0:
 			unknown = append(unknown, r.key)
 		default:
 			c.warnOfAbsent(r.key, users[r])

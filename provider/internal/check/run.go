@@ -180,7 +180,7 @@ func (c *checker) writes(ctx context.Context) error {
 	if unread := c.timeline.view.Unread(); len(unread) > 0 {
 		c.unchecked("admission and references, as far as they depend on what could not be read: %s", strings.Join(unread, ", "))
 	}
-	if opaque := c.timeline.view.Opaque(); len(opaque) > 0 && len(trials) > 0 {
+	if opaque := c.timeline.view.UnknownObjects(); len(opaque) > 0 && len(trials) > 0 {
 		c.unchecked("the namespaces, policies and quotas that %s may bring", log.Some(opaque, 3))
 	}
 	return nil

@@ -36,7 +36,7 @@ func (c *checker) unmatchedPatches() {
 		if len(c.Folder.Objects) > 0 {
 			f.Detail += " (crds/ is not rendered, and so never patched)"
 		}
-		if c.HasUnknowns() || len(c.UnknownLookups)+len(c.model.Incomplete()) > 0 && c.Preview {
+		if c.HasUnknowns() || len(c.UnknownLookups)+len(c.model.UnknownAPIs()) > 0 && c.Preview {
 			f = f.Unless("that depends on what this preview doesn't know")
 		}
 		c.add(f)

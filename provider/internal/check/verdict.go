@@ -47,12 +47,12 @@ func isAdmission(f validate.Fault) bool {
 
 func (c *checker) unlessAdmitted(s *subject, f validate.Fault) validate.Fault {
 	view := c.timeline.view
-	if opaque := view.Opaque(); len(opaque) > 0 {
+	if opaque := view.UnknownObjects(); len(opaque) > 0 {
 		return f.Unless(log.Some(opaque, 2) + ", whose objects are not known, changes that")
 	}
 	empowered := s.empoweredHooks()
 	for _, key := range f.By {
-		if view.Guessed(key) || c.Unknown.Has(key, "") {
+		if view.HasUnknownFields(key) || c.Unknown.Has(key, "") {
 			return f.Unless("it comes from an unknown input of " + key.String())
 		}
 		f = c.unlessChangedBy(empowered, key, f)

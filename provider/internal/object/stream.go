@@ -119,10 +119,10 @@ func marshal(value any) ([]byte, error) {
 		return data, err
 	}
 	// No text contains its own digest.
-	standIn := fmt.Sprintf("%s%x", mergeKey, sha256.Sum256(data))
-	renameKey(value, mergeKey, standIn)
+	placeholder := fmt.Sprintf("%s%x", mergeKey, sha256.Sum256(data))
+	renameKey(value, mergeKey, placeholder)
 	data, err = yaml.Marshal(value)
-	return bytes.ReplaceAll(data, []byte(standIn), []byte(`"`+mergeKey+`"`)), err
+	return bytes.ReplaceAll(data, []byte(placeholder), []byte(`"`+mergeKey+`"`)), err
 }
 
 func renameKey(value any, from, to string) {

@@ -22,7 +22,7 @@ func (d *Draft) explain(ctx context.Context, err error) error {
 		return err
 	}
 	text := log.Shortened(ctx, d.withoutSecrets(ctx, err))
-	unanswered, incomplete := d.lookups.Unanswered(), d.at.Model.Incomplete()
+	unanswered, incomplete := d.lookups.Unanswered(), d.at.Model.UnknownAPIs()
 	_, isBadYAML := errors.AsType[*object.SyntaxError](err)
 	blindLookups := d.at.Preview && d.at.Deployed && len(unanswered) > 0
 	missedCRDs := engine.Failed(err, engine.Refusal) && len(d.lookups.MissedCRDs()) > 0

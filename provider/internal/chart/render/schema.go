@@ -34,10 +34,10 @@ func confine(schema []byte) (_ []byte, outside []string) {
 	if decoder.Decode(&root) != nil {
 		return schema, nil
 	}
-	home := &url.URL{Scheme: "file", Path: "/values.schema.json"}
-	inside := map[string]bool{withoutFragment(home): true}
-	eachSchema(root, home, func(_ map[string]any, base *url.URL) { inside[withoutFragment(base)] = true })
-	eachSchema(root, home, func(node map[string]any, base *url.URL) {
+	address := &url.URL{Scheme: "file", Path: "/values.schema.json"}
+	inside := map[string]bool{withoutFragment(address): true}
+	eachSchema(root, address, func(_ map[string]any, base *url.URL) { inside[withoutFragment(base)] = true })
+	eachSchema(root, address, func(node map[string]any, base *url.URL) {
 		for _, keyword := range referenceKeywords {
 			reference, ok := node[keyword].(string)
 			if target, err := base.Parse(reference); ok && err == nil && !strings.HasPrefix(reference, "#") && !inside[withoutFragment(target)] {
@@ -55,7 +55,7 @@ func confine(schema []byte) (_ []byte, outside []string) {
 	if len(outside) == 0 {
 		return schema, nil
 	}
-	eachSchema(root, home, func(node map[string]any, _ *url.URL) { loosen(node) })
+	eachSchema(root, address, func(node map[string]any, _ *url.URL) { loosen(node) })
 	schema, _ = json.Marshal(root) // It was decoded from JSON.
 	return schema, outside
 }

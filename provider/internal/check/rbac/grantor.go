@@ -18,7 +18,7 @@ import (
 
 // grantor names what may give the credentials a right before it is needed, or is empty.
 func (c *checker) grantor(right ask.Right) string {
-	if opaque := c.view.Opaque(); len(opaque) > 0 {
+	if opaque := c.view.UnknownObjects(); len(opaque) > 0 {
 		return log.Some(opaque, 2)
 	}
 	isRBAC := func(key object.Key) bool { return key.Group == object.Role.Group }

@@ -85,10 +85,10 @@ func (c *checker) check() error {
 	var grants []plan.Step
 	for _, n := range needsOf(c.Change, c.Model.Catalog) {
 		api, served := c.Model.APIs.Nearest(n.step.GroupVersionKind())
-		if api.Guessed {
+		if api.UnknownResource {
 			c.unchecked = append(c.unchecked, fmt.Sprintf("the rights to %s objects, whose CRD is not there yet", api.GroupKind()))
 		}
-		if !served || api.Guessed {
+		if !served || api.UnknownResource {
 			continue
 		}
 		right := ask.Right{Verb: n.verb, Group: api.Group, Resource: api.Resource, Namespace: api.Scope(n.step.GetNamespace())}

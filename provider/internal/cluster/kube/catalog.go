@@ -27,8 +27,8 @@ type API struct {
 	Resource   string
 	Namespaced bool
 	Listable   bool
-	// Guessed says that only the kind is known, so that Resource and Namespaced may be wrong.
-	Guessed bool
+	// UnknownResource says that only the kind is known, so that Resource and Namespaced may be wrong.
+	UnknownResource bool
 }
 
 // GVR is the API's address.

@@ -60,7 +60,7 @@ func Offline(kubeVersion string, extra []string) (Base, error) {
 
 // named describes an API of which only the name is known.
 func named(name string) kube.API {
-	api := kube.API{GroupVersionKind: kube.ParseAPI(name), Namespaced: true, Guessed: true}
+	api := kube.API{GroupVersionKind: kube.ParseAPI(name), Namespaced: true, UnknownResource: true}
 	if api.Kind != "" {
 		api.Resource = strings.ToLower(api.Kind) + "s"
 	}

@@ -32,12 +32,12 @@ type Dependency struct {
 	Pending bool
 	// Expected says that a user described it, so what the cluster really serves takes precedence.
 	Expected bool
-	// Incomplete says that it may bring APIs that could not be worked out.
-	Incomplete bool
+	// UnknownAPIs says that it may bring APIs that could not be worked out.
+	UnknownAPIs bool
 	// Objects gives its objects. It may be nil or give nil, and may be slow on its first call.
 	Objects func(context.Context) Snapshot
-	// Unknown holds the fields of those objects that are not known yet.
-	Unknown diff.Fields
+	// UnknownFields holds the fields of those objects that are not known yet.
+	UnknownFields diff.Fields
 
 	decoded map[object.Key]object.Object
 }

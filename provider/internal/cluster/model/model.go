@@ -140,11 +140,11 @@ func (m *Model) Declared(kind schema.GroupKind) bool {
 	})
 }
 
-// Incomplete names the dependencies whose APIs could not be worked out.
-func (m *Model) Incomplete() []string {
+// UnknownAPIs names the dependencies whose APIs could not be worked out.
+func (m *Model) UnknownAPIs() []string {
 	var names []string
 	for _, d := range m.dependencies {
-		if d.Incomplete {
+		if d.UnknownAPIs {
 			names = append(names, d.Name)
 		}
 	}

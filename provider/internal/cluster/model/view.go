@@ -185,16 +185,16 @@ func (v *View) Brought(picks func(object.Key) bool) (objects []object.Object) {
 	return objects
 }
 
-// Guessed reports an object that a dependency brings, and that has fields which are not known yet.
-func (v *View) Guessed(key object.Key) bool {
+// HasUnknownFields reports an object that a dependency brings, and that has fields which are not known yet.
+func (v *View) HasUnknownFields(key object.Key) bool {
 	d := v.pending()[key]
-	return d != nil && d.Unknown.Has(key, "")
+	return d != nil && d.UnknownFields.Has(key, "")
 }
 
-// Opaque names the dependencies that have yet to write objects which are not known.
-func (v *View) Opaque() (names []string) {
+// UnknownObjects names the dependencies that have yet to write objects which are not known.
+func (v *View) UnknownObjects() (names []string) {
 	for _, d := range v.model.dependencies {
-		if v.model.overlays(&d) && !d.Expected && (d.Incomplete || d.Release.Name != "" && d.snapshot(v.ctx) == nil) {
+		if v.model.overlays(&d) && !d.Expected && (d.UnknownAPIs || d.Release.Name != "" && d.snapshot(v.ctx) == nil) {
 			names = append(names, d.Name)
 		}
 	}

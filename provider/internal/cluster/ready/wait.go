@@ -92,7 +92,7 @@ type sighting struct {
 	live   *unstructured.Unstructured
 }
 
-var unseen = sighting{status: waiting("it has not been read yet")}
+var unread = sighting{status: waiting("it has not been read yet")}
 
 type board struct {
 	mu      sync.Mutex
@@ -152,7 +152,7 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 	for _, target := range targets {
 		if target.Trail != nil {
 			trailed = append(trailed, target)
-			b.open[target.Key] = unseen
+			b.open[target.Key] = unread
 			continue
 		}
 		api, err := w.Cluster.API(ctx, target.Key.WithVersion(target.Version))
@@ -167,7 +167,7 @@ func (w Wait) watch(ctx context.Context, b *board, targets []Target) error {
 			scopes[s] = map[string]Target{}
 		}
 		scopes[s][target.Key.Name] = target
-		b.open[target.Key] = unseen
+		b.open[target.Key] = unread
 	}
 	for _, target := range trailed {
 		go target.Trail.judge(ctx, target.Check, func(status Status, live *unstructured.Unstructured) { b.record(target.Key, status, live) })

@@ -38,7 +38,7 @@ func (c *Chart) describe(ctx context.Context, d model.Dependency, base model.Bas
 	log.Secrets(ctx).AddWords(c.SecretWords...)
 	switch {
 	case !c.Peer:
-		incomplete := d.Incomplete
+		incomplete := d.UnknownAPIs
 		d.Objects = func(ctx context.Context) model.Snapshot { return c.objects(ctx, base.Cluster, incomplete) }
 		return d
 	case !preview:
@@ -48,8 +48,8 @@ func (c *Chart) describe(ctx context.Context, d model.Dependency, base model.Bas
 	if c.draft != nil {
 		d.CRDs, d.APIs = c.draft.Provides()
 		d.Objects = model.Fixed(c.Snapshot)
-		d.Unknown = c.draft.Unknown
-		d.Incomplete = false
+		d.UnknownFields = c.draft.Unknown
+		d.UnknownAPIs = false
 	}
 	return d
 }
