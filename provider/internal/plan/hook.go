@@ -157,7 +157,7 @@ func (h hookPlanner) reuse(step Step) Step {
 // isFixed reports a built-in object that no update can make what the hook says.
 func (h hookPlanner) isFixed(step Step) bool {
 	live := step.Live.Whole()
-	return live != nil && !isCustom(step.Kind()) && h.isFrozen(h.update(step, "").Merged().Object, nil, live)
+	return live != nil && !isCustom(step.Kind()) && h.isImmutable(h.update(step, "").Merged().Object, nil, live)
 }
 
 // reuseStorage decides about a volume claim or a volume that has the hook's name.

@@ -29,7 +29,7 @@ func (p *planner) recreating(update Step) Step {
 		return update
 	}
 	merged := update.Merged().Object
-	if !update.Live.Frozen && !p.isFrozen(merged, update.merging.Before, live) {
+	if !update.Live.Immutable && !p.isImmutable(merged, update.merging.Before, live) {
 		return update
 	}
 	step := update.with(Recreate, "an immutable field changes")
@@ -86,8 +86,8 @@ func withReplicas(o object.Object, count int64) object.Object {
 
 func (s Step) isKept() bool { return object.Kept(s.Declared) || object.Kept(s.Live.Object) }
 
-// isFrozen reports an object that can't be updated to next, though next could be created.
-func (p *planner) isFrozen(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
+// isImmutable reports an object that can't be updated to next, though next could be created.
+func (p *planner) isImmutable(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
 	if custom := p.schemaOf(next.Kind()); custom != nil {
 		return validate.Fails(custom.Check(next, live)) && !validate.Fails(custom.Check(next, nil))
 	}

@@ -11,7 +11,7 @@ import (
 func upgrading(before, after, live object.Object, frozen bool, policy Policy) Change {
 	objects := cluster(app.Stamp(live))
 	entry := objects[live.Key()]
-	entry.Frozen = frozen
+	entry.Immutable = frozen
 	objects[live.Key()] = entry
 	return plan(Request{Operation: Upgrade, InEffect: []Revision{deployed(before)}, Target: attempt(2, after), Live: objects, Policy: policy})
 }
@@ -113,7 +113,7 @@ func TestARollbackRecreatesOnlyWhatHoldsNoEarlierData(t *testing.T) {
 	} {
 		good, failed := with(c.object, "data: {a: old}"), with(c.object, "data: {a: new}")
 		found, live := cluster(app.Stamp(good)), cluster(app.Stamp(failed))
-		live[good.Key()] = Live{Object: live[good.Key()].Object, Frozen: true}
+		live[good.Key()] = Live{Object: live[good.Key()].Object, Immutable: true}
 		if !c.original {
 			live[good.Key()].Object.SetUID("another")
 		}

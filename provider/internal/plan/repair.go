@@ -165,8 +165,8 @@ func (p *planner) hookMayChange(o object.Object) bool {
 	})
 }
 
-// Unkept returns the fields that would pass for drift in an object just as the step has left it.
-func (s Step) Unkept(stored *unstructured.Unstructured) []string {
+// Dropped returns the fields that would pass for drift in an object just as the step has left it.
+func (s Step) Dropped(stored *unstructured.Unstructured) []string {
 	changes, _ := drift.Find(drift.Input{Wanted: s.Declared, Stored: validate.Stored(s.Declared), Live: stored, Exempt: s.merging.Exempt})
 	return drift.Repairs(changes)
 }

@@ -158,8 +158,8 @@ type Live struct {
 	Object metav1.Object
 	// Unread, if set, is why the cluster can't say.
 	Unread error
-	// Frozen says that the API server has refused to update it to what it would accept as a new object.
-	Frozen bool
+	// Immutable says that the API server has refused to update it to what it would accept as a new object.
+	Immutable bool
 	// Promised says that a dependency is about to bring it.
 	Promised bool
 	// Contents is what deleting a CRD or a Namespace would delete too, and UnknownContents why that is not known.

@@ -110,8 +110,8 @@ func (p *planner) against(step Step, rival Rival) Step {
 	return step
 }
 
-// Yielding returns a deletion as it must be if another release has asked for the object since the plan was made.
-func (s Step) Yielding(heir object.Release) Step {
+// LeftTo returns a deletion as it must be if another release has asked for the object since the plan was made.
+func (s Step) LeftTo(heir object.Release) Step {
 	if s.LosesData() {
 		return s.kept("release %s wants it", heir)
 	}

@@ -16,90 +16,63 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/order"
 )
 
-// open waits for what a stage needs. Call restore once the stage is written, whatever the outcome.
-func (a *Applier) open(ctx context.Context, stage order.Stage, steps []plan.Step, install bool) (restore func() error, err error) {
-	nothing := func() error { return nil }
-	if err := a.awaitNeeds(ctx, stage, byKey(steps)); err != nil {
-		return nothing, err
-	}
-	var gates []ready.Target
+// gatesOf returns the workloads behind the chart's webhooks that a stage waits for. One without which the writes would
+// fail is waited for whatever the user has said.
+func gatesOf(stage order.Stage, waits ready.Policy) (gates []ready.Target) {
 	for _, gate := range stage.Gates {
-		if key := gate.Workload.Key(); gate.Required || !a.Waits.SkipAwait && !a.Waits.Skips(key) {
-			gates = append(gates, ready.Target{Key: key, Version: gate.Workload.GroupVersionKind().Version, Check: ready.Serving})
+		key := gate.Workload.Key()
+		if skipped := waits.SkipAwait || waits.Skips(key); gate.Required || !skipped {
+			gates = append(gates, ready.Target{Key: key, Version: versionOf(gate.Workload), Check: ready.Serving})
 		}
 	}
-	if err = a.wait("before "+stage.Name, "ready").Halved().For(ctx, gates); !errors.Is(err, ready.ErrTimeout) || ctx.Err() != nil {
-		return nothing, err
+	return gates
+}
+
+// awaitGates gives those workloads half the timeout, and reports whether the stage has to go on without them.
+func (w waiter) awaitGates(ctx context.Context, stage order.Stage) (down bool, err error) {
+	err = w.wait("before "+stage.Name, "ready").Halved().For(ctx, gatesOf(stage, w.waits))
+	if !errors.Is(err, ready.ErrTimeout) || ctx.Err() != nil {
+		return false, err
 	}
 	log.Warn(ctx, "applying the %s anyway, in case the webhook's workload needs them: %v", stage.Name, err)
-	if !install {
-		return nothing, nil
-	}
-	return a.relax(ctx, stage, plan.Where(steps, isWebhookConfiguration))
+	return true, nil
 }
 
-// awaitNeeds waits for the objects that depends-on annotations name. One from outside the release has half the timeout
-// to appear, and is then done without, as Helm does from the start.
-func (a *Applier) awaitNeeds(ctx context.Context, stage order.Stage, manifest map[object.Key]plan.Step) error {
-	if a.Waits.SkipAwait {
-		return nil
-	}
-	wait := a.wait("before "+stage.Name, "ready")
-	outside := slices.DeleteFunc(slices.Clone(stage.Needs), func(key object.Key) bool { return manifest[key].Unstructured != nil })
-	absent, err := wait.Halved().Appear(ctx, outside)
-	if err != nil {
-		return err
-	}
-	var needs []ready.Target
-	for _, key := range stage.Needs {
-		if why, missing := absent[key]; missing {
-			log.Warn(ctx, "going on without %s, which a %s annotation names, since %s", key, order.DependsOn, why)
-		} else {
-			needs = append(needs, ready.Target{Key: key, Check: a.Waits.ForNeeded(ctx, a.Cluster, key), Trail: a.trails[key]})
-		}
-	}
-	return wait.For(ctx, needs)
-}
-
-// relax lets a stage past the chart's own webhooks while nothing answers them.
-// On a first install Helm writes such objects before the webhook configurations, so they go unseen there too.
-func (a *Applier) relax(ctx context.Context, stage order.Stage, configurations []plan.Step) (restore func() error, err error) {
-	var relaxed []plan.Step
-	restore = func() error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		return kube.Each(ctx, relaxed, func(_ int, config plan.Step) error {
-			now, err := a.read(ctx, config.Object, true)
-			if err == nil {
-				_, err = a.put(ctx, putting{doing: "restoring", step: config, live: now, whole: true})
-			}
-			return err
-		})
+// relax lets objects past the chart's own webhooks while nothing answers them. It returns the configurations that it may
+// have changed, also with an error.
+func relax(ctx context.Context, c client, configurations []plan.Step, objects []object.Object) (relaxed []plan.Step, err error) {
+	plural := func(o object.Object) string {
+		api, _ := c.cluster.API(ctx, o.GroupVersionKind()) // Without it, the plural is guessed.
+		return api.Resource
 	}
 	for _, config := range configurations {
-		if err := a.retry(ctx, config.Key(), func(bool) error {
-			now, err := a.read(ctx, config.Object, true)
+		sent := false
+		err := c.retry(ctx, config.Key(), func(bool) error {
+			now, err := c.read(ctx, config.Object, true)
 			if err != nil || now.Whole() == nil {
 				return err
 			}
-			lenient, changed := a.ignoringFailures(ctx, now.Whole(), stage.Objects)
-			if changed {
-				relaxed = append(slices.DeleteFunc(relaxed, func(step plan.Step) bool { return step.Key() == config.Key() }), config)
-				_, err = a.patch(ctx, now.Whole(), lenient, true)
+			if lenient, changed := ignoringFailures(now.Whole(), objects, plural); changed {
+				sent = true
+				_, err = c.update(ctx, now.Whole(), lenient, true)
 			}
 			return err
-		}); err != nil {
-			return restore, err
+		})
+		if sent {
+			relaxed = append(relaxed, config)
+		}
+		if err != nil {
+			return relaxed, err
 		}
 	}
-	return restore, nil
+	return relaxed, nil
 }
 
 // ignoringFailures returns a webhook configuration that lets objects pass unless it can answer about them.
-func (a *Applier) ignoringFailures(ctx context.Context, config *unstructured.Unstructured, objects []object.Object) (_ object.Object, changed bool) {
+func ignoringFailures(config *unstructured.Unstructured, objects []object.Object, plural func(object.Object) string) (_ object.Object, changed bool) {
 	lenient := object.Object{Unstructured: config.DeepCopy()}
 	for _, webhook := range object.Items(lenient.Object, "webhooks") {
-		if slices.ContainsFunc(objects, func(o object.Object) bool { return order.Intercepts(webhook, o, a.plural(ctx, o)) }) {
+		if slices.ContainsFunc(objects, func(o object.Object) bool { return order.Intercepts(webhook, o, plural(o)) }) {
 			webhook["failurePolicy"] = "Ignore"
 			changed = true
 		}
@@ -107,9 +80,17 @@ func (a *Applier) ignoringFailures(ctx context.Context, config *unstructured.Uns
 	return lenient.Annotated(map[string]string{plan.Relaxed: "true"}), changed
 }
 
-func (a *Applier) plural(ctx context.Context, o object.Object) string {
-	api, _ := a.Cluster.API(ctx, o.GroupVersionKind()) // Without it, the plural is guessed.
-	return api.Resource
+// unrelax makes webhook configurations as the chart has them again, even once the operation has been stopped.
+func unrelax(ctx context.Context, p putter, relaxed []plan.Step) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return kube.Each(ctx, relaxed, func(_ int, config plan.Step) error {
+		now, err := p.read(ctx, config.Object, true)
+		if err == nil {
+			_, err = p.put(ctx, putting{doing: "restoring", step: config, live: now, whole: true})
+		}
+		return err
+	})
 }
 
 func isWebhookConfiguration(step plan.Step) bool {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
@@ -27,13 +25,20 @@ type Progress interface {
 	Removing(ctx context.Context) error
 }
 
-// runHooks runs an event's hooks in turn, as Helm does.
-func (a *Applier) runHooks(ctx context.Context, run plan.HookRun) error {
+// hookRunner runs hooks as Helm does.
+type hookRunner struct {
+	putter   putter
+	remover  remover
+	waiter   waiter
+	progress Progress
+}
+
+// run goes through an event's hooks in turn.
+func (h hookRunner) run(ctx context.Context, run plan.HookRun) error {
 	if run.Skipped != "" {
 		log.Warn(ctx, "not running the %s hooks, since %s", run.Event, run.Skipped)
 	}
 	stage := run.Event + " hooks"
-	ahead := live.Objects{}
 	for i, step := range run.Steps {
 		started := time.Now()
 		if step.Skipped != "" {
@@ -44,30 +49,62 @@ func (a *Applier) runHooks(ctx context.Context, run plan.HookRun) error {
 			if step.Hook.Runs() {
 				log.Info(ctx, "the %s hook %s finished on an earlier try", run.Event, step.Hook.Key())
 			}
-			a.Progress.HookRan(run, step.Hook, started, true)
+			h.progress.HookRan(run, step.Hook, started, true)
 			continue
 		}
 		log.Status(ctx, "%s: %s", stage, step.Hook.Key())
-		if len(ahead) == 0 {
-			ahead = a.readAhead(ctx, run.Steps[i:])
-		}
-		err := a.runHook(ctx, stage, step, ahead)
-		a.Progress.HookRan(run, step.Hook, started, err == nil)
+		err := h.runOne(ctx, stage, step)
+		h.progress.HookRan(run, step.Hook, started, err == nil)
 		if err != nil {
 			// After a timeout the hook is still running, and the next try waits for it.
 			if ctx.Err() == nil && !errors.Is(err, ready.ErrTimeout) {
 				due := slices.Concat(cleanups(run.Steps[:i], object.OnSuccess), cleanups(run.Steps[i:i+1], object.OnFailure))
-				err = errors.Join(err, a.removeStage(ctx, stage, due, nil))
+				err = errors.Join(err, h.remover.removeStage(ctx, stage, due, nil))
 			}
 			return fmt.Errorf("%s hook: %w", run.Event, err)
 		}
 		if step.Hook.Runs() || i == len(run.Steps)-1 {
-			if err := a.Progress.HooksFinished(ctx, run.Event, i+1); err != nil {
+			if err := h.progress.HooksFinished(ctx, run.Event, i+1); err != nil {
 				return err
 			}
 		}
 	}
-	return a.removeStage(ctx, stage, cleanups(run.Steps, object.OnSuccess), nil)
+	return h.remover.removeStage(ctx, stage, cleanups(run.Steps, object.OnSuccess), nil)
+}
+
+func (h hookRunner) runOne(ctx context.Context, stage string, step plan.HookStep) error {
+	hook := step.Hook
+	if err := h.waiter.awaitKinds(ctx, hook.Object); err != nil {
+		return err
+	}
+	whole := hook.Kind() != object.CRD
+	now, err := h.putter.read(ctx, hook.Object, whole)
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", hook.Key(), err)
+	}
+	done, err := h.putter.put(ctx, putting{doing: "creating", step: step.Start, live: now, whole: whole})
+	if err != nil {
+		return err
+	}
+	logKept(ctx, done.step)
+	if !hook.Runs() {
+		return h.waiter.awaitEstablished(ctx, []object.Object{hook.Object})
+	}
+	return h.waiter.awaitFinished(ctx, stage, hook, done.stored)
+}
+
+func (w waiter) awaitFinished(ctx context.Context, stage string, hook object.Hook, stored *unstructured.Unstructured) error {
+	trail, err := w.follow(ctx, stored)
+	if err != nil {
+		return err
+	}
+	err = w.wait(stage, "finished").For(ctx, []ready.Target{{Key: hook.Key(), Check: ready.Finished, Trail: trail}})
+	// It may have changed a CRD.
+	w.writer.CRDChanged.Store(time.Now().UnixNano())
+	if err == nil && slices.Contains(hook.LogPolicies, object.OnSuccess) {
+		log.Info(ctx, "%s finished%s", hook.Key(), ready.Logs(ctx, w.cluster, stored))
+	}
+	return err
 }
 
 // withHookStillToRun adds to a timeout that a post hook has not had its turn, since what is awaited may depend on it.
@@ -91,67 +128,4 @@ func cleanups(hooks []plan.HookStep, policy string) []plan.Step {
 		}
 	}
 	return steps
-}
-
-// readAhead reads at once the hooks up to the next that runs or is of a custom kind, and so may change what the rest would find.
-// One that it leaves out is read at its turn.
-func (a *Applier) readAhead(ctx context.Context, steps []plan.HookStep) live.Objects {
-	var hooks []object.Object
-	for _, step := range steps {
-		if step.Skipped != "" || step.Finished {
-			continue
-		}
-		if !object.BuiltIn(step.Hook.Kind().Group) || step.Hook.Kind() == object.CRD {
-			break
-		}
-		if hooks = append(hooks, step.Hook.Object); step.Hook.Runs() {
-			break
-		}
-	}
-	var mu sync.Mutex
-	found := live.Objects{}
-	_ = kube.Each(ctx, hooks, func(_ int, hook object.Object) error {
-		now, err := a.read(ctx, hook, true)
-		mu.Lock()
-		defer mu.Unlock()
-		if err == nil {
-			found[hook.Key()] = now
-		}
-		return err
-	})
-	return found
-}
-
-// runHook uses up the hook's entry in ahead, if it has one.
-func (a *Applier) runHook(ctx context.Context, stage string, step plan.HookStep, ahead live.Objects) (err error) {
-	hook := step.Hook
-	if err := a.served(ctx, []object.Object{hook.Object}); err != nil {
-		return err
-	}
-	whole := hook.Kind() != object.CRD
-	now, isRead := ahead[hook.Key()]
-	if delete(ahead, hook.Key()); !isRead {
-		if now, err = a.read(ctx, hook.Object, whole); err != nil {
-			return fmt.Errorf("reading %s: %w", hook.Key(), err)
-		}
-	}
-	done, err := a.put(ctx, putting{doing: "creating", step: step.Start, live: now, whole: whole})
-	if err != nil {
-		return err
-	}
-	tell(ctx, done.step)
-	if !hook.Runs() {
-		return a.established(ctx, []object.Object{hook.Object})
-	}
-	trail, err := a.follow(ctx, done.stored)
-	if err != nil {
-		return err
-	}
-	err = a.wait(stage, "finished").For(ctx, []ready.Target{{Key: hook.Key(), Check: ready.Finished, Trail: trail}})
-	// It may have changed a CRD.
-	a.Writer.CRDChanged.Store(time.Now().UnixNano())
-	if err == nil && slices.Contains(hook.LogPolicies, object.OnSuccess) {
-		log.Info(ctx, "%s finished%s", hook.Key(), ready.Logs(ctx, a.Cluster, done.stored))
-	}
-	return err
 }

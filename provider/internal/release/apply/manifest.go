@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -17,53 +19,71 @@ import (
 
 // manifestWriter writes the objects of one manifest.
 type manifestWriter struct {
-	*Applier
-	request plan.Request
-	steps   map[object.Key]plan.Step
-	stages  []order.Stage
-	now     live.Objects
+	putter putter
+	waiter waiter
+	steps  map[object.Key]plan.Step
+	stages []order.Stage
+	now    live.Objects
+	// relaxable holds the chart's webhook configurations on a first install. Helm writes those last, so what they
+	// would be asked about goes unseen there too.
+	relaxable []plan.Step
+
+	mu sync.Mutex
 	// early holds the objects that were refused ahead of the turn that Helm would have given them.
 	early []object.Object
 }
 
 // writeManifest writes objects, stage by stage.
-func (a *Applier) writeManifest(ctx context.Context, c plan.Change, steps []plan.Step) (err error) {
-	w := &manifestWriter{Applier: a, request: c.Request, steps: byKey(steps)}
+func writeManifest(ctx context.Context, p putter, w waiter, request plan.Request, steps []plan.Step) error {
 	objects := plan.Objects(steps)
-	if w.stages, err = order.Install(objects, c.Request.Folder.Objects); err != nil {
+	stages, err := order.Install(objects, request.Folder.Objects)
+	if err != nil {
 		return err
 	}
 	// Hooks may have run for minutes since the plan.
-	if w.now, err = live.Heads(ctx, a.Cluster, objects); err != nil {
+	now, err := live.Heads(ctx, p.cluster, objects)
+	if err != nil {
 		return err
 	}
-	for i, stage := range w.stages {
-		restore, err := a.open(ctx, stage, steps, c.Request.Operation == plan.Install)
-		if err == nil {
-			log.Status(ctx, "applying %s", stage.Name)
-			err = w.writeInTurns(ctx, stage.Objects, w.stages[i+1:])
-		}
-		if err = errors.Join(err, restore()); err != nil {
+	m := &manifestWriter{putter: p, waiter: w, steps: byKey(steps), stages: stages, now: now}
+	if request.Operation == plan.Install {
+		m.relaxable = plan.Where(steps, isWebhookConfiguration)
+	}
+	for i, stage := range stages {
+		if err := m.writeStage(ctx, stage, stages[i+1:]); err != nil {
 			return err
 		}
-		if err := a.established(ctx, stage.Objects); err != nil {
+		if err := w.awaitEstablished(ctx, stage.Objects); err != nil {
 			return err
 		}
 	}
-	return w.writeInTurns(ctx, w.early, nil)
+	return m.writeInTurns(ctx, m.early, nil)
 }
 
-func (w *manifestWriter) writeInTurns(ctx context.Context, objects []object.Object, later []order.Stage) error {
+func (m *manifestWriter) writeStage(ctx context.Context, stage order.Stage, later []order.Stage) error {
+	if err := m.waiter.awaitNeeds(ctx, stage, m.steps); err != nil {
+		return err
+	}
+	down, err := m.waiter.awaitGates(ctx, stage)
+	var relaxed []plan.Step
+	if down {
+		relaxed, err = relax(ctx, m.putter.client, m.relaxable, stage.Objects)
+	}
+	if err == nil {
+		log.Status(ctx, "applying %s", stage.Name)
+		err = m.writeInTurns(ctx, stage.Objects, later)
+	}
+	return errors.Join(err, unrelax(ctx, m.putter, relaxed))
+}
+
+func (m *manifestWriter) writeInTurns(ctx context.Context, objects []object.Object, later []order.Stage) error {
 	for _, turn := range order.Turns(objects) {
-		if err := w.served(ctx, turn); err != nil {
+		if err := m.waiter.awaitKinds(ctx, turn...); err != nil {
 			return err
 		}
 		if err := kube.Each(ctx, turn, func(_ int, o object.Object) error {
-			err := w.writeObject(ctx, w.steps[o.Key()])
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			if kube.Refused(err) && order.IsAhead(o, w.early, later) {
-				w.early = append(w.early, o)
+			err := m.writeObject(ctx, m.steps[o.Key()])
+			if kube.Refused(err) && m.postpones(o, later) {
 				return nil
 			}
 			return err
@@ -74,33 +94,52 @@ func (w *manifestWriter) writeInTurns(ctx context.Context, objects []object.Obje
 	return nil
 }
 
-// isAwaited reports a Job whose outcome someone will ask for.
-func (w *manifestWriter) isAwaited(key object.Key) bool {
-	return key.GroupKind == object.Job && !w.Waits.SkipAwait &&
-		(w.Waits.Awaits(key) || slices.ContainsFunc(w.stages, func(stage order.Stage) bool { return slices.Contains(stage.Needs, key) }))
+// postpones gives a refused object another turn at the end, if Helm would have written some other before it.
+func (m *manifestWriter) postpones(o object.Object, later []order.Stage) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	isAhead := order.IsAhead(o, m.early, later)
+	if isAhead {
+		m.early = append(m.early, o)
+	}
+	return isAhead
 }
 
-func (w *manifestWriter) writeObject(ctx context.Context, step plan.Step) error {
-	done, err := w.put(ctx, putting{doing: "applying", step: step, live: w.now[step.Key()]})
+func (m *manifestWriter) writeObject(ctx context.Context, step plan.Step) error {
+	done, err := m.putter.put(ctx, putting{doing: "applying", step: step, live: m.now[step.Key()]})
 	if apierrors.IsInvalid(err) && done.step.Action == plan.Update {
-		done, err = w.pastFrozenField(ctx, done, err)
+		done, err = m.putter.recreateRefused(ctx, done, err)
 	}
-	if err == nil && done.step.Action == plan.Keep {
-		tell(ctx, done.step)
-		return nil
-	}
-	if err != nil || done.stored == nil {
+	if err != nil {
 		return err
 	}
-	if w.isAwaited(step.Key()) {
-		if _, err := w.follow(ctx, done.stored); err != nil {
+	if done.step.Action == plan.Keep || done.stored == nil {
+		logKept(ctx, done.step)
+		return nil
+	}
+	if isAwaitedJob(step.Key(), m.waiter.waits, m.stages) {
+		if _, err := m.waiter.follow(ctx, done.stored); err != nil {
 			return err
 		}
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	if done.step.Adopts {
-		w.Adopted = append(w.Adopted, step.Key())
+		m.putter.result.noteAdopted(step.Key())
 	}
 	return nil
+}
+
+// isAwaitedJob reports a Job whose outcome someone will ask for.
+func isAwaitedJob(key object.Key, waits ready.Policy, stages []order.Stage) bool {
+	if key.GroupKind != object.Job || waits.SkipAwait {
+		return false
+	}
+	return waits.Awaits(key) || slices.ContainsFunc(stages, func(stage order.Stage) bool { return slices.Contains(stage.Needs, key) })
+}
+
+func byKey(steps []plan.Step) map[object.Key]plan.Step {
+	index := make(map[object.Key]plan.Step, len(steps))
+	for _, step := range steps {
+		index[step.Key()] = step
+	}
+	return index
 }

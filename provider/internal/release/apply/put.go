@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -17,22 +15,23 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// For about this long after a CRD changes, an API server may still judge instances by the old one.
-const schemaLag = 2 * time.Second
-
-// A write or a deletion that loses a race with another writer is tried again this often.
-const races = 8
+// putter puts single objects in place.
+type putter struct {
+	client
+	result *Result
+}
 
 // putting is a step that puts an object in place.
 type putting struct {
+	// doing starts an error, as in "applying".
 	doing string
 	step  plan.Step
-	// live is the latest sight of the object.
+	// live is the object as it was last read.
 	live plan.Live
 	// whole says that the step is decided by more than the object's metadata.
 	whole bool
-	// frozen, if set, is the object that the server has refused to update.
-	frozen types.UID
+	// immutable, if set, is the object that the server has refused to update.
+	immutable types.UID
 }
 
 type outcome struct {
@@ -41,124 +40,99 @@ type outcome struct {
 	stored *unstructured.Unstructured
 }
 
-// put carries out a step, and gets past what time will cure: an earlier object of the name that is still terminating,
-// a webhook that is not answering, a kind that is only now being served, or a race with another writer.
-func (a *Applier) put(ctx context.Context, p putting) (done outcome, err error) {
-	key, created, tries := p.step.Key(), false, 0
-	err = a.retry(ctx, key, func(again bool) (err error) {
+// put carries out a step. Each try reads the object, and has the step planned again by that.
+func (p putter) put(ctx context.Context, job putting) (done outcome, err error) {
+	sentCreate := false
+	tries := 0
+	err = p.retry(ctx, job.step.Key(), func(again bool) (err error) {
 		if again {
-			if p.live, err = a.read(ctx, p.step.Object, p.whole); err != nil {
+			if job.live, err = p.read(ctx, job.step.Object, job.whole); err != nil {
 				return err
 			}
 		}
-		if done, err = a.replan(ctx, p); err != nil {
+		if done, err = p.replan(ctx, job); err != nil {
 			return err
 		}
-		switch done.step.Action {
-		case plan.Refuse:
+		switch action := done.step.Action; {
+		case action == plan.Refuse:
 			return errors.New(done.step.Reason)
-		case plan.None, plan.Keep:
-			return a.annotate(ctx, done.step)
-		case plan.Recreate:
-			if created && (object.Hook{Object: p.step.Object}).Runs() {
-				// Our own request arrived after all, so that Job's failure is this try's, and not one to replace.
-				return nil
-			}
+		case action == plan.None, action == plan.Keep:
+			return p.annotate(ctx, done.step)
+		case sentCreate && findsOwnCreate(done.step):
+			return nil
+		case action == plan.Recreate:
 			// The object of a manifest may have a status that never stands still.
-			if err := a.makeWay(ctx, p.doing, done.step, !done.step.Immutable || !again); err != nil {
+			if err := makeWay(ctx, p.client, job.doing, done.step, !done.step.Immutable || !again); err != nil {
 				return err
 			}
-		case plan.Update:
-			if created && done.step.IsWritten() {
-				return nil
-			}
 		}
-		created = created || done.step.Action != plan.Update
-		// An object whose status never stands still must be written some time.
 		tries++
-		done.stored, err = a.write(ctx, done.step, tries < races/2)
+		if done.step.Action == plan.Update {
+			done.stored, err = p.merge(ctx, done.step, isExact(tries))
+			return err
+		}
+		sentCreate = true
+		done.stored, err = p.create(ctx, done.step.Merged().Object)
 		return err
 	})
 	if err != nil {
-		return done, fmt.Errorf("%s %s (%s): %w", p.doing, key, p.step.Source, err)
+		return done, fmt.Errorf("%s %s (%s): %w", job.doing, job.step.Key(), job.step.Source, err)
 	}
-	a.noteDropped(done)
+	p.result.noteDropped(done)
 	return done, nil
 }
 
+// findsOwnCreate reports, after a request to create that seemed to fail, a step whose live object is what that made.
+// If it is a Job, its failure is this try's, and not one to replace.
+func findsOwnCreate(step plan.Step) bool {
+	if step.Action == plan.Recreate {
+		return object.Hook{Object: step.Object}.Runs()
+	}
+	return step.Action == plan.Update && step.IsWritten()
+}
+
 // replan decides a step by the object as it is now, once any earlier one of its name has gone.
-func (a *Applier) replan(ctx context.Context, p putting) (_ outcome, err error) {
-	if old := p.live.Object; old != nil && old.GetDeletionTimestamp() != nil {
-		if err := a.wait(p.doing, "gone").For(ctx, []ready.Target{ready.Gone(p.step.Key(), versionOf(p.step), string(old.GetUID()))}); err != nil {
+func (p putter) replan(ctx context.Context, job putting) (_ outcome, err error) {
+	now := job.live
+	if old := now.Object; old != nil && old.GetDeletionTimestamp() != nil {
+		if err := p.wait(job.doing, "gone").For(ctx, []ready.Target{ready.Gone(job.step.Key(), versionOf(job.step.Object), string(old.GetUID()))}); err != nil {
 			return outcome{}, err
 		}
-		p.live = plan.Live{}
+		now = plan.Live{}
 	}
-	if planned := p.step.Live.Whole(); isCurrent(planned, p.live, p.step.GetAPIVersion()) {
-		p.live.Object = planned
+	if isAsPlanned(job.step, now) {
+		now.Object = job.step.Live.Whole()
 	}
-	p.live.Frozen = p.frozen != "" && p.live.Object != nil && p.live.Object.GetUID() == p.frozen
-	step := p.step.Replan(p.live)
-	if step.Action != plan.Update || p.live.Whole() != nil {
-		return outcome{step: step, stored: p.live.Whole()}, nil
+	now.Immutable = job.immutable != "" && now.Object != nil && now.Object.GetUID() == job.immutable
+	step := job.step.Replan(now)
+	if step.Action != plan.Update || now.Whole() != nil {
+		return outcome{step: step, stored: now.Whole()}, nil
 	}
-	if p.live, err = a.read(ctx, p.step.Object, true); err != nil {
+	if job.live, err = p.read(ctx, job.step.Object, true); err != nil {
 		return outcome{}, err
 	}
-	return a.replan(ctx, p)
+	return p.replan(ctx, job)
 }
 
-// isCurrent reports whether an object that was read whole is the very one that a later sight shows.
-func isCurrent(whole *unstructured.Unstructured, now plan.Live, apiVersion string) bool {
-	return whole != nil && now.Object != nil && whole.GetResourceVersion() == now.Object.GetResourceVersion() && whole.GetAPIVersion() == apiVersion
-}
-
-func versionOf(step plan.Step) string { return step.GroupVersionKind().Version }
-
-// read returns what the cluster holds under an object's name.
-func (a *Applier) read(ctx context.Context, o object.Object, whole bool) (plan.Live, error) {
-	version := o.GroupVersionKind().Version
-	if whole {
-		found, err := a.Cluster.Get(ctx, o.Key(), version)
-		if found == nil {
-			return plan.Live{}, err
-		}
-		return plan.Live{Object: found}, nil
+// isAsPlanned reports that the whole object which a step was planned by is still the one in the cluster.
+func isAsPlanned(step plan.Step, now plan.Live) bool {
+	planned := step.Live.Whole()
+	if planned == nil || now.Object == nil {
+		return false
 	}
-	head, err := a.Cluster.Head(ctx, o.Key(), version)
-	if head == nil {
-		return plan.Live{}, err
-	}
-	return plan.Live{Object: head}, nil
+	return planned.GetResourceVersion() == now.Object.GetResourceVersion() && planned.GetAPIVersion() == step.GetAPIVersion()
 }
 
-func (a *Applier) retry(ctx context.Context, key object.Key, do func(again bool) error) error {
-	deadline := time.Now().Add(a.Waits.Timeout)
-	lost := 0
-	for again, delay := false, 25*time.Millisecond; ; again, delay = true, min(2*delay, time.Second) {
-		err := do(again)
-		switch {
-		case kube.WebhookDown(err) && time.Now().Before(deadline):
-			log.Status(ctx, "waiting for a webhook to answer about %s", key)
-		case (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && lost < races:
-			lost++
-		case a.schemaMayLag(key, err):
-		default:
-			return err
-		}
-		if stopped := kube.Sleep(ctx, delay); stopped != nil {
-			return fmt.Errorf("%w, after: %w", stopped, err)
-		}
-	}
+// restore makes objects again, in no order.
+func (p putter) restore(ctx context.Context, steps []plan.Step) error {
+	return kube.Each(ctx, plan.With(steps, plan.Create), func(_ int, step plan.Step) error {
+		_, err := p.put(ctx, putting{doing: "restoring", step: step, live: step.Live})
+		return err
+	})
 }
 
-func (a *Applier) schemaMayLag(key object.Key, err error) bool {
-	return (apierrors.IsInvalid(err) || apierrors.IsNotFound(err)) &&
-		!object.BuiltIn(key.Group) && time.Since(time.Unix(0, a.Writer.CRDChanged.Load())) < schemaLag
-}
-
-// tell says why a step leaves its object as it is.
-func tell(ctx context.Context, step plan.Step) {
+// logKept says why a step leaves its object as it is.
+func logKept(ctx context.Context, step plan.Step) {
 	say := log.Info
 	if step.Warn {
 		say = log.Warn

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
@@ -15,45 +14,30 @@ import (
 )
 
 // makeWay deletes the object that a step recreates, and waits until it is gone.
-func (a *Applier) makeWay(ctx context.Context, doing string, step plan.Step, exact bool) error {
+func makeWay(ctx context.Context, c client, doing string, step plan.Step, exact bool) error {
 	if step.Immutable {
-		if err := a.wouldCreate(ctx, step); err != nil {
+		if err := wouldCreate(ctx, c, step); err != nil {
 			return fmt.Errorf("it was not recreated, since the new object would be refused: %w", err)
 		}
 		log.Info(ctx, "recreating %s, since %s", step.Key(), step.Reason)
 	}
 	if step.Orphans {
-		if err := a.readyForAdoption(ctx, step); err != nil {
+		if err := readyForAdoption(ctx, c, step); err != nil {
 			return err
 		}
+		// Getting it ready has changed it.
+		exact = false
 	}
-	// Getting it ready has changed it.
-	if err := a.deleteOnce(ctx, step, exact && !step.Orphans); err != nil {
+	if err := deleteOnce(ctx, c, step, exact); err != nil {
 		return err
 	}
-	return a.gone(ctx, doing, []plan.Step{step})
+	return awaitGone(ctx, c, doing, []plan.Step{step})
 }
 
 // wouldCreate asks the API server, which notices that a name is taken only after all its other checks.
-func (a *Applier) wouldCreate(ctx context.Context, step plan.Step) error {
-	fresh := step.Fresh()
-	resource, err := a.resource(ctx, fresh)
-	if err == nil {
-		options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.FieldManager}
-		_, err = resource.Create(ctx, withoutAllocations(fresh, step.Live.Whole()), options)
-	}
+func wouldCreate(ctx context.Context, c client, step plan.Step) error {
+	err := c.dryRun(ctx, nil, object.Object{Unstructured: withoutAllocations(step.Fresh(), step.Live.Whole())})
 	if apierrors.IsAlreadyExists(err) {
-		return nil
-	}
-	return err
-}
-
-func (a *Applier) wouldDelete(ctx context.Context, step plan.Step) error {
-	resource, err := a.resource(ctx, step.Object)
-	if err == nil {
-		err = resource.Delete(ctx, step.GetName(), metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
-	}
-	if apierrors.IsNotFound(err) {
 		return nil
 	}
 	return err
@@ -65,7 +49,8 @@ func withoutAllocations(fresh object.Object, live *unstructured.Unstructured) *u
 		return fresh.Unstructured
 	}
 	service := fresh.DeepCopy()
-	spec, held := object.Field[map[string]any](service.Object, "spec"), object.Field[map[string]any](live.Object, "spec")
+	spec := object.Field[map[string]any](service.Object, "spec")
+	held := object.Field[map[string]any](live.Object, "spec")
 	if spec["clusterIP"] == held["clusterIP"] && held["clusterIP"] != "None" {
 		delete(spec, "clusterIP")
 		delete(spec, "clusterIPs")
@@ -83,21 +68,21 @@ func withoutAllocations(fresh object.Object, live *unstructured.Unstructured) *u
 	return service
 }
 
-// pastFrozenField is for an update that the server has refused as invalid. If it would create the same object, the fault is
+// recreateRefused is for an update that the server has refused as invalid. If it would create the same object, the fault is
 // an immutable field that the plan didn't know of, and the step is planned again with that.
-func (a *Applier) pastFrozenField(ctx context.Context, refused outcome, refusal error) (outcome, error) {
+func (p putter) recreateRefused(ctx context.Context, refused outcome, refusal error) (outcome, error) {
 	step := refused.step
-	if !plan.CanRecreate(step.Kind()) || a.wouldCreate(ctx, step) != nil {
+	if !plan.CanRecreate(step.Kind()) || wouldCreate(ctx, p.client, step) != nil {
 		return refused, refusal
 	}
 	found := live.Objects{step.Key(): step.Live}
-	live.AddDependents(ctx, a.Cluster, found, []object.Object{step.Object}, live.AllData)
-	frozen := found[step.Key()]
-	frozen.Frozen = true
-	again := step.Replan(frozen)
+	live.AddDependents(ctx, p.cluster, found, []object.Object{step.Object}, live.AllData)
+	now := found[step.Key()]
+	now.Immutable = true
+	again := step.Replan(now)
 	switch again.Action {
 	case plan.Recreate:
-		return a.put(ctx, putting{doing: "applying", step: step, live: step.Live, frozen: step.Live.Object.GetUID()})
+		return p.put(ctx, putting{doing: "applying", step: step, live: step.Live, immutable: step.Live.Object.GetUID()})
 	case plan.Update:
 		return refused, fmt.Errorf("%w\nA new object would be accepted, so a field is immutable: %s", refusal, step.Remedy())
 	}

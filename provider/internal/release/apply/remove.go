@@ -2,19 +2,14 @@ package apply
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -24,10 +19,15 @@ import (
 // The garbage collector gets this long to remove what belonged to what we have just deleted.
 const collectionTime = 5 * time.Second
 
-// Remove carries out the steps for objects that leave the release, stage by stage, and returns once they are gone.
-// It stops at a stage that doesn't clear, since what holds that up may need the later ones.
-func (a *Applier) Remove(ctx context.Context, steps []plan.Step) error {
-	index, webhooks := byKey(steps), plan.Where(steps, isWebhookConfiguration)
+// remover carries out the steps for objects that leave the release.
+type remover struct {
+	client
+	heirs Heirs
+}
+
+// remove goes stage by stage. It stops at a stage that doesn't clear, since what holds that up may need the later ones.
+func (r remover) remove(ctx context.Context, steps []plan.Step) error {
+	index := byKey(steps)
 	for _, stage := range order.Removal(plan.Objects(steps)) {
 		name := "removing " + stage.Name
 		log.Status(ctx, "%s", name)
@@ -35,7 +35,7 @@ func (a *Applier) Remove(ctx context.Context, steps []plan.Step) error {
 		for _, key := range object.Keys(stage.Objects) {
 			due = append(due, index[key])
 		}
-		if err := a.removeStage(ctx, name, due, webhooks); err != nil {
+		if err := r.removeStage(ctx, name, due, plan.Where(steps, isWebhookConfiguration)); err != nil {
 			return err
 		}
 	}
@@ -43,76 +43,40 @@ func (a *Applier) Remove(ctx context.Context, steps []plan.Step) error {
 }
 
 // removeStage gives the release's own webhooks, if it has any, half the timeout to answer, and then takes them away.
-func (a *Applier) removeStage(ctx context.Context, stage string, steps, webhooks []plan.Step) error {
-	first := a
+func (r remover) removeStage(ctx context.Context, stage string, steps, webhooks []plan.Step) error {
+	first := r
 	if len(webhooks) > 0 {
-		first = &Applier{Cluster: a.Cluster, Writer: a.Writer, Waits: a.Waits, Heirs: a.Heirs}
-		first.Waits.Timeout /= 2
+		first.waits.Timeout /= 2
 	}
-	deleted, err := first.delete(ctx, steps)
-	if len(webhooks) > 0 && kube.WebhookDown(err) && ctx.Err() == nil {
+	deleted, err := first.deleteAll(ctx, steps)
+	if blocked := len(webhooks) > 0 && kube.WebhookDown(err); blocked && ctx.Err() == nil {
 		log.Warn(ctx, "removing the chart's webhook configurations early, since a webhook is not answering")
-		if _, err = a.delete(ctx, webhooks); err == nil {
-			deleted, err = a.delete(ctx, steps)
+		if _, err = r.deleteAll(ctx, webhooks); err == nil {
+			deleted, err = r.deleteAll(ctx, steps)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return a.gone(ctx, stage, deleted)
+	return awaitGone(ctx, r.client, stage, deleted)
 }
 
-// delete plans steps again by how their objects are now, carries them out, and returns those that deleted.
-func (a *Applier) delete(ctx context.Context, steps []plan.Step) ([]plan.Step, error) {
-	now, err := live.Heads(ctx, a.Cluster, plan.Objects(steps))
+// deleteAll plans steps again by how their objects are now, carries them out, and returns those that deleted.
+func (r remover) deleteAll(ctx context.Context, steps []plan.Step) ([]plan.Step, error) {
+	now, err := live.Heads(ctx, r.cluster, plan.Objects(steps))
 	if err != nil {
 		return nil, err
 	}
 	for _, step := range steps {
-		if unread := now[step.Key()].Unread; unread != nil && step.Action == plan.Delete && step.Replan(now[step.Key()]).Action != plan.Keep {
-			return nil, fmt.Errorf("reading %s: %w", step.Key(), unread)
+		if seen := now[step.Key()]; seen.Unread != nil && needsReading(step, seen) {
+			return nil, fmt.Errorf("reading %s: %w", step.Key(), seen.Unread)
 		}
 	}
-	// An object may have come to own data since the plan was made. What a hook has just made is its own to delete.
-	owners := plan.Where(steps, func(step plan.Step) bool {
-		seen := now[step.Key()].Object
-		return seen != nil && step.NeedsConsent() && !plan.IsHook(seen)
-	})
-	live.AddDependents(ctx, a.Cluster, now, plan.Objects(owners), live.Storage)
+	owners := plan.Where(steps, func(step plan.Step) bool { return mayOwnNewData(step, now[step.Key()]) })
+	live.AddDependents(ctx, r.cluster, now, plan.Objects(owners), live.Storage)
 	done := make([]plan.Step, len(steps))
-	err = kube.Each(ctx, steps, func(i int, step plan.Step) error {
-		seen, tries := now[step.Key()], 0
-		if seen.Unread != nil {
-			if step.Action == plan.Delete {
-				step = step.Replan(seen)
-			}
-			tell(ctx, step)
-			return nil
-		}
-		err := a.retry(ctx, step.Key(), func(again bool) (err error) {
-			if again {
-				fresh, err := a.read(ctx, step.Object, false)
-				if err != nil {
-					return err
-				}
-				seen.Object = fresh.Object
-			}
-			if done[i], err = a.replanRemoval(ctx, step, seen); err != nil {
-				return err
-			}
-			if done[i].Action != plan.Delete {
-				tell(ctx, done[i])
-				return a.annotate(ctx, done[i])
-			}
-			// An object whose status never stands still must go some time.
-			tries++
-			if err = a.deleteOnce(ctx, done[i], tries < races/2); done[i].Optional && apierrors.IsForbidden(err) {
-				done[i].Action = plan.None
-				return nil
-			}
-			return err
-		})
-		if err != nil {
+	err = kube.Each(ctx, steps, func(i int, step plan.Step) (err error) {
+		if done[i], err = r.deleteOne(ctx, step, now[step.Key()]); err != nil {
 			return fmt.Errorf("deleting %s: %w", step.Key(), err)
 		}
 		return nil
@@ -120,28 +84,86 @@ func (a *Applier) delete(ctx context.Context, steps []plan.Step) ([]plan.Step, e
 	return plan.With(done, plan.Delete), err
 }
 
-func (a *Applier) replanRemoval(ctx context.Context, step plan.Step, seen plan.Live) (plan.Step, error) {
+// needsReading reports a deletion that can't be done without, though its object can't be read.
+func needsReading(step plan.Step, unread plan.Live) bool {
+	return step.Action == plan.Delete && step.Replan(unread).Action != plan.Keep
+}
+
+// mayOwnNewData reports an object that is kept if it has come to own data since the plan was made.
+// What a hook has just made is its own to delete.
+func mayOwnNewData(step plan.Step, now plan.Live) bool {
+	return now.Object != nil && step.NeedsConsent() && !plan.IsHook(now.Object)
+}
+
+// deleteOne returns the step as it was carried out.
+func (r remover) deleteOne(ctx context.Context, planned plan.Step, now plan.Live) (step plan.Step, err error) {
+	if now.Unread != nil {
+		if planned.Action == plan.Delete {
+			planned = planned.Replan(now)
+		}
+		logKept(ctx, planned)
+		return plan.Step{}, nil
+	}
+	tries := 0
+	err = r.retry(ctx, planned.Key(), func(again bool) (err error) {
+		if again {
+			fresh, err := r.read(ctx, planned.Object, false)
+			if err != nil {
+				return err
+			}
+			now.Object = fresh.Object
+		}
+		if step, err = r.replan(ctx, planned, now); err != nil {
+			return err
+		}
+		if step.Action != plan.Delete {
+			logKept(ctx, step)
+			return r.annotate(ctx, step)
+		}
+		tries++
+		err = deleteOnce(ctx, r.client, step, isExact(tries))
+		if step.Optional && apierrors.IsForbidden(err) {
+			step.Action = plan.None
+			return nil
+		}
+		return err
+	})
+	return step, err
+}
+
+func (r remover) replan(ctx context.Context, planned plan.Step, now plan.Live) (step plan.Step, err error) {
+	step = planned.Replan(now)
 	// What a CRD or a Namespace holds matters only if nothing else keeps it.
-	again := step.Replan(seen)
-	for deadline := time.Now().Add(collectionTime); again.Action == plan.Delete; {
-		found := live.Objects{step.Key(): seen}
-		if err := live.AddContents(ctx, a.Cluster, found, []object.Object{step.Object}); err != nil {
-			return again, err
+	if step.Action == plan.Delete {
+		if now, err = r.withContents(ctx, planned, now); err != nil {
+			return step, err
+		}
+		step = planned.Replan(now)
+	}
+	if !step.LosesData() {
+		return step, nil
+	}
+	if heir, wanted := r.heirs.Heir(step.Key()); wanted {
+		return step.LeftTo(heir), nil
+	}
+	return step, nil
+}
+
+// withContents adds what a CRD or a Namespace holds, once the garbage collector has had its time.
+func (r remover) withContents(ctx context.Context, step plan.Step, now plan.Live) (plan.Live, error) {
+	deadline := time.Now().Add(collectionTime)
+	for {
+		found := live.Objects{step.Key(): now}
+		if err := live.AddContents(ctx, r.cluster, found, []object.Object{step.Object}); err != nil {
+			return now, err
 		}
 		if !isBeingCollected(step, found[step.Key()].Contents) || time.Now().After(deadline) {
-			again = step.Replan(found[step.Key()])
-			break
+			return found[step.Key()], nil
 		}
 		if err := kube.Sleep(ctx, 200*time.Millisecond); err != nil {
-			return again, err
+			return now, err
 		}
 	}
-	if again.LosesData() {
-		if heir, wanted := a.Heirs.Heir(step.Key()); wanted {
-			return again.Yielding(heir), nil
-		}
-	}
-	return again, nil
 }
 
 // isBeingCollected reports a CRD or a Namespace that the garbage collector may be about to empty.
@@ -150,77 +172,4 @@ func isBeingCollected(step plan.Step, contents []plan.Content) bool {
 		return slices.ContainsFunc(contents, func(content plan.Content) bool { return plan.IsData(content) && !live.IsIndependent(content) })
 	}
 	return len(contents) > 0 && !slices.ContainsFunc(contents, live.IsIndependent)
-}
-
-// deleteOnce deletes the very object that a step was decided by. If exact, it fails with a conflict on any change to that,
-// such as another release's taking it over.
-func (a *Applier) deleteOnce(ctx context.Context, step plan.Step, exact bool) error {
-	seen := step.Live.Object
-	if err := a.detach(ctx, step.Detaches); err != nil || seen.GetDeletionTimestamp() != nil {
-		return err
-	}
-	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
-	if step.Orphans {
-		options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
-	}
-	if exact {
-		options.Preconditions.ResourceVersion = new(seen.GetResourceVersion())
-	}
-	api, err := a.Cluster.API(ctx, step.GroupVersionKind())
-	if err == nil {
-		err = a.Writer.Heads(api, step.GetNamespace()).Delete(ctx, step.GetName(), options)
-	}
-	if apierrors.IsNotFound(err) || errors.Is(err, kube.ErrNotServed) {
-		return nil
-	}
-	return err
-}
-
-// annotate sets the annotations of a step that otherwise leaves its object as it is.
-func (a *Applier) annotate(ctx context.Context, step plan.Step) error {
-	if len(step.Annotations) == 0 {
-		return nil
-	}
-	api, err := a.Cluster.API(ctx, step.GroupVersionKind())
-	if err != nil {
-		return err
-	}
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": step.Annotations}}) // Strings always encode.
-	_, err = a.Writer.Heads(api, step.GetNamespace()).Patch(ctx, step.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
-	if apierrors.IsForbidden(err) {
-		// Helm needs no such right, and the object itself is as it should be.
-		log.Warn(ctx, "%s could not be annotated for the releases that come after this one: %v", step.Key(), err)
-	} else if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("annotating %s: %w", step.Key(), err)
-	}
-	return nil
-}
-
-// gone confirms deletions. Most are complete at once, so only the rest are watched.
-func (a *Applier) gone(ctx context.Context, stage string, deleted []plan.Step) error {
-	now, err := live.Heads(ctx, a.Cluster, plan.Objects(deleted))
-	if err != nil {
-		return err
-	}
-	var targets, lingering []ready.Target
-	for _, step := range deleted {
-		target := ready.Gone(step.Key(), versionOf(step), string(step.Live.Object.GetUID()))
-		switch _, remains := now[step.Key()]; {
-		case !remains:
-		case len(step.HeldBy) > 0:
-			log.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), log.Some(step.HeldBy, 3))
-		case step.MayLinger:
-			lingering = append(lingering, target)
-		default:
-			targets = append(targets, target)
-		}
-	}
-	if err := a.wait(stage, "gone").For(ctx, targets); err != nil {
-		return err
-	}
-	if err = a.wait(stage, "gone").For(ctx, lingering); errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {
-		log.Warn(ctx, "%v\nKubernetes finishes the deletion once no pod uses it", err)
-		return nil
-	}
-	return err
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -21,16 +20,13 @@ import (
 
 // markApplied leaves the objects of steps as the Helm 4 CLI's server-side apply expects them: without this, it would meet a
 // conflict on each field that it changes, and keep each that it drops. The release is sound either way, so a failure only warns.
-func (a *Applier) markApplied(ctx context.Context, steps []plan.Step) {
-	if !a.ServerSide || ctx.Err() != nil {
-		return
-	}
-	objects := plan.Objects(slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return step.Action == plan.Keep }))
+func markApplied(ctx context.Context, c client, steps []plan.Step) {
+	objects := plan.Objects(plan.Where(steps, func(step plan.Step) bool { return step.Action != plan.Keep }))
 	failures := make([]error, len(objects))
-	heads, err := live.Heads(ctx, a.Cluster, objects)
+	heads, err := live.Heads(ctx, c.cluster, objects)
 	if err == nil {
 		err = kube.Each(ctx, objects, func(i int, o object.Object) error {
-			if err := a.markOne(ctx, o, heads[o.Key()]); err != nil && !apierrors.IsNotFound(err) {
+			if err := markOne(ctx, c, o, heads[o.Key()]); err != nil && !apierrors.IsNotFound(err) {
 				failures[i] = fmt.Errorf("%s: %w", o.Key(), err)
 			}
 			return nil
@@ -43,14 +39,10 @@ func (a *Applier) markApplied(ctx context.Context, steps []plan.Step) {
 	}
 }
 
-func (a *Applier) markOne(ctx context.Context, o object.Object, now plan.Live) error {
-	api, err := a.Cluster.API(ctx, o.GroupVersionKind())
-	if err != nil {
-		return err
-	}
-	return a.retry(ctx, o.Key(), func(again bool) (err error) {
+func markOne(ctx context.Context, c client, o object.Object, now plan.Live) error {
+	return c.retry(ctx, o.Key(), func(again bool) (err error) {
 		if again {
-			if now, err = a.read(ctx, o, false); err != nil {
+			if now, err = c.read(ctx, o, false); err != nil {
 				return err
 			}
 		}
@@ -59,9 +51,9 @@ func (a *Applier) markOne(ctx context.Context, o object.Object, now plan.Live) e
 			return now.Unread
 		}
 		patch, err := managed.AsApplied(head)
-		if err == nil && patch != nil {
-			_, err = a.Writer.Heads(api, o.GetNamespace()).Patch(ctx, o.GetName(), types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: object.FieldManager})
+		if err != nil || patch == nil {
+			return err
 		}
-		return err
+		return c.patchHead(ctx, o, types.JSONPatchType, patch)
 	})
 }

@@ -1,0 +1,63 @@
+package apply
+
+import (
+	"context"
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// deleteOnce deletes the very object that a step was decided by. If exact, it fails with a conflict on any change to that,
+// such as another release's taking it over.
+func deleteOnce(ctx context.Context, c client, step plan.Step, exact bool) error {
+	if err := detach(ctx, c, step.Detaches); err != nil || step.Live.Object.GetDeletionTimestamp() != nil {
+		return err
+	}
+	return c.delete(ctx, step.Object, deleteOptions(step, exact))
+}
+
+func deleteOptions(step plan.Step, exact bool) metav1.DeleteOptions {
+	seen := step.Live.Object
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
+	if step.Orphans {
+		options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
+	}
+	if exact {
+		options.Preconditions.ResourceVersion = new(seen.GetResourceVersion())
+	}
+	return options
+}
+
+// awaitGone confirms deletions. Most are complete at once, so only the rest are watched.
+func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step) error {
+	now, err := live.Heads(ctx, c.cluster, plan.Objects(deleted))
+	if err != nil {
+		return err
+	}
+	var targets, lingering []ready.Target
+	for _, step := range deleted {
+		target := ready.Gone(step.Key(), versionOf(step.Object), string(step.Live.Object.GetUID()))
+		switch _, remains := now[step.Key()]; {
+		case !remains:
+		case len(step.HeldBy) > 0:
+			log.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), log.Some(step.HeldBy, 3))
+		case step.MayLinger:
+			lingering = append(lingering, target)
+		default:
+			targets = append(targets, target)
+		}
+	}
+	if err := c.wait(stage, "gone").For(ctx, targets); err != nil {
+		return err
+	}
+	if err = c.wait(stage, "gone").For(ctx, lingering); errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {
+		log.Warn(ctx, "%v\nKubernetes finishes the deletion once no pod uses it", err)
+		return nil
+	}
+	return err
+}

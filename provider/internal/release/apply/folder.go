@@ -1,0 +1,59 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// writeFolder carries out the steps for crds/, and waits until its kinds are served.
+func writeFolder(ctx context.Context, p putter, w waiter, steps []plan.Step) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	log.Status(ctx, "applying crds/")
+	now, err := live.Heads(ctx, p.cluster, plan.Objects(steps))
+	if err != nil {
+		return err
+	}
+	awaited := make([]object.Object, len(steps))
+	if err := kube.Each(ctx, steps, func(i int, step plan.Step) (err error) {
+		awaited[i], err = writeFolderObject(ctx, p, step, now[step.Key()])
+		return err
+	}); err != nil {
+		return err
+	}
+	return w.awaitEstablished(ctx, slices.DeleteFunc(awaited, func(o object.Object) bool { return o.Unstructured == nil }))
+}
+
+// writeFolderObject returns the form of the object that is to be waited for, if there is any need.
+func writeFolderObject(ctx context.Context, p putter, step plan.Step, now plan.Live) (awaited object.Object, err error) {
+	done, err := p.put(ctx, putting{doing: "applying", step: step, live: now})
+	switch {
+	case apierrors.IsForbidden(err) && isServed(ctx, p.cluster, step.Object):
+		// Helm never changes what crds/ has installed, so a role that is enough for it may not either.
+		log.Warn(ctx, "leaving %s as it is, which may be older than the chart's copy: %v", step.Key(), err)
+		return awaited, nil
+	case err != nil:
+		return awaited, err
+	case done.step.Action == plan.Create || done.step.Action == plan.Update:
+		return step.Object, nil
+	case step.Kind() != object.CRD || isServed(ctx, p.cluster, step.Object):
+		return awaited, nil
+	}
+	// Another release may have only just created it, with versions other than ours.
+	awaited.Unstructured, err = p.cluster.Get(ctx, step.Key(), "v1")
+	return awaited, err
+}
+
+func isServed(ctx context.Context, cluster *kube.Client, crd object.Object) bool {
+	catalog, err := cluster.Catalog(ctx)
+	return err == nil && len(catalog.Versions(object.DefinedKind(crd))) > 0
+}
