@@ -101,7 +101,7 @@ func (r *resourceCall) requireClusterOf(ctx context.Context, state *release.Stat
 	if cluster == nil || r.h.mayBeRebuilt(state, cluster) {
 		return nil
 	}
-	return r.h.call(r.urn, r.in, state).task(ctx, cluster).RequireOwnCluster(ctx)
+	return release.RequireOwnCluster(ctx, r.h.call(r.urn, r.in, state).task(ctx, cluster))
 }
 
 // mayBeRebuilt reports that the user has given up a release, should the cluster at its address be a new one.
@@ -131,7 +131,7 @@ func (r *resourceCall) requireRecords(ctx context.Context, cluster *kube.Client)
 	if r.in.nameUnknown() || r.note.preview {
 		return nil
 	}
-	history, err := r.task(ctx, cluster).History(ctx)
+	history, err := release.History(ctx, r.task(ctx, cluster))
 	if err == nil && len(history) == 0 {
 		return fmt.Errorf("--replace names release %s, which the cluster at %s doesn't have (%s): check the context, or run without --replace",
 			r.in.Release, cluster.Server, r.destination())

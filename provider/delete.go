@@ -49,10 +49,18 @@ func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err err
 			task.Policy.Consent = h.consent(member.ProtectData)
 		}
 	}
-	return h.withRemedy(ctx, r.unlessAbandoned(ctx, deploy.Uninstall(ctx, task, deletion{r, members})))
+	task.Goal = release.Uninstall
+	prepared, err := release.Prepare(ctx, task)
+	if err == nil && !prepared.NotOurs {
+		err = deletion{r, members}.Allows(ctx, prepared.Change)
+	}
+	if err == nil {
+		err = deploy.Uninstall(ctx, prepared)
+	}
+	return h.withRemedy(ctx, r.unlessAbandoned(ctx, err))
 }
 
-// deletion implements deploy.Guard. By the time of a deletion, the engine has shown all the members of the run.
+// deletion guards an uninstall. By the time of a deletion, the engine has shown all the members of the run.
 type deletion struct {
 	*resourceCall
 	members []journal.Member

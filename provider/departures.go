@@ -144,7 +144,7 @@ func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *
 	foresee := func(ctx context.Context, cluster *kube.Client) (plan.Change, error) {
 		task := r.task(ctx, cluster)
 		task.Policy = plan.Policy{CRDs: plan.CRDPolicy{Delete: state.CRDDelete}, Consent: consent}
-		uninstall, err := task.ForeseeUninstall(ctx)
+		uninstall, err := previewUninstall(ctx, task)
 		return withHeirs(uninstall, task), err
 	}
 	uninstall, err := inTime(ctx, func() (plan.Change, error) {
@@ -161,7 +161,7 @@ func (h *provider) foreseeRemoval(ctx context.Context, urn resource.URN, state *
 }
 
 // withHeirs spares what another release of the run wants. Deletions come last, so that has the object by then.
-func withHeirs(uninstall plan.Change, task *release.Task) plan.Change {
+func withHeirs(uninstall plan.Change, task release.Spec) plan.Change {
 	request := uninstall.Request
 	request.Rivals = map[object.Key]plan.Rival{}
 	for _, step := range plan.With(uninstall.Steps(), plan.Delete) {

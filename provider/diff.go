@@ -75,9 +75,7 @@ func (r *resourceCall) unfinished(ctx context.Context) []reason {
 	if cluster == nil {
 		return nil
 	}
-	task := r.task(ctx, cluster)
-	history, _ := task.History(ctx) // Credentials that can't read it can't update it either.
-	if text := release.Unfinished(history.Latest(), r.prior.Status.Revision); text != "" && task.Holds(history) {
+	if text := release.Unfinished(ctx, r.task(ctx, cluster)); text != "" {
 		return []reason{because(text)}
 	}
 	return nil
@@ -134,9 +132,8 @@ func (r *resourceCall) postRendererChanged(ctx context.Context) bool {
 	}
 	// Without the cluster, most charts still render what the post-renderer needs to show what it does.
 	cluster, _ := r.connectToLook(ctx)
-	task := r.task(ctx, cluster)
-	want, err := r.want(ctx, task, true)
-	return err == nil && want != nil && task.PostRendererChanged(ctx, want)
+	want, err := r.want(ctx, cluster)
+	return err == nil && release.PostRendererChanged(ctx, want)
 }
 
 // hasAppliedInputs reports whether the chart, the values and the options are known, and are those in the state.
@@ -193,10 +190,8 @@ func (r *resourceCall) unaffected(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	task := r.task(ctx, cluster)
-	// As in a preview, expected APIs are assumed. Waiting for one here would hold up the resource that brings it.
-	want, err := r.want(ctx, task, true)
-	return err == nil && want != nil && task.Unaffected(ctx, want)
+	want, err := r.want(ctx, cluster)
+	return err == nil && release.Unaffected(ctx, want)
 }
 
 // reasons lists why the release needs an update, besides the suspicions.
@@ -306,7 +301,7 @@ func (r *resourceCall) chartReasons(ctx context.Context) []reason {
 	if r.note.inputs != nil {
 		if chart, _ := r.h.fetch(ctx, r.in); chart != nil { // Check has fetched it.
 			files := changedKeys(r.prior.Files, chart.Files())
-			if names := chart.Republished(deployedIn(r.prior)); len(names) > 0 {
+			if names := chart.Republished(r.prior.Deployed()); len(names) > 0 {
 				text := log.Some(names, 5) + " has other content under the same version"
 				if len(files) > 0 {
 					text += ": " + log.Some(files, 5)

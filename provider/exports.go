@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 )
@@ -27,7 +28,11 @@ func (r *resourceCall) staleExportReasons(ctx context.Context) (reasons []reason
 		// A dependency may have changed the versions at which a kind is served. If this fails, so does the reading.
 		_, _ = cluster.Rediscover(ctx)
 	}
-	if names := r.task(ctx, cluster).ExportReader(r.prior).Stale(ctx, values, r.in.Exports, r.note.preview); len(names) > 0 {
+	task := r.task(ctx, cluster)
+	if r.note.preview {
+		task.Mode = release.Preview
+	}
+	if names := release.StaleExports(ctx, task, values); len(names) > 0 {
 		return []reason{because("exports are out of date: " + log.Some(names, 10))}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 // prefetch gets what Check is going to ask for, so that charts are fetched side by side.
@@ -19,7 +18,7 @@ func (h *provider) prefetch(ctx context.Context, urn resource.URN, in *inputs) e
 		return err
 	}
 	if state, isRead := h.storedState(ctx, urn); isRead {
-		_, err = h.fetchUnless(ctx, in, h.trustedDigest(deployedIn(state)))
+		_, err = h.fetchUnless(ctx, in, h.trustedDigest(state.Deployed()))
 	}
 	return err
 }
@@ -64,14 +63,7 @@ func (n *note) deployed() source.Deployed {
 	if n.previous == nil && n.previousInputs != nil {
 		return source.Deployed{Version: textAt(n.previousInputs.raw, chartVersion), Digest: textAt(n.previousInputs.raw, chartDigest)}
 	}
-	return deployedIn(n.previous)
-}
-
-func deployedIn(state *release.State) source.Deployed {
-	if state == nil {
-		return source.Deployed{}
-	}
-	return source.Deployed{Name: state.Status.Chart, Version: state.Status.Version, Digest: state.Inputs.ChartDigest, Published: state.Published}
+	return n.previous.Deployed()
 }
 
 func (h *provider) fetch(ctx context.Context, in *inputs) (*source.Chart, error) {

@@ -80,7 +80,10 @@ func (h *provider) writerOf(history storage.History) storage.Writer {
 
 // recallDeparture plans the uninstall of a release by its records alone.
 func (h *provider) recallDeparture(ctx context.Context, reader storage.Reader, history storage.History) (d departure, err error) {
-	task := &release.Task{Cluster: reader.Cluster, Release: reader.Release, Driver: reader.Driver}
+	task, err := release.FromRecords(ctx, reader, history)
+	if err != nil {
+		return departure{}, err
+	}
 	task.Policy.Consent = h.consent(nil)
 	if protects, err := strconv.ParseBool(history.Marks()[storage.ProtectDataLabel]); err == nil {
 		task.Policy.Consent = h.consent(&protects)
@@ -93,10 +96,7 @@ func (h *provider) recallDeparture(ctx context.Context, reader storage.Reader, h
 		// Without its URN, nothing says whether the release is among those that go.
 		task.Policy.Consent = plan.Consent{All: true}
 	}
-	if err = task.Recall(ctx, history); err == nil {
-		d.uninstall, err = task.ForeseeUninstall(ctx)
-	}
-	if err != nil {
+	if d.uninstall, err = previewUninstall(ctx, task); err != nil {
 		return departure{}, err
 	}
 	names := &redact.Set{}

@@ -73,12 +73,12 @@ func (h *provider) offer(urn resource.URN, outputs property.Map) {
 }
 
 // nameBringers adds to a failure for want of APIs which Charts of the program have them.
-func (r *resourceCall) nameBringers(ctx context.Context, task *release.Task, failure error) {
+func (r *resourceCall) nameBringers(ctx context.Context, task release.Spec, failure error) {
 	var missing *draft.MissingAPIs
 	if !errors.As(failure, &missing) || len(missing.APIs) == 0 {
 		return
 	}
-	offers := append(r.foreseeOffers(ctx, task.Cluster, missing.APIs), r.h.run.Offers()...)
+	offers := append(r.foreseeOffers(ctx, task.Cluster.Client, missing.APIs), r.h.run.Offers()...)
 	for _, offer := range dependency.Unrelated(offers, task.Release, kube.Fingerprint(r.connection.Server()), r.note.links) {
 		if brought := slices.DeleteFunc(slices.Clone(missing.APIs), func(name string) bool { return !offer.Brings(name) }); len(brought) > 0 {
 			missing.Bringers = append(missing.Bringers, fmt.Sprintf("Chart %s of this program brings %s: add it to dependsOn.", offer.Name, log.Some(brought, 8)))

@@ -1,13 +1,6 @@
 package provider
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/json"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -20,7 +13,6 @@ import (
 const (
 	// appliedOutput holds a lifecycle.State as "FORMAT:" and the base64 of its gzipped JSON. It is always secret.
 	appliedOutput = "applied"
-	stateFormat   = 1
 )
 
 var unknownValue = property.New(property.Computed)
@@ -35,36 +27,10 @@ type provides struct {
 	DependsOn  []string    `json:"dependsOn,omitempty"`
 }
 
-func encodeState(state *release.State) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	// A State always encodes, and a buffer takes any write.
-	_ = json.NewEncoder(writer).Encode(state)
-	_ = writer.Close()
-	return strconv.Itoa(stateFormat) + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
-}
-
-func decodeState(outputs property.Map) (*release.State, error) {
-	format, packed, _ := strings.Cut(textAt(outputs, appliedOutput), ":")
-	if number, _ := strconv.Atoi(format); number > stateFormat {
-		return nil, fmt.Errorf("a newer helmchain wrote this resource's state, in format %d: upgrade the plugin", number)
-	}
-	state := &release.State{}
-	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
-	if err == nil {
-		err = json.NewDecoder(reader).Decode(state)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the resource's `applied` output is damaged (%w): remove it with `pulumi state delete`, "+
-			"which leaves the release alone, and run `pulumi up` with takeOwnership to take it up again", err)
-	}
-	return state, nil
-}
-
 func stateOutputs(state *release.State) property.Map {
 	return visibleOutputs(state).
 		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
-		Set(appliedOutput, property.New(encodeState(state)).WithSecret(true))
+		Set(appliedOutput, property.New(release.EncodeState(state)).WithSecret(true))
 }
 
 func visibleOutputs(state *release.State) property.Map {
@@ -156,4 +122,8 @@ func (r *resourceCall) blankOutputs() property.Map {
 		outputs = outputs.Set("provides", unknownValue)
 	}
 	return outputs.Set("status", property.New(status))
+}
+
+func decodeState(outputs property.Map) (*release.State, error) {
+	return release.DecodeState(textAt(outputs, appliedOutput))
 }

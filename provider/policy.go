@@ -32,12 +32,12 @@ func (r *resourceCall) showToPolicies(ctx context.Context) {
 // policyInput is null for a chart that didn't render. A saved plan holds the update to each input that isn't unknown,
 // which is also why generated fields are null.
 func policyInput(r release.Rendering, savesPlan bool) (objects property.Value, warning string) {
-	switch isOpen := r.Objects == nil || r.Incomplete || r.Guessed; {
-	case isOpen && savesPlan, r.Objects == nil && r.Incomplete:
+	switch isOpen := r.Objects == nil || r.UnknownObjects || r.UnknownLookups; {
+	case isOpen && savesPlan, r.Objects == nil && r.UnknownObjects:
 		return unknownValue, "don't see this release's objects, since those are not known yet"
 	case r.Objects == nil:
 		return objects, "don't see this release's objects, since the chart doesn't render in this preview"
-	case r.Incomplete:
+	case r.UnknownObjects:
 		return toProperty(append(r.Objects, unknownValue)).WithSecret(true), "don't see those of this release's objects whose presence depends on unknown inputs"
 	}
 	return toProperty(r.Objects).WithSecret(true), ""
@@ -54,10 +54,9 @@ func (r *resourceCall) objectsForPolicies(ctx context.Context) (release.Renderin
 			r = r.h.call(r.urn, r.in, previous)
 		}
 	}
-	task := r.task(ctx, cluster)
-	want, err := r.want(ctx, task, true)
-	if err != nil || want == nil {
-		return release.Rendering{Incomplete: true}, err
+	want, err := r.want(ctx, cluster)
+	if err != nil {
+		return release.Rendering{}, err
 	}
-	return task.ForPolicies(ctx, want, unknownValue)
+	return release.ForPolicies(ctx, want, unknownValue)
 }

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
 // read refreshes a Release, or imports one. Status and drift go in the outputs, since a refresh clears a resource's errors.
@@ -32,24 +32,14 @@ func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.
 	if err != nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
-	state, err := r.task(ctx, cluster).Observe(ctx, r.deployedChart)
+	task := r.task(ctx, cluster)
+	task.Source = h.ref(r.in)
+	task.Render = r.in.draft(nil, draft.Values{})
+	state, err := release.Refresh(ctx, task)
 	if err != nil || state == nil {
 		return response, r.unlessAbandoned(ctx, err)
 	}
 	return p.ReadResponse{ID: request.ID, Inputs: request.Inputs, Properties: stateOutputs(state)}, nil
-}
-
-// deployedChart implements lifecycle.Deployed.
-func (r *resourceCall) deployedChart(ctx context.Context) (draft.Input, error) {
-	ctx, cancel := context.WithTimeout(ctx, recallingTime)
-	defer cancel()
-	pinned := *r.in
-	pinned.Source.Version = r.prior.Status.Version
-	chart, err := r.h.fetch(ctx, &pinned)
-	if err == nil && chart == nil {
-		err = errors.New("it is not known yet")
-	}
-	return r.in.draft(chart, draft.Values{}), err
 }
 
 func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {
@@ -67,7 +57,7 @@ func (h *provider) importRelease(ctx context.Context, request p.ReadRequest) (re
 	}
 	task := r.task(ctx, cluster)
 	task.Release = object.Release{Namespace: namespace, Name: name}
-	state, values, err := task.Import(ctx)
+	state, values, err := release.Import(ctx, task)
 	if err != nil {
 		return response, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -99,64 +99,11 @@ func (h *provider) defaultName() string {
 	return object.Digest(h.urn.Name())
 }
 
-// task describes the release that the resource has, or else the one that it asks for.
-func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) *release.Task {
-	h, stack := r.h, stackOf(r.urn)
-	task := &release.Task{
-		Settings: r.in.Settings, Cluster: cluster, Destination: r.destination(), NamedCluster: h.config.ClusterIdentifier != "",
-		Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior, InStack: h.inStack,
-		Peers: journal.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
-		Owner: release.Owner{
-			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
-			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), ProtectData: r.in.ProtectData,
-		},
-	}
-	task.SkipChecks = slices.Concat(h.config.SkipChecks, r.in.SkipChecks)
-	task.ServerDryRun = h.config.ServerDryRun
-	task.Policy.Consent = r.consent()
-	task.Follows = r.connection.Follows()
-	if r.prior != nil {
-		task.Release = r.prior.Status.Release()
-		task.Driver = r.prior.Driver
-		task.Owner.Instance = r.prior.Instance
-	}
-	task.Owner.Instance = cmp.Or(task.Owner.Instance, strings.ToLower(rand.Text()))
-	return task
-}
-
 func (r *resourceCall) connect(ctx context.Context, preview bool) (*kube.Client, error) {
 	if preview {
 		return r.connection.ForPreview(ctx, r.h.config.PreviewMode)
 	}
 	return r.connection.Reach(ctx)
-}
-
-// want gathers what the program asks for. It is nil if the chart is not known yet.
-func (r *resourceCall) want(ctx context.Context, task *release.Task, preview bool) (*release.Want, error) {
-	values, err := r.in.values()
-	if err != nil {
-		return nil, err
-	}
-	secrets, _ := values.Secrets()
-	log.Secrets(ctx).Add(secrets...)
-	chart, err := r.h.fetch(ctx, r.in)
-	if err != nil || chart == nil {
-		return nil, err
-	}
-	want := &release.Want{Draft: r.in.draft(chart, values)}
-	want.Draft.Stack = task.Owner.Stack
-	want.Draft.SkipSchema = slices.Contains(task.SkipChecks, validate.ValuesSchema)
-	if r.prior != nil {
-		// An unknown name or namespace is most likely the same as before.
-		want.Draft.Release = task.Release
-		want.Draft.UnknownName = false
-	}
-	task.Release = want.Draft.Release
-	if want.Inputs, err = r.in.decisive(); err != nil {
-		return nil, err
-	}
-	want.Surroundings, err = r.surroundings(task.Cluster)
-	return want, err
 }
 
 func (h *provider) create(ctx context.Context, request p.CreateRequest) (response p.CreateResponse, err error) {
@@ -241,7 +188,6 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	}()
 	account := &r.note.account
 	account.Action = review.Unknown
-	_, account.ForReport = r.h.reportDir()
 	if r.skipped() {
 		if !preview {
 			return outputs, nil, errors.New("not applied, since a dependency failed")
@@ -259,10 +205,7 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	if err != nil {
 		return outputs, nil, err
 	}
-	task := r.task(ctx, cluster)
-	task.Began = began
-	task.Deadline = seconds(timeout)
-	account.Cluster = log.Clean(ctx, task.Destination)
+	account.Cluster = log.Clean(ctx, r.destination())
 	var replaced release.Replaced
 	if r.prior == nil {
 		if err := r.requireRightCluster(ctx, cluster); err != nil {
@@ -272,28 +215,20 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 			return outputs, nil, err
 		}
 	}
-	want, err := r.want(ctx, task, preview)
+	task, err := r.want(ctx, cluster)
 	if err != nil {
 		return outputs, nil, err
 	}
-	if want == nil {
-		account.NotChecked = []string{r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet")}
-		log.Show(ctx, account.Lines())
-		r.note.incomplete = true
-		return r.blankOutputs(), nil, nil
-	}
 	defer func() { r.nameBringers(ctx, task, err) }()
-	want.RenderDecides = renderDecides
-	want.Replaces = replaced
+	task.Began = began
+	task.Deadline = seconds(timeout)
+	task.RenderDecides = renderDecides
+	task.Replaces = replaced
 	if preview {
-		account.Chart, account.Version = log.Clean(ctx, want.Draft.Chart.Name), log.Clean(ctx, want.Draft.Chart.Version)
-		if r.prior != nil {
-			want.Earlier = earlier{r, r.note.previousInputs, want.Draft}
-		}
-		outputs, err = r.preview(ctx, task, want)
+		outputs, err = r.preview(ctx, task)
 		return outputs, nil, err
 	}
-	state, err := deploy.Update(ctx, task, want)
+	state, err := deploy.Update(ctx, task)
 	if state == nil {
 		return outputs, nil, err
 	}
@@ -309,22 +244,101 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 	return stateOutputs(state), partial, err
 }
 
-func (r *resourceCall) preview(ctx context.Context, task *release.Task, want *release.Want) (property.Map, error) {
-	forecast, err := task.Preview(ctx, want, &r.note.account)
+func (r *resourceCall) preview(ctx context.Context, task release.Spec) (property.Map, error) {
+	task.Mode = release.Preview
+	_, task.ForReport = r.h.reportDir()
+	task.StackInstances = r.h.stackInstances(ctx)
+	if before := r.note.previousInputs; r.prior != nil {
+		var values draft.Values
+		// A file that has changed or gone costs no more than the fields of the objects that it patched.
+		values.Patches, _, _ = before.readPatches()
+		task.Previous = &release.Previous{Source: r.h.ref(before), Render: before.draft(nil, values)}
+	}
+	prepared, err := release.Prepare(ctx, task)
+	account := &r.note.account
+	if prepared.UnknownChart {
+		account.NotChecked = []string{r.in.either("the whole chart, since it is not known yet which chart is meant", "all objects, since some files are not known yet")}
+		log.Show(ctx, account.Lines())
+		r.note.incomplete = true
+		return r.blankOutputs(), nil
+	}
+	reviewed := prepared.Review
+	reviewed.Reasons = account.Reasons
+	reviewed.Cluster = account.Cluster
+	reviewed.Risks = slices.Concat(account.Risks, reviewed.Risks)
+	reviewed.Findings = slices.Concat(account.Findings, reviewed.Findings)
+	reviewed.NotChecked = slices.Concat(account.NotChecked, reviewed.NotChecked)
+	account.Release = reviewed
+	account.Objects = prepared.Objects
+	prepared.Show(ctx, reviewed, err)
 	if err != nil {
 		return property.Map{}, err
 	}
-	if forecast.Moment.Model != nil {
-		chart := previewed{r.urn, kube.Fingerprint(r.connection.Server()), r.note.links, want.Draft, forecast.Moment, &forecast.State, forecast.Output}
+	forecast := prepared.Forecast
+	if forecast.Options.Model != nil {
+		chart := previewed{r.urn, kube.Fingerprint(r.connection.Server()), r.note.links, forecast.Input, forecast.Options, &forecast.State, forecast.Output}
 		r.h.program.locked(func() { r.h.program.previewed = append(r.h.program.previewed, chart) })
 	}
 	r.note.next = &forecast.State
 	r.note.snapshot = forecast.Snapshot
 	r.note.unknown = forecast.Unknown
 	r.note.drops = forecast.Drops
-	r.note.incomplete = forecast.Incomplete
+	r.note.incomplete = forecast.UnknownAPIs
 	forecast.Cluster.Server = cmp.Or(forecast.Cluster.Server, r.connection.Server())
 	return r.forecastOutputs(forecast), nil
 }
 
 func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
+
+// task describes the release that the resource has, or else the one that it asks for.
+func (r *resourceCall) task(ctx context.Context, cluster *kube.Client) release.Spec {
+	h, stack := r.h, stackOf(r.urn)
+	task := release.Spec{
+		Settings: r.in.Settings, Release: r.in.Release, Driver: h.config.Driver, Prior: r.prior, Began: time.Now(),
+		Cluster: release.Cluster{Client: cluster, Destination: r.destination(), Follows: r.connection.Follows(), Named: h.config.ClusterIdentifier != ""},
+		Peers:   journal.Peers{Run: h.run, Cluster: r.connection.Identity(ctx, cluster), Links: r.note.links},
+		Owner: release.Owner{
+			Name: r.urn.Name() + " in stack " + stack, Resource: object.Digest(r.urn), Stack: object.Digest(stack),
+			Provider: object.Digest(h.id), DefaultProvider: h.defaultName(), ProtectData: r.in.ProtectData,
+		},
+	}
+	task.SkipChecks = slices.Concat(h.config.SkipChecks, r.in.SkipChecks)
+	task.ServerDryRun = h.config.ServerDryRun
+	task.Policy.Consent = r.consent()
+	if r.prior != nil {
+		task.Release = r.prior.Status.Release()
+		task.Driver = r.prior.Driver
+		task.Owner.Instance = r.prior.Instance
+	}
+	task.Owner.Instance = cmp.Or(task.Owner.Instance, strings.ToLower(rand.Text()))
+	return task
+}
+
+// want is task with what the program asks for.
+func (r *resourceCall) want(ctx context.Context, cluster *kube.Client) (release.Spec, error) {
+	task := r.task(ctx, cluster)
+	values, err := r.in.values()
+	if err != nil {
+		return task, err
+	}
+	task.Source = r.h.ref(r.in)
+	task.Render = r.in.draft(nil, values)
+	if r.prior != nil {
+		// An unknown name or namespace is most likely the same as before.
+		task.Render.UnknownName = false
+	} else {
+		task.Release = task.Render.Release
+	}
+	if task.Inputs, err = r.in.decisive(); err != nil {
+		return task, err
+	}
+	task.Dependencies, err = r.surroundings(cluster)
+	return task, err
+}
+
+// account is what a preview has to say about a release.
+type account struct {
+	review.Release
+	// Objects is masked YAML.
+	Objects []byte
+}

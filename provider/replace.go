@@ -79,7 +79,7 @@ func (r *resourceCall) planReplacement(ctx context.Context, previous *release.St
 	}
 	task := old.task(ctx, cluster)
 	task.Policy.Consent = r.consent()
-	uninstall, err := task.ForeseeUninstall(ctx)
+	uninstall, err := previewUninstall(ctx, task)
 	return uninstall, cmp.Or(err, uninstall.Err())
 }
 
@@ -98,14 +98,14 @@ func (r *resourceCall) rehearse(ctx context.Context, uninstall plan.Change) erro
 		// Not wrapped: it is the new cluster that can't be reached, which is no reason to give up on the old.
 		return fmt.Errorf("not uninstalling release %s, since its replacement would fail: %s", r.prior.Status.Release(), err.Error())
 	}
-	task := next.task(ctx, cluster)
-	want, err := next.want(ctx, task, true)
+	want, err := next.want(ctx, cluster)
 	if err == nil {
 		want.Replaces.State = r.prior
 		if isOn(ctx, r.prior, next.connection, cluster) {
 			want.Replaces.Uninstall = &uninstall
 		}
-		err = task.Rehearse(log.Muted(ctx), want)
+		want.Mode = release.Preflight
+		_, err = release.Prepare(log.Muted(ctx), want)
 	}
 	if err != nil {
 		return fmt.Errorf("not uninstalling release %s, since its replacement would fail: %w", r.prior.Status.Release(), err)
@@ -153,4 +153,11 @@ func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, previ
 		replaced.Uninstall = &uninstall
 	}
 	return replaced, nil
+}
+
+func previewUninstall(ctx context.Context, task release.Spec) (plan.Change, error) {
+	task.Goal = release.Uninstall
+	task.Mode = release.Preview
+	prepared, err := release.Prepare(ctx, task)
+	return prepared.Change, err
 }

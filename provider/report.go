@@ -92,7 +92,7 @@ func (n *note) hear(warnings []string, failure string) {
 func (h *provider) file(urn resource.URN) error {
 	n := h.note(urn)
 	if _, wanted := h.reportDir(); !wanted {
-		n.account = release.Account{}
+		n.account = account{}
 		return nil
 	}
 	release := n.account.Release

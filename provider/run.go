@@ -83,7 +83,7 @@ type note struct {
 	drops      []schema.GroupKind
 	incomplete bool
 	// account is what a preview has to say of it, and filed that the report has that.
-	account release.Account
+	account account
 	filed   bool
 	// For dependents, which may ask at the same time.
 	rendering sync.Once

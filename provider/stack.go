@@ -83,12 +83,11 @@ func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *re
 	return state, err == nil
 }
 
-// inStack reports whether a Release in the stack's state is the given instance. It is false if the stack can't be read.
-func (h *provider) inStack(ctx context.Context, instance string) bool {
+// stackInstances holds the instance of each release in the stack's state.
+func (h *provider) stackInstances(ctx context.Context) map[string]bool {
+	instances := map[string]bool{}
 	for _, state := range h.monitor.Load().stack(ctx).states {
-		if instance != "" && state.Instance == instance {
-			return true
-		}
+		instances[state.Instance] = true
 	}
-	return false
+	return instances
 }

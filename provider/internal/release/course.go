@@ -25,19 +25,12 @@ type Course struct {
 	Operation plan.Operation
 }
 
-// course is choose, where unknown values are taken to be new ones.
-func (w *Want) course(history storage.History) Course {
-	if w.Draft.Values.HasUnknowns() {
-		return next(history)
-	}
-	return choose(history, w.Inputs.Digest())
-}
-
-// choose picks a course from the history alone. The same inputs never make a new revision.
-func choose(history storage.History, inputs string) Course {
+// chooseCourse goes by the history alone. The same inputs never make a new revision, and unknown values count as new ones.
+func chooseCourse(s Spec, history storage.History) Course {
 	latest := history.Alive().Latest()
-	if !latest.Ours() || !latest.Labels.HasInputs(inputs) || latest.Removing() || latest.Status == storage.Superseded {
-		return next(history)
+	sameInputs := !s.Render.Values.HasUnknowns() && latest.Ours() && latest.Labels.HasInputs(s.Inputs.Digest())
+	if !sameInputs || latest.Removing() || latest.Status == storage.Superseded {
+		return newRevision(history)
 	}
 	c := Course{Action: Resume, Revision: latest.Revision, Operation: plan.Operation(latest.Labels[storage.OperationLabel])}
 	if latest.Status == storage.Deployed {
@@ -46,11 +39,16 @@ func choose(history storage.History, inputs string) Course {
 	return c
 }
 
-// next is a new revision. It is an install until one has succeeded, so that the install hooks run.
-func next(history storage.History) Course {
+// newRevision is an install until one has succeeded, so that the install hooks run.
+func newRevision(history storage.History) Course {
 	c := Course{Action: Revise, Revision: history.Latest().Revision + 1, Operation: plan.Install}
 	if _, deployed := history.LastGood(); deployed {
 		c.Operation = plan.Upgrade
 	}
 	return c
+}
+
+// keepCourse leaves the revision of a state in place.
+func keepCourse(state *State) Course {
+	return Course{Action: Keep, Revision: state.Status.Revision, Operation: state.Operation}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
+func inputs(name string) Inputs { return Inputs{ChartDigest: name} }
+
 // history builds records from "status inputs operation". A status alone is a revision that Helm made from the one before.
 func history(records ...string) storage.History {
 	var h storage.History
@@ -18,7 +20,7 @@ func history(records ...string) storage.History {
 	for i, record := range records {
 		parts := strings.Fields(record)
 		if len(parts) > 1 {
-			labels = storage.Labels{storage.RevisionLabel: strconv.Itoa(i + 1), storage.InputsLabel: parts[1], storage.OperationLabel: parts[2]}
+			labels = storage.Labels{storage.RevisionLabel: strconv.Itoa(i + 1), storage.InputsLabel: storage.Salted(inputs(parts[1]).Digest()), storage.OperationLabel: parts[2]}
 		}
 		h = append(h, storage.Head{Revision: i + 1, Status: parts[0], Labels: labels})
 	}
@@ -43,6 +45,6 @@ func TestTheHistoryDecidesTheCourse(t *testing.T) {
 		"a half-done destroy":          {history("uninstalling now install"), Course{Revise, 2, plan.Upgrade}},
 		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), Course{Revise, 3, plan.Install}},
 	} {
-		assert.Equal(t, c.want, choose(c.history, "now"), name)
+		assert.Equal(t, c.want, chooseCourse(Spec{Inputs: inputs("now")}, c.history), name)
 	}
 }

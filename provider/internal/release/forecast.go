@@ -19,46 +19,48 @@ type Forecast struct {
 	State
 	// The parts of State that may turn out otherwise.
 	UnknownRevision, UnknownObjects, UnknownNotes, UnknownAddresses bool
-	// Incomplete says that the chart may bring CRDs beyond those listed.
-	Incomplete bool
+	// UnknownAPIs says that the chart may bring CRDs beyond those listed.
+	UnknownAPIs bool
 	// Snapshot holds the objects, for the previews of dependents. It is nil if the chart was not rendered.
 	Snapshot model.Snapshot
-	// Unknown holds the fields of the Snapshot that stand in for unknown values.
+	// Unknown holds the fields of the Snapshot that are placeholders.
 	Unknown diff.Fields
-	// Moment is when the chart was rendered. It has no model if it was not.
-	Moment draft.Options
+	// Input and Options are what the chart was rendered with. Options has no model if it was not.
+	Input   draft.Input
+	Options draft.Options
 	// Output sums up what the templates wrote.
 	Output string
 	// Drops are the kinds whose CRDs the update deletes.
 	Drops []schema.GroupKind
 }
 
-func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast {
+func forecast(ctx context.Context, p Prepared) *Forecast {
+	s := p.Spec
 	d := p.Draft
 	if d != nil && d.Record == nil {
-		return t.unrenderedForecast(want, p)
+		return unrenderedForecast(p)
 	}
-	f := &Forecast{State: *t.StateAfter(ctx, want, p)}
-	f.Exports = t.foreseeExports(ctx, want, p, &f.State)
-	f.Incomplete = want.Draft.Declared.Unknown
-	f.UnknownObjects = f.Incomplete
-	if d == nil || p.Action == Keep {
+	f := &Forecast{State: *p.StateAfter(ctx), Input: s.Render, UnknownAPIs: s.Render.Declared.Unknown, UnknownObjects: s.Render.Declared.Unknown}
+	f.Exports = unchangedExports(ctx, p, f.State)
+	if p.Action == Keep {
 		f.UnknownAddresses = len(f.LoadBalancers) > 0
 		return f
 	}
-	unknowns := d.HasUnknowns()
-	if unknowns {
-		f.CRDs, f.APIs = d.Provides()
-	}
-	f.Moment, f.Output = d.Options, d.Output
-	f.Snapshot, f.Unknown = d.Snapshot(ctx), d.Unknown
-	f.Incomplete = f.Incomplete || want.Draft.Values.UnknownLayer
+	f.Options = d.Options
+	f.Output = d.Output
+	f.Snapshot = d.Snapshot(ctx)
+	f.Unknown = d.Unknown
 	f.LoadBalancers = nil
-	f.UnknownRevision = unknowns && t.Prior != nil
-	f.UnknownObjects = f.UnknownObjects || unknowns
+	f.UnknownAPIs = f.UnknownAPIs || s.Render.Values.UnknownLayer
 	f.UnknownNotes = !d.SteadyNotes(ctx)
-	f.UnknownAddresses = unknowns || len(live.LoadBalancers(p.Record.Objects)) > 0
-	if !unknowns && p.readable {
+	f.UnknownAddresses = len(live.LoadBalancers(p.Record.Objects)) > 0
+	switch {
+	case d.HasUnknowns():
+		f.CRDs, f.APIs = d.Provides()
+		f.UnknownRevision = s.Prior != nil
+		f.UnknownObjects = true
+		f.UnknownAddresses = true
+	case p.Readable:
 		for _, crd := range object.OfKind(plan.Objects(plan.With(p.Change.Removals(), plan.Delete)), object.CRD) {
 			f.Drops = append(f.Drops, object.DefinedKind(crd))
 		}
@@ -66,16 +68,21 @@ func (t *Task) forecast(ctx context.Context, want *Want, p *Proposal) *Forecast 
 	return f
 }
 
-func (t *Task) unrenderedForecast(want *Want, p *Proposal) *Forecast {
-	f := &Forecast{State: t.Before(), UnknownRevision: t.Prior != nil, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true, Incomplete: true}
-	chart := want.Draft.Chart
+// unrenderedForecast is for a chart that doesn't render until its unknown inputs are known. Its CRDs are taken to stay.
+func unrenderedForecast(p Prepared) *Forecast {
+	s := p.Spec
+	f := &Forecast{
+		State: s.Before(), Input: s.Render,
+		UnknownRevision: s.Prior != nil, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true, UnknownAPIs: true,
+	}
+	chart := s.Render.Chart
 	f.Status = Status{
-		Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: p.Revision, Status: storage.Deployed,
+		Name: s.Release.Name, Namespace: s.Release.Namespace, Revision: p.Revision, Status: storage.Deployed,
 		Chart: chart.Name, Version: chart.Version, AppVersion: chart.AppVersion,
 	}
-	f.Cluster = p.Cluster
+	f.Cluster = p.Identity
 	f.Exports = nil
-	if t.Prior == nil {
+	if s.Prior == nil {
 		f.CRDs, f.APIs = p.Draft.Provides()
 	}
 	return f

@@ -11,25 +11,26 @@ import (
 func TestAURNAloneEntitlesNoStackToARelease(t *testing.T) {
 	t.Parallel()
 	me := Owner{Resource: "urn", Provider: "mine"}
+	stackRead := Spec{Replaces: Replaced{StackRead: true}}
 	for name, c := range map[string]struct {
 		status, owner, provider string
-		claim                   claim
+		spec                    Spec
 		want                    bool
 	}{
-		"a killed install":                {"pending-install", "urn", "mine", claim{stackRead: true}, true},
-		"another backend":                 {"deployed", "urn", "theirs", claim{stackRead: true}, false},
-		"another backend's install":       {"pending-install", "urn", "theirs", claim{}, false},
-		"taken by another backend":        {"deployed", "urn", "theirs", claim{hasState: true}, false},
-		"another resource":                {"deployed", "other", "mine", claim{}, false},
-		"a replacement":                   {"deployed", "alias", "earlier", claim{replaced: &State{Instance: "i"}}, true},
-		"a replacement of another":        {"deployed", "urn", "theirs", claim{replaced: &State{Instance: "j"}}, false},
-		"format 1, a killed install":      {"pending-install", "urn", "", claim{stackRead: true}, true},
-		"format 1, a failed install":      {"failed", "urn", "", claim{stackRead: true}, false},
-		"format 1, another backend":       {"deployed", "urn", "", claim{stackRead: true}, false},
-		"format 1, the stack is not read": {"deployed", "urn", "", claim{}, true},
+		"a killed install":                {"pending-install", "urn", "mine", stackRead, true},
+		"another backend":                 {"deployed", "urn", "theirs", stackRead, false},
+		"another backend's install":       {"pending-install", "urn", "theirs", Spec{}, false},
+		"taken by another backend":        {"deployed", "urn", "theirs", Spec{Prior: &State{}}, false},
+		"another resource":                {"deployed", "other", "mine", Spec{}, false},
+		"a replacement":                   {"deployed", "alias", "earlier", Spec{Replaces: Replaced{State: &State{Instance: "i"}}}, true},
+		"a replacement of another":        {"deployed", "urn", "theirs", Spec{Replaces: Replaced{State: &State{Instance: "j"}}}, false},
+		"format 1, a killed install":      {"pending-install", "urn", "", stackRead, true},
+		"format 1, a failed install":      {"failed", "urn", "", stackRead, false},
+		"format 1, another backend":       {"deployed", "urn", "", stackRead, false},
+		"format 1, the stack is not read": {"deployed", "urn", "", Spec{}, true},
 	} {
-		c.claim.Owner = me
+		c.spec.Owner = me
 		labels := storage.Labels{storage.RevisionLabel: "1", storage.InstanceLabel: "i", storage.OwnerLabel: c.owner, storage.ProviderLabel: c.provider}
-		assert.Equal(t, c.want, c.claim.entitles(storage.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
+		assert.Equal(t, c.want, isEntitled(c.spec, storage.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
 	}
 }

@@ -4,143 +4,120 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/ask"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
-// planChange plans the proposal's course, by the cluster and the run as they will be at its turn.
-func (t *Task) planChange(ctx context.Context, want *Want, p *Proposal) (plan.Change, error) {
-	request, err := t.requestFor(ctx, want, p)
+// planChange plans the way to a target, by the cluster and the run as they will be at the release's turn.
+func planChange(ctx context.Context, s Spec, o Observed, t Target) (plan.Change, error) {
+	request, err := requestFor(ctx, s, o, t)
 	if err != nil {
 		return plan.Change{}, err
 	}
-	cluster := t.Cluster
-	if want.Draft.UnknownName {
+	cluster := s.Cluster.Client
+	if s.unknownName() {
 		cluster = nil
 	}
-	if request, err = live.Survey(ctx, cluster, request); err != nil {
+	request, err = live.Survey(ctx, cluster, request)
+	if err != nil {
 		return plan.Change{}, err
 	}
-	if p.preview && p.Draft != nil && !request.Offline {
-		t.foresee(ctx, want, p, request.Live)
+	looksAhead := s.Mode != Apply && t.Draft != nil && !request.Offline
+	if looksAhead {
+		request.Live = atTurn(ctx, s, t.Draft.Options.Model, request.Live)
 	}
 	c := plan.Make(request)
-	if p.preview && !p.rehearsal {
-		c = t.asForeseen(ctx, c)
-		request = c.Request
+	if s.Mode == Preview {
+		c = allowForReadOnly(ctx, o.Storage, c)
 	}
-	// If a rehearsal asked for objects, the release that is being replaced would leave them to it.
-	if p.Action == Keep || p.rehearsal {
-		return c, nil
+	// If a preflight asked for objects, the release that is being replaced would leave them to it.
+	announces := s.Goal == Deploy && t.Action != Keep && s.Mode != Preflight
+	if announces {
+		c = withRivals(s, t.Draft, c)
 	}
-	certain := func(step plan.Step) bool { return !p.Draft.IsUnknown(step.Key()) }
-	deletes := plan.Where(plan.With(c.Removals(), plan.Delete), plan.Step.LosesData)
-	if p.Draft.HasUnknowns() {
-		deletes = nil
-	}
-	request.Rivals = t.Peers.Announce(t.Release, object.Keys(plan.Objects(plan.Where(c.Writes, certain))), object.Keys(plan.Objects(deletes)))
-	// What a predecessor gives up is no other release's.
-	maps.DeleteFunc(request.Rivals, func(_ object.Key, rival plan.Rival) bool { return rival.Release == request.Predecessor })
-	if len(request.Rivals) == 0 {
-		return c, nil
+	return c, nil
+}
+
+// surveyAndPlan plans a request by the cluster as it is.
+func surveyAndPlan(ctx context.Context, cluster *kube.Client, request plan.Request) (plan.Change, error) {
+	request, err := live.Survey(ctx, cluster, request)
+	if err != nil {
+		return plan.Change{}, err
 	}
 	return plan.Make(request), nil
 }
 
-func (t *Task) requestFor(ctx context.Context, want *Want, p *Proposal) (plan.Request, error) {
-	request := t.Request(p.Operation)
-	request.Target = Revisions(p.Record)[0]
-	request.InEffect = Revisions(p.Earlier...)
-	if replaced := want.Replaces.State; replaced != nil && replaced.Status.Release() != t.Release {
-		request.Predecessor = replaced.Status.Release()
-	}
-	if p.Draft != nil {
-		request.Folder = p.Draft.Folder
-		request.Live = p.Draft.FolderLive
-		if p.Draft.Record != nil {
-			request.Schemas = check.Schemas(ctx, p.Draft.Model())
+// atTurn returns what was found, without what a predecessor or a pending dependency will have deleted by the release's turn.
+func atTurn(ctx context.Context, s Spec, cluster *model.Model, found live.Objects) live.Objects {
+	found = maps.Clone(found)
+	uninstall := s.Replaces.Uninstall
+	if uninstall != nil {
+		for _, step := range plan.With(uninstall.Removals(), plan.Delete) {
+			delete(found, step.Key())
 		}
 	}
-	switch {
-	case p.Action == Keep:
-		request.SparesEdits = t.Prior != nil && t.Prior.isSettled() && Unfinished(p.History.Latest(), t.Prior.Status.Revision) == ""
-		return t.repairRequest(ctx, want, request)
-	case !p.readable && t.Prior != nil:
-		remembered := t.Prior.revision()
-		remembered.Number = p.Revision - 1
-		request.InEffect = []plan.Revision{remembered}
-	case p.Action == Resume:
-		request.InEffect = append(request.InEffect, request.Target)
-	case len(p.History) == 0 && t.Prior != nil:
-		// The records may have gone without the objects.
-		request.InEffect = []plan.Revision{t.Prior.revision()}
-		request.InEffect[0].Hooks = nil
-	}
-	request.Progress = ProgressOf(p.Record, p.Operation)
-	isPassive := func(hook object.Hook) bool { return !hook.Runs() && !hook.IsTest() }
-	if p.Operation == plan.Install && !p.preview && slices.ContainsFunc(p.Record.Hooks, isPassive) {
-		request.Target.Generated = sync.OnceValue(func() diff.Fields { return p.Draft.Generated(ctx) })
-	}
-	return request, nil
-}
-
-func (t *Task) repairRequest(ctx context.Context, want *Want, request plan.Request) (plan.Request, error) {
-	request.Operation = plan.Repair
-	request.Target.Dropped = t.Before().Dropped
-	request.Schemas = t.liveSchemas(ctx)
-	if t.Cluster == nil || request.Folder.Chart != "" {
-		return request, nil
-	}
-	catalog, err := t.Cluster.Catalog(ctx)
-	if err == nil {
-		request.Folder, err = want.Draft.Folder(catalog.Scope)
-	}
-	return request, err
-}
-
-// foresee takes out of found what a predecessor or a pending dependency will have deleted by the release's turn.
-func (t *Task) foresee(ctx context.Context, want *Want, p *Proposal, found live.Objects) {
-	if uninstall := want.Replaces.Uninstall; uninstall != nil {
-		for _, step := range uninstall.Removals() {
-			if step.Action == plan.Delete {
-				delete(found, step.Key())
-			}
-		}
-	}
-	for key, entry := range found {
+	isGivenUp := func(key object.Key, entry plan.Live) bool {
 		if entry.Object == nil {
-			continue
+			return false
 		}
 		owner, owned := object.OwnerOf(entry.Object)
-		isContainer := plan.IsContainer(key.GroupKind)
-		leaving := want.Replaces.Uninstall != nil && owner == want.Replaces.Uninstall.Request.Release
-		if !owned || owner == t.Release || !leaving && !p.Draft.Options.Model.Releases(ctx, owner, key) {
-			continue
+		if !owned || owner == s.Release {
+			return false
 		}
-		if isContainer && entry.Whole() != nil {
+		return uninstall != nil && owner == uninstall.Request.Release || cluster.Releases(ctx, owner, key)
+	}
+	for key, entry := range found {
+		switch isContainer := plan.IsContainer(key.GroupKind); {
+		case !isGivenUp(key, entry):
+		case isContainer && entry.Whole() != nil:
 			// Whether or not it stays, no release will hold it.
 			entry.Object = object.Object{Unstructured: entry.Whole()}.Annotated(map[string]string{object.Adoptable: "true"}).Unstructured
 			found[key] = entry
-		} else if !isContainer && !object.Kept(entry.Object) {
+		case !isContainer && !object.Kept(entry.Object):
 			delete(found, key)
 		}
 	}
+	return found
 }
 
-// PlanUninstall plans the removal of the revisions in effect. With no records, it goes by the state.
-func (t *Task) PlanUninstall(ctx context.Context, records []*storage.Record, progress plan.Progress) (plan.Change, error) {
-	request := t.Request(plan.Uninstall)
-	request.Progress = progress
-	request.InEffect = Revisions(records...)
-	request.Folder.Objects = object.Stubs(t.Before().Folder)
-	if len(records) == 0 {
-		request.InEffect = []plan.Revision{t.Before().revision()}
+// allowForReadOnly plans a Change again if it takes something for data only because a preview's credentials can't read it,
+// and those are not the ones that deploy.
+func allowForReadOnly(ctx context.Context, records storage.Reader, c plan.Change) plan.Change {
+	if !slices.ContainsFunc(c.Losses(), func(step plan.Step) bool { return apierrors.IsForbidden(step.UnknownData) }) {
+		return c
 	}
-	return t.Plan(ctx, request)
+	server, err := ask.Of(records.Cluster)
+	if err != nil {
+		return c
+	}
+	deploys, err := server.May(ctx, ask.Right{Verb: "create", Resource: records.API().Resource, Namespace: records.Release.Namespace})
+	request := c.Request
+	request.ReadOnly = !deploys && err == nil
+	return plan.Make(request)
+}
+
+// withRivals tells the run's other releases what a Change writes and deletes, and plans it again if one is in the way.
+func withRivals(s Spec, d *draft.Draft, c plan.Change) plan.Change {
+	writes := plan.Where(c.Writes, func(step plan.Step) bool { return !d.IsUnknown(step.Key()) })
+	var deletes []plan.Step
+	if !d.HasUnknowns() {
+		deletes = plan.Where(plan.With(c.Removals(), plan.Delete), plan.Step.LosesData)
+	}
+	request := c.Request
+	request.Rivals = s.Peers.Announce(s.Release, object.Keys(plan.Objects(writes)), object.Keys(plan.Objects(deletes)))
+	// What a predecessor gives up is no other release's.
+	maps.DeleteFunc(request.Rivals, func(_ object.Key, rival plan.Rival) bool { return rival.Release == request.Predecessor })
+	if len(request.Rivals) == 0 {
+		return c
+	}
+	return plan.Make(request)
 }

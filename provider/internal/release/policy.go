@@ -13,29 +13,32 @@ import (
 type Rendering struct {
 	// Objects is nil if the chart didn't render.
 	Objects []any
-	// Incomplete says that unknown inputs may add objects, or are why there are none.
-	Incomplete bool
-	// Guessed says that lookups may be answered otherwise in the update.
-	Guessed bool
+	// UnknownObjects says that unknown inputs may add objects, or are why there are none.
+	UnknownObjects bool
+	// UnknownLookups says that lookups may be answered otherwise in the update.
+	UnknownLookups bool
 }
 
 // ForPolicies renders the release as its update will, with the given value for each unknown field.
-func (t *Task) ForPolicies(ctx context.Context, want *Want, unknown any) (r Rendering, err error) {
-	p, _, err := t.look(ctx, want)
-	if err != nil {
-		return r, err
+func ForPolicies(ctx context.Context, s Spec, unknown any) (Rendering, error) {
+	s, err := fetchForPreview(ctx, s)
+	if err != nil || s.Render.Chart == nil {
+		return Rendering{UnknownObjects: true}, err
 	}
-	p.Course = want.course(p.History)
-	d, err := t.draft(ctx, want, p)
+	o, err := observeHistory(ctx, s)
 	if err != nil {
-		return r, err
+		return Rendering{}, err
+	}
+	d, err := renderAgain(ctx, s, o, chooseCourse(s, o.History))
+	if err != nil {
+		return Rendering{}, err
 	}
 	if d.Record == nil || d.Unknown[diff.Everything] != nil {
-		return Rendering{Incomplete: d.HasUnknowns()}, nil
+		return Rendering{UnknownObjects: d.HasUnknowns()}, nil
 	}
-	r = Rendering{Objects: []any{}, Guessed: d.HasUnknownLookups()}
+	r := Rendering{Objects: []any{}, UnknownLookups: d.HasUnknownLookups()}
 	for id := range d.Unknown {
-		r.Incomplete = r.Incomplete || d.IsUnknown(object.ParseID(id))
+		r.UnknownObjects = r.UnknownObjects || d.IsUnknown(object.ParseID(id))
 	}
 	masks := review.Masks{Generated: d.Varying(ctx), Unknown: d.Unknown}
 	for _, o := range slices.Concat(d.Folder.Objects, d.Record.All()) {

@@ -1,20 +1,17 @@
 package release
 
 import (
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -58,7 +55,7 @@ type State struct {
 	Files map[string]string `json:"files,omitempty"`
 	// Published is as in source.Chart.
 	Published map[string]string `json:"published,omitempty"`
-	// PostRendered sums up what the post-renderer did. Earlier versions didn't store it.
+	// PostRendered sums up what the post-renderer did. It is nil if there is none, or if that is unknown.
 	PostRendered render.Edits `json:"postRendered,omitempty"`
 	// Objects and Hooks hold a digest for each ID, and Folder the IDs of crds/.
 	Objects map[string]string `json:"objects"`
@@ -69,7 +66,7 @@ type State struct {
 	// Data names the objects that may hold data, but for those that are Kept by their resource policy.
 	Data []string `json:"precious,omitempty"`
 	Kept []string `json:"kept,omitempty"`
-	// These are as in change.Revision, with IDs for keys. Claims has only the StatefulSets that may delete theirs.
+	// These are as in plan.Revision, with IDs for keys. Claims has only the StatefulSets that may delete theirs.
 	HasClaims        bool                `json:"hasClaims,omitempty"`
 	Claims           map[string][]string `json:"claims,omitempty"`
 	GeneratedSecrets []string            `json:"generatedSecrets,omitzero"`
@@ -83,12 +80,6 @@ type State struct {
 	SecretWords []string    `json:"secretWords,omitempty"`
 	Secrets     []string    `json:"secrets,omitempty"`
 	Masked      diff.Fields `json:"masked,omitempty"`
-}
-
-// Conceals reports whether the state was made knowing of all the secrets among values.
-func (s State) Conceals(values draft.Values) bool {
-	secrets, found := values.Secrets()
-	return (s.SecretNotes || !found) && !slices.ContainsFunc(secrets, func(secret string) bool { return !slices.Contains(s.Secrets, secret) })
 }
 
 // Inputs are all that decides an update.
@@ -116,142 +107,31 @@ type Status struct {
 // Release names the release.
 func (s Status) Release() object.Release { return object.Release{Namespace: s.Namespace, Name: s.Name} }
 
-// StatusOf describes a record of the release.
-func (t *Task) StatusOf(record *storage.Record) Status {
-	status := Status{Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: record.Revision(), Status: record.Status()}
+// StatusOf describes a record of a release.
+func StatusOf(release object.Release, record *storage.Record) Status {
+	status := Status{Name: release.Name, Namespace: release.Namespace, Revision: record.Revision(), Status: record.Status()}
 	status.Chart, status.Version, status.AppVersion = record.Chart()
 	return status
-}
-
-// Hide keeps the state's secrets out of ctx's messages.
-func (s State) Hide(ctx context.Context) {
-	log.Secrets(ctx).Add(s.Secrets...)
-	log.Secrets(ctx).AddWords(s.SecretWords...)
-}
-
-// Describes reports whether a render has the very objects and hooks that the state has digests of.
-func (s State) Describes(record *storage.Record) bool {
-	return maps.Equal(s.Objects, digests(record.Objects)) && maps.Equal(s.Hooks, digests(runnable(record.Hooks)))
-}
-
-// InheritSecrets adds the secrets of a revision that is still in effect.
-func (s *State) InheritSecrets(earlier State) {
-	s.Secrets = union(s.Secrets, earlier.Secrets)
-	s.SecretWords = union(s.SecretWords, earlier.SecretWords)
-	masked := diff.Fields{}
-	maps.Copy(masked, s.Masked)
-	for id, paths := range earlier.Masked {
-		masked[id] = union(masked[id], paths)
-	}
-	s.Masked = masked
-}
-
-// keepSpared adds the earlier secret fields that ignoreDrift may leave in the cluster.
-func (s *State) keepSpared(earlier State, rules drift.Rules) {
-	spared := diff.Fields{}
-	for id, paths := range earlier.Masked {
-		for _, path := range paths {
-			if rules.Exempt(object.ParseID(id), path) || id == diff.Everything && len(rules) > 0 {
-				spared[id] = append(spared[id], path)
-			}
-		}
-	}
-	if len(spared) > 0 {
-		s.InheritSecrets(State{Masked: spared})
-	}
 }
 
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// Describe fills in what a record says of a release. ctx must know the release's secrets.
-func (s *State) Describe(ctx context.Context, record *storage.Record, folder []object.Object, promise draft.Promise) {
-	s.Notes = record.Notes()
-	s.SecretNotes = s.SecretNotes || log.Secrets(ctx).Clean(s.Notes) != s.Notes
-	s.CRDs, s.APIs = draft.Provides(slices.Concat(promise.CRDs, folder), record.All())
-	s.APIs = append(s.APIs, promise.APIs...)
-	s.Promised = promise.Names()
-	s.Objects = digests(record.Objects)
-	s.Hooks = digests(runnable(record.Hooks))
-	s.ResourceNames = map[string][]string{}
-	s.Folder, s.Earlier, s.Data, s.Kept = nil, nil, nil, nil
-	s.HasClaims, s.Claims, s.GeneratedSecrets = false, map[string][]string{}, nil
-	if record.GeneratedSecrets != nil {
-		s.GeneratedSecrets = idsOf(slices.Collect(maps.Keys(record.GeneratedSecrets)))
-	}
-	s.PreDelete = len(object.HooksFor(record.Hooks, "pre-delete")) > 0
-	for _, o := range folder {
-		s.Folder = append(s.Folder, o.Key().ID())
-	}
-	index := object.Index(record.Objects)
-	for _, key := range slices.SortedFunc(maps.Keys(index), object.Compare) {
-		kind := key.GroupKind.String() + "/" + index[key].GetAPIVersion()
-		s.ResourceNames[kind] = append(s.ResourceNames[kind], key.Path())
-		s.SecretNames = s.SecretNames || s.Masked.Has(key, "metadata.name")
-		s.noteData(index[key])
-	}
-	for _, service := range object.Keys(live.LoadBalancers(record.Objects)) {
-		// An address may be asked for in a field or an annotation.
-		s.SecretAddresses = s.SecretAddresses || s.Masked.Has(service, "")
-	}
-	for _, o := range record.All() {
-		s.SecretAPIs = s.SecretAPIs || s.definesSecretAPI(o)
-	}
-	for _, crd := range promise.CRDs {
-		s.SecretAPIs = s.SecretAPIs || s.Masked.Has(object.ParseID(crd.Source), "data") || s.Masked.Has(object.ParseID(crd.Source), "binaryData")
-	}
-}
-
-func (s *State) definesSecretAPI(o object.Object) bool {
-	if o.Kind() != object.CRD && o.Kind() != object.APIService {
-		return false
-	}
-	// These are what the summary of a CRD and its digest are made from.
-	summarized := []string{"metadata.labels", "metadata.annotations", "spec.group", "spec.names", "spec.version", "spec.versions"}
-	return slices.ContainsFunc(summarized, func(path string) bool { return s.Masked.Has(o.Key(), path) })
-}
-
-// AddEarlier notes the objects of revisions that a failure has left in effect.
-func (s *State) AddEarlier(records []*storage.Record) {
-	for _, record := range records {
-		for _, o := range record.Objects {
-			if _, current := s.Objects[o.Key().ID()]; !current && !slices.Contains(s.Earlier, o.Key().ID()) {
-				s.Earlier = append(s.Earlier, o.Key().ID())
-				s.noteData(o)
-				if record.GeneratedSecrets[o.Key()] && s.GeneratedSecrets != nil {
-					s.GeneratedSecrets = append(s.GeneratedSecrets, o.Key().ID())
-				}
-			}
-		}
-	}
-}
-
-// idsOf is never nil.
-func idsOf(keys []object.Key) []string {
-	ids := make([]string, len(keys))
-	for i, key := range keys {
-		ids[i] = key.ID()
-	}
-	slices.Sort(ids)
-	return ids
-}
-
-func (s *State) noteData(o object.Object) {
-	s.HasClaims = s.HasClaims || plan.HasClaims(o)
-	if plan.MayDeleteClaims(o) {
-		s.Claims[o.Key().ID()] = idsOf(plan.Claims(o))
-	}
-	if object.Kept(o) {
-		s.Kept = append(s.Kept, o.Key().ID())
-	} else if plan.MayHoldData(o) {
-		s.Data = append(s.Data, o.Key().String())
-	}
-}
-
 // IDs lists those of the objects and the hooks.
 func (s State) IDs() []string {
 	return slices.Concat(slices.Collect(maps.Keys(s.Objects)), slices.Collect(maps.Keys(s.Hooks)))
+}
+
+// objectIDs lists those of the objects of all revisions in effect.
+func (s State) objectIDs() []string { return union(slices.Collect(maps.Keys(s.Objects)), s.Earlier) }
+
+// Deployed identifies the chart that was applied. It is empty for a nil state.
+func (s *State) Deployed() source.Deployed {
+	if s == nil {
+		return source.Deployed{}
+	}
+	return source.Deployed{Name: s.Status.Chart, Version: s.Status.Version, Digest: s.Inputs.ChartDigest, Published: s.Published}
 }
 
 // revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.
@@ -266,12 +146,10 @@ func (s State) revision() plan.Revision {
 	for _, id := range s.GeneratedSecrets {
 		revision.GeneratedSecrets[object.ParseID(id)] = true
 	}
-	for _, o := range object.Stubs(union(slices.Collect(maps.Keys(s.Objects)), s.Earlier)) {
-		// An earlier version wrote no Kept, and listed neither CRDs nor volumes as Data.
-		unlisted := o.Kind() == object.CRD || o.Kind() == object.Volume
+	for _, o := range object.Stubs(s.objectIDs()) {
 		if slices.Contains(s.Data, o.Key().String()) {
 			o = plan.DataStub(o.Key())
-		} else if slices.Contains(s.Kept, o.Key().ID()) || plan.MayHoldData(o) && !unlisted {
+		} else if slices.Contains(s.Kept, o.Key().ID()) {
 			o = o.Keeping()
 		}
 		revision.Objects = append(revision.Objects, o)
@@ -282,20 +160,22 @@ func (s State) revision() plan.Revision {
 	return revision
 }
 
-func digests(objects []object.Object) map[string]string {
-	all := make(map[string]string, len(objects))
-	for _, o := range objects {
-		all[o.Key().ID()] = object.Digest(o.Object)
-	}
-	return all
-}
-
-// runnable leaves out test hooks, which often have random names.
-func runnable(hooks []object.Hook) []object.Object {
-	return object.HookObjects(slices.DeleteFunc(slices.Clone(hooks), object.Hook.IsTest))
-}
-
 // isSettled reports that the cluster is not known to differ from the state's revision.
 func (s *State) isSettled() bool {
 	return s.Status.Status == storage.Deployed && s.Unsettled == "" && len(s.Drift) == 0
+}
+
+// history stands in for the release's records where those can't be listed.
+func (s *State) history() storage.History {
+	latest := storage.Head{Revision: s.Status.Revision, Status: s.Status.Status, Labels: storage.Labels{
+		storage.InputsLabel: storage.Salted(s.Inputs.Digest()), storage.OperationLabel: string(s.Operation),
+	}}
+	ours := !s.Imported && (s.Unsettled == "" || latest.Status == storage.Failed)
+	if ours {
+		latest.Labels[storage.RevisionLabel] = strconv.Itoa(latest.Revision)
+	}
+	if latest.Status != storage.Deployed && s.Operation != plan.Install {
+		return storage.History{{Revision: latest.Revision - 1, Status: storage.Deployed}, latest}
+	}
+	return storage.History{latest}
 }

@@ -2,55 +2,88 @@ package release
 
 import (
 	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
-// ForeseeUninstall plans an uninstall for a preview or a guard. Where the records can't be read, it goes by the state.
-// The Change is empty if the release has passed to someone else.
-func (t *Task) ForeseeUninstall(ctx context.Context) (plan.Change, error) {
-	var records []*storage.Record
-	if t.Cluster != nil {
-		history, err := t.History(ctx)
-		if err != nil && !apierrors.IsForbidden(err) {
-			return plan.Change{}, err
+func observeForUninstall(ctx context.Context, s Spec, o Observed) (Observed, error) {
+	o.NotOurs = len(o.History) > 0 && !holds(s.Prior, o.History)
+	if o.NotOurs {
+		if s.Mode == Apply {
+			sayNotOurs(ctx, s.Release, o.History)
 		}
-		if len(history) > 0 && !t.Holds(history) {
-			return plan.Change{}, nil
-		}
-		if records, err = t.Open(ctx, history); err != nil {
-			return plan.Change{}, err
+		return o, nil
+	}
+	if s.Mode == Apply {
+		// The releases that went before may have taken APIs along.
+		if _, err := s.Cluster.Client.Rediscover(ctx); err != nil {
+			return o, err
 		}
 	}
-	c, err := t.PlanUninstall(ctx, records, plan.Progress{})
-	return t.asForeseen(ctx, c), err
+	var err error
+	o.InEffect, err = open(ctx, o.Storage, o.History.InEffect())
+	return o, err
 }
 
-// Recall makes the task go by a release's records, for a run in which the engine shows no state.
-func (t *Task) Recall(ctx context.Context, history storage.History) error {
+// A backup that a destroy made longer ago than this is too old to go on from.
+const destroyLifetime = time.Hour
+
+// destroyProgress goes on with the destroy that a record names, unless the release may have been in use since.
+// Otherwise it names a new one.
+func destroyProgress(latest storage.Head, updated int64, now time.Time) plan.Progress {
+	progress := plan.Progress{Revision: latest.Revision, Attempt: latest.Labels[storage.DestroyLabel], Removing: latest.Removing()}
+	occasion := fmt.Sprintf("%d.%d.", latest.Revision, updated)
+	text, sameOccasion := strings.CutPrefix(progress.Attempt, occasion)
+	began, _ := strconv.ParseInt(text, 10, 64)
+	isRecent := sameOccasion && now.Sub(time.UnixMilli(began)) < destroyLifetime
+	if progress.Removing || isRecent {
+		progress.Pre = latest.Labels.Ran("pre-delete")
+		progress.Post = latest.Labels.Ran("post-delete")
+	} else {
+		progress.Attempt = occasion + strconv.FormatInt(now.UnixMilli(), 10)
+	}
+	return progress
+}
+
+// FromRecords asks for the preview of an uninstall by a release's records alone, for a run in which the engine shows no state.
+func FromRecords(ctx context.Context, reader storage.Reader, history storage.History) (Spec, error) {
 	marks := history.Marks()
-	t.Policy.CRDs.Delete = marks[storage.CRDDeleteLabel]
-	t.Prior = &State{Instance: marks[storage.InstanceLabel], SecretNames: marks[storage.NamesLabel] != storage.PlainNames}
-	if t.Policy.CRDs.Delete != plan.Always {
-		return nil
+	s := Spec{
+		Goal: Uninstall, Mode: Preview, Release: reader.Release, Driver: reader.Driver, Cluster: Cluster{Client: reader.Cluster},
+		Prior: &State{Instance: marks[storage.InstanceLabel], SecretNames: marks[storage.NamesLabel] != storage.PlainNames},
 	}
-	api, err := t.Cluster.API(ctx, object.CRD.WithVersion("v1"))
+	s.Policy.CRDs.Delete = marks[storage.CRDDeleteLabel]
+	var err error
+	if s.Policy.CRDs.Delete == plan.Always {
+		s.Prior.Folder, err = installedFolder(ctx, reader.Cluster, reader.Release)
+	}
+	return s, err
+}
+
+// installedFolder returns the IDs of the CRDs that a release's crds/ has put in the cluster.
+func installedFolder(ctx context.Context, cluster *kube.Client, release object.Release) ([]string, error) {
+	api, err := cluster.API(ctx, object.CRD.WithVersion("v1"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	crds, err := t.Cluster.Heads(api, "").List(ctx, metav1.ListOptions{})
+	crds, err := cluster.Heads(api, "").List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return err
+		return nil, err
 	}
+	var ids []string
 	for _, crd := range crds.Items {
-		if _, templated := object.OwnerOf(&crd); !templated && crd.Annotations[object.InstalledBy] == t.Release.String() {
-			t.Prior.Folder = append(t.Prior.Folder, object.Key{GroupKind: object.CRD, Name: crd.Name}.ID())
+		if _, templated := object.OwnerOf(&crd); !templated && crd.Annotations[object.InstalledBy] == release.String() {
+			ids = append(ids, object.Key{GroupKind: object.CRD, Name: crd.Name}.ID())
 		}
 	}
-	return nil
+	return ids, nil
 }

@@ -3,166 +3,102 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/store"
 )
 
-// Guard may refuse the plan of an uninstall, before anything is written.
-type Guard interface {
-	Allows(context.Context, plan.Change) error
-}
-
-// Uninstall removes the release, and succeeds only once its objects are gone.
-func Uninstall(ctx context.Context, task *release.Task, guard Guard) error {
-	o, err := newOperation(task)
-	if err != nil {
-		return err
-	}
-	history, err := o.History(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := o.Identify(ctx, history.Marks(), true); err != nil {
-		return err
-	}
-	if o.isNotOurs(ctx, history) {
+// Uninstall removes a release that was prepared for that, and succeeds only once its objects are gone.
+func Uninstall(ctx context.Context, p *release.Prepared) error {
+	if p.NotOurs {
 		return nil
 	}
-	planning, cancel := o.bounded(ctx)
-	defer cancel()
-	u, err := o.planUninstall(planning, history, guard)
+	s := p.Spec
+	records, err := storeOf(p)
 	if err != nil {
-		return causeOf(planning, err)
+		return err
 	}
-	if len(history) == 0 {
+	if len(p.History) == 0 {
 		// The records may have gone without the objects: by hand, or with their namespace.
-		if err := o.remove(planning, ctx, u.change, nil, nil, func() {}); err != nil {
-			return causeOf(planning, err)
+		work := s.Bounded(ctx)
+		if err := (removal{spec: s, records: records, change: p.Change}).run(work, ctx); err != nil {
+			return release.WithCause(work, err)
 		}
-		return o.store().ClearLock(ctx, o.Owner.Name)
+		return records.ClearLock(ctx, s.Owner.Name)
 	}
 
-	locked, unlock, err := o.lock(ctx)
+	locked, unlock, err := lock(ctx, s, records)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	work, stop := o.bounded(locked)
-	defer stop()
-	now, err := o.quiet(work)
-	if err != nil || len(now) == 0 || o.isNotOurs(ctx, now) {
-		return causeOf(work, err)
+	work := s.Bounded(locked)
+	history, err := awaitOtherTools(work, records.Reader, s.Waits.Timeout)
+	if err == nil && len(history) > 0 && !history.Same(p.History) {
+		p, err = release.Prepare(work, underLock(s, records))
 	}
-	if !now.Same(history) {
-		u, err = o.planUninstall(work, now, guard)
+	isGone := len(history) == 0 || p.Record == nil
+	if err != nil || isGone {
+		return release.WithCause(work, err)
 	}
+	err = records.Label(work, p.Record, destroyLabels(p.Change, p.History.Latest()))
 	if err == nil {
-		err = o.store().Label(work, u.latest, u.labels)
-	}
-	if err == nil {
-		err = o.remove(work, locked, u.change, u.latest, now, unlock)
+		err = removal{spec: s, records: records, change: p.Change, latest: p.Record, history: p.History, unlock: unlock}.run(work, locked)
 	}
 	if err != nil {
-		return causeOf(work, err)
+		return release.WithCause(work, err)
 	}
 	log.Status(ctx, "uninstalled")
 	return nil
 }
 
-func (o *operation) isNotOurs(ctx context.Context, history storage.History) bool {
-	if len(history.Alive()) > 0 && !o.Holds(history) {
-		o.SayNotOurs(ctx)
+// destroyLabels returns the changes that start the count of a new destroy's hooks, if it is new and has any.
+func destroyLabels(c plan.Change, latest storage.Head) storage.Labels {
+	attempt := c.Request.Progress.Attempt
+	if len(c.Pre.Steps)+len(c.Post.Steps) == 0 || attempt == latest.Labels[storage.DestroyLabel] {
+		return nil
 	}
-	return len(history) > 0 && !o.Holds(history)
+	return storage.NewDestroy(attempt)
 }
 
-type uninstall struct {
-	change plan.Change
-	// latest is the record that counts the hooks, once it has these labels.
-	latest *storage.Record
-	labels storage.Labels
+// removal deletes a release's objects, and then its records.
+type removal struct {
+	spec    release.Spec
+	records store.Store
+	change  plan.Change
+	// latest is the record that counts the hooks. It and history are nil if the records are gone.
+	latest  *storage.Record
+	history storage.History
+	// unlock, if set, is called early if the lock's own namespace has to go.
+	unlock func()
 }
 
-func (o *operation) planUninstall(ctx context.Context, history storage.History, guard Guard) (u uninstall, err error) {
-	if _, err := o.Cluster.Rediscover(ctx); err != nil {
-		return u, err
+// run works until ctx ends. A failure is recorded unless locked says that the lock was lost.
+func (r removal) run(ctx, locked context.Context) error {
+	applier := newApplier(r.spec, r.records, r.latest)
+	if err := applier.Run(ctx, r.change); err != nil {
+		return errors.Join(err, r.markUninstalling(locked))
 	}
-	records, err := o.Open(ctx, history)
-	if err != nil {
-		return u, err
-	}
-	var progress plan.Progress
-	if len(records) > 0 {
-		u.latest = records[len(records)-1]
-		progress, u.labels = destroyProgress(history.Latest(), o.Before().LastApplied.UnixNano(), time.Now())
-	}
-	if u.change, err = o.PlanUninstall(ctx, records, progress); err != nil {
-		return u, err
-	}
-	if len(u.change.Pre.Steps)+len(u.change.Post.Steps) == 0 {
-		u.labels = nil
-	}
-	if err := u.change.Err(); err != nil {
-		return u, err
-	}
-	if err := guard.Allows(ctx, u.change); err != nil {
-		return u, err
-	}
-	if len(records) == 0 || len(plan.With(u.change.DeleteNamespace, plan.Delete)) > 0 {
-		return u, o.RequireRights(ctx, check.Release{Change: u.change})
-	}
-	return u, o.RequireRights(ctx, check.Release{Change: u.change, RecordVerbs: []string{"delete"}})
-}
-
-// A backup that a destroy made longer ago than this is too old to go on from.
-const destroyLifetime = time.Hour
-
-// destroyProgress goes on with the destroy that a record names, unless the release may have been in use since.
-// Otherwise it starts one, and returns the labels that say so.
-func destroyProgress(latest storage.Head, updated int64, now time.Time) (plan.Progress, storage.Labels) {
-	progress := plan.Progress{Revision: latest.Revision, Attempt: latest.Labels[storage.DestroyLabel], Removing: latest.Removing()}
-	occasion := fmt.Sprintf("%d.%d.", latest.Revision, updated)
-	text, same := strings.CutPrefix(progress.Attempt, occasion)
-	began, _ := strconv.ParseInt(text, 10, 64)
-	if progress.Removing || same && now.Sub(time.UnixMilli(began)) < destroyLifetime {
-		progress.Pre = latest.Labels.Ran("pre-delete")
-		progress.Post = latest.Labels.Ran("post-delete")
-		return progress, nil
-	}
-	progress.Attempt = occasion + strconv.FormatInt(now.UnixMilli(), 10)
-	return progress, storage.NewDestroy(progress.Attempt)
-}
-
-// remove carries out an uninstall under the lock. unlock is called early if the lock's own namespace has to go.
-func (o *operation) remove(ctx, locked context.Context, c plan.Change, latest *storage.Record, history storage.History, unlock func()) error {
-	applier := o.applier(latest)
-	if err := applier.Run(ctx, c); err != nil {
-		return errors.Join(err, o.markUninstalling(locked, latest))
-	}
-	if len(c.DeleteNamespace) > 0 {
+	if len(r.change.DeleteNamespace) > 0 {
 		// The records go with their namespace, so they are there for a retry until its deletion is under way.
-		unlock()
-		if err := applier.Remove(ctx, c.DeleteNamespace); err != nil {
+		if r.unlock != nil {
+			r.unlock()
+		}
+		if err := applier.Remove(ctx, r.change.DeleteNamespace); err != nil {
 			return err
 		}
 	}
-	return o.store().Delete(ctx, history)
+	return r.records.Delete(ctx, r.history)
 }
 
-func (o *operation) markUninstalling(locked context.Context, latest *storage.Record) error {
-	ctx, cancel := afterwards(locked)
-	defer cancel()
-	if ctx.Err() != nil || latest == nil || latest.Status() != storage.Deployed || latest.Labels()[storage.RemovingLabel] == "" {
+// markUninstalling keeps a revision from passing for deployed once some of its objects have gone.
+func (r removal) markUninstalling(locked context.Context) error {
+	isDeployed := r.latest != nil && r.latest.Status() == storage.Deployed
+	if !isDeployed || r.latest.Labels()[storage.RemovingLabel] == "" {
 		return nil
 	}
-	latest.SetStatus(storage.Uninstalling, "Deletion failed; some objects remain")
-	return o.store().Save(ctx, latest)
+	return saveAfterFailure(locked, r.records, r.latest, storage.Uninstalling, "Deletion failed; some objects remain")
 }

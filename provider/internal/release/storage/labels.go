@@ -51,8 +51,6 @@ const (
 	// A digest after this prefix stands for a Secret with generated values. generatedListed says that there are no others.
 	generatedPrefix = labelPrefix + "generated-"
 	generatedListed = generatedPrefix + "listed"
-	// Records of format 1 may have this unsalted digest of the values. It is removed, and never read.
-	twinLabel = labelPrefix + "twin"
 )
 
 // helmLabels are those that Helm puts on a record.
@@ -69,8 +67,10 @@ func Reserved(label string) bool {
 // Apply makes changes to the labels.
 func (l Labels) Apply(changes Labels) {
 	for label, value := range changes {
-		if l[label] = value; value == "" {
+		if value == "" {
 			delete(l, label)
+		} else {
+			l[label] = value
 		}
 	}
 }
@@ -112,7 +112,7 @@ const (
 // WriterBeside compares the labels with the values that a provider gives ProviderLabel and DefaultProviderLabel.
 func (l Labels) WriterBeside(provider, defaultProvider string) Writer {
 	switch theirs := l[DefaultProviderLabel]; {
-	case l[ProviderLabel] == "" || l[ProviderLabel] == provider:
+	case l.UnknownProvider() || l[ProviderLabel] == provider:
 		return ThisProvider
 	case theirs != "" && defaultProvider != "" && theirs != defaultProvider:
 		return OtherVersion
@@ -159,7 +159,7 @@ func (r *Record) existedLabel(key object.Key) string {
 	return existedPrefix + object.Digest(r.Started().UnixNano(), key.ID())
 }
 
-// NoteGenerated puts GeneratedSecrets in the labels. Call it after Follows.
+// NoteGenerated puts GeneratedSecrets in the labels. Call it after KeepFirstDeployed.
 func (r *Record) NoteGenerated() {
 	for key := range r.GeneratedSecrets {
 		r.Labels()[r.generatedLabel(key)] = "true"
@@ -196,20 +196,7 @@ func salted(salt, digest string) string {
 
 // HasInputs reports whether the record was made from the inputs with the given digest.
 func (l Labels) HasInputs(digest string) bool {
-	if salt, _, ok := strings.Cut(l[InputsLabel], "."); ok {
-		return l[InputsLabel] == salted(salt, digest)
-	}
-	return l[InputsLabel] == digest
-}
-
-// Unsalted returns the changes that take the plain digests out of a record of format 1.
-func (l Labels) Unsalted() Labels {
-	changes := Labels{}
-	if digest := l[InputsLabel]; digest != "" && !strings.Contains(digest, ".") {
-		changes[InputsLabel] = Salted(digest)
-	}
-	if l[twinLabel] != "" {
-		changes[twinLabel] = ""
-	}
-	return changes
+	label := l.inputs()
+	salt, _, _ := strings.Cut(label, ".")
+	return label != "" && label == salted(salt, digest)
 }

@@ -127,8 +127,8 @@ func (r Reader) Open(ctx context.Context, revision int) (*Record, error) {
 	return record, nil
 }
 
-// Likeness is the object that will hold a revision, as far as admission cares. labels are the user's.
-func (r Reader) Likeness(revision int, labels map[string]string) object.Object {
+// Placeholder is the object that will hold a revision, as far as admission cares. labels are the user's.
+func (r Reader) Placeholder(revision int, labels map[string]string) object.Object {
 	key := object.Key{GroupKind: object.Secret, Namespace: r.Release.Namespace, Name: r.Key(revision)}
 	if r.InConfigMaps() {
 		key.GroupKind = object.ConfigMap

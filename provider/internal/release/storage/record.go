@@ -62,15 +62,18 @@ func NewRecord(release object.Release, revision int, rendered *render.Result) (_
 
 // Again returns a copy of the record as a later revision.
 func (r *Record) Again(revision int) *Record {
-	helm, info := *r.helm, *r.helm.Info
+	info := *r.helm.Info
 	info.LastDeployed = time.Now()
 	info.RollbackRevision = 0
-	helm.Version, helm.Info, helm.Labels = revision, &info, maps.Clone(helm.Labels)
+	helm := *r.helm
+	helm.Version = revision
+	helm.Info = &info
+	helm.Labels = maps.Clone(helm.Labels)
 	return &Record{helm: &helm, Objects: r.Objects, Hooks: r.Hooks, GeneratedSecrets: r.GeneratedSecrets}
 }
 
-// Follows carries the time of the first install over from an earlier revision.
-func (r *Record) Follows(earlier *Record) {
+// KeepFirstDeployed carries the time of the first install over from an earlier revision.
+func (r *Record) KeepFirstDeployed(earlier *Record) {
 	r.helm.Info.FirstDeployed = earlier.helm.Info.FirstDeployed
 }
 
@@ -93,7 +96,8 @@ func (r *Record) Status() string { return string(r.helm.Info.Status) }
 
 // SetStatus changes the status, and the description that `helm history` shows.
 func (r *Record) SetStatus(status, description string) {
-	r.helm.Info.Status, r.helm.Info.Description = common.Status(status), description
+	r.helm.Info.Status = common.Status(status)
+	r.helm.Info.Description = description
 }
 
 // Description is what `helm history` shows.

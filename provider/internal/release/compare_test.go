@@ -26,6 +26,6 @@ func TestOnlyOurOwnOperationsCountAsUnfinished(t *testing.T) {
 		"our uninstall":        {head(2, storage.Uninstalling, storage.Labels{storage.RemovingLabel: "2"}), unfinishedDestroy},
 		"Helm's uninstall":     {head(2, storage.Uninstalling, nil), ""},
 	} {
-		assert.Equal(t, c.want, Unfinished(c.latest, 2), name)
+		assert.Equal(t, c.want, unfinished(c.latest, 2), name)
 	}
 }

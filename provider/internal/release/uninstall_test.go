@@ -1,4 +1,4 @@
-package deploy
+package release
 
 import (
 	"testing"
@@ -24,9 +24,8 @@ func TestADestroyGoesOnUnlessTheReleaseHasBeenInUseSince(t *testing.T) {
 	} {
 		labels := storage.Ran("pre-delete", 1)
 		labels.Apply(storage.Labels{storage.DestroyLabel: c.destroy, storage.RemovingLabel: c.removing})
-		progress, changes := destroyProgress(storage.Head{Revision: 2, Labels: labels}, 70, time.UnixMilli(9000001))
-		labels.Apply(changes)
-		assert.Equal(t, []int{c.finished, c.finished}, []int{progress.Pre, labels.Ran("pre-delete")}, name)
+		progress := destroyProgress(storage.Head{Revision: 2, Labels: labels}, 70, time.UnixMilli(9000001))
+		assert.Equal(t, c.finished, progress.Pre, name)
 		assert.Equal(t, c.finished > 0, progress.Attempt == c.destroy, name)
 	}
 }

@@ -1,0 +1,109 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+)
+
+// fetchChart completes the Render of a Deploy. Its chart stays nil if that takes an input which is not known yet.
+func fetchChart(ctx context.Context, s Spec) (Spec, error) {
+	if s.Goal != Deploy {
+		return s, nil
+	}
+	secrets, _ := s.Render.Values.Secrets()
+	log.Secrets(ctx).Add(secrets...)
+	chart, err := s.Source.Get(ctx)
+	if err != nil {
+		return s, err
+	}
+	s.Render.Chart = chart
+	s.Render.Release = s.Release
+	s.Render.Stack = s.Owner.Stack
+	s.Render.SkipSchema = slices.Contains(s.SkipChecks, validate.ValuesSchema)
+	return s, nil
+}
+
+// fetchForPreview is fetchChart for a question about the render. Even in an update, that assumes the expected APIs, since
+// waiting for one would hold up the resource that brings it.
+func fetchForPreview(ctx context.Context, s Spec) (Spec, error) {
+	s.Goal = Deploy
+	s.Mode = Preview
+	return fetchChart(ctx, s)
+}
+
+// optionalFetchTimeout bounds the fetch of a deployed chart, which a preview and a refresh can do without.
+const optionalFetchTimeout = 20 * time.Second
+
+// deployedInput fetches the version in the prior state, for a Spec that holds the stored inputs.
+func deployedInput(ctx context.Context, s Spec) (draft.Input, error) {
+	ctx, cancel := context.WithTimeout(ctx, optionalFetchTimeout)
+	defer cancel()
+	pinned := s.Source
+	pinned.Version = s.Prior.Status.Version
+	chart, err := pinned.Get(ctx)
+	if err != nil {
+		return draft.Input{}, err
+	}
+	if chart == nil {
+		return draft.Input{}, errors.New("it is not known yet")
+	}
+	return asDeployed(s, s.Render, chart)
+}
+
+// previousInput is what the prior state was rendered from, as nearly as can be had.
+func previousInput(ctx context.Context, s Spec) (draft.Input, error) {
+	in := s.Previous.Render
+	if !reflect.DeepEqual(in.PostRenderer, s.Render.PostRenderer) {
+		// A preview runs no command that the program doesn't name.
+		in.PostRenderer = nil
+	}
+	return asDeployed(s, in, previousChart(ctx, s))
+}
+
+// previousChart returns the one that was applied. Where that is gone, today's still renders the objects whose templates are the same.
+func previousChart(ctx context.Context, s Spec) *source.Chart {
+	ref := s.Previous.Source
+	helm := cmp.Or(ref.Helm, engine.Helm3)
+	today := s.Render.Chart
+	if read, err := today.ReadBy(helm); err == nil {
+		today = read
+	}
+	if today.Digest == s.Prior.Inputs.ChartDigest {
+		return today
+	}
+	sameSource := ref.Manifests == nil && ref.Chart == s.Source.Chart && ref.Repo == s.Source.Repo
+	if sameSource {
+		// The stored login may have expired.
+		ref = s.Source
+	}
+	ref.Version = s.Prior.Status.Version
+	ref.Helm = helm
+	ctx, cancel := context.WithTimeout(ctx, optionalFetchTimeout)
+	defer cancel()
+	if chart, _ := ref.Confirm(ctx, s.Prior.Inputs.ChartDigest); chart != nil {
+		return chart
+	}
+	return today.Renumbered(s.Prior.Status.Version, s.Prior.Status.AppVersion)
+}
+
+// asDeployed gives stored options their chart, and the merged values of the prior state.
+func asDeployed(s Spec, in draft.Input, chart *source.Chart) (draft.Input, error) {
+	stored, err := values.Parse(values.File{Data: s.Prior.Inputs.Values})
+	in.Chart = chart
+	in.Values = draft.Values{Layers: []map[string]any{stored}, Patches: in.Values.Patches}
+	in.Release = s.Release
+	in.Stack = s.Owner.Stack
+	in.SkipSchema = true
+	return in, err
+}
