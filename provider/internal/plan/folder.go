@@ -123,3 +123,16 @@ func (p *planner) removeFolder(step Step) Step {
 	}
 	return p.remove(step)
 }
+
+// FolderByNeed splits the steps for crds/ into the new CRDs that the Change creates instances of, and the rest.
+func (c Change) FolderByNeed() (needed, rest []Step) {
+	created := Objects(With(c.Steps(), Create))
+	for _, step := range c.Folder {
+		if step.Action == Create && step.Kind() == object.CRD && len(object.OfKind(created, object.DefinedKind(step.Object))) > 0 {
+			needed = append(needed, step)
+		} else {
+			rest = append(rest, step)
+		}
+	}
+	return needed, rest
+}

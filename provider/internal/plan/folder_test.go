@@ -53,3 +53,21 @@ func TestAnUninstallDeletesAFolderOnlyIfToldToAndIfItWroteItLast(t *testing.T) {
 		assert.Equal(t, c.want, outline(plan(request).Steps()), name)
 	}
 }
+
+func TestOnlyANewCRDWithANewInstanceIsNeededFirst(t *testing.T) {
+	t.Parallel()
+	definition := with(crd, "spec: {group: example.com, names: {kind: Widget}}")
+	for name, c := range map[string]struct {
+		folder, write Step
+		needed        int
+	}{
+		"both new":        {Step{Object: definition, Action: Create}, Step{Object: widget, Action: Create}, 1},
+		"an old CRD":      {Step{Object: definition, Action: Update}, Step{Object: widget, Action: Create}, 0},
+		"another kind":    {Step{Object: definition, Action: Create}, Step{Object: config, Action: Create}, 0},
+		"no CRD in crds/": {Step{Object: config, Action: Create}, Step{Object: widget, Action: Create}, 0},
+	} {
+		needed, rest := Change{Folder: []Step{c.folder}, Writes: []Step{c.write}}.FolderByNeed()
+		assert.Len(t, needed, c.needed, name)
+		assert.Len(t, rest, 1-c.needed, name)
+	}
+}

@@ -32,7 +32,7 @@ type Applier struct {
 	Result
 
 	jobs trails
-	crds pendingCRDs
+	crds newCRDs
 }
 
 func (a *Applier) client() client {
@@ -76,7 +76,7 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 
 // start does all that comes before the manifest: crds/ and the pre hooks.
 func (a *Applier) start(ctx context.Context, c plan.Change) error {
-	if err := writeFolder(ctx, a.putter(), a.waiter(), c.Folder); err != nil {
+	if err := writeFolder(ctx, a.putter(), a.waiter(), c); err != nil {
 		return err
 	}
 	if err := a.putter().restore(ctx, c.Restores); err != nil {

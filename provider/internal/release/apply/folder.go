@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -13,16 +14,30 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
+// An API server holds a request to create an instance for this long, if it comes within as long of its CRD's being established.
+const createDelay = 2 * time.Second
+
 // writeFolder carries out the steps for crds/, and waits until its kinds are served.
-func writeFolder(ctx context.Context, p putter, w waiter, steps []plan.Step) error {
-	if len(steps) == 0 {
+// The server establishes CRDs one by one, so those that are needed go first, and their delay passes beside the rest.
+func writeFolder(ctx context.Context, p putter, w waiter, c plan.Change) error {
+	if len(c.Folder) == 0 {
 		return nil
 	}
 	log.Status(ctx, "applying crds/")
-	now, err := live.Heads(ctx, p.cluster, plan.Objects(steps))
+	now, err := live.Heads(ctx, p.cluster, plan.Objects(c.Folder))
 	if err != nil {
 		return err
 	}
+	needed, rest := c.FolderByNeed()
+	if err := writeDefinitions(ctx, p, w, needed, now); err != nil {
+		return err
+	}
+	w.crds.delayed = plan.Objects(needed)
+	w.crds.delayEnds = time.Now().Add(createDelay)
+	return writeDefinitions(ctx, p, w, rest, now)
+}
+
+func writeDefinitions(ctx context.Context, p putter, w waiter, steps []plan.Step, now live.Objects) error {
 	awaited := make([]object.Object, len(steps))
 	if err := kube.Each(ctx, steps, func(i int, step plan.Step) (err error) {
 		awaited[i], err = writeFolderObject(ctx, p, step, now[step.Key()])

@@ -94,8 +94,14 @@ func TestInstancesWaitForTheirCRD(t *testing.T) {
 		return controlling(func(o *unstructured.Unstructured) { clustertest.SetCondition(o, condition, "False") }, crd.GetName())
 	}
 	established := later(all(never(), storing(app.Stamp(crd))))
+	idle := manifest("apiextensions.k8s.io/v1 CustomResourceDefinition gadgets.example.com",
+		"spec: {group: example.com, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1, served: true}]}")
 	older := annotated(annotated(crd, "helmchain/chart", "app"), "helmchain/digest", "older")
 	run(t, map[string]scenario{
+		"that of crds/ is created before those that have none": {
+			crds: objects(idle, crd), manifest: objects(widget),
+			writes: []string{created, "create CustomResourceDefinition gadgets.example.com", "create Widget widget"},
+		},
 		"that takes a while": {
 			manifest: objects(crd, widget), before: never(crd.GetName()), meanwhile: established, writes: []string{created, "create Widget widget"},
 		},

@@ -18,7 +18,7 @@ import (
 type waiter struct {
 	client
 	jobs *trails
-	crds *pendingCRDs
+	crds *newCRDs
 }
 
 // trails holds the Jobs and Pods that have been followed since they were written.
@@ -83,7 +83,7 @@ func (w waiter) awaitReady(ctx context.Context, objects []object.Object) error {
 	if err := w.wait("checking readiness", "ready").For(ctx, targets); err != nil {
 		return err
 	}
-	return w.awaitServed(ctx, *w.crds)
+	return w.awaitServed(ctx, w.crds.pending)
 }
 
 // awaitNeeds waits for the objects that depends-on annotations name. One from outside the release has half the timeout
