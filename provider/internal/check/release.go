@@ -1,4 +1,3 @@
-// Package check finds, before anything is written, the reasons why a release's change would fail.
 package check
 
 import (

@@ -59,7 +59,7 @@ type Write struct {
 	Schema *validate.Schema
 	// Validate is the server's validation, which comes between mutation and the rest of admission.
 	Validate func(object.Object) []validate.Fault
-	// From is set for an object that a controller makes, of which only a likeness is known. It is the verdict on its workload.
+	// From is set for an object that a controller makes, which is known only by its template. It is the verdict on its workload.
 	From *Verdict
 }
 
@@ -68,9 +68,9 @@ type Verdict struct {
 	Faults []validate.Fault
 	// Webhooks holds the configurations of those that will be asked.
 	Webhooks []object.Key
-	// Unchecked names the policies whose verdict can't be known.
-	Unchecked []string
-	Charges   []Charge
+	// NotChecked names the policies whose verdict can't be known.
+	NotChecked []string
+	Charges    []Charge
 	// Admitted is the object with its defaults and mutations, if anything has changed it.
 	Admitted object.Object
 
@@ -86,7 +86,7 @@ type request struct {
 	ctx     context.Context
 	cluster Cluster
 	deletes bool
-	// namespace is a stand-in, with its name alone, unless namespaceKnown.
+	// namespace is a placeholder, with its name alone, unless namespaceKnown.
 	namespace      *corev1.Namespace
 	namespaceKnown bool
 

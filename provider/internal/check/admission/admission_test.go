@@ -114,8 +114,8 @@ func TestJudge(t *testing.T) {
 		write, old string
 		minor      int
 		// want has a word for each fault: its check, and a ? if it is doubtful or a ! if it is a plain warning.
-		want      string
-		unchecked bool
+		want       string
+		notChecked bool
 	}{
 		"a level is enforced":             {cluster: []string{namespace(baseline)}, write: pod(privileged), want: "podSecurity"},
 		"a level is met":                  {cluster: []string{namespace(baseline)}, write: pod("")},
@@ -136,16 +136,16 @@ func TestJudge(t *testing.T) {
 		"a policy's failure is ignored":   {cluster: with(requiring("object.data.a == 'b'", "failurePolicy: Ignore", "")), write: inShop("ConfigMap", "a", "")},
 		"a policy's condition is not met": {cluster: with(requiring("false", "matchConditions: [{name: a, expression: 'false'}]", "")), write: pod("")},
 		"a policy on the old object":      {cluster: with(requiring("object.data == oldObject.data", "", "")), write: inShop("ConfigMap", "a", "data: {a: b}"), old: inShop("ConfigMap", "a", "data: {a: c}"), want: "admissionPolicy"},
-		"a policy on the user":            {cluster: with(requiring("request.?userInfo.username.orValue('') == 'ci'", "", "")), write: pod(""), want: "admissionPolicy?", unchecked: true},
-		"a policy in a newer CEL":         {cluster: with(requiring("novel(object)", "", "")), write: pod(""), unchecked: true},
+		"a policy on the user":            {cluster: with(requiring("request.?userInfo.username.orValue('') == 'ci'", "", "")), write: pod(""), want: "admissionPolicy?", notChecked: true},
+		"a policy in a newer CEL":         {cluster: with(requiring("novel(object)", "", "")), write: pod(""), notChecked: true},
 		"a policy for this namespace":     {cluster: append(requiring("false", "", ofProd), namespace("stage: prod")), write: pod(""), want: "admissionPolicy"},
 		"a policy for other namespaces":   {cluster: with(requiring("false", "", ofProd)), write: pod("")},
-		"a policy and unknown labels":     {cluster: requiring("false", "", ofProd), write: pod(""), want: "admissionPolicy?", unchecked: true},
+		"a policy and unknown labels":     {cluster: requiring("false", "", ofProd), write: pod(""), want: "admissionPolicy?", notChecked: true},
 		"missing params deny":             {cluster: with(requiring("true", takesMap, "paramRef: {name: p, parameterNotFoundAction: Deny}")), write: pod(""), want: "admissionPolicy"},
 		"missing params allow":            {cluster: with(requiring("false", takesMap, "paramRef: {name: p, parameterNotFoundAction: Allow}")), write: pod("")},
 		"unread params": {
 			cluster: with(requiring("true", takesMap, "paramRef: {name: p, parameterNotFoundAction: Deny}")), write: pod(""),
-			unread: object.Key{GroupKind: object.ConfigMap, Namespace: "shop", Name: "p"}, unchecked: true,
+			unread: object.Key{GroupKind: object.ConfigMap, Namespace: "shop", Name: "p"}, notChecked: true,
 		},
 		"each of the selected params": {
 			cluster: with(requiring("params.data.ok == 'y'", takesMap, "paramRef: {selector: {}}"), []string{inShop("ConfigMap", "p", "data: {ok: 'y'}"), inShop("ConfigMap", "q", "data: {ok: 'n'}")}),
@@ -155,7 +155,7 @@ func TestJudge(t *testing.T) {
 		"a mutation cures":          {cluster: with(setsAlways("Never"), allTTY), write: pod("")},
 		"a mutation comes too soon": {cluster: with(setsAlways("Never"), addsSidecar, allTTY), write: pod(""), want: "admissionPolicy"},
 		"a mutation is run again":   {cluster: with(setsAlways("IfNeeded"), addsSidecar, allTTY), write: pod("")},
-		"a mutation can't be run":   {cluster: with(applying("a", "Never", "novel()"), allTTY), write: pod(""), want: "admissionPolicy?", unchecked: true},
+		"a mutation can't be run":   {cluster: with(applying("a", "Never", "novel()"), allTTY), write: pod(""), want: "admissionPolicy?", notChecked: true},
 
 		"a quota wants limits":    {cluster: with(limitsQuota), write: pod(""), want: "quota"},
 		"a LimitRange sets them":  {cluster: with(limitsQuota, addsSidecar, []string{inShop("LimitRange", "l", "spec: {limits: [{type: Container, max: {cpu: 1}}]}")}), write: pod("")},
@@ -189,10 +189,10 @@ func TestJudge(t *testing.T) {
 			verdict := chain.Judge(t.Context(), objects, w)
 			var got []string
 			for _, f := range verdict.Faults {
-				got = append(got, string(f.Check)+map[[2]bool]string{{true, true}: "?", {true, false}: "!"}[[2]bool{f.Warning, f.Doubtful}])
+				got = append(got, string(f.Check)+map[[2]bool]string{{true, true}: "?", {true, false}: "!"}[[2]bool{f.Warning, f.Conditional}])
 			}
 			assert.Equal(t, c.want, strings.Join(got, " "), verdict.Faults)
-			assert.Equal(t, c.unchecked, len(verdict.Unchecked) > 0, verdict.Unchecked)
+			assert.Equal(t, c.notChecked, len(verdict.NotChecked) > 0, verdict.NotChecked)
 			assert.Equal(t, before, w.Unstructured, "the object was changed")
 		})
 	}

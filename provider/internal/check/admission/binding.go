@@ -91,7 +91,7 @@ func (r *request) invoke(b binding) (in invocation, ok bool) {
 
 // skip notes a policy that can't be run here, and returns false.
 func (r *request) skip(in invocation, why string) bool {
-	r.Unchecked = append(r.Unchecked, fmt.Sprintf("%s, since %s", in.policy, why))
+	r.NotChecked = append(r.NotChecked, fmt.Sprintf("%s, since %s", in.policy, why))
 	if in.policy.GroupKind == mutatingPolicy {
 		r.unmodelled = append(r.unmodelled, in.policy)
 	}

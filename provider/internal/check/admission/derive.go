@@ -15,7 +15,7 @@ import (
 // Controllers make a hash of up to 10 characters. This one is short, so that no name is too long here alone.
 const hash = "5d8f7c6b"
 
-// PodOf returns the likeness of a pod that a workload's controller will make, and the path of its template.
+// PodOf returns a pod like those that a workload's controller will make, and the path of its template.
 // The path is empty for an object that makes no pods.
 func PodOf(workload object.Object) (pod object.Object, path []string) {
 	if path = object.TemplatePath(workload.Kind()); path == nil {

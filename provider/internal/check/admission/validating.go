@@ -45,7 +45,7 @@ func (r *request) runValidating(in invocation, denies bool) {
 			case !denies:
 				r.deny(in, "warns of it: "+decision.Message, true)
 				warning := &r.Faults[len(r.Faults)-1]
-				warning.Warning, warning.Doubtful, warning.Echo = true, false, r.From == nil
+				warning.Warning, warning.Conditional, warning.Echo = true, false, r.From == nil
 			default:
 				r.deny(in, "denies it: "+decision.Message, decision.Evaluation != validating.EvalError || r.isComplete())
 			}

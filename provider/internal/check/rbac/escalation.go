@@ -89,7 +89,7 @@ func (c *checker) tryBinding(step plan.Step, leave ask.Right, f validate.Fault) 
 	case err != nil && !apierrors.IsAlreadyExists(err):
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.unchecked = append(c.unchecked, fmt.Sprintf("whether these credentials may bind %s, which they can't read", role))
+		c.notChecked = append(c.notChecked, fmt.Sprintf("whether these credentials may bind %s, which they can't read", role))
 	}
 	return nil
 }

@@ -50,20 +50,20 @@ type checker struct {
 	// held has a function that gives the credentials' rules, for each namespace.
 	held sync.Map
 
-	mu        sync.Mutex
-	faults    []validate.Fault
-	unchecked []string
+	mu         sync.Mutex
+	faults     []validate.Fault
+	notChecked []string
 }
 
 // Check returns what the credentials may not do, and what could not be found out.
-func Check(ctx context.Context, server Server, request Request) (faults []validate.Fault, unchecked []string) {
+func Check(ctx context.Context, server Server, request Request) (faults []validate.Fault, notChecked []string) {
 	c := &checker{Request: request, ctx: ctx, server: server, view: request.Model.View(ctx)}
 	c.who = sync.OnceValues(func() (authenticationv1.UserInfo, error) { return server.Who(ctx) })
 	if err := c.check(); err != nil {
 		return nil, []string{fmt.Sprintf("the credentials' rights, since the server would not say: %v", err)}
 	}
-	slices.Sort(c.unchecked)
-	return c.faults, slices.Compact(c.unchecked)
+	slices.Sort(c.notChecked)
+	return c.faults, slices.Compact(c.notChecked)
 }
 
 func (c *checker) check() error {
@@ -73,7 +73,7 @@ func (c *checker) check() error {
 	if c.Preview {
 		deploys, err := c.server.May(c.ctx, c.toRecords("create"))
 		if !deploys {
-			c.unchecked = []string{"the rights that the update needs, since these credentials can't deploy"}
+			c.notChecked = []string{"the rights that the update needs, since these credentials can't deploy"}
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (c *checker) check() error {
 	for _, n := range needsOf(c.Change, c.Model.Catalog) {
 		api, served := c.Model.APIs.Nearest(n.step.GroupVersionKind())
 		if api.UnknownResource {
-			c.unchecked = append(c.unchecked, fmt.Sprintf("the rights to %s objects, whose CRD is not there yet", api.GroupKind()))
+			c.notChecked = append(c.notChecked, fmt.Sprintf("the rights to %s objects, whose CRD is not there yet", api.GroupKind()))
 		}
 		if !served || api.UnknownResource {
 			continue
@@ -167,7 +167,6 @@ func describe(right ask.Right) string {
 
 // refuse notes the lack of a right, which is certain unless something that comes first may grant it.
 func (c *checker) refuse(right ask.Right, f validate.Fault) {
-	f.Check = validate.Rights
 	if grantor := c.grantor(right); grantor != "" {
 		f = f.Unless(grantor + " grants that first")
 	}

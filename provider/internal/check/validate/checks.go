@@ -9,20 +9,15 @@ import (
 // Check names what found a fault.
 type Check string
 
-// The checks. Their names are inputs of users' programs, and so never change.
+// The checks that are named outside their own files. Package check has the list of all.
 const (
-	APIs            Check = "apis"
 	Validation      Check = "validation"
 	Immutable       Check = "immutable"
-	Repeats         Check = "duplicates"
 	PodSecurity     Check = "podSecurity"
 	AdmissionPolicy Check = "admissionPolicy"
 	LimitRange      Check = "limitRange"
 	Quota           Check = "quota"
-	References      Check = "references"
-	Rights          Check = "rights"
 	ServerDryRun    Check = "serverDryRun"
-	Patches         Check = "patches"
 	Dependencies    Check = "dependencies"
 	ValuesSchema    Check = "schema"
 	// Plan is for what helmchain itself refuses to do, or could not record. It can't be skipped.

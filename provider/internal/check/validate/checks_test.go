@@ -10,7 +10,7 @@ import (
 
 func TestOnlyTheNamedChecksAreSkippedAndNeverThePlan(t *testing.T) {
 	t.Parallel()
-	faults := []validate.Fault{{Check: validate.Quota, Detail: "a"}, {Check: validate.Rights, Detail: "b"}, {Check: validate.Plan, Detail: "c"}}
+	faults := []validate.Fault{{Check: validate.Quota, Detail: "a"}, {Check: "rights", Detail: "b"}, {Check: validate.Plan, Detail: "c"}}
 	warnings, errs := validate.Word(validate.Settle(append(faults, faults...), []validate.Check{validate.Quota, validate.Plan}))
 	assert.Equal(t, []string{"a (skipChecks lets it pass) [quota]"}, warnings)
 	assert.Equal(t, []string{"b [rights]", "c [plan]"}, errs)

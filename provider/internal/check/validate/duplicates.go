@@ -31,7 +31,7 @@ func Duplicates(objects []object.Object, install bool) []Fault {
 		default:
 			r.warn("", "is also defined, differently, in %s; this last copy wins, and a new install would fail", first.Source)
 		}
-		faults = append(faults, Of(Repeats, r.faults)...)
+		faults = append(faults, r.faults...)
 	}
 	return faults
 }
@@ -52,7 +52,7 @@ func NodePorts(objects []object.Object) (faults []Fault) {
 				r.fail(fmt.Sprintf("spec.ports[%d].nodePort", i), "is also a node port of %s", holder)
 			}
 		}
-		faults = append(faults, Of(Repeats, r.faults)...)
+		faults = append(faults, r.faults...)
 	}
 	return faults
 }

@@ -41,16 +41,21 @@ type Fault struct {
 	Causes []string
 	// By holds the other objects, such as a policy, that it follows from.
 	By []object.Key
-	// Doubtful means that it is a warning only because something unknown may prevent it.
-	Doubtful bool
+	// Conditional means that it is a warning only because something unknown may prevent it.
+	Conditional bool
 	// Undecodable means that the server refuses the object before any webhook or policy sees it.
 	Undecodable bool
 	// Narrows means that it is a warning about a CRD, which matters only if that has instances.
 	Narrows bool
 }
 
+// Faultf describes an error of a whole object.
+func Faultf(o object.Object, format string, args ...any) Fault {
+	return Fault{Source: o.Source, Object: o.Key(), Detail: fmt.Sprintf(format, args...)}
+}
+
 // Refuses reports whether the server refuses the object, or may.
-func (f Fault) Refuses() bool { return !f.Warning || f.Doubtful }
+func (f Fault) Refuses() bool { return !f.Warning || f.Conditional }
 
 // Same reports whether two faults of an object say the same.
 func (f Fault) Same(other Fault) bool { return f.Path == other.Path && f.Detail == other.Detail }
@@ -58,7 +63,8 @@ func (f Fault) Same(other Fault) bool { return f.Path == other.Path && f.Detail 
 // Harmless makes a warning of a refusal that doesn't stop this update, and says why.
 func (f Fault) Harmless(why string) Fault {
 	if f.Refuses() {
-		f.Warning, f.Doubtful = true, false
+		f.Warning = true
+		f.Conditional = false
 		f.Detail += " (" + why + ")"
 	}
 	return f
@@ -67,7 +73,8 @@ func (f Fault) Harmless(why string) Fault {
 // Unless makes a warning of an error, which holds unless a condition does.
 func (f Fault) Unless(condition string) Fault {
 	if !f.Warning {
-		f.Warning, f.Doubtful = true, true
+		f.Warning = true
+		f.Conditional = true
 		f.Detail += " (unless " + condition + ")"
 	}
 	return f

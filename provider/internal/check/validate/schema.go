@@ -67,8 +67,6 @@ func NewSchema(crd *unstructured.Unstructured) (*Schema, error) {
 	return s, nil
 }
 
-
-
 func compile(crd *unstructured.Unstructured, definition map[string]any) (*compiled, error) {
 	source := at(definition, "schema.openAPIV3Schema")
 	if source == nil {

@@ -13,7 +13,7 @@ import (
 	"k8s.io/kubernetes/pkg/registry/admissionregistration/resolver"
 )
 
-// A few strategies ask the server about other objects, to decide who may write one. These stand-ins let anyone.
+// A few strategies ask the server about other objects, to decide who may write one. These fakes let anyone.
 
 var errNoServer = errors.New("there is no server to ask")
 

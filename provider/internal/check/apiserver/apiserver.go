@@ -1,0 +1,131 @@
+// Package apiserver works out what the API server will make of each write and deletion of an update. It runs the server's
+// own validation and admission against the timeline, and lets dry runs on the real server overrule that.
+package apiserver
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
+)
+
+// Update is what is judged.
+type Update struct {
+	timeline.Update
+	Timeline *timeline.Timeline
+	// Model has the chart's templated CRDs too.
+	Model *model.Model
+	// Before is the deployed manifest, if it could be read.
+	Before map[object.Key]object.Object
+	// Access gives what the chart's own accounts may do.
+	Access func() access.Rights
+	Waits  ready.Policy
+	// Preview and Final are as in check.Release. ServerDryRun asks for a dry run of every write.
+	Preview, Final, ServerDryRun bool
+}
+
+// Write is a request that the update leads to, with the verdict on it.
+type Write struct {
+	// Entry is the chart's object that leads to it.
+	*timeline.Entry
+	admission.Verdict
+	// Made is set for an object that the entry's controller makes.
+	Made *Made
+
+	request admission.Write
+	// onlyValidated says that it doesn't meet admission, or that too little is known to say what it would meet.
+	onlyValidated bool
+	// answered says that the API server has given its own verdict.
+	answered bool
+}
+
+// Outcome is what the API server will make of an update.
+type Outcome struct {
+	Kinds
+	// Writes holds those that meet admission.
+	Writes []*Write
+	// Faults are weighed by all that may still change them. Each has the name of the check that reports it.
+	Faults []validate.Fault
+	// UnknownPolicies names the policies whose verdict can't be known, and Webhooks the configurations of those that will
+	// see a write which the server was not asked about.
+	UnknownPolicies, Webhooks []string
+	// Unasked holds the objects for which a dry run was wanted and could not be made.
+	Unasked []object.Key
+}
+
+// Judge judges each write of the update, those that it leads to, and its deletions.
+func Judge(ctx context.Context, u *Update) (*Outcome, error) {
+	readAdmission(ctx, u)
+	kinds, served, err := resolveKinds(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	out := &Outcome{Kinds: kinds}
+	j := newJudge(u)
+	writes := make([][]*Write, len(served))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range served {
+		if s.GetName() == "" && s.GetGenerateName() != "" {
+			out.Faults = append(out.Faults, fault(validate.Validation, s.Object,
+				"it has the generateName %s and no name, which only a hook may: a release must find its objects again", s.GetGenerateName()))
+			continue
+		}
+		group.Go(func() error {
+			writes[i] = j.writes(ctx, s.Entry, s.schema)
+			return nil
+		})
+	}
+	_ = group.Wait() // None of them fails.
+	all := slices.Concat(writes...)
+	out.Writes = slices.DeleteFunc(slices.Clone(all), func(w *Write) bool { return w.onlyValidated })
+	if out.Unasked, err = askServer(ctx, u, out.Writes); err != nil {
+		return nil, err
+	}
+	for _, w := range all {
+		out.Faults = append(out.Faults, weigh(u, w)...)
+		if !w.answered && !w.IsIdleHook() {
+			out.addUnknowns(w.Verdict)
+		}
+	}
+	for _, verdict := range j.deletions(ctx) {
+		out.Faults = append(out.Faults, verdict.Faults...)
+		out.addUnknowns(verdict)
+	}
+	return out, nil
+}
+
+// readAdmission reads at once the lists that each write would ask for one after another.
+func readAdmission(ctx context.Context, u *Update) {
+	if len(u.Change.Steps()) == 0 {
+		return
+	}
+	// The view notes what can't be read.
+	_ = kube.Each(ctx, admission.Always(u.Draft.Input.Release.Namespace), func(_ int, list object.Key) error {
+		_, err := u.Timeline.View.List(list.GroupKind, list.Namespace)
+		return err
+	})
+}
+
+func (o *Outcome) addUnknowns(verdict admission.Verdict) {
+	o.UnknownPolicies = append(o.UnknownPolicies, verdict.NotChecked...)
+	for _, key := range verdict.Webhooks {
+		o.Webhooks = append(o.Webhooks, key.Name)
+	}
+}
+
+func fault(check validate.Check, o object.Object, format string, args ...any) validate.Fault {
+	f := validate.Faultf(o, format, args...)
+	f.Check = check
+	return f
+}

@@ -1,0 +1,160 @@
+package apiserver
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/ask"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
+)
+
+// answer is what a dry run says about the real write.
+type answer struct {
+	// refusal is nil if the server accepted it.
+	refusal  error
+	warnings []string
+	// elsewhere says that the object was tried in another namespace, and unlike that it was tried without something that it needs.
+	elsewhere, unlike bool
+}
+
+// askServer lets the API server judge each write that we have found fault with, in an update, or all of them with serverDryRun.
+// It returns the chart's objects that the server could not judge.
+func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []object.Key, err error) {
+	writes = slices.DeleteFunc(slices.Clone(writes), func(w *Write) bool { return !wantsDryRun(u, w) })
+	if len(writes) == 0 || u.Model.Offline() {
+		return nil, nil
+	}
+	client, err := ask.Of(u.Model.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	server := &dryRunner{client: client, model: u.Model}
+	if err := kube.Each(ctx, writes, func(_ int, w *Write) error {
+		if a, ok := server.try(ctx, w); ok {
+			heed(ctx, u, w, a)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	for _, w := range writes {
+		isTheCharts := w.Made == nil && w.Unstructured != u.Placeholder.Unstructured
+		if isTheCharts && !w.answered {
+			unasked = append(unasked, w.Key())
+		}
+	}
+	return unasked, nil
+}
+
+func wantsDryRun(u *Update, w *Write) bool {
+	if u.Draft.Unknown.Has(w.Key(), "") || w.Step.Action == plan.Refuse {
+		return false
+	}
+	isLastChance := !u.Preview || u.Final
+	return u.ServerDryRun || isLastChance && w.mayBeRefused()
+}
+
+// dryRunner tries writes on the cluster as it is now.
+type dryRunner struct {
+	client *ask.Client
+	model  *model.Model
+	// existing holds a function for each object that exists was asked about.
+	existing sync.Map
+}
+
+// try reports whether the server could judge the write.
+func (r *dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
+	o := object.Object{Unstructured: w.request.DeepCopy()}
+	old := w.request.Old
+	api, served := r.model.Catalog.Find(o.GroupVersionKind())
+	if !served || w.HasUnknownLive() {
+		return a, false
+	}
+	a.elsewhere = api.Namespaced && !r.exists(ctx, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
+	if a.elsewhere {
+		if !w.mayBeRefused() {
+			return a, false
+		}
+		o.SetNamespace(metav1.NamespaceDefault)
+	}
+	if o.Kind() == object.Pod && old == nil {
+		a.unlike = r.dropUnmet(ctx, o)
+	}
+	// A refusal for lack of rights looks like a policy's.
+	right := ask.Right{Verb: "create", Group: api.Group, Resource: api.Resource, Namespace: api.Scope(o.GetNamespace())}
+	if old != nil {
+		right.Verb = "patch"
+		right.Name = o.GetName()
+	}
+	if allowed, _ := r.client.May(ctx, right); !allowed {
+		return a, false
+	}
+	a.warnings, a.refusal = r.client.DryRun(ctx, api, o, old)
+	mayBeConflict := old != nil && kube.Refused(a.refusal) && !validate.Fails(w.Faults)
+	if mayBeConflict {
+		a = r.settle(ctx, api, w, a)
+	}
+	switch {
+	case apierrors.IsAlreadyExists(a.refusal):
+		// Storage says so, after every check. The object in the way is one that the update replaces.
+		a.refusal = nil
+	case apierrors.IsNotFound(a.refusal), apierrors.IsConflict(a.refusal), apierrors.IsTooManyRequests(a.refusal), apierrors.IsUnauthorized(a.refusal):
+		return a, false
+	}
+	return a, a.refusal == nil || kube.Refused(a.refusal)
+}
+
+// settle tries a refused update without what others have put in the live object, since a webhook may know of a conflict too.
+func (r *dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
+	judged := w.Step.JudgedByServer(func(next object.Object) error {
+		_, err := r.client.DryRun(ctx, api, next, w.request.Old)
+		return err
+	}, merge.Result{Object: w.request.Object})
+	if tree.Equal(judged.Object.Object, w.request.Object.Object) {
+		return refused
+	}
+	warnings, err := r.client.DryRun(ctx, api, judged.Object, w.request.Old)
+	if err != nil {
+		return refused
+	}
+	w.concede(validate.ServerDryRun, judged)
+	return answer{warnings: warnings}
+}
+
+// exists errs towards yes.
+func (r *dryRunner) exists(ctx context.Context, key object.Key) bool {
+	once, _ := r.existing.LoadOrStore(key, sync.OnceValue(func() bool {
+		head, err := r.model.Cluster.Head(ctx, key, "")
+		return head != nil || err != nil
+	}))
+	return once.(func() bool)()
+}
+
+// dropUnmet takes from a pod what the server would refuse it for only because that is yet to be made.
+func (r *dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bool) {
+	for field, key := range map[string]object.Key{
+		"serviceAccountName": {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
+		"serviceAccount":     {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
+		"priorityClassName":  {GroupKind: object.PriorityClass},
+		"runtimeClassName":   {GroupKind: object.RuntimeClass},
+	} {
+		key.Name = object.Field[string](pod.Object, "spec", field)
+		if key.Name != "" && !r.exists(ctx, key) {
+			unstructured.RemoveNestedField(pod.Object, "spec", field)
+			dropped = true
+		}
+	}
+	account := object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"}
+	return dropped || !r.exists(ctx, account)
+}

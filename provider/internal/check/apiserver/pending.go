@@ -1,0 +1,97 @@
+package apiserver
+
+import (
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// pendingChange names something that comes before a write, and may make the server accept what it refuses now.
+// It is empty if nothing does.
+func pendingChange(u *Update, w *Write, refusal error) string {
+	t := u.Timeline
+	if unknown := t.View.UnknownObjects(); len(unknown) > 0 {
+		return log.Some(unknown, 2)
+	}
+	if len(u.Preceding) > 0 {
+		return "the uninstall that comes first"
+	}
+	isInvalidService := w.Kind() == object.Service && apierrors.IsInvalid(refusal)
+	if isInvalidService && freesPorts(t, w) {
+		return "a Service that gives up its address or its port first"
+	}
+	if hooks := withAccounts(w.After); len(hooks) > 0 {
+		return "the hook " + hooks[0].Key().String()
+	}
+	if len(w.Charges) > 0 {
+		return "the usage of " + object.Quota.Kind + " " + w.Charges[0].Quota.Name
+	}
+	candidates := t.View.BroughtKeys()
+	// A policy engine's rules and exceptions are custom resources.
+	if i := slices.IndexFunc(candidates, func(key object.Key) bool { return !object.BuiltIn(key.Group) }); i >= 0 {
+		return candidates[i].String()
+	}
+	candidates = append(candidates, t.Keys()...)
+	slices.SortFunc(candidates, object.Compare)
+	crd := crdOf(u.Model, w.request.GroupVersionKind())
+	turn := w.Turn
+	if isRetried(w.Entry, w.request) {
+		turn = t.Waiting
+	}
+	for _, key := range candidates {
+		matters := key != w.Key() && bearsOn(key, w.request.Object, crd)
+		if matters && t.IsPending(turn, key) {
+			return key.String()
+		}
+	}
+	return ""
+}
+
+// freesPorts reports whether a Service that holds an address or a node port now may have let go by a write's turn.
+func freesPorts(t *timeline.Timeline, w *Write) bool {
+	if slices.ContainsFunc(t.View.BroughtKeys(), func(key object.Key) bool { return key.GroupKind == object.Service }) {
+		return true
+	}
+	return slices.ContainsFunc(t.Entries, func(e *timeline.Entry) bool {
+		if e.Kind() != object.Service || e.Turn > w.Turn {
+			return false
+		}
+		isAnotherThatChanges := e != w.Entry && e.Step.Action == plan.Update && e.IsWritten()
+		return e.Step.Action == plan.Recreate || isAnotherThatChanges
+	})
+}
+
+// bearsOn reports whether the server's verdict on an object may depend on another.
+func bearsOn(key object.Key, o object.Object, crd object.Key) bool {
+	inAnotherNamespace := key.Namespace != "" && o.GetNamespace() != "" && key.Namespace != o.GetNamespace()
+	switch {
+	case key.GroupKind == object.Namespace:
+		return key.Name == o.GetNamespace()
+	case inAnotherNamespace:
+		return false
+	case key == crd, slices.Contains(admission.Kinds, key.GroupKind):
+		return true
+	case key.Group == object.Role.Group:
+		return o.Kind().Group == key.Group
+	}
+	// An operator's webhook may look for what a custom resource names.
+	return !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
+}
+
+// Mentions reports whether a name is among the values of a JSON-like tree.
+func Mentions(content any, name string) bool {
+	switch node := content.(type) {
+	case map[string]any:
+		return Mentions(slices.Collect(maps.Values(node)), name)
+	case []any:
+		return slices.ContainsFunc(node, func(item any) bool { return Mentions(item, name) })
+	}
+	return content == name
+}

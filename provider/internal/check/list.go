@@ -1,0 +1,19 @@
+package check
+
+// All holds the checks that skipChecks can name, in the order of the reference. To add one, write its file and list it here.
+var All = []Check{
+	apisCheck,
+	validationCheck,
+	immutableCheck,
+	duplicatesCheck,
+	podSecurityCheck,
+	admissionPolicyCheck,
+	limitRangeCheck,
+	quotaCheck,
+	referencesCheck,
+	rightsCheck,
+	serverDryRunCheck,
+	patchesCheck,
+	dependenciesCheck,
+	valuesSchemaCheck,
+}

@@ -1,0 +1,90 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// Prepared is a release with what several checks share. They read it, and never change it.
+// Beyond the Release, it is filled in only if there is a draft.
+type Prepared struct {
+	Release
+	// Timeline has each object at its turn, and the cluster as it is by then.
+	Timeline *timeline.Timeline
+	// Server is what the API server will make of each write.
+	Server *apiserver.Outcome
+	// Access gives what the chart's own accounts may do.
+	Access func() access.Rights
+	// Folder has the steps that write crds/, planned by the whole of what they change.
+	Folder []plan.Step
+	// Unread holds the live objects that are to be written, and could not be read.
+	Unread []object.Key
+}
+
+func prepare(ctx context.Context, r Release) (*Prepared, error) {
+	if r.Draft == nil {
+		return &Prepared{Release: r}, nil
+	}
+	r.Model = r.Draft.Model()
+	folder, unread, err := readFolder(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	steps := timeline.Update{Draft: r.Draft, Change: r.Change, Preceding: r.Preceding, Placeholder: r.Placeholder, Folder: folder, Digests: r.Digests}
+	turns := timeline.Build(r.Model.View(ctx), steps)
+	rights := sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(r.Before, r.Draft.Record.All())) })
+	outcome, err := apiserver.Judge(ctx, &apiserver.Update{
+		Update: steps, Timeline: turns, Model: r.Model, Before: object.Index(r.Before), Access: rights,
+		Waits: r.Waits, Preview: r.Preview, Final: r.Final, ServerDryRun: r.ServerDryRun,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Prepared{Release: r, Timeline: turns, Server: outcome, Access: rights, Folder: folder, Unread: unread}, nil
+}
+
+// readFolder plans the updates of crds/ again by their whole live objects, of which the draft has read only the metadata.
+func readFolder(ctx context.Context, r Release) (steps []plan.Step, unread []object.Key, err error) {
+	steps = plan.With(r.Draft.FolderSteps, plan.Create, plan.Update)
+	if r.Change.Request.Offline {
+		return steps, nil, nil
+	}
+	var updated []object.Object
+	for _, step := range plan.With(steps, plan.Update) {
+		updated = append(updated, step.Declared)
+	}
+	found, err := live.Whole(ctx, r.Model.Cluster, updated)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, step := range steps {
+		if step.Action == plan.Update {
+			steps[i] = step.Replan(found[step.Key()])
+		}
+	}
+	for _, step := range r.Change.Writes {
+		if step.Live.Unread != nil {
+			found[step.Key()] = step.Live
+		}
+	}
+	return steps, live.Unread(found), nil
+}
+
+// judged starts a report with what the API server will find under the name of a check.
+func (p *Prepared) judged(name validate.Check) (r Report) {
+	for _, f := range p.Server.Faults {
+		if f.Check == name {
+			r.add(f)
+		}
+	}
+	return r
+}
