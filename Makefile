@@ -20,7 +20,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-e2e lint demo soak matrix conformance mistakes bench scale
+.PHONY: tools test test-unit test-packages build-race test-e2e lint demo soak matrix conformance mistakes bench scale
 
 # Write the plugin to bin/.
 build:
@@ -60,17 +60,32 @@ dist-plugin:
 tools:
 	@$(TOOL) >/dev/null
 
-test: test-unit test-e2e
+test: test-packages test-e2e
+
+# `make lint` has the checks of go vet, which would cost each of these builds minutes more.
+TEST := go test -vet=off
+PACKAGES = $$(go list ./... | grep -v /tests/e2e)
 
 # The race detector needs a C compiler. RACE= does without it.
 RACE ?= -race
+WITH_RACE := $(if $(RACE),CGO_ENABLED=1)
 
-test-unit: tools
-	$(if $(RACE),CGO_ENABLED=1) go test $(RACE) -timeout 15m $(TESTFLAGS) $$(go list ./... | grep -v /tests/e2e)
+# The quick loop. With -short, a test that needs a cluster or a tool is skipped.
+test-unit:
+	$(TEST) -short $(TESTFLAGS) $(PACKAGES)
+
+# All the tests outside tests/e2e, with the race detector.
+test-packages: tools
+	$(WITH_RACE) $(TEST) $(RACE) -timeout 15m $(TESTFLAGS) $(PACKAGES)
+
+# Write a plugin with the race detector to bin/race/, for the tests that call DetectRaces.
+build-race:
+	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They mostly wait, so more run than there are cores.
-test-e2e: build tools
-	go test -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) ./tests/e2e/...
+test-e2e: export HELMCHAIN_RACE_PLUGIN_DIR := $(if $(RACE),$(CURDIR)/bin/race)
+test-e2e: build $(if $(RACE),build-race) tools
+	$(TEST) -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) ./tests/e2e/...
 
 LINTS := lint-go lint-python lint-typescript lint-workflows
 .PHONY: $(LINTS)
@@ -91,7 +106,7 @@ BENCHFLAGS ?=
 
 # Run the fault test, the random walk and the differential test with many more seeds.
 soak: build tools
-	HELMCHAIN_SOAK_SEEDS=200 go test -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks|RandomEditsEndUp' \
+	HELMCHAIN_SOAK_SEEDS=200 $(TEST) -count 1 -timeout 4h -p 1 -parallel 5 -run 'Fault|RandomWalks|RandomEditsEndUp' \
 	  $(addprefix ./tests/e2e/,lifecycle walk parity)
 
 # The older versions of Kubernetes, and the packages that `make matrix` runs on each.
@@ -105,7 +120,7 @@ matrix: build tools
 	@failed=; for version in $(KUBERNETES); do \
 	  echo "Kubernetes $$version"; \
 	  .ci/conda kubernetes-$$version kubernetes-server=$$version && \
-	    HELMCHAIN_KUBERNETES=$$version go test -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) $(MATRIX) || failed="$$failed $$version"; \
+	    HELMCHAIN_KUBERNETES=$$version $(TEST) -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) $(MATRIX) || failed="$$failed $$version"; \
 	done; \
 	[ -z "$$failed" ] || { echo "Failed on Kubernetes$$failed" >&2; exit 1; }
 
@@ -116,11 +131,11 @@ ONLY ?= all
 # Compare with Helm on public charts. TESTFLAGS=-update writes the results into docs/compatibility.md.
 conformance: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' HELMCHAIN_CONFORMANCE='$(ONLY)' \
-	  go test -count 1 -timeout 2h -v ./tests/e2e/conformance $(TESTFLAGS)
+	  $(TEST) -count 1 -timeout 2h -v ./tests/e2e/conformance $(TESTFLAGS)
 
 # Score the previews of helmchain and of pulumi-kubernetes on the table of mistakes, for docs/checks.md.
 mistakes: build tools
-	HELMCHAIN_MISTAKES_SCORE=1 go test -count 1 -timeout 1h -v -run TestScore $(TESTFLAGS) ./tests/e2e/mistakes
+	HELMCHAIN_MISTAKES_SCORE=1 $(TEST) -count 1 -timeout 1h -v -run TestScore $(TESTFLAGS) ./tests/e2e/mistakes
 
 bench: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)

@@ -120,13 +120,6 @@ func TestLaterStepsBringUp(t *testing.T) {
 	assert.Equal(t, []string{preview}, withUp([]string{preview}))
 }
 
-func TestARaceReportIsAnError(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, raceIn(dir))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, raceLog+".123"), []byte("WARNING: DATA RACE"), 0o600))
-	assert.ErrorContains(t, raceIn(dir), "WARNING: DATA RACE")
-}
-
 func TestTheLargeChartHasTheSizeAskedFor(t *testing.T) {
 	charts, err := writeLargeChart(t.TempDir(), 150)
 	require.NoError(t, err)

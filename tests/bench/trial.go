@@ -66,7 +66,7 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 
 	measured := figures{}
 	for _, step := range withUp(t.steps) {
-		if err := errors.Join(t.measure(ctx, step, measured), raceIn(t.root)); err != nil {
+		if err := errors.Join(t.measure(ctx, step, measured), t.workspace.Races()); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +74,6 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 }
 
 func (t trial) prepare(ctx context.Context, server string) error {
-	t.workspace.Env("GORACE", "log_path="+filepath.Join(t.root, raceLog))
 	if err := t.workspace.SetKubeconfig(t.cluster.KubeconfigAt(server)); err != nil || t.contestant == helmCLI {
 		return err
 	}
@@ -162,16 +161,4 @@ func (t trial) stateSize(ctx context.Context) (float64, error) {
 		return 0, fmt.Errorf("%w\n%s", err, output)
 	}
 	return float64(export.Len()), nil
-}
-
-// raceLog starts the name of each file that a program built with -race reports to. Pulumi ignores a plugin's exit code.
-const raceLog = "race"
-
-func raceIn(dir string) error {
-	reports, err := filepath.Glob(filepath.Join(dir, raceLog+".*"))
-	if err != nil || len(reports) == 0 {
-		return err
-	}
-	report, err := os.ReadFile(reports[0])
-	return errors.Join(fmt.Errorf("the race detector reported:\n%s", report), err)
 }

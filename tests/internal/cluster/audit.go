@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -48,31 +49,46 @@ func (r Request) IsReview() bool { return strings.HasPrefix(r.Object.Resource, "
 // IsDryRun reports a write that asked for nothing to be stored.
 func (r Request) IsDryRun() bool { return strings.Contains(r.URI, "dryRun=All") }
 
+// auditLog is as much of the file as has been parsed. Tests poll it, and it grows to many megabytes.
+type auditLog struct {
+	mu       sync.Mutex
+	parsed   int
+	requests []Request
+}
+
 // Audit returns the answered requests of all the kubeconfigs that the cluster has handed out, oldest first.
 func (c *Cluster) Audit() ([]Request, error) {
+	c.audit.mu.Lock()
+	defer c.audit.mu.Unlock()
 	text, err := os.ReadFile(c.path(auditFile))
 	if err != nil {
 		return nil, err
 	}
-	var requests []Request
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines(text[c.audit.parsed:]) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break // still being written
 		}
-		var e struct {
-			RequestReceivedTimestamp    time.Time
-			User                        struct{ Username string }
-			UserAgent, Verb, RequestURI string
-			ResponseStatus              struct{ Code int }
-			ObjectRef                   Target
-		}
-		if err := json.Unmarshal(line, &e); err != nil {
+		request, err := parseRequest(line)
+		if err != nil {
 			return nil, fmt.Errorf("reading the audit log: %w", err)
 		}
-		requests = append(requests, Request{
-			Time: e.RequestReceivedTimestamp, User: e.User.Username, UserAgent: e.UserAgent,
-			Verb: e.Verb, URI: e.RequestURI, Code: e.ResponseStatus.Code, Object: e.ObjectRef,
-		})
+		c.audit.parsed += len(line)
+		c.audit.requests = append(c.audit.requests, request)
 	}
-	return requests, nil
+	return slices.Clone(c.audit.requests), nil
+}
+
+func parseRequest(line []byte) (Request, error) {
+	var e struct {
+		RequestReceivedTimestamp    time.Time
+		User                        struct{ Username string }
+		UserAgent, Verb, RequestURI string
+		ResponseStatus              struct{ Code int }
+		ObjectRef                   Target
+	}
+	err := json.Unmarshal(line, &e)
+	return Request{
+		Time: e.RequestReceivedTimestamp, User: e.User.Username, UserAgent: e.UserAgent,
+		Verb: e.Verb, URI: e.RequestURI, Code: e.ResponseStatus.Code, Object: e.ObjectRef,
+	}, err
 }

@@ -11,11 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
 // Options adjust a cluster. The zero value suits most tests.
@@ -44,7 +47,10 @@ type Cluster struct {
 	credentials credentials
 	components  []component
 	releases    releases
+	audit       auditLog
 	cleanups    []func()
+	// builtInKinds holds a *meta.RESTMapping for each way in which a test has named one.
+	builtInKinds sync.Map
 }
 
 // Start starts a cluster and waits until it can run pods. The context limits only the start; call Stop afterwards.
@@ -66,6 +72,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 // New starts a cluster that stops when the test ends.
 func New(t testing.TB, opts Options) *Cluster {
 	t.Helper()
+	tools.SkipIfShort(t)
 	c, err := Start(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)

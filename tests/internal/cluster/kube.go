@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/restmapper"
 )
 
@@ -216,23 +217,39 @@ func (k *Kube) findKind(kind string) dynamic.ResourceInterface {
 	return k.find(schema.ParseGroupResource(kind).WithVersion(""))
 }
 
-// find asks discovery each time, since tests add and remove CRDs. It returns nil for a kind that is not served.
+// find returns nil for a kind that is not served.
 func (k *Kube) find(partial schema.GroupVersionResource) dynamic.ResourceInterface {
 	k.t.Helper()
-	groups, err := restmapper.GetAPIGroupResources(k.Client.Discovery())
-	require.NoError(k.t, err)
-	mapper := restmapper.NewDiscoveryRESTMapper(groups)
-	gvk, err := mapper.KindFor(partial)
+	mapping, err := k.mapping(partial)
 	if meta.IsNoMatchError(err) {
 		return nil
 	}
-	require.NoError(k.t, err)
-	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
 	require.NoError(k.t, err)
 	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
 		return k.Dynamic.Resource(mapping.Resource)
 	}
 	return k.Dynamic.Resource(mapping.Resource).Namespace(k.Namespace)
+}
+
+// mapping asks discovery once for a built-in kind, and each time for any other, since tests add and remove CRDs.
+func (c *Cluster) mapping(partial schema.GroupVersionResource) (*meta.RESTMapping, error) {
+	if known, ok := c.builtInKinds.Load(partial); ok {
+		return known.(*meta.RESTMapping), nil
+	}
+	groups, err := restmapper.GetAPIGroupResources(c.Client.Discovery())
+	if err != nil {
+		return nil, err
+	}
+	mapper := restmapper.NewDiscoveryRESTMapper(groups)
+	gvk, err := mapper.KindFor(partial)
+	if err != nil {
+		return nil, err
+	}
+	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
+	if err == nil && (scheme.Scheme.IsGroupRegistered(gvk.Group) || gvk.Kind == "CustomResourceDefinition") {
+		c.builtInKinds.Store(partial, mapping)
+	}
+	return mapping, err
 }
 
 // ctx outlives the test's own context, so that a Kube works in cleanups.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
@@ -29,8 +30,10 @@ type Stack struct {
 }
 
 // New creates an empty stack whose KUBECONFIG points at c. If c is nil, there is no kubeconfig.
+// A race in any of its processes fails the test.
 func New(t testing.TB, c *cluster.Cluster, opts Options) *Stack {
 	t.Helper()
+	tools.SkipIfShort(t)
 	if c != nil && opts.Kubeconfig == "" {
 		opts.Kubeconfig = c.Kubeconfig()
 	}
@@ -40,13 +43,18 @@ func New(t testing.TB, c *cluster.Cluster, opts Options) *Stack {
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	w, err := NewWorkspace(root, opts)
 	require.NoError(t, err)
-	t.Cleanup(w.Close)
+	t.Cleanup(func() {
+		w.Close()
+		assert.NoError(t, w.Races())
+	})
 	// Commands are short, and with less garbage collection they take a quarter less CPU time.
 	w.Env("GOGC", "400")
 
 	s := &Stack{Workspace: w, Timeout: 5 * time.Minute, t: t}
 	s.Program("")
-	require.NoError(t, w.Init(t.Context()))
+	w.Env("VAULT_SERVER_URL", serveVault(t))
+	w.Env("VAULT_SERVER_TOKEN", "test")
+	require.NoError(t, w.Init(t.Context(), "--secrets-provider", "hashivault://test"))
 	return s
 }
 

@@ -63,15 +63,16 @@ func NewWorkspace(root string, opts Options) (*Workspace, error) {
 		"HOME":   w.path("home"),
 		"USER":   "tester",
 		"TMPDIR": os.TempDir(),
+		// A program built with -race would otherwise sleep for a second as it exits.
+		"GORACE": "atexit_sleep_ms=0 log_path=" + w.path(raceLog),
 
 		"HELM_CACHE_HOME":     w.path("home", "helm", "cache"),
 		"HELM_CONFIG_HOME":    w.path("home", "helm", "config"),
 		"HELM_DATA_HOME":      w.path("home", "helm", "data"),
 		"HELMCHAIN_CACHE_DIR": w.path("home", "helmchain"),
 
-		"PULUMI_HOME":        w.path("home", "pulumi"),
-		"PULUMI_BACKEND_URL": "file://" + w.path("state"),
-		// Every command that opens the stack's secrets derives a key from this, in a million rounds of PBKDF2.
+		"PULUMI_HOME":                                 w.path("home", "pulumi"),
+		"PULUMI_BACKEND_URL":                          "file://" + w.path("state"),
 		"PULUMI_CONFIG_PASSPHRASE":                    "test",
 		"PULUMI_OPTION_NON_INTERACTIVE":               "true",
 		"PULUMI_SKIP_UPDATE_CHECK":                    "true",
@@ -83,9 +84,9 @@ func NewWorkspace(root string, opts Options) (*Workspace, error) {
 	return w, errors.Join(w.SetKubeconfig(opts.Kubeconfig), w.installPlugins(opts))
 }
 
-// Init creates and selects the stack.
-func (w *Workspace) Init(ctx context.Context) error {
-	if output, err := w.Pulumi(ctx, "stack", "init", w.name); err != nil {
+// Init creates and selects the stack. The flags are those of `pulumi stack init`.
+func (w *Workspace) Init(ctx context.Context, flags ...string) error {
+	if output, err := w.Pulumi(ctx, append([]string{"stack", "init", w.name}, flags...)...); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil
@@ -155,6 +156,10 @@ func (w *Workspace) UseProvider(commit string) error {
 	if err != nil {
 		return err
 	}
+	return w.installProvider(program)
+}
+
+func (w *Workspace) installProvider(program string) error {
 	return w.InstallPlugin("resource", "helmchain", cmp.Or(os.Getenv("HELMCHAIN_VERSION"), "0.3.0"), program)
 }
 
@@ -186,6 +191,10 @@ func providerPath() (string, error) {
 		}
 		dir = filepath.Join(checkout, "bin")
 	}
+	return providerIn(dir)
+}
+
+func providerIn(dir string) (string, error) {
 	path := filepath.Join(dir, providerProgram)
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("finding the plugin: %w; run `make build`", err)

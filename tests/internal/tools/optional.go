@@ -56,3 +56,11 @@ func Charts(t testing.TB) string {
 	}
 	return dir
 }
+
+// SkipIfShort keeps a test that runs any of the tools out of `make test-unit`.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs a cluster, Pulumi or Helm")
+	}
+}
