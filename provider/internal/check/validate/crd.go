@@ -25,14 +25,7 @@ func CRD(o object.Object) []Fault {
 	}
 	checking <- struct{}{}
 	defer func() { <-checking }()
-	// Only the whole CRD shows each place where a fault is.
-	if len(checkCRD(abridged(o))) == 0 {
-		return nil
-	}
-	return checkCRD(o)
-}
 
-func checkCRD(o object.Object) []Fault {
 	r := &report{of: o}
 	var external apiextensionsv1.CustomResourceDefinition
 	if r.decode(nil, o.Object, &external); r.failed() {
