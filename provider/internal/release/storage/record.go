@@ -31,7 +31,6 @@ func Pending(operation plan.Operation) string { return "pending-" + string(opera
 // Record is one revision of a release.
 type Record struct {
 	helm *content
-	bulk *bulk
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook

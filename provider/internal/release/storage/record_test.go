@@ -56,7 +56,7 @@ func zipped(text string) []byte {
 	return base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
 }
 
-func TestARecordIsOnePlainGzipStreamHoweverOftenItIsWritten(t *testing.T) {
+func TestARecordIsStoredAsGzippedJSONWithItsLatestStatus(t *testing.T) {
 	t.Parallel()
 	record := recordOf(t, 3, &engine.Chart{
 		Metadata: &engine.Metadata{Name: "web"}, Lock: &engine.Lock{Digest: "d"}, Schema: []byte("{}"), Values: map[string]any{"a": strings.Repeat("b", 100_000)},
