@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -60,12 +61,11 @@ func SecretData(u *unstructured.Unstructured) []string {
 	return data
 }
 
-// Digest is a short hash of JSON-like values. It fits in a label.
+// Digest is a short hash of JSON-like values. It fits in a label. Digests are stored, so the result must never change.
 func Digest(parts ...any) string {
 	hash := sha256.New()
 	// Only values that came from JSON or YAML are passed, and these always encode.
-	_ = WriteJSON(hash, parts)
-	hash.Write([]byte("\n"))
+	_ = json.NewEncoder(hash).Encode(parts)
 	return hex.EncodeToString(hash.Sum(nil)[:10])
 }
 

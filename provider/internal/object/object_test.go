@@ -62,3 +62,8 @@ func TestAsStoredMovesOnlyASecretsStringData(t *testing.T) {
 	mistyped := parse(t, "{apiVersion: v1, kind: Secret, stringData: {port: 80}}")[0]
 	assert.Equal(t, mistyped, object.AsStored(mistyped))
 }
+
+func TestADigestIsThatOfFormat1(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "f2c74e4dfb12c53dca55", object.Digest("a", map[string]any{"b": []any{int64(1), "<"}}))
+}

@@ -2,14 +2,13 @@ package source
 
 import (
 	"archive/tar"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )

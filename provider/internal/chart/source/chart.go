@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -30,15 +31,12 @@ type Chart struct {
 	// Helm is the version whose engine has read it, and Root is what that made of it.
 	Helm engine.Version
 	Root *engine.Chart
-
-	// dotted may be nil.
-	dotted *dottedNames
 }
 
 func newChart(helm engine.Version, root *engine.Chart) *Chart {
 	return &Chart{
 		Name: root.Name(), Version: root.Metadata.Version, AppVersion: root.Metadata.AppVersion, Digest: digest(root),
-		Helm: helm, Root: root, dotted: &dottedNames{},
+		Helm: helm, Root: root,
 	}
 }
 
@@ -109,4 +107,9 @@ func (c *Chart) Texts() (texts [][]byte) {
 		}
 	})
 	return texts
+}
+
+// Mentions reports whether any of the chart's files has a text.
+func (c *Chart) Mentions(text string) bool {
+	return slices.ContainsFunc(c.Texts(), func(file []byte) bool { return bytes.Contains(file, []byte(text)) })
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"bufio"
 	"bytes"
-	"compress/flate"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,7 +16,7 @@ import (
 
 var errNotIndex = errors.New("its index.yaml is not a chart repository's index: check the repository's address")
 
-// index is a repository's index.yaml, kept compressed. A large one is tens of megabytes, and many times that once
+// index is a repository's index.yaml. A large one is tens of megabytes, and many times that once
 // parsed, while a program needs only a few of its charts.
 type index []byte
 
@@ -48,28 +47,20 @@ func (f *Fetcher) releases(ctx context.Context, c indexedChart) ([]release, erro
 }
 
 func readIndex(body io.Reader, declared, limit int64) (index, error) {
-	var packed bytes.Buffer
-	packer, err := flate.NewWriter(&packed, flate.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(copyAtMost(packer, body, declared, limit), packer.Close()); err != nil {
-		return nil, err
-	}
-	return packed.Bytes(), nil
+	var text bytes.Buffer
+	err := copyAtMost(&text, body, declared, limit)
+	return text.Bytes(), err
 }
-
-func (i index) open() io.Reader { return flate.NewReader(bytes.NewReader(i)) }
 
 // find parses only the chart's own part of the index, unless the layout is unusual or the part doesn't stand alone.
 func (i index) find(name string) ([]release, error) {
-	if part, ok := cutEntry(i.open(), name); ok {
+	if part, ok := cutEntry(bytes.NewReader(i), name); ok {
 		var entries map[string][]release
 		if yaml.Unmarshal(part, &entries) == nil {
 			return entries[name], nil
 		}
 	}
-	if releases, err := findInJSON(json.NewDecoder(i.open()), name); err == nil {
+	if releases, err := findInJSON(i, name); err == nil {
 		return releases, nil
 	}
 	var whole struct {
@@ -77,7 +68,7 @@ func (i index) find(name string) ([]release, error) {
 		Entries    map[string][]release `yaml:"entries"`
 	}
 	var partial *yaml.TypeError // a broken entry spoils no other
-	if err := yaml.NewDecoder(i.open()).Decode(&whole); err != nil && !errors.As(err, &partial) || whole.APIVersion == "" {
+	if err := yaml.Unmarshal(i, &whole); err != nil && !errors.As(err, &partial) || whole.APIVersion == "" {
 		return nil, errNotIndex
 	}
 	return whole.Entries[name], nil
@@ -117,31 +108,16 @@ func cutEntry(text io.Reader, name string) (part []byte, ok bool) {
 	return part, chartIndent > 0 && lines.Err() == nil
 }
 
-// findInJSON reads what `helm repo index --json` writes, holding one chart's entries at a time.
-func findInJSON(decoder *json.Decoder, name string) (releases []release, err error) {
-	if found, err := seekKey(decoder, "entries"); err != nil || !found {
+// findInJSON reads what `helm repo index --json` writes, and leaves the other charts' entries as text.
+func findInJSON(text []byte, name string) (releases []release, err error) {
+	var whole struct {
+		Entries map[string]json.RawMessage `json:"entries"`
+	}
+	if json.Unmarshal(text, &whole) != nil || whole.Entries == nil {
 		return nil, errNotIndex
 	}
-	if found, err := seekKey(decoder, name); err != nil || !found {
-		return nil, err
+	if entry, ok := whole.Entries[name]; ok {
+		err = json.Unmarshal(entry, &releases)
 	}
-	err = decoder.Decode(&releases)
 	return releases, err
-}
-
-// seekKey enters an object and stops before the value of key.
-func seekKey(decoder *json.Decoder, key string) (bool, error) {
-	if token, err := decoder.Token(); err != nil || token != json.Delim('{') {
-		return false, errNotIndex
-	}
-	var skipped json.RawMessage
-	for decoder.More() {
-		if token, err := decoder.Token(); err != nil || token == key {
-			return err == nil, err
-		}
-		if err := decoder.Decode(&skipped); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
 }

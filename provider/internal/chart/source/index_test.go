@@ -12,12 +12,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 )
 
-func indexOf(t testing.TB, text string) index {
-	packed, err := readIndex(strings.NewReader(text), -1, MaxIndexSize)
-	require.NoError(t, err)
-	return packed
-}
-
 func TestChartIsFoundInAnIndexOfAnyLayout(t *testing.T) {
 	const usual = `apiVersion: v1
 entries:
@@ -45,10 +39,10 @@ generated: now
 		"broken other": "apiVersion: v1\nentries:\n  a: 1\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
 		"JSON":         `{"apiVersion": "v1", "entries": {"a": [], "app": [{"version": "1.0.0", "urls": ["a.tgz"]}]}}`,
 	} {
-		found, err := indexOf(t, text).find("app")
+		found, err := index(text).find("app")
 		require.NoError(t, err, name)
 		assert.Equal(t, []release{{Version: "1.0.0", URLs: []string{"a.tgz"}}}, found, name)
-		found, err = indexOf(t, text).find("ap")
+		found, err = index(text).find("ap")
 		require.NoError(t, err, name)
 		assert.Empty(t, found, name)
 	}
@@ -69,23 +63,4 @@ func TestOversizedIndexIsRefused(t *testing.T) {
 	})
 	refuse(t, spec, "limit of 256 MiB")
 	assert.Equal(t, 2, repo.Count("index.yaml"))
-}
-
-func BenchmarkLastChartOfALargeIndex(b *testing.B) {
-	var text strings.Builder
-	text.WriteString("apiVersion: v1\nentries:\n")
-	for chart := range 200 {
-		fmt.Fprintf(&text, "  app%d:\n", chart)
-		for version := range 200 {
-			fmt.Fprintf(&text, "  - version: 1.%d.0\n    digest: %s\n    urls:\n    - app.tgz\n    keywords:\n%s",
-				version, keyOf(chart, version), strings.Repeat("    - one of many words\n", 40))
-		}
-	}
-	b.SetBytes(int64(text.Len()))
-	b.ReportAllocs()
-	for b.Loop() {
-		found, err := indexOf(b, text.String()).find("app199")
-		require.NoError(b, err)
-		require.Len(b, found, 200)
-	}
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,10 +25,11 @@ type CRD struct {
 
 // Summarize describes a CRD. The digest leaves out the conversion webhook, whose certificate may be new on each render.
 func Summarize(crd *unstructured.Unstructured) CRD {
-	summary := outline(crd)
-	versions, _ := object.JSON(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
-	summary.Digest, summary.SchemaDigest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), summary, versions),
-		object.Digest(summary, sha256.Sum256(versions))
+	bare := outline(crd)
+	versions, _ := json.Marshal(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
+	summary := bare
+	summary.Digest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), bare, json.RawMessage(versions))
+	summary.SchemaDigest = object.Digest(bare, sha256.Sum256(versions))
 	return summary
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -42,13 +41,13 @@ type Dependency struct {
 	decoded map[object.Key]object.Object
 }
 
-// Snapshot holds objects as compressed JSON, which takes a fraction of the memory of their decoded form.
+// Snapshot holds objects as JSON, which takes a fraction of the memory of their decoded form.
 type Snapshot map[object.Key][]byte
 
 // Add stores an object.
 func (s Snapshot) Add(u *unstructured.Unstructured) {
-	if data, err := object.JSON(u.Object); err == nil {
-		s[object.KeyOf(u)] = slices.Clone(s2.Encode(nil, data))
+	if data, err := json.Marshal(u.Object); err == nil {
+		s[object.KeyOf(u)] = data
 	}
 }
 
@@ -62,7 +61,7 @@ func (s Snapshot) AddNamespace(release object.Release) {
 // Get returns a copy of an object as the cluster will show it, or nil.
 func (s Snapshot) Get(key object.Key) *unstructured.Unstructured {
 	u := &unstructured.Unstructured{}
-	if data, err := s2.Decode(nil, s[key]); err != nil || json.Unmarshal(data, &u.Object) != nil {
+	if json.Unmarshal(s[key], &u.Object) != nil {
 		return nil
 	}
 	if key.GroupKind == object.CRD {
