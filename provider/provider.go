@@ -19,7 +19,6 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
@@ -74,7 +73,6 @@ type provider struct {
 
 // Serve runs the plugin until the engine ends it.
 func Serve() error {
-	render.ProviderPace.Keep()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	return host.MainContext(ctx, spec.Package, func(engine *host.HostClient) (rpc.ResourceProviderServer, error) {

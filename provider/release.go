@@ -16,7 +16,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -200,7 +199,6 @@ func (r *resourceCall) write(ctx context.Context, preview bool, timeout float64,
 		return outputs, nil, err
 	}
 	began := time.Now()
-	render.Warm(ctx)
 	cluster, err := r.connect(ctx, preview)
 	if err != nil {
 		return outputs, nil, err

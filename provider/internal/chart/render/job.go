@@ -1,11 +1,7 @@
 package render
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
@@ -20,7 +16,6 @@ type job struct {
 	Values  any
 	Run     engine.Run
 	Literal bool
-	Unless  string
 	Draws   map[int]string
 	// Trial, if set, is YAML to parse in place of all that, and Kustomize a folder to build.
 	Trial     map[string]string
@@ -43,9 +38,6 @@ type outcome struct {
 	Files      map[string]string
 	Unfollowed []string
 	Draws      []string
-	// Digest sums up Files. Same says that they are left out, since it is the job's Unless.
-	Digest string
-	Same   bool
 
 	// At most one of these is set. An error that has no field of its own travels as its text.
 	Template *engine.TemplateError
@@ -115,17 +107,5 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 		return failed(err)
 	}
 	o.Draws = random.draws
-	if o.Digest = digestOf(o.Files); o.Digest == j.Unless {
-		return &outcome{Same: true}
-	}
 	return o
-}
-
-func digestOf(files map[string]string) string {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(hash, "%q %d\n", name, len(files[name]))
-		hash.Write([]byte(files[name]))
-	}
-	return string(hash.Sum(nil))
 }

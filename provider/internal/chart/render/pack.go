@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/gob"
 	"encoding/json"
+	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
@@ -81,7 +82,7 @@ type packedChart struct {
 	Metadata         []byte
 	Values           any
 	Schema           []byte
-	Templates, Files []packedFile
+	Templates, Files []*engine.File
 	Subcharts        []packedChart
 }
 
@@ -90,7 +91,7 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 	if err != nil {
 		return packedChart{}, err
 	}
-	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: packFiles(ch.Templates), Files: packFiles(ch.Files)}
+	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: ch.Templates, Files: ch.Files}
 	for _, sub := range ch.Subcharts {
 		subchart, err := packChart(sub)
 		if err != nil {
@@ -102,7 +103,13 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 }
 
 func (p packedChart) unpack() (*engine.Chart, error) {
-	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: unpackFiles(p.Templates), Files: unpackFiles(p.Files)}
+	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: p.Templates, Files: p.Files}
+	for _, file := range slices.Concat(ch.Templates, ch.Files) {
+		// Gob turns an empty file into a nil one, and a template can tell them apart.
+		if file.Data == nil {
+			file.Data = []byte{}
+		}
+	}
 	for _, packed := range p.Subcharts {
 		sub, err := packed.unpack()
 		if err != nil {

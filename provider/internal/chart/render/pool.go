@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -43,19 +44,6 @@ type awaitedKey struct{}
 
 // Awaited marks the renders of ctx as ones that another render's `lookup` may be waiting for.
 func Awaited(ctx context.Context) context.Context { return context.WithValue(ctx, awaitedKey{}, true) }
-
-// Warm starts a worker for a render that is about to come, so that its start overlaps other work.
-func Warm(ctx context.Context) {
-	go func() {
-		if workers.alive.Load() > 0 {
-			return
-		}
-		// The render reports a failure.
-		if w, err := workers.take(ctx); err == nil {
-			workers.put(w)
-		}
-	}()
-}
 
 // take returns an idle worker or a new one. Up to its line's limit, a full pool still grows by one each second that none
 // comes back, since a template or a lookup may be slow.
@@ -141,11 +129,10 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.Cluster, timeout 
 // worker is the provider's end of a worker process.
 type worker struct {
 	command *exec.Cmd
-	orders  *bufio.Writer
+	orders  io.Writer
 	replies *bufio.Reader
 	// waited is set once it has been idle in the pool.
 	waited bool
-	sent   sentFiles
 }
 
 var errJobNotTaken = errors.New("it did not take the chart")
@@ -165,27 +152,25 @@ func startWorker() (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &worker{command: command, orders: bufio.NewWriterSize(stdin, wireBuffer), replies: bufio.NewReaderSize(stdout, wireBuffer)}, command.Start()
+	return &worker{command: command, orders: stdin, replies: bufio.NewReader(stdout)}, command.Start()
 }
 
 // kill fails only if the process has already ended.
 func (w *worker) kill() { _ = w.command.Process.Kill() }
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
-	short := *j
-	short.Chart, w.sent = w.sent.shorten(j.Chart)
-	if err := (order{Job: &short}).write(w.orders); err != nil {
+	if err := send(w.orders, order{Job: j}); err != nil {
 		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
 	}
 	for {
-		r, err := readReply(w.replies)
+		r, err := receive[reply](w.replies)
 		if err != nil {
 			return nil, err
 		}
 		if r.Query == nil {
 			return r.Outcome, nil
 		}
-		if err := (order{Answer: r.Query.answer(ctx, lookups)}).write(w.orders); err != nil {
+		if err := send(w.orders, order{Answer: r.Query.answer(ctx, lookups)}); err != nil {
 			return nil, err
 		}
 	}

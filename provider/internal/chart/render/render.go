@@ -3,6 +3,7 @@ package render
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -130,7 +131,8 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if output.Same {
+	digest := digestOf(output.Files)
+	if digest == options.Unless {
 		return nil, ErrSame
 	}
 	if len(options.Replacements) > 0 {
@@ -142,7 +144,7 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err := tryParsing(ctx, output.Files, options.Timeout); err != nil {
 		return nil, err
 	}
-	result := &Result{Digest: output.Digest, Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
+	result := &Result{Digest: digest, Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
 		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
@@ -177,8 +179,16 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 			IsInstall: options.Install, IsUpgrade: !options.Install,
 		},
 	}
-	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Unless: options.Unless, Draws: options.Draws}
+	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Draws: options.Draws}
 	return workers.run(ctx, j, options.Lookups, options.Timeout)
+}
+
+func digestOf(files map[string]string) string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d\n%s", name, len(files[name]), files[name])
+	}
+	return string(hash.Sum(nil))
 }
 
 // decodeFiles returns the documents of rendered files.

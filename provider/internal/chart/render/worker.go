@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"os"
+	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
@@ -24,25 +25,24 @@ func init() {
 
 // work runs jobs, one at a time, and never returns.
 func work() {
-	workerPace.Keep()
+	// Garbage is collected well before it could count against MaxMemory. A lower GOMEMLIMIT stays.
+	debug.SetMemoryLimit(min(MaxMemory*3/4, debug.SetMemoryLimit(-1)))
 	orders := make(chan order)
-	go receive(orders)
+	go readOrders(orders)
 	// Whatever a library prints must not end up among the replies.
-	replies := bufio.NewWriterSize(os.Stdout, wireBuffer)
+	replies := os.Stdout
 	os.Stdout = os.Stderr
-	send := func(r reply) {
-		if r.write(replies) != nil {
+	tell := func(r reply) {
+		if send(replies, r) != nil {
 			os.Exit(1)
 		}
 	}
 	lookups := relay{ask: func(q query) *answer {
-		send(reply{Query: &q})
+		tell(reply{Query: &q})
 		return (<-orders).Answer
 	}}
-	var kept keptFiles
 	for {
 		j := (<-orders).Job
-		j.Chart, kept = kept.restore(j.Chart)
 		done := make(chan struct{})
 		go watchMemory(done)
 		result := j.run(lookups)
@@ -52,15 +52,15 @@ func work() {
 		if result.size() > MaxOutput {
 			result = &outcome{TooLong: true}
 		}
-		send(reply{Outcome: result})
+		tell(reply{Outcome: result})
 	}
 }
 
-// receive goes on reading while a job runs, so that a worker ends with its provider however that dies.
-func receive(orders chan<- order) {
-	stdin := bufio.NewReaderSize(os.Stdin, wireBuffer)
+// readOrders goes on reading while a job runs, so that a worker ends with its provider however that dies.
+func readOrders(orders chan<- order) {
+	stdin := bufio.NewReader(os.Stdin)
 	for {
-		next, err := readOrder(stdin)
+		next, err := receive[order](stdin)
 		if err != nil {
 			os.Exit(0)
 		}
