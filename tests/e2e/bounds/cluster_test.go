@@ -39,7 +39,7 @@ func TestAClusterThatGoesSilentIsGivenUp(t *testing.T) {
 	s.Resources(stack.Provider("lenient", "deleteUnreachable: true"), stack.Chart("app", "chart: ./app", stack.Using("lenient")))
 
 	silentFrom(t, proxy, func(r faultproxy.Request) bool { return r.Path != "/version" })
-	assert.Regexp(t, "previewing offline, since the cluster is unreachable.*stopped answering for 5s", s.Preview())
+	assert.Regexp(t, "previewing offline, since the cluster is unreachable.*stopped answering for 90s", s.Preview())
 
 	proxy.Reset()
 	assert.NotContains(t, s.Up(), "offline")

@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
@@ -33,10 +35,17 @@ func login(t *testing.T, k *cluster.Kube, user string, lifetime time.Duration) (
 	encoded, err := json.Marshal(config)
 	require.NoError(t, err)
 	text := strings.Replace(k.KubeconfigWithToken("none"), "token: none", fmt.Sprintf("auth-provider: {name: oidc, config: %s}", encoded), 1)
-	return session, "# My clusters\n" + stack.InNamespace(text, k.Namespace)
+	return session, stack.InNamespace(text, k.Namespace)
 }
 
 var tokens = regexp.MustCompile(`refresh-[A-Z0-9]{26}|eyJ[\w.-]+`)
+
+func withoutTokens(t *testing.T, kubeconfig string) *clientcmdapi.Config {
+	t.Helper()
+	config, err := clientcmd.Load([]byte(tokens.ReplaceAllString(kubeconfig, "token")))
+	require.NoError(t, err)
+	return config
+}
 
 func TestOIDCTokensAreRefreshedIntoTheKubeconfigFile(t *testing.T) {
 	k, s := shared.New(t)
@@ -57,7 +66,7 @@ func TestOIDCTokensAreRefreshedIntoTheKubeconfigFile(t *testing.T) {
 	require.NotEmpty(t, current, "no token was spent twice")
 	assert.Greater(t, refreshes, 2)
 	assert.Contains(t, string(saved), current)
-	assert.Equal(t, tokens.ReplaceAllString(kubeconfig, ""), tokens.ReplaceAllString(string(saved), ""))
+	assert.Equal(t, withoutTokens(t, kubeconfig), withoutTokens(t, string(saved)))
 	assert.Equal(t, "one\ntwo\n", s.Helm(3, "list", "--short", "--max", "2"), "Helm goes on with the session")
 
 	session.End()

@@ -59,7 +59,6 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 			return nil, fmt.Errorf("logging in to the cluster at %s: %w", c.Server, err)
 		}
 	}
-	ctx = connecting(ctx)
 	timeout := probeTimeout
 	if target.config.ExecProvider != nil {
 		timeout = pluginProbeTimeout
@@ -98,11 +97,7 @@ func newClient(target *Target) (*Client, error) {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
 	// These wrappers also reach the client that writes, through Config.
-	pulse, err := newPulse(config)
-	if err != nil {
-		return nil, err
-	}
-	config.Wrap(pulse.watch)
+	config.Wrap(withTimeout)
 	if target.oidc != nil {
 		config.Wrap(target.oidc.Authenticate)
 	}

@@ -1,11 +1,9 @@
 package kube
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -58,12 +56,10 @@ func (r retrying) try(request *http.Request) (response *http.Response, again boo
 		return response, false, nil
 	}
 	// Reading the body here lets a connection that drops halfway be retried as well.
-	body, err := io.ReadAll(response.Body)
-	_ = response.Body.Close()
+	body, err := buffer(response)
 	if err != nil {
 		return nil, transient(request.Context(), err), err
 	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
 	if response.StatusCode == http.StatusTooManyRequests {
 		// client-go waits as long as Retry-After asks.
 		return response, response.Header.Get("Retry-After") == "", nil
@@ -83,7 +79,7 @@ func transient(ctx context.Context, err error) bool {
 	var certificate *tls.CertificateVerificationError
 	var network *net.OpError
 	switch {
-	case errors.Is(err, errSilent), errors.Is(err, errNoAnswer), errors.Is(err, oidc.ErrLogin):
+	case errors.Is(err, errSilent), errors.Is(err, oidc.ErrLogin):
 		return false
 	case errors.As(err, &certificate), strings.Contains(err.Error(), "getting credentials"):
 		return false

@@ -83,6 +83,26 @@ func (f *kubeconfigFile) write(old, fresh tokens) error {
 	return nil
 }
 
+// withTokens returns a kubeconfig, as kubectl writes it, in which each user that had a refresh token has fresh tokens.
+func withTokens(text []byte, spent string, fresh tokens) ([]byte, error) {
+	config, err := parse(text)
+	if err != nil {
+		return nil, errors.New("the kubeconfig is no longer readable")
+	}
+	found := false
+	for _, user := range config.AuthInfos {
+		if provider := user.AuthProvider; provider != nil && provider.Config[refreshTokenKey] == spent {
+			provider.Config[idTokenKey] = fresh.ID
+			provider.Config[refreshTokenKey] = fresh.Refresh
+			found = true
+		}
+	}
+	if !found {
+		return nil, errors.New("the kubeconfig no longer has the refresh token")
+	}
+	return clientcmd.Write(*config)
+}
+
 // overwrite never leaves the file empty, as truncating it first would.
 func overwrite(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)

@@ -1,7 +1,8 @@
 // Package oidc logs in as a kubeconfig's `auth-provider: oidc` says, and keeps the tokens that a refresh brings.
 //
 // client-go's plugin is not used. It gives all users of one issuer and cluster the first one's token, has no timeout,
-// and lets two processes spend the same refresh token, for which an issuer may revoke the whole session.
+// quotes the issuer's answer in its errors, drops a new refresh token that comes without an ID token, and lets two
+// processes spend the same refresh token, for which an issuer may revoke the whole session.
 package oidc
 
 import (
