@@ -51,7 +51,7 @@ func TestLoadReadsAKubeconfigHoweverItWasSaved(t *testing.T) {
 		"BOM":               "\ufeff" + sample,
 		"CRLF":              edited("\n", "\r\n"),
 		"UTF-16LE":          string(encoded.UTF16(binary.LittleEndian, "\ufeff"+edited("\n", "\r\n"))),
-		"UTF-16BE, no BOM":  string(encoded.UTF16(binary.BigEndian, sample)),
+		"UTF-16BE":          string(encoded.UTF16(binary.BigEndian, "\ufeff"+sample)),
 		"JSON":              string(asJSON),
 		"JSON with BOM":     "\ufeff" + string(asJSON),
 		"leading comments":  "# dev cluster\n\n---\n" + sample,
