@@ -92,7 +92,7 @@ func TestAWorkerThatDiesFailsOnlyARenderThatItHadTaken(t *testing.T) {
 		own.put(w)
 		return func() {
 			require.NoError(t, w.command.Process.Signal(os.Kill))
-			require.Eventually(t, func() bool { return order{}.write(w.orders) != nil }, time.Minute, time.Millisecond)
+			require.Eventually(t, func() bool { return send(w.orders, order{}) != nil }, time.Minute, time.Millisecond)
 		}
 	}
 	packed, err := packChart(chartOf(t, files{"templates/NOTES.txt": lookUp}).chart)

@@ -58,7 +58,7 @@ func exampleAPIs(m *model.Model) []string {
 
 func TestLibraryVersionMatchesGoMod(t *testing.T) {
 	t.Parallel()
-	data, err := os.ReadFile("../../../go.mod")
+	data, err := os.ReadFile("../../../../go.mod")
 	require.NoError(t, err)
 	match := regexp.MustCompile(`k8s\.io/client-go v0\.(\S+)`).FindSubmatch(data)
 	require.NotNil(t, match)
