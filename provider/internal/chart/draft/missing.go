@@ -2,16 +2,13 @@ package draft
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
-
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
 
@@ -34,8 +31,8 @@ func (m *MissingAPIs) Error() string {
 }
 
 // failureWith renders with more APIs, and returns the text of the failure, or nothing.
-func (d *Draft) failureWith(ctx context.Context, apis []string) string {
-	if _, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) {
+func failureWith(ctx context.Context, r renderer, apis []string) string {
+	if _, err := r.probe(ctx, func(_ *render.Chart, options *render.Options) {
 		options.APIVersions = append(options.APIVersions, apis...)
 	}); err != nil {
 		return err.Error()
@@ -44,31 +41,31 @@ func (d *Draft) failureWith(ctx context.Context, apis []string) string {
 }
 
 // unserved returns the APIs that the templates name and the model lacks.
-func (d *Draft) unserved() []string {
-	chart, err := d.prepare(d.variant)
+func unserved(r renderer) []string {
+	chart, err := r.chart()
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(chart.MentionedAPIs(), d.at.Model.APIs.Serves)
+	return slices.DeleteFunc(chart.MentionedAPIs(), r.options.Model.APIs.Serves)
 }
 
 // dependsOnAPIs reports whether a failure goes away, or changes, once every API that the templates name is served,
 // or else every API at all, since a template may put a name together.
-func (d *Draft) dependsOnAPIs(ctx context.Context, failure error) bool {
+func dependsOnAPIs(ctx context.Context, r renderer, failure error) bool {
 	if !engine.Failed(failure, engine.Refusal) {
 		return false
 	}
-	if d.failureWith(ctx, d.unserved()) != failure.Error() {
+	if failureWith(ctx, r, unserved(r)) != failure.Error() {
 		return true
 	}
-	_, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) { options.EveryAPI = true })
+	_, err := r.probe(ctx, func(_ *render.Chart, options *render.Options) { options.EveryAPI = true })
 	return err == nil
 }
 
 // askedAPIs narrows the APIs that the templates name to those that make the difference: by whole groups, and then one by one.
-func (d *Draft) askedAPIs(ctx context.Context, failure error) []string {
-	asked := d.unserved()
-	best := d.failureWith(ctx, asked)
+func askedAPIs(ctx context.Context, r renderer, failure error) []string {
+	asked := unserved(r)
+	best := failureWith(ctx, r, asked)
 	if best == failure.Error() {
 		return nil
 	}
@@ -80,43 +77,10 @@ func (d *Draft) askedAPIs(ctx context.Context, failure error) []string {
 			}
 			tried[unit(name)] = true
 			fewer := slices.DeleteFunc(slices.Clone(asked), func(other string) bool { return unit(other) == unit(name) })
-			if len(fewer) > 0 && d.failureWith(ctx, fewer) == best {
+			if len(fewer) > 0 && failureWith(ctx, r, fewer) == best {
 				asked = fewer
 			}
 		}
 	}
 	return asked
-}
-
-// Mentions reports whether any of the chart's files has one of the API groups. It only spares renders that could show nothing.
-func (in Input) Mentions(groups []string) bool { return slices.ContainsFunc(groups, in.Chart.Mentions) }
-
-// Probe renders a chart once in a model, and checks nothing. The draft has no Record if that fails.
-func Probe(ctx context.Context, in Input, at Options, m *model.Model) *Draft {
-	d, _ := ProbeUnless(ctx, in, at, m, "")
-	return d
-}
-
-// ProbeUnless is Probe, but stops early if the templates write what an earlier draft's Output sums up.
-func ProbeUnless(ctx context.Context, in Input, at Options, m *model.Model, output string) (d *Draft, same bool) {
-	at.Model = m
-	d = &Draft{Input: in, at: at, variant: variant{standIn: absent{}}}
-	if in.Values.HasUnknowns() {
-		d.variant.standIn = standIns[0]
-	}
-	err := d.planFolder(ctx)
-	if err == nil {
-		d.lookups = d.at.Model.Lookups(ctx, true)
-		d.Record, err = d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) {
-			options.SkipSchema = in.Values.HasUnknowns() || output != ""
-			options.Unless = output
-		})
-	}
-	return d, errors.Is(err, render.ErrSame)
-}
-
-// Differs reports whether two probes differ in more than generated fields, or only one of them renders.
-func (d *Draft) Differs(ctx context.Context, other *Draft) bool {
-	differs := (d.Record == nil) != (other.Record == nil) || d.Record != nil && !d.Matches(ctx, other.Record)
-	return differs && ctx.Err() == nil
 }

@@ -21,11 +21,9 @@ func (d *Draft) PostRendered() render.Edits { return d.passage.Edits() }
 // ProbePostRenderer renders a chart to see what its post-renderer does. The draft has no Record if the post-renderer
 // fails, and is nil if the chart does.
 func ProbePostRenderer(ctx context.Context, in Input, at Options) *Draft {
-	var passage render.Passage
-	in.PostRenderer = in.PostRenderer.Recording(&passage)
 	d := Probe(ctx, in, at, at.Model)
-	d.passage = passage
-	if in.PostRenderer = nil; d.Record == nil && Probe(ctx, in, at, at.Model).Record == nil {
+	in.PostRenderer = nil
+	if d.Record == nil && Probe(ctx, in, at, at.Model).Record == nil {
 		return nil
 	}
 	return d
@@ -37,25 +35,21 @@ func (d *Draft) EditsDiffer(ctx context.Context, applied render.Edits) bool {
 	if !now.Differ(applied, now) {
 		return false
 	}
-	var again render.Passage
-	_, err := d.render(ctx, d.variant, func(chart *render.Chart, options *render.Options) {
-		options.PostRenderer = options.PostRenderer.Recording(&again)
-		chart.ShiftClock()
-	})
-	return err != nil || now.Differ(applied, again.Edits())
+	again, err := d.renderer.render(ctx, func(chart *render.Chart, _ *render.Options) { chart.ShiftClock() })
+	return err != nil || now.Differ(applied, again.passage.Edits())
 }
 
 // DiffersBeyondLookups reports whether a stored revision differs in a field that is neither generated nor looked up.
 func (d *Draft) DiffersBeyondLookups(ctx context.Context, stored *storage.Record) (bool, error) {
-	if matches := d.Matches(ctx, stored); matches || !d.lookups.Asked {
+	if matches := d.Matches(ctx, stored); matches || !d.renderer.lookups.Asked {
 		return !matches, nil
 	}
-	blind, err := d.render(ctx, d.variant, func(_ *render.Chart, options *render.Options) { options.Lookups = emptyCluster{} })
+	withoutLookups, err := d.renderer.probe(ctx, func(_ *render.Chart, options *render.Options) { options.Lookups = emptyCluster{} })
 	if err != nil {
 		return false, errors.New("the chart depends on its lookups")
 	}
 	ignored := diff.Fields{}
-	ignored.Add(d.Record.All(), blind.All())
+	ignored.Add(d.Record.All(), withoutLookups.All())
 	for id, paths := range d.Generated(ctx) {
 		ignored[id] = append(ignored[id], paths...)
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
 // Promise is the APIs that a release brings without writing their CRDs itself, as when its Job or its operator does.
@@ -30,20 +32,17 @@ func (p Promise) Digest() string {
 	return object.Digest(summaries, p.APIs)
 }
 
-// findCarried notes the CRDs that the chart's Jobs are given.
-func (d *Draft) findCarried(ctx context.Context) {
-	if d.Record == nil {
-		return
-	}
-	hooks := d.Record.Hooks
-	if d.Input.Policy.DisableHooks {
+// carriedCRDs returns those that the chart's Jobs are given.
+func carriedCRDs(ctx context.Context, record *storage.Record, policy plan.Policy) []object.Object {
+	hooks := record.Hooks
+	if policy.DisableHooks {
 		hooks = nil
 	}
-	found := carried.In(d.Record.Objects, hooks)
-	d.Promise.CRDs = slices.Concat(found.CRDs, d.Promise.CRDs)
+	found := carried.In(record.Objects, hooks)
 	for _, err := range found.Unread {
 		log.Warn(ctx, "not looking for CRDs in %v. If a Job installs some from there, declare them in providesApis or providesCrds", err)
 	}
+	return found.CRDs
 }
 
 // NeedsOutstanding reports whether the chart should wait for the APIs that its dependencies have promised and the cluster
@@ -56,7 +55,7 @@ func NeedsOutstanding(ctx context.Context, in Input, at Options) bool {
 	switch {
 	case now == nil || then == nil:
 		return false
-	case len(then.lookups.Unanswered()) > 0:
+	case len(then.renderer.lookups.Unanswered()) > 0:
 		// It asks for a CRD of which only the name is known.
 		return true
 	case failure != nil:
@@ -64,10 +63,12 @@ func NeedsOutstanding(ctx context.Context, in Input, at Options) bool {
 	case laterFailure != nil:
 		return false
 	}
-	have, coming := now.Model().APIs, then.at.Model
+	have := now.Model().APIs
+	coming := then.FolderModel
 	return !then.Matches(quiet, now.Record) || slices.ContainsFunc(then.Record.All(), func(o object.Object) bool {
 		_, served := have.Find(o.GroupVersionKind())
 		_, promised := coming.APIs.Find(o.GroupVersionKind())
-		return !served && (promised || coming.Promised(o.GroupVersionKind().GroupVersion()))
+		isComing := promised || coming.Promised(o.GroupVersionKind().GroupVersion())
+		return isComing && !served
 	})
 }

@@ -16,14 +16,15 @@ func isAboutSchema(err error) bool {
 
 // SchemaViolation returns what values.schema.json would have said against the values, had it not been skipped.
 func (d *Draft) SchemaViolation(ctx context.Context) string {
-	if !d.Input.SkipSchema || d.Input.Chart.Literal || d.HasUnknowns() {
+	if !d.Input.SkipSchema || d.Input.Chart.Literal {
 		return ""
 	}
-	strict := &Draft{Input: d.Input, at: d.at, lookups: d.at.Model.Lookups(ctx, true), variant: d.variant}
-	strict.Input.SkipSchema = false
-	strict.Input.PostRenderer = nil
-	if _, err := strict.render(ctx, d.variant, nil); isAboutSchema(err) {
-		return strings.TrimSpace(log.Shortened(ctx, strict.withoutSecrets(ctx, err)))
+	strict := d.renderer
+	strict.lookups = d.FolderModel.Lookups(ctx, true)
+	strict.in.SkipSchema = false
+	strict.in.PostRenderer = nil
+	if _, err := strict.render(ctx, nil); isAboutSchema(err) {
+		return strings.TrimSpace(log.Shortened(ctx, withoutSecrets(ctx, strict, err)))
 	}
 	return ""
 }

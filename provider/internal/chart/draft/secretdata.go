@@ -16,10 +16,12 @@ import (
 func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
 	// Every other resource waits for this, and the update's own render will report a chart that is too slow.
 	in.Timeout = render.MinTimeout
-	d := &Draft{Input: in, at: Options{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, lookups: on.Lookups(ctx, true)}
+	r := newRenderer(ctx, in, Options{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, true)
+	r.variant.placeholder = placeholders[0]
 	search := func(everyAPI bool) error {
-		record, err := d.render(ctx, variant{standIn: standIns[0]}, func(_ *render.Chart, options *render.Options) {
-			options.EveryAPI, options.OnlySecrets = everyAPI, true
+		record, err := r.probe(ctx, func(_ *render.Chart, options *render.Options) {
+			options.EveryAPI = everyAPI
+			options.OnlySecrets = true
 		})
 		if err != nil {
 			return fmt.Errorf("looking for Secrets: %w", err)
@@ -29,7 +31,9 @@ func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string,
 		}
 		return nil
 	}
-	if err = search(false); !errors.Is(err, render.ErrLimit) && in.Chart.Root.Holds("APIVersions") && search(true) == nil {
+	err = search(false)
+	mayHaveMore := !errors.Is(err, render.ErrLimit) && in.Chart.Root.Holds("APIVersions")
+	if mayHaveMore && search(true) == nil {
 		return data, nil
 	}
 	return data, err

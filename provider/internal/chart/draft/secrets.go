@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,9 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
-
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
@@ -24,17 +21,12 @@ import (
 // Masking a word shorter than this would hide revisions and counts.
 const shortestWord = 4
 
-// HasSecrets reports whether the templates were given a secret value, or looked up a Secret.
-func (d *Draft) HasSecrets() bool {
-	_, found := d.Input.Values.Secrets()
-	return found || d.lookups.ReadSecrets || d.Input.Values.Public != nil
-}
-
 // renderAltered renders with every secret value, and the data of every Secret that is looked up, changed.
-func (d *Draft) renderAltered(ctx context.Context, checkSchema bool) (*storage.Record, error) {
-	return d.render(ctx, variant{standIn: d.variant.standIn, altered: true}, func(_ *render.Chart, options *render.Options) {
+func renderAltered(ctx context.Context, r renderer, checkSchema bool) (*storage.Record, error) {
+	r.variant.altered = true
+	return r.probe(ctx, func(_ *render.Chart, options *render.Options) {
 		options.SkipSchema = !checkSchema
-		options.Lookups = d.lookups.Altering(alterText)
+		options.Lookups = r.lookups.Altering(alterText)
 	})
 }
 
@@ -45,13 +37,13 @@ type sited interface {
 }
 
 // withoutSecrets masks the parts of a render's error that change with the secrets, in whatever form they show.
-func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
+func withoutSecrets(ctx context.Context, r renderer, failure error) string {
 	text := failure.Error()
-	if !d.HasSecrets() {
+	if !r.hasSecrets() {
 		return text
 	}
 	_, aboutSchema := errors.AsType[*engine.SchemaError](failure)
-	switch _, other := d.renderAltered(ctx, aboutSchema); {
+	switch _, other := renderAltered(ctx, r, aboutSchema); {
 	case other != nil:
 		return redact.Differences(text, other.Error())
 	case aboutSchema:
@@ -65,19 +57,27 @@ func (d *Draft) withoutSecrets(ctx context.Context, failure error) string {
 	return cmp.Or(site, "rendering failed") + ": " + redact.Mask + " (the message depends on a secret)"
 }
 
+// secrets is what depends on a chart's secrets: fields, the short texts that a message might quote, and words.
+type secrets struct {
+	fields       diff.Fields
+	texts, words []string
+}
+
 // findSecrets renders with other secrets. Whatever changes depends on one, however it was encoded.
 // If that render fails, every field counts as secret, and so does every word that neither the chart nor a plain value has.
-func (d *Draft) findSecrets(ctx context.Context) {
-	other, err := d.renderAltered(ctx, false)
-	texts, others := textsOf(d.Record.All()), map[string]bool{}
+func findSecrets(ctx context.Context, r renderer, record *storage.Record, known []string) secrets {
+	found := secrets{fields: diff.Fields{}, texts: slices.Clone(known)}
+	other, err := renderAltered(ctx, r, false)
+	texts := textsOf(record.All())
+	others := map[string]bool{}
 	if err != nil {
-		d.Masked[diff.Everything] = []string{""}
+		found.fields[diff.Everything] = []string{""}
 	} else {
-		for _, changed := range d.Masked.Add(d.Record.All(), other.All()) {
+		for _, changed := range found.fields.Add(record.All(), other.All()) {
 			// The API server's messages may quote such a value, and a name shows in paths.
-			d.Derived = append(d.Derived, changed.Renamed)
+			found.texts = append(found.texts, changed.Renamed)
 			if text, ok := changed.Old.(string); ok && changed.New != nil {
-				d.Derived = append(d.Derived, text)
+				found.texts = append(found.texts, text)
 			}
 		}
 		for _, text := range textsOf(other.All()) {
@@ -90,17 +90,16 @@ func (d *Draft) findSecrets(ctx context.Context) {
 	for text := range others {
 		secret.dropFrom([]byte(text))
 	}
-	keys := d.Input.Values.secretKeys()
-	maps.Copy(secret, d.wordsOfKeys(keys))
-	d.dropPublic(secret, keys)
+	keys := r.in.Values.secretKeys()
+	maps.Copy(secret, wordsOfKeys(record, keys))
+	dropPublic(r, secret, keys)
 
 	// A whole value also covers the punctuation and the short words in it.
-	d.Derived = append(d.Derived, slices.DeleteFunc(texts, func(text string) bool { return !secret.areIn(text) })...)
-	d.Derived = slices.DeleteFunc(d.Derived, func(text string) bool { return !isQuotable(text) })
-	d.Derived = slices.Compact(slices.Sorted(slices.Values(d.Derived)))
-	d.SecretWords = slices.DeleteFunc(slices.Sorted(maps.Keys(secret)), func(word string) bool { return len(word) < shortestWord })
-	log.Secrets(ctx).Add(d.Derived...)
-	log.Secrets(ctx).AddWords(d.SecretWords...)
+	found.texts = append(found.texts, slices.DeleteFunc(texts, func(text string) bool { return !secret.areIn(text) })...)
+	found.texts = slices.DeleteFunc(found.texts, func(text string) bool { return !isQuotable(text) })
+	found.texts = slices.Compact(slices.Sorted(slices.Values(found.texts)))
+	found.words = slices.DeleteFunc(slices.Sorted(maps.Keys(secret)), func(word string) bool { return len(word) < shortestWord })
+	return found
 }
 
 // isQuotable reports a text that a message might quote whole, and that is too long to turn up there by chance.
@@ -129,7 +128,7 @@ func textsOf(objects []object.Object) (texts []string) {
 
 // wordsOfKeys returns the words of a secret map's keys, such as the names of users. Those that name a field of some object,
 // as `memory` does, are the API's own.
-func (d *Draft) wordsOfKeys(keys []string) words {
+func wordsOfKeys(record *storage.Record, keys []string) words {
 	secret := wordsOf(keys)
 	var visit func(value any, freeForm bool)
 	visit = func(value any, freeForm bool) {
@@ -147,7 +146,7 @@ func (d *Draft) wordsOfKeys(keys []string) words {
 			}
 		}
 	}
-	for _, o := range d.Record.All() {
+	for _, o := range record.All() {
 		if len(secret) > 0 {
 			visit(o.Object, false)
 		}
@@ -156,13 +155,13 @@ func (d *Draft) wordsOfKeys(keys []string) words {
 }
 
 // dropPublic removes the words that anyone who can read the program and the chart knows.
-func (d *Draft) dropPublic(secret words, secretKeys []string) {
-	secret.drop(d.Input.Release.String(), "Helm", "namespace", d.at.Model.Version.GitVersion)
+func dropPublic(r renderer, secret words, secretKeys []string) {
+	secret.drop(r.in.Release.String(), "Helm", "namespace", r.options.Model.Version.GitVersion)
 	hidden := map[string]bool{}
 	for _, key := range secretKeys {
 		hidden[key] = true
 	}
-	d.Input.Values.walk(func(key string) {
+	r.in.Values.walk(func(key string) {
 		if !hidden[key] {
 			secret.drop(key)
 		}
@@ -171,52 +170,7 @@ func (d *Draft) dropPublic(secret words, secretKeys []string) {
 			secret.drop(fmt.Sprint(leaf))
 		}
 	})
-	for _, text := range d.Input.Chart.Texts() {
+	for _, text := range r.in.Chart.Texts() {
 		secret.dropFrom(text)
 	}
-}
-
-type words map[string]bool
-
-func wordsOf(texts []string) words {
-	all := words{}
-	for _, text := range texts {
-		for _, word := range redact.Words(text) {
-			all[word] = true
-		}
-	}
-	return all
-}
-
-func (w words) drop(texts ...string) {
-	for _, text := range texts {
-		for _, word := range redact.Words(text) {
-			delete(w, word)
-		}
-	}
-}
-
-// dropFrom is drop for a text that is unlikely to have any of the words.
-func (w words) dropFrom(text []byte) {
-	if w.mayBeIn(text) {
-		w.drop(string(text))
-	}
-}
-
-// mayBeIn spares splitting a large file into words, as long as there are few to search for.
-func (w words) mayBeIn(text []byte) bool {
-	const few = 64
-	if len(w) > few {
-		return true
-	}
-	for word := range w {
-		if bytes.Contains(text, []byte(word)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (w words) areIn(text string) bool {
-	return slices.ContainsFunc(redact.Words(text), func(word string) bool { return w[word] })
 }

@@ -32,22 +32,22 @@ type Values struct {
 	UnknownLayer bool
 }
 
-// absent, as a stand-in, leaves an unknown value out, so that the chart's default applies.
+// absent, as a placeholder, leaves an unknown value out, so that the chart's default applies.
 type absent struct{}
 
 // variant says what a render gets in place of unknown and secret values.
 type variant struct {
-	standIn any
-	altered bool
+	placeholder any
+	altered     bool
 	// floats leaves all numbers as `helm -f` gives them.
 	floats bool
 }
 
-// The first stand-in that renders is used. Whatever differs between them depends on an unknown value.
-var standIns = []any{"unknown", "7", absent{}, "", "unknown:7", "https://unknown.invalid:7/path"}
+// The first placeholder that renders is used. Whatever differs between them depends on an unknown value.
+var placeholders = []any{"unknown", "7", absent{}, "", "unknown:7", "https://unknown.invalid:7/path"}
 
 // Merged returns the values without those that are unknown.
-func (v Values) Merged() (map[string]any, error) { return v.merged(variant{standIn: absent{}}) }
+func (v Values) Merged() (map[string]any, error) { return v.merged(variant{placeholder: absent{}}) }
 
 func (v Values) merged(as variant) (map[string]any, error) {
 	layers := make([]map[string]any, len(v.Layers))
@@ -62,7 +62,7 @@ func (v Values) merged(as variant) (map[string]any, error) {
 }
 
 // KnownPatches returns the patches without what is unknown in them.
-func (v Values) KnownPatches() []kustomize.Patch { return v.patches(variant{standIn: absent{}}) }
+func (v Values) KnownPatches() []kustomize.Patch { return v.patches(variant{placeholder: absent{}}) }
 
 func (v Values) patches(as variant) []kustomize.Patch {
 	patches := slices.Clone(v.Patches)
@@ -91,7 +91,7 @@ func (as variant) resolve(value any) any {
 		}
 		return resolved
 	case Unknown:
-		return as.standIn
+		return as.placeholder
 	case Secret:
 		if as.altered {
 			return alter(v.Value)

@@ -1,0 +1,61 @@
+package draft
+
+import (
+	"context"
+	"sync"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+// Folder reads the crds/ folders of the chart and its enabled sub-charts. It runs no template.
+func (in Input) Folder(scopes object.Scopes) (plan.Folder, error) {
+	folder, _, err := in.readFolder(scopes)
+	return folder, err
+}
+
+// readFolder also returns the chart with the values that are known, if it had to prepare that.
+func (in Input) readFolder(scopes object.Scopes) (folder plan.Folder, prepared *render.Chart, err error) {
+	folder = plan.Folder{Chart: in.Chart.Name, Version: in.Chart.Version, Digests: &sync.Map{}}
+	if in.SkipCRDs {
+		return folder, nil, nil
+	}
+	if prepared, err = in.prepare(variant{placeholder: absent{}}); err != nil {
+		return folder, nil, err
+	}
+	folder.Objects, err = prepared.CRDs()
+	object.Place(folder.Objects, in.Release.Namespace, scopes.With(folder.Objects))
+	return folder, prepared, err
+}
+
+// folderLive returns what the cluster holds, or a dependency is about to bring, under the names in crds/.
+func folderLive(ctx context.Context, m *model.Model, folder plan.Folder) (found live.Objects, err error) {
+	found = live.Objects{}
+	if !m.Offline() {
+		if found, err = live.Heads(ctx, m.Cluster, folder.Objects); err != nil {
+			return nil, err
+		}
+	}
+	for _, o := range folder.Objects {
+		kind := object.DefinedKind(o)
+		entry := found[o.Key()]
+		entry.Promised = len(m.APIs.Versions(kind)) > 0 && m.Declared(kind)
+		found[o.Key()] = entry
+	}
+	return found, nil
+}
+
+// ownFolder returns the objects of crds/ that the cluster will hold as the chart has them.
+func ownFolder(steps []plan.Step) []object.Object {
+	return declared(plan.With(steps, plan.None, plan.Create, plan.Update))
+}
+
+func declared(steps []plan.Step) (objects []object.Object) {
+	for _, step := range steps {
+		objects = append(objects, step.Declared)
+	}
+	return objects
+}
