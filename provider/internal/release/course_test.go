@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
@@ -46,5 +47,27 @@ func TestTheHistoryDecidesTheCourse(t *testing.T) {
 		"uninstalled, history kept":    {history("superseded old install", "uninstalled now upgrade"), Course{Revise, 3, plan.Install}},
 	} {
 		assert.Equal(t, c.want, chooseCourse(Spec{Inputs: inputs("now")}, c.history), name)
+	}
+}
+
+func TestUnknownValuesCountAsNewOnes(t *testing.T) {
+	t.Parallel()
+	s := Spec{Inputs: inputs("now"), Render: draft.Input{Values: draft.Values{UnknownLayer: true}}}
+	assert.Equal(t, Course{Revise, 2, plan.Upgrade}, chooseCourse(s, history("deployed now install")))
+}
+
+func TestAStateAloneLeadsToTheCourseThatItsRecordsWould(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		state State
+		want  Course
+	}{
+		"deployed":         {State{Operation: plan.Upgrade, Status: Status{Revision: 3, Status: storage.Deployed}}, Course{Keep, 3, plan.Upgrade}},
+		"a failed upgrade": {State{Operation: plan.Upgrade, Unsettled: "failed", Status: Status{Revision: 3, Status: storage.Failed}}, Course{Resume, 3, plan.Upgrade}},
+		"a failed install": {State{Operation: plan.Install, Unsettled: "failed", Status: Status{Revision: 1, Status: storage.Failed}}, Course{Resume, 1, plan.Install}},
+		"another tool's":   {State{Operation: plan.Install, Unsettled: "helm", Status: Status{Revision: 2, Status: storage.Deployed}}, Course{Revise, 3, plan.Upgrade}},
+		"imported":         {State{Operation: plan.Install, Imported: true, Status: Status{Revision: 1, Status: storage.Deployed}}, Course{Revise, 2, plan.Upgrade}},
+	} {
+		assert.Equal(t, c.want, chooseCourse(Spec{}, c.state.history()), name)
 	}
 }

@@ -34,3 +34,42 @@ func TestAURNAloneEntitlesNoStackToARelease(t *testing.T) {
 		assert.Equal(t, c.want, isEntitled(c.spec, storage.History{{Revision: 1, Status: c.status, Labels: labels}}), name)
 	}
 }
+
+func TestARefusalSaysWhoseReleaseItIs(t *testing.T) {
+	t.Parallel()
+	me := Owner{Resource: "urn", Stack: "stack", Provider: "mine", DefaultProvider: "v2"}
+	for want, marks := range map[string]storage.Labels{
+		"another tool":                    {},
+		"another Pulumi stack":            {storage.OwnerLabel: "other", storage.StackLabel: "other"},
+		"another resource of this stack":  {storage.OwnerLabel: "other", storage.StackLabel: "stack"},
+		"another backend or organisation": {storage.OwnerLabel: "urn", storage.ProviderLabel: "theirs", storage.DefaultProviderLabel: "v2"},
+		"another version of the SDK":      {storage.OwnerLabel: "urn", storage.ProviderLabel: "theirs", storage.DefaultProviderLabel: "v1"},
+	} {
+		s := Spec{Owner: me}
+		theirs := storage.History{{Revision: 1, Status: storage.Deployed, Labels: marks}}
+		_, err := admit(s, theirs)
+		assert.ErrorContains(t, err, want)
+
+		s.Policy.TakeOwnership = true
+		adopts, err := admit(s, theirs)
+		assert.NoError(t, err, want)
+		assert.True(t, adopts, want)
+	}
+}
+
+func TestOnlyAnImportedOrAForeignReleaseIsAdopted(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		status string
+		prior  *State
+		adopts bool
+	}{
+		"our own":                   {storage.Deployed, &State{Instance: "i"}, false},
+		"imported":                  {storage.Deployed, &State{Instance: "i", Imported: true}, true},
+		"uninstalled, history kept": {storage.Uninstalled, nil, false},
+	} {
+		adopts, err := admit(Spec{Prior: c.prior}, storage.History{{Revision: 1, Status: c.status, Labels: storage.Labels{storage.InstanceLabel: "i"}}})
+		assert.NoError(t, err, name)
+		assert.Equal(t, c.adopts, adopts, name)
+	}
+}
