@@ -9,13 +9,13 @@ import (
 )
 
 // holders returns the hooks whose pods would hold up the deletion of a volume claim.
-func (p *planner) holders(deletes []Step) []object.Object {
+func (x *index) holders(deletes []Step) []object.Object {
 	claims := object.Keys(object.OfKind(Objects(With(deletes, Delete)), object.VolumeClaim))
 	if len(claims) == 0 {
 		return nil
 	}
 	var holders []object.Object
-	for _, hook := range p.allHooks() {
+	for _, hook := range x.allHooks() {
 		if hook.Runs() && object.NeedsAny(hook.Object, claims) {
 			holders = append(holders, hook.Object)
 		}

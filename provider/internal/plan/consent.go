@@ -65,8 +65,9 @@ func (c Consent) covers(key object.Key) bool {
 func (p *planner) guard(step Step) Step {
 	consent := p.Policy.Consent
 	step.consent = consent
+	undoesFreely := p.Undo && !consent.Protects
 	step.Unnamed = slices.DeleteFunc(slices.Clone(step.Data), func(key object.Key) bool {
-		return consent.covers(key) || p.Undo && !consent.Protects && p.isOfFailedAttempt(step, key)
+		return consent.covers(key) || undoesFreely && p.isOfFailedAttempt(step, key)
 	})
 	if p.Undo && len(step.Unnamed) > 0 {
 		// The rest of the attempt is undone all the same.

@@ -10,8 +10,8 @@ import (
 
 // dropsControllerOf reports that the target lacks an autoscaler or a custom resource that was aimed at an object, or owns it.
 // No controller will then look after the values that it gave the object, such as a selector for pods that are about to go.
-func (p *planner) dropsControllerOf(key object.Key, live metav1.Object, path string) bool {
-	return slices.ContainsFunc(p.droppedRequests(), func(o object.Object) bool {
+func (w writer) dropsControllerOf(key object.Key, live metav1.Object, path string) bool {
+	return slices.ContainsFunc(w.droppedRequests, func(o object.Object) bool {
 		return isOwnerOf(o, live) || isAimedAt(o, key) && (!isAutoscaler(o) || path == "spec.replicas")
 	})
 }
@@ -20,12 +20,11 @@ func isAutoscaler(o object.Object) bool {
 	return object.Field[any](o.Object, "spec", "scaleTargetRef") != nil
 }
 
-// droppedRequests returns the objects which leave the release, and by which a chart asks a controller to change others.
-func (p *planner) droppedRequests() (dropped []object.Object) {
-	for _, revision := range p.InEffect {
+func (w writer) findDroppedRequests() (dropped []object.Object) {
+	for _, revision := range w.InEffect {
 		for _, o := range revision.Objects {
 			asks := isCustom(o.Kind()) || isAutoscaler(o)
-			if _, stays := p.wanted[o.Key()]; asks && !stays && !object.Kept(o) {
+			if _, stays := w.wanted[o.Key()]; asks && !stays && !object.Kept(o) {
 				dropped = append(dropped, o)
 			}
 		}

@@ -50,14 +50,16 @@ func (p *planner) deleting(step Step) Step {
 		}
 	}
 	// Narrow rights must not stand in the way of an ordinary prune. Any other failure to look does.
-	opaque := IsContainer(step.Kind()) || isCustom(step.Kind()) || !apierrors.IsForbidden(unknown)
+	mayHideData := IsContainer(step.Kind()) || isCustom(step.Kind()) || !apierrors.IsForbidden(unknown)
+	// A preview that knows less than its update will must not refuse for that.
+	knowsAsMuchAsTheUpdate := !p.Offline && !p.ReadOnly
 	switch {
 	case IsData(Content{Key: step.Key(), Object: live.Object}), len(step.Contents) > 0, p.unlocksClaims(step):
 		data = append(data, step.Key())
 	case unknown == nil:
 	case deletesClaims(step.Declared.Object, "whenDeleted") && len(p.claimsOf(step.Declared)) > 0:
 		data = append(data, p.claimsOf(step.Declared)...)
-	case opaque && !p.Offline && !p.ReadOnly:
+	case mayHideData && knowsAsMuchAsTheUpdate:
 		data, step.UnknownData = append(data, step.Key()), unknown
 	default:
 		step.UnknownData = unknown

@@ -16,14 +16,14 @@ const mostPaths = 20
 
 // Drift words the steps of a repair. It names fields but never their values, so it is safe in plain state.
 func (c Change) Drift() []string {
-	p := c.observer()
+	r := newOperation(c.Request).repairer
 	var lines []string
 	for _, step := range slices.Concat(c.Folder, c.Writes) {
 		if len(step.Paths) == 0 {
 			lines = append(lines, step.Key().String()+" was deleted")
 			continue
 		}
-		repaired := slices.DeleteFunc(p.changesTo(step.Declared), func(change drift.Change) bool { return change.Left })
+		repaired := slices.DeleteFunc(r.changesTo(step.Declared), func(change drift.Change) bool { return change.Left })
 		lines = append(lines, fmt.Sprintf("%s changed at %s", step.Key(), wordChanges(repaired)))
 	}
 	return lines
@@ -31,16 +31,16 @@ func (c Change) Drift() []string {
 
 // Left words what a repair has found and leaves as it is: the work of people, and that of controllers.
 func (c Change) Left() (byPeople, byControllers []string) {
-	p := c.observer()
-	folder := slices.DeleteFunc(slices.Clone(p.Folder.Objects), func(o object.Object) bool {
-		return !p.isComparableFolder(o) && !isFromAPerson(p.Live[o.Key()].Object)
+	r := newOperation(c.Request).repairer
+	folder := slices.DeleteFunc(slices.Clone(r.Folder.Objects), func(o object.Object) bool {
+		return !r.isComparableFolder(o) && !isFromAPerson(r.Live[o.Key()].Object)
 	})
-	for _, o := range slices.Concat(folder, p.Target.Objects, p.hooksInPlace()) {
-		if live := p.Live[o.Key()]; !live.exists() || !managed.OfHead(live.Object).Include(^managed.Helm) {
+	for _, o := range slices.Concat(folder, r.Target.Objects, r.hooksInPlace()) {
+		if live := r.Live[o.Key()]; !live.exists() || !managed.OfHead(live.Object).Include(^managed.Helm) {
 			continue
 		}
 		left := map[drift.Cause][]drift.Change{}
-		for _, change := range p.changesTo(o) {
+		for _, change := range r.changesTo(o) {
 			if change.Left {
 				left[change.Cause] = append(left[change.Cause], change)
 			}
@@ -58,16 +58,8 @@ func (c Change) Left() (byPeople, byControllers []string) {
 	return byPeople, byControllers
 }
 
-// observer returns as much of the Change's planner as it takes to compare objects.
-func (c Change) observer() *planner {
-	p := &planner{Request: c.Request}
-	p.Target.Objects = object.Unique(p.Target.Objects)
-	p.wanted = object.Index(p.Target.Objects)
-	return p
-}
-
-func (p *planner) changesTo(o object.Object) []drift.Change {
-	_, changes := p.compare(Step{Object: o, Declared: o, Live: p.Live[o.Key()]})
+func (r repairer) changesTo(o object.Object) []drift.Change {
+	_, changes := r.compare(Step{Object: o, Declared: o, Live: r.Live[o.Key()]})
 	return changes
 }
 

@@ -40,69 +40,76 @@ func (f Folder) once(o object.Object, annotation string, compute func() string) 
 
 // PlanFolder returns the steps for crds/ alone, which a render has to know of.
 func PlanFolder(request Request) []Step {
-	p := &planner{Request: request}
-	return p.steps(p.Folder.Objects, p.writeFolder)
+	op := newOperation(request)
+	return op.steps(op.Folder.Objects, op.folder.writeFolder)
+}
+
+// folderWriter decides about the objects of crds/.
+type folderWriter struct {
+	*planner
+	writer   writer
+	repairer repairer
 }
 
 // writeFolder decides about an object of crds/. None means that the cluster has this very copy.
-func (p *planner) writeFolder(step Step) Step {
-	digest := p.Folder.digest(step.Declared)
+func (f folderWriter) writeFolder(step Step) Step {
+	digest := f.Folder.digest(step.Declared)
 	step.Object = step.Declared.Annotated(map[string]string{
-		fromChart: p.Folder.Chart, fromVersion: p.Folder.Version, fromDigest: digest,
-		object.Adoptable: "true", object.InstalledBy: p.Release.String(), object.Stack: p.Stack,
+		fromChart: f.Folder.Chart, fromVersion: f.Folder.Version, fromDigest: digest,
+		object.Adoptable: "true", object.InstalledBy: f.Release.String(), object.Stack: f.Stack,
 	})
-	upgrade := p.Policy.CRDs.Upgrade
+	upgrade := f.Policy.CRDs.Upgrade
 	if !step.Live.present() {
 		if step.Live.Promised && upgrade != Always {
 			return step.kept("a dependency brings it")
 		}
-		step.Object = p.Folder.outlined(step)
+		step.Object = f.Folder.outlined(step)
 		return step.with(Create, "crds/ has it")
 	}
 	annotations := step.Live.Object.GetAnnotations()
-	owner, foreign := p.otherOwner(step.Live.Object)
+	owner, foreign := f.otherOwner(step.Live.Object)
 	switch chart := annotations[fromChart]; {
 	case annotations[fromDigest] == digest:
-		if chart == p.Folder.Chart && newer(p.Folder.Version, annotations[fromVersion]) {
+		if chart == f.Folder.Chart && newer(f.Folder.Version, annotations[fromVersion]) {
 			// No version in between may put its own copy back.
-			step.Annotations = map[string]string{fromVersion: p.Folder.Version}
+			step.Annotations = map[string]string{fromVersion: f.Folder.Version}
 		}
-		return p.restoreFolder(step)
+		return f.restoreFolder(step)
 	case upgrade == Never:
 		return step.kept("crdPolicy.upgrade is never")
-	case p.owns(step.Live.Object):
+	case f.owns(step.Live.Object):
 		// It has moved here from the chart's templates.
 	case foreign && annotations[object.Adoptable] == "":
 		return step.kept("release %s owns it", owner)
-	case upgrade == Always, chart == "" && p.Policy.TakeOwnership:
+	case upgrade == Always, chart == "" && f.Policy.TakeOwnership:
 	case chart == "":
 		return step.kept("something else put it there (set takeOwnership to upgrade it)")
-	case chart != p.Folder.Chart:
+	case chart != f.Folder.Chart:
 		return step.kept("the chart %s put it there", chart)
-	case newer(annotations[fromVersion], p.Folder.Version):
+	case newer(annotations[fromVersion], f.Folder.Version):
 		return step.kept("the newer version %s of this chart put it there", annotations[fromVersion])
 	}
-	step.Object = p.Folder.outlined(step)
-	step = p.update(step, "crds/ has another copy")
-	if before, known := p.Folder.lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
+	step.Object = f.Folder.outlined(step)
+	step = f.writer.update(step, "crds/ has another copy")
+	if before, known := f.Folder.lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
 		step.merging.Before = []object.Object{before}
 	}
 	return step
 }
 
 // restoreFolder decides about an object of crds/ that was written from this very copy, and may have been edited since.
-func (p *planner) restoreFolder(step Step) Step {
+func (f folderWriter) restoreFolder(step Step) Step {
 	switch {
-	case p.owns(step.Live.Object):
+	case f.owns(step.Live.Object):
 		// The chart's templates have it too.
 		return step
 	case step.Live.Whole() != nil:
-		return p.patch(step)
-	case p.Policy.CRDs.Upgrade == Never, !MayBeChanged(step.Live.Object, managed.Person):
+		return f.repairer.patch(step)
+	case f.Policy.CRDs.Upgrade == Never, !MayBeChanged(step.Live.Object, managed.Person):
 		return step
 	}
 	// CRDs are large, so only now is it worth reading whole. The step is then decided again.
-	return p.update(step, "it may have been edited")
+	return f.writer.update(step, "it may have been edited")
 }
 
 // hasCopy reports that a live object was written from the copy that crds/ has.
@@ -117,11 +124,11 @@ func newer(version, than string) bool {
 }
 
 // removeFolder decides about an object of crds/ when the CRD policy asks for those to go.
-func (p *planner) removeFolder(step Step) Step {
-	if !step.Live.exists() || step.Live.Object.GetAnnotations()[object.InstalledBy] != p.Release.String() {
+func (r remover) removeFolder(step Step) Step {
+	if !step.Live.exists() || step.Live.Object.GetAnnotations()[object.InstalledBy] != r.Release.String() {
 		return step
 	}
-	return p.remove(step)
+	return r.remove(step)
 }
 
 // FolderByNeed splits the steps for crds/ into the new CRDs that the Change creates instances of, and the rest.

@@ -13,42 +13,43 @@ import (
 )
 
 // hookRun plans the hooks of an event, of which some finished on earlier tries.
-func (p *planner) hookRun(revision Revision, event string, finished int) HookRun {
+func (op operation) hookRun(revision Revision, event string, finished int) HookRun {
 	run := HookRun{Event: event, Revision: revision.Number}
-	hooks := p.hooksFor(revision, event)
-	attempt := fmt.Sprintf("%s %d-%s-%s", p.Release, p.Progress.Revision, event, p.Progress.Attempt)
+	hooks := op.hooksFor(revision, event)
+	attempt := fmt.Sprintf("%s %d-%s-%s", op.Release, op.Progress.Revision, event, op.Progress.Attempt)
 	namesakes := map[object.Key]int{}
 	for i, hook := range hooks {
-		h := hookPlanner{planner: p, hook: hook, attempt: attempt}
+		h := hookPlanner{operation: op, hook: hook, attempt: attempt}
 		if namesakes[hook.Key()]++; namesakes[hook.Key()] > 1 {
 			h.turn = fmt.Sprint("#", namesakes[hook.Key()])
 		}
 		// A finished hook that doesn't run, such as a ServiceAccount, may still be needed by a later one.
 		step := HookStep{Hook: hook, Finished: finished >= len(hooks) || i < finished && hook.Runs()}
-		after := p.observed(hook.Key())
+		after := op.observed(hook.Key())
 		if !step.Finished {
-			step.Start = p.step(hook.Object, h.start)
+			step.Start = op.step(hook.Object, h.start)
 		} else {
-			step.Start = p.step(hook.Object, func(step Step) Step { return step })
+			step.Start = op.step(hook.Object, func(step Step) Step { return step })
 		}
 		if step.Start.Action == Create || step.Start.Action == Recreate {
 			after = Live{Object: step.Start.Object}
 		}
-		step.Cleanup = p.stepOn(hook.Object, after, h.cleanup)
+		step.Cleanup = op.stepOn(hook.Object, after, h.cleanup)
 		run.Steps = append(run.Steps, step)
 	}
 	return run
 }
 
+// hookPlanner decides about one hook.
 type hookPlanner struct {
-	*planner
+	operation
 	hook    object.Hook
 	attempt string
 	// turn tells the hook from earlier ones of the same event and name, which it replaces.
 	turn string
 }
 
-func (p *planner) markHook(o object.Object, attempt string) object.Object {
+func markHook(o object.Object, attempt string) object.Object {
 	return o.Annotated(map[string]string{attemptAnnotation: attempt})
 }
 
@@ -79,13 +80,13 @@ func (h hookPlanner) isInherited(live metav1.Object) bool {
 
 // start decides how the hook's object comes to be there.
 func (h hookPlanner) start(step Step) Step {
-	step.Object = h.markHook(step.Declared, h.attempt+h.turn)
+	step.Object = markHook(step.Declared, h.attempt+h.turn)
 	live := step.Live.Object
 	switch {
 	case !step.Live.present():
 		return step.with(Create, "it is a hook")
 	case step.Kind() == object.CRD:
-		return h.update(step, "it is a hook")
+		return h.writer.update(step, "it is a hook")
 	case h.isOfThisTurn(live) && h.hook.Runs() && object.HasFailed(step.Live.content()):
 		return h.deleting(step.with(Recreate, "it failed on the last try"))
 	case h.isOfThisTurn(live):
@@ -93,7 +94,7 @@ func (h hookPlanner) start(step Step) Step {
 	case h.hook.Runs():
 		return h.rerun(step)
 	case step.Kind() == object.Namespace && h.isOurs(live) && !h.owns(live):
-		return h.update(step, "it is a hook")
+		return h.writer.update(step, "it is a hook")
 	case step.Kind() == object.Namespace:
 		return step.kept("a Namespace is never deleted to make way for a hook")
 	case isStorage(step.Kind()):
@@ -131,7 +132,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	case !h.replaces() && (kept || !ours):
 		return step.kept("it is there already, and its delete policy lacks %s", object.BeforeCreation)
 	case !ours:
-		step.Object = h.markHook(step.Declared, shared)
+		step.Object = markHook(step.Declared, shared)
 	}
 	var paths []string
 	if h.Operation == Install && h.Target.Generated != nil {
@@ -149,7 +150,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	switch {
 	case !kept && h.isFixed(step):
 	case !ours, kept, installKeeps, data && sparesData:
-		return h.update(step, "it is there already")
+		return h.writer.update(step, "it is there already")
 	}
 	return h.deleting(step.with(Recreate, "the hook's delete policy replaces it"))
 }
@@ -157,7 +158,7 @@ func (h hookPlanner) reuse(step Step) Step {
 // isFixed reports a built-in object that no update can make what the hook says.
 func (h hookPlanner) isFixed(step Step) bool {
 	live := step.Live.Whole()
-	return live != nil && !isCustom(step.Kind()) && h.isImmutable(h.update(step, "").Merged().Object, nil, live)
+	return live != nil && !isCustom(step.Kind()) && h.writer.isImmutable(h.writer.update(step, "").Merged().Object, nil, live)
 }
 
 // reuseStorage decides about a volume claim or a volume that has the hook's name.
@@ -170,7 +171,8 @@ func (h hookPlanner) reuseStorage(step Step) Step {
 	mended := changed && object.Field[string](step.Live.content(), "status", "phase") == "Pending"
 	// Helm's default policy doesn't count: few who rely on it mean to lose a volume on each upgrade.
 	scratch := h.hook.Deletes(object.BeforeCreation) && h.Operation != Install && !h.isMounted(step.Key())
-	if ours && !h.Undo && !object.Kept(live) && (mended || scratch) {
+	mayGo := ours && !h.Undo && !object.Kept(live)
+	if mayGo && (mended || scratch) {
 		return h.deletingScratch(step.with(Recreate, "the hook's delete policy replaces it"))
 	}
 	return step.kept("it may hold data")
@@ -185,9 +187,9 @@ func (h hookPlanner) deletingScratch(step Step) Step {
 }
 
 // isMounted reports a claim that a workload uses, or a hook whose pod stays. Its deletion would never finish.
-func (p *planner) isMounted(claim object.Key) bool {
-	users := p.objectsInEffect()
-	for _, hook := range p.allHooks() {
+func (x *index) isMounted(claim object.Key) bool {
+	users := x.objectsInEffect()
+	for _, hook := range x.allHooks() {
 		if !hook.Deletes(object.OnSuccess) {
 			users = append(users, hook.Object)
 		}
@@ -198,7 +200,8 @@ func (p *planner) isMounted(claim object.Key) bool {
 // cleanup decides about the hook's object once its delete policy asks for it to go. As in Helm, a CRD never does.
 func (h hookPlanner) cleanup(step Step) Step {
 	asked := h.hook.Deletes(object.OnSuccess) || h.hook.Deletes(object.OnFailure)
-	if !asked || !step.Live.exists() || step.Kind() == object.CRD || !MadeByHook(h.Release, step.Live.Object) {
+	ours := step.Live.exists() && MadeByHook(h.Release, step.Live.Object)
+	if !asked || !ours || step.Kind() == object.CRD {
 		return step
 	}
 	const why = "the hook's delete policy removes it"
@@ -211,7 +214,7 @@ func (h hookPlanner) cleanup(step Step) Step {
 	case !transient && MayHoldData(step.Declared) && (h.Undo || !h.hook.Deletes(object.OnSuccess)):
 		return step.kept("it was there before this attempt")
 	default:
-		step = h.delete(step, why)
+		step = h.remover.delete(step, why)
 	}
 	// What this very operation made for its own use is no loss.
 	if transient || step.Action != Delete {

@@ -14,14 +14,14 @@ import (
 )
 
 // judge holds the merge of a step to the API server's rules for its kind.
-func (p *planner) judge(step Step) merge.Judge {
+func (w writer) judge(step Step) merge.Judge {
 	live, kind := step.Live.Whole(), step.Kind()
 	check := func(next object.Object) []validate.Fault {
 		if kind == object.CRD {
 			// Its versions are written in one piece, so their large schemas hold no conflict.
 			return validate.CRD(next.WithoutSchemas())
 		}
-		if custom := p.schemaOf(kind); custom != nil {
+		if custom := w.schemaOf(kind); custom != nil {
 			return custom.Check(next, live)
 		}
 		return validate.Server{}.BuiltIn(next, live)
@@ -40,11 +40,11 @@ func refusalsOf(check func(next object.Object) []validate.Fault) func(object.Obj
 	}
 }
 
-func (p *planner) schemaOf(kind schema.GroupKind) *validate.Schema {
-	if p.Schemas == nil || !isCustom(kind) {
+func (w writer) schemaOf(kind schema.GroupKind) *validate.Schema {
+	if w.Schemas == nil || !isCustom(kind) {
 		return nil
 	}
-	return p.Schemas(kind)
+	return w.Schemas(kind)
 }
 
 // JudgedBy holds what Merged has returned for an update to one more judge, who is costly to ask.

@@ -17,47 +17,47 @@ const (
 )
 
 // owns reports an object of the release's manifest.
-func (p *planner) owns(live metav1.Object) bool {
+func (x *index) owns(live metav1.Object) bool {
 	owner, owned := object.OwnerOf(live)
-	return owned && owner == p.Release
+	return owned && owner == x.Release
 }
 
 // holds is owns, and also reports an object of a stored manifest that has lost its marks, as to `kubectl replace`.
 // A failed revision is no such proof, since it may never have written the object.
-func (p *planner) holds(key object.Key, live metav1.Object) bool {
+func (x *index) holds(key object.Key, live metav1.Object) bool {
 	if _, marked := object.OwnerOf(live); marked {
-		return p.owns(live)
+		return x.owns(live)
 	}
 	installer := live.GetAnnotations()[object.InstalledBy]
-	if IsHook(live) || installer != "" && installer != p.Release.String() {
+	if IsHook(live) || installer != "" && installer != x.Release.String() {
 		return false
 	}
-	return p.wasDeployed(key) && p.isRecorded()
+	return x.wasDeployed(key) && x.isRecorded()
 }
 
 // cameFromFolder reports an object that no manifest holds, and that the release's own crds/ put there.
-func (p *planner) cameFromFolder(live metav1.Object) bool {
+func (x *index) cameFromFolder(live metav1.Object) bool {
 	annotations := live.GetAnnotations()
 	if _, owned := object.OwnerOf(live); owned || annotations[fromChart] == "" {
 		return false
 	}
 	installer := annotations[object.InstalledBy]
-	return installer == p.Release.String() || installer == p.Predecessor.String()
+	return installer == x.Release.String() || installer == x.Predecessor.String()
 }
 
 // sharedFolder reports an object of crds/ that another release of the same chart wrote first, so that this one never did.
 // What may hold data stays the other's, since a destroy of this one would delete it.
-func (p *planner) sharedFolder(step Step) bool {
+func (x *index) sharedFolder(step Step) bool {
 	_, owned := object.OwnerOf(step.Live.Object)
 	chart := step.Live.Object.GetAnnotations()[fromChart]
-	sameChart := chart != "" && chart == p.Folder.Chart
-	return p.Operation == Upgrade && sameChart && !owned && !MayHoldData(step.Declared)
+	sameChart := chart != "" && chart == x.Folder.Chart
+	return x.Operation == Upgrade && sameChart && !owned && !MayHoldData(step.Declared)
 }
 
 // wasDeployed reports an object that a revision in effect has, and that revision once succeeded.
-func (p *planner) wasDeployed(key object.Key) bool {
-	for i, revision := range p.InEffect {
-		if _, has := p.manifests[i][key]; has && revision.Deployed {
+func (x *index) wasDeployed(key object.Key) bool {
+	for i, revision := range x.InEffect {
+		if _, has := x.manifests[i][key]; has && revision.Deployed {
 			return true
 		}
 	}
@@ -65,9 +65,9 @@ func (p *planner) wasDeployed(key object.Key) bool {
 }
 
 // otherOwner returns the release whose manifest has the object, unless that is this one.
-func (p *planner) otherOwner(live metav1.Object) (object.Release, bool) {
+func (x *index) otherOwner(live metav1.Object) (object.Release, bool) {
 	owner, owned := object.OwnerOf(live)
-	return owner, owned && owner != p.Release
+	return owner, owned && owner != x.Release
 }
 
 // MadeByHook reports an object that a hook of the release created.
@@ -86,10 +86,10 @@ func MadeByHelmHook(live metav1.Object) bool {
 }
 
 // isFree reports an object that a chart made and that no release holds, so that any may take it.
-func (p *planner) isFree(key object.Key, live metav1.Object) bool {
+func (x *index) isFree(key object.Key, live metav1.Object) bool {
 	owner, owned := object.OwnerOf(live)
 	switch {
-	case owned && owner == p.Predecessor && object.Kept(live):
+	case owned && owner == x.Predecessor && object.Kept(live):
 		return true
 	case !IsContainer(key.GroupKind):
 		return false

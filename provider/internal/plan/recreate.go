@@ -23,21 +23,23 @@ func (p Policy) Recreates(key object.Key) bool {
 }
 
 // recreating turns an update that would change an immutable field into a deletion and a creation, where that is allowed.
-func (p *planner) recreating(update Step) Step {
+func (w writer) recreating(update Step) Step {
 	live := update.Live.Whole()
-	if live == nil || !p.Policy.Recreates(update.Key()) || update.isKept() {
+	if live == nil || !w.Policy.Recreates(update.Key()) || update.isKept() {
 		return update
 	}
 	merged := update.Merged().Object
-	if !update.Live.Immutable && !p.isImmutable(merged, update.merging.Before, live) {
+	if !update.Live.Immutable && !w.isImmutable(merged, update.merging.Before, live) {
 		return update
 	}
 	step := update.with(Recreate, "an immutable field changes")
 	step.Immutable = true
 	if step.Orphans = step.Kind() == object.StatefulSet; !step.Orphans {
-		step = p.deleting(step)
+		step = w.deleting(step)
 	}
-	if found := p.Found[step.Key()]; p.Undo && step.LosesData() && found.present() && found.Object.GetUID() == live.GetUID() {
+	found := w.Found[step.Key()]
+	predatesAttempt := w.Undo && found.present() && found.Object.GetUID() == live.GetUID()
+	if predatesAttempt && step.LosesData() {
 		return update.kept("it can't be rolled back without being deleted, with its data").warning()
 	}
 	// An autoscaler or ignoreDrift may have a say in the count, as in any update.
@@ -48,20 +50,20 @@ func (p *planner) recreating(update Step) Step {
 }
 
 // resuming gives the second half of a recreation the count of replicas that the whole would have had.
-func (p *planner) resuming(create Step) Step {
-	if !p.Policy.Recreates(create.Key()) {
+func (w writer) resuming(create Step) Step {
+	if !w.Policy.Recreates(create.Key()) {
 		return create
 	}
-	had, counted := replicasOf(p.Live[create.Key()].content())
+	had, counted := replicasOf(w.Live[create.Key()].content())
 	if !counted {
-		had, counted = replicasAmong(create.Unstructured, p.PodsToAdopt)
+		had, counted = replicasAmong(create.Unstructured, w.PodsToAdopt)
 	}
 	if !counted {
 		return create
 	}
 	update := create
 	update.Live = Live{Object: withReplicas(create.Object, had).Unstructured}
-	update = p.scaling(p.update(update, create.Reason))
+	update = w.scaling(w.update(update, create.Reason))
 	replicas, set := replicasOf(update.Merged().Object.Object)
 	if !set {
 		replicas = had
@@ -87,8 +89,8 @@ func withReplicas(o object.Object, count int64) object.Object {
 func (s Step) isKept() bool { return object.Kept(s.Declared) || object.Kept(s.Live.Object) }
 
 // isImmutable reports an object that can't be updated to next, though next could be created.
-func (p *planner) isImmutable(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
-	if custom := p.schemaOf(next.Kind()); custom != nil {
+func (w writer) isImmutable(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
+	if custom := w.schemaOf(next.Kind()); custom != nil {
 		return validate.Fails(custom.Check(next, live)) && !validate.Fails(custom.Check(next, nil))
 	}
 	if len(earlier) == 0 {

@@ -19,6 +19,12 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
 )
 
+// repairer compares live objects with their manifests, and decides which changes are put back.
+type repairer struct {
+	*planner
+	writer writer
+}
+
 // repairReads is Reads for a repair. Without its chart, crds/ is only names.
 func (r Request) repairReads() (whole, heads []object.Object) {
 	whole = slices.Concat(r.Target.Objects, r.lastingHooks())
@@ -37,66 +43,66 @@ func (r Request) lastingHooks() []object.Object {
 }
 
 // repair plans the undoing of drift. It runs no hook and deletes nothing.
-func (p *planner) repair(c *Change) {
-	if p.Offline {
+func (op operation) repair(c *Change) {
+	if op.Offline {
 		return
 	}
-	folder := slices.DeleteFunc(slices.Clone(p.Folder.Objects), func(o object.Object) bool {
-		return !p.isMissing(o, p.Live[o.Key()]) && !p.isComparableFolder(o)
+	folder := slices.DeleteFunc(slices.Clone(op.Folder.Objects), func(o object.Object) bool {
+		return !op.repairer.isMissing(o, op.Live[o.Key()]) && !op.repairer.isComparableFolder(o)
 	})
-	c.Folder = With(p.steps(folder, p.writeFolder), Create, Update)
-	for _, o := range slices.Concat(p.Target.Objects, p.hooksInPlace()) {
-		if p.isMissing(o, p.Live[o.Key()]) {
-			c.Writes = append(c.Writes, p.step(o, p.write))
-		} else if step := p.step(o, p.patch); step.Action != None {
+	c.Folder = With(op.steps(folder, op.folder.writeFolder), Create, Update)
+	for _, o := range slices.Concat(op.Target.Objects, op.repairer.hooksInPlace()) {
+		if op.repairer.isMissing(o, op.Live[o.Key()]) {
+			c.Writes = append(c.Writes, op.step(o, op.writer.write))
+		} else if step := op.step(o, op.repairer.patch); step.Action != None {
 			c.Writes = append(c.Writes, step)
 		}
 	}
 }
 
-func (p *planner) isMissing(o object.Object, live Live) bool {
+func (r repairer) isMissing(o object.Object, live Live) bool {
 	// Such a Job deletes itself when it is done.
 	expires := o.Kind() == object.Job && object.Field[any](o.Object, "spec", "ttlSecondsAfterFinished") != nil
-	return live.Unread == nil && !live.present() && !expires && !p.Policy.IgnoreDrift.Exempt(o.Key(), "")
+	return live.Unread == nil && !live.present() && !expires && !r.Policy.IgnoreDrift.Exempt(o.Key(), "")
 }
 
 // hooksInPlace returns the lasting hooks whose objects the cluster has. One that is gone is no drift.
-func (p *planner) hooksInPlace() []object.Object {
-	return slices.DeleteFunc(p.lastingHooks(), func(o object.Object) bool {
-		_, templated := p.wanted[o.Key()]
-		return templated || !p.Live[o.Key()].present() || !MadeByHook(p.Release, p.Live[o.Key()].Object)
+func (r repairer) hooksInPlace() []object.Object {
+	return slices.DeleteFunc(r.lastingHooks(), func(o object.Object) bool {
+		_, templated := r.wanted[o.Key()]
+		return templated || !r.Live[o.Key()].present() || !MadeByHook(r.Release, r.Live[o.Key()].Object)
 	})
 }
 
 // isComparableFolder reports an object of crds/ that was read whole, and was written from the chart's own copy.
-func (p *planner) isComparableFolder(o object.Object) bool {
-	live := p.Live[o.Key()]
-	return live.present() && live.Whole() != nil && !p.owns(live.Object) && p.Folder.hasCopy(o, live.Object)
+func (r repairer) isComparableFolder(o object.Object) bool {
+	live := r.Live[o.Key()]
+	return live.present() && live.Whole() != nil && !r.owns(live.Object) && r.Folder.hasCopy(o, live.Object)
 }
 
 // patch decides about an object that may have been edited. The step's object is the live one, put right.
-func (p *planner) patch(step Step) Step {
-	if repair, changes := p.compare(step); len(drift.Repairs(changes)) > 0 {
-		return p.scaling(repair.with(Update, "it has drifted"))
+func (r repairer) patch(step Step) Step {
+	if repair, changes := r.compare(step); len(drift.Repairs(changes)) > 0 {
+		return r.writer.scaling(repair.with(Update, "it has drifted"))
 	}
 	return step
 }
 
 // compare returns the changes to a step's object, and the step as it would put them right.
-func (p *planner) compare(step Step) (Step, []drift.Change) {
+func (r repairer) compare(step Step) (Step, []drift.Change) {
 	live, key := step.Live.Whole(), step.Key()
 	if !step.Live.present() || live == nil || live.GetAPIVersion() != step.GetAPIVersion() {
 		return step, nil
 	}
-	if _, foreign := p.otherOwner(live); foreign {
+	if _, foreign := r.otherOwner(live); foreign {
 		return step, nil
 	}
 	wanted := step.Declared
-	if _, templated := p.wanted[key]; templated {
+	if _, templated := r.wanted[key]; templated {
 		// With our labels and annotations, so that an object which was replaced without them becomes ours again.
-		wanted = p.Release.Stamp(wanted)
+		wanted = r.Release.Stamp(wanted)
 	}
-	in := drift.Input{Wanted: wanted, Stored: validate.Stored(wanted), Live: live, Exempt: p.Policy.IgnoreDrift.For(key), Leaves: p.leaves(step)}
+	in := drift.Input{Wanted: wanted, Stored: validate.Stored(wanted), Live: live, Exempt: r.Policy.IgnoreDrift.For(key), Leaves: r.leaves(step)}
 	changes, repaired := drift.Find(in)
 	// Where nothing is put back, what has no author may never have been stored.
 	changes = slices.DeleteFunc(changes, func(c drift.Change) bool { return c.Left && len(c.By) == 0 })
@@ -104,7 +110,7 @@ func (p *planner) compare(step Step) (Step, []drift.Change) {
 		return step, changes
 	}
 	step.Object = object.Object{Unstructured: &unstructured.Unstructured{Object: repaired}, Source: step.Source}
-	step.merging = merge.Input{Wanted: wanted, Before: []object.Object{wanted}, Live: live, Exempt: in.Exempt, Judge: p.judge(step)}
+	step.merging = merge.Input{Wanted: wanted, Before: []object.Object{wanted}, Live: live, Exempt: in.Exempt, Judge: r.writer.judge(step)}
 	if settled := step.Merged(); !tree.Equal(settled.Object.Object, repaired) {
 		changes = asSettled(changes, in, settled)
 		step.Paths = drift.Repairs(changes)
@@ -126,39 +132,39 @@ func asSettled(changes []drift.Change, in drift.Input, settled merge.Result) []d
 }
 
 // leaves returns the test for the changes to a step's object that a repair only reports.
-func (p *planner) leaves(step Step) func(drift.Change) bool {
-	all := sync.OnceValue(func() bool { return p.mayOnlyReport(step) })
+func (r repairer) leaves(step Step) func(drift.Change) bool {
+	all := sync.OnceValue(func() bool { return r.mayOnlyReport(step) })
 	return func(c drift.Change) bool {
-		neverKept := slices.ContainsFunc(p.Target.Dropped[step.Key().ID()], func(path string) bool { return tree.Within(c.Path, path) })
+		neverKept := slices.ContainsFunc(r.Target.Dropped[step.Key().ID()], func(path string) bool { return tree.Within(c.Path, path) })
 		// A repair runs no hook, so nothing would write again what a hook's script has written.
-		byHook := slices.ContainsFunc(c.By, managed.IsLibrary) && p.hookMayChange(step.Object)
-		return p.SparesEdits || neverKept || byHook || all()
+		byHook := slices.ContainsFunc(c.By, managed.IsLibrary) && r.hookMayChange(step.Object)
+		return r.SparesEdits || neverKept || byHook || all()
 	}
 }
 
 // mayOnlyReport reports an object of crds/ or of a hook that is not ours to put right.
-func (p *planner) mayOnlyReport(step Step) bool {
-	if _, templated := p.wanted[step.Key()]; templated {
+func (r repairer) mayOnlyReport(step Step) bool {
+	if _, templated := r.wanted[step.Key()]; templated {
 		return false
 	}
-	if !slices.Contains(object.Keys(p.lastingHooks()), step.Key()) {
+	if !slices.Contains(object.Keys(r.lastingHooks()), step.Key()) {
 		// Someone may have applied a newer CRD, whose instances would lose fields to the chart's copy.
 		narrows := step.Kind() == object.CRD && len(validate.CRDChange(step.Declared, step.Live.Whole())) > 0
-		return narrows || p.Policy.CRDs.Upgrade == Never || isFromAPerson(step.Live.Object)
+		return narrows || r.Policy.CRDs.Upgrade == Never || isFromAPerson(step.Live.Object)
 	}
-	return !p.isOfTarget(step.Live.Object) || p.hookMayChange(step.Object)
+	return !r.isOfTarget(step.Live.Object) || r.hookMayChange(step.Object)
 }
 
 // isOfTarget reports a hook's object that the target revision wrote. What an earlier one wrote may have been different.
-func (p *planner) isOfTarget(live metav1.Object) bool {
-	return strings.HasPrefix(live.GetAnnotations()[attemptAnnotation], fmt.Sprintf("%s %d-", p.Release, p.Target.Number))
+func (r repairer) isOfTarget(live metav1.Object) bool {
+	return strings.HasPrefix(live.GetAnnotations()[attemptAnnotation], fmt.Sprintf("%s %d-", r.Release, r.Target.Number))
 }
 
 // hookMayChange reports an object that the pod of a hook has the right to change, as when it stores a password there.
-func (p *planner) hookMayChange(o object.Object) bool {
-	rights := access.Of(slices.Concat(p.Target.Objects, object.HookObjects(p.Target.Hooks)))
+func (r repairer) hookMayChange(o object.Object) bool {
+	rights := access.Of(slices.Concat(r.Target.Objects, object.HookObjects(r.Target.Hooks)))
 	resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-	return slices.ContainsFunc(p.Target.Hooks, func(hook object.Hook) bool {
+	return slices.ContainsFunc(r.Target.Hooks, func(hook object.Hook) bool {
 		account, named := access.AccountOf(hook.Object)
 		hasRun := hook.Runs() && slices.ContainsFunc(hook.Events, object.IsDeployEvent)
 		return hasRun && named && account.Name != "default" && rights.MayChange(hook.Object, o.Key(), resource.Resource)

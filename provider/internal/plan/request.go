@@ -1,6 +1,6 @@
 // Package plan decides every write to and every deletion of a release's objects. It is pure.
 //
-// Install, upgrade, retry, rollback, repair and uninstall are all calls of Plan. A preview prints the Change that Plan
+// Install, upgrade, retry, rollback, repair and uninstall are all calls of Make. A preview prints the Change that Make
 // returns, and an update carries it out.
 package plan
 
@@ -31,7 +31,7 @@ const (
 	Uninstall Operation = "delete"
 )
 
-// Request is all that Plan goes by.
+// Request is all that Make goes by.
 type Request struct {
 	Operation Operation
 	Release   object.Release
@@ -209,7 +209,7 @@ func (l Live) content() map[string]any {
 	return nil
 }
 
-// Reads returns the objects that Plan must see whole, and those whose metadata is enough. It leaves out crds/ of a
+// Reads returns the objects that Make must see whole, and those whose metadata is enough. It leaves out crds/ of a
 // new revision, which has to be read before the chart is rendered.
 func (r Request) Reads() (whole, heads []object.Object) {
 	if r.Operation == Repair {

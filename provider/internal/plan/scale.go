@@ -48,9 +48,9 @@ func ordinals(set object.Object) (first, end int64) {
 }
 
 // claimsOf is Claims, also for a StatefulSet of which only the name is known.
-func (p *planner) claimsOf(set object.Object) []object.Key {
+func (x *index) claimsOf(set object.Object) []object.Key {
 	claims := Claims(set)
-	for _, revision := range p.InEffect {
+	for _, revision := range x.InEffect {
 		if len(claimTemplates(set.Object)) == 0 {
 			claims = append(claims, revision.Claims[set.Key()]...)
 		}
@@ -59,9 +59,9 @@ func (p *planner) claimsOf(set object.Object) []object.Key {
 }
 
 // scaling notes the loss in an update that scales down a StatefulSet whose claims go with their pods.
-func (p *planner) scaling(update Step) Step {
+func (w writer) scaling(update Step) Step {
 	before := object.Object{Unstructured: update.Live.Whole()}
-	if p.Offline {
+	if w.Offline {
 		before = update.Key().Stub()
 	}
 	if update.Kind() != object.StatefulSet || before.Unstructured == nil {
@@ -70,13 +70,13 @@ func (p *planner) scaling(update Step) Step {
 	merged := update.Merged().Object
 	_, counted := replicasOf(merged.Object)
 	// Offline, an autoscaler may be keeping the count that the chart has dropped.
-	if !deletesClaims(merged.Object, "whenScaled") || p.Offline && !counted {
+	if !deletesClaims(merged.Object, "whenScaled") || w.Offline && !counted {
 		return update
 	}
 	first, end := ordinals(merged)
-	update.Data = slices.DeleteFunc(p.claimsOf(before), func(claim object.Key) bool {
+	update.Data = slices.DeleteFunc(w.claimsOf(before), func(claim object.Key) bool {
 		ordinal, _ := strconv.ParseInt(claim.Name[strings.LastIndex(claim.Name, "-")+1:], 10, 64)
-		return first <= ordinal && ordinal < end || p.MissingClaims[claim]
+		return first <= ordinal && ordinal < end || w.MissingClaims[claim]
 	})
 	if update.LosesData() {
 		update.Reason = "it is scaled down, and its retention policy deletes the claims of the pods that go"

@@ -16,19 +16,19 @@ import (
 const Relaxed = "helmchain/relaxed"
 
 // update makes a step one that changes its object in place.
-func (p *planner) update(step Step, why string) Step {
+func (w writer) update(step Step, why string) Step {
 	live := step.Live.Object
 	step.merging = merge.Input{
-		Exempt: p.Policy.IgnoreDrift.For(step.Key()), Autoscaled: p.isAutoscaled(step.Key()), Judge: p.judge(step),
-		Reclaims: func(path string) bool { return p.dropsControllerOf(step.Key(), live, path) },
+		Exempt: w.Policy.IgnoreDrift.For(step.Key()), Autoscaled: w.isAutoscaled(step.Key()), Judge: w.judge(step),
+		Reclaims: func(path string) bool { return w.dropsControllerOf(step.Key(), live, path) },
 	}
-	for i, revision := range p.InEffect {
-		before, has := p.manifests[i][step.Key()]
-		if !has && IsHook(step.Declared) && revision.Number != p.Target.Number {
+	for i, revision := range w.InEffect {
+		before, has := w.manifests[i][step.Key()]
+		if !has && IsHook(step.Declared) && revision.Number != w.Target.Number {
 			before, has = object.Index(object.HookObjects(revision.Hooks))[step.Key()]
 		}
 		// An earlier try of this very revision may not have got as far as an object that was there before it.
-		unwritten := revision.Number == p.Target.Number && (!p.owns(live) || revision.Existed[step.Key()])
+		unwritten := revision.Number == w.Target.Number && (!w.owns(live) || revision.Existed[step.Key()])
 		if has && !revision.NamesOnly && !unwritten {
 			step.merging.Before = append(step.merging.Before, before)
 		}
@@ -36,7 +36,7 @@ func (p *planner) update(step Step, why string) Step {
 	// An earlier hook may never have run, and another release may have written it since.
 	if len(step.merging.Before) == 0 || IsHook(step.Declared) || live.GetAnnotations()[Relaxed] != "" {
 		step.merging.Inherits = managed.Helm
-		if p.Policy.TakeOwnership {
+		if w.Policy.TakeOwnership {
 			step.merging.Inherits |= managed.Pulumi
 		}
 	}
@@ -82,7 +82,8 @@ func (s Step) DropsReplicas() bool {
 		had, _ := replicasOf(before.Object)
 		return had == wanted
 	}
-	if s.Action != Update || !counted || set && (wanted == live || !slices.ContainsFunc(s.merging.Before, hadWanted)) {
+	isChartsChoice := set && (wanted == live || !slices.ContainsFunc(s.merging.Before, hadWanted))
+	if s.Action != Update || !counted || isChartsChoice {
 		return false
 	}
 	merged, stays := replicasOf(s.Merged().Object.Object)
@@ -95,17 +96,17 @@ func replicasOf(content map[string]any) (count int64, set bool) {
 }
 
 // isAutoscaled reports an object that an autoscaler of the chart, or one that stays in the cluster, is aimed at.
-func (p *planner) isAutoscaled(key object.Key) bool {
-	return p.autoscaled[key] || slices.Contains(p.UnknownAutoscalers, key.Namespace)
+func (w writer) isAutoscaled(key object.Key) bool {
+	return w.autoscaled[key] || slices.Contains(w.UnknownAutoscalers, key.Namespace)
 }
 
-func (p *planner) findAutoscaled() map[object.Key]bool {
+func (w writer) findAutoscaled() map[object.Key]bool {
 	// One that the release has had is as the target says, or else is about to go. So is one that goes with its owner.
-	others := slices.DeleteFunc(slices.Clone(p.Autoscalers), func(o object.Object) bool {
-		return p.owns(o) || slices.ContainsFunc(p.droppedRequests(), func(dropped object.Object) bool { return isOwnerOf(dropped, o) })
+	others := slices.DeleteFunc(slices.Clone(w.Autoscalers), func(o object.Object) bool {
+		return w.owns(o) || slices.ContainsFunc(w.droppedRequests, func(dropped object.Object) bool { return isOwnerOf(dropped, o) })
 	})
 	targets := map[object.Key]bool{}
-	for _, o := range slices.Concat(p.Target.Objects, others) {
+	for _, o := range slices.Concat(w.Target.Objects, others) {
 		reference := object.Field[map[string]any](o.Object, "spec", "scaleTargetRef")
 		if reference == nil {
 			continue

@@ -6,25 +6,41 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
+// writer decides how objects are created and updated.
+type writer struct {
+	*planner
+	// droppedRequests holds the objects which leave the release, and by which a chart asks a controller to change others.
+	droppedRequests []object.Object
+	// autoscaled holds the objects that an autoscaler is aimed at.
+	autoscaled map[object.Key]bool
+}
+
+func newWriter(p *planner) writer {
+	w := writer{planner: p}
+	w.droppedRequests = w.findDroppedRequests()
+	w.autoscaled = w.findAutoscaled()
+	return w
+}
+
 // write decides about an object of the target's manifest.
-func (p *planner) write(step Step) Step {
-	step.Object = p.stamp(step.Declared)
-	step.Orphaned = p.strayPods(step.Declared)
-	for i, manifest := range p.manifests {
-		if before, ok := manifest[step.Key()]; ok && p.InEffect[i].Number != p.Target.Number {
+func (w writer) write(step Step) Step {
+	step.Object = w.stamp(step.Declared)
+	step.Orphaned = w.podsToRelabel(step.Declared)
+	for i, manifest := range w.manifests {
+		if before, ok := manifest[step.Key()]; ok && w.InEffect[i].Number != w.Target.Number {
 			step.Before = append(step.Before, before)
 		}
 	}
 	live := step.Live.Object
 	if !step.Live.present() {
-		return p.resuming(step.with(Create, "the chart has it"))
+		return w.resuming(step.with(Create, "the chart has it"))
 	}
-	owner, foreign := p.otherOwner(live)
+	owner, foreign := w.otherOwner(live)
 	switch {
-	case p.holds(step.Key(), live), MadeByHook(p.Release, live), p.cameFromFolder(live), p.sharedFolder(step), p.isFree(step.Key(), live):
-	case p.Policy.TakeOwnership:
+	case w.holds(step.Key(), live), MadeByHook(w.Release, live), w.cameFromFolder(live), w.sharedFolder(step), w.isFree(step.Key(), live):
+	case w.Policy.TakeOwnership:
 		step.Adopts = true
-	case foreign && owner != p.Predecessor:
+	case foreign && owner != w.Predecessor:
 		return step.refused("belongs to release %s: remove it from one of the charts, or set takeOwnership to move it here. "+
 			"If you renamed that release's Chart, add its old name to `aliases`", owner)
 	case foreign:
@@ -32,14 +48,14 @@ func (p *planner) write(step Step) Step {
 	default:
 		return step.refused("already exists and belongs to no release: delete it, or set takeOwnership to adopt it")
 	}
-	return p.recreating(p.scaling(p.update(step, "the chart has it")))
+	return w.recreating(w.scaling(w.update(step, "the chart has it")))
 }
 
-func (p *planner) stamp(o object.Object) object.Object {
+func (w writer) stamp(o object.Object) object.Object {
 	if o.Kind() == object.CRD {
-		o = o.Annotated(map[string]string{object.InstalledBy: p.Release.String(), object.Stack: p.Stack})
+		o = o.Annotated(map[string]string{object.InstalledBy: w.Release.String(), object.Stack: w.Stack})
 	}
-	return p.Release.Stamp(o)
+	return w.Release.Stamp(o)
 }
 
 // Existed returns the target's objects that are there already, and that no revision in effect made.
@@ -83,37 +99,9 @@ func (c Change) FindsOwnObjects() bool {
 	})
 }
 
-func (p *planner) createNamespace(step Step) Step {
+func createNamespace(step Step) Step {
 	if step.Live.present() {
 		return step
 	}
 	return step.with(Create, "the release's records need it")
-}
-
-// against returns the step as it must be, given that another release of the same run has designs on its object.
-func (p *planner) against(step Step, rival Rival) Step {
-	const howToMove = "To move it, add it to the new chart with takeOwnership and run `pulumi up` before you take it out of the old one, " +
-		"or make the old Chart depend on the new"
-	_, wanted := p.wanted[step.Key()]
-	switch {
-	case wanted && rival.Deletes:
-		return step.refused("release %s deletes it in this update, with its data. %s", rival.Release, howToMove)
-	case wanted && !p.Policy.TakeOwnership:
-		return step.refused("belongs to release %s too: remove it from one of the charts", rival.Release)
-	case step.Action != Delete || rival.Deletes:
-		return step
-	case rival.Precedes:
-		return step.kept("it moves to release %s", rival.Release)
-	case step.LosesData():
-		return step.refused("release %s wants it, and this release could delete it first. %s", rival.Release, howToMove)
-	}
-	return step
-}
-
-// LeftTo returns a deletion as it must be if another release has asked for the object since the plan was made.
-func (s Step) LeftTo(heir object.Release) Step {
-	if s.LosesData() {
-		return s.kept("release %s wants it", heir)
-	}
-	return s
 }

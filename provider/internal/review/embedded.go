@@ -38,15 +38,15 @@ func changedLines(before, after string) (lines []string) {
 		return lines
 	}
 	was, now := split(before), split(after)
-	strays := diff.Align(was, now)
+	differences := diff.Align(was, now)
 	var long [2][]int
-	texts := make([]string, len(strays))
-	for i, stray := range strays {
+	texts := make([]string, len(differences))
+	for i, difference := range differences {
 		side, from := 0, was
-		if stray.Added {
+		if difference.Added {
 			side, from = 1, now
 		}
-		if texts[i] = from[stray.Index]; len(texts[i]) > valueWidth {
+		if texts[i] = from[difference.Index]; len(texts[i]) > valueWidth {
 			long[side] = append(long[side], i)
 		}
 	}
@@ -54,9 +54,9 @@ func changedLines(before, after string) (lines []string) {
 	for i := range min(len(long[0]), len(long[1])) {
 		texts[long[0][i]], texts[long[1][i]] = differingParts(texts[long[0][i]], texts[long[1][i]])
 	}
-	for i, stray := range strays {
+	for i, difference := range differences {
 		sign := "- "
-		if stray.Added {
+		if difference.Added {
 			sign = "+ "
 		}
 		lines = append(lines, sign+shorten(texts[i], valueWidth+len(cutMarks)))

@@ -142,7 +142,7 @@ func gist(role map[string]any) string {
 }
 
 // grants finds the bindings that give a role to someone new, and the roles that allow more.
-func (r Review) grants(entries []*entry) (risks []Risk) {
+func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 	target := r.Change.Request.Target
 	roles := object.Index(slices.Concat(object.HookObjects(target.Hooks), target.Objects))
 	told := map[object.Key]bool{}
@@ -157,7 +157,7 @@ func (r Review) grants(entries []*entry) (risks []Risk) {
 		}
 		message := fmt.Sprintf("%s gives %s %v in %s to %s", e.step.Key(), role.Kind, object.Field[any](e.after, "roleRef", "name"), scope, strings.Join(subjects, ", "))
 		if own, inChart := roles[role]; inChart && !told[role] {
-			message += ": " + gist(r.markNew(own, own))
+			message += ": " + gist(r.Masks.markNew(own, own))
 		}
 		told[role] = true
 		risks = append(risks, r.risk(Grant, message, e))

@@ -10,8 +10,8 @@ import (
 )
 
 // hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
-func (r Review) hooks(recalled map[object.Key]object.Object) (entries []*entry) {
-	c, earlier := r.Change, r.earlierHooks(recalled)
+func (r Review) hooks(rerendered map[object.Key]object.Object) (entries []*entry) {
+	c, earlier := r.Change, r.earlierHooks(rerendered)
 	byIndex := map[int]*entry{}
 	for _, run := range []plan.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
@@ -58,7 +58,7 @@ func hookNote(step plan.HookStep) string {
 
 // hook compares a hook with its earlier form. Its live object is about to be replaced, and is often gone.
 func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]object.Object) *entry {
-	e := r.entryFor(start)
+	e := newEntry(r.Masks, start)
 	e.hook = &hook
 	e.step = plan.Step{Action: plan.Create, Object: hook.Object, Declared: hook.Object, Reason: start.Reason}
 	before, known := earlier[hook.Key()]
@@ -69,7 +69,7 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 		r.compare(e, []object.Object{before})
 	case remembered:
 		if e.mayDiffer = digest != object.Digest(hook.Object.Object); e.mayDiffer {
-			e.after = r.markNew(hook.Object, hook.Object)
+			e.after = r.Masks.markNew(hook.Object, hook.Object)
 		}
 	default:
 		e.isNew = r.Change.Request.Operation == plan.Upgrade && !hook.IsTest()
@@ -79,8 +79,8 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 }
 
 // earlierHooks returns each hook as the last good revision had it, or else a failed one.
-func (r Review) earlierHooks(recalled map[object.Key]object.Object) map[object.Key]object.Object {
-	request, hooks := r.Change.Request, maps.Clone(recalled)
+func (r Review) earlierHooks(rerendered map[object.Key]object.Object) map[object.Key]object.Object {
+	request, hooks := r.Change.Request, maps.Clone(rerendered)
 	if request.Operation == plan.Install {
 		return nil
 	}

@@ -31,11 +31,11 @@ func Losses(cause string, c plan.Change) (warnings []string) {
 
 // DataNotChecked words what could not be found out about the data that a Change deletes, for NotChecked.
 func DataNotChecked(c plan.Change) []string {
-	doubtful := c.WithUnknownData()
-	if len(doubtful) == 0 {
+	unknown := c.WithUnknownData()
+	if len(unknown) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("whether data goes with %s: %v", log.Some(object.Keys(plan.Objects(doubtful)), 5), doubtful[0].UnknownData)}
+	return []string{fmt.Sprintf("whether data goes with %s: %v", log.Some(object.Keys(plan.Objects(unknown)), 5), unknown[0].UnknownData)}
 }
 
 // Left words a step that leaves an object of crds/ alone.

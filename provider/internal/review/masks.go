@@ -42,11 +42,11 @@ func (m Masks) hasAny(key object.Key) bool {
 
 // markOf returns the mark of a field as it will be, or nothing.
 func (m Masks) markOf(key object.Key, path string) diff.Mark {
-	// An object that may be another altogether is compared as a stand-in renders it.
-	switch isUncertain := m.Unknown[diff.Everything] != nil || m.Unknown.Whole(key); {
+	// An object that may be another altogether is compared as a placeholder renders it.
+	switch isWhollyUnknown := m.Unknown[diff.Everything] != nil || m.Unknown.Whole(key); {
 	case m.Generated.Has(key, path) && !m.Generated.Whole(key):
 		return diff.Generated
-	case m.Unknown.Has(key, path) && !isUncertain:
+	case m.Unknown.Has(key, path) && !isWhollyUnknown:
 		return diff.Unknown
 	case m.isSecret(key, path):
 		return diff.Secret

@@ -90,7 +90,7 @@ func (r Ref) String() string { return r.key().String() }
 
 // Step is what becomes of one object.
 type Step struct {
-	// Action is one of package change, or "none".
+	// Action is one of package plan, or "none".
 	Action string `json:"action"`
 	Object Ref    `json:"object"`
 	Source string `json:"source,omitempty"`

@@ -2,11 +2,8 @@ package review
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
@@ -44,9 +41,9 @@ type entry struct {
 
 // Describe fills in a release's steps, risks and counts.
 func (r Review) Describe(release *Release) {
-	recalled := r.recalled()
-	entries := slices.Concat(r.objects(recalled), r.hooks(recalled))
-	release.Risks = append(release.Risks, r.risks(entries)...)
+	rerendered := r.rerendered()
+	entries := slices.Concat(r.objects(rerendered), r.hooks(rerendered))
+	release.Risks = append(release.Risks, riskFinder{r.Change, r.Masks}.risks(entries)...)
 	slices.SortStableFunc(release.Risks, func(a, b Risk) int {
 		return cmp.Compare(slices.Index(riskOrder, a.Kind), slices.Index(riskOrder, b.Kind))
 	})
@@ -79,19 +76,19 @@ func (c *Counts) add(e *entry) {
 // runs reports a hook whose pod the Change starts or waits for.
 func (e *entry) runs() bool { return e.due && e.hook.Runs() && e.Note == "" }
 
-func (r Review) entryFor(step plan.Step) *entry {
+func newEntry(masks Masks, step plan.Step) *entry {
 	return &entry{step: step, Step: Step{
-		Action: cmp.Or(string(step.Action), noAction), Object: r.Masks.ref(step.Key()), Source: r.Masks.text(step.Source), LosesData: step.LosesData(),
+		Action: cmp.Or(string(step.Action), noAction), Object: masks.ref(step.Key()), Source: masks.text(step.Source), LosesData: step.LosesData(),
 	}}
 }
 
 const folderNote = "(crds/)"
 
 // objects describes the steps for all but hooks.
-func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry) {
+func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*entry) {
 	c := r.Change
 	for _, step := range c.Folder {
-		e := r.entryFor(step)
+		e := newEntry(r.Masks, step)
 		e.Note = folderNote
 		switch {
 		case step.Action == plan.Create && slices.Contains(r.Folder, step.Key().ID()):
@@ -107,25 +104,17 @@ func (r Review) objects(recalled map[object.Key]object.Object) (entries []*entry
 	}
 	steps := slices.Concat(c.Writes, plan.With(c.Removals(), plan.Delete, plan.Keep, plan.Refuse))
 	slices.SortFunc(steps, func(a, b plan.Step) int { return object.Compare(a.Key(), b.Key()) })
-	described := make([]*entry, len(steps))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, step := range steps {
-		group.Go(func() error {
-			described[i] = r.object(step, recalled)
-			return nil
-		})
+	for _, step := range steps {
+		entries = append(entries, r.object(step, rerendered))
 	}
-	_ = group.Wait() // None fails.
-	entries = append(entries, described...)
 	for _, e := range entries {
 		e.Note = r.Masks.text(e.Note)
 	}
 	return entries
 }
 
-func (r Review) object(step plan.Step, recalled map[object.Key]object.Object) *entry {
-	e, request := r.entryFor(step), r.Change.Request
+func (r Review) object(step plan.Step, rerendered map[object.Key]object.Object) *entry {
+	e, request := newEntry(r.Masks, step), r.Change.Request
 	if step.Action == plan.Update && request.Offline && request.Operation == plan.Install {
 		// Without a cluster, there is no telling how far a failed install got.
 		e.Action, e.step.Action = string(plan.Create), plan.Create
@@ -138,9 +127,9 @@ func (r Review) object(step plan.Step, recalled map[object.Key]object.Object) *e
 	case plan.Create:
 		r.compare(e, nil)
 	case plan.Recreate:
-		r.compare(e, r.manifestsOf(step, recalled))
+		r.compare(e, r.manifestsOf(step, rerendered))
 	case plan.Update:
-		r.compare(e, r.manifestsOf(step, recalled))
+		r.compare(e, r.manifestsOf(step, rerendered))
 		r.settle(e)
 	}
 	return e
@@ -167,7 +156,7 @@ func (r Review) settle(e *entry) {
 	}
 	if !e.compared && e.Action != noAction {
 		// With no old side, all that it has may be new.
-		e.after = r.markNew(e.step.Declared, e.step.Declared)
+		e.after = r.Masks.markNew(e.step.Declared, e.step.Declared)
 	}
 	if e.spares = len(e.spared) > 0; e.spares {
 		e.Note = strings.TrimSpace(e.Note + " (ignoreDrift or an autoscaler keeps " + log.Some(e.spared, 5) + " as the cluster has it)")

@@ -11,10 +11,15 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
-// risks finds what needs a second look.
-func (r Review) risks(entries []*entry) []Risk {
-	risks := r.DataRisks()
-	var restarted, unseen []*entry
+// riskFinder finds what needs a second look.
+type riskFinder struct {
+	Change plan.Change
+	Masks  Masks
+}
+
+func (r riskFinder) risks(entries []*entry) []Risk {
+	risks := r.dataRisks()
+	var restarted, unknown []*entry
 	alike := map[RiskKind]*grouping[*entry]{Privilege: {}, Exposure: {}}
 	for _, e := range entries {
 		key := e.step.Key()
@@ -35,7 +40,7 @@ func (r Review) risks(entries []*entry) []Risk {
 		if restarts(e) {
 			restarted = append(restarted, e)
 		} else if e.Action == string(plan.Update) && !e.compared && isWorkload(key) {
-			unseen = append(unseen, e)
+			unknown = append(unknown, e)
 		}
 	}
 	for _, kind := range []RiskKind{Privilege, Exposure} {
@@ -47,13 +52,13 @@ func (r Review) risks(entries []*entry) []Risk {
 	if len(restarted) > 0 {
 		risks = append(risks, r.risk(Restart, namesOf(restarted), restarted...))
 	}
-	if len(unseen) > 0 {
-		risks = append(risks, r.risk(Restart, "perhaps "+namesOf(unseen), unseen...))
+	if len(unknown) > 0 {
+		risks = append(risks, r.risk(Restart, "perhaps "+namesOf(unknown), unknown...))
 	}
 	return slices.Concat(risks, r.grants(entries), r.images(entries))
 }
 
-func (r Review) risk(kind RiskKind, message string, about ...*entry) Risk {
+func (r riskFinder) risk(kind RiskKind, message string, about ...*entry) Risk {
 	risk := Risk{Kind: kind, Message: r.Masks.text(message)}
 	for _, e := range about {
 		risk.Objects = append(risk.Objects, e.Object)
@@ -62,7 +67,9 @@ func (r Review) risk(kind RiskKind, message string, about ...*entry) Risk {
 }
 
 // DataRisks returns those of the Change to data.
-func (r Review) DataRisks() (risks []Risk) {
+func (r Review) DataRisks() []Risk { return riskFinder{r.Change, r.Masks}.dataRisks() }
+
+func (r riskFinder) dataRisks() (risks []Risk) {
 	for _, step := range r.Change.Steps() {
 		var message string
 		switch {
@@ -73,7 +80,7 @@ func (r Review) DataRisks() (risks []Risk) {
 		default:
 			continue
 		}
-		risks = append(risks, r.risk(DataLoss, message, r.entryFor(step)))
+		risks = append(risks, r.risk(DataLoss, message, newEntry(r.Masks, step)))
 	}
 	return risks
 }
@@ -114,7 +121,7 @@ func restarts(e *entry) bool {
 	return !idle && slices.ContainsFunc(e.Edits, func(edit Edit) bool { return strings.HasPrefix(edit.Path, "spec.template.") })
 }
 
-func (r Review) hookMessage(e *entry) string {
+func (r riskFinder) hookMessage(e *entry) string {
 	message := e.Hook + " " + e.step.Key().String()
 	isOwn := func(edit Edit) bool { return !strings.Contains(edit.Path, "metadata.labels.") }
 	switch {
@@ -135,7 +142,7 @@ func (r Review) hookMessage(e *entry) string {
 }
 
 // images finds those that replace others, and those of new containers. A custom resource's count if a field is called so.
-func (r Review) images(entries []*entry) (risks []Risk) {
+func (r riskFinder) images(entries []*entry) (risks []Risk) {
 	var changed grouping[*entry]
 	for _, e := range entries {
 		if kind := e.step.Kind(); object.BuiltIn(kind.Group) && object.PodSpec(kind, e.after) == nil {

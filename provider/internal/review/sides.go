@@ -25,8 +25,8 @@ type sides struct {
 	spared []string
 }
 
-// recalled returns the objects that are as the state has them.
-func (r Review) recalled() map[object.Key]object.Object {
+// rerendered returns the objects that are as the state has them.
+func (r Review) rerendered() map[object.Key]object.Object {
 	return object.Index(slices.DeleteFunc(slices.Clone(r.Rerendered), func(o object.Object) bool { return !r.isRemembered(o) }))
 }
 
@@ -35,7 +35,7 @@ func (r Review) isRemembered(o object.Object) bool {
 }
 
 // manifestsOf returns the earlier forms of a step's object that are more than names, the oldest first.
-func (r Review) manifestsOf(step plan.Step, recalled map[object.Key]object.Object) []object.Object {
+func (r Review) manifestsOf(step plan.Step, rerendered map[object.Key]object.Object) []object.Object {
 	request := r.Change.Request
 	switch {
 	case request.Operation == plan.Repair:
@@ -43,7 +43,7 @@ func (r Review) manifestsOf(step plan.Step, recalled map[object.Key]object.Objec
 	case !slices.ContainsFunc(request.InEffect, func(revision plan.Revision) bool { return revision.NamesOnly }):
 		return step.Before
 	}
-	if o, ok := recalled[step.Key()]; ok {
+	if o, ok := rerendered[step.Key()]; ok {
 		return []object.Object{o}
 	}
 	return nil
@@ -58,7 +58,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	switch {
 	case step.Action == plan.Create:
 		if key.GroupKind != object.CRD {
-			e.after = r.markNew(after, after)
+			e.after = r.Masks.markNew(after, after)
 		}
 		return
 	case againstLive:
@@ -79,20 +79,22 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		manifests = slices.Concat(manifests, r.ownAttempt(step))
 	}
 	old, next := normalize(live), r.stored(after)
-	if againstLive && before.Unstructured != nil {
+	knowsChartsEdits := againstLive && before.Unstructured != nil
+	if knowsChartsEdits {
 		ofChart = diff.Edits(content(validate.Normalized(before)), content(validate.Normalized(step.Declared)))
-		futile := r.futile(step, ofChart)
-		old, next = futile.Omit(old), futile.Omit(next)
+		droppedAgain := r.droppedAgain(step, ofChart)
+		old, next = droppedAgain.Omit(old), droppedAgain.Omit(next)
 	}
 	// No manifest of this release has the object, so it may hold the secrets of another. crds/ has none.
 	r.UnknownSecrets = r.UnknownSecrets || before.Unstructured == nil && e.Note != folderNote
-	e.before, e.after = r.markOld(key, old, manifests), r.markNew(next, after)
+	e.before, e.after = r.markOld(key, old, manifests), r.Masks.markNew(next, after)
 	byChart := sets.New[string]()
 	for _, edit := range ofChart {
 		byChart.Insert(edit.Path)
 	}
 	for _, edit := range editsOf(key, e.before, e.after) {
-		putBack := againstLive && before.Unstructured != nil && !step.Adopts && !byChart.Has(edit.Path) && !diff.Touches(ofChart, listOf(edit.Path))
+		isCharts := byChart.Has(edit.Path) || diff.Touches(ofChart, listOf(edit.Path))
+		putBack := knowsChartsEdits && !step.Adopts && !isCharts
 		edit.Edit, edit.PutBack = r.Masks.edit(edit.Edit), putBack && !hasUnknowns(edit.Edit)
 		e.Edits = append(e.Edits, edit)
 	}
@@ -127,8 +129,8 @@ func hasUnknowns(e diff.Edit) bool {
 	return slices.ContainsFunc(append(slices.Clip(e.Added), e.New), func(value any) bool { return diff.HasMark(value, diff.Unknown) })
 }
 
-// futile returns the fields that will be written as before, and that the API server or a webhook will rewrite as before.
-func (r Review) futile(step plan.Step, ofChart []diff.Edit) diff.Fields {
+// droppedAgain returns the fields that will be written as before, and that the API server or a webhook will rewrite as before.
+func (r Review) droppedAgain(step plan.Step, ofChart []diff.Edit) diff.Fields {
 	id := step.Key().ID()
 	if managed.Of(step.Live.Whole()).Include(managed.Person) {
 		return nil
@@ -176,14 +178,14 @@ func content(o object.Object) map[string]any {
 }
 
 // markNew marks an object as it will be stored. written is the same without the server's defaults.
-func (r Review) markNew(stored, written object.Object) map[string]any {
+func (m Masks) markNew(stored, written object.Object) map[string]any {
 	key := written.Key()
-	if key.GroupKind == object.CRD && !r.Masks.hasAny(key) {
+	if key.GroupKind == object.CRD && !m.hasAny(key) {
 		return content(stored)
 	}
 	given := diff.Scalars(content(written))
 	return diff.MapScalars(content(stored), func(path string, value any) any {
-		mark := r.Masks.markOf(key, path)
+		mark := m.markOf(key, path)
 		if given[path] == nil && mark == "" {
 			mark = diff.Default
 		}
@@ -198,7 +200,11 @@ func (r Review) markOld(key object.Key, old object.Object, manifests []object.Ob
 	}
 	var vouched []map[string]any
 	for _, manifest := range manifests {
-		if (r.UnknownSecrets || r.Masks.isSecret(key, "")) && (!r.UnknownSecrets || r.isRemembered(manifest)) {
+		vouches := r.Masks.isSecret(key, "")
+		if r.UnknownSecrets {
+			vouches = r.isRemembered(manifest)
+		}
+		if vouches {
 			vouched = append(vouched, diff.Scalars(content(validate.Normalized(manifest))))
 		}
 	}

@@ -69,6 +69,13 @@ func WrittenByHelm(live metav1.Object) bool {
 	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == object.FieldManager })
 }
 
+// WrittenByPulumi reports whether pulumi-kubernetes has written to any part of a live object. Its metadata is enough.
+func WrittenByPulumi(live metav1.Object) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return writerOf(entry.Manager, entry.Subresource) == Pulumi
+	})
+}
+
 // OnlyByControllers reports a live object that neither a person, a script, Helm nor Pulumi has written to. Its metadata is enough.
 func OnlyByControllers(live metav1.Object) bool {
 	return !slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {

@@ -5,25 +5,25 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Stray is an item that only one of two sequences has at its place.
-type Stray struct {
+// Difference is an item that only one of two sequences has at its place.
+type Difference struct {
 	Added bool
 	// Index is its place in the new sequence if it was added, and otherwise in the old.
 	Index int
 }
 
 // Align returns what must be removed from one sequence and added to it to give another, in reading order.
-func Align(before, after []string) (strays []Stray) {
+func Align(before, after []string) (differences []Difference) {
 	// The library gives up on the best answer after a few dozen differences, so it sees only the items that both have.
 	was, wasAt := shared(before, after)
 	is, isAt := shared(after, before)
 	i, j, a, b := 0, 0, 0, 0
 	advance := func(toOld, toNew int) {
 		for ; i < toOld; i++ {
-			strays = append(strays, Stray{Index: i})
+			differences = append(differences, Difference{Index: i})
 		}
 		for ; j < toNew; j++ {
-			strays = append(strays, Stray{Added: true, Index: j})
+			differences = append(differences, Difference{Added: true, Index: j})
 		}
 	}
 	for _, hunk := range append(lcs.DiffLines(was, is), lcs.Diff{Start: len(was)}) {
@@ -34,7 +34,7 @@ func Align(before, after []string) (strays []Stray) {
 		a, b = hunk.End, hunk.ReplEnd
 	}
 	advance(len(before), len(after))
-	return strays
+	return differences
 }
 
 // shared returns the items that others has too, with their places.

@@ -77,7 +77,7 @@ func TestAlignTurnsOneSequenceIntoTheOther(t *testing.T) {
 		}
 		require.Equal(t, strings.Fields(strings.Join(kept[0], " ")), strings.Fields(strings.Join(kept[1], " ")))
 	}
-	assert.Equal(t, []diff.Stray{{Index: 1}, {Added: true, Index: 1}}, diff.Align([]string{"a", "b", "c"}, []string{"a", "x", "c"}))
+	assert.Equal(t, []diff.Difference{{Index: 1}, {Added: true, Index: 1}}, diff.Align([]string{"a", "b", "c"}, []string{"a", "x", "c"}))
 }
 
 func TestSameIgnoresGeneratedFieldsAndNamesOnly(t *testing.T) {

@@ -132,11 +132,11 @@ func scalarEdits(path string, before, after []any) []Edit {
 		}
 	}
 	edit := Edit{Path: path}
-	for _, stray := range Align(spellEach(before), news) {
-		if stray.Added {
-			edit.Added = append(edit.Added, after[stray.Index])
+	for _, difference := range Align(spellEach(before), news) {
+		if difference.Added {
+			edit.Added = append(edit.Added, after[difference.Index])
 		} else {
-			edit.Removed = append(edit.Removed, before[stray.Index])
+			edit.Removed = append(edit.Removed, before[difference.Index])
 		}
 	}
 	if len(edit.Removed)+len(edit.Added) == 0 {

@@ -81,7 +81,7 @@ func pair(before, after []any) []int {
 	}
 	type candidate struct {
 		old, next int
-		likeness  float64
+		similarity  float64
 	}
 	var candidates []candidate
 	for j, item := range after {
@@ -91,21 +91,21 @@ func pair(before, after []any) []int {
 		}
 		for _, i := range others {
 			if from[j] == tree.Absent {
-				candidates = append(candidates, candidate{i, j, likeness(before[i], item)})
+				candidates = append(candidates, candidate{i, j, similarity(before[i], item)})
 			}
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.likeness, a.likeness) })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.similarity, a.similarity) })
 	for _, c := range candidates {
-		if !taken[c.old] && from[c.next] == tree.Absent && (c.likeness >= 0.5 || nameOf(after[c.next]) != "") {
+		if !taken[c.old] && from[c.next] == tree.Absent && (c.similarity >= 0.5 || nameOf(after[c.next]) != "") {
 			from[c.next], taken[c.old] = c.old, true
 		}
 	}
 	return from
 }
 
-// likeness is the share of two values that is the same, from 0 to 1.
-func likeness(before, after any) float64 {
+// similarity is the share of two values that is the same, from 0 to 1.
+func similarity(before, after any) float64 {
 	was, wasMap := before.(map[string]any)
 	is, isMap := after.(map[string]any)
 	olds, wasList := before.([]any)
@@ -116,7 +116,7 @@ func likeness(before, after any) float64 {
 		// In order, so that rounding never decides between two items.
 		for _, name := range slices.Sorted(maps.Keys(is)) {
 			if old, had := was[name]; had {
-				sum += likeness(old, is[name])
+				sum += similarity(old, is[name])
 			}
 		}
 		return sum / float64(max(len(was), len(is)))

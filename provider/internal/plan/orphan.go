@@ -51,31 +51,31 @@ func (r Request) hasSelected(set object.Key, live metav1.Object) bool {
 	})
 }
 
-// strayRemovals has what a StatefulSet has let go share its fate.
-func (p *planner) strayRemovals(removals []Step) (steps []Step) {
+// orphanRemovals has what a StatefulSet has let go share its fate.
+func (r remover) orphanRemovals(removals []Step) (steps []Step) {
 	for _, set := range removals {
-		if len(p.Orphaned[set.Key()]) == 0 || !p.goesOrWouldGo(set) {
+		if len(r.Orphaned[set.Key()]) == 0 || !r.goesOrWouldGo(set) {
 			continue
 		}
-		for _, key := range p.Orphaned[set.Key()] {
-			steps = append(steps, p.step(key.Stub(), func(step Step) Step { return p.removeStray(step, set) }))
+		for _, key := range r.Orphaned[set.Key()] {
+			steps = append(steps, r.step(key.Stub(), func(step Step) Step { return r.removeOrphan(step, set) }))
 		}
 	}
 	return steps
 }
 
 // goesOrWouldGo reports a removal that deletes its object, or that would if the object were still there.
-func (p *planner) goesOrWouldGo(removal Step) bool {
+func (r remover) goesOrWouldGo(removal Step) bool {
 	if !removal.Live.exists() {
-		removal.Live.Object = p.Release.Stamp(removal.Declared).Unstructured
-		removal = p.remove(removal)
+		removal.Live.Object = r.Release.Stamp(removal.Declared).Unstructured
+		removal = r.remove(removal)
 	}
 	return removal.Action == Delete
 }
 
-func (p *planner) removeStray(step, set Step) Step {
+func (r remover) removeOrphan(step, set Step) Step {
 	live := step.Live.Object
-	if live == nil || live.GetUID() != p.Live[step.Key()].Object.GetUID() {
+	if live == nil || live.GetUID() != r.Live[step.Key()].Object.GetUID() {
 		return step
 	}
 	if len(live.GetOwnerReferences()) > 0 && (!set.Live.exists() || !metav1.IsControlledBy(live, set.Live.Object)) {
@@ -83,13 +83,13 @@ func (p *planner) removeStray(step, set Step) Step {
 	}
 	// Kubernetes' own roles let nobody but its controllers delete one.
 	step.Optional = step.Kind() == ControllerRevision
-	return p.delete(step, "an unfinished recreation of "+set.Key().String()+" left it")
+	return r.delete(step, "an unfinished recreation of "+set.Key().String()+" left it")
 }
 
-// strayPods returns those that a StatefulSet is to adopt, and that are labelled for another revision's selector.
-func (p *planner) strayPods(set object.Object) []object.Key {
-	return slices.DeleteFunc(slices.Clone(p.Orphaned[set.Key()]), func(key object.Key) bool {
+// podsToRelabel returns those that a StatefulSet is to adopt, and that are labelled for another revision's selector.
+func (w writer) podsToRelabel(set object.Object) []object.Key {
+	return slices.DeleteFunc(slices.Clone(w.Orphaned[set.Key()]), func(key object.Key) bool {
 		selector := object.PodSelector(set.Unstructured)
-		return key.GroupKind != object.Pod || selector == nil || selector.Matches(labels.Set(p.Live[key].Object.GetLabels()))
+		return key.GroupKind != object.Pod || selector == nil || selector.Matches(labels.Set(w.Live[key].Object.GetLabels()))
 	})
 }
