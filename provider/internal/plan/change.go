@@ -205,7 +205,9 @@ func (s Step) refused(format string, args ...any) Step {
 }
 
 func (s Step) withoutLoss() Step {
-	s.Data, s.Unnamed, s.UnknownData = nil, nil, nil
+	s.Data = nil
+	s.Unnamed = nil
+	s.UnknownData = nil
 	s.Contents = nil
 	return s
 }

@@ -60,7 +60,8 @@ func (p *planner) deleting(step Step) Step {
 	case deletesClaims(step.Declared.Object, "whenDeleted") && len(p.claimsOf(step.Declared)) > 0:
 		data = append(data, p.claimsOf(step.Declared)...)
 	case mayHideData && knowsAsMuchAsTheUpdate:
-		data, step.UnknownData = append(data, step.Key()), unknown
+		data = append(data, step.Key())
+		step.UnknownData = unknown
 	default:
 		step.UnknownData = unknown
 	}
@@ -75,7 +76,8 @@ func (p *planner) unlocksClaims(step Step) bool {
 		return false
 	}
 	isCertificate := object.Field[string](step.Declared.Object, "type") == string(corev1.SecretTypeTLS)
-	generated, hasClaims := false, p.OwnsClaims
+	generated := false
+	hasClaims := p.OwnsClaims
 	for _, revision := range p.InEffect {
 		all := slices.Concat(revision.Objects, object.HookObjects(revision.Hooks))
 		// Where the revision doesn't say, a Secret is taken to have them.

@@ -20,7 +20,8 @@ func (op operation) hookRun(revision Revision, event string, finished int) HookR
 	namesakes := map[object.Key]int{}
 	for i, hook := range hooks {
 		h := hookPlanner{operation: op, hook: hook, attempt: attempt}
-		if namesakes[hook.Key()]++; namesakes[hook.Key()] > 1 {
+		namesakes[hook.Key()]++
+		if namesakes[hook.Key()] > 1 {
 			h.turn = fmt.Sprint("#", namesakes[hook.Key()])
 		}
 		// A finished hook that doesn't run, such as a ServiceAccount, may still be needed by a later one.

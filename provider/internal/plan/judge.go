@@ -15,7 +15,8 @@ import (
 
 // judge holds the merge of a step to the API server's rules for its kind.
 func (w writer) judge(step Step) merge.Judge {
-	live, kind := step.Live.Whole(), step.Kind()
+	live := step.Live.Whole()
+	kind := step.Kind()
 	check := func(next object.Object) []validate.Fault {
 		if kind == object.CRD {
 			// Its versions are written in one piece, so their large schemas hold no conflict.
@@ -60,7 +61,8 @@ func (s Step) JudgedByServer(dryRun func(next object.Object) error, merged merge
 	var refusal error
 	asked := 0
 	return s.settled(func(next object.Object) []string {
-		if asked++; asked <= mostDryRuns {
+		asked++
+		if asked <= mostDryRuns {
 			refusal = dryRun(next)
 		}
 		return causesOf(refusal)
@@ -83,7 +85,8 @@ func causesOf(refusal error) (faults []string) {
 func (s Step) settled(faults func(next object.Object) []string, merged merge.Result) merge.Result {
 	in := s.merging
 	if len(s.Paths) == 0 {
-		in.Wanted, in.Live = s.Object, s.Live.Whole()
+		in.Wanted = s.Object
+		in.Live = s.Live.Whole()
 	}
 	in.Judge = merge.Judge{Faults: faults, Costly: true}
 	judged := merge.Settle(in, merged.Object)

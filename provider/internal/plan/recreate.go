@@ -34,7 +34,8 @@ func (w writer) recreating(update Step) Step {
 	}
 	step := update.with(Recreate, "an immutable field changes")
 	step.Immutable = true
-	if step.Orphans = step.Kind() == object.StatefulSet; !step.Orphans {
+	step.Orphans = step.Kind() == object.StatefulSet
+	if !step.Orphans {
 		step = w.deleting(step)
 	}
 	found := w.Found[step.Key()]
@@ -70,7 +71,8 @@ func (w writer) resuming(create Step) Step {
 	}
 	create.Object = withReplicas(create.Object, replicas)
 	if update.LosesData() {
-		create.Data, create.Reason = update.Data, update.Reason
+		create.Data = update.Data
+		create.Reason = update.Reason
 	}
 	return create
 }

@@ -90,7 +90,8 @@ func (r repairer) patch(step Step) Step {
 
 // compare returns the changes to a step's object, and the step as it would put them right.
 func (r repairer) compare(step Step) (Step, []drift.Change) {
-	live, key := step.Live.Whole(), step.Key()
+	live := step.Live.Whole()
+	key := step.Key()
 	if !step.Live.present() || live == nil || live.GetAPIVersion() != step.GetAPIVersion() {
 		return step, nil
 	}
@@ -106,7 +107,8 @@ func (r repairer) compare(step Step) (Step, []drift.Change) {
 	changes, repaired := drift.Find(in)
 	// Where nothing is put back, what has no author may never have been stored.
 	changes = slices.DeleteFunc(changes, func(c drift.Change) bool { return c.Left && len(c.By) == 0 })
-	if step.Paths = drift.Repairs(changes); len(step.Paths) == 0 {
+	step.Paths = drift.Repairs(changes)
+	if len(step.Paths) == 0 {
 		return step, changes
 	}
 	step.Object = object.Object{Unstructured: &unstructured.Unstructured{Object: repaired}, Source: step.Source}

@@ -49,7 +49,8 @@ func (s Step) Merged() merge.Result {
 	if len(s.Paths) > 0 {
 		return merge.Settle(in, s.Object)
 	}
-	if in.Wanted = s.Object; s.Action == Update {
+	in.Wanted = s.Object
+	if s.Action == Update {
 		in.Live = s.Live.Whole()
 	}
 	result := merge.Merge(in)

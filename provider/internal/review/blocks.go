@@ -57,7 +57,8 @@ func bareLines(steps []Step) (lines []string) {
 		members := alike.members[text]
 		var list []string
 		for _, step := range members {
-			if list = append(list, step.Object.Name); len(members) < many {
+			list = append(list, step.Object.Name)
+			if len(members) < many {
 				lines = append(lines, heading(step, step.Object.String()))
 			}
 		}
@@ -125,7 +126,8 @@ func heading(step Step, name string) string {
 	}[plan.Action(step.Action)]
 	note := step.Note
 	if step.Hook != "" {
-		sign, note = "~", strings.TrimSpace("("+step.Hook+" hook) "+note)
+		sign = "~"
+		note = strings.TrimSpace("(" + step.Hook + " hook) " + note)
 		if step.isNew {
 			sign = "+"
 		} else if step.Note != "" {
@@ -154,7 +156,8 @@ func membersOf(b block, steps []Step) string {
 			others = append(others, step.Object)
 		}
 	}
-	named, excepted := namesBeside(members, others), namesBeside(others, members)
+	named := namesBeside(members, others)
+	excepted := namesBeside(others, members)
 	switch {
 	case len(members) <= few || len(excepted) >= len(named):
 		return named

@@ -37,16 +37,20 @@ func changedLines(before, after string) (lines []string) {
 		}
 		return lines
 	}
-	was, now := split(before), split(after)
+	was := split(before)
+	now := split(after)
 	differences := diff.Align(was, now)
 	var long [2][]int
 	texts := make([]string, len(differences))
 	for i, difference := range differences {
-		side, from := 0, was
+		side := 0
+		from := was
 		if difference.Added {
-			side, from = 1, now
+			side = 1
+			from = now
 		}
-		if texts[i] = from[difference.Index]; len(texts[i]) > valueWidth {
+		texts[i] = from[difference.Index]
+		if len(texts[i]) > valueWidth {
 			long[side] = append(long[side], i)
 		}
 	}
@@ -69,7 +73,8 @@ const cutMarks = "... (1000000000 bytes)"
 
 // changedFields returns nothing unless both texts are one plain map each.
 func changedFields(before, after string) []string {
-	was, now := parseFields(before), parseFields(after)
+	was := parseFields(before)
+	now := parseFields(after)
 	if was == nil || now == nil {
 		return nil
 	}

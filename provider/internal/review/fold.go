@@ -54,7 +54,8 @@ func changeOf(e Edit) string {
 // foldAlike makes one edit of those that differ only in which item of one list they are in, as in containers[a,b].image.
 func foldAlike(edits []Edit) (folded []Edit) {
 	type pattern struct{ before, after, change string }
-	patterns, count := make([][]pattern, len(edits)), map[pattern]int{}
+	patterns := make([][]pattern, len(edits))
+	count := map[pattern]int{}
 	for i, e := range edits {
 		change := changeOf(e)
 		for at := range len(e.Path) {
@@ -103,7 +104,8 @@ func foldItems(edits []Edit) (folded []Edit) {
 		list, ok = strings.CutSuffix(e.Path, tree.Named(item.name))
 		return fmt.Sprint(e.PutBack, " ", list), item, ok && (e.Old == nil) != (e.New == nil) && len(item.String()) <= lineWidth
 	}
-	count, places := map[string]int{}, map[string]int{}
+	count := map[string]int{}
+	places := map[string]int{}
 	for _, e := range edits {
 		if list, _, ok := itemOf(e); ok {
 			count[list]++

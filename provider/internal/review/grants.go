@@ -105,7 +105,8 @@ func clauses(rules []rbacv1.PolicyRule) (all []string) {
 
 // isPowerful reports a rule of one verb and one resource by which its holder can come by other rights.
 func isPowerful(rule rbacv1.PolicyRule) bool {
-	verb, resource := rule.Verbs[0], strings.Join(rule.Resources, "")
+	verb := rule.Verbs[0]
+	resource := strings.Join(rule.Resources, "")
 	reads := slices.Contains([]string{"get", "list", "watch"}, verb)
 	if strings.HasPrefix(resource, "*/") || verb == "*" && object.BuiltIn(strings.Join(rule.APIGroups, "")) {
 		return true
@@ -151,7 +152,8 @@ func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 		if len(subjects) == 0 {
 			continue
 		}
-		role, scope := access.RoleOf(e.step.Declared), "the whole cluster"
+		role := access.RoleOf(e.step.Declared)
+		scope := "the whole cluster"
 		if namespace := e.step.GetNamespace(); namespace != "" {
 			scope = "namespace " + namespace
 		}
@@ -178,7 +180,8 @@ func gainOf(role *entry, told bool) string {
 	if role.before == nil && !told {
 		gains = append(gains, "allows "+gist(role.after))
 	}
-	had, labels := object.Field[map[string]any](role.before, "metadata", "labels"), object.Field[map[string]any](role.after, "metadata", "labels")
+	had := object.Field[map[string]any](role.before, "metadata", "labels")
+	labels := object.Field[map[string]any](role.after, "metadata", "labels")
 	var joined []string
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
 		if to, aggregates := strings.CutPrefix(name, "rbac.authorization.k8s.io/aggregate-to-"); aggregates && is(labels, name, true) && !is(had, name, true) {

@@ -11,7 +11,8 @@ import (
 
 // hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
 func (r Review) hooks(rerendered map[object.Key]object.Object) (entries []*entry) {
-	c, earlier := r.Change, r.earlierHooks(rerendered)
+	c := r.Change
+	earlier := r.earlierHooks(rerendered)
 	byIndex := map[int]*entry{}
 	for _, run := range []plan.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
@@ -20,9 +21,12 @@ func (r Review) hooks(rerendered map[object.Key]object.Object) (entries []*entry
 				continue
 			}
 			e := r.hook(step.Hook, step.Start, earlier)
-			e.Hook, e.due, e.Note = run.Event, true, r.Masks.text(hookNote(step))
+			e.Hook = run.Event
+			e.due = true
+			e.Note = r.Masks.text(hookNote(step))
 			if e.Note != "" {
-				e.Edits, e.sides = nil, sides{}
+				e.Edits = nil
+				e.sides = sides{}
 			}
 			byIndex[step.Hook.Index] = e
 			entries = append(entries, e)
@@ -68,7 +72,8 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 		e.step.Action = plan.Recreate
 		r.compare(e, []object.Object{before})
 	case remembered:
-		if e.mayDiffer = digest != object.Digest(hook.Object.Object); e.mayDiffer {
+		e.mayDiffer = digest != object.Digest(hook.Object.Object)
+		if e.mayDiffer {
 			e.after = r.Masks.markNew(hook.Object, hook.Object)
 		}
 	default:
@@ -80,7 +85,8 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 
 // earlierHooks returns each hook as the last good revision had it, or else a failed one.
 func (r Review) earlierHooks(rerendered map[object.Key]object.Object) map[object.Key]object.Object {
-	request, hooks := r.Change.Request, maps.Clone(rerendered)
+	request := r.Change.Request
+	hooks := maps.Clone(rerendered)
 	if request.Operation == plan.Install {
 		return nil
 	}

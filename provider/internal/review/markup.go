@@ -37,7 +37,8 @@ func escaped(text, format string) string {
 
 // fenced shows lines in a block that none of them can end.
 func fenced(language string, lines []string) string {
-	text, fence := textfile.Inert(strings.Join(lines, "\n")), "```"
+	text := textfile.Inert(strings.Join(lines, "\n"))
+	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += fence
 	}

@@ -103,7 +103,10 @@ func (m Masks) values(items []any) []any {
 }
 
 func (m Masks) edit(e diff.Edit) diff.Edit {
-	e.Path, e.Old, e.New = m.Texts.CleanName(e.Path), m.value(e.Old), m.value(e.New)
-	e.Removed, e.Added = m.values(e.Removed), m.values(e.Added)
+	e.Path = m.Texts.CleanName(e.Path)
+	e.Old = m.value(e.Old)
+	e.New = m.value(e.New)
+	e.Removed = m.values(e.Removed)
+	e.Added = m.values(e.Added)
 	return e
 }

@@ -18,7 +18,8 @@ func picture(releases []Release) string {
 	if len(releases) > mostNodes {
 		releases = aroundChanges(releases)
 	}
-	lines, ids := []string{"flowchart LR"}, map[string]string{}
+	lines := []string{"flowchart LR"}
+	ids := map[string]string{}
 	nodes := 0
 	node := func(urn, name, class string) {
 		ids[urn] = fmt.Sprint("n", nodes)

@@ -53,7 +53,8 @@ func (m Masks) masked(o object.Object) map[string]any {
 	})
 	clean, _ := dropMarked(m.value(marked)).(map[string]any)
 	// The data of a Secret may well be an object's name too, and is no secret there.
-	clean["apiVersion"], clean["kind"] = m.text(o.GetAPIVersion()), m.text(o.GetKind())
+	clean["apiVersion"] = m.text(o.GetAPIVersion())
+	clean["kind"] = m.text(o.GetKind())
 	if metadata := object.Field[map[string]any](clean, "metadata"); metadata != nil {
 		for field, name := range map[string]string{"name": key.Name, "namespace": key.Namespace} {
 			if name != "" {
@@ -78,7 +79,8 @@ func dropMarked(value any) any {
 		}
 	case []any:
 		for i, item := range v {
-			if dropMarked(item); diff.HasMark(item, diff.Secret) {
+			dropMarked(item)
+			if diff.HasMark(item, diff.Secret) {
 				v[i] = nil
 			}
 		}
@@ -89,7 +91,8 @@ func dropMarked(value any) any {
 // ForPolicies returns an object for a policy pack, which may see secrets. It is the same on every render: generated fields
 // are left out. So are a CRD's schemas, for their size. Each unknown field is the given value.
 func (m Masks) ForPolicies(o object.Object, unknown any) map[string]any {
-	key, content := o.Key(), object.AsStored(o).Object
+	key := o.Key()
+	content := object.AsStored(o).Object
 	if key.GroupKind == object.CRD {
 		content = o.WithoutSchemas().Object
 	}

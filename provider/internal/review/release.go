@@ -82,7 +82,8 @@ type Ref struct {
 
 func (r Ref) key() object.Key {
 	key := object.Key{Namespace: r.Namespace, Name: r.Name}
-	key.Group, key.Kind = r.Group, r.Kind
+	key.Group = r.Group
+	key.Kind = r.Kind
 	return key
 }
 
@@ -172,12 +173,16 @@ type Dependency struct {
 // Complete returns the release with its format, and with an empty list for each that is missing, so that no bot meets a null.
 func (r Release) Complete() Release {
 	r.Format = Format
-	r.Reasons, r.NotChecked, r.Diff = orEmpty(r.Reasons), orEmpty(r.NotChecked), orEmpty(r.Diff)
-	r.Risks, r.Findings = orEmpty(slices.Clone(r.Risks)), orEmpty(r.Findings)
+	r.Reasons = orEmpty(r.Reasons)
+	r.NotChecked = orEmpty(r.NotChecked)
+	r.Diff = orEmpty(r.Diff)
+	r.Risks = orEmpty(slices.Clone(r.Risks))
+	r.Findings = orEmpty(r.Findings)
 	for i, risk := range r.Risks {
 		r.Risks[i].Objects = orEmpty(risk.Objects)
 	}
-	r.Dependencies, r.Steps = orEmpty(r.Dependencies), orEmpty(r.Steps)
+	r.Dependencies = orEmpty(r.Dependencies)
+	r.Steps = orEmpty(r.Steps)
 	return r
 }
 

@@ -96,7 +96,8 @@ func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*ent
 		case step.Action == plan.Keep:
 			e.Note += " is left as it is: " + step.Reason
 		case step.Action == plan.Create, step.Action == plan.Update:
-			if r.compare(e, nil); e.compared && len(e.Edits) == 0 {
+			r.compare(e, nil)
+			if e.compared && len(e.Edits) == 0 {
 				e.Action = noAction
 			}
 		}
@@ -114,10 +115,12 @@ func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*ent
 }
 
 func (r Review) object(step plan.Step, rerendered map[object.Key]object.Object) *entry {
-	e, request := newEntry(r.Masks, step), r.Change.Request
+	e := newEntry(r.Masks, step)
+	request := r.Change.Request
 	if step.Action == plan.Update && request.Offline && request.Operation == plan.Install {
 		// Without a cluster, there is no telling how far a failed install got.
-		e.Action, e.step.Action = string(plan.Create), plan.Create
+		e.Action = string(plan.Create)
+		e.step.Action = plan.Create
 	}
 	switch e.step.Action {
 	case plan.Keep:
@@ -158,7 +161,8 @@ func (r Review) settle(e *entry) {
 		// With no old side, all that it has may be new.
 		e.after = r.Masks.markNew(e.step.Declared, e.step.Declared)
 	}
-	if e.spares = len(e.spared) > 0; e.spares {
+	e.spares = len(e.spared) > 0
+	if e.spares {
 		e.Note = strings.TrimSpace(e.Note + " (ignoreDrift or an autoscaler keeps " + log.Some(e.spared, 5) + " as the cluster has it)")
 	}
 }

@@ -148,7 +148,8 @@ func (r riskFinder) images(entries []*entry) (risks []Risk) {
 		if kind := e.step.Kind(); object.BuiltIn(kind.Group) && object.PodSpec(kind, e.after) == nil {
 			continue
 		}
-		told, verb := map[string]bool{}, "adds "
+		told := map[string]bool{}
+		verb := "adds "
 		if e.mayDiffer || e.Action == string(plan.Update) && !e.compared {
 			verb = "uses "
 		}
@@ -159,7 +160,8 @@ func (r riskFinder) images(entries []*entry) (risks []Risk) {
 				changed.add(imageChange(fmt.Sprint(edit.Old), fmt.Sprint(edit.New)), e)
 			}
 		}
-		before, after := imagesIn(e.before), imagesIn(e.after)
+		before := imagesIn(e.before)
+		after := imagesIn(e.after)
 		for _, key := range slices.Sorted(maps.Keys(after)) {
 			if shown := fmt.Sprint(r.Masks.value(after[key])); before[key] == nil && !told[shown] {
 				changed.add(verb+shown, e)

@@ -70,7 +70,8 @@ func schemaGist(edits []diff.Edit) string {
 	}
 	var parts []string
 	if detail := strings.Join(changes, "; "); len(changes) == len(fields["changes"]) && len(changes) > 0 && len(detail) <= lineWidth/2 {
-		parts, fields["changes"] = []string{detail}, nil
+		parts = []string{detail}
+		fields["changes"] = nil
 	}
 	for _, verb := range []string{"removes", "changes", "adds"} {
 		if len(fields[verb]) > 0 {
@@ -87,7 +88,8 @@ func schemaGist(edits []diff.Edit) string {
 func someFields(fields []string) string {
 	const room = 50
 	slices.SortFunc(fields, func(a, b string) int { return cmp.Or(strings.Count(a, ".")-strings.Count(b, "."), cmp.Compare(a, b)) })
-	if fields = slices.Compact(fields); fields[0] == "" {
+	fields = slices.Compact(fields)
+	if fields[0] == "" {
 		fields[0] = "the whole object"
 	}
 	shown := 1
@@ -106,9 +108,11 @@ func schemaPath(path string) (field, keyword string) {
 	for len(steps) > 0 {
 		switch {
 		case steps[0] == "properties" && len(steps) > 1:
-			field, steps = field+"."+steps[1], steps[2:]
+			field = field + "." + steps[1]
+			steps = steps[2:]
 		case (steps[0] == "items" || steps[0] == "additionalProperties") && len(steps) > 1:
-			field, steps = field+"[*]", steps[1:]
+			field = field + "[*]"
+			steps = steps[1:]
 		default:
 			return strings.TrimPrefix(field, "."), strings.Join(steps, ".")
 		}

@@ -51,8 +51,10 @@ func (r Review) manifestsOf(step plan.Step, rerendered map[object.Key]object.Obj
 
 // compare finds an entry's sides and edits. The old side is the live object where the step updates one, and else a manifest.
 func (r Review) compare(e *entry, manifests []object.Object) {
-	step, key := e.step, e.step.Key()
-	before, after := closest(manifests, step), step.Declared
+	step := e.step
+	key := step.Key()
+	before := closest(manifests, step)
+	after := step.Declared
 	live := object.Object{Unstructured: step.Live.Whole()}
 	againstLive := step.Action == plan.Update && live.Unstructured != nil
 	switch {
@@ -63,13 +65,15 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		return
 	case againstLive:
 		merged := step.Merged()
-		e.spared, after = merged.Spared, merged.Object
+		e.spared = merged.Spared
+		after = merged.Object
 	case before.Unstructured == nil:
 		return
 	default:
 		live = before
 	}
-	if e.compared = true; reflect.DeepEqual(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
+	e.compared = true
+	if reflect.DeepEqual(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
 		return
 	}
 	var ofChart []diff.Edit
@@ -78,16 +82,19 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		normalize = validate.Normalized
 		manifests = slices.Concat(manifests, r.ownAttempt(step))
 	}
-	old, next := normalize(live), r.stored(after)
+	old := normalize(live)
+	next := r.stored(after)
 	knowsChartsEdits := againstLive && before.Unstructured != nil
 	if knowsChartsEdits {
 		ofChart = diff.Edits(content(validate.Normalized(before)), content(validate.Normalized(step.Declared)))
 		droppedAgain := r.droppedAgain(step, ofChart)
-		old, next = droppedAgain.Omit(old), droppedAgain.Omit(next)
+		old = droppedAgain.Omit(old)
+		next = droppedAgain.Omit(next)
 	}
 	// No manifest of this release has the object, so it may hold the secrets of another. crds/ has none.
 	r.UnknownSecrets = r.UnknownSecrets || before.Unstructured == nil && e.Note != folderNote
-	e.before, e.after = r.markOld(key, old, manifests), r.Masks.markNew(next, after)
+	e.before = r.markOld(key, old, manifests)
+	e.after = r.Masks.markNew(next, after)
 	byChart := sets.New[string]()
 	for _, edit := range ofChart {
 		byChart.Insert(edit.Path)
@@ -95,7 +102,8 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	for _, edit := range editsOf(key, e.before, e.after) {
 		isCharts := byChart.Has(edit.Path) || diff.Touches(ofChart, listOf(edit.Path))
 		putBack := knowsChartsEdits && !step.Adopts && !isCharts
-		edit.Edit, edit.PutBack = r.Masks.edit(edit.Edit), putBack && !hasUnknowns(edit.Edit)
+		edit.PutBack = putBack && !hasUnknowns(edit.Edit)
+		edit.Edit = r.Masks.edit(edit.Edit)
 		e.Edits = append(e.Edits, edit)
 	}
 }

@@ -76,7 +76,10 @@ func (s Summary) Markdown() string {
 }
 
 func (s Summary) opening() string {
-	changed, failed, refused, skipped := 0, 0, 0, 0
+	changed := 0
+	failed := 0
+	refused := 0
+	skipped := 0
 	for _, r := range s.Releases {
 		switch {
 		case r.Error != "" && r.Action == Uninstall:
@@ -131,7 +134,8 @@ func section(title, start string, items []string, noun string, room int) string 
 
 func rows(releases []Release) (all []string) {
 	for _, r := range releases {
-		version, action := "", r.outcome()
+		version := ""
+		action := r.outcome()
 		if r.Version != "" {
 			version = code(shorten(r.Version, 60))
 		}
@@ -196,9 +200,11 @@ func diffs(releases []Release, room int) string {
 	}
 	room -= len(heading) + reserve
 	shown := releases[:min(len(releases), max(room, 0)/least)]
-	texts, order := make([]string, len(shown)), make([]int, len(shown))
+	texts := make([]string, len(shown))
+	order := make([]int, len(shown))
 	for i, r := range shown {
-		texts[i], order[i] = r.folded(LongestSummary), i
+		texts[i] = r.folded(LongestSummary)
+		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return len(texts[a]) - len(texts[b]) })
 	for turn, i := range order {

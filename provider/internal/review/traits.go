@@ -32,7 +32,8 @@ type traits map[trait]string
 func (t traits) add(what, container string, which ...any) {
 	var plain, shown string
 	for _, part := range which {
-		plain, shown = plain+fmt.Sprint(diff.Plain(part)), shown+fmt.Sprint(part)
+		plain = plain + fmt.Sprint(diff.Plain(part))
+		shown = shown + fmt.Sprint(part)
 	}
 	t[trait{what, plain, container}] = shown
 }
@@ -96,7 +97,8 @@ func powers(pod map[string]any) traits {
 		}
 	}
 	for _, container := range containersOf(pod) {
-		context, name := securityOf(pod, container), label(container)
+		context := securityOf(pod, container)
+		name := label(container)
 		for field, value := range map[string]any{"privileged": true, "allowPrivilegeEscalation": true, "runAsUser": 0, "procMount": "Unmasked"} {
 			if is(context, field, value) {
 				t.add(fmt.Sprint(field, "=", value), name)
@@ -127,7 +129,8 @@ func restraints(pod, other map[string]any) traits {
 		t.add("hostUsers=false", "")
 	}
 	for _, container := range containersOf(pod) {
-		context, name := securityOf(pod, container), label(container)
+		context := securityOf(pod, container)
+		name := label(container)
 		if !slices.ContainsFunc(containersOf(other), func(c map[string]any) bool { return label(c) == name }) {
 			continue
 		}
@@ -153,7 +156,8 @@ func restraints(pod, other map[string]any) traits {
 func privileges(key object.Key, before, after map[string]any) string {
 	const enforce = "pod-security.kubernetes.io/enforce"
 	if key.GroupKind == object.Namespace {
-		was, now := object.Field[map[string]any](before, "metadata", "labels"), object.Field[map[string]any](after, "metadata", "labels")
+		was := object.Field[map[string]any](before, "metadata", "labels")
+		now := object.Field[map[string]any](after, "metadata", "labels")
 		strictness := func(labels map[string]any) int {
 			return slices.Index([]any{"baseline", "restricted"}, identityOf(labels[enforce]))
 		}
@@ -161,12 +165,14 @@ func privileges(key object.Key, before, after map[string]any) string {
 			return "enforces a laxer Pod Security level"
 		}
 	}
-	was, now := object.PodSpec(key.GroupKind, before), object.PodSpec(key.GroupKind, after)
+	was := object.PodSpec(key.GroupKind, before)
+	now := object.PodSpec(key.GroupKind, after)
 	var parts []string
 	if gained := powers(now).beyond(powers(was)); gained != "" {
 		parts = append(parts, "gets "+gained)
 	}
-	had, has := restraints(was, now), restraints(now, was)
+	had := restraints(was, now)
+	has := restraints(now, was)
 	maps.DeleteFunc(had, func(key trait, _ string) bool {
 		return key.what == dropping && has[trait{dropping, "ALL", key.container}] != ""
 	})
@@ -181,7 +187,8 @@ func privileges(key object.Key, before, after map[string]any) string {
 
 // openings are the ways in from outside the cluster.
 func openings(kind schema.GroupKind, content map[string]any) traits {
-	t, spec := traits{}, object.Field[map[string]any](content, "spec")
+	t := traits{}
+	spec := object.Field[map[string]any](content, "spec")
 	for _, container := range containersOf(object.PodSpec(kind, content)) {
 		for _, port := range object.Items(container, "ports") {
 			if port["hostPort"] != nil && !is(port, "hostPort", 0) {

@@ -192,7 +192,8 @@ func differingParts(before, after string) (string, string) {
 	if max(len(before), len(after)) <= lineWidth {
 		return before, after
 	}
-	start, end := 0, 0
+	start := 0
+	end := 0
 	for start < min(len(before), len(after)) && before[start] == after[start] {
 		start++
 	}

@@ -94,7 +94,8 @@ func (p place) field(name string) place {
 
 // item pairs one of the wanted items with a live one, which is nil if there is none.
 func (p place) item(index int, live any) place {
-	wanted, stored := listOf(p.wanted), listOf(p.stored)
+	wanted := listOf(p.wanted)
+	stored := listOf(p.stored)
 	inner := place{path: p.path + tree.Label(wanted[index], index), wanted: wanted[index], live: live, inPiece: p.inPiece}
 	if len(stored) == len(wanted) {
 		inner.stored = stored[index]
@@ -172,9 +173,11 @@ func (w *walker) changed(p place) bool {
 	case p.live == nil && (ours || len(p.by) == 0):
 		c.Cause = Removed
 	case p.by.Include(^managed.Person):
-		c.Cause, c.By = Controlled, p.by.Managers()
+		c.Cause = Controlled
+		c.By = p.by.Managers()
 	default:
-		c.Cause, c.By = Edited, p.by.Managers()
+		c.Cause = Edited
+		c.By = p.by.Managers()
 	}
 	c.Left = c.Cause == Controlled || w.Leaves != nil && w.Leaves(c)
 	if !w.note(c) || c.Left {
@@ -211,7 +214,8 @@ func (w *walker) piece(p place) any {
 	}
 	before := w.repairs
 	p.inPiece = true
-	wanted, live := listOf(p.wanted), listOf(p.live)
+	wanted := listOf(p.wanted)
+	live := listOf(p.live)
 	switch {
 	case len(mapOf(p.wanted)) > 0:
 		w.fields(p)

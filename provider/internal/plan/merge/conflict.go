@@ -49,7 +49,8 @@ func (m *merger) settle(root node, merged any) Result {
 		helps := func(candidate any) bool {
 			found := countNew(m.Judge.Faults(m.object(candidate)))
 			if found < count {
-				merged, left = candidate, found
+				merged = candidate
+				left = found
 			}
 			return found < count
 		}
@@ -136,7 +137,8 @@ func (outer part) parts() (parts []part) {
 		for _, name := range slices.Sorted(maps.Keys(merged)) {
 			put := func(value any) any {
 				fields := maps.Clone(merged)
-				if fields[name] = value; value == nil {
+				fields[name] = value
+				if value == nil {
 					delete(fields, name)
 				}
 				return outer.put(fields)
@@ -150,7 +152,8 @@ func (outer part) parts() (parts []part) {
 		for i, item := range merged {
 			put := func(value any) any {
 				items := slices.Clone(merged)
-				if items[i] = value; value == nil {
+				items[i] = value
+				if value == nil {
 					items = slices.Delete(items, i, i+1)
 				}
 				return outer.put(items)

@@ -17,7 +17,8 @@ type placed struct {
 
 // items merges a list item by item. The manifest's items come in its order, and those that others added keep their places.
 func (m *merger) items(n node) any {
-	wanted, live := listOf(n.wanted), listOf(n.live)
+	wanted := listOf(n.wanted)
+	live := listOf(n.live)
 	var ours, theirs []placed
 	dropped := 0
 	for i, item := range live {
@@ -91,7 +92,8 @@ func (s shape) sameAs(item any) func(any) bool {
 	}
 	return func(other any) bool {
 		return !slices.ContainsFunc(s.keys, func(key string) bool {
-			a, b := keyOf(item, key), keyOf(other, key)
+			a := keyOf(item, key)
+			b := keyOf(other, key)
 			// A CRD may give a key a default.
 			mayDefault := s.goType == nil && (a == "" || b == "")
 			return a != b && !mayDefault

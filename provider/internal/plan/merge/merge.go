@@ -76,7 +76,8 @@ func begin(in Input) (m *merger, root node) {
 		root.before = append(root.before, writable(before))
 	}
 	if in.Live != nil {
-		root.live, root.by = in.Live.Object, managed.Of(in.Live)
+		root.live = in.Live.Object
+		root.by = managed.Of(in.Live)
 	}
 	return m, root
 }

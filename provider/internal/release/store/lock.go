@@ -137,9 +137,11 @@ func (l *lock) acquire(ctx context.Context, patience time.Duration) error {
 		case err != nil:
 			return err
 		}
-		holder, first := holderOf(lease), seen == nil || holderOf(seen) != holderOf(lease)
+		holder := holderOf(lease)
+		first := seen == nil || holderOf(seen) != holderOf(lease)
 		if seen == nil || seen.ResourceVersion != lease.ResourceVersion {
-			seen, stillSince = lease, time.Now()
+			seen = lease
+			stillSince = time.Now()
 		}
 		if holder == "" || holder == l.holder || time.Since(stillSince) > durationOf(lease) {
 			switch err := l.takeOver(ctx, lease); {

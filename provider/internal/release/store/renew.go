@@ -22,24 +22,29 @@ func (l *lock) keep(ctx context.Context) error {
 	defer writing.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	renewals, renewing := make(chan renewal, 1), false
+	renewals := make(chan renewal, 1)
+	renewing := false
 	safeUntil := time.Now().Add(holdWithoutRenewal - handover)
 	for pause := renewEvery; ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case done := <-renewals:
-			if renewing = false; done.err == nil {
-				safeUntil, pause = done.started.Add(holdWithoutRenewal), renewEvery
+			renewing = false
+			if done.err == nil {
+				safeUntil = done.started.Add(holdWithoutRenewal)
+				pause = renewEvery
 			}
 			continue
 		case <-time.After(pause):
 		}
 		started := time.Now()
 		lease, final, err := l.confirm(ctx, safeUntil)
-		if pause = lookEvery; final || err != nil && time.Now().Add(pause).After(safeUntil) {
+		pause = lookEvery
+		if final || err != nil && time.Now().Add(pause).After(safeUntil) {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue
 		}
 		if confirmed := started.Add(handover); confirmed.After(safeUntil) {

@@ -92,7 +92,8 @@ func (s Store) LabelRevision(ctx context.Context, revision int, changes storage.
 	}
 	labels := map[string]any{}
 	for label, value := range changes {
-		if labels[label] = value; value == "" {
+		labels[label] = value
+		if value == "" {
 			labels[label] = nil
 		}
 	}

@@ -17,7 +17,10 @@ func Align(before, after []string) (differences []Difference) {
 	// The library gives up on the best answer after a few dozen differences, so it sees only the items that both have.
 	was, wasAt := shared(before, after)
 	is, isAt := shared(after, before)
-	i, j, a, b := 0, 0, 0, 0
+	i := 0
+	j := 0
+	a := 0
+	b := 0
 	advance := func(toOld, toNew int) {
 		for ; i < toOld; i++ {
 			differences = append(differences, Difference{Index: i})
@@ -29,9 +32,11 @@ func Align(before, after []string) (differences []Difference) {
 	for _, hunk := range append(lcs.DiffLines(was, is), lcs.Diff{Start: len(was)}) {
 		for ; a < hunk.Start; a, b = a+1, b+1 {
 			advance(wasAt[a], isAt[b])
-			i, j = i+1, j+1
+			i = i + 1
+			j = j + 1
 		}
-		a, b = hunk.End, hunk.ReplEnd
+		a = hunk.End
+		b = hunk.ReplEnd
 	}
 	advance(len(before), len(after))
 	return differences

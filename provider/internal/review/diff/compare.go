@@ -47,7 +47,8 @@ func compare(p tree.Pair) (changes []Change) {
 // leafChange returns what has changed at a place itself. A collection that fills or empties changes only in its parts.
 func leafChange(p tree.Pair) (change Change, changed bool) {
 	change = Change{Path: p.Path}
-	hadParts, hasParts := isFilled(p.Old), isFilled(p.New)
+	hadParts := isFilled(p.Old)
+	hasParts := isFilled(p.New)
 	if !hadParts {
 		change.Old = p.Old
 	}

@@ -27,7 +27,8 @@ type Edit struct {
 func Edits(before, after map[string]any) []Edit { return edits(tree.Pair{Old: before, New: after}) }
 
 func edits(p tree.Pair) (all []Edit) {
-	before, after := p.Old, p.New
+	before := p.Old
+	after := p.New
 	was, wasMap := before.(map[string]any)
 	is, isMap := after.(map[string]any)
 	olds, wasList := before.([]any)

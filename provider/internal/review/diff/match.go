@@ -12,7 +12,8 @@ import (
 
 // byContent is the tree.Alignment that finds items as a person would. The new list's come first, in its order.
 func byContent(before, after []any) []tree.Match {
-	matches, stays := make([]tree.Match, len(after)), make([]bool, len(before))
+	matches := make([]tree.Match, len(after))
+	stays := make([]bool, len(before))
 	for j, i := range pair(before, after) {
 		matches[j] = tree.Match{Old: i, New: j, Label: labelOf(after[j], j)}
 		if i != tree.Absent {
@@ -66,10 +67,13 @@ func pair(before, after []any) []int {
 	for i, text := range spellEach(before) {
 		equal[text] = append(equal[text], i)
 	}
-	from, taken := make([]int, len(after)), make([]bool, len(before))
+	from := make([]int, len(after))
+	taken := make([]bool, len(before))
 	for j, text := range spellEach(after) {
-		if from[j] = tree.Absent; len(equal[text]) > 0 {
-			from[j], equal[text] = equal[text][0], equal[text][1:]
+		from[j] = tree.Absent
+		if len(equal[text]) > 0 {
+			from[j] = equal[text][0]
+			equal[text] = equal[text][1:]
 			taken[from[j]] = true
 		}
 	}
@@ -80,8 +84,8 @@ func pair(before, after []any) []int {
 		}
 	}
 	type candidate struct {
-		old, next int
-		similarity  float64
+		old, next  int
+		similarity float64
 	}
 	var candidates []candidate
 	for j, item := range after {
@@ -98,7 +102,8 @@ func pair(before, after []any) []int {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.similarity, a.similarity) })
 	for _, c := range candidates {
 		if !taken[c.old] && from[c.next] == tree.Absent && (c.similarity >= 0.5 || nameOf(after[c.next]) != "") {
-			from[c.next], taken[c.old] = c.old, true
+			from[c.next] = c.old
+			taken[c.old] = true
 		}
 	}
 	return from
