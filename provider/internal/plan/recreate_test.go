@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -122,5 +123,20 @@ func TestARollbackRecreatesOnlyWhatHoldsNoEarlierData(t *testing.T) {
 			Policy: Policy{Recreate: []object.Selector{{Kind: good.GetKind()}}},
 		}).Steps()
 		assert.Equal(t, c.want, outline(steps), name)
+	}
+}
+
+func TestAnAutoscalersCountOutlastsARecreationThatWasCutShort(t *testing.T) {
+	t.Parallel()
+	set := statefulSet("replicas: 2, selector: {matchLabels: {app: db}}, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}")
+	third := stub("Pod ns/db-2")
+	third.SetLabels(map[string]string{"app": "db"})
+	for target, want := range map[string]string{"db": "create db 3", "another": "create db! 2"} {
+		autoscaler := with(stub("HorizontalPodAutoscaler.autoscaling ns/db"), "spec: {scaleTargetRef: {kind: StatefulSet, name: "+target+"}}")
+		steps := plan(Request{
+			Operation: Upgrade, InEffect: []Revision{deployed(set)}, Target: attempt(2, set), Policy: Policy{Recreate: []object.Selector{{Kind: "StatefulSet"}}},
+			PodsToAdopt: []object.Object{third}, Autoscalers: []object.Object{autoscaler},
+		}).Steps()
+		assert.Equal(t, want, fmt.Sprint(outline(steps), " ", object.Field[any](steps[0].Fresh().Object, "spec", "replicas")))
 	}
 }

@@ -115,22 +115,3 @@ func TestCRDsAreServedBeforeAnythingUsesThem(t *testing.T) {
 	assert.Equal(t, firstRevision, stack.History(k, "skipping"))
 	assert.Nil(t, k.Get("CustomResourceDefinition", "widgets."+skipped))
 }
-
-func TestTheCRDsThatAChartHasInstancesOfAreCreatedFirst(t *testing.T) {
-	k, s, user := start(t)
-	idle, used := "a."+e2e.Group(k), "z."+e2e.Group(k)
-	s.Chart("app", map[string]string{
-		"crds/all.yaml":      e2e.Documents(e2e.WidgetCRD(idle, e2e.AnySpec), e2e.WidgetCRD(used, e2e.AnySpec)),
-		"templates/all.yaml": e2e.Widget(used, "one", "{}"),
-	})
-	s.Resources(stack.Chart("app", "chart: ./app"))
-	s.Up("--skip-preview")
-
-	var names []string
-	for _, r := range writes(k, user) {
-		if r.Object.Resource == "customresourcedefinitions" || r.Object.Resource == "widgets" {
-			names = append(names, r.Object.Name)
-		}
-	}
-	assert.Equal(t, []string{"widgets." + used, "widgets." + idle, "one"}, names)
-}

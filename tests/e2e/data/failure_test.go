@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/faultproxy"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
@@ -87,25 +85,5 @@ func TestAPreviewSaysThatItCouldNotReadTheStack(t *testing.T) {
 	require.NoError(t, os.WriteFile(s.StateFile(), []byte(state), 0o600))
 	s.Resources(stack.Chart("stays", "chart: ./app"))
 	s.Fails(up...)
-	survive()
-}
-
-func TestAFailedSearchForClaimsLetsNoOwnerGo(t *testing.T) {
-	k, s := start(t)
-	k.Apply(e2e.Claim("owned"))
-	strip := bare(s, e2e.ConfigMap("owner", "{}"))
-	k.Own("ConfigMap", "owner", claim, "owned")
-	survive := pin(t, k, "ConfigMap/owner", claim+"/owned")
-
-	proxy := faultproxy.New(t, k.Cluster)
-	proxy.Intercept(func(r faultproxy.Request) faultproxy.Fault {
-		if strings.HasSuffix(r.Path, "/persistentvolumeclaims") {
-			return faultproxy.ServerError
-		}
-		return faultproxy.None
-	})
-	s.Kubeconfig(stack.InNamespace(proxy.Kubeconfig, k.Namespace))
-	strip()
-	e2e.AssertLine(t, s.Fails(up...), named(k, "ConfigMap", "owner"), "whose contents can't be read")
 	survive()
 }

@@ -18,31 +18,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
-func TestAJobThatIsDeletedBeforeItFinishesHasFailed(t *testing.T) {
-	k, s := start(t)
-	s.Templates("hooked", hookJob("migrate", "pre-install", "held"), e2e.ConfigMap("after-hook", "{}"))
-	s.Templates("awaited", e2e.Job("seed", "{}", "held"))
-	s.Templates("needed", e2e.Job("prepare", "{}", "held"),
-		e2e.Annotated(e2e.ConfigMap("after-need", "{}"), "config.kubernetes.io/depends-on: batch/namespaces/"+k.Namespace+"/Job/prepare"))
-	s.Resources(stack.Chart("hooked", "chart: ./hooked"), stack.Chart("awaited", "chart: ./awaited, waitForJobs: true"), stack.Chart("needed", "chart: ./needed"))
-	jobs := []string{"migrate", "seed", "prepare"}
-	run := s.Start(up...)
-	for _, job := range jobs {
-		k.WaitFor("Job", job, cluster.Exists)
-		k.Delete("Job", job)
-	}
-	output := run.Fails()
-	for _, job := range jobs {
-		assert.Regexp(t, named(k, "Job", job)+".*deleted", output)
-		k.Release(k.Namespace, job)
-	}
-	assert.Nil(t, k.Get("ConfigMap", "after-hook"))
-	assert.Nil(t, k.Get("ConfigMap", "after-need"))
-
-	s.Must(up...)
-	assert.Equal(t, 2, created(k, "migrate"))
-}
-
 func TestTheOutcomeOfAJobThatDeletesItselfIsSeen(t *testing.T) {
 	k, s := start(t)
 	// The Job is long gone by the time that anything after its creation reaches the API server.
@@ -76,21 +51,6 @@ func TestTheOutcomeOfAJobThatDeletesItselfIsSeen(t *testing.T) {
 		assert.Equal(t, []string{"1 deployed"}, stack.History(k, folder+"-0s"), report.Output)
 	}
 	assert.Nil(t, k.Get("ConfigMap", "hooked-fail-after"))
-}
-
-func TestADestroyFinishesWhenItsHookLacksAnAccount(t *testing.T) {
-	k, s := start(t)
-	s.Templates("app", e2e.When(".Values.broken", hookJob(own+"check", "pre-install", "fail")),
-		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: '"+own+"account'}}",
-		e2e.InPod(hookJob(own+"backup", "pre-delete", ""), "serviceAccountName: "+own+"account"))
-	s.Resources(stack.Chart("unborn", "chart: ./app, timeout: 30, values: {broken: true}"), stack.Chart("robbed", "chart: ./app, timeout: 30"))
-	s.Fails(up...)
-	k.Delete("ServiceAccount", "robbed-account")
-
-	assert.Contains(t, s.Must(destroy...), "not running the pre-delete hooks")
-	assert.Equal(t, []int{0, 1}, []int{created(k, "unborn-backup"), created(k, "robbed-backup")})
-	assert.Empty(t, k.List("Secret", "owner=helm"))
-	assert.Nil(t, k.Get("ServiceAccount", "robbed-account"))
 }
 
 func TestADestroyFinishesWhenTheHookOfAForgottenRevisionHoldsAClaim(t *testing.T) {

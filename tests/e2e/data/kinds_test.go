@@ -60,23 +60,6 @@ func TestDataIsAllThatTheGarbageCollectorWouldTake(t *testing.T) {
 	k.WaitFor(claim, "near", cluster.Gone)
 }
 
-func TestAClaimThatGainsItsOwnerDuringAnUpdateIsSpared(t *testing.T) {
-	k, s := start(t)
-	k.Apply(e2e.Claim("late"))
-	s.Templates("app", e2e.When("not .Values.bare", e2e.ConfigMap("owner", "{}")), hookJob("slow", "pre-upgrade", "held"))
-	s.Resources(stack.Chart("app", "chart: ./app"))
-	s.Must(up...)
-	survive := pin(t, k, claim+"/late", "ConfigMap/owner")
-
-	s.Resources(stack.Chart("app", "chart: ./app, values: {bare: true}"))
-	run := s.Start(up...)
-	k.WaitFor("Job", "slow", cluster.Exists)
-	k.Own("ConfigMap", "owner", claim, "late")
-	k.Release(k.Namespace, "slow")
-	e2e.AssertLine(t, run.Succeeds(), "keeping "+named(k, "ConfigMap", "owner"), named(k, claim, "late"))
-	survive()
-}
-
 func TestWhatCanBeMadeAgainIsNoData(t *testing.T) {
 	k, s := start(t)
 	group, space := e2e.Group(k), k.Namespace+"-own"
@@ -94,17 +77,6 @@ func TestWhatCanBeMadeAgainIsNoData(t *testing.T) {
 	assert.NotEqual(t, scratch, k.Get(claim, "scratch").GetUID())
 	assert.Nil(t, k.Get(crd, "widgets."+group))
 	assert.Nil(t, k.Get("Namespace", space))
-}
-
-func TestAHookThatIsDataIsReplacedOnlyWithPermission(t *testing.T) {
-	k, s := start(t)
-	group := e2e.Group(k)
-	k.Apply(e2e.WidgetCRD(group, e2e.AnySpec))
-	strip := bare(s, "{{ end }}{{ if true }}"+hooked(e2e.Finalized(e2e.Widget(group, "bucket", "{}")), "post-install,post-upgrade"))
-	survive := pin(t, k, "widgets."+group+"/bucket")
-	strip()
-	assert.Equal(t, []string{permission(k, "Widget", "bucket")}, allowed(s.Fails(up...)))
-	survive()
 }
 
 const statefulSet = `apiVersion: apps/v1

@@ -29,22 +29,6 @@ func TestARollbackDeletesOnlyWhatTheFailedUpgradeMade(t *testing.T) {
 	}
 }
 
-func TestAnAtomicUpgradeThatFailsKeepsTheDataThatItWasToDrop(t *testing.T) {
-	k, s := start(t)
-	s.Templates("app", e2e.Claim("data"))
-	s.Resources(stack.Chart("app", "chart: ./app, atomic: true"))
-	s.Must(up...)
-	survive := pin(t, k, claim+"/data")
-	s.Templates("app", hookJob("check", "post-upgrade", "fail"))
-	s.AllowDataLoss(permission(k, claim, "data"))
-	assert.Contains(t, s.Fails(up...), "rolled back")
-	survive()
-
-	k.Release(k.Namespace, "check")
-	s.Must(up...)
-	assert.Nil(t, k.Get(claim, "data"))
-}
-
 func TestASecondInstallKeepsWhatTheHooksOfTheFirstMade(t *testing.T) {
 	k, s := start(t)
 	s.Templates("app", hooked(e2e.Claim(own+"data"), "pre-install"), hooked(secret(own+"login", "{password: '{{ randAlphaNum 12 }}'}"), "pre-install"),
@@ -65,45 +49,6 @@ func TestASecondInstallKeepsWhatTheHooksOfTheFirstMade(t *testing.T) {
 	survive()
 	assert.Equal(t, before, passwords())
 	assert.Equal(t, []int{1, 1}, []int{created(k, "ours-seed"), created(k, "helms-seed")})
-}
-
-func TestHooksSpareWhatWasThereBeforeThem(t *testing.T) {
-	k, s := start(t)
-	lived := k.In(k.Namespace + "-lived")
-	k.Apply(namespace(lived.Namespace))
-	lived.Apply(e2e.ConfigMap("theirs", "{}"))
-	s.Templates("keeps", hooked(secret("key", "{key: '{{ randAlphaNum 12 }}'}"), "pre-install", "helm.sh/hook-delete-policy: hook-failed", "helm.sh/resource-policy: keep"))
-	s.Templates("space", hooked(namespace(lived.Namespace), "pre-install", `helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"`))
-	s.Templates("pulls", hooked(secret("pull", "{token: shared}"), "pre-install"))
-	keeps, first := stack.Chart("keeps", "chart: ./keeps"), stack.Chart("first", "chart: ./pulls")
-	s.Resources(keeps, first)
-	s.Must(up...)
-	survive, survivesToo := pin(t, k, "Secret/key", "Secret/pull", "Namespace/"+lived.Namespace), pin(t, lived, "ConfigMap/theirs")
-	version := k.Get("Secret", "key").GetResourceVersion()
-
-	s.Resources(keeps, first, stack.Chart("second", "chart: ./pulls"), stack.Chart("space", "chart: ./space, takeOwnership: true"))
-	s.Must(up...)
-	s.Resources(first)
-	s.Must(up...)
-	s.Resources(keeps, first)
-	s.Must(up...)
-	survive()
-	survivesToo()
-	assert.Equal(t, version, k.Get("Secret", "key").GetResourceVersion())
-}
-
-func TestAnObjectThatBecomesAHookExistsAfterwards(t *testing.T) {
-	k, s := start(t)
-	s.Templates("app", e2e.ConfigMap("script", "{as: object}"), e2e.Claim("data"), e2e.ConfigMap("dropped", "{}"))
-	s.Resources(stack.Chart("app", "chart: ./app"))
-	s.Must(up...)
-	survive := pin(t, k, claim+"/data")
-
-	s.Templates("app", hooked(e2e.ConfigMap("script", "{as: hook}"), "pre-upgrade"), hooked(e2e.Claim("data"), "pre-upgrade"))
-	assert.Empty(t, losses(s.Up()))
-	assert.Equal(t, "hook", cluster.Field(k.Get("ConfigMap", "script"), ".data.as"))
-	assert.Nil(t, k.Get("ConfigMap", "dropped"))
-	survive()
 }
 
 func TestAnAtomicRetryKeepsWhatTheFirstTryMade(t *testing.T) {

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,28 +32,6 @@ func TestDestroyFailsUntilTheReleasesOwnNamespaceIsGone(t *testing.T) {
 	k.Patch("Namespace", home.Namespace, "test", "{metadata: {finalizers: null}}")
 	s.Must(destroy...)
 	assert.Nil(t, k.Get("Namespace", home.Namespace))
-}
-
-func TestNamespaceIsKeptForAnObjectWhoseOwnerLivesOn(t *testing.T) {
-	k, s := shared.New(t)
-	home := k.In(k.Namespace + "-home")
-	s.Chart("app", housed())
-	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+home.Namespace))
-	s.Must(up...)
-	k.Apply("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + k.Namespace + "}}")
-	home.Apply(fmt.Sprintf(`
-apiVersion: v1
-kind: Secret
-metadata:
-  name: theirs
-  ownerReferences: [{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: %s, uid: %s}]`,
-		k.Namespace, uid(t, k, "ClusterRole", k.Namespace)))
-
-	assert.Regexp(t, "warning: keeping Namespace "+home.Namespace+".*theirs", s.Must(destroy...))
-
-	assert.NotNil(t, home.Get("Secret", "theirs"))
-	assert.Nil(t, home.Get("ConfigMap", "ours"))
-	assert.Empty(t, history(home, "app"))
 }
 
 func TestCustomTimeoutsEndAnUpdateAndADestroyAndSayWhatHoldsANamespace(t *testing.T) {

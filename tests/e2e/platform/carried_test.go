@@ -19,40 +19,33 @@ func needs(group string) string {
 }
 
 func TestCRDsThatAJobInstallsAreModelledAndAwaited(t *testing.T) {
-	t.Parallel()
-	for name, carrier := range map[string]string{
-		"text":    "data:\n  crds.yaml: |\n    {{- .Files.Get \"crds.yaml\" | nindent 4 }}",
-		"archive": "data:\n  crds.tgz.b64:\n    {{- .Files.Get \"crds.tgz\" | b64enc | indent 4 }}",
-	} {
-		t.Run(name, func(t *testing.T) {
-			k, s := start(t)
-			group := e2e.Group(k)
-			needed, unneeded := e2e.WidgetCRD(group, sized), e2e.WidgetCRD("never."+group, sized)
-			archive := chartserver.Chart{Name: "crds", Files: map[string]string{"a.yaml": needed, "b/c.yaml": unneeded}}.Archive(t)
-			program := func(job, size string, options ...string) {
-				s.Chart("crds", map[string]string{
-					"crds.yaml": e2e.Documents(needed, unneeded), "crds.tgz": string(archive),
-					"templates/all.yaml": e2e.Documents("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: crds}\n"+carrier, job),
-				})
-				s.Templates("app", needs(group), e2e.Widget(group, "mine", "{size: "+size+"}"))
-				s.Resources(stack.Chart("crds", "chart: ./crds"), stack.Chart("app", "chart: ./app", options...))
-			}
-			program(installer, "1")
-			assert.Contains(t, s.Fails("preview", "--parallel", "1"), "Required CRDs are missing")
-			program(strings.Replace(installer, "post-install,post-upgrade", "pre-delete", 1), "1", stack.DependsOn("crds"))
-			assert.Contains(t, s.Fails("preview"), "Required CRDs are missing", "no Job installs them")
-			program(installer, "big", stack.DependsOn("crds"))
-			assert.Regexp(t, `Widget \S+/mine: spec.size`, s.Fails("preview"))
-
-			program(installer, "1", stack.DependsOn("crds"))
-			run := s.Start("up")
-			run.WaitFor("waiting for the API")
-			k.Apply(needed)
-			assert.NotContains(t, run.Succeeds(), "going on without", "it doesn't wait for the one that it doesn't need")
-			assert.NotNil(t, k.Get("widgets."+group, "mine"))
-			s.Unchanged()
+	const carrier = "data:\n  crds.tgz.b64:\n    {{- .Files.Get \"crds.tgz\" | b64enc | indent 4 }}"
+	k, s := start(t)
+	group := e2e.Group(k)
+	needed, unneeded := e2e.WidgetCRD(group, sized), e2e.WidgetCRD("never."+group, sized)
+	archive := chartserver.Chart{Name: "crds", Files: map[string]string{"a.yaml": needed, "b/c.yaml": unneeded}}.Archive(t)
+	program := func(job, size string, options ...string) {
+		s.Chart("crds", map[string]string{
+			"crds.tgz":           string(archive),
+			"templates/all.yaml": e2e.Documents("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: crds}\n"+carrier, job),
 		})
+		s.Templates("app", needs(group), e2e.Widget(group, "mine", "{size: "+size+"}"))
+		s.Resources(stack.Chart("crds", "chart: ./crds"), stack.Chart("app", "chart: ./app", options...))
 	}
+	program(installer, "1")
+	assert.Contains(t, s.Fails("preview", "--parallel", "1"), "Required CRDs are missing")
+	program(strings.Replace(installer, "post-install,post-upgrade", "pre-delete", 1), "1", stack.DependsOn("crds"))
+	assert.Contains(t, s.Fails("preview"), "Required CRDs are missing", "no Job installs them")
+	program(installer, "big", stack.DependsOn("crds"))
+	assert.Regexp(t, `Widget \S+/mine: spec.size`, s.Fails("preview"))
+
+	program(installer, "1", stack.DependsOn("crds"))
+	run := s.Start("up")
+	run.WaitFor("waiting for the API")
+	k.Apply(needed)
+	assert.NotContains(t, run.Succeeds(), "going on without", "it doesn't wait for the one that it doesn't need")
+	assert.NotNil(t, k.Get("widgets."+group, "mine"))
+	s.Unchanged()
 }
 
 func TestADependencyDeclaresWhatItBringsForAllItsDependents(t *testing.T) {

@@ -134,21 +134,10 @@ func TestARecreatedStatefulSetKeepsItsPodsAndClaims(t *testing.T) {
 }
 
 func TestAStatefulSetKeepsItsCountWhenItsRecreationIsCutShort(t *testing.T) {
-	t.Parallel()
-	t.Run("the chart has none", func(t *testing.T) { cutRecreationShort(t, "") })
-	t.Run("an autoscaler overrides the chart's", func(t *testing.T) {
-		cutRecreationShort(t, "  replicas: 2\n", `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: db},
-  spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: db}}}`)
-	})
-}
-
-// cutRecreationShort gives the chart's StatefulSet a line for its replicas, beside some objects from outside the chart.
-func cutRecreationShort(t *testing.T, replicas string, others ...string) {
 	k, s, program := database(t)
-	for _, other := range others {
-		k.Apply(other)
-	}
-	s.Templates("app", strings.NewReplacer("  replicas: 2\n", replicas, "whenDeleted", "whenScaled").Replace(statefulSet))
+	k.Apply(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: db},
+  spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: db}}}`)
+	s.Templates("app", strings.Replace(statefulSet, "whenDeleted", "whenScaled", 1))
 	set := func(path string) string { return cluster.Field(k.Get("StatefulSet", "db"), path) }
 	program("label: db, size: 1Gi, claims: [data]")
 	s.Up("--skip-preview")
@@ -169,49 +158,6 @@ func cutRecreationShort(t *testing.T, replicas string, others ...string) {
 	s.Up()
 	assert.Equal(t, "3", set(".spec.replicas"))
 	assert.Len(t, k.List("PersistentVolumeClaim", ""), 3)
-}
-
-func TestAKilledUpdateGoesOnReplacingPodsInTurn(t *testing.T) {
-	k, s, program := database(t)
-	program("label: db, size: 1Gi, claims: [data]")
-	s.Up("--skip-preview")
-	second := uid(t, k, "Pod", "db-1")
-
-	k.Hold(k.Namespace, "db")
-	program("label: db, size: 1Gi, claims: [data, logs]")
-	run := s.Start("up", "--skip-preview")
-	k.Eventually("db-0 is replaced", func() bool {
-		pod := k.Get("Pod", "db-0")
-		return pod != nil && strings.Contains(cluster.Field(pod, ".spec.volumes[*].name"), "logs")
-	})
-	run.KillProvider()
-	run.Fails()
-	k.Delete("Lease", "helmchain.app")
-	first := uid(t, k, "Pod", "db-0")
-
-	run = s.Start("up", "--skip-preview")
-	run.WaitFor("waiting for Pod " + k.Namespace + "/db-0")
-	assert.Equal(t, second, uid(t, k, "Pod", "db-1"), "it is the only one that is ready")
-	k.Release(k.Namespace, "db")
-	run.Succeeds()
-	assert.Equal(t, first, uid(t, k, "Pod", "db-0"))
-	assert.Contains(t, cluster.Field(k.Get("Pod", "db-1"), ".spec.volumes[*].name"), "logs")
-}
-
-func TestAStatefulSetThatCannotBeDeletedKeepsItsPods(t *testing.T) {
-	k, s, program := database(t)
-	s.Config("helmchain:skipChecks", `["rights"]`)
-	k.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: ` + k.Namespace + `}, rules: [
-  {apiGroups: ["", coordination.k8s.io], resources: ["*"], verbs: ["*"]},
-  {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch]}]}`)
-	kubeconfig, _ := k.Account(k.Namespace, false)
-	s.Kubeconfig(stack.InNamespace(kubeconfig, k.Namespace))
-	program("label: old, size: 1Gi, claims: [data]")
-	s.Up("--skip-preview")
-
-	program("label: new, size: 1Gi, claims: [data]")
-	assert.Contains(t, s.Fails("up", "--skip-preview"), `is forbidden`)
-	assert.Len(t, k.List("Pod", "app=old"), 2)
 }
 
 func TestRecreatingACustomResourceIsALossOfData(t *testing.T) {

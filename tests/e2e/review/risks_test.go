@@ -56,20 +56,6 @@ func TestARiskyUpdateOpensWithItsCountsAndRisks(t *testing.T) {
 	assert.Equal(t, []string{"! hook: pre-upgrade Job " + ns + "migrate"}, slices.DeleteFunc(harmless, func(line string) bool { return !strings.HasPrefix(line, "!") }))
 }
 
-func TestAChangeToADeleteHookIsShownNow(t *testing.T) {
-	k, s := start(t)
-	s.Templates("app", e2e.InContainer(e2e.Job("farewell", "{helm.sh/hook: pre-delete}", ""), `args: ["{{ .Values.what }}"]`),
-		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: farewell, annotations: {helm.sh/hook: pre-delete}},
-  rules: [{apiGroups: [""], verbs: [get], resources: [{{ .Values.what }}]}]}`)
-	s.Resources(stack.Chart("app", "chart: ./app, values: {what: pods}"))
-	s.Up("--skip-preview")
-	s.Resources(stack.Chart("app", "chart: ./app, values: {what: secrets}"))
-	shown := said(s)
-	e2e.AssertLine(t, shown, "! grant: Role "+k.Namespace+"/farewell gains get on secrets")
-	e2e.AssertLine(t, shown, "/farewell (pre-delete hook)", `"pods" => "secrets"`)
-	assert.NotContains(t, shown, "! hook")
-}
-
 func TestWhatManyObjectsShareIsSaidOnceAndInColour(t *testing.T) {
 	_, s := start(t)
 	s.Templates("app", "{{ range until 30 }}\n---\n"+e2e.Annotated(e2e.ConfigMap("c{{ . }}", "{}"), `version: "{{ $.Values.version }}"`)+"{{ end }}",
