@@ -86,7 +86,8 @@ func ParseID(id string) Key {
 	kind, path, _ := strings.Cut(id, " ")
 	key := Key{GroupKind: schema.ParseGroupKind(kind), Name: path}
 	if namespace, name, ok := strings.Cut(path, "/"); ok {
-		key.Namespace, key.Name = namespace, name
+		key.Namespace = namespace
+		key.Name = name
 	}
 	return key
 }

@@ -81,7 +81,8 @@ func (o Object) WithoutServerFields() Object {
 
 // Without returns o without some fields of its metadata.
 func (o Object) Without(fields ...string) Object {
-	content, metadata := maps.Clone(o.Object), cloneMap(o.Object["metadata"])
+	content := maps.Clone(o.Object)
+	metadata := cloneMap(o.Object["metadata"])
 	for _, field := range fields {
 		delete(metadata, field)
 	}
@@ -100,8 +101,10 @@ func (o Object) WithoutSchemas() Object {
 	if versions == nil {
 		return o
 	}
-	content, spec := maps.Clone(o.Object), cloneMap(o.Object["spec"])
-	spec["versions"], content["spec"] = versions, spec
+	content := maps.Clone(o.Object)
+	spec := cloneMap(o.Object["spec"])
+	spec["versions"] = versions
+	content["spec"] = spec
 	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
@@ -112,7 +115,8 @@ func (o Object) withMetadata(field string, entries map[string]string) Object {
 	for key, value := range entries {
 		merged[key] = value
 	}
-	metadata[field], content["metadata"] = merged, metadata
+	metadata[field] = merged
+	content["metadata"] = metadata
 	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 

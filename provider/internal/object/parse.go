@@ -81,7 +81,8 @@ func (d Document) Objects() ([]Object, error) {
 	var objects []Object
 	for _, item := range Items(d.Content, "items") {
 		if item["kind"] == nil && item["apiVersion"] == nil {
-			item["kind"], item["apiVersion"] = strings.TrimSuffix(u.GetKind(), "List"), u.GetAPIVersion()
+			item["kind"] = strings.TrimSuffix(u.GetKind(), "List")
+			item["apiVersion"] = u.GetAPIVersion()
 		}
 		inner, err := Document{Source: d.Source, Content: item}.Objects()
 		if err != nil {

@@ -53,7 +53,8 @@ func NewTemplateError(err error) *TemplateError {
 	typed := &TemplateError{Text: withoutMiddleCalls(err)}
 	for cause, start := range starts {
 		if place := start.FindString(typed.Text); place != "" {
-			typed.Cause, typed.Place = cause, place
+			typed.Cause = cause
+			typed.Place = place
 		}
 	}
 	return typed

@@ -26,7 +26,8 @@ type watchedFiles struct {
 // ReadFile implements filesys.FileSystem.
 func (w *watchedFiles) ReadFile(path string) ([]byte, error) {
 	data, err := w.FileSystem.ReadFile(path)
-	w.paths, w.contents = append(w.paths, path), append(w.contents, data)
+	w.paths = append(w.paths, path)
+	w.contents = append(w.contents, data)
 	return data, err
 }
 

@@ -35,7 +35,8 @@ func (d *drawing) intercept() (restore func()) {
 		templateFunctions[name] = reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value { return d.draw(function, args) }).Interface()
 	}
 	// Helm leaves the order of these to chance, and a loop over them would give one user another's password.
-	templateFunctions["keys"], templateFunctions["values"] = sortedKeys, valuesByKey
+	templateFunctions["keys"] = sortedKeys
+	templateFunctions["values"] = valuesByKey
 	return func() { templateFunctions = originals }
 }
 

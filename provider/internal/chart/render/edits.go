@@ -107,7 +107,8 @@ func beyond(text, other string) []string {
 // Differ reports whether a post-renderer now does something else than it did. again is another run of today's, by which
 // the fields that differ every time are known. An object that only one of the renders gave it doesn't count.
 func (e Edits) Differ(applied, again Edits) bool {
-	applied, again = applied.namedAs(e), again.namedAs(e)
+	applied = applied.namedAs(e)
+	again = again.namedAs(e)
 	for id, now := range e {
 		before, wasRead := applied[id]
 		if !wasRead {
@@ -126,7 +127,8 @@ func (e Edits) Differ(applied, again Edits) bool {
 
 // namedAs gives the objects whose names differ from render to render the IDs that they have in another.
 func (e Edits) namedAs(other Edits) Edits {
-	theirs, renamed := other.missingFrom(e), maps.Clone(e)
+	theirs := other.missingFrom(e)
+	renamed := maps.Clone(e)
 	for kind, ids := range e.missingFrom(other) {
 		if len(ids) == len(theirs[kind]) {
 			for i, id := range ids {

@@ -94,7 +94,8 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 	if err != nil {
 		return failed(err)
 	}
-	if j.Run.Values = unpackMap(j.Values); j.Literal {
+	j.Run.Values = unpackMap(j.Values)
+	if j.Literal {
 		return writeOut(chart.Files, j.Run.Values)
 	}
 	o := &outcome{}

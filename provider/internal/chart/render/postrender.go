@@ -74,9 +74,12 @@ func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Du
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	overflow := func() { stop(tooLong(who)) }
-	stdout, stderr := &boundedText{overflow: overflow}, &boundedText{overflow: overflow}
+	stdout := &boundedText{overflow: overflow}
+	stderr := &boundedText{overflow: overflow}
 	command := exec.CommandContext(ctx, p.Command, p.Args...) //nolint:gosec // Running the user's program is the feature.
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(manifest), stdout, stderr
+	command.Stdin = strings.NewReader(manifest)
+	command.Stdout = stdout
+	command.Stderr = stderr
 	command.WaitDelay = time.Second
 	cancelWithChildren(command)
 	err := command.Run()

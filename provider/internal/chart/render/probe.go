@@ -22,23 +22,13 @@ func (c *Chart) ShiftClock() {
 	c.chart = c.chart.Edited(func(ch *engine.Chart) {
 		ch.Templates = slices.Clone(ch.Templates)
 		for i, file := range ch.Templates {
-			if hasNow(file.Data) {
+			if bytes.Contains(file.Data, []byte("now")) {
 				ch.Templates[i] = &engine.File{Name: file.Name, Data: action.ReplaceAllFunc(file.Data, shiftNow)}
 			}
 		}
 	})
 }
 
-// hasNow reports the word "now", but not one that ends another, such as "know".
-func hasNow(text []byte) bool {
-	for {
-		before, after, found := bytes.Cut(text, []byte("now"))
-		if !found || len(before) == 0 || before[len(before)-1] < 'a' || before[len(before)-1] > 'z' {
-			return found
-		}
-		text = after
-	}
-}
 
 func shiftNow(action []byte) []byte {
 	if !bytes.Contains(action, []byte("now")) {

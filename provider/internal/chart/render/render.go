@@ -147,7 +147,8 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	result := &Result{Digest: digest, Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
-		result.Chart, result.Values = &engine.Chart{Metadata: c.chart.Metadata}, nil
+		result.Chart = &engine.Chart{Metadata: c.chart.Metadata}
+		result.Values = nil
 	}
 	result.Notes = textfile.Printable(output.Files[path.Join(c.chart.Name(), "templates", "NOTES.txt")])
 	documents, err := decodeFiles(helm, options, output.Files)

@@ -42,10 +42,15 @@ func newChart(helm engine.Version, root *engine.Chart) *Chart {
 
 // Renumbered returns the chart with another version and application version.
 func (c *Chart) Renumbered(version, appVersion string) *Chart {
-	renumbered, root, metadata := *c, *c.Root, *c.Root.Metadata
-	metadata.Version, metadata.AppVersion = version, appVersion
-	root.Metadata, renumbered.Root = &metadata, &root
-	renumbered.Version, renumbered.AppVersion = version, appVersion
+	renumbered := *c
+	root := *c.Root
+	metadata := *c.Root.Metadata
+	metadata.Version = version
+	metadata.AppVersion = appVersion
+	root.Metadata = &metadata
+	renumbered.Root = &root
+	renumbered.Version = version
+	renumbered.AppVersion = appVersion
 	return &renumbered
 }
 

@@ -79,7 +79,8 @@ func NewFetcher() *Fetcher {
 // Fetch returns the chart that spec names. The same spec always gets the same answer, chart or error, unless its
 // context ended first.
 func (f *Fetcher) Fetch(ctx context.Context, spec Spec) (*Chart, error) {
-	spec.Chart, spec.Repo = strings.TrimSpace(spec.Chart), strings.TrimSpace(spec.Repo)
+	spec.Chart = strings.TrimSpace(spec.Chart)
+	spec.Repo = strings.TrimSpace(spec.Repo)
 	if spec.Chart == "" {
 		return nil, errors.New("no chart is named: set chart to a path, a URL or a name")
 	}

@@ -99,7 +99,8 @@ func cutEntry(text io.Reader, name string) (part []byte, ok bool) {
 			if !isKey || content[0] == '{' {
 				return nil, false
 			}
-			chartIndent, inChart = indent, string(bytes.Trim(key, `"' `)) == name
+			chartIndent = indent
+			inChart = string(bytes.Trim(key, `"' `)) == name
 		}
 		if inChart {
 			part = append(append(part, line...), '\n')

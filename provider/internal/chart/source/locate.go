@@ -75,7 +75,10 @@ func (f *Fetcher) inRepository(known repository, name string, trusted bool, spec
 	}
 	with := access{origin: originOf(address), ca: spec.CA}
 	if own, err := parseAddress(spec.Repo); trusted || err == nil && originOf(own) == with.origin {
-		with.username, with.password, with.cert, with.key = spec.Username, spec.Password, spec.Cert, spec.Key
+		with.username = spec.Username
+		with.password = spec.Password
+		with.cert = spec.Cert
+		with.key = spec.Key
 	}
 	if user := address.User; user != nil && !with.hasLogin() {
 		with.username = user.Username()

@@ -36,7 +36,9 @@ func (m *memo[T]) get(ctx context.Context, key string, compute func() (T, error)
 		if err != nil && ctx.Err() != nil {
 			return none, ctx.Err()
 		}
-		a.known, a.value, a.err = true, value, err
+		a.known = true
+		a.value = value
+		a.err = err
 	}
 	return a.value, a.err
 }

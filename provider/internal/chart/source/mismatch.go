@@ -38,7 +38,8 @@ func mismatches(helm engine.Engine, chart *engine.Chart, at string) (found []str
 	fits := func(d *engine.Dependency, held *engine.Chart) bool {
 		return d.Name == held.Name() && (d.Version == "" && d.Alias == "" || helm.Supports(d.Version, held.Metadata.Version))
 	}
-	declared, unmet := chart.Metadata.Dependencies, map[string]bool{}
+	declared := chart.Metadata.Dependencies
+	unmet := map[string]bool{}
 	// Of several that fit, Helm takes the first.
 	taken := map[*engine.Chart]bool{}
 	for _, d := range declared {

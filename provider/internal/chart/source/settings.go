@@ -79,7 +79,8 @@ func (f *Fetcher) repositoryHolding(address *url.URL) repository {
 		}
 		prefix := strings.TrimSuffix(base.Path, "/") + "/"
 		if strings.HasPrefix(address.Path+"/", prefix) && len(prefix) > longest {
-			closest, longest = known, len(prefix)
+			closest = known
+			longest = len(prefix)
 		}
 	}
 	return closest
@@ -88,7 +89,8 @@ func (f *Fetcher) repositoryHolding(address *url.URL) repository {
 // fill adds the saved settings to a wherever it has none of its own.
 func (r repository) fill(a access) (access, error) {
 	if !a.hasLogin() {
-		a.username, a.password = r.Username, r.Password
+		a.username = r.Username
+		a.password = r.Password
 	}
 	a.insecure = r.Insecure && len(a.ca) == 0
 	var err error

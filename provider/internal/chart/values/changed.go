@@ -29,7 +29,8 @@ func Public(paths []string, public ...map[string]any) []string {
 				known = start
 			}
 		}
-		if cut[i] = path; known != path {
+		cut[i] = path
+		if known != path {
 			cut[i] = tree.Field(known, redact.Mask)
 		}
 	}

@@ -100,7 +100,8 @@ func Load(settings Settings) (*Target, error) {
 }
 
 func newTarget(config *rest.Config, namespace string, settings Settings) *Target {
-	config.QPS, config.Burst = settings.QPS, settings.Burst
+	config.QPS = settings.QPS
+	config.Burst = settings.Burst
 	return &Target{config: config, Namespace: namespace}
 }
 

@@ -41,10 +41,12 @@ func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, l
 	}
 	if w.HeadsOnly {
 		heads := c.Heads(w.API, w.Namespace)
-		f.list, f.watch = func() (runtime.Object, error) { return heads.List(ctx, f.options) }, heads.Watch
+		f.list = func() (runtime.Object, error) { return heads.List(ctx, f.options) }
+		f.watch = heads.Watch
 	} else {
 		whole := c.Resource(w.API, w.Namespace)
-		f.list, f.watch = func() (runtime.Object, error) { return whole.List(ctx, f.options) }, whole.Watch
+		f.list = func() (runtime.Object, error) { return whole.List(ctx, f.options) }
+		f.watch = whole.Watch
 	}
 	for delay := firstDelay; ctx.Err() == nil; delay = min(2*delay, time.Second) {
 		if err := f.follow(ctx); err != nil && ctx.Err() == nil {
@@ -111,7 +113,8 @@ func (f *follower) poll(ctx context.Context) error {
 func (f *follower) follow(ctx context.Context) error {
 	if f.since == "" && !f.polls {
 		err := f.relist()
-		if f.polls = apierrors.IsForbidden(err); err != nil && !f.polls {
+		f.polls = apierrors.IsForbidden(err)
+		if err != nil && !f.polls {
 			return err
 		}
 	}

@@ -177,7 +177,8 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	}
 	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
 		l.unanswered[describe(key)] = true
-		objects, err = append(newClusterObjects(l.api.GroupVersionKind), l.model.applied(l.ctx, key)...), nil
+		objects = append(newClusterObjects(l.api.GroupVersionKind), l.model.applied(l.ctx, key)...)
+		err = nil
 	}
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf("looking up %s: %w", describe(key), err)

@@ -41,7 +41,8 @@ func New(base Base, dependencies []Dependency) *Model {
 		if !m.overlays(d) {
 			continue
 		}
-		names, dropped = append(names, d.APIs...), append(dropped, d.Drops...)
+		names = append(names, d.APIs...)
+		dropped = append(dropped, d.Drops...)
 		for _, crd := range d.CRDs {
 			_, laid := m.laid[crd.GroupKind()]
 			if _, served := base.Catalog.Scope(crd.GroupKind()); !d.Expected || !served && !laid {

@@ -27,17 +27,22 @@ func RolloutOf(workload, live *unstructured.Unstructured, changed bool) Rollout 
 		if live.Object["status"] != nil {
 			r.Wanted = count(live, "status", "desiredNumberScheduled")
 		}
-		r.Present, r.Current = count(live, "status", "currentNumberScheduled"), count(live, "status", "updatedNumberScheduled")
+		r.Present = count(live, "status", "currentNumberScheduled")
+		r.Current = count(live, "status", "updatedNumberScheduled")
 	case object.Job, object.CronJob:
 		if object.HasEnded(live.Object) || count(live, "status", "active") > 0 || live.GetKind() == object.CronJob.Kind {
 			r.Current = 1
 		}
 	case object.Deployment, object.StatefulSet:
-		r.Wanted, r.Present, r.Current = count(workload, "spec", "replicas"), count(live, "status", "replicas"), count(live, "status", "updatedReplicas")
+		r.Wanted = count(workload, "spec", "replicas")
+		r.Present = count(live, "status", "replicas")
+		r.Current = count(live, "status", "updatedReplicas")
 	default:
 		// A ReplicaSet leaves its pods as they are.
-		r.Wanted, r.Present = count(workload, "spec", "replicas"), count(live, "status", "replicas")
-		r.Current, changed = r.Present, false
+		r.Wanted = count(workload, "spec", "replicas")
+		r.Present = count(live, "status", "replicas")
+		r.Current = r.Present
+		changed = false
 	}
 	if changed {
 		r.Current = 0

@@ -127,7 +127,8 @@ type Policy struct {
 func (p Policy) rule(key object.Key) (found Rule, ok bool) {
 	for _, rule := range p.Rules {
 		if rule.Matches(key) && (rule.Name != "" || found.Name == "") {
-			found, ok = rule, true
+			found = rule
+			ok = true
 		}
 	}
 	return found, ok

@@ -49,7 +49,8 @@ func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	if t.ended() {
 		return true
 	}
-	switch t.fault = fault; {
+	t.fault = fault
+	switch {
 	case fault != nil:
 	case live == nil || live.GetUID() != t.last.GetUID():
 		t.gone = true
@@ -82,7 +83,10 @@ func (t *Trail) latest() *unstructured.Unstructured {
 func (t *Trail) judge(ctx context.Context, check Check, verdict func(Status, *unstructured.Unstructured)) {
 	for {
 		t.mu.Lock()
-		last, gone, fault, changed := t.last, t.gone, t.fault, t.changed
+		last := t.last
+		gone := t.gone
+		fault := t.fault
+		changed := t.changed
 		t.mu.Unlock()
 		switch status := check(last); {
 		case status.Done || status.Failed:

@@ -43,7 +43,8 @@ func RoleOf(binding object.Object) object.Key {
 	reference := object.Field[map[string]any](binding.Object, "roleRef")
 	key := object.Key{GroupKind: object.ClusterRole, Name: object.Field[string](reference, "name")}
 	if reference["kind"] == object.Role.Kind {
-		key.GroupKind, key.Namespace = object.Role, binding.GetNamespace()
+		key.GroupKind = object.Role
+		key.Namespace = binding.GetNamespace()
 	}
 	return key
 }

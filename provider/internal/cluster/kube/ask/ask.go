@@ -53,7 +53,8 @@ func newClient(reader *kube.Client) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, httpClient := &Client{}, &http.Client{Transport: storesNothing{transport}}
+	c := &Client{}
+	httpClient := &http.Client{Transport: storesNothing{transport}}
 	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
@@ -94,7 +95,8 @@ func (collector) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, t
 // DryRun sends the request that would create an object, or update live to it.
 func (c *Client) DryRun(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) (warnings []string, err error) {
 	ctx = context.WithValue(ctx, collector{}, &warnings)
-	resource, dry := c.dynamic.Resource(api.GVR()).Namespace(api.Scope(wanted.GetNamespace())), []string{metav1.DryRunAll}
+	resource := c.dynamic.Resource(api.GVR()).Namespace(api.Scope(wanted.GetNamespace()))
+	dry := []string{metav1.DryRunAll}
 	if live == nil {
 		_, err = resource.Create(ctx, wanted.Unstructured, metav1.CreateOptions{DryRun: dry, FieldManager: object.FieldManager})
 		return warnings, err

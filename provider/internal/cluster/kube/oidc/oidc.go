@@ -97,7 +97,8 @@ func (l *Login) renew(ctx context.Context) error {
 		l.given = stored
 	}
 	aside := vaultOf(l.given)
-	if l.current = l.given; !l.given.validAt(time.Now()) {
+	l.current = l.given
+	if !l.given.validAt(time.Now()) {
 		l.current = aside.read(l.given)
 	}
 	switch {

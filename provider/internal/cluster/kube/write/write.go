@@ -43,7 +43,8 @@ func newClient(reader *kube.Client) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, httpClient := &Client{}, &http.Client{Transport: transport}
+	c := &Client{}
+	httpClient := &http.Client{Transport: transport}
 	typed, err := core.NewForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, err
