@@ -29,7 +29,6 @@ func (c *Chart) ShiftClock() {
 	})
 }
 
-
 func shiftNow(action []byte) []byte {
 	if !bytes.Contains(action, []byte("now")) {
 		return action

@@ -134,7 +134,7 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 	if !isRemote(dependency) {
 		return parent{}, nowhere{errors.New("charts/ has no matching version of it, and it names no repository to fetch it from")}
 	}
-	from, err := c.locateDependency(dependency, c.spec)
+	from, err := c.locator.locateDependency(dependency, c.spec)
 	if err != nil {
 		return parent{}, err
 	}
@@ -183,22 +183,6 @@ func (p parent) held(chart *engine.Chart) parent {
 		}
 	}
 	return p.below(chart, "")
-}
-
-func (f *Fetcher) locateDependency(dependency *engine.Dependency, spec Spec) (location, error) {
-	for _, prefix := range []string{"@", "alias:"} {
-		if name, ok := strings.CutPrefix(dependency.Repository, prefix); ok {
-			known, err := f.repositoryNamed(name)
-			if err != nil {
-				return location{}, err
-			}
-			return f.inRepository(known, dependency.Name, false, spec)
-		}
-	}
-	if spec.Repo == "" {
-		spec.Repo = spec.Chart // the host that the credentials are for
-	}
-	return f.atAddress(dependency.Repository, dependency.Name, false, spec)
 }
 
 func isRemote(dependency *engine.Dependency) bool {

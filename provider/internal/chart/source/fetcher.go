@@ -51,7 +51,7 @@ type Spec struct {
 // Fetcher fetches each chart and index once. It is safe for concurrent use.
 type Fetcher struct {
 	cache        cache
-	repositories func() ([]repository, error)
+	locator      locator
 	firstRetry   time.Duration
 	maxIndexSize int64
 
@@ -70,7 +70,7 @@ type Fetcher struct {
 func NewFetcher() *Fetcher {
 	return &Fetcher{
 		cache:        defaultCache(),
-		repositories: sync.OnceValues(readRepositories),
+		locator:      locator{repositories: sync.OnceValues(readRepositories)},
 		firstRetry:   250 * time.Millisecond,
 		maxIndexSize: MaxIndexSize,
 	}
@@ -106,7 +106,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 			return nil, err
 		}
 	}
-	from, err := f.locate(spec)
+	from, err := f.locator.locate(spec)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
 // location is where a chart is: at a remote, or else at a path.
@@ -17,25 +19,31 @@ type location struct {
 	hides string
 }
 
+// locator works out where a chart is and which credentials are for it. It downloads nothing.
+type locator struct {
+	// repositories gives those that `helm repo add` saved.
+	repositories func() ([]repository, error)
+}
+
 // locate decides what spec.Chart means. As in Helm 4, a local chart wins over a saved repository, but not over spec.Repo.
-func (f *Fetcher) locate(spec Spec) (location, error) {
+func (l locator) locate(spec Spec) (location, error) {
 	switch {
 	case strings.Contains(spec.Chart, "://"):
-		return f.atAddress(spec.Chart, "", spec.Repo == "", spec)
+		return l.atAddress(spec.Chart, "", spec.Repo == "", spec)
 	case filepath.IsAbs(spec.Chart) || strings.HasPrefix(spec.Chart, "."):
 		return location{path: spec.Chart}, nil
 	case spec.Repo != "":
-		return f.atAddress(spec.Repo, spec.Chart, true, spec)
+		return l.atAddress(spec.Repo, spec.Chart, true, spec)
 	}
 	alias, name, hasAlias := strings.Cut(spec.Chart, "/")
 	hint := "set repositoryOpts.repo to the repository that has it"
 	if hasAlias {
-		known, err := f.repositoryNamed(alias)
+		known, err := l.repositoryNamed(alias)
 		if err == nil && isLocalChart(spec.Chart) {
 			return location{path: spec.Chart, hides: alias}, nil
 		}
 		if err == nil {
-			return f.inRepository(known, name, true, spec)
+			return l.inRepository(known, name, true, spec)
 		}
 		hint = err.Error()
 	}
@@ -44,6 +52,22 @@ func (f *Fetcher) locate(spec Spec) (location, error) {
 		return location{}, fmt.Errorf("there is no such file or folder in %s; %s", workDir, hint)
 	}
 	return location{path: spec.Chart}, nil
+}
+
+func (l locator) locateDependency(dependency *engine.Dependency, spec Spec) (location, error) {
+	for _, prefix := range []string{"@", "alias:"} {
+		if name, ok := strings.CutPrefix(dependency.Repository, prefix); ok {
+			known, err := l.repositoryNamed(name)
+			if err != nil {
+				return location{}, err
+			}
+			return l.inRepository(known, dependency.Name, false, spec)
+		}
+	}
+	if spec.Repo == "" {
+		spec.Repo = spec.Chart // the host that the credentials are for
+	}
+	return l.atAddress(dependency.Repository, dependency.Name, false, spec)
 }
 
 // isLocalChart reports a file, or a folder that has a Chart.yaml.
@@ -56,19 +80,19 @@ func isLocalChart(path string) bool {
 }
 
 // atAddress locates the chart called name in the repository at an address, or with no name, the chart at it.
-func (f *Fetcher) atAddress(text, name string, trusted bool, spec Spec) (location, error) {
+func (l locator) atAddress(text, name string, trusted bool, spec Spec) (location, error) {
 	address, err := parseAddress(text)
 	if err != nil {
 		return location{}, err
 	}
-	known := f.repositoryHolding(address)
+	known := l.repositoryHolding(address)
 	known.URL = text
-	return f.inRepository(known, name, trusted, spec)
+	return l.inRepository(known, name, trusted, spec)
 }
 
 // inRepository uses spec's credentials if the address is trusted with them or is on spec.Repo's host, and falls back
 // to those in the address, then to those that Helm has saved.
-func (f *Fetcher) inRepository(known repository, name string, trusted bool, spec Spec) (location, error) {
+func (l locator) inRepository(known repository, name string, trusted bool, spec Spec) (location, error) {
 	address, err := parseAddress(known.URL)
 	if err != nil {
 		return location{}, err

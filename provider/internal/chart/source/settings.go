@@ -53,8 +53,8 @@ func readRepositories() ([]repository, error) {
 	return file.Repositories, nil
 }
 
-func (f *Fetcher) repositoryNamed(name string) (repository, error) {
-	repositories, err := f.repositories()
+func (l locator) repositoryNamed(name string) (repository, error) {
+	repositories, err := l.repositories()
 	if err != nil {
 		return repository{}, err
 	}
@@ -68,8 +68,8 @@ func (f *Fetcher) repositoryNamed(name string) (repository, error) {
 }
 
 // repositoryHolding returns the saved repository closest above address, if there is one.
-func (f *Fetcher) repositoryHolding(address *url.URL) repository {
-	repositories, _ := f.repositories() // an address works without Helm's settings
+func (l locator) repositoryHolding(address *url.URL) repository {
+	repositories, _ := l.repositories() // an address works without Helm's settings
 	var closest repository
 	longest := 0
 	for _, known := range repositories {

@@ -1,11 +1,13 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,6 +32,34 @@ type Base struct {
 	Cluster *kube.Client
 	Catalog *kube.Catalog
 	Version version.Info
+}
+
+// Offline reports whether there is no cluster.
+func (b Base) Offline() bool { return b.Cluster == nil }
+
+// read asks the live cluster for one object, or with no name for all of a kind.
+func (b Base) read(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) ([]*unstructured.Unstructured, error) {
+	api, served := b.Catalog.Find(kind)
+	if !served || api.Namespaced && namespace == "" && name != "" {
+		return nil, nil
+	}
+	resource := b.Cluster.Resource(api, namespace)
+	if name != "" {
+		u, err := resource.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return []*unstructured.Unstructured{u}, nil
+	}
+	list, err := resource.List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*unstructured.Unstructured, len(list.Items))
+	for i := range list.Items {
+		objects[i] = &list.Items[i]
+	}
+	return objects, nil
 }
 
 // Live starts from a cluster.

@@ -192,31 +192,6 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	return found, nil
 }
 
-// read asks the live cluster for one object, or with no name for all of a kind.
-func (m *Model) read(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) ([]*unstructured.Unstructured, error) {
-	api, served := m.Catalog.Find(kind)
-	if !served || api.Namespaced && namespace == "" && name != "" {
-		return nil, nil
-	}
-	resource := m.Cluster.Resource(api, namespace)
-	if name != "" {
-		u, err := resource.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		return []*unstructured.Unstructured{u}, nil
-	}
-	list, err := resource.List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, err
-	}
-	objects := make([]*unstructured.Unstructured, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return objects, nil
-}
-
 func describe(key object.Key) string {
 	if key.Name == "" {
 		return "the " + key.Kind + " list"

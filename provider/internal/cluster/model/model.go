@@ -112,9 +112,6 @@ func (m *Model) HasPending() bool {
 
 func (m *Model) overlays(d *Dependency) bool { return d.Pending || m.Offline() }
 
-// Offline reports whether there is no cluster behind the model.
-func (m *Model) Offline() bool { return m.Cluster == nil }
-
 // APIVersions lists what `.Capabilities.APIVersions` holds: each served "group/version" and "group/version/Kind".
 func (m *Model) APIVersions() []string {
 	names := map[string]bool{}
