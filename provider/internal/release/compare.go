@@ -14,7 +14,7 @@ import (
 // It compares digests, so it needs no access to Helm's records.
 func Unaffected(ctx context.Context, s Spec) bool {
 	s, err := fetchForPreview(ctx, s)
-	if err != nil || s.Render.Chart == nil {
+	if err != nil || s.lacksChart() {
 		return false
 	}
 	quiet := log.Muted(ctx)
@@ -40,7 +40,7 @@ func Unaffected(ctx context.Context, s Spec) bool {
 // fails. It warns if that can't be told.
 func PostRendererChanged(ctx context.Context, s Spec) bool {
 	s, err := fetchForPreview(ctx, s)
-	if err != nil || s.Render.Chart == nil {
+	if err != nil || s.lacksChart() {
 		return false
 	}
 	changed, err := comparePostRenderer(log.Muted(ctx), s)

@@ -34,6 +34,8 @@ func fetchChart(ctx context.Context, s Spec) (Spec, error) {
 	return s, nil
 }
 
+func (s Spec) lacksChart() bool { return s.Goal == Deploy && s.Render.Chart == nil }
+
 // fetchForPreview is fetchChart for a question about the render. Even in an update, that assumes the expected APIs, since
 // waiting for one would hold up the resource that brings it.
 func fetchForPreview(ctx context.Context, s Spec) (Spec, error) {

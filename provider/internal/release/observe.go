@@ -56,7 +56,8 @@ func observe(ctx context.Context, s Spec) (Observed, error) {
 	if err := requireOwnNamespace(ctx, o.Storage, o.History); err != nil {
 		return o, err
 	}
-	if o.Adopts, err = admit(s, o.History); err != nil {
+	o.Adopts, err = admit(s, o.History)
+	if err != nil {
 		return o, err
 	}
 	o.InEffect, err = open(ctx, o.Storage, o.History.InEffect())

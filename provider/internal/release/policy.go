@@ -22,7 +22,7 @@ type Rendering struct {
 // ForPolicies renders the release as its update will, with the given value for each unknown field.
 func ForPolicies(ctx context.Context, s Spec, unknown any) (Rendering, error) {
 	s, err := fetchForPreview(ctx, s)
-	if err != nil || s.Render.Chart == nil {
+	if err != nil || s.lacksChart() {
 		return Rendering{UnknownObjects: true}, err
 	}
 	o, err := observeHistory(ctx, s)

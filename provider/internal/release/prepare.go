@@ -32,8 +32,8 @@ type Prepared struct {
 func Prepare(ctx context.Context, s Spec) (*Prepared, error) {
 	s, err := fetchChart(ctx, s)
 	p := &Prepared{Spec: s, Review: heading(ctx, s)}
-	if err != nil || s.Goal == Deploy && s.Render.Chart == nil {
-		p.UnknownChart = err == nil
+	p.UnknownChart = err == nil && s.lacksChart()
+	if err != nil || p.UnknownChart {
 		return p, err
 	}
 
@@ -44,24 +44,26 @@ func Prepare(ctx context.Context, s Spec) (*Prepared, error) {
 	}
 	if err == nil && p.needsPlan() {
 		p.Change, err = planChange(ctx, s, p.Observed, p.Target)
-		if err == nil {
-			p.Checked, err = runChecks(ctx, s, p.Observed, p.Target, p.Change)
-		}
+	}
+	if err == nil && p.needsPlan() {
+		p.Checked, err = runChecks(ctx, s, p.Observed, p.Target, p.Change)
 	}
 
+	// Only the plan shows that a release which seems new has objects, and so perhaps records in another namespace.
 	elsewhere, searchErr := findRecordsElsewhere(ctx, s, p.Observed, p.Change)
 	if len(elsewhere) > 0 {
 		s.elsewhere = elsewhere
 		return Prepare(ctx, s)
 	}
 	err = cmp.Or(err, searchErr)
-
 	if s.Goal != Deploy || s.Mode != Preview {
 		return p, WithCause(ctx, err)
 	}
+
 	var reviewErr error
 	p.Review, p.Objects, reviewErr = reviewChange(ctx, *p, err)
-	if err = cmp.Or(err, reviewErr); err == nil {
+	err = cmp.Or(err, reviewErr)
+	if err == nil {
 		p.Forecast = forecast(ctx, *p)
 	}
 	return p, err

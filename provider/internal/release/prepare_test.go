@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
@@ -330,4 +331,26 @@ func TestAnImportTakesTheClusterAsItsBaseline(t *testing.T) {
 	assert.Equal(t, red, given)
 	assert.True(t, state.Imported)
 	assert.Equal(t, map[string][]string{"ConfigMap shop/settings": {"data.colour"}}, state.Dropped)
+}
+
+func TestAPostRenderersChangeIsSeenWithOrWithoutItsStoredEdits(t *testing.T) {
+	t.Parallel()
+	f := releasetest.New(t)
+	painting := func(prior *release.State, colour string) release.Spec {
+		s := f.Spec(prior, red)
+		s.Render.PostRenderer = &render.PostRenderer{Command: "sed", Args: []string{"s/red/" + colour + "/"}}
+		return s
+	}
+	today, err := deploy.Update(f.Context, painting(nil, "green"))
+	require.NoError(t, err)
+	require.NotNil(t, today.PostRendered)
+	earlier := *today
+	earlier.PostRendered = nil
+	for name, prior := range map[string]*release.State{"today's state": today, "an earlier version's": &earlier} {
+		assert.False(t, release.PostRendererChanged(f.Context, painting(prior, "green")), name)
+		assert.True(t, release.PostRendererChanged(f.Context, painting(prior, "blue")), name)
+	}
+	assert.NotContains(t, f.Said(), "not checked")
+	assert.False(t, release.PostRendererChanged(f.Context, releasetest.Offline(painting(&earlier, "blue"))))
+	assert.Contains(t, f.Said(), "the release's record is needed")
 }

@@ -158,7 +158,8 @@ func (t *ownerTree) climb(ctx context.Context, from metav1.Object, ancestors map
 			return t.cluster.Head(ctx, object.Key{GroupKind: kind.GroupKind(), Namespace: from.GetNamespace(), Name: reference.Name}, kind.Version)
 		}))
 		owner, err := read.(func() (*metav1.PartialObjectMetadata, error))()
-		if ancestors[reference.UID] = nil; owner != nil && owner.UID == reference.UID {
+		ancestors[reference.UID] = nil
+		if owner != nil && owner.UID == reference.UID {
 			ancestors[reference.UID] = owner
 			err = t.climb(ctx, owner, ancestors)
 		}

@@ -1,4 +1,4 @@
-// Package live reads what the cluster holds, in the form that change.Plan takes.
+// Package live reads what the cluster holds, in the form that plan.Make takes.
 package live
 
 import (
@@ -48,7 +48,8 @@ func fromSurvey[T any, Pointer interface {
 
 // Survey returns a request with all that Plan needs to know of the cluster, which is nil offline.
 func Survey(ctx context.Context, cluster *kube.Client, request plan.Request) (plan.Request, error) {
-	if request.Offline = cluster == nil; request.Offline {
+	request.Offline = cluster == nil
+	if request.Offline {
 		return request, nil
 	}
 	whole, heads := request.Reads()
@@ -97,7 +98,8 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request plan.Request)
 	if err != nil {
 		return request, err
 	}
-	if request.PodsToAdopt, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods))); err != nil {
+	request.PodsToAdopt, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods)))
+	if err != nil {
 		return request, err
 	}
 	deletions := plan.Objects(plan.Where(first.Steps(), func(step plan.Step) bool {
@@ -111,7 +113,8 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request plan.Request)
 	}
 	claims := object.OfKind(deletions, object.VolumeClaim)
 	if request.Operation != plan.Uninstall {
-		if request.ClaimUsers, err = claimUsers(ctx, cluster, claims); err != nil || len(claims) == 0 {
+		request.ClaimUsers, err = claimUsers(ctx, cluster, claims)
+		if err != nil || len(claims) == 0 {
 			return request, err
 		}
 	}

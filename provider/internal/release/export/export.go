@@ -55,7 +55,7 @@ func Changed(values map[string]Value, queries map[string]Query) []string {
 
 // Locate returns the object that a query is about. served is false while the catalog lacks its kind.
 // Of several kinds of one name, the built-in one is meant.
-func (q Query) Locate(catalog *kube.Catalog, home string) (key object.Key, served bool, err error) {
+func (q Query) Locate(catalog *kube.Catalog, namespace string) (key object.Key, served bool, err error) {
 	var groups []string
 	for _, api := range catalog.All {
 		if api.Kind == q.Kind && (q.Group == nil || *q.Group == api.Group) {
@@ -74,7 +74,7 @@ func (q Query) Locate(catalog *kube.Catalog, home string) (key object.Key, serve
 		return key, false, nil
 	}
 	named := object.Key{GroupKind: schema.GroupKind{Group: groups[0], Kind: q.Kind}, Namespace: q.Namespace, Name: q.Name}
-	named.Namespace = object.Scopes(catalog.Scope).NamespaceOf(named.Stub(), home)
+	named.Namespace = object.Scopes(catalog.Scope).NamespaceOf(named.Stub(), namespace)
 	return named, true, nil
 }
 

@@ -148,10 +148,12 @@ func (r *Record) All() []object.Object { return append(object.HookObjects(r.Hook
 
 // Parse fills in the objects and hooks of a record that was loaded.
 func (r *Record) Parse(scopes object.Scopes) (err error) {
-	if r.Objects, err = object.ParseManifest(r.helm.Manifest); err != nil {
+	r.Objects, err = object.ParseManifest(r.helm.Manifest)
+	if err != nil {
 		return err
 	}
-	if r.Hooks, err = parseHooks(r.helm); err != nil {
+	r.Hooks, err = parseHooks(r.helm)
+	if err != nil {
 		return err
 	}
 	all := r.All()
