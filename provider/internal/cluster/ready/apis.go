@@ -25,7 +25,7 @@ func (w Wait) AnyAPI(ctx context.Context, names []string) error {
 func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() error) error {
 	start := time.Now()
 	deadline := start.Add(w.Timeout)
-	nextWord := start.Add(3*time.Second)
+	nextWord := start.Add(3 * time.Second)
 	pause := func() error {
 		// Looking late costs a twentieth of the wait at most.
 		return kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second))
