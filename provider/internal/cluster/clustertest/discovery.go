@@ -15,7 +15,7 @@ import (
 // builtIn holds the kinds that are served from the start.
 var builtIn = []struct{ version, namespaced, clusterScoped string }{
 	{"v1", "ConfigMap Event LimitRange PersistentVolumeClaim Pod ResourceQuota Secret Service ServiceAccount", "Namespace Node PersistentVolume"},
-	{"admissionregistration.k8s.io/v1", "", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"},
+	{"admissionregistration.k8s.io/v1", "", "MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"},
 	{"apiextensions.k8s.io/v1", "", "CustomResourceDefinition"},
 	{"apps/v1", "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet", ""},
 	{"autoscaling/v2", "HorizontalPodAutoscaler", ""},

@@ -18,7 +18,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// Server is one cluster. It grants every right, and takes every namespace to exist.
+// Server is one cluster. It grants every right that Deny has not named, and takes every namespace to exist.
 type Server struct {
 	// Client reads it. write.To and ask.Of give the other clients.
 	Client *kube.Client
@@ -26,6 +26,7 @@ type Server struct {
 	mu         sync.Mutex
 	store      store
 	writes     []string
+	denied     []string
 	intercepts []func(Request) error
 }
 

@@ -63,7 +63,7 @@ func (t transport) route(request *http.Request) (any, error) {
 	case "/apis":
 		return groupsOf(apis), nil
 	case "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews":
-		return map[string]any{"status": map[string]any{"allowed": true}}, nil
+		return t.review(request)
 	}
 	// The core group has no name.
 	parts := strings.Split(strings.Replace(request.URL.Path, "/api/", "/apis//", 1), "/")[1:]
