@@ -1,12 +1,10 @@
-package provider
+package cli
 
 import (
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
-
-	"github.com/helmchain/pulumi-helmchain/provider/internal/program/cli"
 )
 
 func TestAPatternIsHeldAgainstEachComponentAroundARelease(t *testing.T) {
@@ -36,8 +34,8 @@ func TestAPatternIsHeldAgainstEachComponentAroundARelease(t *testing.T) {
 		{"**::eu", []resource.URN{part + "::front"}, env + "::eu", byName},
 		{"**Chart**::db", nil, "", unnamed},
 	} {
-		got, how := namedAround(cli.Patterns{c.pattern}, release, c.known)
+		got, how := namedAround(Patterns{c.pattern}, release, c.known)
 		assert.Equal(t, []any{c.want, c.how}, []any{got, how}, c.pattern)
 	}
-	assert.True(t, cli.Patterns{patternFor(release)}.Match(release))
+	assert.True(t, Patterns{patternFor(release)}.Match(release))
 }

@@ -1,9 +1,8 @@
-package provider
+package component
 
 import (
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
 func urnOf(types, name string) string { return "urn:pulumi:dev::shop::" + types + "::" + name }
@@ -41,10 +41,10 @@ func TestAChartIsInsideItsAncestorsAlone(t *testing.T) {
 	t.Parallel()
 	outer, inner := urnOf("my:index:Outer", "a"), urnOf("my:index:Outer$my:index:Inner", "a")
 	whole, cut := []journal.Relative{{ID: outer}, {ID: inner}}, []journal.Relative{{ID: inner}}
-	assert.True(t, isInside(whole, resource.URN(inner)))
-	assert.True(t, isInside(cut, resource.URN(outer)))
-	assert.False(t, isInside(whole, resource.URN(urnOf("my:index:Outer", "b"))))
-	assert.False(t, isInside(cut, resource.URN(urnOf("my:index:Out", "a"))))
+	assert.True(t, isInside(whole, urn.URN(inner)))
+	assert.True(t, isInside(cut, urn.URN(outer)))
+	assert.False(t, isInside(whole, urn.URN(urnOf("my:index:Outer", "b"))))
+	assert.False(t, isInside(cut, urn.URN(urnOf("my:index:Out", "a"))))
 }
 
 func TestTheWatcherNotesARegistrationOnlyWithItsToken(t *testing.T) {
@@ -57,11 +57,11 @@ func TestTheWatcherNotesARegistrationOnlyWithItsToken(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(withoutProperties(request)), "hunter2")
 
-	w := &watcher{run: journal.Join(""), project: "shop", stack: "dev", token: "right"}
+	w := &watcher{tree: journal.Join("").Tree(), project: "shop", stack: "dev", token: "right"}
 	after := func(token string) []string {
 		_, err := w.Invoke(t.Context(), &rpc.CallbackInvokeRequest{Token: token, Request: request})
 		require.NoError(t, err)
-		return w.run.Lineage(urnOf("my:index:Layer", "a"))[0].DependsOn
+		return w.tree.Lineage(urnOf("my:index:Layer", "a"))[0].DependsOn
 	}
 	assert.Empty(t, after("wrong"))
 	assert.Equal(t, []string{"other"}, after("right"))

@@ -1,7 +1,8 @@
-package provider
+package component
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,7 +10,10 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/helmchain/pulumi-helmchain/provider/input"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/program"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
 // componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
@@ -24,11 +28,11 @@ func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceReques
 }
 
 // releaseRequest forwards the options that a child doesn't inherit.
-func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, dependencies []string) *rpc.RegisterResourceRequest {
+func releaseRequest(request *rpc.ConstructRequest, provider program.Provider, chart string, dependencies []string) *rpc.RegisterResourceRequest {
 	child := &rpc.RegisterResourceRequest{
-		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: request.GetInputs(),
-		Provider: h.ownReference(request), Aliases: formerReleases(request),
-		Protect: request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
+		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: releaseInputs(request),
+		Provider: ownReference(request, provider),
+		Protect:  request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
 		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(),
 		// With the Chart among them, --replace reaches the Release.
 		ReplaceWith:        append(slices.Clip(request.GetReplaceWith()), chart),
@@ -37,12 +41,15 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 		PropertyDependencies: map[string]*rpc.RegisterResourceRequest_PropertyDependencies{},
 		AcceptSecrets:        true, AcceptResources: true, SupportsPartialValues: true, SupportsResultReporting: true, AliasSpecs: true,
 	}
-	for _, urn := range dependencies {
-		child.Dependencies = append(child.Dependencies, urn)
+	for _, name := range dependencies {
+		child.Dependencies = append(child.Dependencies, name)
 		// The engine skips the dependents of a failed resource only if they name it.
-		if dependency := resource.URN(urn); isComponent(dependency.Type()) {
-			child.Dependencies = append(child.Dependencies, string(releaseOf(dependency)))
+		if urn.IsChart(name) {
+			child.Dependencies = append(child.Dependencies, string(urn.ReleaseOf(urn.URN(name))))
 		}
+	}
+	for _, alias := range formerReleases(request) {
+		child.Aliases = append(child.Aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(alias)}})
 	}
 	slices.Sort(child.Dependencies)
 	child.Dependencies = slices.Compact(child.Dependencies)
@@ -64,23 +71,22 @@ func (h *provider) releaseRequest(request *rpc.ConstructRequest, chart string, d
 }
 
 // ownReference names this very instance, so that a Release is served by the process that holds its dependencies.
-func (h *provider) ownReference(request *rpc.ConstructRequest) string {
+func ownReference(request *rpc.ConstructRequest, provider program.Provider) string {
 	// A provider that was renamed is still configured under its old name.
 	explicit := request.GetProviders()[spec.Package]
-	if h.id == "" || strings.HasSuffix(explicit, h.id) {
+	if provider.ID == "" || strings.HasSuffix(explicit, provider.ID) {
 		return explicit
 	}
-	return string(h.urn) + "::" + h.id
+	return string(provider.URN) + "::" + provider.ID
 }
 
 // formerReleases gives the Release an alias for each of the Chart's. The engine derives them only if the Chart itself
 // matched by alias, and after a refused rename the state already holds the Chart under its new name.
-func formerReleases(request *rpc.ConstructRequest) []*rpc.Alias {
-	var aliases []*rpc.Alias
+func formerReleases(request *rpc.ConstructRequest) (aliases []urn.URN) {
 	for _, alias := range request.GetAliases() {
-		chart, was := resource.URN(alias.GetUrn()), alias.GetSpec()
+		chart, was := urn.URN(alias.GetUrn()), alias.GetSpec()
 		if was != nil {
-			parent := asParent(cmp.Or(was.GetParentUrn(), request.GetParent()))
+			parent := urn.AsParent(cmp.Or(was.GetParentUrn(), request.GetParent()))
 			if was.GetNoParent() {
 				parent = ""
 			}
@@ -88,8 +94,18 @@ func formerReleases(request *rpc.ConstructRequest) []*rpc.Alias {
 				cmp.Or(was.GetProject(), request.GetProject()), cmp.Or(was.GetStack(), request.GetStack()))
 		}
 		if chart.IsValid() {
-			aliases = append(aliases, &rpc.Alias{Alias: &rpc.Alias_Urn{Urn: string(releaseOf(chart))}})
+			aliases = append(aliases, urn.ReleaseOf(chart))
 		}
 	}
 	return aliases
+}
+
+// releaseInputs are the component's, with a mark for those of a Manifests.
+func releaseInputs(request *rpc.ConstructRequest) *structpb.Struct {
+	if request.GetType() != spec.Manifests {
+		return request.GetInputs()
+	}
+	fields := map[string]*structpb.Value{input.ManifestsMark: structpb.NewBoolValue(true)}
+	maps.Copy(fields, request.GetInputs().GetFields())
+	return &structpb.Struct{Fields: fields}
 }

@@ -1,4 +1,4 @@
-package provider
+package component
 
 import (
 	"context"
@@ -15,20 +15,21 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
 // watcher is a stack transform that changes nothing. It is the only way to learn what the components around a Chart depend on.
 type watcher struct {
 	rpc.UnimplementedCallbacksServer
-	run            *journal.Run
+	tree           journal.Tree
 	project, stack string
 	// token keeps other users of the machine from making up registrations.
 	token string
 }
 
 // watch has the engine show every later registration to this process, unless another of the run sees them already.
-func (h *provider) watch(ctx context.Context, m *monitor, request *rpc.ConstructRequest) error {
-	if !h.config.WatchComponents || h.run.IsWatched() {
+func watch(ctx context.Context, m *monitor, request *rpc.ConstructRequest) error {
+	if !m.run.Config.WatchComponents || m.run.Journal.Tree().IsWatched() {
 		return nil
 	}
 	const advice = "to do without the dependencies of components, set the provider's watchComponents to false"
@@ -36,7 +37,7 @@ func (h *provider) watch(ctx context.Context, m *monitor, request *rpc.Construct
 	if err != nil {
 		return fmt.Errorf("listening for the program's registrations: %w; %s", err, advice)
 	}
-	w := &watcher{run: h.run, project: request.GetProject(), stack: request.GetStack(), token: rand.Text()}
+	w := &watcher{tree: m.run.Journal.Tree(), project: request.GetProject(), stack: request.GetStack(), token: rand.Text()}
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32))
 	rpc.RegisterCallbacksServer(server, w)
 	// The engine fails any registration that gets no answer, so it serves until the process ends.
@@ -44,7 +45,7 @@ func (h *provider) watch(ctx context.Context, m *monitor, request *rpc.Construct
 	if _, err := m.RegisterStackTransform(ctx, &rpc.Callback{Target: listener.Addr().String(), Token: w.token, AcceptsByteString: true}); err != nil {
 		return fmt.Errorf("asking for the program's registrations: %w; %s", err, advice)
 	}
-	h.run.Watching()
+	m.run.Journal.Tree().Watching()
 	return nil
 }
 
@@ -52,10 +53,10 @@ func (h *provider) watch(ctx context.Context, m *monitor, request *rpc.Construct
 func (w *watcher) Invoke(_ context.Context, call *rpc.CallbackInvokeRequest) (*rpc.CallbackInvokeResponse, error) {
 	var registration rpc.TransformRequest
 	if call.GetToken() == w.token && proto.Unmarshal(withoutProperties(call.GetRequest()), &registration) == nil &&
-		registration.GetType() != spec.Release && registration.GetType() != standInType {
-		parent := asParent(registration.GetParent())
-		urn := resource.CreateURN(registration.GetName(), registration.GetType(), parent, w.project, w.stack)
-		w.run.Register(journal.Relative{ID: string(urn), Parent: string(parent), DependsOn: registration.GetOptions().GetDependsOn()})
+		registration.GetType() != spec.Release && registration.GetType() != probeType {
+		parent := urn.AsParent(registration.GetParent())
+		name := resource.CreateURN(registration.GetName(), registration.GetType(), parent, w.project, w.stack)
+		w.tree.Register(journal.Relative{ID: string(name), Parent: string(parent), DependsOn: registration.GetOptions().GetDependsOn()})
 	}
 	return &rpc.CallbackInvokeResponse{}, nil
 }

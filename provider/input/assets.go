@@ -1,4 +1,4 @@
-package provider
+package input
 
 import (
 	"cmp"
@@ -7,26 +7,33 @@ import (
 	"io"
 	"net/url"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 )
 
-// remoteFiles takes the place of Pulumi's reader of remote assets, which takes a server's error page for the file.
-var remoteFiles = sync.OnceValue(source.NewFetcher)
+// Files reads the assets among inputs.
+type Files struct {
+	// Run bounds a download, since a file is read once for all the calls of the run.
+	Run context.Context
+	// Fetcher takes the place of Pulumi's reader of remote assets, which takes a server's error page for the file.
+	Fetcher *fetch.Fetcher
+}
 
-func readAsset(asset property.Asset) ([]byte, error) {
+func (f Files) read(asset property.Asset) ([]byte, error) {
 	if asset.Path == "" && asset.URI == "" {
 		return []byte(asset.Text), nil
 	}
 	if address, err := url.Parse(asset.URI); err == nil && (address.Scheme == "http" || address.Scheme == "https") {
-		return remoteFiles().File(context.Background(), address, values.MaxFileSize)
+		return f.Fetcher.File(f.Run, address, values.MaxFileSize)
 	}
 	blob, err := asset.Read()
 	if err != nil {
@@ -40,26 +47,26 @@ func readAsset(asset property.Asset) ([]byte, error) {
 	return data, err
 }
 
-// assetText keeps a file's text as it is, and decodes only what a byte order mark says is encoded.
-func assetText(asset property.Asset) (string, error) {
-	data, err := readAsset(asset)
+// text keeps a file's text as it is, and decodes only what a byte order mark says is encoded.
+func (f Files) text(asset property.Asset) (string, error) {
+	data, err := f.read(asset)
 	if err == nil && !utf8.Valid(data) {
 		data, err = textfile.Decode(data)
 	}
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 
-// eachFile reads a list of assets, and reports whether any is unknown.
-func eachFile(input string, list property.Value, visit func(index int, file values.File, secret bool) error) (unknown bool, err error) {
+// each reads a list of assets, and reports whether any is unknown.
+func (f Files) each(input string, list property.Value, visit func(index int, file values.File, secret bool) error) (unknown bool, err error) {
 	unknown = list.IsComputed()
 	var aliases yamltext.Budget
-	for i, item := range itemsOf(list) {
+	for i, item := range props.Items(list) {
 		if !item.IsAsset() {
 			unknown = unknown || item.IsComputed()
 			continue
 		}
 		file := values.File{Name: cmp.Or(item.AsAsset().Path, fmt.Sprintf("%s[%d]", input, i))}
-		if file.Data, err = readAsset(item.AsAsset()); err == nil {
+		if file.Data, err = f.read(item.AsAsset()); err == nil {
 			err = aliases.Spend(string(file.Data))
 		}
 		if err != nil {
@@ -70,4 +77,60 @@ func eachFile(input string, list property.Value, visit func(index int, file valu
 		}
 	}
 	return unknown, nil
+}
+
+// value converts a property to what templates are given, with its secrets and unknowns marked.
+func (f Files) value(path string, v property.Value, secret bool) (value any, err error) {
+	secret = secret || v.Secret()
+	switch {
+	case v.IsComputed():
+		return draft.Unknown{}, nil
+	case v.IsMap():
+		entries := map[string]any{}
+		for key, item := range v.AsMap().All {
+			if entries[key], err = f.value(tree.Field(path, key), item, secret); err != nil {
+				return nil, err
+			}
+		}
+		return entries, nil
+	case v.IsArray():
+		items := make([]any, v.AsArray().Len())
+		for i, item := range v.AsArray().All {
+			if items[i], err = f.value(path+tree.Index(i), item, secret); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	case v.IsAsset():
+		if value, err = f.text(v.AsAsset()); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	case v.IsArchive() || v.IsResourceReference():
+		return nil, fmt.Errorf("%s is an archive or a resource, which a chart can't be given: pass text or one of its outputs", path)
+	case v.IsNumber() && values.MayBeRounded(v.AsNumber()):
+		return nil, fmt.Errorf("%s is 2^53 or more in size, so Pulumi may have rounded it: pass it as a string, or in a file", path)
+	default:
+		value = props.Plain(v)
+	}
+	if secret {
+		return hide(value), nil
+	}
+	return value, nil
+}
+
+// hide marks every string and number in a value as secret.
+func hide(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, item := range v {
+			v[key] = hide(item)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = hide(item)
+		}
+	case string, float64, int64, uint64:
+		return draft.Secret{Value: v}
+	}
+	return value
 }

@@ -1,4 +1,4 @@
-package provider
+package input
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -19,7 +20,7 @@ func properties(t *testing.T, text string) property.Map {
 	t.Helper()
 	var plain map[string]any
 	require.NoError(t, json.Unmarshal([]byte(text), &plain))
-	return toProperty(plain).AsMap()
+	return props.From(plain).AsMap()
 }
 
 func TestABadInputIsNamedByItsPath(t *testing.T) {
@@ -44,27 +45,27 @@ func TestABadInputIsNamedByItsPath(t *testing.T) {
 		`{"__manifests": true}`:                                                                   "objects",
 		`{"__manifests": true, "objects": [], "values": {}}`:                                      "values",
 	} {
-		_, failures := decodeInputs(properties(t, text))
+		_, failures := Decode(properties(t, text), Files{})
 		if assert.Len(t, failures, 1, text) {
 			assert.Equal(t, path, failures[0].Property, text)
 		}
 	}
-	in, failures := decodeInputs(properties(t, `{"chart": "c", "maxHistory": 0}`).Set("timeout", unknownValue))
+	in, failures := Decode(properties(t, `{"chart": "c", "maxHistory": 0}`).Set("timeout", props.Unknown), Files{})
 	assert.Empty(t, failures)
 	assert.Equal(t, []any{300 * time.Second, 0}, []any{in.Waits.Timeout, in.MaxHistory})
-	assert.True(t, in.unknown(&in.Waits.Timeout))
-	assert.False(t, in.unknown(&in.MaxHistory))
+	assert.True(t, in.Unknown("timeout"))
+	assert.False(t, in.Unknown("maxHistory"))
 }
 
 func TestConfigIsReadFromText(t *testing.T) {
 	t.Parallel()
-	c, failures := decodeConfig(properties(t, `{"version": "1", "qps": "2.5", "deleteUnreachable": "true", "apiVersions": "[\"a.b/v1\"]", "kubeVersion": 1.34}`))
+	c, failures := DecodeConfig(properties(t, `{"version": "1", "qps": "2.5", "deleteUnreachable": "true", "apiVersions": "[\"a.b/v1\"]", "kubeVersion": 1.34}`))
 	assert.Empty(t, failures)
 	assert.Equal(t, spec.Config{
 		Kube: kube.Settings{QPS: 2.5, Burst: 1000}, Offline: dependency.Offline{APIVersions: []string{"a.b/v1"}, KubeVersion: "1.34"},
 		DeleteUnreachable: true, PreviewMode: "auto", Driver: "secret", WatchComponents: true,
 	}, c)
-	_, failures = decodeConfig(properties(t, `{"kubeConfig": "typo", "burst": "many"}`))
+	_, failures = DecodeConfig(properties(t, `{"kubeConfig": "typo", "burst": "many"}`))
 	assert.Len(t, failures, 2)
 }
 
@@ -96,14 +97,44 @@ func TestEverySettingHasAPlaceOfItsOwnThatTakesItsType(t *testing.T) {
 func TestTheSettingsOfAFailedUpdateOverrideTheStoredOnes(t *testing.T) {
 	t.Parallel()
 	stored := properties(t, `{"chart": "c", "timeout": 9, "protectData": true, "atomic": true}`)
-	tried, _ := decodeInputs(properties(t, `{"chart": "c", "disableHooks": true, "crdPolicy": {"delete": "always"}}`))
-	in, _ := decodeInputs(withAttempted(stored, tried.attempted()))
+	tried, _ := Decode(properties(t, `{"chart": "c", "disableHooks": true, "crdPolicy": {"delete": "always"}}`), Files{})
+	in, _ := Decode(WithAttempted(stored, Attempted(tried)), Files{})
 	assert.Equal(t, plan.Policy{DisableHooks: true, Atomic: true, CRDs: plan.CRDPolicy{Upgrade: "safe", Delete: "always"}}, in.Policy)
 	assert.Equal(t, 300*time.Second, in.Waits.Timeout)
 	assert.Nil(t, in.ProtectData)
 
 	const format1 = `{"timeout": 5, "disableHooks": false, "crdPolicy": {"upgrade": "", "delete": ""}, "kubeconfig": ""}`
-	in, _ = decodeInputs(withAttempted(stored, json.RawMessage(format1)))
+	in, _ = Decode(WithAttempted(stored, json.RawMessage(format1)), Files{})
 	assert.Equal(t, 5*time.Second, in.Waits.Timeout)
 	assert.Equal(t, "unused", in.Policy.CRDs.Delete)
+}
+
+func TestTheStacksPresentConfigIsReadOrRefused(t *testing.T) {
+	t.Parallel()
+	read, err := StackDataSettings(`{"allowDataLoss": "[\"ns/Secret/*\"]", "protectData": "true", "qps": "not for us to judge"}`)
+	require.NoError(t, err)
+	assert.Equal(t, spec.DataSettings{Protect: new(true), AllowLoss: []plan.Permission{"ns/Secret/*"}}, read)
+	read, err = StackDataSettings(`{}`)
+	require.NoError(t, err)
+	assert.Zero(t, read)
+	for config, want := range map[string]string{
+		`{"protectData": "yes"}`:           "protectData must be a boolean",
+		`{"allowDataLoss": "ns/Secret/a"}`: "allowDataLoss must be a list",
+		`{"allowDataLoss": "[\"*\"]"}`:     "allowDataLoss[0] names no object",
+		`{"allowDataLoss": "[\"a//b\"]"}`:  "allowDataLoss[0] names no object",
+		`{`:                                "can't be read",
+	} {
+		_, err := StackDataSettings(config)
+		assert.ErrorContains(t, err, want, config)
+	}
+}
+
+func TestCheckIsNotShownWhatAnEarlierCheckAdded(t *testing.T) {
+	t.Parallel()
+	// ignoreChanges copies inputs from the state.
+	old := properties(t, `{"chart": "c", "chartDigest": "a", "postRendererDigest": "b", "__parent": "p"}`)
+	assert.Equal(t, properties(t, `{"chart": "c", "__parent": "p"}`), ToCheck(old, old, nil))
+
+	_, failures := Decode(ToCheck(old, property.Map{}, nil), Files{})
+	assert.ErrorContains(t, failures.Err(), "postRendererDigest is not a known setting")
 }

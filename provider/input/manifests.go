@@ -1,4 +1,4 @@
-package provider
+package input
 
 import (
 	"fmt"
@@ -12,18 +12,16 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 )
 
-// manifestsInput marks the Release of a Manifests, which has other inputs than that of a Chart.
-//
-// Such a release has a literal chart. Plain files and the kustomization's output are its files, and all that may be secret
-// or unknown is in its values, so that the probes of a chart work on it too.
-const manifestsInput = "__manifests"
+// ManifestsMark marks the Release of a Manifests, which has other inputs than that of a Chart.
+const ManifestsMark = "__manifests"
 
 // manifests gathers the files of a Manifests.
-func (in *inputs) manifests() (*fetch.Manifests, error) {
+func (in *Inputs) manifests() (*fetch.Manifests, error) {
 	files, size := map[string][]byte{}, 0
-	_, err := eachFile("files", in.Files, func(i int, file values.File, secret bool) error {
+	_, err := in.files.each("files", in.Files, func(i int, file values.File, secret bool) error {
 		if size += len(file.Data); size > render.MaxOutput {
 			return fmt.Errorf("the files are larger than the limit of %d MiB", render.MaxOutput>>20)
 		}
@@ -45,19 +43,19 @@ func sourceName(index int, file values.File) string {
 }
 
 // readObjects returns the values of a Manifests: each of its objects and secret files, under the name that messages give it.
-func (in *inputs) readObjects() (all draft.Values, err error) {
+func (in *Inputs) readObjects() (all draft.Values, err error) {
 	layer := map[string]any{}
 	all = draft.Values{Layers: []map[string]any{layer}, UnknownLayer: in.Objects.IsComputed()}
-	for i, item := range itemsOf(in.Objects) {
+	for i, item := range props.Items(in.Objects) {
 		name := fmt.Sprintf("objects[%d]", i)
 		if item.IsComputed() {
 			all.UnknownLayer = true
-		} else if layer[name], err = fromProperty(name, item, false); err != nil {
+		} else if layer[name], err = in.files.value(name, item, false); err != nil {
 			return all, err
 		}
 		revealKinds(layer[name])
 	}
-	_, err = eachFile("files", in.Files, func(i int, file values.File, secret bool) error {
+	_, err = in.files.each("files", in.Files, func(i int, file values.File, secret bool) error {
 		if !secret {
 			return nil
 		}
@@ -105,7 +103,7 @@ func markSecretData(objects property.Value) property.Value {
 		}
 		fields := item.AsMap()
 		for _, name := range []string{"data", "stringData"} {
-			if data := fields.Get(name); !data.IsNull() && textAt(fields, "kind") == object.Secret.Kind {
+			if data := fields.Get(name); !data.IsNull() && props.Text(fields, "kind") == object.Secret.Kind {
 				fields = fields.Set(name, data.WithSecret(true))
 			}
 		}

@@ -1,4 +1,4 @@
-package provider
+package input
 
 import (
 	"fmt"
@@ -9,22 +9,23 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 )
 
 // readPatches reads the input of that name, and reports whether there are more, which are not known yet.
-func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err error) {
+func (in *Inputs) readPatches() (patches []kustomize.Patch, unknown bool, err error) {
 	unknown = in.Patches.IsComputed()
 	var aliases yamltext.Budget
-	for i, item := range itemsOf(in.Patches) {
+	for i, item := range props.Items(in.Patches) {
 		entry := property.NewMap(map[string]property.Value{"": item})
-		target, body := at(entry, "", "target"), at(entry, "", "patch")
+		target, body := props.At(entry, "", "target"), props.At(entry, "", "patch")
 		if target.HasComputed() || body.IsComputed() {
 			unknown = true
 			continue
 		}
 		patch := kustomize.Patch{Name: fmt.Sprintf("patches[%d]", i)}
-		recode(known(target), &patch.Target)
-		bodies, err := readBodies(patch.Name, body, &aliases)
+		props.Recode(props.Plain(target), &patch.Target)
+		bodies, err := in.readBodies(patch.Name, body, &aliases)
 		if err != nil {
 			return nil, false, err
 		}
@@ -41,17 +42,17 @@ func (in *inputs) readPatches() (patches []kustomize.Patch, unknown bool, err er
 }
 
 // readBodies returns the documents of a patch that is given as text, as a file, or as a map or a list.
-func readBodies(name string, body property.Value, aliases *yamltext.Budget) (bodies []any, err error) {
+func (in *Inputs) readBodies(name string, body property.Value, aliases *yamltext.Budget) (bodies []any, err error) {
 	var text []byte
 	switch {
 	case body.IsString():
 		text = []byte(body.AsString())
 	case body.IsAsset():
-		if text, err = readAsset(body.AsAsset()); err != nil {
+		if text, err = in.files.read(body.AsAsset()); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	default:
-		value, err := fromProperty(name+".patch", body, false)
+		value, err := in.files.value(name+".patch", body, false)
 		return []any{value}, err
 	}
 	if err = aliases.Spend(string(text)); err == nil {

@@ -1,28 +1,41 @@
-package provider
+package input
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 )
 
 // valuesToFillIn is the one key of the values that an import gives. Pulumi prints those in its generated code, secret or not,
 // and with none at all that code would reset the release to the chart's defaults.
 const valuesToFillIn = "REPLACE THESE VALUES"
 
-func importedValues(release object.Release) property.Value {
-	return toProperty(map[string]any{valuesToFillIn: fmt.Sprintf("with those of `helm get values %s --namespace %s`", release.Name, release.Namespace)})
+// Imported returns the inputs of a release that was imported. A record doesn't say where its chart came from, or which
+// of its values are secret. given are those that the engine has shown.
+func Imported(given property.Map, status release.Status, hasValues bool) property.Map {
+	inputs := props.From(map[string]any{"name": status.Name, "namespace": status.Namespace, "chart": status.Chart, "version": status.Version}).AsMap()
+	if hasValues {
+		advice := fmt.Sprintf("with those of `helm get values %s --namespace %s`", status.Name, status.Namespace)
+		inputs = inputs.Set("values", props.From(map[string]any{valuesToFillIn: advice}))
+	}
+	if kubeconfig, ok := given.GetOk("kubeconfig"); ok {
+		inputs = inputs.Set("kubeconfig", kubeconfig.WithSecret(true))
+	}
+	return inputs
 }
 
+// ValueInputs are those that draft.Values are made from.
+var ValueInputs = []string{"values", "valueYamlFiles", "objects", "files", "patches"}
+
 // readValues reads all that a render is given besides the chart, keeping track of what is secret or unknown.
-func (in *inputs) readValues() (draft.Values, error) {
+func (in *Inputs) readValues() (draft.Values, error) {
 	read := in.readLayers
 	if in.Literal {
 		read = in.readObjects
@@ -38,14 +51,14 @@ func (in *inputs) readValues() (draft.Values, error) {
 }
 
 // readLayers reads the values files and the inline values.
-func (in *inputs) readLayers() (draft.Values, error) {
+func (in *Inputs) readLayers() (draft.Values, error) {
 	var all draft.Values
-	if advice := at(in.raw, "values", valuesToFillIn); advice.IsString() {
+	if advice := props.At(in.raw, "values", valuesToFillIn); advice.IsString() {
 		return all, fmt.Errorf("these values are only the placeholder that `pulumi import` wrote: replace them %s", advice.AsString())
 	}
-	public, hasSecretKeys := in.publicValues()
+	public, hasSecretKeys := in.PublicValues()
 	plain := []map[string]any{public}
-	unknown, err := eachFile("valueYamlFiles", in.ValueFiles, func(_ int, file values.File, secret bool) error {
+	unknown, err := in.files.each("valueYamlFiles", in.ValueFiles, func(_ int, file values.File, secret bool) error {
 		file.ByLines = in.Source.Helm == engine.Helm4
 		layer, err := values.Parse(file)
 		if secret {
@@ -62,101 +75,42 @@ func (in *inputs) readLayers() (draft.Values, error) {
 	if hasSecretKeys {
 		all.Public = plain
 	}
-	inline, err := fromProperty("values", in.Values, false)
+	inline, err := in.files.value("values", in.InlineValues, false)
 	if layer, ok := inline.(map[string]any); ok {
 		all.Layers = append(all.Layers, layer)
 	}
-	all.UnknownLayer = unknown || in.Values.IsComputed()
+	all.UnknownLayer = unknown || in.InlineValues.IsComputed()
 	return all, err
 }
 
-// itemsOf returns the items of a list, which are secret if it is, and nothing for any other value.
-func itemsOf(list property.Value) []property.Value {
-	if !list.IsArray() {
+// PublicValues returns the keys of the inline values or objects as far as they are not inside a secret. It also reports
+// whether a secret map or file has others.
+func (in *Inputs) PublicValues() (public map[string]any, hasSecretKeys bool) {
+	var keysOf func(v property.Value) any
+	keysOf = func(v property.Value) any {
+		switch {
+		case v.Secret():
+			hasSecretKeys = hasSecretKeys || v.IsMap() || v.IsArray()
+		case v.IsMap():
+			keys := map[string]any{}
+			for key, item := range v.AsMap().All {
+				keys[key] = keysOf(item)
+			}
+			return keys
+		case v.IsArray():
+			var items []any
+			for _, item := range v.AsArray().All {
+				items = append(items, keysOf(item))
+			}
+			return items
+		}
 		return nil
 	}
-	items := list.AsArray().AsSlice()
-	for i, item := range items {
-		items[i] = item.WithSecret(item.Secret() || list.Secret())
+	if public, _ = keysOf(in.InlineValues).(map[string]any); public == nil {
+		public = map[string]any{}
 	}
-	return items
-}
-
-func fromProperty(path string, v property.Value, secret bool) (value any, err error) {
-	secret = secret || v.Secret()
-	switch {
-	case v.IsComputed():
-		return draft.Unknown{}, nil
-	case v.IsMap():
-		entries := map[string]any{}
-		for key, item := range v.AsMap().All {
-			if entries[key], err = fromProperty(tree.Field(path, key), item, secret); err != nil {
-				return nil, err
-			}
-		}
-		return entries, nil
-	case v.IsArray():
-		items := make([]any, v.AsArray().Len())
-		for i, item := range v.AsArray().All {
-			if items[i], err = fromProperty(path+tree.Index(i), item, secret); err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
-	case v.IsAsset():
-		if value, err = assetText(v.AsAsset()); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	case v.IsArchive() || v.IsResourceReference():
-		return nil, fmt.Errorf("%s is an archive or a resource, which a chart can't be given: pass text or one of its outputs", path)
-	case v.IsNumber() && values.MayBeRounded(v.AsNumber()):
-		return nil, fmt.Errorf("%s is 2^53 or more in size, so Pulumi may have rounded it: pass it as a string, or in a file", path)
-	default:
-		value = known(v)
+	for i, item := range props.Items(in.Objects) {
+		public[fmt.Sprintf("objects[%d]", i)] = keysOf(item)
 	}
-	if secret {
-		return hide(value), nil
-	}
-	return value, nil
-}
-
-// hide marks every string and number in a value as secret.
-func hide(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		for key, item := range v {
-			v[key] = hide(item)
-		}
-	case []any:
-		for i, item := range v {
-			v[i] = hide(item)
-		}
-	case string, float64, int64, uint64:
-		return draft.Secret{Value: v}
-	}
-	return value
-}
-
-// readDeclared reads providesApis and providesCrds.
-func (in *inputs) readDeclared() (draft.Promise, error) {
-	crds, unknown, err := readCRDs("providesCrds", in.ProvidesCRDs)
-	return draft.Promise{CRDs: crds, APIs: in.ProvidesAPIs, Unknown: unknown || in.unknown(&in.ProvidesAPIs)}, err
-}
-
-// readCRDs reads a list of CRD files, and reports whether some of it is unknown.
-func readCRDs(input string, list property.Value) (crds []object.Object, unknown bool, err error) {
-	unknown, err = eachFile(input, list, func(_ int, file values.File, _ bool) error {
-		text, err := textfile.Decode(file.Data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name, err)
-		}
-		objects, err := object.Parse(object.Split(file.Name, string(text)))
-		found := object.OfKind(objects, object.CRD)
-		if err == nil && len(found) == 0 {
-			return fmt.Errorf("%s holds no CustomResourceDefinition", file.Name)
-		}
-		crds = append(crds, found...)
-		return err
-	})
-	return crds, unknown, err
+	return public, hasSecretKeys || slices.ContainsFunc(props.Items(in.ValueFiles), property.Value.Secret)
 }

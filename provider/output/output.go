@@ -1,4 +1,5 @@
-package provider
+// Package output makes the outputs of a Release and of its Chart, and reads them back.
+package output
 
 import (
 	"time"
@@ -8,17 +9,15 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-const (
-	// appliedOutput holds a lifecycle.State as "FORMAT:" and the base64 of its gzipped JSON. It is always secret.
-	appliedOutput = "applied"
-)
+// Applied is the output that holds a release.State. It is always secret.
+const Applied = "applied"
 
-var unknownValue = property.New(property.Computed)
-
-// provides is the output of that name.
-type provides struct {
+// Provides is the output of that name.
+type Provides struct {
 	CRDs       []model.CRD `json:"crds"`
 	APIs       []string    `json:"apis"`
 	Cluster    string      `json:"cluster"`
@@ -27,33 +26,45 @@ type provides struct {
 	DependsOn  []string    `json:"dependsOn,omitempty"`
 }
 
-func stateOutputs(state *release.State) property.Map {
-	return visibleOutputs(state).
-		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
-		Set(appliedOutput, property.New(release.EncodeState(state)).WithSecret(true))
+// ProvidesOf returns as much of that output as is known.
+func ProvidesOf(outputs property.Map) (provided Provides) {
+	props.Recode(props.Plain(outputs.Get("provides")), &provided)
+	return provided
 }
 
-func visibleOutputs(state *release.State) property.Map {
+// State reads the output Applied.
+func State(outputs property.Map) (*release.State, error) {
+	return release.DecodeState(props.Text(outputs, Applied))
+}
+
+// Of returns the outputs of a release that has been written to, or read.
+func Of(state *release.State) property.Map {
+	return visible(state).
+		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
+		Set(Applied, property.New(release.EncodeState(state)).WithSecret(true))
+}
+
+func visible(state *release.State) property.Map {
 	lists := func(byName map[string][]string, secret bool) property.Value {
 		if byName == nil {
 			byName = map[string][]string{}
 		}
-		return toProperty(byName).WithSecret(secret && len(byName) > 0)
+		return props.From(byName).WithSecret(secret && len(byName) > 0)
 	}
 	exported := map[string]property.Value{}
 	for name, value := range state.Exports {
 		exported[name] = property.New(value.Text).WithSecret(value.Secret)
 	}
-	outputs, _ := shield(property.NewMap(map[string]property.Value{
+	outputs, _ := props.Shield(property.NewMap(map[string]property.Value{
 		"name":          property.New(state.Status.Name),
 		"namespace":     property.New(state.Status.Namespace),
 		"exported":      property.New(exported),
-		"status":        toProperty(state.Status),
+		"status":        props.From(state.Status),
 		"resourceNames": lists(state.ResourceNames, state.SecretNames),
 		"notes":         property.New(state.Notes).WithSecret(state.SecretNotes),
 		"loadBalancers": lists(state.LoadBalancers, state.SecretNames || state.SecretAddresses),
-		"drift":         toProperty(append([]string{}, state.Drift...)),
-		"provides": toProperty(provides{
+		"drift":         props.From(append([]string{}, state.Drift...)),
+		"provides": props.From(Provides{
 			CRDs: append([]model.CRD{}, state.CRDs...), APIs: append([]string{}, state.APIs...),
 			Cluster: kube.Fingerprint(state.Cluster.Server), ClusterUID: state.Cluster.UID, Promised: state.Promised,
 		}).WithSecret(state.SecretAPIs),
@@ -61,69 +72,27 @@ func visibleOutputs(state *release.State) property.Map {
 	return outputs
 }
 
-func (r *resourceCall) forecastOutputs(forecast *release.Forecast) property.Map {
-	outputs := visibleOutputs(&forecast.State)
-	status := outputs.Get("status").AsMap()
-	for name, unknown := range map[string]bool{"revision": forecast.UnknownRevision, "name": r.in.unknown(&r.in.Release.Name), "namespace": r.in.unknown(&r.in.Release.Namespace)} {
-		if unknown {
-			status = status.Set(name, unknownValue)
+// OfChart returns those of a Chart's Release, with the APIs that the Chart expects and its dependencies added to `provides`.
+func OfChart(ofRelease property.Map, expected, dependsOn []string) property.Map {
+	outputs := map[string]property.Value{}
+	// A Release that has not changed since an earlier version wrote it lacks the outputs that have come since.
+	var ofState property.Map
+	if _, complete := ofRelease.GetOk("exported"); !complete {
+		if state, err := State(ofRelease); err == nil {
+			ofState = visible(state)
 		}
 	}
-	outputs = outputs.Set("name", status.Get("name")).Set("namespace", status.Get("namespace")).Set("exported", r.withUnknownExports(outputs.Get("exported").AsMap()))
-	for name, unknown := range map[string]bool{
-		"resourceNames": forecast.UnknownObjects, "notes": forecast.UnknownNotes, "loadBalancers": forecast.UnknownAddresses,
-		"lastApplied": true, appliedOutput: true,
-	} {
-		if unknown {
-			outputs = outputs.Set(name, unknownValue.WithSecret(outputs.Get(name).Secret()))
+	for _, output := range spec.ChartOutputs {
+		for _, from := range []property.Map{ofState, ofRelease} {
+			if value, ok := from.GetOk(output.Name); ok {
+				outputs[output.Name] = value
+			}
 		}
 	}
-	// The engine holds an update to the outputs in its plan, and the update may know more of the cluster.
-	provided := outputs.Get("provides").AsMap()
-	for _, name := range []string{"cluster", "clusterUid"} {
-		if textAt(provided, name) == "" {
-			provided = provided.Set(name, unknownValue)
-		}
+	if own := ofRelease.Get("provides"); own.IsMap() {
+		apis := append(append([]string{}, ProvidesOf(ofRelease).APIs...), expected...)
+		provided := own.AsMap().Set("apis", props.From(apis)).Set("dependsOn", props.From(append([]string{}, dependsOn...)))
+		outputs["provides"] = property.New(provided).WithSecret(own.Secret())
 	}
-	return outputs.Set("status", property.New(status)).Set("provides", property.New(provided).WithSecret(forecast.SecretAPIs))
-}
-
-// withUnknownExports adds an unknown value for each export that a forecast lacks.
-func (r *resourceCall) withUnknownExports(exported property.Map) property.Value {
-	asked := r.in.raw.Get("exports")
-	if asked.IsComputed() {
-		return unknownValue
-	}
-	if !asked.IsMap() {
-		return property.New(exported)
-	}
-	for name, query := range asked.AsMap().All {
-		if _, stays := exported.GetOk(name); !stays && !query.IsNull() {
-			exported = exported.Set(name, unknownValue)
-		}
-	}
-	return property.New(exported)
-}
-
-// blankOutputs are for a chart that is not known yet. Its CRDs are taken to stay.
-func (r *resourceCall) blankOutputs() property.Map {
-	forecast := &release.Forecast{UnknownRevision: true, UnknownObjects: true, UnknownNotes: true, UnknownAddresses: true}
-	if r.prior != nil {
-		forecast.State = *r.prior
-	}
-	forecast.Status.Name, forecast.Status.Namespace, forecast.Drift = r.in.Release.Name, r.in.Release.Namespace, nil
-	forecast.Exports = nil
-	outputs := r.forecastOutputs(forecast)
-	status := outputs.Get("status").AsMap()
-	for _, name := range []string{"status", "chart", "version", "appVersion"} {
-		status = status.Set(name, unknownValue)
-	}
-	if r.prior == nil {
-		outputs = outputs.Set("provides", unknownValue)
-	}
-	return outputs.Set("status", property.New(status))
-}
-
-func decodeState(outputs property.Map) (*release.State, error) {
-	return release.DecodeState(textAt(outputs, appliedOutput))
+	return property.NewMap(outputs)
 }

@@ -1,4 +1,4 @@
-package provider
+package output
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 )
 
 func applied(text string) property.Map {
-	return property.NewMap(map[string]property.Value{appliedOutput: property.New(text).WithSecret(true)})
+	return property.NewMap(map[string]property.Value{Applied: property.New(text).WithSecret(true)})
 }
 
 // The file is what stacks hold. Add another for a new format; never edit it.
@@ -28,9 +28,9 @@ func TestStateInFormat1OpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, writer.Close())
 
-	state, err := decodeState(applied("1:" + base64.StdEncoding.EncodeToString(packed.Bytes())))
+	state, err := State(applied("1:" + base64.StdEncoding.EncodeToString(packed.Bytes())))
 	require.NoError(t, err)
-	state, err = decodeState(stateOutputs(state))
+	state, err = State(Of(state))
 	require.NoError(t, err)
 	again, err := json.Marshal(state)
 	require.NoError(t, err)
@@ -41,8 +41,8 @@ func TestStateInFormat1OpensWhole(t *testing.T) {
 
 func TestStateThatCannotBeReadIsRefusedWithAWayOut(t *testing.T) {
 	t.Parallel()
-	_, err := decodeState(applied("2:anything"))
+	_, err := State(applied("2:anything"))
 	assert.ErrorContains(t, err, "upgrade the plugin")
-	_, err = decodeState(applied("1:damaged"))
+	_, err = State(applied("1:damaged"))
 	assert.ErrorContains(t, err, "pulumi state delete")
 }

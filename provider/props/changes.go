@@ -1,4 +1,4 @@
-package provider
+package props
 
 import (
 	"slices"
@@ -10,25 +10,25 @@ import (
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
-// inputChange is a scalar, an asset or an empty collection among the inputs that differs from the state's.
-type inputChange struct {
+// Change is a scalar, an asset or an empty collection among the inputs that differs from the state's.
+type Change struct {
 	path resource.PropertyPath
-	// shown is as much of the path as the engine may be told, and kind is what happened there.
-	shown string
-	kind  p.DiffKind
+	// Shown is as much of the path as the engine may be told, and Kind is what happened there.
+	Shown string
+	Kind  p.DiffKind
 }
 
-// changesIn lists the changes of one input down to its leaves, since replaceOnChanges matches only a path at least as deep as its own.
+// Changes lists the changes of one input down to its leaves, since replaceOnChanges matches only a path at least as deep as its own.
 // A value that has only become secret, or is so no longer, has not changed: the engine would print it, and might replace for it.
-func changesIn(name string, before, after property.Map) []inputChange {
+func Changes(name string, before, after property.Map) []Change {
 	return changesAt(resource.PropertyPath{name}, before.Get(name), after.Get(name))
 }
 
-func changesAt(path resource.PropertyPath, before, after property.Value) (changes []inputChange) {
+func changesAt(path resource.PropertyPath, before, after property.Value) (changes []Change) {
 	if sameButForSecrecy(before, after) {
 		return nil
 	}
-	here := inputChange{path: path, shown: path.String(), kind: diffKind(before, after)}
+	here := Change{path: path, Shown: path.String(), Kind: DiffKind(before, after)}
 	// The engine can show a path only within collections of one kind, and must not be led into a secret.
 	alike := before.IsNull() || after.IsNull() || before.IsMap() == after.IsMap() && before.IsArray() == after.IsArray()
 	opaque := !alike || before.Secret() || after.Secret()
@@ -37,24 +37,24 @@ func changesAt(path resource.PropertyPath, before, after property.Value) (change
 		found := changesAt(inner, asProperty(part.Old), asProperty(part.New))
 		// A null that comes or goes has no leaf of its own.
 		if len(found) == 0 {
-			found = []inputChange{{path: inner, shown: here.shown, kind: here.kind}}
+			found = []Change{{path: inner, Shown: here.Shown, Kind: here.Kind}}
 		}
 		for _, change := range found {
 			if opaque || !canBeWritten(inner) {
-				change.shown, change.kind = here.shown, here.kind
+				change.Shown, change.Kind = here.Shown, here.Kind
 			}
 			changes = append(changes, change)
 		}
 	}
 	if len(changes) == 0 {
-		return []inputChange{here}
+		return []Change{here}
 	}
 	return changes
 }
 
 func sameButForSecrecy(a, b property.Value) bool {
 	reveal := func(_ []any, v property.Value) (property.Value, bool) { return v.WithSecret(false), false }
-	return a.Equals(b) || (a.HasSecrets() || b.HasSecrets()) && mapValues(nil, a, reveal).Equals(mapValues(nil, b, reveal))
+	return a.Equals(b) || (a.HasSecrets() || b.HasSecrets()) && Convert(nil, a, reveal).Equals(Convert(nil, b, reveal))
 }
 
 var inputWalker = tree.Walker{
@@ -101,10 +101,21 @@ func canBeWritten(path resource.PropertyPath) bool {
 	return err == nil && slices.Equal(parsed, path)
 }
 
-// replaces reports whether one of the paths of a replaceOnChanges option covers the change.
-func (c inputChange) replaces(replaceOnChanges []string) bool {
+// Replaces reports whether one of the paths of a replaceOnChanges option covers the change.
+func (c Change) Replaces(replaceOnChanges []string) bool {
 	return slices.ContainsFunc(replaceOnChanges, func(text string) bool {
 		pattern, err := resource.ParsePropertyPath(text) // The engine reports the error.
 		return err == nil && pattern.Contains(c.path)
 	})
+}
+
+// DiffKind says whether a value was added, deleted or updated.
+func DiffKind(before, after property.Value) p.DiffKind {
+	switch {
+	case before.IsNull() && !after.IsNull():
+		return p.Add
+	case after.IsNull() && !before.IsNull():
+		return p.Delete
+	}
+	return p.Update
 }

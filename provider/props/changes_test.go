@@ -1,9 +1,10 @@
-package provider
+package props
 
 import (
 	"slices"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +16,7 @@ func TestChangesAreListedByLeafAndNeverLeadIntoASecret(t *testing.T) {
 	value := func(text string) property.Value {
 		var plain any
 		require.NoError(t, yaml.Unmarshal([]byte(text), &plain))
-		return toProperty(plain)
+		return From(plain)
 	}
 	secret := func(text string) property.Value { return value(text).WithSecret(true) }
 	for name, c := range map[string]struct {
@@ -39,11 +40,20 @@ func TestChangesAreListedByLeafAndNeverLeadIntoASecret(t *testing.T) {
 	} {
 		var shown []string
 		replaces := false
-		for _, change := range changesIn("values", property.Map{}.Set("values", c.before), property.Map{}.Set("values", c.after)) {
-			shown = append(shown, string(change.kind)+" "+change.shown)
-			replaces = replaces || change.replaces([]string{"values.tier"})
+		for _, change := range Changes("values", property.Map{}.Set("values", c.before), property.Map{}.Set("values", c.after)) {
+			shown = append(shown, string(change.Kind)+" "+change.Shown)
+			replaces = replaces || change.Replaces([]string{"values.tier"})
 		}
 		assert.Equal(t, c.shown, slices.Compact(slices.Sorted(slices.Values(shown))), name)
 		assert.Equal(t, c.replaces, replaces, name)
 	}
+}
+
+func TestTheCLIPrintsALiteralAsItIs(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"<{% block x %}>", "<{%reset%}>", "open <{%", "<{<{%%}>%}>", "<{%<{%"} {
+		assert.Equal(t, text, colors.Never.Colorize(Literal(text, colors.Reset)))
+		assert.NotPanics(t, func() { colors.Always.Colorize(Literal(text, colors.Red)) }, text)
+	}
+	assert.Panics(t, func() { colors.Always.Colorize("<{% block x %}>") })
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 )
 
-// BorrowedInput is where Check keeps what a Release takes from a provider of pulumi-kubernetes, for refresh and destroy.
-const BorrowedInput = "kubernetesProvider"
+// KubernetesInput is where Check keeps what a Release takes from a provider of pulumi-kubernetes, for refresh and destroy.
+const KubernetesInput = "kubernetesProvider"
 
 // HelmVersion names an input and a setting.
 const HelmVersion = "helmVersion"
 
-// Borrowed is the settings by which such a provider chooses its cluster.
-type Borrowed struct {
+// KubernetesSettings are those by which such a provider chooses its cluster.
+type KubernetesSettings struct {
 	Kubeconfig string `json:"kubeconfig"`
 	Context    string `json:"context"`
 	Cluster    string `json:"cluster"`
@@ -36,7 +36,7 @@ type Inputs struct {
 	Release    object.Release
 	Kustomize  string
 	Kubeconfig string
-	Borrowed   *Borrowed
+	Kubernetes *KubernetesSettings
 
 	PostRenderer *render.PostRenderer
 	SkipCRDs     bool
@@ -46,7 +46,7 @@ type Inputs struct {
 	ProtectData *bool
 
 	// These hold assets or free-form values, which are read only when they are needed: a destroy must work without them.
-	Values, ValueFiles, Objects, Files, Patches, ExpectedCRDs, ProvidesCRDs, Keyring, CA, Cert, Key property.Value
+	InlineValues, ValueFiles, Objects, Files, Patches, ExpectedCRDs, ProvidesCRDs, Keyring, CA, Cert, Key property.Value
 }
 
 // Fields describes the inputs, and binds each to its place in in.
@@ -76,7 +76,7 @@ func (in *Inputs) chartFields() []Field {
 		},
 
 		{
-			Name: "values", Into: &in.Values, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,
+			Name: "values", Into: &in.InlineValues, Type: mapOf(Type{Kind: Any}), Confidential: true, InPeer: true,
 			Doc: "Values, merged over `valueYamlFiles`. Outputs, secrets and assets may appear at any depth.",
 		},
 		{Name: "valueYamlFiles", Into: &in.ValueFiles, Type: listOf(asset), Confidential: true, InPeer: true, Doc: "YAML or JSON values files, merged in order."},
@@ -111,7 +111,7 @@ func (in *Inputs) releaseFields() []Field {
 			Doc:       "A kubeconfig for this chart alone, used with its current context. Use it for a cluster that the same stack creates: the chart is then checked offline while the cluster is unknown.",
 			Otherwise: "the provider's kubeconfig, or else that of a `kubernetes.Provider` among the resource's providers",
 		},
-		{Name: BorrowedInput, Into: &in.Borrowed, Type: borrowed, Internal: true, Confidential: true, Shown: true, Attempted: true},
+		{Name: KubernetesInput, Into: &in.Kubernetes, Type: kubernetesSettings, Internal: true, Confidential: true, Shown: true, Attempted: true},
 
 		{
 			Name: "patches", Into: &in.Patches, Type: listOf(patch), Confidential: true, Shown: true,

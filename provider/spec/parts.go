@@ -71,4 +71,4 @@ var patchTarget = objectOf("PatchTarget", "The objects that meet all of these. E
 	Field{Name: "annotationSelector", Type: text, Doc: "The same for annotations."},
 )
 
-var borrowed = objectOf("Borrowed", "", Field{Name: "kubeconfig", Type: text}, Field{Name: "context", Type: text}, Field{Name: "cluster", Type: text})
+var kubernetesSettings = objectOf("KubernetesSettings", "", Field{Name: "kubeconfig", Type: text}, Field{Name: "context", Type: text}, Field{Name: "cluster", Type: text})

@@ -1,4 +1,4 @@
-package provider
+package program
 
 import (
 	"cmp"
@@ -6,34 +6,40 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
+	"github.com/helmchain/pulumi-helmchain/provider/cli"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// stackDataSettings reads the settings about data from the stack's present config, which the engine gives every instance
-// as JSON. Configure is given only what the last update stored, in a destroy and when the last Chart leaves.
-func stackDataSettings(stackConfig string) (spec.DataSettings, error) {
-	var texts map[string]string
-	if err := json.Unmarshal([]byte(stackConfig), &texts); err != nil {
-		return spec.DataSettings{}, errors.New("the stack's config, as the engine passed it in PULUMI_CONFIG, can't be read")
+// consent is what the settings say about the loss of data.
+type consent struct {
+	// effective is made from the stack's settings and from those of an explicit provider.
+	effective, ofStack, explicit spec.DataSettings
+	flags                        cli.Flags
+
+	mu sync.Mutex
+	// missing holds the permissions that this process has found missing.
+	missing []plan.Permission
+}
+
+func (c *consent) configure(own spec.DataSettings, ofStack *spec.DataSettings, isDefault bool, flags cli.Flags) {
+	switch {
+	case ofStack != nil:
+		c.ofStack = *ofStack
+	case isDefault:
+		// That is all there is for a plugin which was started by hand.
+		c.ofStack = own
 	}
-	var properties property.Map
-	for _, f := range new(spec.DataSettings).Fields() {
-		if text, set := texts[f.Name]; set {
-			properties = properties.Set(f.Name, property.New(text))
-		}
+	if !isDefault {
+		c.explicit = own
 	}
-	config, failures := decodeConfig(properties)
-	return config.Data, asError(failures)
+	c.effective = withStackSettings(own, c.ofStack, isDefault)
+	c.flags = flags
 }
 
 // withStackSettings returns the settings that count for a provider. Those of an explicit provider add to the stack's.
@@ -48,49 +54,40 @@ func withStackSettings(own, stack spec.DataSettings, isDefault bool) spec.DataSe
 	return stack
 }
 
-// consent says which data a release may lose. protectData is the resource's own, and may be nil.
-func (h *provider) consent(protectData *bool) plan.Consent {
-	return plan.ConsentOf(cmp.Or(protectData, h.config.Data.Protect), h.config.Data.AllowLoss, cliFlags().Destroys)
+// of says which data a release may lose. protectData is the resource's own, and may be nil.
+func (c *consent) of(protectData *bool) plan.Consent {
+	return plan.ConsentOf(cmp.Or(protectData, c.effective.Protect), c.effective.AllowLoss, c.flags.Destroys)
 }
 
-// consent is that for the resource's own release. A preview gives an unknown protectData the benefit of the doubt.
-func (r *resourceCall) consent() plan.Consent {
-	if r.in.unknown(&r.in.ProtectData) {
-		return plan.Consent{All: true}
-	}
-	return r.h.consent(r.in.ProtectData)
-}
-
-// refusals holds the permissions that this process has found missing.
-type refusals struct {
-	mu      sync.Mutex
-	missing []plan.Permission
+// ofRemoved is of for a Release that has left the program, whose provider may be another.
+func (c *consent) ofRemoved(terms RemovalTerms) plan.Consent {
+	return plan.ConsentOf(cmp.Or(terms.ProtectData, c.ofStack.Protect), slices.Concat(terms.AllowDataLoss, c.ofStack.AllowLoss), c.flags.Destroys)
 }
 
 // withRemedy adds to a refusal to delete data the command that allows it. That replaces the stack's list, so it has what
 // the list has, and what other releases were refused for.
-func (h *provider) withRemedy(ctx context.Context, err error) error {
+func (c *consent) withRemedy(ctx context.Context, err error) error {
 	loss, refused := errors.AsType[*plan.LossError](err)
 	if !refused {
 		return err
 	}
-	if cliFlags().Destroys {
+	if c.flags.Destroys {
 		return fmt.Errorf("%w\nprotectData is set. If a Chart or its provider sets it, take it off there and run `pulumi up`. If the stack does, run:\n  %s",
-			err, configCommand("protectData", "false"))
+			err, c.flags.ConfigCommand("protectData", "false"))
 	}
-	h.refusals.mu.Lock()
-	defer h.refusals.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, key := range loss.Unnamed() {
-		h.refusals.missing = append(h.refusals.missing, printablePermission(ctx, key))
+		c.missing = append(c.missing, printablePermission(ctx, key))
 	}
-	all := slices.Concat(h.stackData.AllowLoss, h.refusals.missing)
+	all := slices.Concat(c.ofStack.AllowLoss, c.missing)
 	slices.Sort(all)
 	list, _ := json.Marshal(slices.Compact(all)) // Strings always encode.
 	otherwise := "To move it to another Chart, set takeOwnership on that, and make this one depend on it."
 	if loss.Operation == plan.Uninstall {
 		otherwise = "If you renamed the Chart, remove what it has installed since with `pulumi destroy --target '**Chart**::NEW'`, and add its old name to `aliases`."
 	}
-	return fmt.Errorf("%w\n%s\nIf the data is meant to go, allow that:\n  %s", err, otherwise, configCommand("allowDataLoss", string(list)))
+	return fmt.Errorf("%w\n%s\nIf the data is meant to go, allow that:\n  %s", err, otherwise, c.flags.ConfigCommand("allowDataLoss", string(list)))
 }
 
 // printablePermission has a * for a name that is made from a secret.
@@ -101,18 +98,4 @@ func printablePermission(ctx context.Context, key object.Key) plan.Permission {
 		}
 	}
 	return plan.PermissionFor(key)
-}
-
-// plainWord matches what a shell takes as it is.
-var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
-
-// configCommand sets a key of the stack that this run is about.
-func configCommand(key, value string) string {
-	words := slices.Concat([]string{"pulumi", "config", "set"}, cliFlags().Stack, []string{spec.Package + ":" + key, value})
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

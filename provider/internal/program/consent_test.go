@@ -1,34 +1,13 @@
-package provider
+package program
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
-
-func TestTheStacksPresentConfigIsReadOrRefused(t *testing.T) {
-	t.Parallel()
-	read, err := stackDataSettings(`{"allowDataLoss": "[\"ns/Secret/*\"]", "protectData": "true", "qps": "not for us to judge"}`)
-	require.NoError(t, err)
-	assert.Equal(t, spec.DataSettings{Protect: new(true), AllowLoss: []plan.Permission{"ns/Secret/*"}}, read)
-	read, err = stackDataSettings(`{}`)
-	require.NoError(t, err)
-	assert.Zero(t, read)
-	for config, want := range map[string]string{
-		`{"protectData": "yes"}`:           "protectData must be a boolean",
-		`{"allowDataLoss": "ns/Secret/a"}`: "allowDataLoss must be a list",
-		`{"allowDataLoss": "[\"*\"]"}`:     "allowDataLoss[0] names no object",
-		`{"allowDataLoss": "[\"a//b\"]"}`:  "allowDataLoss[0] names no object",
-		`{`:                                "can't be read",
-	} {
-		_, err := stackDataSettings(config)
-		assert.ErrorContains(t, err, want, config)
-	}
-}
 
 func TestStoredSettingsMayProtectAndNeverAllow(t *testing.T) {
 	t.Parallel()

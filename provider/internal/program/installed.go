@@ -1,4 +1,4 @@
-package provider
+package program
 
 import (
 	"cmp"
@@ -20,47 +20,48 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
-// reportInstalled is for a run in which the program has no Chart at all, as in a destroy. The engine then shows no
+// removalsInCluster is for a run in which the program has no Chart at all, as in a destroy. The engine then shows no
 // state, so the releases are found by the labels of their records.
-func (h *provider) reportInstalled(ctx context.Context) {
-	const unchecked = "not checked: what data is deleted with any release that this provider has, since %v"
-	histories, err := inTime(ctx, func() (map[storage.Reader]storage.History, error) { return h.findInstalled(ctx) })
+func removalsInCluster(ctx context.Context, run *Run) []removal {
+	const notChecked = "not checked: what data is deleted with any release that this provider has, since %v"
+	histories, err := inTime(ctx, func() (map[storage.Reader]storage.History, error) { return findInstalled(ctx, run) })
 	switch {
 	case err != nil:
-		h.warnOfStack(ctx, unchecked, err)
+		run.report.warn(ctx, notChecked, err)
 	case len(histories) == 0:
-		log.Info(ctx, unchecked, "no record of one was found on its own cluster")
+		log.Info(ctx, notChecked, "no record of one was found on its own cluster")
 	}
 	readers := slices.SortedFunc(maps.Keys(histories), func(a, b storage.Reader) int { return cmp.Compare(a.Release.String(), b.Release.String()) })
-	departures := make([]departure, len(readers))
+	removals := make([]removal, len(readers))
 	_ = kube.Each(context.WithoutCancel(ctx), readers, func(i int, reader storage.Reader) (err error) {
-		if departures[i], err = inTime(ctx, func() (departure, error) { return h.recallDeparture(ctx, reader, histories[reader]) }); err != nil {
-			h.warnOfStack(ctx, "not checked: what data uninstalling release %s deletes, since %v", reader.Release, err)
+		if removals[i], err = inTime(ctx, func() (removal, error) { return removalOf(ctx, run, reader, histories[reader]) }); err != nil {
+			run.report.warn(ctx, "not checked: what data uninstalling release %s deletes, since %v", reader.Release, err)
 		}
 		return nil
 	})
-	h.announce(ctx, departures)
+	return removals
 }
 
 // findInstalled returns the releases that this provider has on its own cluster.
-func (h *provider) findInstalled(ctx context.Context) (map[storage.Reader]storage.History, error) {
-	connection := kube.NewConnection(h.config.Kube)
-	cluster, _ := connection.ForPreview(log.Muted(ctx), h.config.PreviewMode)
+func findInstalled(ctx context.Context, run *Run) (map[storage.Reader]storage.History, error) {
+	connection := kube.NewConnection(run.Config.Kube)
+	cluster, _ := connection.ForPreview(log.Muted(ctx), run.Config.PreviewMode)
 	if cluster == nil {
 		return nil, errors.New("there is no cluster to read")
 	}
 	histories := map[storage.Reader]storage.History{}
 	for _, driver := range []string{"secret", "configmap"} {
-		reader, wanted := storage.Reader{Cluster: cluster, Driver: driver}, storage.Labels{storage.StackLabel: object.Digest(stackOf(h.urn))}
+		reader, wanted := storage.Reader{Cluster: cluster, Driver: driver}, storage.Labels{storage.StackLabel: object.Digest(urn.Stack(run.Provider.URN))}
 		heads, err := reader.Find(ctx, wanted)
 		if target, _ := connection.Target(); apierrors.IsForbidden(err) {
 			// Credentials for one namespace can list no more than that.
-			reader.Release.Namespace = cmp.Or(h.config.Namespace, target.Namespace)
+			reader.Release.Namespace = cmp.Or(run.Config.Namespace, target.Namespace)
 			heads, err = reader.Find(ctx, wanted)
 		}
-		if err != nil && (driver == h.config.Driver || !apierrors.IsForbidden(err)) {
+		if err != nil && (driver == run.Config.Driver || !apierrors.IsForbidden(err)) {
 			return nil, err
 		}
 		for _, head := range heads {
@@ -69,47 +70,48 @@ func (h *provider) findInstalled(ctx context.Context) (map[storage.Reader]storag
 		}
 	}
 	maps.DeleteFunc(histories, func(_ storage.Reader, history storage.History) bool {
-		return len(history.Alive()) == 0 || h.writerOf(history) == storage.OtherProvider
+		return len(history.Alive()) == 0 || writerOf(run, history) == storage.OtherProvider
 	})
 	return histories, nil
 }
 
-func (h *provider) writerOf(history storage.History) storage.Writer {
-	return history.Marks().WriterBeside(object.Digest(h.id), h.defaultName())
+func writerOf(run *Run, history storage.History) storage.Writer {
+	return history.Marks().WriterBeside(object.Digest(run.Provider.ID), run.Provider.defaultName())
 }
 
-// recallDeparture plans the uninstall of a release by its records alone.
-func (h *provider) recallDeparture(ctx context.Context, reader storage.Reader, history storage.History) (d departure, err error) {
-	task, err := release.FromRecords(ctx, reader, history)
+// removalOf plans the uninstall of a release by its records alone.
+func removalOf(ctx context.Context, run *Run, reader storage.Reader, history storage.History) (r removal, err error) {
+	s, err := release.FromRecords(ctx, reader, history)
 	if err != nil {
-		return departure{}, err
+		return removal{}, err
 	}
-	task.Policy.Consent = h.consent(nil)
+	s.Policy.Consent = run.consent.of(nil)
 	if protects, err := strconv.ParseBool(history.Marks()[storage.ProtectDataLabel]); err == nil {
-		task.Policy.Consent = h.consent(&protects)
+		s.Policy.Consent = run.consent.of(&protects)
 	}
-	d.cause = fmt.Sprintf("uninstalling release %s deletes", task.Release)
-	if h.writerOf(history) == storage.OtherVersion {
-		d.cause = "unless it belongs to a stack of this name in another backend, " + d.cause
+	r.cause = fmt.Sprintf("uninstalling release %s deletes", s.Release)
+	if writerOf(run, history) == storage.OtherVersion {
+		r.cause = "unless it belongs to a stack of this name in another backend, " + r.cause
 	}
-	if flags := cliFlags(); len(flags.Targets)+len(flags.Excludes) > 0 {
+	if flags := run.Flags; len(flags.Targets)+len(flags.Excludes) > 0 {
 		// Without its URN, nothing says whether the release is among those that go.
-		task.Policy.Consent = plan.Consent{All: true}
+		s.Policy.Consent = plan.Consent{All: true}
 	}
-	if d.uninstall, err = previewUninstall(ctx, task); err != nil {
-		return departure{}, err
+	r.uninstall, err = previewUninstall(ctx, s)
+	if err != nil {
+		return removal{}, err
 	}
 	names := &redact.Set{}
-	for _, step := range d.uninstall.Steps() {
+	for _, step := range r.uninstall.Steps() {
 		// What a controller makes is often named after the object that asked for it.
 		for _, key := range slices.Concat(step.Contents, step.Data, []object.Key{step.Key()}) {
-			if task.Prior.SecretNames && key.Name != task.Release.Name {
+			if s.Prior.SecretNames && key.Name != s.Release.Name {
 				names.Add(key.Name)
 			}
 		}
 	}
 	// Without the state, nothing says which fields are secret.
-	d.masks = review.Masks{Secret: []diff.Fields{{diff.Everything: {""}}}, Texts: names}
-	d.release = review.Release{Name: task.Release.String()}
-	return d, nil
+	r.masks = review.Masks{Secret: []diff.Fields{{diff.Everything: {""}}}, Texts: names}
+	r.release = review.Release{Name: s.Release.String()}
+	return r, nil
 }

@@ -1,159 +1,125 @@
-package provider
+package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-
+	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
-// lender is a provider of pulumi-kubernetes among a Chart's `provider` and `providers`, or else the stack's default one.
-type lender struct {
-	// urn is empty for the default one.
-	urn      resource.URN
-	settings property.Map
+// KubernetesProvider is a provider of pulumi-kubernetes among a Chart's `provider` and `providers`, or else the stack's default one.
+type KubernetesProvider struct {
+	// URN is empty for the default one.
+	URN urn.URN
+	// Settings choose its cluster. They are nil if it has none, or if they are Unknown.
+	Settings  *spec.KubernetesSettings
+	Namespace string
+
+	Unknown, UnknownNamespace                   bool
+	SecretContext, EmptyKubeconfig, RendersYAML bool
 }
 
-func (l *lender) String() string {
-	if l.urn == "" {
+func (k *KubernetesProvider) String() string {
+	if k.URN == "" {
 		return "the stack's kubernetes: config"
 	}
-	return "the kubernetes provider " + l.urn.Name()
+	return "the kubernetes provider " + k.URN.Name()
 }
 
-func (h *provider) lenderOf(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (*lender, error) {
-	reference, err := h.peerReference(ctx, m, request)
-	if err != nil {
-		return nil, err
+// connectionOf returns where a Release goes.
+func connectionOf(run *Run, res *resource, in *input.Inputs) *kube.Connection {
+	switch {
+	case in.Unknown(spec.KubernetesInput) && res.chart.Kubernetes != nil:
+		return run.connection(kube.UnknownConnection(string(res.chart.Kubernetes.URN)))
+	case in.Unknown("kubeconfig", spec.KubernetesInput):
+		return run.connection(kube.UnknownConnection(cmp.Or(res.chart.KubeconfigOrigin, string(res.urn))))
+	case in.Kubeconfig != "":
+		return connectionBy(run, &spec.KubernetesSettings{Kubeconfig: in.Kubeconfig})
 	}
-	end := strings.LastIndex(reference, resource.URNNameDelimiter)
-	if end < 0 {
-		return h.defaultLender(request), nil
-	}
-	l := &lender{urn: resource.URN(reference[:end])}
-	l.settings, err = m.outputsOf(ctx, l.urn)
-	return l, err
+	return connectionBy(run, in.Kubernetes)
 }
 
-// defaultLender is nil unless the stack's kubernetes: config chooses a cluster, and helmchain's own settings don't.
-func (h *provider) defaultLender(request *rpc.ConstructRequest) *lender {
-	var settings property.Map
-	for _, name := range []string{"kubeconfig", "context", "cluster", "namespace"} {
-		key := peerPackage + ":" + name
-		if text, set := request.GetConfig()[key]; set {
-			settings = settings.Set(name, property.New(text).WithSecret(slices.Contains(request.GetConfigSecretKeys(), key)))
-		}
+// connectionBy lays a Release's own choice of a cluster, which may be nil, over the provider's.
+func connectionBy(run *Run, own *spec.KubernetesSettings) *kube.Connection {
+	settings := run.Config.Kube
+	if own != nil {
+		settings.Kubeconfig = own.Kubeconfig
+		settings.Context = own.Context
+		settings.Cluster = own.Cluster
 	}
-	if settings.Delete("namespace").Len() == 0 || h.config.Kube.Kubeconfig+h.config.Kube.Context != "" {
+	return run.connection(kube.NewConnection(settings))
+}
+
+// settleCluster gives a Release the settings of its Chart's kubernetes provider. Diff and Create see to it that those move no release unasked.
+func settleCluster(ctx context.Context, run *Run, res *resource, in *input.Inputs) error {
+	in.Set(spec.KubernetesInput, nil)
+	k := res.chart.Kubernetes
+	if k == nil {
 		return nil
 	}
-	return &lender{settings: settings}
-}
-
-// offer returns the settings that choose its cluster, or nil if it has none.
-func (l *lender) offer() (offered *spec.Borrowed, unknown bool) {
-	if l == nil {
-		return nil, false
-	}
-	settings := withKubeconfigAsText(l.settings)
-	b := spec.Borrowed{Kubeconfig: textAt(settings, "kubeconfig"), Context: textAt(settings, "context"), Cluster: textAt(settings, "cluster")}
-	unknown = slices.ContainsFunc([]string{"kubeconfig", "context", "cluster"}, func(name string) bool { return settings.Get(name).IsComputed() })
-	if unknown || b == (spec.Borrowed{}) {
-		return nil, unknown
-	}
-	return &b, false
-}
-
-// settleCluster gives a Release the settings of its Chart's lender. Diff and Create see to it that those move no release unasked.
-func (h *provider) settleCluster(ctx context.Context, urn resource.URN, in *inputs) error {
-	n := h.note(urn)
-	offered, unknown := n.lender.offer()
-	in.borrow(nil)
-	switch isNew := n.previous == nil && n.previousInputs == nil; {
-	case n.lender == nil:
-	case h.hasOwnKubeconfig(in):
-		if n.lender.urn != "" && h.leadsElsewhere(offered, h.connectionOf(urn, in)) {
-			log.Warn(ctx, "%s leads to another address than helmchain's kubeconfig, which is the one that counts", n.lender)
+	leadsElsewhere := func() bool {
+		if k.Settings == nil {
+			return false
 		}
-	case unknown:
-		n.origin = string(n.lender.urn)
-		in.raw = in.raw.Set(spec.BorrowedInput, unknownValue)
-		in.unknowns[&in.Borrowed] = true
-	case isNew && textAt(n.lender.settings, "renderYamlToDirectory") != "":
-		return fmt.Errorf("%s renders YAML and has no cluster, and a Helm release needs one: set `kubeconfig`, or take the provider out", n.lender)
-	case isBlank(n.lender.settings.Get("kubeconfig")):
-		return fmt.Errorf("the kubeconfig of %s is empty: leave it unset to use the default one", n.lender)
-	default:
-		if h.config.Kube.Context != "" && h.leadsElsewhere(offered, h.connectionOf(urn, in)) {
+		theirs, ours := connectionBy(run, k.Settings).Server(), connectionOf(run, res, in).Server()
+		return theirs != "" && ours != "" && theirs != ours
+	}
+	switch isNew := res.stored.state == nil && res.stored.inputs == nil; {
+	case hasOwnKubeconfig(in, run.Config):
+		if k.URN != "" && leadsElsewhere() {
+			log.Warn(ctx, "%s leads to another address than helmchain's kubeconfig, which is the one that counts", k)
+		}
+	case k.Unknown:
+		in.Set(spec.KubernetesInput, props.Unknown)
+	case isNew && k.RendersYAML:
+		return fmt.Errorf("%s renders YAML and has no cluster, and a Helm release needs one: set `kubeconfig`, or take the provider out", k)
+	case k.EmptyKubeconfig:
+		return fmt.Errorf("the kubeconfig of %s is empty: leave it unset to use the default one", k)
+	case k.Settings != nil:
+		if run.Config.Kube.Context != "" && leadsElsewhere() {
 			log.Warn(ctx, "this release goes where %s leads, which is another address than that of helmchain's context. "+
-				"Set helmchain's `kubeconfig` too if that is to count", n.lender)
+				"Set helmchain's `kubeconfig` too if that is to count", k)
 		}
-		in.borrow(offered)
+		in.Set(spec.KubernetesInput, input.Secret(k.Settings))
 	}
 	return nil
 }
 
-// leadsElsewhere is false if there are no such settings, or if either address is not at hand.
-func (h *provider) leadsElsewhere(settings *spec.Borrowed, own *kube.Connection) bool {
-	if settings == nil {
-		return false
+func hasOwnKubeconfig(in *input.Inputs, config spec.Config) bool {
+	return in.Has("kubeconfig") || config.Kube.Kubeconfig != ""
+}
+
+// defaultNamespace is that of a new release which names none. It is empty if that of the context applies.
+func defaultNamespace(k *KubernetesProvider, in *input.Inputs, config spec.Config) (namespace string, unknown bool) {
+	switch {
+	case k == nil || hasOwnKubeconfig(in, config):
+	case k.UnknownNamespace || k.Namespace != "":
+		return k.Namespace, k.UnknownNamespace
+	case k.Unknown && config.Namespace == "":
+		return "", true
 	}
-	theirs := h.borrowedConnection(settings).Server()
-	return theirs != "" && own.Server() != "" && theirs != own.Server()
-}
-
-func (h *provider) hasOwnKubeconfig(in *inputs) bool {
-	return in.Kubeconfig != "" || in.unknown(&in.Kubeconfig) || h.config.Kube.Kubeconfig != ""
-}
-
-func (in *inputs) borrow(b *spec.Borrowed) {
-	in.Borrowed = b
-	in.unknowns[&in.Borrowed] = false
-	if in.raw = in.raw.Delete(spec.BorrowedInput); b != nil {
-		in.raw = in.raw.Set(spec.BorrowedInput, toProperty(b).WithSecret(true))
-	}
-}
-
-func (h *provider) borrowedConnection(b *spec.Borrowed) *kube.Connection {
-	return h.connectionOf("", &inputs{Inputs: spec.Inputs{Borrowed: b}})
-}
-
-// lentNamespace is the default namespace of a Chart's lender, if that has a say.
-func (h *provider) lentNamespace(urn resource.URN, in *inputs) property.Value {
-	switch l := h.note(urn).lender; {
-	case l == nil || h.hasOwnKubeconfig(in):
-	case l.settings.Get("namespace").IsComputed() || textAt(l.settings, "namespace") != "":
-		return l.settings.Get("namespace")
-	case in.unknown(&in.Borrowed) && h.config.Namespace == "":
-		// It is that of the context.
-		return unknownValue
-	}
-	return property.Value{}
+	return config.Namespace, false
 }
 
 // destination words where a release goes, for a preview.
-func (r *resourceCall) destination() string {
-	text := r.connection.Describe()
-	if r.hasSecretContext() {
+func destination(c Call) string {
+	k := c.resource.chart.Kubernetes
+	isSecret := c.in.Kubeconfig == "" && c.run.Provider.SecretContext
+	if c.in.Kubernetes != nil {
+		isSecret = k != nil && k.SecretContext
+	}
+	text := c.connection.Describe()
+	if isSecret {
 		text = "a context whose name is secret"
 	}
-	if l := r.note.lender; l != nil && (r.in.Borrowed != nil || r.in.unknown(&r.in.Borrowed)) {
-		text += ", from " + l.String()
+	if k != nil && c.in.Has(spec.KubernetesInput) {
+		text += ", from " + k.String()
 	}
 	return text
-}
-
-func (r *resourceCall) hasSecretContext() bool {
-	if r.in.Borrowed != nil {
-		return r.note.lender != nil && r.note.lender.settings.Get("context").Secret()
-	}
-	return r.in.Kubeconfig == "" && r.h.secretContext
 }

@@ -1,12 +1,11 @@
-package provider
+package program
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 
-	p "github.com/pulumi/pulumi-go-provider"
-
+	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -15,149 +14,150 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// replacement reports a move to another name, namespace or cluster. What is unknown is never one.
-func (r *resourceCall) replacement(ctx context.Context, before *inputs) (p.DiffResponse, error) {
-	changes := map[string]p.PropertyDiff{}
-	replace := func(name string) {
-		changes[name] = p.PropertyDiff{Kind: diffKind(before.raw.Get(name), r.in.raw.Get(name)) + "&replace", InputDiff: true}
-	}
-	old, now := r.prior.Status.Release(), r.in.Release
+// replacement finds a move to another name, namespace or cluster. What is unknown is never one.
+func replacement(ctx context.Context, c Call, before *input.Inputs) (d Difference, err error) {
+	old, now := c.prior.Status.Release(), c.in.Release
 	if now.Name != "" && now.Name != old.Name {
-		replace("name")
+		d.Replaces = append(d.Replaces, "name")
 	}
 	if now.Namespace != "" && now.Namespace != old.Namespace {
-		replace("namespace")
+		d.Replaces = append(d.Replaces, "namespace")
 	}
-	renamed := len(changes) > 0
-	moved, err := r.movesCluster(ctx, before)
-	for _, name := range []string{"kubeconfig", spec.BorrowedInput, providerInput} {
-		if moved && !before.raw.Get(name).Equals(r.in.raw.Get(name)) {
-			replace(name)
+	moved, err := movesCluster(ctx, c, before)
+	// Cluster-scoped objects can't belong to both releases at once.
+	d.DeleteFirst = len(d.Replaces) > 0 && !moved
+	for _, name := range []string{"kubeconfig", spec.KubernetesInput, input.Provider} {
+		if moved && !before.Same(c.in, name) {
+			d.Replaces = append(d.Replaces, name)
 		}
 	}
-	// Cluster-scoped objects can't belong to both releases at once.
-	response := p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes, DeleteBeforeReplace: renamed && !moved}
-	if err != nil || !response.HasChanges || r.note.inputs == nil {
-		return response, err
+	if err == nil && len(d.Replaces) > 0 && c.isChecked() {
+		log.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
+		c.resource.progress.deletesFirst = d.DeleteFirst
 	}
-	log.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
-	r.note.deleteBeforeReplace = cmp.Or(r.note.deleteBeforeReplace, &response.DeleteBeforeReplace)
-	return response, nil
+	return d, err
 }
 
 // guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
 // Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.
-func (r *resourceCall) guardReplacement(ctx context.Context) error {
-	n := r.note
-	if r.prior = n.previous; r.prior == nil || !n.isUpdate() || !n.creating || !n.deletesFirst() {
+func guardReplacement(ctx context.Context, c Call) error {
+	res := c.resource
+	isReplacement := res.stored.state != nil && res.progress.creating
+	if !isReplacement || !res.chart.isUpdate() || !res.deletesFirst() {
 		return nil
 	}
-	r.prior.Hide(ctx)
-	cluster, err := r.connection.Reach(ctx)
+	c.prior = res.stored.state
+	c.prior.Hide(ctx)
+	cluster, err := c.connection.Reach(ctx)
 	if err != nil {
 		return err
 	}
-	if err := r.requireRightCluster(ctx, cluster); err != nil {
+	if err := requireRightCluster(ctx, c, cluster); err != nil {
 		return err
 	}
-	uninstall, err := r.planReplacement(ctx, r.prior, cluster)
+	uninstall, err := planReplacement(ctx, c, cluster)
 	if err != nil {
 		return err
 	}
-	return r.rehearse(ctx, uninstall)
+	return preflight(ctx, c, uninstall)
 }
 
 // planReplacement plans the uninstall of the release that the resource had, and fails if that would be refused.
 // cluster is where the new release goes, and nil offline.
-func (r *resourceCall) planReplacement(ctx context.Context, previous *release.State, cluster *kube.Client) (plan.Change, error) {
-	old := r.h.call(r.urn, cmp.Or(r.note.previousInputs, r.in), previous)
-	if isOn(ctx, previous, r.connection, cluster) {
-		old.connection = r.connection
-	} else if cluster = r.glimpse(ctx, old.connection); !isOn(ctx, previous, old.connection, cluster) {
+func planReplacement(ctx context.Context, c Call, cluster *kube.Client) (plan.Change, error) {
+	stored := c.resource.stored
+	old := c.with(cmp.Or(stored.inputs, c.in), stored.state)
+	if isOn(ctx, old.prior, c.connection, cluster) {
+		old.connection = c.connection
+	} else {
+		cluster = old.ifReachable(ctx)
+	}
+	if !isOn(ctx, old.prior, old.connection, cluster) {
 		// Only the provider that is being replaced knows the way there, so the state must do until its Delete.
 		cluster = nil
 	}
-	task := old.task(ctx, cluster)
-	task.Policy.Consent = r.consent()
-	uninstall, err := previewUninstall(ctx, task)
+	s := old.spec(ctx, cluster)
+	s.Policy.Consent = c.consent()
+	uninstall, err := previewUninstall(ctx, s)
 	return uninstall, cmp.Or(err, uninstall.Err())
 }
 
-// rehearse checks the new release of a replacement while the old one is still installed.
-func (r *resourceCall) rehearse(ctx context.Context, uninstall plan.Change) error {
-	if r.note.rehearsed {
+func previewUninstall(ctx context.Context, s release.Spec) (plan.Change, error) {
+	s.Goal = release.Uninstall
+	s.Mode = release.Preview
+	prepared, err := release.Prepare(ctx, s)
+	return prepared.Change, err
+}
+
+// preflight checks the new release of a replacement while the old one is still installed.
+func preflight(ctx context.Context, old Call, uninstall plan.Change) error {
+	res := old.resource
+	if res.progress.preflighted {
 		return nil
 	}
-	next := r.h.call(r.urn, r.note.inputs, nil)
-	next.in.hideSecrets(ctx)
+	const refusal = "not uninstalling release %s, since its replacement would fail"
+	next := NewCall(ctx, old.run, res.urn, res.checked, nil)
 	cluster, err := next.connection.Reach(ctx)
 	if err == nil {
 		_, err = cluster.Rediscover(ctx)
 	}
 	if err != nil {
 		// Not wrapped: it is the new cluster that can't be reached, which is no reason to give up on the old.
-		return fmt.Errorf("not uninstalling release %s, since its replacement would fail: %s", r.prior.Status.Release(), err.Error())
+		return fmt.Errorf(refusal+": %s", old.prior.Status.Release(), err.Error())
 	}
-	want, err := next.want(ctx, cluster)
+	s, err := next.specToRender(ctx, cluster, release.Preflight)
+	s.Replaces.State = old.prior
+	if isOn(ctx, old.prior, next.connection, cluster) {
+		s.Replaces.Uninstall = &uninstall
+	}
 	if err == nil {
-		want.Replaces.State = r.prior
-		if isOn(ctx, r.prior, next.connection, cluster) {
-			want.Replaces.Uninstall = &uninstall
-		}
-		want.Mode = release.Preflight
-		_, err = release.Prepare(log.Muted(ctx), want)
+		_, err = release.Prepare(log.Muted(ctx), s)
 	}
 	if err != nil {
-		return fmt.Errorf("not uninstalling release %s, since its replacement would fail: %w", r.prior.Status.Release(), err)
+		return fmt.Errorf(refusal+": %w", old.prior.Status.Release(), err)
 	}
-	r.note.rehearsed = true
+	res.progress.preflighted = true
 	return nil
 }
 
 // replaced describes the resource whose place a Create takes, and warns a preview of what goes with it.
-func (r *resourceCall) replaced(ctx context.Context, cluster *kube.Client, preview bool) (release.Replaced, error) {
-	n := r.note
-	replaced := release.Replaced{State: n.previous, StackRead: n.stackRead}
-	if replaced.State == nil {
-		return replaced, nil
+func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (release.Replaced, error) {
+	stored := c.resource.stored
+	replaces := release.Replaced{State: stored.state, StackRead: stored.searched}
+	if stored.state == nil {
+		return replaces, nil
 	}
-	replaced.State.Hide(ctx)
-	if n.previousInputs != nil {
-		n.previousInputs.hideSecrets(ctx)
+	stored.state.Hide(ctx)
+	if stored.inputs != nil {
+		stored.inputs.Hide(ctx)
 	}
-	sameCluster := isOn(ctx, replaced.State, r.connection, cluster)
-	sameName := r.in.nameUnknown() || r.in.Release == replaced.State.Status.Release()
-	first := n.deletesFirst()
-	takesOver := sameCluster && sameName && !first
-	if takesOver || first && !preview {
-		return replaced, nil
+	sameCluster := isOn(ctx, stored.state, c.connection, cluster)
+	first := c.resource.deletesFirst()
+	takesOver := sameCluster && hasNameOf(c.in, stored.state) && !first
+	isUninstalled := first && !preview
+	if takesOver || isUninstalled {
+		return replaces, nil
 	}
+
+	old := stored.state.Status.Release()
 	if !sameCluster {
-		log.Warn(ctx, "this replacement takes release %s off the cluster at %s", replaced.State.Status.Release(), replaced.State.Cluster.Server)
+		log.Warn(ctx, "this replacement takes release %s off the cluster at %s", old, stored.state.Cluster.Server)
 	}
-	uninstall, err := r.planReplacement(ctx, replaced.State, cluster)
+	uninstall, err := planReplacement(ctx, c, cluster)
 	if err != nil || !preview {
-		return replaced, err
+		return replaces, err
 	}
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		log.Warn(ctx, "%s", warning)
 	}
-	for _, doubt := range review.DataNotChecked(uninstall) {
-		n.account.NotChecked = append(n.account.NotChecked, log.Clean(ctx, doubt))
+	account := &c.resource.account
+	for _, text := range review.DataNotChecked(uninstall) {
+		account.NotChecked = append(account.NotChecked, log.Clean(ctx, text))
 	}
-	masks := review.Masks{Texts: log.Secrets(ctx)}
-	n.account.Risks = append(review.Review{Change: uninstall, Masks: masks}.DataRisks(), review.Risk{
-		Kind: review.Recreated, Message: log.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", replaced.State.Status.Release())),
-	})
+	whole := review.Risk{Kind: review.Recreated, Message: log.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", old))}
+	account.Risks = append(review.Review{Change: uninstall, Masks: review.Masks{Texts: log.Secrets(ctx)}}.DataRisks(), whole)
 	if first && sameCluster {
-		replaced.Uninstall = &uninstall
+		replaces.Uninstall = &uninstall
 	}
-	return replaced, nil
-}
-
-func previewUninstall(ctx context.Context, task release.Spec) (plan.Change, error) {
-	task.Goal = release.Uninstall
-	task.Mode = release.Preview
-	prepared, err := release.Prepare(ctx, task)
-	return prepared.Change, err
+	return replaces, nil
 }

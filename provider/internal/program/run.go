@@ -1,39 +1,72 @@
-package provider
+// Package program answers the engine's questions about the Releases of one program: what each depends on, which cluster it
+// goes to, why it changes, and what the preview's report says of it.
+package program
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"os"
 	"sync"
+	"sync/atomic"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/helmchain/pulumi-helmchain/provider/cli"
+	"github.com/helmchain/pulumi-helmchain/provider/input"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
-// memo holds one value per key, made by the first caller to ask. The zero value is ready to use.
-type memo[K comparable, V any] struct{ entries sync.Map }
+// Run is one preview or update, as one provider instance sees it. It is the only place in which a call leaves anything
+// for another. What the other instances must know goes in its Journal.
+type Run struct {
+	Provider Provider
+	Config   spec.Config
+	Flags    cli.Flags
+	Files    input.Files
+	Journal  *journal.Journal
 
-func (m *memo[K, V]) get(key K, create func() V) V {
-	entry, _ := m.entries.LoadOrStore(key, sync.OnceValue(create))
-	return entry.(func() V)()
+	// engine is the engine's address, which all instances of a run share.
+	engine    string
+	interrupt context.CancelFunc
+	consent   consent
+	report    report
+	stack     atomic.Pointer[Stack]
+
+	resources   memo[urn.URN, *resource]
+	connections memo[string, *kube.Connection]
+	// holders says who asked first for a release.
+	holders memo[heldRelease, urn.URN]
+	// strays holds, for a kubeconfig, a release of the stack that its current context no longer leads to, or nil.
+	strays memo[string, *release.State]
+	// waiting holds the inputs of the Charts that have not had their turn, and previewed what a preview has rendered, by URN.
+	waiting, previewed sync.Map
+
+	// called says that the engine has asked about a resource.
+	called atomic.Bool
+	// reportsRemovals says that it falls to this instance to report on the resources that leave the program.
+	reportsRemovals atomic.Bool
 }
 
-func (m *memo[K, V]) find(key K) (value V, ok bool) {
-	if entry, ok := m.entries.Load(key); ok {
-		return entry.(func() V)(), true
+// Provider is a provider instance. Pulumi gives each its own process.
+type Provider struct {
+	URN urn.URN
+	// ID is new for each stack, and empty until the instance exists.
+	ID string
+	// SecretContext says that no message may name its context.
+	SecretContext bool
+}
+
+// defaultName is a digest of a default provider's name, and empty for any other.
+func (p Provider) defaultName() string {
+	if !urn.IsDefaultProvider(p.URN) {
+		return ""
 	}
-	return value, false
-}
-
-func (m *memo[K, V]) all(yield func(K, V) bool) {
-	m.entries.Range(func(key, entry any) bool { return yield(key.(K), entry.(func() V)()) })
+	return object.Digest(p.URN.Name())
 }
 
 // heldRelease is a release on the cluster of one connection.
@@ -42,85 +75,79 @@ type heldRelease struct {
 	release    object.Release
 }
 
-// note is what the calls about one Release tell each other. The engine calls Construct, Check, Diff and Create or
-// Update in turn, and reaches a dependent only after those, so its fields need no lock.
-type note struct {
-	// From Construct.
-	constructed, preview bool
-	links                []*dependency.Link
-	// aliases holds digests of its former URNs.
-	aliases []string
-	lender  *lender
-	// parent is the component that its Chart is in, if any.
-	parent string
-	// origin tells one unknown kubeconfig from another.
-	origin string
-	// deleteBeforeReplace is the option of that name if it is set, and otherwise what Diff said.
-	deleteBeforeReplace *bool
-	replaceOnChanges    []string
-
-	// called says that the engine has asked about it, which it doesn't for one that --target leaves out.
-	called bool
-	// imported says that Read has just imported the release.
-	imported bool
-
-	// From Check. previous and previousInputs are nil if the engine has shown none.
-	inputs, previousInputs *inputs
-	previous               *release.State
-	// checked is what it gave the engine for inputs.
-	checked property.Map
-	// stackRead says that the stack's state was searched for the resource.
-	stackRead bool
-	member    journal.Member
-	// creating says that a Create is still to come, and rehearsed that it has been found able to succeed.
-	creating, rehearsed bool
-
-	// next is the state that its Create or Update has given, in a preview too.
-	next *release.State
-	// From a preview's Create or Update.
-	snapshot   model.Snapshot
-	unknown    diff.Fields
-	drops      []schema.GroupKind
-	incomplete bool
-	// account is what a preview has to say of it, and filed that the report has that.
-	account account
-	filed   bool
-	// For dependents, which may ask at the same time.
-	rendering sync.Once
-	secrets   []string
+// New starts the run that an engine serves at an address, which is empty for a plugin that was started by hand.
+func New(engine string, flags cli.Flags) *Run {
+	ctx, interrupt := context.WithCancel(context.Background())
+	run := &Run{Flags: flags, Files: input.Files{Run: ctx, Fetcher: fetch.New()}, Journal: journal.Join(""), engine: engine, interrupt: interrupt}
+	run.report.run = object.Digest(engine, os.Getppid())
+	return run
 }
 
-func (h *provider) note(urn resource.URN) *note {
-	return h.notes.get(urn, func() *note { return &note{} })
+// Configure gives the run its settings. ofStack are those about data in the stack's present config, or nil if the engine shows none.
+func (r *Run) Configure(provider Provider, config spec.Config, ofStack *spec.DataSettings) {
+	r.Provider = provider
+	r.Config = config
+	r.Journal = journal.Join(r.engine)
+	r.consent.configure(config.Data, ofStack, urn.IsDefaultProvider(provider.URN), r.Flags)
+	r.report.configured = config.ReportDir
+	r.report.provider = provider.URN
 }
 
-// isUpdate reports a Chart of a run that is no preview. A Release on its own is never told which it is.
-func (n *note) isUpdate() bool { return n.constructed && !n.preview }
+var errInterrupted = errors.New("interrupted")
 
-func (n *note) deletesFirst() bool { return n.deleteBeforeReplace != nil && *n.deleteBeforeReplace }
-
-// noteFailure tells the run that a resource is not as the program wants it.
-func (h *provider) noteFailure(urn resource.URN) {
-	n := h.note(urn)
-	member := n.member
-	if member.Resource == "" {
-		member = journal.Member{Resource: object.Digest(urn), Name: urn.Name()}
+// Begin gives a call its context, which ends on Ctrl-C or when the CLI dies.
+func (r *Run) Begin(ctx context.Context) (call context.Context, end func()) {
+	r.called.Store(true)
+	call, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(r.Files.Run, func() { cancel(errInterrupted) })
+	return call, func() {
+		stop()
+		cancel(nil)
 	}
+}
+
+// Interrupt ends the context of every call.
+func (r *Run) Interrupt() { r.interrupt() }
+
+// SetStack tells the run what the stack's state holds.
+func (r *Run) SetStack(stack *Stack) { r.stack.Store(stack) }
+
+// Stack can be read only in a program that has a Chart.
+func (r *Run) Stack() *Stack { return cmp.Or(r.stack.Load(), &Stack{err: ErrNoAnswer}) }
+
+// Around returns a component and those around it, as far as the run has seen them.
+func (r *Run) Around(parent string) (components []urn.URN) {
+	for _, relative := range r.Journal.Tree().Lineage(parent) {
+		components = append(components, urn.URN(relative.ID))
+	}
+	return components
+}
+
+// Declared returns the inputs of a Chart whose turn is not over, or nil.
+func (r *Run) Declared(release urn.URN) *input.Inputs {
+	found, _ := r.waiting.Load(release)
+	in, _ := found.(*input.Inputs)
+	return in
+}
+
+// Checked returns the inputs of a Release as Check has left them, or nil.
+func (r *Run) Checked(release urn.URN) *input.Inputs { return r.resource(release).checked }
+
+// WasImported reports a Release that this run has just imported.
+func (r *Run) WasImported(release urn.URN) bool { return r.resource(release).progress.imported }
+
+func (r *Run) resource(release urn.URN) *resource {
+	return r.resources.get(release, func() *resource { return &resource{urn: release} })
+}
+
+// connection returns the one that all Releases with some settings share.
+func (r *Run) connection(fresh *kube.Connection) *kube.Connection {
+	return r.connections.get(fresh.Key, func() *kube.Connection { return fresh })
+}
+
+// fail tells the run that a resource is not as the program wants it.
+func (r *Run) fail(res *resource) {
+	member := res.member()
 	member.Failed = true
-	h.run.Enter(member)
-}
-
-// connectionOf returns where a Release goes.
-func (h *provider) connectionOf(urn resource.URN, in *inputs) *kube.Connection {
-	settings := h.config.Kube
-	if in.Kubeconfig != "" {
-		settings.Kubeconfig, settings.Context = in.Kubeconfig, ""
-	} else if b := in.Borrowed; b != nil {
-		settings.Kubeconfig, settings.Context, settings.Cluster = b.Kubeconfig, b.Context, b.Cluster
-	}
-	fresh := kube.NewConnection(settings)
-	if in.unknown(&in.Kubeconfig, &in.Borrowed) {
-		fresh = kube.UnknownConnection(cmp.Or(h.note(urn).origin, string(urn)))
-	}
-	return h.connections.get(fresh.Key, func() *kube.Connection { return fresh })
+	r.Journal.Enter(member)
 }

@@ -1,93 +1,95 @@
-package provider
+package program
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"slices"
 	"sync"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
+	"github.com/helmchain/pulumi-helmchain/provider/input"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
-	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
-// storedStack is what the stack's state says of its resources.
-type storedStack struct {
-	// fault, if set, is why it can't be read.
-	fault error
+// Stack is what the stack's state said of its resources when the program began. A preview makes no call about a deleted
+// resource, and --replace withholds the old state.
+type Stack struct {
+	// err, if set, is why it can't be read.
+	err error
 	// terms has an entry for every resource.
-	terms map[resource.URN]removalTerms
+	terms map[urn.URN]RemovalTerms
 	// releases decodes the state of each Release when it is first asked for.
-	releases map[resource.URN]func() (*release.State, error)
+	releases map[urn.URN]func() (*release.State, error)
+
+	once      sync.Once
+	instances map[string]bool
 }
 
-var errNoEngineCall = errors.New("the engine gave no answer")
+// RemovalTerms are the options of a Chart that the preview of its removal needs.
+type RemovalTerms struct {
+	Retained    bool  `json:"retained,omitempty"`
+	ProtectData *bool `json:"protectData,omitempty"`
+	// AllowDataLoss is that of an explicit provider.
+	AllowDataLoss []plan.Permission `json:"allowDataLoss,omitempty"`
+}
 
-// stack reads the stack's state, once, since a preview makes no call about a deleted resource and --replace withholds
-// the old state. That works only while the program runs, and m is nil unless that has a Chart.
-func (m *monitor) stack(ctx context.Context) storedStack {
-	if m == nil || m.builtin == "" {
-		return storedStack{fault: errNoEngineCall}
+// TermsFor returns those of a Chart, beyond what the stack's config says.
+func TermsFor(run *Run, in *input.Inputs, retained bool) RemovalTerms {
+	explicit := run.consent.explicit
+	return RemovalTerms{Retained: retained, ProtectData: cmp.Or(in.ProtectData, explicit.Protect), AllowDataLoss: explicit.AllowLoss}
+}
+
+// ErrNoAnswer is why a stack can't be read, if nothing else says so.
+var ErrNoAnswer = errors.New("the engine gave no answer")
+
+// NewStack takes the terms of every resource, and the encoded state of each Release. err is why there are none.
+func NewStack(terms map[urn.URN]RemovalTerms, states map[urn.URN]string, err error) *Stack {
+	s := &Stack{err: err, terms: terms, releases: map[urn.URN]func() (*release.State, error){}}
+	for name, encoded := range states {
+		s.releases[name] = sync.OnceValues(func() (*release.State, error) { return release.DecodeState(encoded) })
 	}
-	m.reading.Do(func() {
-		answer, err := m.invoke(ctx, "readStackResourceOutputs", "stackName", m.stackName)
-		resources := answer.Get("outputs")
-		if !resources.IsMap() {
-			m.stored.fault = cmp.Or(err, errNoEngineCall)
-			return
-		}
-		m.stored = storedStack{terms: map[resource.URN]removalTerms{}, releases: map[resource.URN]func() (*release.State, error){}}
-		for text := range resources.AsMap().All {
-			var terms removalTerms
-			recode(known(at(answer, "outputs", text, "outputs", removalOutput)), &terms)
-			urn, applied := resource.URN(text), at(answer, "outputs", text, "outputs", appliedOutput)
-			if m.stored.terms[urn] = terms; applied.IsString() && urn.Type() == spec.Release {
-				m.stored.releases[urn] = sync.OnceValues(func() (*release.State, error) { return decodeState(property.Map{}.Set(appliedOutput, applied)) })
-			}
-		}
-	})
-	return m.stored
+	return s
 }
 
-func (s storedStack) has(urn resource.URN) bool {
-	_, exists := s.terms[urn]
+// Has reports whether a resource of any type is in the stack.
+func (s *Stack) Has(name urn.URN) bool {
+	_, exists := s.terms[name]
 	return exists
 }
 
 // termsOf returns those of a Release's Chart.
-func (s storedStack) termsOf(release resource.URN) removalTerms {
-	chart, _ := chartOf(release)
+func (s *Stack) termsOf(name urn.URN) RemovalTerms {
+	chart, _ := urn.ChartOf(name)
 	return s.terms[chart]
 }
 
+// state returns that of a Release, or nil if it has none. isRead is false if that can't be told.
+func (s *Stack) state(name urn.URN) (_ *release.State, isRead bool) {
+	if s.releases[name] == nil {
+		return nil, s.err == nil
+	}
+	state, err := s.releases[name]()
+	return state, err == nil
+}
+
 // states yields those that can be read, in the order of their URNs.
-func (s storedStack) states(yield func(resource.URN, *release.State) bool) {
-	for _, urn := range slices.Sorted(maps.Keys(s.releases)) {
-		if state, err := s.releases[urn](); err == nil && !yield(urn, state) {
+func (s *Stack) states(yield func(*release.State) bool) {
+	for _, name := range slices.Sorted(maps.Keys(s.releases)) {
+		if state, err := s.releases[name](); err == nil && !yield(state) {
 			return
 		}
 	}
 }
 
-// storedState returns a resource's state, or nil if it has none. ok is false if the stack can't be read.
-func (h *provider) storedState(ctx context.Context, urn resource.URN) (state *release.State, ok bool) {
-	stack := h.monitor.Load().stack(ctx)
-	if stack.releases[urn] == nil {
-		return nil, stack.fault == nil
-	}
-	state, err := stack.releases[urn]()
-	return state, err == nil
-}
-
-// stackInstances holds the instance of each release in the stack's state.
-func (h *provider) stackInstances(ctx context.Context) map[string]bool {
-	instances := map[string]bool{}
-	for _, state := range h.monitor.Load().stack(ctx).states {
-		instances[state.Instance] = true
-	}
-	return instances
+// heldInstances returns the instances that label the records of the stack's releases.
+func (s *Stack) heldInstances() map[string]bool {
+	s.once.Do(func() {
+		s.instances = map[string]bool{}
+		for state := range s.states {
+			s.instances[state.Instance] = state.Instance != ""
+		}
+	})
+	return s.instances
 }

@@ -44,9 +44,7 @@ func (r Review) Describe(release *Release) {
 	rerendered := r.rerendered()
 	entries := slices.Concat(r.objects(rerendered), r.hooks(rerendered))
 	release.Risks = append(release.Risks, riskFinder{r.Change, r.Masks}.risks(entries)...)
-	slices.SortStableFunc(release.Risks, func(a, b Risk) int {
-		return cmp.Compare(slices.Index(riskOrder, a.Kind), slices.Index(riskOrder, b.Kind))
-	})
+	sortRisks(release.Risks)
 	for _, e := range entries {
 		release.Steps = append(release.Steps, e.Step)
 		release.Counts.add(e)
@@ -189,4 +187,10 @@ func (f Finding) String() string {
 		fault.Object = f.Object.key()
 	}
 	return fault.String()
+}
+
+func sortRisks(risks []Risk) {
+	slices.SortStableFunc(risks, func(a, b Risk) int {
+		return cmp.Compare(slices.Index(riskOrder, a.Kind), slices.Index(riskOrder, b.Kind))
+	})
 }

@@ -32,10 +32,10 @@ func TestTheProcessesOfARunHearEachOtherAndNoOtherRun(t *testing.T) {
 
 	a, b := object.Release{Name: "a"}, object.Release{Name: "b"}
 	claim := []object.Key{object.ParseID("PersistentVolumeClaim ns/named-after-a-secret")}
-	assert.Empty(t, Peers{Run: first, Cluster: "one"}.Announce(a, claim, nil))
-	assert.Empty(t, Peers{Run: second, Cluster: "two"}.Announce(b, nil, claim))
-	assert.Empty(t, Peers{Run: stranger, Cluster: "one"}.Announce(b, nil, claim))
-	peers := Peers{Run: second, Cluster: "one", Links: []*dependency.Link{{Next: []*dependency.Link{{Release: a}}}}}
+	assert.Empty(t, Peers{Journal: first, Cluster: "one"}.Announce(a, claim, nil))
+	assert.Empty(t, Peers{Journal: second, Cluster: "two"}.Announce(b, nil, claim))
+	assert.Empty(t, Peers{Journal: stranger, Cluster: "one"}.Announce(b, nil, claim))
+	peers := Peers{Journal: second, Cluster: "one", Links: []*dependency.Link{{Next: []*dependency.Link{{Release: a}}}}}
 	assert.Equal(t, map[object.Key]plan.Rival{claim[0]: {Release: a, Precedes: true}}, peers.Announce(b, nil, claim))
 	heir, _ := peers.Heir(claim[0], b)
 	assert.Equal(t, a, heir)
@@ -76,14 +76,14 @@ func TestAnIdleProcessThatEndsTakesNoEntryWithIt(t *testing.T) {
 	for round := range 300 {
 		serving := Join("engine")
 		var all sync.WaitGroup
-		for _, act := range []func(){Join("engine").Leave, Join("engine").Leave, serving.Watching} {
+		for _, act := range []func(){Join("engine").Leave, Join("engine").Leave, serving.Tree().Watching} {
 			all.Go(act)
 		}
 		all.Wait()
 
 		later := Join("engine")
-		require.True(t, later.IsWatched(), round)
-		require.True(t, serving.IsWatched(), round)
+		require.True(t, later.Tree().IsWatched(), round)
+		require.True(t, serving.Tree().IsWatched(), round)
 		later.Leave()
 		serving.Leave()
 		require.Empty(t, files(), round)
@@ -92,7 +92,7 @@ func TestAnIdleProcessThatEndsTakesNoEntryWithIt(t *testing.T) {
 
 func TestAJournalThatADeadProcessMeantToRemoveStillServes(t *testing.T) {
 	privateTemp(t)
-	require.True(t, Join("engine").journal.abandon())
-	Join("engine").Watching()
-	assert.True(t, Join("engine").IsWatched())
+	require.True(t, Join("engine").file.abandon())
+	Join("engine").Tree().Watching()
+	assert.True(t, Join("engine").Tree().IsWatched())
 }

@@ -38,38 +38,44 @@ func (f *family) lineage(id string) (line []Relative) {
 	return line
 }
 
+// Tree is the program's resources and their parents, as far as any process of the run has seen them.
+type Tree struct{ journal *Journal }
+
+// Tree returns that part of the journal.
+func (j *Journal) Tree() Tree { return Tree{j} }
+
 // IsWatched reports whether some process of the run is shown the program's registrations.
-func (r *Run) IsWatched() bool {
-	defer r.catchUp()()
-	return r.family.watched
+func (t Tree) IsWatched() bool {
+	defer t.journal.catchUp()()
+	return t.journal.family.watched
 }
 
 // Watching notes that this process is shown every registration from now on.
-func (r *Run) Watching() {
-	defer r.catchUp()()
-	r.add(entry{Watching: true})
+func (t Tree) Watching() {
+	defer t.journal.catchUp()()
+	t.journal.add(entry{Watching: true})
 }
 
 // Register notes a resource's place in the program.
-func (r *Run) Register(relative Relative) {
-	defer r.catchUp()()
-	r.add(entry{Relative: &relative})
+func (t Tree) Register(relative Relative) {
+	defer t.journal.catchUp()()
+	t.journal.add(entry{Relative: &relative})
 }
 
 // Finish notes that a Chart has had its turn.
-func (r *Run) Finish(chart string) {
-	defer r.catchUp()()
-	r.add(entry{Finished: chart})
+func (t Tree) Finish(chart string) {
+	defer t.journal.catchUp()()
+	t.journal.add(entry{Finished: chart})
 }
 
 // Lineage returns a resource and those of its ancestors that are known, the outermost first.
-func (r *Run) Lineage(id string) []Relative {
-	defer r.catchUp()()
-	return r.family.lineage(id)
+func (t Tree) Lineage(id string) []Relative {
+	defer t.journal.catchUp()()
+	return t.journal.family.lineage(id)
 }
 
 // Finished returns the Charts that have had their turn, and whose lineage meets a condition.
-func (r *Run) Finished(condition func(lineage []Relative) bool) []string {
-	defer r.catchUp()()
-	return slices.DeleteFunc(slices.Clone(r.family.finished), func(chart string) bool { return !condition(r.family.lineage(chart)) })
+func (t Tree) Finished(condition func(lineage []Relative) bool) []string {
+	defer t.journal.catchUp()()
+	return slices.DeleteFunc(slices.Clone(t.journal.family.finished), func(chart string) bool { return !condition(t.journal.family.lineage(chart)) })
 }

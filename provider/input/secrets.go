@@ -1,0 +1,84 @@
+package input
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/props"
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
+)
+
+// markCredentials makes secret the inputs that may hold one.
+func markCredentials(raw property.Map) property.Map {
+	raw = props.MarkSecrets(new(spec.Inputs).Fields(), WithKubeconfigAsText(raw))
+	if fetch.Login.MatchString(props.Text(raw, "chart")) {
+		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
+	}
+	if objects, given := raw.GetOk("objects"); given {
+		raw = raw.Set("objects", markSecretData(objects))
+	}
+	key := props.At(raw, "repositoryOpts", "keyFile")
+	if fetch.Login.MatchString(props.Text(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
+		raw = raw.Set("repositoryOpts", raw.Get("repositoryOpts").WithSecret(true))
+	}
+	return raw
+}
+
+// Secrets returns the texts among the inputs that no message may show. Those of values files are added when they are read.
+func Secrets(in *Inputs) (texts []string) {
+	var visit func(v property.Value, secret bool)
+	visit = func(v property.Value, secret bool) {
+		switch secret = secret || v.Secret(); {
+		case v.IsString() && secret:
+			texts = append(texts, v.AsString())
+		case v.IsMap():
+			for _, item := range v.AsMap().All {
+				visit(item, secret)
+			}
+		case v.IsArray():
+			for _, item := range v.AsArray().All {
+				visit(item, secret)
+			}
+		}
+	}
+	for _, f := range in.Fields() {
+		if !f.Shown {
+			visit(in.raw.Get(f.Name), false)
+		}
+	}
+	return texts
+}
+
+// Hide keeps the secret inputs out of ctx's messages.
+func (in *Inputs) Hide(ctx context.Context) {
+	log.Secrets(ctx).AddData(in.secretData...)
+	log.Secrets(ctx).Add(Secrets(in)...)
+}
+
+// ToCheck returns the inputs that the engine gives Check as the program meant them, with their credentials secret.
+// ignoreChanges may have copied some from old, the stored ones. declared are the Chart's, and nil for a Release on its own.
+func ToCheck(given, old property.Map, declared *Inputs) property.Map {
+	for name := range old.All {
+		if isAddedByCheck(name) {
+			given = given.Delete(name)
+		}
+	}
+	if declared != nil {
+		wasShielded := shieldedIn(old)
+		given = props.Unshield(given, func(path []any, v property.Value) bool {
+			return wasShielded(path, v) && !props.IsSecretAt(property.New(declared.raw), path)
+		})
+	}
+	return markCredentials(given)
+}
+
+// isAddedByCheck is for the name of a stored input. Whichever version added it, Check works it out anew or drops it.
+func isAddedByCheck(name string) bool {
+	fields := append(new(spec.Inputs).Fields(), (&spec.Inputs{Literal: true}).Fields()...)
+	return !strings.HasPrefix(name, "__") && !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name })
+}

@@ -1,0 +1,112 @@
+package program
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+)
+
+// previewed is a Chart that this preview has rendered.
+type previewed struct {
+	*resource
+	// cluster is a kube.Fingerprint.
+	cluster  string
+	forecast *release.Forecast
+}
+
+// reportRaces warns of each Chart that renders differently with the APIs of one that it doesn't depend on.
+func reportRaces(ctx context.Context, run *Run) {
+	reading, cancel := context.WithTimeout(ctx, readingTime)
+	defer cancel()
+	offers := run.Journal.Offers()
+	var mu sync.Mutex
+	var notChecked []string
+
+	var group errgroup.Group
+	// More renders at once than there are cores would only hold more memory.
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, value := range run.previewed.Range {
+		chart := value.(previewed)
+		group.Go(func() error {
+			if reading.Err() == nil {
+				for _, rival := range chart.rivals(log.Muted(reading), offers) {
+					reportRace(ctx, run, chart.resource, rival)
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if reading.Err() != nil {
+				notChecked = append(notChecked, chart.urn.Name())
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	slices.Sort(notChecked)
+	if len(notChecked) > 0 {
+		log.Info(ctx, "not checked: whether %s would render differently with the APIs of other Charts, for lack of time", log.Some(slices.Compact(notChecked), 5))
+	}
+}
+
+// reportRace adds a finding about a resource that has had its turn.
+func reportRace(ctx context.Context, run *Run, res *resource, rival dependency.Offer) {
+	fault := validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
+		"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
+			"On a new cluster the result depends on which comes first: add it to dependsOn", res.urn.Name(), rival.Name, log.Some(rival.Groups(), 3))}
+	log.Found(ctx, fault.String())
+	res.account.Findings = append(res.account.Findings, review.Masks{Texts: log.Secrets(ctx)}.Finding(fault))
+	if err := file(run, res); err != nil {
+		log.Warn(ctx, "%v", err)
+	}
+}
+
+// rivals returns the offers whose APIs change what the chart renders.
+func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rivals []dependency.Offer) {
+	f := p.forecast
+	m := f.Options.Model
+	var all dependency.Offer
+	offers = slices.DeleteFunc(dependency.Unrelated(offers, f.Input.Release, p.cluster, p.chart.Dependencies), func(offer dependency.Offer) bool {
+		return slices.Contains(offer.After, f.Input.Release) || !f.Input.Mentions(offer.Groups())
+	})
+	for _, offer := range offers {
+		all.CRDs = append(all.CRDs, offer.CRDs...)
+		all.APIs = append(all.APIs, offer.APIs...)
+		all.Installed = all.Installed || offer.Installed
+	}
+	// Most charts render as they did in the preview whichever APIs there are, which a render or two show for all offers at once.
+	changes := func(other *model.Model) bool {
+		if other == m {
+			return false
+		}
+		d, same := draft.ProbeUnless(ctx, f.Input, f.Options, other, f.Output)
+		return !same && (d.Record == nil || !f.State.Describes(d.Record))
+	}
+	if with, without := all.Contest(m); !changes(with) && !changes(without) {
+		return nil
+	}
+	probes := map[*model.Model]*draft.Draft{}
+	probe := func(in *model.Model) *draft.Draft {
+		if probes[in] == nil {
+			probes[in] = draft.Probe(ctx, f.Input, f.Options, in)
+		}
+		return probes[in]
+	}
+	for _, offer := range offers {
+		if with, without := offer.Contest(m); with != without && probe(without).Differs(ctx, probe(with)) {
+			rivals = append(rivals, offer)
+		}
+	}
+	return rivals
+}
