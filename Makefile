@@ -82,10 +82,11 @@ test-packages: tools
 build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
-# Never cached: Go can't see that these tests depend on the plugin's source. They mostly wait, so more run than there are cores.
+# Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
+# cores. With three packages at once, a package whose last test only waits leaves no core idle.
 test-e2e: export HELMCHAIN_RACE_PLUGIN_DIR := $(if $(RACE),$(CURDIR)/bin/race)
 test-e2e: build $(if $(RACE),build-race) tools
-	$(TEST) -count 1 -timeout 45m -parallel 5 $(TESTFLAGS) ./tests/e2e/...
+	$(TEST) -count 1 -timeout 45m -p 3 -parallel 4 $(TESTFLAGS) ./tests/e2e/...
 
 LINTS := lint-go lint-python lint-typescript lint-workflows
 .PHONY: $(LINTS)

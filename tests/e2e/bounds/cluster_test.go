@@ -31,19 +31,29 @@ func silentFrom(t *testing.T, proxy *faultproxy.Proxy, matches func(faultproxy.R
 	})
 }
 
-func TestAClusterThatGoesSilentIsGivenUp(t *testing.T) {
+// behindProxy gives a test a Chart whose cluster it can silence. Each silence lasts 90 s, so each has a test of its own.
+func behindProxy(t *testing.T) (*cluster.Kube, *stack.Stack, *faultproxy.Proxy) {
+	t.Helper()
 	k, s := shared.New(t)
 	proxy := faultproxy.New(t, k.Cluster)
 	s.Kubeconfig(stack.InNamespace(proxy.Kubeconfig, k.Namespace))
 	s.Templates("app", settings)
 	s.Resources(stack.Provider("lenient", "deleteUnreachable: true"), stack.Chart("app", "chart: ./app", stack.Using("lenient")))
+	return k, s, proxy
+}
 
+func TestAPreviewGivesUpOnAClusterThatGoesSilent(t *testing.T) {
+	_, s, proxy := behindProxy(t)
 	silentFrom(t, proxy, func(r faultproxy.Request) bool { return r.Path != "/version" })
 	assert.Regexp(t, "previewing offline, since the cluster is unreachable.*stopped answering for 90s", s.Preview())
 
 	proxy.Reset()
 	assert.NotContains(t, s.Up(), "offline")
+}
 
+func TestADestroyGivesUpOnAClusterThatGoesSilent(t *testing.T) {
+	k, s, proxy := behindProxy(t)
+	s.Up("--skip-preview")
 	silentFrom(t, proxy, func(r faultproxy.Request) bool { return strings.Contains(r.Path, "/secrets") })
 	assert.Contains(t, s.Fails("destroy", "--skip-preview"), "the cluster has stopped answering")
 	assert.NotNil(t, s.Saved().Find(stack.ReleaseType, "app"), "a cluster that was just there is not gone for good")

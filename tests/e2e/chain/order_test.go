@@ -56,6 +56,7 @@ func widgetWrites(k *cluster.Kube, user string) (codes []int) {
 
 func TestCustomResourcesAndDependentsWaitForASlowWebhook(t *testing.T) {
 	k, s, user := start(t)
+	s.DetectRaces()
 	group, server := e2e.Group(k), stampingWebhook(t, k)
 	s.Templates("operator", operator(group, server)...)
 	s.Templates("dependent", e2e.Widget(group, "theirs", "{}"), settings)

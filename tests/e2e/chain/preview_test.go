@@ -17,6 +17,7 @@ func demand(api string) string {
 
 func TestDependsOnBringsEveryKindOfCRDThroughAChain(t *testing.T) {
 	k, s, _ := start(t)
+	s.DetectRaces()
 	groups := []string{"folder." + e2e.Group(k), "templated." + e2e.Group(k), "sub." + e2e.Group(k)}
 	s.Chart("folder", map[string]string{"crds/widgets.yaml": e2e.WidgetCRD(groups[0], e2e.AnySpec)})
 	s.Templates("templated", e2e.WidgetCRD(groups[1], e2e.AnySpec))

@@ -62,6 +62,7 @@ func TestDataIsAllThatTheGarbageCollectorWouldTake(t *testing.T) {
 
 func TestWhatCanBeMadeAgainIsNoData(t *testing.T) {
 	k, s := start(t)
+	s.DetectRaces()
 	group, space := e2e.Group(k), k.Namespace+"-own"
 	ephemeral := "volumes: [{name: cache, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]"
 	s.Templates("app", hooked(e2e.Claim("scratch"), "pre-install,pre-upgrade", "helm.sh/hook-delete-policy: before-hook-creation"),

@@ -10,6 +10,7 @@ import (
 
 func TestAtomicUndoesAFailureAndNeverUninstallsAnAdoptedRelease(t *testing.T) {
 	k, s := shared.New(t)
+	s.DetectRaces()
 	folder := s.Chart("app", fragile())
 	s.Helm(3, "install", "adopted", folder, "--namespace", k.Namespace, "--set", "color=red")
 	// This one has no good revision to go back to.

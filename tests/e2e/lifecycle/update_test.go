@@ -51,6 +51,7 @@ stringData:
 // The other two reasons, drift and a failed attempt, are checked where they arise.
 func TestEveryUpdateStatesItsReason(t *testing.T) {
 	k, s := shared.New(t)
+	s.DetectRaces()
 	group := e2e.Group(k)
 	config := e2e.ConfigMap(own+"config", "{}")
 	program := func(tag string) {

@@ -16,6 +16,7 @@ func login(password string) string {
 
 func TestExportsWaitForWhatAnOperatorMakesAndStaySecret(t *testing.T) {
 	k, s := start(t)
+	s.DetectRaces()
 	group := e2e.Group(k)
 	s.Templates("db", settings)
 	s.Templates("app", e2e.ConfigMap("app", `{password: "{{ .Values.password }}", size: "{{ .Values.size }}"}`))
