@@ -79,3 +79,17 @@ func (c code) add(t *testing.T, name, source string) {
 		}
 	}
 }
+
+func (c code) isLibrary(name string) bool {
+	_, isOurs := c.imports[name]
+	return !isOurs
+}
+
+func (c code) hasFolder(folder string) bool {
+	for name := range c.imports {
+		if isUnder(name, []string{folder}) {
+			return true
+		}
+	}
+	return false
+}

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -25,10 +26,13 @@ func reachable(edges map[string][]string, from string) map[string]bool {
 	return seen
 }
 
+// layersOf returns those of the nearest folder, at or above a package, that the diagram names.
 func (p page) layersOf(name string) (layers []string) {
-	for layer, names := range p.layers {
-		if slices.Contains(names, name) {
-			layers = append(layers, layer)
+	for ; name != "." && len(layers) == 0; name = path.Dir(name) {
+		for layer, names := range p.layers {
+			if slices.Contains(names, name) {
+				layers = append(layers, layer)
+			}
 		}
 	}
 	return layers
@@ -43,8 +47,8 @@ func eachPackageIsInOneLayer(p page, c code) []string {
 	}
 	for _, names := range p.layers {
 		for _, name := range names {
-			if _, exists := c.imports[name]; !exists {
-				found.add("the diagram has %s, which is no package", name)
+			if !c.hasFolder(name) {
+				found.add("the diagram has %s, which holds no package", name)
 			}
 		}
 	}
@@ -53,13 +57,16 @@ func eachPackageIsInOneLayer(p page, c code) []string {
 
 func importsFollowTheArrows(p page, c code) []string {
 	var found faults
-	for layer, names := range p.layers {
+	for layer := range p.layers {
 		below, used := reachable(p.arrows, layer), map[string]bool{}
 		if below[layer] {
 			found.add("the arrows from %s lead back to it", layer)
 		}
-		for _, name := range names {
-			for _, imported := range c.imports[name] {
+		for name, imports := range c.imports {
+			if !slices.Contains(p.layersOf(name), layer) {
+				continue
+			}
+			for _, imported := range slices.DeleteFunc(slices.Clone(imports), c.isLibrary) {
 				for _, other := range p.layersOf(imported) {
 					used[other] = true
 					if other != layer && !below[other] {
@@ -80,23 +87,23 @@ func importsFollowTheArrows(p page, c code) []string {
 // confined are the libraries that only the table can allow, so that dropping a row allows nothing.
 var confined = []string{"github.com/pulumi", "helm.sh", "k8s.io/kubernetes"}
 
-func isUnder(path string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(path+"/", root+"/") })
+func isUnder(name string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(name+"/", root+"/") })
 }
 
 func librariesStayWhereTheTableSays(p page, c code) []string {
 	var found faults
 	for name, imports := range c.imports {
-		for _, path := range imports {
-			allows := func(l library) bool { return isUnder(path, l.paths) && slices.Contains(l.importers, name) }
-			if isUnder(path, confined) && !slices.ContainsFunc(p.libraries, allows) {
-				found.add("%s imports %s, which the table doesn't allow", name, path)
+		for _, imported := range imports {
+			allows := func(l library) bool { return isUnder(imported, l.paths) && slices.Contains(l.importers, name) }
+			if isUnder(imported, confined) && !slices.ContainsFunc(p.libraries, allows) {
+				found.add("%s imports %s, which the table doesn't allow", name, imported)
 			}
 		}
 	}
 	for _, l := range p.libraries {
 		for _, name := range l.importers {
-			if !slices.ContainsFunc(c.imports[name], func(path string) bool { return isUnder(path, l.paths) }) {
+			if !slices.ContainsFunc(c.imports[name], func(imported string) bool { return isUnder(imported, l.paths) }) {
 				found.add("the table has %s import %s, and it doesn't", name, l.paths[0])
 			}
 		}
@@ -106,17 +113,17 @@ func librariesStayWhereTheTableSays(p page, c code) []string {
 
 // These are not read from the page, so that no redrawing of it lets a preview write.
 var (
-	writers      = []string{"deploy", "apply", "release/store", "kube/write"}
-	clientMakers = []string{"kube", "kube/ask", "kube/write"}
+	writers      = []string{"release/deploy", "release/apply", "release/store", "cluster/kube/write"}
+	clientMakers = []string{"cluster/kube", "cluster/kube/ask", "cluster/kube/write"}
 )
 
 func aPreviewCannotWrite(_ page, c code) []string {
 	var found faults
 	for name, imports := range c.imports {
 		for _, imported := range imports {
-			isTheWayIn := name == "provider" && imported == "deploy"
-			entersWriters := slices.Contains(writers, imported) || imported == "provider"
-			if entersWriters && !slices.Contains(writers, name) && !isTheWayIn {
+			isTheWayIn := name == "program" && imported == "release/deploy"
+			entersWriters := isUnder(imported, writers) || imported == "provider"
+			if entersWriters && !isUnder(name, writers) && !isTheWayIn {
 				found.add("%s, which a preview runs, imports %s, which can write", name, imported)
 			}
 		}
