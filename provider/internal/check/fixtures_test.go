@@ -32,7 +32,9 @@ type scene struct {
 	deployed []string
 	// cluster holds other objects, and dependency those that a Chart which comes first is about to write.
 	cluster, dependency []string
-	offline, update     bool
+	// expected is expectedApis.
+	expected        []string
+	offline, update bool
 
 	server  func(*clustertest.Server)
 	input   func(*draft.Input)
@@ -116,7 +118,7 @@ func (s scene) prepare(t *testing.T) Release {
 }
 
 func (s scene) model(t *testing.T) *model.Model {
-	var dependencies []model.Dependency
+	dependencies := []model.Dependency{{Name: "expectedApis", APIs: s.expected, Expected: true, Pending: true}}
 	if s.dependency != nil {
 		objects := parse(s.dependency)
 		snapshot := model.Snapshot{}

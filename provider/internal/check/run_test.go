@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -107,6 +108,11 @@ func TestWhatHoldsForEveryFinding(t *testing.T) {
 		"an unknown field has no faults": {
 			scene: scene{chart: list(port), values: unknown},
 			twin:  withValue("http"), twinWant: list(`^error: .*spec.ports\[0\].port`),
+		},
+		"a part that a template cuts out of an unknown value fails nothing": {
+			scene: scene{chart: list(strings.Replace(port, ".Values.a", `(split ":" (toString .Values.a))._1 | int`, 1)), values: unknown},
+			want:  list(`^warning: .*\.targetPort: .*unless it comes from an unknown input`),
+			twin:  withValue("db"), twinWant: list(`^error: .*\.port: `, `^error: .*\.targetPort: `),
 		},
 		"an unknown input hides no fault of another field": {
 			scene: scene{chart: list(deployment("web", twoHandlers+unknownArgs)), values: unknown},

@@ -34,6 +34,11 @@ func TestRights(t *testing.T) {
 				s.values = map[string]any{"name": draft.Unknown{}}
 			},
 		},
+		"an expected kind is not judged by a guess at its plural": {
+			scene: scene{chart: list(Widget("blue", "")), expected: list("example.com/v1/Widget"), server: denying("create widgets")},
+			want:  list(`^not checked: the fields of Widget`, `^not checked: the rights to Widget.example.com objects, whose CRD is not there yet$`),
+			twin:  withCluster(WidgetCRD(sizedSpec)), twinWant: list(`^error: .*cannot create resource "widgets"`),
+		},
 		"a viewer's preview is not held to a deployer's rights": {
 			scene:    scene{server: denying("create secrets")},
 			want:     list(`^not checked: the rights that the update needs, since these credentials can't deploy$`),

@@ -1,5 +1,5 @@
 // Package checks_test shows when a finding is an error and when a warning, and who has the last word on it.
-// Package mistakes_test has the findings themselves.
+// Package mistakes_test has the findings themselves, and the tables of package check have the cases that only vary a decision.
 package checks_test
 
 import (
@@ -10,7 +10,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/webhook"
 )
 
@@ -29,14 +28,6 @@ func TestMain(m *testing.M) {
 func config(key, value string) string {
 	return fmt.Sprintf("config:\n  helmchain:%s: {value: %s}\n", key, value)
 }
-
-// clock is a resource whose output, unknown, is not known in the preview of its creation.
-func clock(k *cluster.Kube, s *stack.Stack) string {
-	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
-	return stack.Chart("clock", "chart: ./clock, namespace: "+k.Namespace)
-}
-
-const unknown = "${clock.lastApplied}"
 
 // stored returns the requests of a user that asked the server to store something.
 func stored(k *cluster.Kube, user string) []cluster.Request {

@@ -35,18 +35,4 @@ func TestAReferenceIsWarnedOfOnlyIfNothingMayMakeItsObject(t *testing.T) {
 	for _, name := range []string{"live", "brought", "issued", "database-app", "spare", "kube-root-ca.crt"} {
 		e2e.AssertNoLine(t, output, k.Namespace+"/"+name, "[references]")
 	}
-
-	s.Resources(resources, config("previewMode", "offline"))
-	output = s.Preview()
-	e2e.AssertNoLine(t, output, "[references]")
-	e2e.AssertLine(t, output, "whether the cluster will have", "Secret "+k.Namespace+"/absent", "Secret "+k.Namespace+"/live")
-
-	s.Templates("app", append(manifests,
-		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: generator, annotations: {helm.sh/hook: post-install, helm.sh/hook-delete-policy: hook-succeeded}}}",
-		role("Role", "generator", rule("''", "secrets", "create")), binding("generator", "Role", "generator", "kind: ServiceAccount, name: generator"),
-		e2e.InPod(hookJob("run-generator", "post-install"), "serviceAccountName: generator"))...)
-	s.Resources(resources)
-	output = s.Preview()
-	e2e.AssertNoLine(t, output, "it needs Secret")
-	e2e.AssertLine(t, output, "it needs ConfigMap")
 }

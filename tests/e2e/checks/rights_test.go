@@ -178,17 +178,3 @@ func TestAnAdministratorIsAskedAboutOnceAndAViewerIsNotHeldToADeployersRights(t 
 	assert.Len(t, slices.DeleteFunc(k.Requests(admin), func(r cluster.Request) bool { return !r.IsReview() }), 1)
 	assert.False(t, slices.ContainsFunc(k.Requests(admin), cluster.Request.IsDryRun))
 }
-
-func TestRightsToAnExpectedKindAreNotJudgedByAGuessAtItsPlural(t *testing.T) {
-	k, s := shared.New(t)
-	d, group := newDeployer(t, k), e2e.Group(k)
-	s.Kubeconfig(d.kubeconfig)
-	d.grant(rule(group, "policies", "get, create"))
-	s.Resources(stack.Chart("app", "chart: ./app, expectedApis: ["+group+"/v1/Policy], namespace: "+k.Namespace))
-	policy := "{apiVersion: " + group + "/v1, kind: Policy, metadata: {name: main}}"
-
-	s.Templates("app", policy)
-	e2e.AssertLine(t, s.Preview(), "the rights to Policy."+group+" objects")
-	s.Templates("app", policy, e2e.ConfigMap("settings", "{}"))
-	e2e.AssertLine(t, s.Fails("preview"), `cannot create resource "configmaps"`)
-}

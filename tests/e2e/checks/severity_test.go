@@ -11,26 +11,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/webhook"
 )
 
-func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
-	k, s := shared.New(t)
-	hooks := []string{e2e.InContainer(hookJob("tidy", "pre-delete"), twoHandlers), e2e.InContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
-	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: one}"))...)
-	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
-	for _, output := range []string{s.Preview(), s.Up("--skip-preview")} {
-		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
-		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
-	}
-
-	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: two}"))...)
-	output := s.Fails("up", "--skip-preview")
-	e2e.AssertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
-	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
-
-	s.Resources(stack.Chart("app", "chart: ./app, disableHooks: true, namespace: "+k.Namespace))
-	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[validation]")
-	s.Destroy()
-}
-
 func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	k, s := shared.New(t)
 	enforceBaseline(k)
@@ -50,27 +30,12 @@ func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	e2e.AssertNoLine(t, output, "/idle")
 	assert.Empty(t, stack.History(k, "app"))
 
-	s.Resources(stack.Chart("app", "chart: ./app, readiness: [{kind: Deployment, name: web, check: none}], namespace: "+k.Namespace))
-	e2e.AssertLine(t, s.Preview(), "warning", "/web", "doesn't wait for them", "[podSecurity]")
 	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, waitForJobs: true, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Up("--skip-preview"), "warning", "/web", "doesn't wait for them", "[podSecurity]")
 
 	// Its pods are still missing, so the same manifest fails once something waits for it.
 	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.ConfigMap("more", "{}"))
 	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
-	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
-}
-
-func TestAStricterNamespaceRefusesOnlyAnUpdateThatMakesPods(t *testing.T) {
-	k, s := shared.New(t)
-	s.Templates("app", e2e.InContainer(privileged(e2e.Deployment("web", "")), "args: ['{{ .Values.flag }}']"), e2e.ConfigMap("settings", "{a: '{{ .Values.a }}'}"))
-	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: one, a: one}, namespace: "+k.Namespace))
-	s.Up("--skip-preview")
-	enforceBaseline(k)
-
-	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: one, a: two}, namespace: "+k.Namespace))
-	e2e.AssertNoLine(t, s.Up(), "[podSecurity]")
-	s.Resources(stack.Chart("app", "chart: ./app, values: {flag: two, a: two}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
 }
 
@@ -114,41 +79,6 @@ func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {
 	s.Templates("app", own, settings)
 	e2e.AssertLine(t, s.Up(), "warning", "/settings", "not yet at its turn", "[admissionPolicy]")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"))
-}
-
-func TestAQuotaThatDependsOnUsageIsAWarning(t *testing.T) {
-	k, s := shared.New(t)
-	k.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: budget}, spec: {hard: {requests.cpu: 2}}}")
-	web := strings.Replace(e2e.InContainer(e2e.Deployment("web", ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}"), "replicas: 1", "replicas: {{ .Values.replicas }}", 1)
-	s.Templates("app", web)
-
-	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 3, cpu: 1}, namespace: "+k.Namespace))
-	e2e.AssertLine(t, s.Preview(), "warning", "ResourceQuota "+k.Namespace+"/budget", "/web", "requests.cpu 3 of 2 [quota]")
-	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 2, cpu: 1}, namespace: "+k.Namespace))
-	e2e.AssertNoLine(t, s.Up(), "[quota]")
-
-	// A rollout needs room for one pod more, before any of the old ones goes.
-	s.Resources(stack.Chart("app", "chart: ./app, values: {replicas: 2, cpu: 900m}, namespace: "+k.Namespace))
-	e2e.AssertLine(t, s.Preview(), "warning", "requests.cpu 2900m of 2 [quota]")
-}
-
-func TestAnUnknownInputHidesOnlyWhatItMayChange(t *testing.T) {
-	k, s := shared.New(t)
-	enforceBaseline(k)
-	k.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container, min: {memory: 1Gi}}]}}")
-	s.Resources(clock(k, s), stack.Chart("app", "chart: ./app, values: {at: '"+unknown+"'}, namespace: "+k.Namespace))
-
-	withUnknown := func(workload string) string { return e2e.InContainer(workload, "args: ['{{ .Values.at }}']") }
-	s.Templates("app", withUnknown(privileged(e2e.Deployment("web", ""))), withUnknown(e2e.InContainer(e2e.Deployment("api", ""), twoHandlers)))
-	output := s.Fails("preview")
-	e2e.AssertLine(t, output, "/web", "privileged=true) [podSecurity]")
-	e2e.AssertLine(t, output, "/api", "handler type [validation]")
-
-	s.Templates("app", e2e.InContainer(e2e.Deployment("web", ""), `resources: {requests: {memory: '{{ len (toString .Values.at) }}00Mi'}}, `+
-		`securityContext: {capabilities: {add: ['{{ .Values.at }}']}}, envFrom: [{secretRef: {name: 'a{{ .Values.at | toString | sha1sum }}'}}]`))
-	output = s.Preview()
-	e2e.AssertLine(t, output, "warning", "unless it comes from an unknown input", "[podSecurity]")
-	e2e.AssertNoLine(t, output, "[references]")
 }
 
 func TestSkipChecksTurnsTheNamedChecksIntoWarnings(t *testing.T) {

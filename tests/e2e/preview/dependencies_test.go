@@ -77,7 +77,7 @@ func TestExpectedAPIsAreAssumedInPreviewAndAwaitedInUp(t *testing.T) {
 	assert.NotNil(t, k.Get("widgets."+described, "described"))
 }
 
-func TestUndeclaredDependencyFailsOnANewClusterAndWarnsOnAnOldOne(t *testing.T) {
+func TestUndeclaredDependencyWarnsOnAClusterThatHasItsCRDs(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec))
 	s.Templates("middle", e2e.ConfigMap("middle", "{}"))
@@ -86,11 +86,6 @@ func TestUndeclaredDependencyFailsOnANewClusterAndWarnsOnAnOldOne(t *testing.T) 
 	middle := stack.Chart("middle", "chart: ./middle, namespace: "+k.Namespace, stack.DependsOn("crds"))
 	lucky := stack.Chart("lucky", "chart: ./user, namespace: "+k.Namespace)
 	declared := stack.Chart("declared", "chart: ./user, namespace: "+k.Namespace, stack.DependsOn("middle"))
-
-	s.Resources(crds, lucky)
-	found := fails(t, s).errors("lucky")
-	e2e.AssertLine(t, found, "Widget "+k.Namespace+"/lucky", "nothing provides "+e2e.Group(k)+"/v1 Widget")
-	e2e.AssertLine(t, found, "dependsOn", "expectedApis")
 
 	s.Resources(crds)
 	s.Up("--skip-preview")

@@ -88,19 +88,6 @@ func TestUnknownValuesPlanACreateOrAnUpdateThatUpKeepsTo(t *testing.T) {
 	assert.NotEqual(t, at, field(t, k, "ConfigMap", "list", "data", "at"))
 }
 
-func TestTemplateThatPicksAnUnknownValueApartFailsNothing(t *testing.T) {
-	k, s := shared.New(t)
-	// The port is cut out of the address, so a stand-in that is no address gives an invalid port.
-	s.Templates("app", `{{ $address := split ":" (toString .Values.address) }}
-apiVersion: v1
-kind: Service
-metadata: {name: db}
-spec: {ports: [{port: {{ $address._1 | int }} }]}`)
-	s.Resources(clock(k, s, 1), stack.Chart("app", "chart: ./app, values: {address: 'db:5432:"+unknown+"'}, namespace: "+k.Namespace))
-	s.Up()
-	assert.NotNil(t, k.Get("Service", "db"))
-}
-
 func TestPlanMadeOfflineHoldsAndRefusesAnEditedChart(t *testing.T) {
 	k, s := shared.New(t)
 	s.Templates("crds", e2e.WidgetCRD(e2e.Group(k), sizedSpec), e2e.ConfigMap("random", "{token: '{{ randAlpha 8 }}'}"))

@@ -85,12 +85,11 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 	k, s := shared.New(t)
 	good := files{
 		"Chart.yaml":         "apiVersion: v2\nname: app\nversion: 1.0.0\nkubeVersion: '>=1.25.0-0'\n",
-		"values.schema.json": `{"properties": {"port": {"type": "integer"}}}`,
 		"templates/web.yaml": e2e.Deployment("web", ""),
 	}
 	s.Chart("app", good)
 	s.Templates("other", e2e.ConfigMap("theirs", "{}"))
-	app := stack.Chart("app", "chart: ./app, skipAwait: true, values: {port: 80}, namespace: "+k.Namespace)
+	app := stack.Chart("app", "chart: ./app, skipAwait: true, namespace: "+k.Namespace)
 	other := stack.Chart("other", "chart: ./other, namespace: "+k.Namespace)
 	s.Resources(app, other)
 	s.Up("--skip-preview")
@@ -99,13 +98,8 @@ func TestPreviewFindsWhatElseWouldFailAnUpgrade(t *testing.T) {
 		s.Write("app/Chart.yaml", strings.Replace(good["Chart.yaml"], ">=", "<", 1))
 		e2e.AssertLine(t, fails(t, s).errors("app"), "kubeVersion", "<1.25.0-0", "the cluster runs v1.")
 	})
-	t.Run("values schema", func(t *testing.T) {
-		s.Chart("app", good)
-		s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {port: http}, namespace: "+k.Namespace), other)
-		e2e.AssertLine(t, fails(t, s).errors("app"), "port", "integer")
-	})
 	t.Run("objects", func(t *testing.T) {
-		s.Resources(app, other)
+		s.Chart("app", good)
 		s.Write("app/templates/web.yaml", strings.ReplaceAll(e2e.Deployment("web", ""), "{app: web}", "{app: site}"))
 		s.Write("app/templates/retired.yaml", "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: web}\n")
 		s.Write("app/templates/taken.yaml", e2e.ConfigMap("theirs", "{}"))
