@@ -14,13 +14,13 @@ import (
 )
 
 // readPromise reads providesApis and providesCrds.
-func (in *Inputs) readPromise() (draft.Promise, error) {
+func readPromise(in *Inputs) (draft.Promise, error) {
 	crds, unknown, err := in.files.crds("providesCrds", in.ProvidesCRDs)
 	return draft.Promise{CRDs: crds, APIs: in.ProvidesAPIs, Unknown: unknown || in.Unknown("providesApis")}, err
 }
 
 // readExpected gives expectedApis and expectedCrds as a dependency.
-func (in *Inputs) readExpected() (*dependency.Link, error) {
+func readExpected(in *Inputs) (*dependency.Link, error) {
 	crds, unknown, err := in.files.crds("expectedCrds", in.ExpectedCRDs)
 	l := &dependency.Link{
 		Model: model.FromCRDs("expectedApis and expectedCrds", crds), Declared: true,

@@ -22,7 +22,7 @@ func (in *Inputs) Chart() fetch.Ref {
 		UnknownAccess: in.Unknown("repositoryOpts", "plainHttp", "keyring"),
 	}
 	if in.Literal {
-		ref.Manifests, ref.Err = in.manifests()
+		ref.Manifests, ref.Err = readManifests(in)
 		return ref
 	}
 	for _, file := range []struct {
@@ -46,18 +46,18 @@ func (in *Inputs) Chart() fetch.Ref {
 // Render returns all that a render takes but the chart. An unknown name or namespace gets a placeholder.
 func (in *Inputs) Render() (draft.Input, error) {
 	values, err := in.Values()
-	return in.renderWith(values), err
+	return renderWith(in, values), err
 }
 
 // Previous describes stored inputs, whose merged values are in the state.
 func (in *Inputs) Previous() *release.Previous {
 	var values draft.Values
 	// A file that has changed or gone costs no more than the fields of the objects that it patched.
-	values.Patches, _, _ = in.readPatches()
-	return &release.Previous{Source: in.Chart(), Render: in.renderWith(values)}
+	values.Patches, _, _ = readPatches(in)
+	return &release.Previous{Source: in.Chart(), Render: renderWith(in, values)}
 }
 
-func (in *Inputs) renderWith(values draft.Values) draft.Input {
+func renderWith(in *Inputs, values draft.Values) draft.Input {
 	render := draft.Input{
 		Values: values, SkipCRDs: in.SkipCRDs, PostRenderer: in.PostRenderer, Timeout: in.Waits.Timeout, Policy: in.Policy,
 		Release:     object.Release{Namespace: cmp.Or(in.Release.Namespace, "unknown"), Name: cmp.Or(in.Release.Name, "unknown")},

@@ -51,9 +51,9 @@ type Inputs struct {
 func Decode(raw property.Map, files Files) (*Inputs, props.Failures) {
 	in := &Inputs{raw: WithKubeconfigAsText(unshield(raw)), files: files}
 	_, in.Literal = raw.GetOk(ManifestsMark)
-	in.Values = sync.OnceValues(in.readValues)
-	in.Promise = sync.OnceValues(in.readPromise)
-	in.Expected = sync.OnceValues(in.readExpected)
+	in.Values = once(in, readValues)
+	in.Promise = once(in, readPromise)
+	in.Expected = once(in, readExpected)
 
 	var d props.Decoder
 	d.Decode(in.Fields(), in.raw.Delete(ChartDigest, ChartVersion, DependencyAPIs, renderedObjects))
@@ -67,6 +67,10 @@ func Decode(raw property.Map, files Files) (*Inputs, props.Failures) {
 		}
 	}
 	return in, append(d.Failures, validate(in)...)
+}
+
+func once[T any](in *Inputs, read func(*Inputs) (T, error)) func() (T, error) {
+	return sync.OnceValues(func() (T, error) { return read(in) })
 }
 
 // Raw returns the inputs as properties, with what Check has added.

@@ -18,8 +18,8 @@ import (
 // ManifestsMark marks the Release of a Manifests, which has other inputs than that of a Chart.
 const ManifestsMark = "__manifests"
 
-// manifests gathers the files of a Manifests.
-func (in *Inputs) manifests() (*fetch.Manifests, error) {
+// readManifests gathers the files of a Manifests.
+func readManifests(in *Inputs) (*fetch.Manifests, error) {
 	files, size := map[string][]byte{}, 0
 	_, err := in.files.each("files", in.Files, func(i int, file values.File, secret bool) error {
 		if size += len(file.Data); size > render.MaxOutput {
@@ -43,7 +43,7 @@ func sourceName(index int, file values.File) string {
 }
 
 // readObjects returns the values of a Manifests: each of its objects and secret files, under the name that messages give it.
-func (in *Inputs) readObjects() (all draft.Values, err error) {
+func readObjects(in *Inputs) (all draft.Values, err error) {
 	layer := map[string]any{}
 	all = draft.Values{Layers: []map[string]any{layer}, UnknownLayer: in.Objects.IsComputed()}
 	for i, item := range props.Items(in.Objects) {

@@ -13,7 +13,7 @@ import (
 )
 
 // readPatches reads the input of that name, and reports whether there are more, which are not known yet.
-func (in *Inputs) readPatches() (patches []kustomize.Patch, unknown bool, err error) {
+func readPatches(in *Inputs) (patches []kustomize.Patch, unknown bool, err error) {
 	unknown = in.Patches.IsComputed()
 	var aliases yamltext.Budget
 	for i, item := range props.Items(in.Patches) {
@@ -25,7 +25,7 @@ func (in *Inputs) readPatches() (patches []kustomize.Patch, unknown bool, err er
 		}
 		patch := kustomize.Patch{Name: fmt.Sprintf("patches[%d]", i)}
 		props.Recode(props.Plain(target), &patch.Target)
-		bodies, err := in.readBodies(patch.Name, body, &aliases)
+		bodies, err := in.files.readBodies(patch.Name, body, &aliases)
 		if err != nil {
 			return nil, false, err
 		}
@@ -42,17 +42,17 @@ func (in *Inputs) readPatches() (patches []kustomize.Patch, unknown bool, err er
 }
 
 // readBodies returns the documents of a patch that is given as text, as a file, or as a map or a list.
-func (in *Inputs) readBodies(name string, body property.Value, aliases *yamltext.Budget) (bodies []any, err error) {
+func (f Files) readBodies(name string, body property.Value, aliases *yamltext.Budget) (bodies []any, err error) {
 	var text []byte
 	switch {
 	case body.IsString():
 		text = []byte(body.AsString())
 	case body.IsAsset():
-		if text, err = in.files.read(body.AsAsset()); err != nil {
+		if text, err = f.read(body.AsAsset()); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	default:
-		value, err := in.files.value(name+".patch", body, false)
+		value, err := f.value(name+".patch", body, false)
 		return []any{value}, err
 	}
 	if err = aliases.Spend(string(text)); err == nil {

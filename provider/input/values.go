@@ -35,23 +35,23 @@ func Imported(given property.Map, status release.Status, hasValues bool) propert
 var ValueInputs = []string{"values", "valueYamlFiles", "objects", "files", "patches"}
 
 // readValues reads all that a render is given besides the chart, keeping track of what is secret or unknown.
-func (in *Inputs) readValues() (draft.Values, error) {
-	read := in.readLayers
+func readValues(in *Inputs) (draft.Values, error) {
+	read := readLayers
 	if in.Literal {
-		read = in.readObjects
+		read = readObjects
 	}
-	all, err := read()
+	all, err := read(in)
 	if err != nil {
 		return all, err
 	}
 	var unknown bool
-	all.Patches, unknown, err = in.readPatches()
+	all.Patches, unknown, err = readPatches(in)
 	all.UnknownLayer = all.UnknownLayer || unknown
 	return all, err
 }
 
 // readLayers reads the values files and the inline values.
-func (in *Inputs) readLayers() (draft.Values, error) {
+func readLayers(in *Inputs) (draft.Values, error) {
 	var all draft.Values
 	if advice := props.At(in.raw, "values", valuesToFillIn); advice.IsString() {
 		return all, fmt.Errorf("these values are only the placeholder that `pulumi import` wrote: replace them %s", advice.AsString())
