@@ -134,7 +134,11 @@ func TestCheckIsNotShownWhatAnEarlierCheckAdded(t *testing.T) {
 	// ignoreChanges copies inputs from the state.
 	old := properties(t, `{"chart": "c", "chartDigest": "a", "postRendererDigest": "b", "__parent": "p"}`)
 	assert.Equal(t, properties(t, `{"chart": "c", "__parent": "p"}`), ToCheck(old, old, nil))
+}
 
-	_, failures := Decode(ToCheck(old, property.Map{}, nil), Files{})
-	assert.ErrorContains(t, failures.Err(), "postRendererDigest is not a known setting")
+func TestAWithdrawnInputIsRefusedEvenIfItIsStored(t *testing.T) {
+	t.Parallel()
+	old := properties(t, `{"chart": "c", "allowDestructiveReplace": true}`)
+	_, failures := Decode(ToCheck(old, old, nil), Files{})
+	assert.ErrorContains(t, failures.Err(), "allowDestructiveReplace is not a known setting")
 }

@@ -2,9 +2,6 @@ package input
 
 import (
 	"context"
-	"slices"
-	"strings"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
@@ -60,14 +57,14 @@ func (in *Inputs) Hide(ctx context.Context) {
 	log.Secrets(ctx).Add(Secrets(in)...)
 }
 
+// addedByCheck names the inputs that Check works out anew, and one that an earlier version's added. Any other input that
+// is not in the table is refused, even if it is stored: it may be an option that has been withdrawn.
+var addedByCheck = []string{ChartDigest, ChartVersion, DependencyAPIs, renderedObjects, "postRendererDigest"}
+
 // ToCheck returns the inputs that the engine gives Check as the program meant them, with their credentials secret.
 // ignoreChanges may have copied some from old, the stored ones. declared are the Chart's, and nil for a Release on its own.
 func ToCheck(given, old property.Map, declared *Inputs) property.Map {
-	for name := range old.All {
-		if isAddedByCheck(name) {
-			given = given.Delete(name)
-		}
-	}
+	given = given.Delete(addedByCheck...)
 	if declared != nil {
 		wasShielded := shieldedIn(old)
 		given = props.Unshield(given, func(path []any, v property.Value) bool {
@@ -75,10 +72,4 @@ func ToCheck(given, old property.Map, declared *Inputs) property.Map {
 		})
 	}
 	return markCredentials(given)
-}
-
-// isAddedByCheck is for the name of a stored input. Whichever version added it, Check works it out anew or drops it.
-func isAddedByCheck(name string) bool {
-	fields := append(new(spec.Inputs).Fields(), (&spec.Inputs{Literal: true}).Fields()...)
-	return !strings.HasPrefix(name, "__") && !slices.ContainsFunc(fields, func(f spec.Field) bool { return f.Name == name })
 }
