@@ -50,11 +50,11 @@ func (in *Inputs) Render() (draft.Input, error) {
 }
 
 // Previous describes stored inputs, whose merged values are in the state.
-func (in *Inputs) Previous() *release.Previous {
+func (in *Inputs) Previous() release.Previous {
 	var values draft.Values
 	// A file that has changed or gone costs no more than the fields of the objects that it patched.
 	values.Patches, _, _ = readPatches(in)
-	return &release.Previous{Source: in.Chart(), Render: renderWith(in, values)}
+	return release.Previous{Source: in.Chart(), Render: renderWith(in, values)}
 }
 
 func renderWith(in *Inputs, values draft.Values) draft.Input {

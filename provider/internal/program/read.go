@@ -18,9 +18,8 @@ func Refresh(ctx context.Context, c Call) (_ *release.State, isRead bool, _ erro
 	if err != nil {
 		return nil, true, unlessAbandoned(ctx, c, err)
 	}
-	s, deployed := c.spec(ctx, cluster), c.in.Previous()
-	s.Source = deployed.Source
-	s.Render = deployed.Render
+	s := c.spec(ctx, cluster)
+	s.Previous = c.in.Previous
 	state, err := release.Refresh(ctx, s)
 	if err != nil {
 		return nil, true, unlessAbandoned(ctx, c, err)

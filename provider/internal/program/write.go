@@ -147,7 +147,7 @@ func preview(ctx context.Context, c Call, s release.Spec) (*release.Forecast, er
 	s.ForReport = c.run.report.isWanted()
 	s.StackInstances = c.run.Stack().heldInstances()
 	if c.prior != nil {
-		s.Previous = c.resource.stored.inputs.Previous()
+		s.Previous = c.resource.stored.inputs.Previous
 	}
 	prepared, err := release.Prepare(ctx, s)
 

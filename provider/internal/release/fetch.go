@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
@@ -47,11 +48,12 @@ func fetchForPreview(ctx context.Context, s Spec) (Spec, error) {
 // optionalFetchTimeout bounds the fetch of a deployed chart, which a preview and a refresh can do without.
 const optionalFetchTimeout = 20 * time.Second
 
-// deployedInput fetches the version in the prior state, for a Spec that holds the stored inputs.
+// deployedInput fetches the version in the prior state.
 func deployedInput(ctx context.Context, s Spec) (draft.Input, error) {
+	previous := s.Previous()
 	ctx, cancel := context.WithTimeout(ctx, optionalFetchTimeout)
 	defer cancel()
-	pinned := s.Source
+	pinned := previous.Source
 	pinned.Version = s.Prior.Status.Version
 	chart, err := pinned.Get(ctx)
 	if err != nil {
@@ -60,22 +62,22 @@ func deployedInput(ctx context.Context, s Spec) (draft.Input, error) {
 	if chart == nil {
 		return draft.Input{}, errors.New("it is not known yet")
 	}
-	return asDeployed(s, s.Render, chart)
+	return asDeployed(s, previous.Render, chart)
 }
 
 // previousInput is what the prior state was rendered from, as nearly as can be had.
 func previousInput(ctx context.Context, s Spec) (draft.Input, error) {
-	in := s.Previous.Render
+	previous := s.Previous()
+	in := previous.Render
 	if !reflect.DeepEqual(in.PostRenderer, s.Render.PostRenderer) {
 		// A preview runs no command that the program doesn't name.
 		in.PostRenderer = nil
 	}
-	return asDeployed(s, in, previousChart(ctx, s))
+	return asDeployed(s, in, previousChart(ctx, s, previous.Source))
 }
 
 // previousChart returns the one that was applied. Where that is gone, today's still renders the objects whose templates are the same.
-func previousChart(ctx context.Context, s Spec) *source.Chart {
-	ref := s.Previous.Source
+func previousChart(ctx context.Context, s Spec, ref fetch.Ref) *source.Chart {
 	helm := cmp.Or(ref.Helm, engine.Helm3)
 	today := s.Render.Chart
 	if read, err := today.ReadBy(helm); err == nil {

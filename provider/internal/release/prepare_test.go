@@ -117,7 +117,7 @@ func TestAPreviewThatCannotReadTheRecordsGoesByTheState(t *testing.T) {
 	prior := install(t, f, red)
 	f.ForbidRecords()
 	s := f.Spec(prior, blue)
-	s.Previous = &release.Previous{Source: s.Source, Render: s.Render}
+	s.Previous = func() release.Previous { return release.Previous{Source: s.Source, Render: s.Render} }
 	_, err := release.Prepare(f.Context, s)
 	require.ErrorContains(t, err, "reading the records", "an update can't do without them")
 
@@ -130,6 +130,27 @@ func TestAPreviewThatCannotReadTheRecordsGoesByTheState(t *testing.T) {
 		assert.Contains(t, strings.Join(p.Review.Diff, "\n"), `"red" => "blue"`, "the old side is rendered again")
 		assert.Equal(t, s.Cluster.Client != nil, strings.Contains(strings.Join(p.Review.NotChecked, "\n"), "who owns the release"))
 	}
+}
+
+func TestTheStoredFilesAreReadOnlyWhereTheRecordsAreNoHelp(t *testing.T) {
+	t.Parallel()
+	f := releasetest.New(t)
+	s := f.Spec(install(t, f, red), blue)
+	s.Mode = release.Preview
+	reads := 0
+	s.Previous = func() release.Previous {
+		reads++
+		return release.Previous{Source: s.Source, Render: s.Render}
+	}
+	_, err := release.Refresh(f.Context, s)
+	require.NoError(t, err)
+	_, err = release.Prepare(f.Context, s)
+	require.NoError(t, err)
+	assert.Zero(t, reads)
+
+	_, err = release.Prepare(f.Context, releasetest.Offline(s))
+	require.NoError(t, err)
+	assert.Equal(t, 1, reads)
 }
 
 func TestAFailedPreviewHasItsStepsOnlyForAReport(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 )
 
 // Refresh returns the prior state with what has happened to the release since, or nil if the release is gone.
-// The Source and Render of s are the stored inputs.
 func Refresh(ctx context.Context, s Spec) (*State, error) {
 	s.Goal = FindDrift
 	s.Mode = Apply

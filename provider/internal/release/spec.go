@@ -38,8 +38,9 @@ type Spec struct {
 
 	// Prior is nil for a new resource.
 	Prior *State
-	// Previous is set for the preview of an update.
-	Previous *Previous
+	// Previous is set for a refresh and for the preview of an update. It reads files that may be remote or long gone, so it is
+	// called only if the deployed chart has to be read again.
+	Previous func() Previous
 	Replaces Replaced
 
 	Cluster      Cluster
