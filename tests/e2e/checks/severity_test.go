@@ -11,6 +11,26 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/webhook"
 )
 
+func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
+	k, s := shared.New(t)
+	hooks := []string{e2e.InContainer(hookJob("tidy", "pre-delete"), twoHandlers), e2e.InContainer(hookJob("migrate", "pre-upgrade"), twoHandlers)}
+	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: one}"))...)
+	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
+	for _, output := range []string{s.Preview(), s.Up("--skip-preview")} {
+		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/tidy", "handler type", "pre-delete hook doesn't run now", "disableHooks", "[validation]")
+		e2e.AssertLine(t, output, "warning", "Job "+k.Namespace+"/migrate", "pre-upgrade hook doesn't run now")
+	}
+
+	s.Templates("app", append(hooks, e2e.ConfigMap("settings", "{a: two}"))...)
+	output := s.Fails("up", "--skip-preview")
+	e2e.AssertLine(t, output, "Job "+k.Namespace+"/migrate", "handler type [validation]")
+	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
+
+	s.Resources(stack.Chart("app", "chart: ./app, disableHooks: true, namespace: "+k.Namespace))
+	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[validation]")
+	s.Destroy()
+}
+
 func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	k, s := shared.New(t)
 	enforceBaseline(k)
