@@ -31,7 +31,7 @@ func Typed(o object.Object) (builtin.Object, []Fault) {
 // BuiltIn checks an object of one of Kubernetes' own kinds as the API server does on create, if live is nil, or else on
 // update. o is the whole object as it is to be stored. It says nothing about a kind that Typed doesn't know.
 func (s Server) BuiltIn(o object.Object, live *unstructured.Unstructured) []Fault {
-	return s.doubt(o.GroupVersionKind().Version, byOurRules(o, live))
+	return s.unlessOlder(o.GroupVersionKind().Version, byOurRules(o, live))
 }
 
 func byOurRules(o object.Object, live *unstructured.Unstructured) []Fault {

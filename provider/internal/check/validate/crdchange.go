@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -20,12 +21,15 @@ func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 	}
 	r := &report{of: next}
 	// The group and the plural are immutable too, but are part of the name.
-	for _, path := range []string{"spec.scope", "spec.names.kind"} {
-		if was, now := text(live.Object, path), text(next.Object, path); was != now && was != "" && now != "" {
-			r.fail(path, "cannot change from %s to %s; the CRD would have to be deleted, and all its instances with it", was, now)
+	for _, path := range [][]string{{"spec", "scope"}, {"spec", "names", "kind"}} {
+		was := object.Field[string](live.Object, path...)
+		now := object.Field[string](next.Object, path...)
+		if was != now && was != "" && now != "" {
+			r.fail(strings.Join(path, "."), "cannot change from %s to %s; the CRD would have to be deleted, and all its instances with it", was, now)
 		}
 	}
-	versions, stored := versionsOf(next.Object), list(live.Object, "status.storedVersions")
+	versions := versionsOf(next.Object)
+	stored := object.Field[[]any](live.Object, "status", "storedVersions")
 	for _, name := range stored {
 		if versions[fmt.Sprint(name)] == nil {
 			r.fail("spec.versions", "removes %s, in which instances may be stored; migrate them and take it out of status.storedVersions first", name)
@@ -41,9 +45,10 @@ func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 			narrowed["will no longer be served"] = append(narrowed["will no longer be served"], name)
 		default:
 			found := narrowings{}
-			found.compare("", mapping(was, "schema.openAPIV3Schema"), mapping(now, "schema.openAPIV3Schema"))
+			found.compare("", object.Field[map[string]any](was, "schema", "openAPIV3Schema"), object.Field[map[string]any](now, "schema", "openAPIV3Schema"))
 			for change, paths := range found {
-				change += ": " + summarise(paths)
+				slices.Sort(paths)
+				change += ": " + log.Some(paths, 3)
 				narrowed[change] = append(narrowed[change], name)
 			}
 		}
@@ -61,10 +66,8 @@ func CRDChange(next object.Object, live *unstructured.Unstructured) []Fault {
 
 func versionsOf(crd map[string]any) map[string]map[string]any {
 	versions := map[string]map[string]any{}
-	for _, item := range list(crd, "spec.versions") {
-		if version, ok := item.(map[string]any); ok {
-			versions[text(version, "name")] = version
-		}
+	for _, version := range object.Items(crd, "spec", "versions") {
+		versions[object.Field[string](version, "name")] = version
 	}
 	return versions
 }
@@ -77,16 +80,16 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 	if was == nil || now == nil {
 		return
 	}
-	if old, next := text(was, "type"), text(now, "type"); next != "" && old != next && (old != "integer" || next != "number") {
+	if old, next := object.Field[string](was, "type"), object.Field[string](now, "type"); next != "" && old != next && (old != "integer" || next != "number") {
 		n.add("changes the type of", path)
 		return
 	}
-	for _, name := range added(list(was, "required"), list(now, "required")) {
-		if !hasDefault(now, fmt.Sprint(name)) {
+	for _, name := range added(object.Field[[]any](was, "required"), object.Field[[]any](now, "required")) {
+		if object.Field[any](now, "properties", fmt.Sprint(name), "default") == nil {
 			n.add("newly requires", tree.Field(path, fmt.Sprint(name)))
 		}
 	}
-	if old, next := list(was, "enum"), list(now, "enum"); len(next) > 0 && (len(old) == 0 || len(added(next, old)) > 0) {
+	if old, next := object.Field[[]any](was, "enum"), object.Field[[]any](now, "enum"); len(next) > 0 && (len(old) == 0 || len(added(next, old)) > 0) {
 		n.add("allows fewer values for", path)
 	}
 	if tighter(was, now) {
@@ -100,8 +103,8 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 	if !keepsUnknown && (was[preserve] == true || was["additionalProperties"] != nil) {
 		n.add("drops undeclared fields of", path)
 	}
-	properties := mapping(now, "properties")
-	for name, property := range mapping(was, "properties") {
+	properties := object.Field[map[string]any](now, "properties")
+	for name, property := range object.Field[map[string]any](was, "properties") {
 		old, _ := property.(map[string]any)
 		if next, kept := properties[name].(map[string]any); kept {
 			n.compare(tree.Field(path, name), old, next)
@@ -110,7 +113,7 @@ func (n narrowings) compare(path string, was, now map[string]any) {
 		}
 	}
 	for _, key := range []string{"items", "additionalProperties"} {
-		n.compare(path+"[*]", mapping(was, key), mapping(now, key))
+		n.compare(path+"[*]", object.Field[map[string]any](was, key), object.Field[map[string]any](now, key))
 	}
 }
 
@@ -122,11 +125,6 @@ func (n narrowings) add(change, path string) {
 		path = "the whole object"
 	}
 	n[change] = append(n[change], path)
-}
-
-func hasDefault(schema map[string]any, name string) bool {
-	property, _ := mapping(schema, "properties")[name].(map[string]any)
-	return property["default"] != nil
 }
 
 func tighter(was, now map[string]any) bool {
@@ -146,10 +144,8 @@ func tighter(was, now map[string]any) bool {
 		was["nullable"] == true && now["nullable"] != true
 }
 
-func rulesOf(schema map[string]any) []any {
-	var rules []any
-	for _, item := range list(schema, "x-kubernetes-validations") {
-		rule, _ := item.(map[string]any)
+func rulesOf(schema map[string]any) (rules []any) {
+	for _, rule := range object.Items(schema, "x-kubernetes-validations") {
 		rules = append(rules, rule["rule"])
 	}
 	return rules
@@ -157,20 +153,15 @@ func rulesOf(schema map[string]any) []any {
 
 // added returns the items of now that was lacks.
 func added(was, now []any) []any {
-	var items []any
-	for _, item := range now {
-		if !slices.ContainsFunc(was, func(old any) bool { return reflect.DeepEqual(old, item) }) {
-			items = append(items, item)
-		}
-	}
-	return items
+	return slices.DeleteFunc(slices.Clone(now), func(item any) bool {
+		return slices.ContainsFunc(was, func(old any) bool { return reflect.DeepEqual(old, item) })
+	})
 }
 
-func summarise(paths []string) string {
-	const shown = 3
-	slices.Sort(paths)
-	if len(paths) <= shown {
-		return strings.Join(paths, ", ")
+func number(value any) (float64, bool) {
+	if whole, ok := value.(int64); ok {
+		return float64(whole), true
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
+	f, ok := value.(float64)
+	return f, ok
 }

@@ -3,17 +3,16 @@ package validate
 import (
 	"encoding/base64"
 	"encoding/json"
-	"maps"
-	"math"
 	"reflect"
-	"strings"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	reflected "sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 const unknownField = "unknown field, which the API server will drop"
@@ -73,10 +72,10 @@ func (r *report) fillStruct(path *field.Path, value any, out reflect.Value) stri
 	if !isMap {
 		return "a map"
 	}
-	fields := jsonFields(out.Type())
+	fields := reflected.TypeReflectEntryOf(out.Type()).Fields()
 	for name, entry := range entries {
-		if index, known := fields[name]; known {
-			r.fill(path.Child(name), entry, out.FieldByIndex(index))
+		if known := fields[name]; known != nil {
+			r.fill(path.Child(name), entry, known.GetFrom(out))
 		} else {
 			r.warn(path.Child(name).String(), unknownField)
 		}
@@ -122,7 +121,8 @@ func (r *report) fillSlice(path *field.Path, value any, out reflect.Value) strin
 }
 
 func fillScalar(value any, out reflect.Value) string {
-	in := reflect.ValueOf(wholeNumber(value))
+	// Sending it in JSON turns 3.0 into 3.
+	in := reflect.ValueOf(object.WithIntegers(value))
 	switch {
 	case out.Kind() == reflect.String && in.Kind() != reflect.String:
 		return "a string"
@@ -155,14 +155,6 @@ func unmarshal(value any, target json.Unmarshaler) string {
 	return "a valid " + reflect.TypeOf(target).Elem().Name()
 }
 
-// wholeNumber turns 3.0 into 3, as sending it in JSON does.
-func wholeNumber(value any) any {
-	if f, ok := value.(float64); ok && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64 {
-		return int64(f)
-	}
-	return value
-}
-
 func describe(value any) string {
 	switch value.(type) {
 	case string:
@@ -175,31 +167,4 @@ func describe(value any) string {
 		return "a list"
 	}
 	return "the number"
-}
-
-var fieldCache sync.Map // reflect.Type -> map[string][]int
-
-// jsonFields maps a struct's JSON names to field indexes, looking inside inlined structs.
-func jsonFields(t reflect.Type) map[string][]int {
-	if cached, ok := fieldCache.Load(t); ok {
-		return cached.(map[string][]int)
-	}
-	fields, own := map[string][]int{}, map[string][]int{}
-	for i := range t.NumField() {
-		f := t.Field(i)
-		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
-		case name == "-" || !f.IsExported():
-		case name != "":
-			own[name] = f.Index
-		case f.Anonymous && f.Type.Kind() == reflect.Struct:
-			for name, index := range jsonFields(f.Type) {
-				fields[name] = append([]int{i}, index...)
-			}
-		default:
-			own[f.Name] = f.Index
-		}
-	}
-	maps.Copy(fields, own)
-	fieldCache.Store(t, fields)
-	return fields
 }

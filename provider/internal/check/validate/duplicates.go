@@ -40,7 +40,7 @@ func Duplicates(objects []object.Object, install bool) []Fault {
 func NodePorts(objects []object.Object) (faults []Fault) {
 	holders := map[int64]object.Key{}
 	for _, service := range object.OfKind(objects, object.Service) {
-		if kind := text(service.Object, "spec.type"); kind != "NodePort" && kind != "LoadBalancer" {
+		if kind := object.Field[string](service.Object, "spec", "type"); kind != "NodePort" && kind != "LoadBalancer" {
 			continue
 		}
 		r := &report{of: service}

@@ -7,9 +7,9 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -29,7 +29,9 @@ func (r *report) markImmutable(live *unstructured.Unstructured) {
 			f.Detail = "cannot change once the object exists"
 		}
 		if f.Path == claimSize {
-			size := func(u *unstructured.Unstructured) any { return at(u.Object, claimSize) }
+			size := func(u *unstructured.Unstructured) any {
+				return object.Field[any](u.Object, strings.Split(claimSize, ".")...)
+			}
 			f.Detail = fmt.Sprintf("cannot shrink from %v to %v", size(live), size(r.of.Unstructured))
 		}
 		// The server names a whole spec or template where one field has changed.
@@ -37,7 +39,8 @@ func (r *report) markImmutable(live *unstructured.Unstructured) {
 		case len(changed) == 1:
 			f.Path = changed[0]
 		case len(changed) > 1:
-			f.Detail += " (changed: " + summarise(changed) + ")"
+			slices.Sort(changed)
+			f.Detail += " (changed: " + log.Some(changed, 3) + ")"
 			f.Causes = changed
 		}
 		r.faults[i] = f
@@ -51,19 +54,6 @@ func changedUnder(path string, next object.Object, live *unstructured.Unstructur
 		}
 	}
 	return paths
-}
-
-// Defaulted returns an object as admission sees it. One that Typed can't decode is returned as it is.
-func Defaulted(o object.Object) object.Object {
-	typed, _ := Typed(object.AsStored(o))
-	if typed == nil {
-		return o
-	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	if err != nil {
-		return o
-	}
-	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
 // Update is BuiltIn for an object that an earlier manifest had as applied, which may be nil.

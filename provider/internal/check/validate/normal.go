@@ -79,3 +79,28 @@ func withUnknown(normal, raw any) any {
 	}
 	return normal
 }
+
+// Defaulted returns an object as admission sees it. One that Typed can't decode is returned as it is.
+func Defaulted(o object.Object) object.Object {
+	typed, _ := Typed(object.AsStored(o))
+	if typed == nil {
+		return o
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return o
+	}
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+}
+
+// Stored returns what the API server keeps of an object of a built-in kind, with its defaults. It is nil for another kind.
+func Stored(o object.Object) map[string]any {
+	switch {
+	case o.Kind() == object.CRD:
+		// Charts have fields of older versions of this kind, which the server drops.
+		return normalCRD(o)
+	case object.BuiltIn(o.Kind().Group) && o.Kind() != object.APIService:
+		return Normalized(o).Object
+	}
+	return nil
+}

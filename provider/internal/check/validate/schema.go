@@ -51,8 +51,8 @@ func NewSchema(crd *unstructured.Unstructured) (*Schema, error) {
 	}
 	s := &Schema{
 		name:              crd.GetName(),
-		namespaced:        text(crd.Object, "spec.scope") != string(apiextensionsv1.ClusterScoped),
-		convertsByWebhook: text(crd.Object, "spec.conversion.strategy") == string(apiextensionsv1.WebhookConverter),
+		namespaced:        object.Field[string](crd.Object, "spec", "scope") != string(apiextensionsv1.ClusterScoped),
+		convertsByWebhook: object.Field[string](crd.Object, "spec", "conversion", "strategy") == string(apiextensionsv1.WebhookConverter),
 		versions:          map[string]*version{},
 	}
 	for name, definition := range versionsOf(crd.Object) {
@@ -68,7 +68,7 @@ func NewSchema(crd *unstructured.Unstructured) (*Schema, error) {
 }
 
 func compile(crd *unstructured.Unstructured, definition map[string]any) (*compiled, error) {
-	source := at(definition, "schema.openAPIV3Schema")
+	source := object.Field[any](definition, "schema", "openAPIV3Schema")
 	if source == nil {
 		return nil, errors.New("it has no schema")
 	}
@@ -100,9 +100,9 @@ func compile(crd *unstructured.Unstructured, definition map[string]any) (*compil
 		structure:    structure,
 		openAPI:      openAPI,
 		rules:        cel.NewValidator(structure, true, celconfig.PerCallLimit),
-		prunes:       at(crd.Object, "spec.preserveUnknownFields") != true,
-		hasStatus:    at(definition, "subresources.status") != nil,
-		replicasPath: text(definition, "subresources.scale.specReplicasPath"),
+		prunes:       object.Field[any](crd.Object, "spec", "preserveUnknownFields") != true,
+		hasStatus:    object.Field[any](definition, "subresources", "status") != nil,
+		replicasPath: object.Field[string](definition, "subresources", "scale", "specReplicasPath"),
 	}, nil
 }
 

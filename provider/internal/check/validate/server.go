@@ -23,8 +23,8 @@ func ServerOf(info apiversion.Info) Server {
 	return Server{Minor: int(parsed.Minor())}
 }
 
-// doubt makes warnings of the errors that this server may not share.
-func (s Server) doubt(version string, faults []Fault) []Fault {
+// unlessOlder makes warnings of the errors that this server may not share.
+func (s Server) unlessOlder(version string, faults []Fault) []Fault {
 	if strings.Contains(version, "alpha") || strings.Contains(version, "beta") {
 		for i, f := range faults {
 			faults[i] = f.Unless("the feature gates that serve " + version + " allow it")

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -35,25 +36,28 @@ func (s *Schema) Check(o object.Object, live *unstructured.Unstructured) []Fault
 		return r.sorted()
 	}
 	if v.definition["deprecated"] == true {
-		r.warn("apiVersion", "%s", cmp.Or(text(v.definition, "deprecationWarning"), o.GetAPIVersion()+" is deprecated"))
+		r.warn("apiVersion", "%s", cmp.Or(object.Field[string](v.definition, "deprecationWarning"), o.GetAPIVersion()+" is deprecated"))
 	}
 	var meta metav1.ObjectMeta
 	if r.decode(metadataPath, o.Object["metadata"], &meta); !r.failed() || meta.Name != "" {
 		if !s.namespaced {
 			meta.Namespace = ""
 		}
-		r.metadata(&meta)
+		r.metadata(meta)
 	}
 	c, err := v.compile()
 	if err != nil {
 		r.warn("", "not checked against CustomResourceDefinition %s: %v", s.name, err)
 		return r.sorted()
 	}
-	if live == nil || s.convertsByWebhook && live.GetAPIVersion() != o.GetAPIVersion() {
-		r.faults = append(r.faults, c.check(o, clone(o.Object), nil)...)
-	} else {
-		r.faults = append(r.faults, c.checkUpdate(o, live)...)
+	var old map[string]any
+	if live != nil && (!s.convertsByWebhook || live.GetAPIVersion() == o.GetAPIVersion()) {
+		// The server reads a stored object through the current schema.
+		old = received(live)
+		old["apiVersion"] = o.GetAPIVersion()
+		c.admit(&report{of: o}, old)
 	}
+	r.faults = append(r.faults, c.check(o, received(o.Unstructured), old)...)
 	return r.sorted()
 }
 
@@ -67,17 +71,14 @@ func (s *Schema) Defaulted(o object.Object) object.Object {
 	if err != nil {
 		return o
 	}
-	content := clone(o.Object)
+	content := received(o.Unstructured)
 	c.admit(&report{of: o}, content)
 	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 
-func (c *compiled) checkUpdate(o object.Object, live *unstructured.Unstructured) []Fault {
-	// The server reads a stored object through the current schema.
-	old := clone(live.Object)
-	old["apiVersion"] = o.GetAPIVersion()
-	c.admit(&report{of: o}, old)
-	return c.check(o, clone(o.Object), old)
+// received copies an object as the server would receive it.
+func received(u *unstructured.Unstructured) map[string]any {
+	return object.WithIntegers(u.Object).(map[string]any)
 }
 
 // check follows the server's strategy for custom resources, which is not imported because it brings etcd with it.
@@ -90,8 +91,8 @@ func (c *compiled) check(o object.Object, next, old map[string]any) []Fault {
 			next["status"] = status
 		}
 	}
-	if prefix := text(next, "metadata.generateName"); prefix != "" && text(next, "metadata.name") == "" {
-		mapping(next, "metadata")["name"] = generatedName(prefix)
+	if prefix := object.Field[string](next, "metadata", "generateName"); prefix != "" && object.Field[string](next, "metadata", "name") == "" {
+		object.Field[map[string]any](next, "metadata")["name"] = generatedName(prefix)
 	}
 
 	var errs field.ErrorList
@@ -147,7 +148,7 @@ func (c *compiled) admit(r *report, content map[string]any) {
 
 func (c *compiled) checkReplicas(r *report, content map[string]any) {
 	path := strings.TrimPrefix(c.replicasPath, ".")
-	if replicas, ok := at(content, path).(int64); ok && path != "" && (replicas < 0 || replicas > math.MaxInt32) {
+	if replicas, ok := object.Field[any](content, strings.Split(path, ".")...).(int64); ok && path != "" && (replicas < 0 || replicas > math.MaxInt32) {
 		r.fail(path, "must be between 0 and %d", math.MaxInt32)
 	}
 }
@@ -160,3 +161,25 @@ func blocksRules(err *field.Error) bool {
 	}
 	return false
 }
+
+var metadataPath = field.NewPath("metadata")
+
+// metadata checks what the server checks in a custom resource's metadata.
+func (r *report) metadata(meta metav1.ObjectMeta) {
+	// Only the fields that the server doesn't overwrite.
+	sent := &metav1.ObjectMeta{
+		Name:            meta.Name,
+		Namespace:       meta.Namespace,
+		Labels:          meta.Labels,
+		Annotations:     meta.Annotations,
+		OwnerReferences: meta.OwnerReferences,
+		Finalizers:      meta.Finalizers,
+	}
+	if sent.Name == "" && meta.GenerateName != "" {
+		sent.Name = generatedName(meta.GenerateName)
+	}
+	r.reject(apivalidation.ValidateObjectMeta(sent, sent.Namespace != "", apivalidation.NameIsDNSSubdomain, metadataPath)...)
+}
+
+// generatedName is a placeholder for the name that the server makes from metadata.generateName.
+func generatedName(prefix string) string { return prefix[:min(len(prefix), 58)] + "xxxxx" }
