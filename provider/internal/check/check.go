@@ -59,19 +59,12 @@ func (r *Report) notChecked(format string, args ...any) {
 // report runs the check if its needs are met, and otherwise says what that leaves out.
 func (c Check) report(ctx context.Context, p *Prepared) (r Report, err error) {
 	if i := slices.IndexFunc(c.Needs, func(need Need) bool { return !need.isMet(p.Release) }); i >= 0 {
-		if missed := c.missed(p.Release); missed != "" && c.Needs[i].lack != "" {
-			r.notChecked("%s, since %s", missed, c.Needs[i].lack)
+		if lack := c.Needs[i].lack; lack != "" && c.Missed != nil && c.Missed(p.Release) != "" {
+			r.notChecked("%s, since %s", c.Missed(p.Release), lack)
 		}
 		return r, nil
 	}
 	r, err = c.Run(ctx, p)
 	r.Findings = validate.Of(c.Name, r.Findings)
 	return r, err
-}
-
-func (c Check) missed(r Release) string {
-	if c.Missed == nil {
-		return ""
-	}
-	return c.Missed(r)
 }

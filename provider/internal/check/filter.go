@@ -2,13 +2,17 @@ package check
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -38,22 +42,43 @@ func isAboutUnknowns(unknown diff.Fields, f validate.Fault) bool {
 	return !isKnown(f.Path)
 }
 
-// where returns the items that pass a test which may take a request each. After an interruption it has too few, and Run fails.
-func where[T any](ctx context.Context, items []T, test func(T) bool) (passed []T) {
-	passes := make([]bool, len(items))
-	_ = kube.Each(ctx, items, func(i int, item T) error {
-		passes[i] = test(item)
-		return nil
-	})
-	for i, item := range items {
-		if passes[i] {
-			passed = append(passed, item)
-		}
-	}
-	return passed
-}
-
 // withoutIdleCRDs leaves out the warnings about CRDs that are known to have no instances.
 func withoutIdleCRDs(ctx context.Context, cluster *kube.Client, faults []validate.Fault) []validate.Fault {
-	return where(ctx, faults, func(f validate.Fault) bool { return !f.Narrows || !live.HasNoInstances(ctx, cluster, f.Object) })
+	return slices.DeleteFunc(faults, func(f validate.Fault) bool { return f.Narrows && live.HasNoInstances(ctx, cluster, f.Object) })
+}
+
+// quotedValue matches the value at the start of a fault's detail.
+var quotedValue = regexp.MustCompile(`^((?:[a-z ]+: )?[a-z ]+ )("[^"]*"|-?\d[\d.e+]*)`)
+
+// amount matches a quantity, which the server's messages give in another form than the chart does.
+var amount = regexp.MustCompile(` \d[\d.]*[a-zA-Z]*\b`)
+
+// masked returns a fault without the values of secret fields.
+func masked(secret diff.Fields, f validate.Fault) validate.Fault {
+	if f.Path != "" && secret.HasLike(f.Object, f.Path) {
+		f.Detail = quotedValue.ReplaceAllString(f.Detail, "${1}"+redact.Mask)
+		// A parser's complaint may quote a part of the value.
+		for _, word := range redact.Words(f.Value) {
+			f.Detail = maskWord(f.Detail, word)
+		}
+	}
+	quotesAmounts := f.Check == validate.Quota || f.Check == validate.LimitRange
+	if quotesAmounts && slices.ContainsFunc(append(slices.Clip(f.By), f.Object), func(key object.Key) bool { return hasSecretAmounts(secret, key) }) {
+		f.Detail = amount.ReplaceAllString(f.Detail, " "+redact.Mask)
+	}
+	return f
+}
+
+func hasSecretAmounts(secret diff.Fields, key object.Key) bool {
+	if key.GroupKind == object.Quota || key.GroupKind == object.LimitRange {
+		return secret.Has(key, "spec")
+	}
+	return secret[diff.Everything] != nil || slices.ContainsFunc(secret[key.ID()], func(path string) bool { return strings.Contains(path, "resources") })
+}
+
+func maskWord(text, word string) string {
+	if !strings.Contains(text, word) {
+		return text
+	}
+	return regexp.MustCompile(`\b`+regexp.QuoteMeta(word)+`\b`).ReplaceAllLiteralString(text, redact.Mask)
 }

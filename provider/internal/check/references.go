@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/order"
 )
@@ -20,14 +20,14 @@ var referencesCheck = Check{
 }
 
 func checkReferences(ctx context.Context, p *Prepared) (Report, error) {
-	r := absentReferences(ctx, p)
+	r := absentReferences(p)
 	if p.Draft.HasUnknowns() {
 		return r, nil
 	}
 	for _, key := range dependedOn(ctx, p) {
 		if p.Model.Offline() {
 			r.notChecked("whether %s exists, which a %s annotation names", key, order.DependsOn)
-		} else if isAbsent(ctx, p.Model.Cluster, key) {
+		} else if apiserver.IsAbsent(ctx, p.Model.Cluster, key) {
 			r.add(validate.Fault{Warning: true, Detail: fmt.Sprintf(
 				"%s, which a %s annotation names, is in neither the chart, a dependency nor the cluster. "+
 					"Unless skipAwait is set, the update waits half of its timeout for it, and then goes on", key, order.DependsOn)})
@@ -72,14 +72,8 @@ func absentNamespaces(ctx context.Context, p *Prepared) []string {
 	if in.Policy.CreateNamespace {
 		delete(needed, in.Release.Namespace)
 	}
-	return where(ctx, slices.Sorted(maps.Keys(needed)), func(name string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(needed)), func(name string) bool {
 		key := object.Key{GroupKind: object.Namespace, Name: name}
-		return isAbsent(ctx, p.Model.Cluster, key) && !p.Model.Will(ctx, key)
+		return !apiserver.IsAbsent(ctx, p.Model.Cluster, key) || p.Model.Will(ctx, key)
 	})
-}
-
-// isAbsent errs towards no.
-func isAbsent(ctx context.Context, cluster *kube.Client, key object.Key) bool {
-	head, err := cluster.Head(ctx, key, "")
-	return head == nil && err == nil
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -24,21 +23,16 @@ type reference struct {
 }
 
 // absentReferences warns of what a pod or a claim needs, and nothing is known to make.
-func absentReferences(ctx context.Context, p *Prepared) (r Report) {
+func absentReferences(p *Prepared) (r Report) {
 	t := p.Timeline
-	users := referrers(p)
-	absent := where(ctx, slices.Collect(maps.Keys(users)), func(ref reference) bool {
-		exists, err := t.Before(ref.turn).Has(ref.key)
-		return !exists && err == nil
-	})
 	var unknown []object.Key
-	for _, ref := range absent {
-		switch {
-		case mayAppear(p, ref):
+	for ref, users := range referrers(p) {
+		switch exists, err := t.Before(ref.turn).Has(ref.key); {
+		case exists, err != nil, mayAppear(p, ref):
 		case p.Model.Offline() || len(t.View.UnknownObjects()) > 0:
 			unknown = append(unknown, ref.key)
 		default:
-			for _, user := range users[ref] {
+			for _, user := range users {
 				r.add(absence(t, user, ref.key))
 			}
 		}

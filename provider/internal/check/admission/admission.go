@@ -1,4 +1,4 @@
-// Package admission foresees what an API server's admission chain makes of a write: Pod Security, admission policies,
+// Package admission predicts what an API server's admission chain makes of a write: Pod Security, admission policies,
 // LimitRanges and quotas. It reads nothing but the Cluster that it is given, which may be one that doesn't exist yet.
 package admission
 
@@ -30,14 +30,6 @@ type Cluster interface {
 var Kinds = []schema.GroupKind{
 	object.Namespace, object.LimitRange, object.Quota, object.MutatingWebhook, object.ValidatingWebhook,
 	validatingPolicy, validatingBinding, mutatingPolicy, mutatingBinding,
-}
-
-// Always names the lists that every write in a namespace depends on. The keys have no names.
-func Always(namespace string) []object.Key {
-	return []object.Key{
-		{GroupKind: validatingBinding}, {GroupKind: mutatingBinding}, {GroupKind: object.MutatingWebhook}, {GroupKind: object.ValidatingWebhook},
-		{GroupKind: object.Quota, Namespace: namespace},
-	}
 }
 
 // Chain judges the writes of one chart.
@@ -74,8 +66,8 @@ type Verdict struct {
 	// Admitted is the object with its defaults and mutations, if anything has changed it.
 	Admitted object.Object
 
-	// mutators have changed the object or its workload, and unmodelled ones may.
-	mutators, unmodelled []object.Key
+	// mutators have changed the object or its workload, and unknownMutators may.
+	mutators, unknownMutators []object.Key
 }
 
 // request is a write on its way through the chain.
@@ -94,6 +86,9 @@ type request struct {
 	current object.Object
 }
 
+// validatingPlugins add to a request's verdict, once its object is mutated.
+var validatingPlugins = []func(*request){checkLimits, checkSecurityLabels, checkPodSecurity, checkResize, checkPolicies, checkQuotas, findWebhooks}
+
 // Judge takes a write through mutation, validation and validating admission.
 func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 	r := &request{Chain: c, Write: w, ctx: ctx, cluster: cluster}
@@ -102,26 +97,24 @@ func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 		return Verdict{Faults: faults}
 	}
 	if w.From != nil {
-		r.mutators, r.unmodelled = slices.Clone(w.From.mutators), slices.Clone(w.From.unmodelled)
+		r.mutators = slices.Clone(w.From.mutators)
+		r.unknownMutators = slices.Clone(w.From.unknownMutators)
 	}
 	r.findNamespace()
-	r.setLimits()
-	r.mutate()
+	setLimits(r)
+	mutate(r)
 	r.Faults = append(r.revalidate(faults), r.Faults...)
-	r.checkLimits()
-	r.checkPodSecurity()
-	r.checkResize()
-	r.checkPolicies()
-	r.checkQuotas()
-	r.findWebhooks()
+	for _, plugin := range validatingPlugins {
+		plugin(r)
+	}
 	if len(r.mutators) > 0 {
 		r.Admitted = r.admitted()
 	}
 	for i, f := range r.Faults {
 		// Whatever renamed an object would part it from its release. And of the changes that are refused, validation has
-		// already doubted those that the chart didn't make.
-		if len(r.unmodelled) > 0 && f.Path != "metadata.name" && f.Check != validate.Immutable {
-			r.Faults[i] = f.Unless(log.Some(slices.Compact(r.unmodelled), 2) + " changes that")
+		// already made warnings of those that the chart didn't make.
+		if len(r.unknownMutators) > 0 && f.Path != "metadata.name" && f.Check != validate.Immutable {
+			r.Faults[i] = f.Unless(log.Some(slices.Compact(r.unknownMutators), 2) + " changes that")
 		}
 	}
 	return r.Verdict
@@ -139,7 +132,7 @@ func (c *Chain) JudgeDeletion(ctx context.Context, cluster Cluster, stored func(
 	}
 	r := &request{Chain: c, Write: Write{Object: o, Old: o.Unstructured}, ctx: ctx, cluster: cluster, deletes: true}
 	r.findNamespace()
-	r.checkPolicies()
+	checkPolicies(r)
 	return r.Verdict
 }
 
@@ -173,7 +166,8 @@ func (r *request) findNamespace() {
 	r.namespace.Labels = map[string]string{corev1.LabelMetadataName: name}
 	if u, _ := r.cluster.Get(r.namespaceKey()); u != nil {
 		if found := decode[corev1.Namespace](r.Chain, u); found != nil {
-			r.namespace, r.namespaceKnown = found, true
+			r.namespace = found
+			r.namespaceKnown = true
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	server "k8s.io/apiserver/pkg/admission"
+	"k8s.io/utils/ptr"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -22,6 +24,7 @@ var (
 	validatingBinding = schema.GroupKind{Group: registration.GroupName, Kind: "ValidatingAdmissionPolicyBinding"}
 	mutatingPolicy    = schema.GroupKind{Group: registration.GroupName, Kind: "MutatingAdmissionPolicy"}
 	mutatingBinding   = schema.GroupKind{Group: registration.GroupName, Kind: "MutatingAdmissionPolicyBinding"}
+	policyKinds       = []schema.GroupKind{validatingPolicy, validatingBinding, mutatingPolicy, mutatingBinding}
 )
 
 // binding is a policy of either kind with one of its bindings.
@@ -36,6 +39,7 @@ type binding struct {
 
 // invocation is a binding that applies to the request.
 type invocation struct {
+	request *request
 	binding
 	*program
 	kind schema.GroupVersionKind
@@ -57,8 +61,8 @@ func policyOf[T any](r *request, kind schema.GroupKind, name string) *T {
 }
 
 // invoke reports whether a binding applies, and can be run. It notes the refusal that a broken one leads to.
-func (r *request) invoke(b binding) (in invocation, ok bool) {
-	if slices.Contains([]schema.GroupKind{validatingPolicy, validatingBinding, mutatingPolicy, mutatingBinding}, r.Kind()) || b.constraints == nil {
+func invoke(r *request, b binding) (in invocation, ok bool) {
+	if slices.Contains(policyKinds, r.Kind()) || b.constraints == nil {
 		return in, false
 	}
 	wide, picked := r.matches(b.constraints)
@@ -66,42 +70,52 @@ func (r *request) invoke(b binding) (in invocation, ok bool) {
 	if !picked || !bound {
 		return in, false
 	}
-	in = invocation{binding: b, program: b.compile(), kind: wide.kind, by: []object.Key{b.policy, b.key}}
+	in = invocation{request: r, binding: b, program: b.compile(), kind: wide.kind, by: []object.Key{b.policy, b.key}}
 	switch {
 	case in.err != nil:
-		return in, r.skip(in, "its expressions could not be compiled")
+		return in, in.skip("its expressions could not be compiled")
 	case in.names["userInfo"] || in.names["authorizer"]:
 		in.unknown = "it depends on who writes"
-	case wide.guessed || narrow.guessed || in.names["namespaceObject"] && !r.namespaceKnown:
+	case wide.unknownLabels || narrow.unknownLabels || in.names["namespaceObject"] && !r.namespaceKnown:
 		in.unknown = "it depends on namespace " + r.GetNamespace() + ", which is not known"
 	case wide.kind != r.GroupVersionKind():
 		in.unknown = "it sees the object as " + wide.kind.Version
 	}
-	if r.namespace != nil && (in.names["namespaceObject"] || needsLabels(b.constraints.NamespaceSelector) || b.narrow != nil && needsLabels(b.narrow.NamespaceSelector)) {
+	readsNamespace := in.names["namespaceObject"] || needsLabels(b.constraints.NamespaceSelector) || b.narrow != nil && needsLabels(b.narrow.NamespaceSelector)
+	if r.namespace != nil && readsNamespace {
 		in.by = append(in.by, r.namespaceKey())
 	}
-	switch err := r.collectParams(&in); {
+	if b.paramKind == nil || b.paramRef == nil {
+		in.params = []runtime.Object{nil}
+		return in, true
+	}
+	params, err := findParams(r, b.paramKind, b.paramRef)
+	switch {
 	case errors.Is(err, errUnread):
-		return in, r.skip(in, "its params could not be read")
-	case err != nil && in.fails():
-		r.deny(in, fmt.Sprintf("can't be applied, and so refuses it: %v", err), true)
+		return in, in.skip("its params could not be read")
+	case err != nil && ptr.Deref(b.failure, registration.Fail) == registration.Fail:
+		in.deny(fmt.Sprintf("can't be applied, and so refuses it: %v", err), true)
+	}
+	for _, param := range params {
+		in.params = append(in.params, param)
+		in.by = append(in.by, object.KeyOf(param))
 	}
 	return in, len(in.params) > 0
 }
 
 // skip notes a policy that can't be run here, and returns false.
-func (r *request) skip(in invocation, why string) bool {
+func (in invocation) skip(why string) bool {
+	r := in.request
 	r.NotChecked = append(r.NotChecked, fmt.Sprintf("%s, since %s", in.policy, why))
 	if in.policy.GroupKind == mutatingPolicy {
-		r.unmodelled = append(r.unmodelled, in.policy)
+		r.unknownMutators = append(r.unknownMutators, in.policy)
 	}
 	return false
 }
 
-func (b binding) fails() bool { return b.failure == nil || *b.failure == registration.Fail }
-
 // deny notes a policy's refusal. Unless it is certain, it may come from a field that only the real object has.
-func (r *request) deny(in invocation, text string, certain bool) {
+func (in invocation) deny(text string, certain bool) {
+	r := in.request
 	f := r.fault(validate.AdmissionPolicy, append(in.by, r.mutators...), "%s %s", in.policy, text)
 	if in.unknown != "" {
 		f = f.Unless("the server decides otherwise: " + in.unknown)
@@ -111,56 +125,37 @@ func (r *request) deny(in invocation, text string, certain bool) {
 	r.Faults = append(r.Faults, f)
 }
 
-// isComplete reports an object that the server adds nothing to before policies see it, beyond what we do.
-func (r *request) isComplete() bool {
-	if !object.BuiltIn(r.Kind().Group) {
-		return r.Schema != nil
-	}
-	return r.From == nil && (r.Old != nil || !slices.Contains([]schema.GroupKind{object.Pod, object.Job, object.Service}, r.Kind()))
-}
-
 var errUnread = errors.New("unread")
 
-func (r *request) collectParams(in *invocation) error {
-	kind, ref := in.paramKind, in.paramRef
-	if kind == nil || ref == nil {
-		in.params = []runtime.Object{nil}
-		return nil
-	}
+// findParams returns the objects that a binding's paramRef picks.
+func findParams(r *request, kind *registration.ParamKind, ref *registration.ParamRef) ([]*unstructured.Unstructured, error) {
 	api, served := r.APIs.Find(schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind))
-	key := object.Key{GroupKind: api.GroupKind(), Namespace: ref.Namespace, Name: ref.Name}
-	if key.Namespace == "" {
-		key.Namespace = api.Scope(r.GetNamespace())
-	}
+	key := object.Key{GroupKind: api.GroupKind(), Namespace: cmp.Or(ref.Namespace, api.Scope(r.GetNamespace())), Name: ref.Name}
 	switch {
 	case !served:
-		return fmt.Errorf("the cluster doesn't serve %s %s", kind.APIVersion, kind.Kind)
+		return nil, fmt.Errorf("the cluster doesn't serve %s %s", kind.APIVersion, kind.Kind)
 	case api.Namespaced != (key.Namespace != ""):
-		return errors.New("the namespace of its paramRef doesn't fit the scope of " + kind.Kind)
+		return nil, errors.New("the namespace of its paramRef doesn't fit the scope of " + kind.Kind)
 	}
-	found, err := r.params(key, ref.Selector)
-	if err != nil {
-		return errUnread
+	found, err := readParams(r.cluster, key, ref.Selector)
+	switch {
+	case err != nil:
+		return nil, errUnread
+	case len(found) == 0 && ptr.Deref(ref.ParameterNotFoundAction, "") == registration.DenyAction:
+		return nil, fmt.Errorf("its params (%s) don't exist", key)
 	}
-	for _, param := range found {
-		in.params = append(in.params, param)
-		in.by = append(in.by, object.KeyOf(param))
-	}
-	if len(found) == 0 && ref.ParameterNotFoundAction != nil && *ref.ParameterNotFoundAction == registration.DenyAction {
-		return fmt.Errorf("its params (%s) don't exist", key)
-	}
-	return nil
+	return found, nil
 }
 
-func (r *request) params(key object.Key, selector *metav1.LabelSelector) ([]*unstructured.Unstructured, error) {
+func readParams(cluster Cluster, key object.Key, selector *metav1.LabelSelector) ([]*unstructured.Unstructured, error) {
 	if key.Name != "" {
-		param, err := r.cluster.Get(key)
+		param, err := cluster.Get(key)
 		if param == nil {
 			return nil, err
 		}
 		return []*unstructured.Unstructured{param}, nil
 	}
-	all, err := r.cluster.List(key.GroupKind, key.Namespace)
+	all, err := cluster.List(key.GroupKind, key.Namespace)
 	wanted, invalid := parseSelector(selector)
 	return slices.DeleteFunc(slices.Clone(all), func(u *unstructured.Unstructured) bool {
 		return invalid != nil || !wanted.Matches(labels.Set(u.GetLabels()))
@@ -168,7 +163,8 @@ func (r *request) params(key object.Key, selector *metav1.LabelSelector) ([]*uns
 }
 
 // shown returns the request as a policy sees it.
-func (r *request) shown(in invocation) *server.VersionedAttributes {
+func (in invocation) shown() *server.VersionedAttributes {
+	r := in.request
 	next := r.admitted()
 	shown := &server.VersionedAttributes{Attributes: r.attributes(), VersionedKind: in.kind}
 	if !r.deletes {

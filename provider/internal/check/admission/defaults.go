@@ -28,7 +28,7 @@ func (r *request) admitted() object.Object {
 	r.current = r.defaulted(r.Object)
 	if r.Old == nil {
 		r.current = object.Object{Unstructured: r.current.DeepCopy(), Source: r.Source}
-		r.complete(r.current.Unstructured)
+		complete(r.cluster, r.current)
 	}
 	return r.current
 }
@@ -47,61 +47,60 @@ func (r *request) typed() builtin.Object {
 }
 
 // complete gives a new object what the server and its built-in plugins add, and a policy or a quota may ask about.
-func (r *request) complete(u *unstructured.Unstructured) {
-	u.SetUID("00000000-0000-0000-0000-000000000000")
-	u.SetCreationTimestamp(metav1.NewTime(time.Now()))
-	spec := object.Field[map[string]any](u.Object, "spec")
+func complete(cluster Cluster, o object.Object) {
+	o.SetUID("00000000-0000-0000-0000-000000000000")
+	o.SetCreationTimestamp(metav1.NewTime(time.Now()))
+	spec := object.Field[map[string]any](o.Object, "spec")
 	if spec == nil {
 		return
 	}
-	switch r.Kind() {
+	setDefaultClass := func(field string, kind schema.GroupKind, isDefault func(*unstructured.Unstructured) bool) {
+		if spec[field] != nil || !isInspected(cluster, o.GetNamespace()) {
+			return
+		}
+		classes, _ := cluster.List(kind, "")
+		if i := slices.IndexFunc(classes, isDefault); i >= 0 {
+			spec[field] = classes[i].GetName()
+		}
+	}
+	switch o.Kind() {
 	case object.Pod:
-		r.completePod(spec)
+		setAccount(cluster, o.GetNamespace(), spec)
+		setDefaultClass("priorityClassName", object.PriorityClass, func(class *unstructured.Unstructured) bool {
+			return object.Field[bool](class.Object, "globalDefault")
+		})
 	case object.VolumeClaim:
-		if _, old := u.GetAnnotations()[corev1.BetaStorageClassAnnotation]; !old {
-			r.setDefaultClass(spec, "storageClassName", object.StorageClass, annotated("storageclass.kubernetes.io/is-default-class"))
+		if _, old := o.GetAnnotations()[corev1.BetaStorageClassAnnotation]; !old {
+			setDefaultClass("storageClassName", object.StorageClass, annotated("storageclass.kubernetes.io/is-default-class"))
 		}
 	case ingress:
-		if _, old := u.GetAnnotations()["kubernetes.io/ingress.class"]; !old {
-			r.setDefaultClass(spec, "ingressClassName", ingressClass, annotated("ingressclass.kubernetes.io/is-default-class"))
+		if _, old := o.GetAnnotations()["kubernetes.io/ingress.class"]; !old {
+			setDefaultClass("ingressClassName", ingressClass, annotated("ingressclass.kubernetes.io/is-default-class"))
 		}
 	}
 }
 
-func (r *request) completePod(spec map[string]any) {
-	name := cmp.Or(object.Field[string](spec, "serviceAccountName"), object.Field[string](spec, "serviceAccount"), "default")
-	spec["serviceAccountName"] = name
-	if !r.isInspected() {
+func setAccount(cluster Cluster, namespace string, pod map[string]any) {
+	name := cmp.Or(object.Field[string](pod, "serviceAccountName"), object.Field[string](pod, "serviceAccount"), "default")
+	pod["serviceAccountName"] = name
+	if !isInspected(cluster, namespace) {
 		return
 	}
-	account, _ := r.cluster.Get(object.Key{GroupKind: object.ServiceAccount, Namespace: r.GetNamespace(), Name: name})
-	if account != nil && spec["imagePullSecrets"] == nil && account.Object["imagePullSecrets"] != nil {
-		spec["imagePullSecrets"] = account.DeepCopy().Object["imagePullSecrets"]
+	account, _ := cluster.Get(object.Key{GroupKind: object.ServiceAccount, Namespace: namespace, Name: name})
+	if account != nil && pod["imagePullSecrets"] == nil && account.Object["imagePullSecrets"] != nil {
+		pod["imagePullSecrets"] = account.DeepCopy().Object["imagePullSecrets"]
 	}
-	r.setDefaultClass(spec, "priorityClassName", object.PriorityClass, func(class *unstructured.Unstructured) bool {
-		return object.Field[bool](class.Object, "globalDefault")
-	})
 }
 
 // isInspected reports whether any policy or quota is there to care for the defaults that take a request to learn.
-func (r *request) isInspected() bool {
+func isInspected(cluster Cluster, namespace string) bool {
 	has := func(kind schema.GroupKind, namespace string) bool {
-		found, _ := r.cluster.List(kind, namespace)
+		found, _ := cluster.List(kind, namespace)
 		return len(found) > 0
 	}
-	return has(validatingBinding, "") || has(mutatingBinding, "") || has(object.Quota, r.GetNamespace())
+	return has(validatingBinding, "") || has(mutatingBinding, "") || has(object.Quota, namespace)
 }
 
 func annotated(annotation string) func(*unstructured.Unstructured) bool {
 	return func(class *unstructured.Unstructured) bool { return class.GetAnnotations()[annotation] == "true" }
-}
-
-func (r *request) setDefaultClass(spec map[string]any, field string, kind schema.GroupKind, isDefault func(*unstructured.Unstructured) bool) {
-	if spec[field] != nil || !r.isInspected() {
-		return
-	}
-	classes, _ := r.cluster.List(kind, "")
-	if i := slices.IndexFunc(classes, isDefault); i >= 0 {
-		spec[field] = classes[i].GetName()
-	}
 }

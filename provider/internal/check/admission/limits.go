@@ -2,7 +2,6 @@ package admission
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,7 +13,7 @@ import (
 )
 
 // limitRanges returns those that apply. A pod meets them only once, since its resources can't be updated.
-func (r *request) limitRanges() []*corev1.LimitRange {
+func limitRanges(r *request) []*corev1.LimitRange {
 	if r.Kind() == object.VolumeClaim || r.Kind() == object.Pod && r.Old == nil {
 		return list[corev1.LimitRange](r, object.LimitRange, r.GetNamespace())
 	}
@@ -25,8 +24,8 @@ func limitsKey(limits *corev1.LimitRange) object.Key {
 	return object.Key{GroupKind: object.LimitRange, Namespace: limits.Namespace, Name: limits.Name}
 }
 
-func (r *request) setLimits() {
-	for _, limits := range r.limitRanges() {
+func setLimits(r *request) {
+	for _, limits := range limitRanges(r) {
 		pod, ok := r.typed().(*corev1.Pod)
 		if !ok {
 			return
@@ -43,8 +42,8 @@ func (r *request) setLimits() {
 	}
 }
 
-func (r *request) checkLimits() {
-	for _, limits := range r.limitRanges() {
+func checkLimits(r *request) {
+	for _, limits := range limitRanges(r) {
 		if typed := r.typed(); typed == nil {
 			return
 		} else if err := builtin.CheckLimits(typed, limits); err != nil {
@@ -55,7 +54,7 @@ func (r *request) checkLimits() {
 }
 
 // checkResize refuses to grow a claim whose class doesn't allow that.
-func (r *request) checkResize() {
+func checkResize(r *request) {
 	if r.Kind() != object.VolumeClaim || r.Old == nil {
 		return
 	}
@@ -68,7 +67,7 @@ func (r *request) checkResize() {
 	why := "it has no StorageClass"
 	if key.Name != "" {
 		found, err := r.cluster.Get(key)
-		if err != nil || found != nil && expands(decode[storagev1.StorageClass](r.Chain, found)) {
+		if err != nil || found != nil && object.Field[bool](found.Object, "allowVolumeExpansion") {
 			return
 		}
 		why = key.String() + " doesn't allow volume expansion"
@@ -76,8 +75,4 @@ func (r *request) checkResize() {
 	f := r.fault(validate.Immutable, []object.Key{key}, "cannot grow, since %s", why)
 	f.Path = "spec.resources.requests.storage"
 	r.Faults = append(r.Faults, f)
-}
-
-func expands(class *storagev1.StorageClass) bool {
-	return class != nil && class.AllowVolumeExpansion != nil && *class.AllowVolumeExpansion
 }

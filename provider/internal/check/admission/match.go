@@ -18,7 +18,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// anyone stands in for whoever writes. A preview may run with other credentials than the update.
+// anyone is a placeholder for whoever writes. A preview may run with other credentials than the update.
 var anyone = &user.DefaultInfo{Name: "helmchain", Groups: []string{user.AllAuthenticated}}
 
 func (r *request) api() kube.API {
@@ -62,8 +62,8 @@ func (r *request) interfaces() server.ObjectInterfaces {
 type match struct {
 	// kind is the version at which it is shown the object.
 	kind schema.GroupVersionKind
-	// guessed says that it goes by labels of the namespace that are not known.
-	guessed bool
+	// unknownLabels says that it goes by labels of the namespace that are not known.
+	unknownLabels bool
 }
 
 // matches errs towards yes where the namespace's labels are not known. A binding with no criteria picks all.
@@ -77,7 +77,7 @@ func (r *request) matches(resources *registration.MatchResources) (m match, ok b
 		// The matcher looks it up when it is deleted.
 		namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Labels: r.admitted().GetLabels()}}
 	}
-	if m.guessed = !r.namespaceKnown && needsLabels(c.NamespaceSelector); m.guessed {
+	if m.unknownLabels = !r.namespaceKnown && needsLabels(c.NamespaceSelector); m.unknownLabels {
 		c.NamespaceSelector = nil
 	}
 	ok, _, m.kind, _ = matching.NewMatcher(oneNamespace{namespace}, nil).Matches(r.attributes(), r.interfaces(), c) // No server stores criteria that fail.

@@ -9,6 +9,7 @@ import (
 	registration "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	plugin "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating/patch"
@@ -20,7 +21,7 @@ import (
 )
 
 // mutate runs the mutating policies in the order of their names, and once more those that ask for it after a later change.
-func (r *request) mutate() {
+func mutate(r *request) {
 	bindings := list[registration.MutatingAdmissionPolicyBinding](r, mutatingBinding, "")
 	slices.SortStableFunc(bindings, func(a, b *registration.MutatingAdmissionPolicyBinding) int {
 		return cmp.Compare(a.Spec.PolicyName, b.Spec.PolicyName)
@@ -31,7 +32,7 @@ func (r *request) mutate() {
 		if policy == nil {
 			continue
 		}
-		in, applies := r.invoke(binding{
+		in, applies := invoke(r, binding{
 			policy: object.Key{GroupKind: mutatingPolicy, Name: policy.Name}, key: object.Key{GroupKind: mutatingBinding, Name: b.Name},
 			constraints: policy.Spec.MatchConstraints, narrow: b.Spec.MatchResources,
 			paramKind: policy.Spec.ParamKind, paramRef: b.Spec.ParamRef, failure: policy.Spec.FailurePolicy,
@@ -40,8 +41,9 @@ func (r *request) mutate() {
 		if !applies {
 			continue
 		}
-		if r.runMutating(in) {
-			again, watching = append(again, watching...), nil
+		if in.runMutating() {
+			again = append(again, watching...)
+			watching = nil
 		}
 		if policy.Spec.ReinvocationPolicy == registration.IfNeededReinvocationPolicy {
 			watching = append(watching, in)
@@ -49,23 +51,24 @@ func (r *request) mutate() {
 	}
 	if len(bindings) > 0 {
 		// A container that a policy has added gets its limits too.
-		r.setLimits()
+		setLimits(r)
 	}
 	for _, in := range again {
-		r.runMutating(in)
+		in.runMutating()
 	}
 }
 
-func (r *request) runMutating(in invocation) (changed bool) {
+func (in invocation) runMutating() (changed bool) {
+	r := in.request
 	if in.unknown != "" {
-		return r.skip(in, in.unknown)
+		return in.skip(in.unknown)
 	}
 	before := r.admitted()
 	for _, param := range in.params {
 		// The server would refuse the write, or go on without the change. But the failure may be ours alone.
-		if err := r.patch(in, param); err != nil {
+		if err := in.patch(param); err != nil {
 			r.current = before
-			return r.skip(in, "it failed on the object as it is known here")
+			return in.skip("it failed on the object as it is known here")
 		}
 	}
 	if changed = !reflect.DeepEqual(before.Object, r.current.Object); changed {
@@ -74,17 +77,18 @@ func (r *request) runMutating(in invocation) (changed bool) {
 	return changed
 }
 
-func (r *request) patch(in invocation, param runtime.Object) error {
+func (in invocation) patch(param runtime.Object) error {
+	r := in.request
 	ctx := in.compiler.CreateContext(r.ctx)
 	if in.conditions != nil {
-		if result := in.conditions.Match(ctx, r.shown(in), param, noRights); !result.Matches {
+		if result := in.conditions.Match(ctx, in.shown(), param, noRights); !result.Matches {
 			return result.Error
 		}
 	}
 	for _, patcher := range in.patchers {
 		patched, err := patcher.Patch(ctx, patch.Request{
-			MatchedResource: r.api().GVR(), VersionedAttributes: r.shown(in), ObjectInterfaces: r.interfaces(), Namespace: r.namespace,
-			OptionalVariables: plugin.OptionalVariableBindings{VersionedParams: param, Authorizer: noRights}, TypeConverter: r.typeConverter(),
+			MatchedResource: r.api().GVR(), VersionedAttributes: in.shown(), ObjectInterfaces: r.interfaces(), Namespace: r.namespace,
+			OptionalVariables: plugin.OptionalVariableBindings{VersionedParams: param, Authorizer: noRights}, TypeConverter: typeConverter(r.GroupVersionKind()),
 		}, celconfig.RuntimeCELCostBudget)
 		if err != nil {
 			return err
@@ -101,8 +105,8 @@ func (r *request) patch(in invocation, param runtime.Object) error {
 var builtInTypes = sync.OnceValue(func() managedfields.TypeConverter { return applyconfigurations.NewTypeConverter(scheme.Scheme) })
 
 // typeConverter says how lists merge. Without a schema each is atomic, and a policy that changes one fails.
-func (r *request) typeConverter() managedfields.TypeConverter {
-	if scheme.Scheme.Recognizes(r.GroupVersionKind()) {
+func typeConverter(kind schema.GroupVersionKind) managedfields.TypeConverter {
+	if scheme.Scheme.Recognizes(kind) {
 		return builtInTypes()
 	}
 	return managedfields.NewDeducedTypeConverter()

@@ -22,27 +22,25 @@ var (
 	unlabelled = api.Policy{Enforce: privileged, Audit: privileged, Warn: privileged}
 )
 
-func (r *request) checkPodSecurity() {
-	if r.Kind() == object.Namespace {
-		r.checkSecurityLabels()
-	}
+func checkPodSecurity(r *request) {
 	if r.Kind() != object.Pod || r.Old != nil || r.namespace == nil {
 		return
 	}
 	levels, _ := api.PolicyToEvaluate(r.namespace.Labels, unlabelled) // The server too takes a bad label for the strictest.
 	by := append([]object.Key{r.namespaceKey()}, r.mutators...)
-	if violations := r.violations(levels.Enforce); violations != "" {
+	if forbidden := violations(r, levels.Enforce); forbidden != "" {
 		r.Faults = append(r.Faults, r.fault(validate.PodSecurity, by,
-			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, violations))
-	} else if violations := r.violations(levels.Warn); violations != "" {
+			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, forbidden))
+	} else if forbidden := violations(r, levels.Warn); forbidden != "" {
 		f := r.fault(validate.PodSecurity, by,
-			"namespace %s warns at the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Warn.Level, violations)
-		f.Warning, f.Echo = true, true
+			"namespace %s warns at the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Warn.Level, forbidden)
+		f.Warning = true
+		f.Echo = true
 		r.Faults = append(r.Faults, f)
 	}
 }
 
-func (r *request) violations(level api.LevelVersion) string {
+func violations(r *request, level api.LevelVersion) string {
 	if level.Level == api.LevelPrivileged {
 		return ""
 	}
@@ -61,7 +59,10 @@ func (r *request) violations(level api.LevelVersion) string {
 }
 
 // checkSecurityLabels refuses a Namespace whose level is misspelt, unless it was so before.
-func (r *request) checkSecurityLabels() {
+func checkSecurityLabels(r *request) {
+	if r.Kind() != object.Namespace {
+		return
+	}
 	_, errs := api.PolicyToEvaluate(r.GetLabels(), unlabelled)
 	if r.Old != nil {
 		if _, before := api.PolicyToEvaluate(r.Old.GetLabels(), unlabelled); len(before) > 0 {

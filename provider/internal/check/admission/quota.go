@@ -3,6 +3,7 @@ package admission
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	quota "k8s.io/apiserver/pkg/quota/v1"
@@ -23,7 +24,7 @@ func quotaKey(q *corev1.ResourceQuota) object.Key {
 }
 
 // checkQuotas refuses what an empty namespace would have no room for. What depends on usage is left to a Ledger.
-func (r *request) checkQuotas() {
+func checkQuotas(r *request) {
 	if r.GetNamespace() == "" {
 		return
 	}
@@ -41,9 +42,11 @@ func (r *request) checkQuotas() {
 		return
 	}
 	added := usage
-	if old, _ := r.typedOld(); old != nil {
-		before, _ := meter.Usage(old) // Then all of it counts as new.
-		added = quota.SubtractWithNonNegativeResult(usage, before)
+	if r.Old != nil {
+		if old, _ := validate.Typed(object.Object{Unstructured: r.Old}); old != nil {
+			before, _ := meter.Usage(old) // Then all of it counts as new.
+			added = quota.SubtractWithNonNegativeResult(usage, before)
+		}
 	}
 	for _, q := range quotas {
 		// The server goes by the status, to which a controller copies the spec.
@@ -51,11 +54,12 @@ func (r *request) checkQuotas() {
 		if matches, _ := meter.Matches(settled, typed); !matches {
 			continue
 		}
-		key, limited := quotaKey(q), meter.MatchingResources(quota.ResourceNames(q.Spec.Hard))
+		key := quotaKey(q)
+		limited := meter.MatchingResources(quota.ResourceNames(q.Spec.Hard))
 		by := append([]object.Key{key}, r.mutators...)
 		amount := quota.RemoveZeros(quota.Mask(added, limited))
 		if err := meter.Constraints(limited, typed); err != nil {
-			r.Faults = append(r.Faults, r.unlessLimited(r.fault(validate.Quota, by, "%s refuses it: %v", key, err)))
+			r.Faults = append(r.Faults, unlessLimited(r, r.fault(validate.Quota, by, "%s refuses it: %v", key, err)))
 		} else if over := exceeding(quota.Mask(usage, quota.ResourceNames(amount)), q.Spec.Hard); over != "" {
 			r.Faults = append(r.Faults, r.fault(validate.Quota, by, "it can never fit %s, since it needs %s", key, over))
 		} else if len(amount) > 0 {
@@ -64,14 +68,7 @@ func (r *request) checkQuotas() {
 	}
 }
 
-func (r *request) typedOld() (builtin.Object, []validate.Fault) {
-	if r.Old == nil {
-		return nil, nil
-	}
-	return validate.Typed(object.Object{Unstructured: r.Old})
-}
-
-func (r *request) unlessLimited(f validate.Fault) validate.Fault {
+func unlessLimited(r *request, f validate.Fault) validate.Fault {
 	if _, err := r.cluster.List(object.LimitRange, r.GetNamespace()); err != nil || !r.namespaceKnown {
 		return f.Unless("a LimitRange sets that")
 	}
@@ -79,15 +76,12 @@ func (r *request) unlessLimited(f validate.Fault) validate.Fault {
 }
 
 // exceeding words the amounts that are above a limit, or is empty.
-func exceeding(amounts, hard corev1.ResourceList) (text string) {
+func exceeding(amounts, hard corev1.ResourceList) string {
 	_, names := quota.LessThanOrEqual(amounts, hard)
 	slices.Sort(names)
-	for i, name := range names {
-		if i > 0 {
-			text += " and "
-		}
-		amount, limit := amounts[name], hard[name]
-		text += fmt.Sprintf("%s %s of %s", name, amount.String(), limit.String())
+	var texts []string
+	for _, name := range names {
+		texts = append(texts, fmt.Sprintf("%s %s of %s", name, new(amounts[name]), new(hard[name])))
 	}
-	return text
+	return strings.Join(texts, " and ")
 }

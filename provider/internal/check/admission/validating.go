@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizerfactory"
@@ -14,41 +15,52 @@ import (
 // A policy that asks this is never taken at its word.
 var noRights = authorizerfactory.NewAlwaysDenyAuthorizer()
 
-func (r *request) checkPolicies() {
+func checkPolicies(r *request) {
 	for _, b := range list[registration.ValidatingAdmissionPolicyBinding](r, validatingBinding, "") {
 		policy := policyOf[registration.ValidatingAdmissionPolicy](r, validatingPolicy, b.Spec.PolicyName)
 		denies := slices.Contains(b.Spec.ValidationActions, registration.Deny)
 		if policy == nil || !denies && !slices.Contains(b.Spec.ValidationActions, registration.Warn) {
 			continue
 		}
-		in, applies := r.invoke(binding{
+		in, applies := invoke(r, binding{
 			policy: object.Key{GroupKind: validatingPolicy, Name: policy.Name}, key: object.Key{GroupKind: validatingBinding, Name: b.Name},
 			constraints: policy.Spec.MatchConstraints, narrow: b.Spec.MatchResources,
 			paramKind: policy.Spec.ParamKind, paramRef: b.Spec.ParamRef, failure: policy.Spec.FailurePolicy,
 			compile: func() *program { return compileValidating(policy.Spec) },
 		})
 		if applies {
-			r.runValidating(in, denies)
+			in.runValidating(denies)
 		}
 	}
 }
 
-func (r *request) runValidating(in invocation, denies bool) {
+func (in invocation) runValidating(denies bool) {
+	r := in.request
 	if in.unknown != "" {
-		r.skip(in, in.unknown)
+		in.skip(in.unknown)
 	}
 	for _, param := range in.params {
-		result := in.validator.Validate(r.ctx, r.api().GVR(), r.shown(in), param, r.namespace, celconfig.RuntimeCELCostBudget, noRights)
+		result := in.validator.Validate(r.ctx, r.api().GVR(), in.shown(), param, r.namespace, celconfig.RuntimeCELCostBudget, noRights)
 		for _, decision := range result.Decisions {
 			switch {
 			case decision.Action != validating.ActionDeny:
 			case !denies:
-				r.deny(in, "warns of it: "+decision.Message, true)
+				in.deny("warns of it: "+decision.Message, true)
 				warning := &r.Faults[len(r.Faults)-1]
-				warning.Warning, warning.Conditional, warning.Echo = true, false, r.From == nil
+				warning.Warning = true
+				warning.Conditional = false
+				warning.Echo = r.From == nil
 			default:
-				r.deny(in, "denies it: "+decision.Message, decision.Evaluation != validating.EvalError || r.isComplete())
+				in.deny("denies it: "+decision.Message, decision.Evaluation != validating.EvalError || isComplete(r))
 			}
 		}
 	}
+}
+
+// isComplete reports an object that the server adds nothing to before policies see it, beyond what we do.
+func isComplete(r *request) bool {
+	if !object.BuiltIn(r.Kind().Group) {
+		return r.Schema != nil
+	}
+	return r.From == nil && (r.Old != nil || !slices.Contains([]schema.GroupKind{object.Pod, object.Job, object.Service}, r.Kind()))
 }

@@ -11,26 +11,26 @@ import (
 )
 
 // findWebhooks notes those that will be asked. Their match conditions are taken to hold.
-func (r *request) findWebhooks() {
+func findWebhooks(r *request) {
 	if rules.IsExemptAdmissionConfigurationResource(r.attributes()) {
 		return
 	}
 	for _, kind := range []schema.GroupKind{object.MutatingWebhook, object.ValidatingWebhook} {
 		// The two kinds pick their requests by the same fields.
 		for _, configuration := range list[registration.ValidatingWebhookConfiguration](r, kind, "") {
-			if !slices.ContainsFunc(configuration.Webhooks, r.reaches) {
+			if !slices.ContainsFunc(configuration.Webhooks, func(webhook registration.ValidatingWebhook) bool { return reaches(r, webhook) }) {
 				continue
 			}
 			key := object.Key{GroupKind: kind, Name: configuration.Name}
 			r.Webhooks = append(r.Webhooks, key)
 			if kind == object.MutatingWebhook {
-				r.unmodelled = append(r.unmodelled, key)
+				r.unknownMutators = append(r.unknownMutators, key)
 			}
 		}
 	}
 }
 
-func (r *request) reaches(webhook registration.ValidatingWebhook) bool {
+func reaches(r *request, webhook registration.ValidatingWebhook) bool {
 	resources := &registration.MatchResources{
 		NamespaceSelector: webhook.NamespaceSelector, ObjectSelector: webhook.ObjectSelector, MatchPolicy: webhook.MatchPolicy,
 	}

@@ -18,10 +18,6 @@ type judge struct {
 	chain *admission.Chain
 }
 
-func newJudge(u *Update) judge {
-	return judge{u, &admission.Chain{Server: validate.ServerOf(u.Model.Version), APIs: u.Model.APIs}}
-}
-
 // writes judges the write of an object, and those of the objects that its controller will make.
 func (j judge) writes(ctx context.Context, e *timeline.Entry, custom *validate.Schema) []*Write {
 	v := validator{Update: j.Update, server: j.chain.Server, entry: e, custom: custom}
@@ -50,7 +46,7 @@ func (j judge) writes(ctx context.Context, e *timeline.Entry, custom *validate.S
 	}
 	made := j.madeBy(ctx, w)
 	if w.mayBeRefused() {
-		// An older server may let a workload pass, and refuse its pods. A doubt about both is told once.
+		// An older server may let a workload pass, and refuse its pods. A rule that it may lack is told once.
 		for _, m := range made {
 			m.Faults = slices.DeleteFunc(m.Faults, func(f validate.Fault) bool { return f.Conditional && f.Check == validate.Validation })
 		}

@@ -4,10 +4,7 @@ package apiserver
 
 import (
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
@@ -65,28 +62,28 @@ type Outcome struct {
 
 // Judge judges each write of the update, those that it leads to, and its deletions.
 func Judge(ctx context.Context, u *Update) (*Outcome, error) {
-	readAdmission(ctx, u)
 	kinds, served, err := resolveKinds(ctx, u)
 	if err != nil {
 		return nil, err
 	}
 	out := &Outcome{Kinds: kinds}
-	j := newJudge(u)
-	writes := make([][]*Write, len(served))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, s := range served {
-		if s.GetName() == "" && s.GetGenerateName() != "" {
-			out.Faults = append(out.Faults, fault(validate.Validation, s.Object,
-				"it has the generateName %s and no name, which only a hook may: a release must find its objects again", s.GetGenerateName()))
-			continue
+	j := judge{u, &admission.Chain{Server: validate.ServerOf(u.Model.Version), APIs: u.Model.APIs}}
+	var named []servedEntry
+	for _, e := range served {
+		if e.GetName() == "" && e.GetGenerateName() != "" {
+			out.Faults = append(out.Faults, fault(validate.Validation, e.Object,
+				"it has the generateName %s and no name, which only a hook may: a release must find its objects again", e.GetGenerateName()))
+		} else {
+			named = append(named, e)
 		}
-		group.Go(func() error {
-			writes[i] = j.writes(ctx, s.Entry, s.schema)
-			return nil
-		})
 	}
-	_ = group.Wait() // None of them fails.
+	writes := make([][]*Write, len(named))
+	if err := kube.Each(ctx, named, func(i int, s servedEntry) error {
+		writes[i] = j.writes(ctx, s.Entry, s.schema)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
 	all := slices.Concat(writes...)
 	out.Writes = slices.DeleteFunc(slices.Clone(all), func(w *Write) bool { return w.onlyValidated })
 	if out.Unasked, err = askServer(ctx, u, out.Writes); err != nil {
@@ -103,18 +100,6 @@ func Judge(ctx context.Context, u *Update) (*Outcome, error) {
 		out.addUnknowns(verdict)
 	}
 	return out, nil
-}
-
-// readAdmission reads at once the lists that each write would ask for one after another.
-func readAdmission(ctx context.Context, u *Update) {
-	if len(u.Change.Steps()) == 0 {
-		return
-	}
-	// The view notes what can't be read.
-	_ = kube.Each(ctx, admission.Always(u.Draft.Input.Release.Namespace), func(_ int, list object.Key) error {
-		_, err := u.Timeline.View.List(list.GroupKind, list.Namespace)
-		return err
-	})
 }
 
 func (o *Outcome) addUnknowns(verdict admission.Verdict) {

@@ -3,7 +3,6 @@ package apiserver
 import (
 	"context"
 	"slices"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,10 +38,10 @@ func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []objec
 	if err != nil {
 		return nil, err
 	}
-	server := &dryRunner{client: client, model: u.Model}
+	server := dryRunner{client: client, model: u.Model}
 	if err := kube.Each(ctx, writes, func(_ int, w *Write) error {
 		if a, ok := server.try(ctx, w); ok {
-			heed(ctx, u, w, a)
+			overrule(ctx, u, w, a)
 		}
 		return nil
 	}); err != nil {
@@ -69,19 +68,17 @@ func wantsDryRun(u *Update, w *Write) bool {
 type dryRunner struct {
 	client *ask.Client
 	model  *model.Model
-	// existing holds a function for each object that exists was asked about.
-	existing sync.Map
 }
 
 // try reports whether the server could judge the write.
-func (r *dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
+func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 	o := object.Object{Unstructured: w.request.DeepCopy()}
 	old := w.request.Old
 	api, served := r.model.Catalog.Find(o.GroupVersionKind())
 	if !served || w.HasUnknownLive() {
 		return a, false
 	}
-	a.elsewhere = api.Namespaced && !r.exists(ctx, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
+	a.elsewhere = api.Namespaced && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
 	if a.elsewhere {
 		if !w.mayBeRefused() {
 			return a, false
@@ -116,7 +113,7 @@ func (r *dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 }
 
 // settle tries a refused update without what others have put in the live object, since a webhook may know of a conflict too.
-func (r *dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
+func (r dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
 	judged := w.Step.JudgedByServer(func(next object.Object) error {
 		_, err := r.client.DryRun(ctx, api, next, w.request.Old)
 		return err
@@ -132,17 +129,8 @@ func (r *dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused 
 	return answer{warnings: warnings}
 }
 
-// exists errs towards yes.
-func (r *dryRunner) exists(ctx context.Context, key object.Key) bool {
-	once, _ := r.existing.LoadOrStore(key, sync.OnceValue(func() bool {
-		head, err := r.model.Cluster.Head(ctx, key, "")
-		return head != nil || err != nil
-	}))
-	return once.(func() bool)()
-}
-
 // dropUnmet takes from a pod what the server would refuse it for only because that is yet to be made.
-func (r *dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bool) {
+func (r dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bool) {
 	for field, key := range map[string]object.Key{
 		"serviceAccountName": {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
 		"serviceAccount":     {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
@@ -150,11 +138,17 @@ func (r *dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped b
 		"runtimeClassName":   {GroupKind: object.RuntimeClass},
 	} {
 		key.Name = object.Field[string](pod.Object, "spec", field)
-		if key.Name != "" && !r.exists(ctx, key) {
+		if key.Name != "" && IsAbsent(ctx, r.model.Cluster, key) {
 			unstructured.RemoveNestedField(pod.Object, "spec", field)
 			dropped = true
 		}
 	}
 	account := object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"}
-	return dropped || !r.exists(ctx, account)
+	return dropped || IsAbsent(ctx, r.model.Cluster, account)
+}
+
+// IsAbsent reports an object that the cluster lacks now. It errs towards no.
+func IsAbsent(ctx context.Context, cluster *kube.Client, key object.Key) bool {
+	head, err := cluster.Head(ctx, key, "")
+	return head == nil && err == nil
 }

@@ -39,13 +39,13 @@ type Definition struct {
 	Unknown bool
 }
 
-// served is an object whose kind will be served. It has a schema if it is a custom resource whose CRD is known.
-type served struct {
+// servedEntry is an object whose kind will be served. It has a schema if it is a custom resource whose CRD is known.
+type servedEntry struct {
 	*timeline.Entry
 	schema *validate.Schema
 }
 
-func resolveKinds(ctx context.Context, u *Update) (kinds Kinds, all []served, err error) {
+func resolveKinds(ctx context.Context, u *Update) (kinds Kinds, all []servedEntry, err error) {
 	type source struct {
 		*model.Model
 		schema.GroupKind
@@ -71,7 +71,7 @@ func resolveKinds(ctx context.Context, u *Update) (kinds Kinds, all []served, er
 		if schemas[from] != nil && e.Hook == nil {
 			kinds.Schemas[e.Kind()] = schemas[from]
 		}
-		all = append(all, served{e, schemas[from]})
+		all = append(all, servedEntry{e, schemas[from]})
 	}
 	return kinds, all, nil
 }

@@ -31,25 +31,25 @@ func (c *checker) checkGrant(step plan.Step) error {
 	if access.IsBinding(step.Key()) {
 		key, verb, f.Path = access.RoleOf(step.Object), "bind", "roleRef"
 	}
-	leave := ask.Right{Verb: verb, Group: key.Group, Resource: strings.ToLower(key.Kind) + "s", Namespace: step.GetNamespace(), Name: key.Name}
+	exemption := ask.Right{Verb: verb, Group: key.Group, Resource: strings.ToLower(key.Kind) + "s", Namespace: step.GetNamespace(), Name: key.Name}
 	if verb == "escalate" && step.Action != plan.Update {
-		leave.Name = ""
+		exemption.Name = ""
 	}
-	if allowed, err := c.server.May(c.ctx, leave); allowed || err != nil {
+	if allowed, err := c.server.May(c.ctx, exemption); allowed || err != nil {
 		return err
 	}
 	if verb == "bind" {
 		var err error
 		if role, err = c.role(key); err != nil {
-			return c.tryBinding(step, leave, f)
+			return c.tryBinding(step, exemption, f)
 		}
 	}
 	if role.Unstructured == nil {
-		f.Detail = fmt.Sprintf("%s doesn't exist, and these credentials cannot %s", key, describe(leave))
+		f.Detail = fmt.Sprintf("%s doesn't exist, and these credentials cannot %s", key, describe(exemption))
 		if c.Preview {
 			f = f.Unless("another resource creates it first")
 		}
-		c.refuse(leave, f)
+		c.refuse(exemption, f)
 		return nil
 	}
 	granted := rulesOf(role)
@@ -61,14 +61,14 @@ func (c *checker) checkGrant(step plan.Step) error {
 		return err
 	}
 	if covered, missing := validation.Covers(held, granted); !covered {
-		f.Detail = fmt.Sprintf("it grants what these credentials don't hold (%s), and they cannot %s", log.Some(words(missing), 4), describe(leave))
-		c.refuse(leave, f)
+		f.Detail = fmt.Sprintf("it grants what these credentials don't hold (%s), and they cannot %s", log.Some(words(missing), 4), describe(exemption))
+		c.refuse(exemption, f)
 	}
 	return nil
 }
 
 // tryBinding has the server judge a binding whose role the credentials can't read.
-func (c *checker) tryBinding(step plan.Step, leave ask.Right, f validate.Fault) error {
+func (c *checker) tryBinding(step plan.Step, exemption ask.Right, f validate.Fault) error {
 	api, _ := c.Model.APIs.Nearest(step.GroupVersionKind())
 	right := ask.Right{Verb: "create", Group: api.Group, Resource: api.Resource, Namespace: step.GetNamespace()}
 	var live *unstructured.Unstructured
@@ -85,7 +85,7 @@ func (c *checker) tryBinding(step plan.Step, leave ask.Right, f validate.Fault) 
 		// The server lists every right that is lacking, which for a built-in role takes pages.
 		reason, _, _ := strings.Cut(err.Error(), ":\n")
 		f.Detail = fmt.Sprintf("these credentials cannot bind %s: %s", role, reason)
-		c.refuse(leave, f)
+		c.refuse(exemption, f)
 	case err != nil && !apierrors.IsAlreadyExists(err):
 		c.mu.Lock()
 		defer c.mu.Unlock()

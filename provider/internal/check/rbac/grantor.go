@@ -18,8 +18,8 @@ import (
 
 // grantor names what may give the credentials a right before it is needed, or is empty.
 func (c *checker) grantor(right ask.Right) string {
-	if opaque := c.view.UnknownObjects(); len(opaque) > 0 {
-		return log.Some(opaque, 2)
+	if unknown := c.view.UnknownObjects(); len(unknown) > 0 {
+		return log.Some(unknown, 2)
 	}
 	isRBAC := func(key object.Key) bool { return key.Group == object.Role.Group }
 	written := plan.Objects(plan.With(c.Change.Steps(), plan.Create, plan.Recreate))
@@ -37,10 +37,10 @@ func (c *checker) grantor(right ask.Right) string {
 		}
 	}
 	// Some platforms make the creator of a namespace its administrator.
-	home := object.Key{GroupKind: object.Namespace, Name: right.Namespace}
-	if slices.Contains(object.Keys(written), home) || c.view.Brings(home) {
-		if live, err := c.Model.Cluster.Head(c.ctx, home, "v1"); live == nil && err == nil {
-			return "the creation of namespace " + home.Name
+	namespace := object.Key{GroupKind: object.Namespace, Name: right.Namespace}
+	if slices.Contains(object.Keys(written), namespace) || c.view.Brings(namespace) {
+		if live, err := c.Model.Cluster.Head(c.ctx, namespace, "v1"); live == nil && err == nil {
+			return "the creation of namespace " + namespace.Name
 		}
 	}
 	return ""

@@ -13,8 +13,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-// heed puts the server's verdict in the place of ours, as far as it has judged the cluster that the write will meet.
-func heed(ctx context.Context, u *Update, w *Write, a answer) {
+// overrule puts the server's verdict in the place of ours, as far as it has judged the cluster that the write will meet.
+func overrule(ctx context.Context, u *Update, w *Write, a answer) {
 	w.answered = !a.elsewhere
 	switch {
 	case a.refusal == nil:
@@ -56,18 +56,18 @@ func (a answer) covers(f validate.Fault) bool {
 // refused returns the fault for a refused dry run, unless that says no more than a warning which the write has already.
 func refused(ctx context.Context, u *Update, w *Write, a answer) []validate.Fault {
 	f := fault(validate.ServerDryRun, w.request.Object, "the server refuses a dry run: %s", log.Shortened(ctx, withoutValues(w.Object, a.refusal)))
-	foreseen := slices.IndexFunc(w.Faults, validate.Fault.Refuses)
+	predicted := slices.IndexFunc(w.Faults, validate.Fault.Refuses)
 	pending := pendingChange(u, w, a.refusal)
 	// A controller is another user than we are, which a policy or a webhook may go by.
 	isValidating := func(key object.Key) bool { return key.GroupKind == object.ValidatingWebhook }
 	dependsOnUser := w.Made != nil && (len(w.NotChecked) > 0 || slices.ContainsFunc(w.Webhooks, isValidating))
 	mayGoOtherwise := pending != "" || a.unlike || dependsOnUser || len(w.After) > 0
 	switch {
-	case foreseen >= 0 && mayGoOtherwise:
+	case predicted >= 0 && mayGoOtherwise:
 		return nil
-	case foreseen >= 0:
-		// Under the name of the check that foresaw it, so that skipChecks goes on working.
-		f.Check = w.Faults[foreseen].Check
+	case predicted >= 0:
+		// Under the name of the check that predicted it, so that skipChecks goes on working.
+		f.Check = w.Faults[predicted].Check
 	case pending != "":
 		f = f.Unless(pending + " changes that")
 	case a.unlike || w.Made != nil:
