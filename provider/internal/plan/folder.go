@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"sync"
-
 	"github.com/Masterminds/semver/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,21 +19,6 @@ const (
 type Folder struct {
 	Chart, Version string
 	Objects        []object.Object
-	// Digests, if set, keeps the digests of each object, since CRDs are large and are planned several times.
-	Digests *sync.Map
-}
-
-func (f Folder) digest(o object.Object) string {
-	return f.once(o, fromDigest, func() string { return object.Digest(o.Object) })
-}
-
-// once works out an object's value for an annotation, unless that is known.
-func (f Folder) once(o object.Object, annotation string, compute func() string) string {
-	if f.Digests == nil {
-		return compute()
-	}
-	known, _ := f.Digests.LoadOrStore([2]string{o.Key().ID(), annotation}, sync.OnceValue(compute))
-	return known.(func() string)()
 }
 
 // PlanFolder returns the steps for crds/ alone, which a render has to know of.
@@ -53,7 +36,7 @@ type folderWriter struct {
 
 // writeFolder decides about an object of crds/. None means that the cluster has this very copy.
 func (f folderWriter) writeFolder(step Step) Step {
-	digest := f.Folder.digest(step.Declared)
+	digest := object.Digest(step.Declared.Object)
 	step.Object = step.Declared.Annotated(map[string]string{
 		fromChart: f.Folder.Chart, fromVersion: f.Folder.Version, fromDigest: digest,
 		object.Adoptable: "true", object.InstalledBy: f.Release.String(), object.Stack: f.Stack,
@@ -63,7 +46,7 @@ func (f folderWriter) writeFolder(step Step) Step {
 		if step.Live.Promised && upgrade != Always {
 			return step.kept("a dependency brings it")
 		}
-		step.Object = f.Folder.outlined(step)
+		step.Object = outlined(step)
 		return step.with(Create, "crds/ has it")
 	}
 	annotations := step.Live.Object.GetAnnotations()
@@ -89,9 +72,9 @@ func (f folderWriter) writeFolder(step Step) Step {
 	case newer(annotations[fromVersion], f.Folder.Version):
 		return step.kept("the newer version %s of this chart put it there", annotations[fromVersion])
 	}
-	step.Object = f.Folder.outlined(step)
+	step.Object = outlined(step)
 	step = f.writer.update(step, "crds/ has another copy")
-	if before, known := f.Folder.lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
+	if before, known := lastWritten(step.Declared, step.Live.Object); known && len(step.merging.Before) == 0 {
 		step.merging.Before = []object.Object{before}
 	}
 	return step
@@ -113,8 +96,8 @@ func (f folderWriter) restoreFolder(step Step) Step {
 }
 
 // hasCopy reports that a live object was written from the copy that crds/ has.
-func (f Folder) hasCopy(o object.Object, live metav1.Object) bool {
-	return live.GetAnnotations()[fromDigest] == f.digest(o)
+func hasCopy(o object.Object, live metav1.Object) bool {
+	return live.GetAnnotations()[fromDigest] == object.Digest(o.Object)
 }
 
 func newer(version, than string) bool {

@@ -21,19 +21,17 @@ const fromFields = "helmchain/fields"
 const longestOutline = 16 << 10
 
 // outlined returns a step's object with the outline of its declared form.
-func (f Folder) outlined(step Step) object.Object {
-	text := f.outline(step.Declared)
+func outlined(step Step) object.Object {
+	text := outlineText(step.Declared)
 	if len(text) > longestOutline {
 		return step.Object
 	}
 	return step.Annotated(map[string]string{fromFields: text})
 }
 
-func (f Folder) outline(o object.Object) string {
-	return f.once(o, fromFields, func() string {
-		text, _ := json.Marshal(outlineOf(chartsPart(o))) // It has only maps, texts and empty values.
-		return string(text)
-	})
+func outlineText(o object.Object) string {
+	text, _ := json.Marshal(outlineOf(chartsPart(o))) // It has only maps, texts and empty values.
+	return string(text)
 }
 
 // chartsPart returns the fields of an object that neither name it nor belong to the server.
@@ -80,12 +78,12 @@ func parseOutline(text string) (outline map[string]any) {
 }
 
 // lastWritten returns the copy that a live object was written from, with a digest for each value that the chart has changed.
-func (f Folder) lastWritten(declared object.Object, live metav1.Object) (before object.Object, known bool) {
+func lastWritten(declared object.Object, live metav1.Object) (before object.Object, known bool) {
 	outline := outlineOn(live)
 	if outline == nil {
 		return before, false
 	}
-	fillIn(outline, parseOutline(f.outline(declared)), chartsPart(declared))
+	fillIn(outline, parseOutline(outlineText(declared)), chartsPart(declared))
 	before.Unstructured = &unstructured.Unstructured{Object: outline}
 	before.SetGroupVersionKind(declared.GroupVersionKind())
 	return before, true

@@ -77,7 +77,7 @@ func (r repairer) hooksInPlace() []object.Object {
 // isComparableFolder reports an object of crds/ that was read whole, and was written from the chart's own copy.
 func (r repairer) isComparableFolder(o object.Object) bool {
 	live := r.Live[o.Key()]
-	return live.present() && live.Whole() != nil && !r.owns(live.Object) && r.Folder.hasCopy(o, live.Object)
+	return live.present() && live.Whole() != nil && !r.owns(live.Object) && hasCopy(o, live.Object)
 }
 
 // patch decides about an object that may have been edited. The step's object is the live one, put right.

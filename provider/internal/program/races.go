@@ -90,8 +90,8 @@ func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rival
 		if other == m {
 			return false
 		}
-		d, same := draft.ProbeUnless(ctx, f.Input, f.Options, other, f.Output)
-		return !same && (d.Record == nil || !f.State.Describes(d.Record))
+		d := draft.Probe(ctx, f.Input, f.Options, other)
+		return d.Record == nil || !f.State.Describes(d.Record)
 	}
 	if with, without := all.Contest(m); !changes(with) && !changes(without) {
 		return nil

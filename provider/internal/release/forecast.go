@@ -28,8 +28,6 @@ type Forecast struct {
 	// Input and Options are what the chart was rendered with. Options has no model if it was not.
 	Input   draft.Input
 	Options draft.Options
-	// Output sums up what the templates wrote.
-	Output string
 	// Drops are the kinds whose CRDs the update deletes.
 	Drops []schema.GroupKind
 }
@@ -47,7 +45,6 @@ func forecast(ctx context.Context, p Prepared) *Forecast {
 		return f
 	}
 	f.Options = d.Options
-	f.Output = d.Output
 	f.Snapshot = d.Snapshot(ctx)
 	f.Unknown = d.Unknown
 	f.LoadBalancers = nil

@@ -38,8 +38,6 @@ type Draft struct {
 	Derived []string
 	// SecretWords holds the words that were made from secrets.
 	SecretWords []string
-	// Output sums up what the templates wrote for Record, if all inputs are known.
-	Output string
 	// NotChecked lists what a preview has to take on trust.
 	NotChecked []string
 
@@ -71,7 +69,6 @@ func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
 		return d, err
 	}
 	d.Record = first.record
-	d.Output = first.digest
 	d.Unknown = first.unknown
 	d.unknownCRDs = first.unknownCRDs
 	d.passage = first.passage
@@ -108,7 +105,7 @@ func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
 func unrendered(ctx context.Context, in Input, options Options, lenient bool) (*Draft, error) {
 	options.Earlier = nil
 	d := &Draft{Input: in, Options: options, FolderModel: options.Model, Masked: diff.Fields{}, Unknown: diff.Fields{}}
-	folder, prepared, err := in.readFolder(options.Model.APIs.Scope)
+	folder, err := in.Folder(options.Model.APIs.Scope)
 	d.Folder = folder
 	if err != nil {
 		return d, err
@@ -123,7 +120,6 @@ func unrendered(ctx context.Context, in Input, options Options, lenient bool) (*
 	}
 	options.Model = d.FolderModel
 	d.renderer = newRenderer(ctx, in, options, lenient)
-	d.renderer.prepared = prepared
 	return d, nil
 }
 

@@ -147,7 +147,6 @@ func TestUnknownInputsAreRenderedWithPlaceholders(t *testing.T) {
 			assert.Equal(t, row.noRecord, d.Record == nil)
 			assert.Equal(t, row.unknown, paths(d.Unknown))
 			assert.Regexp(t, row.notChecked, strings.Join(d.NotChecked, "\n"))
-			assert.Empty(t, d.Output)
 		})
 	}
 }
@@ -251,8 +250,6 @@ func TestAProbeShowsWhetherAnAPIMakesADifference(t *testing.T) {
 		with := offline(t, bringsWidgets())
 		d := made(t, in, with)
 		assert.Equal(t, differs, d.Differs(t.Context(), draft.Probe(t.Context(), in, with, offline(t).Model)), template)
-		_, same := draft.ProbeUnless(t.Context(), in, with, offline(t).Model, d.Output)
-		assert.Equal(t, template == ConfigMap("a", ""), same, template)
 
 		promised := offline(t, model.Dependency{Name: "operator", Promised: []string{"example.com/v1/Widget"}})
 		assert.Equal(t, differs, draft.NeedsOutstanding(t.Context(), in, promised), template)

@@ -57,7 +57,6 @@ func needsHelm4(ctx context.Context, r renderer, failure error) bool {
 		return false
 	}
 	r.in.Chart = chart
-	r.prepared = nil
 	_, err = r.render(ctx, nil)
 	if engine.Failed(failure, engine.Syntax) {
 		return !engine.Failed(err, engine.Syntax) && ctx.Err() == nil

@@ -2,9 +2,7 @@ package draft
 
 import (
 	"context"
-	"sync"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -13,22 +11,17 @@ import (
 
 // Folder reads the crds/ folders of the chart and its enabled sub-charts. It runs no template.
 func (in Input) Folder(scopes object.Scopes) (plan.Folder, error) {
-	folder, _, err := in.readFolder(scopes)
-	return folder, err
-}
-
-// readFolder also returns the chart with the values that are known, if it had to prepare that.
-func (in Input) readFolder(scopes object.Scopes) (folder plan.Folder, prepared *render.Chart, err error) {
-	folder = plan.Folder{Chart: in.Chart.Name, Version: in.Chart.Version, Digests: &sync.Map{}}
+	folder := plan.Folder{Chart: in.Chart.Name, Version: in.Chart.Version}
 	if in.SkipCRDs {
-		return folder, nil, nil
+		return folder, nil
 	}
-	if prepared, err = in.prepare(variant{placeholder: absent{}}); err != nil {
-		return folder, nil, err
+	chart, err := in.prepare(variant{placeholder: absent{}})
+	if err != nil {
+		return folder, err
 	}
-	folder.Objects, err = prepared.CRDs()
+	folder.Objects, err = chart.CRDs()
 	object.Place(folder.Objects, in.Release.Namespace, scopes.With(folder.Objects))
-	return folder, prepared, err
+	return folder, err
 }
 
 // folderLive returns what the cluster holds, or a dependency is about to bring, under the names in crds/.

@@ -42,7 +42,7 @@ func failureWith(ctx context.Context, r renderer, apis []string) string {
 
 // unserved returns the APIs that the templates name and the model lacks.
 func unserved(r renderer) []string {
-	chart, err := r.chart()
+	chart, err := r.in.prepare(r.variant)
 	if err != nil {
 		return nil
 	}

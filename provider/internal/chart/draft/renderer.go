@@ -19,16 +19,13 @@ type renderer struct {
 	options Options
 	lookups *model.Lookups
 	variant variant
-	// prepared, if set, is the chart with the values that are known. It and decoder spare work that all renders would repeat.
-	prepared *render.Chart
-	decoder  *object.Decoder
+	// decoder spares parsing the documents that all renders have in common.
+	decoder *object.Decoder
 }
 
 // rendering is the result of one run of the templates.
 type rendering struct {
 	record *storage.Record
-	// digest sums up what the templates wrote.
-	digest string
 	// unfollowed holds the references of values.schema.json that lead out of the chart.
 	unfollowed []string
 	passage    render.Passage
@@ -50,16 +47,6 @@ func (r renderer) hasSecrets() bool {
 	return hasValues || hasMaps || r.lookups.ReadSecrets
 }
 
-// chart returns one that the caller may adjust.
-func (r renderer) chart() (*render.Chart, error) {
-	_, hasSecrets := r.in.Values.Secrets()
-	hasOtherValues := r.variant.placeholder != (absent{}) || r.variant.floats || r.variant.altered && hasSecrets
-	if r.prepared == nil || hasOtherValues {
-		return r.in.prepare(r.variant)
-	}
-	return new(*r.prepared), nil
-}
-
 // probe is render for the record alone.
 func (r renderer) probe(ctx context.Context, adjust adjustment) (*storage.Record, error) {
 	out, err := r.render(ctx, adjust)
@@ -68,7 +55,7 @@ func (r renderer) probe(ctx context.Context, adjust adjustment) (*storage.Record
 
 // render runs the templates once. adjust may be nil.
 func (r renderer) render(ctx context.Context, adjust adjustment) (out rendering, err error) {
-	chart, err := r.chart()
+	chart, err := r.in.prepare(r.variant)
 	if err != nil {
 		return rendering{}, err
 	}
@@ -102,7 +89,6 @@ func (r renderer) render(ctx context.Context, adjust adjustment) (out rendering,
 	for _, o := range all {
 		log.Secrets(ctx).AddObject(o.Unstructured)
 	}
-	out.digest = result.Digest
 	out.unfollowed = result.Unfollowed
 	return out, nil
 }

@@ -88,7 +88,7 @@ func findSecrets(ctx context.Context, r renderer, record *storage.Record, known 
 	texts = slices.DeleteFunc(texts, func(text string) bool { return others[text] })
 	secret := wordsOf(texts)
 	for text := range others {
-		secret.dropFrom([]byte(text))
+		secret.drop(text)
 	}
 	keys := r.in.Values.secretKeys()
 	maps.Copy(secret, wordsOfKeys(record, keys))
@@ -171,6 +171,6 @@ func dropPublic(r renderer, secret words, secretKeys []string) {
 		}
 	})
 	for _, text := range r.in.Chart.Texts() {
-		secret.dropFrom(text)
+		secret.drop(string(text))
 	}
 }

@@ -27,8 +27,6 @@ type firstRender struct {
 func renderFirst(ctx context.Context, r renderer) (first firstRender, err error) {
 	if r.in.hasUnknowns() {
 		first, err = renderWithPlaceholders(ctx, r)
-		// The update's templates will write something else.
-		first.digest = ""
 	} else {
 		first = firstRender{variant: r.variant, unknown: diff.Fields{}}
 		first.rendering, err = r.render(ctx, nil)

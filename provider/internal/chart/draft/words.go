@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
@@ -26,27 +25,6 @@ func (w words) drop(texts ...string) {
 			delete(w, word)
 		}
 	}
-}
-
-// dropFrom is drop for a text that is unlikely to have any of the words.
-func (w words) dropFrom(text []byte) {
-	if w.mayBeIn(text) {
-		w.drop(string(text))
-	}
-}
-
-// mayBeIn spares splitting a large file into words, as long as there are few to search for.
-func (w words) mayBeIn(text []byte) bool {
-	const few = 64
-	if len(w) > few {
-		return true
-	}
-	for word := range w {
-		if bytes.Contains(text, []byte(word)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w words) areIn(text string) bool {

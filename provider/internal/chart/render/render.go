@@ -3,7 +3,6 @@ package render
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
-
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/kustomize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -25,9 +23,6 @@ import (
 
 // ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
 var ErrKubeVersion = errors.New("the chart requires kubeVersion")
-
-// ErrSame ends a render whose output is that of Options.Unless.
-var ErrSame = errors.New("the chart renders as before")
 
 // Chart is a chart with its values, and without the sub-charts that those disable.
 type Chart struct {
@@ -100,16 +95,12 @@ type Options struct {
 	OnlySecrets bool
 	// Decoder may be nil.
 	Decoder *object.Decoder
-	// Unless, if set, is the Digest of an earlier result. The same output then ends the render early, with ErrSame.
-	Unless string
 }
 
 // Result is a rendered chart. Its objects are not yet placed in a namespace.
 type Result struct {
 	*engine.Manifest
 	Notes string
-	// Digest sums up what the templates wrote.
-	Digest string
 	// Draws holds the results of their random functions, in the order of the calls.
 	Draws []string
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
@@ -131,10 +122,6 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	digest := digestOf(output.Files)
-	if digest == options.Unless {
-		return nil, ErrSame
-	}
 	if len(options.Replacements) > 0 {
 		replacer := strings.NewReplacer(options.Replacements...)
 		for name, text := range output.Files {
@@ -144,7 +131,7 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err := tryParsing(ctx, output.Files, options.Timeout); err != nil {
 		return nil, err
 	}
-	result := &Result{Digest: digest, Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
+	result := &Result{Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
 		result.Chart = &engine.Chart{Metadata: c.chart.Metadata}
@@ -182,14 +169,6 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 	}
 	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Draws: options.Draws}
 	return workers.run(ctx, j, options.Lookups, options.Timeout)
-}
-
-func digestOf(files map[string]string) string {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(hash, "%q %d\n%s", name, len(files[name]), files[name])
-	}
-	return string(hash.Sum(nil))
 }
 
 // decodeFiles returns the documents of rendered files.

@@ -10,13 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -138,16 +137,6 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 	assert.ErrorContains(t, err, "hostname")
 	options.SkipSchema = true
 	rendered(t, strict, options)
-}
-
-func TestTheSameOutputEndsARenderEarly(t *testing.T) {
-	t.Parallel()
-	c, options := chartOf(t, files{"templates/a.yaml": named("Secret", "r{{ .Release.Revision }}")}), install(t)
-	options.Unless = rendered(t, c, options).Digest
-	_, err := c.Render(t.Context(), options)
-	assert.ErrorIs(t, err, ErrSame)
-	options.Revision++
-	assert.Equal(t, "r2", rendered(t, c, options).Objects[0].GetName())
 }
 
 func TestChartOverTheObjectLimitIsRefused(t *testing.T) {

@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
@@ -157,21 +155,6 @@ func (c *Client) DiscoveredSince(ctx context.Context, since time.Time) (*Catalog
 	c.discovery.latest.Store(catalog)
 	c.discovery.started = started
 	return catalog, nil
-}
-
-// Lacks reports whether one of the APIs is sure not to be served yet. It asks only about the first one's group and version,
-// which costs a cluster far less than listing all its APIs.
-func (c *Client) Lacks(ctx context.Context, names []string) bool {
-	asked := ParseAPI(names[0]).GroupVersion()
-	list, err := c.Typed.Discovery().ServerResourcesForGroupVersionWithContext(discovering(ctx), asked.String())
-	if err != nil {
-		return apierrors.IsNotFound(err)
-	}
-	return slices.ContainsFunc(names, func(name string) bool {
-		want := ParseAPI(name)
-		isWanted := func(resource metav1.APIResource) bool { return resource.Kind == want.Kind }
-		return want.GroupVersion() == asked && want.Kind != "" && !slices.ContainsFunc(list.APIResources, isWanted)
-	})
 }
 
 // clusterFault returns a failure that is not the fault of the group that met it.

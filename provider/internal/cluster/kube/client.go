@@ -70,11 +70,7 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 		err = json.Unmarshal(body, &c.Version)
 	}
 	if err == nil {
-		var identified sync.WaitGroup
-		// Nearly every caller asks for it next, and then meets any failure.
-		identified.Go(func() { _, _ = c.UID(probe) })
 		_, err = c.Catalog(ctx)
-		identified.Wait()
 	}
 	switch {
 	case err == nil:
@@ -105,7 +101,7 @@ func newClient(target *Target) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	httpClient := &http.Client{Transport: readOnly{betaDiscovery{transport}}}
+	httpClient := &http.Client{Transport: readOnly{transport}}
 	c := &Client{Server: target.Server(), config: config}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -93,35 +92,22 @@ func TestAClientReadsAndCannotWrite(t *testing.T) {
 
 func TestAnOlderClustersAPIServiceThatIsDownIsNotWaitedFor(t *testing.T) {
 	t.Parallel()
-	for aggregated, want := range map[bool]int32{true: 0, false: 2} {
-		var asked atomic.Int32
-		mux := http.NewServeMux()
-		mux.Handle("/version", answer(http.StatusOK, `{"gitVersion": "v1.29.4"}`))
-		mux.Handle("/api", answer(http.StatusOK, `{"versions": []}`, "Content-Type", "application/json"))
-		mux.HandleFunc("/apis", func(w http.ResponseWriter, r *http.Request) {
-			if aggregated && strings.Contains(r.Header.Get("Accept"), acceptV2Beta1) {
-				answer(http.StatusOK, `{"items": [{"metadata": {"name": "metrics.k8s.io"}, "versions": [{"version": "v1", "freshness": "Stale"}]},
-					{"metadata": {"name": "apps"}, "versions": [{"version": "v1"}]}]}`,
-					"Content-Type", acceptV2Beta1)(w, r)
-				return
-			}
-			answer(http.StatusOK, `{"groups": [{"name": "metrics.k8s.io", "versions": [{"groupVersion": "metrics.k8s.io/v1", "version": "v1"}]}]}`,
-				"Content-Type", "application/json")(w, r)
-		})
-		if aggregated {
-			mux.Handle("GET /api", answer(http.StatusOK, `{"items": []}`, "Content-Type", acceptV2Beta1))
-		}
-		mux.HandleFunc("/apis/metrics.k8s.io/v1", func(w http.ResponseWriter, _ *http.Request) {
-			asked.Add(1)
-			w.WriteHeader(http.StatusServiceUnavailable)
-		})
-		cluster := httptest.NewServer(mux)
-		defer cluster.Close()
-		client, err := connect(t, cluster.URL)
-		require.NoError(t, err)
-		catalog, err := client.Catalog(t.Context())
-		require.NoError(t, err)
-		assert.True(t, catalog.Down["metrics.k8s.io"])
-		assert.Equal(t, want, asked.Load(), "once in each of client-go's two passes, if at all")
-	}
+	var asked atomic.Int32
+	mux := http.NewServeMux()
+	mux.Handle("/version", answer(http.StatusOK, `{"gitVersion": "v1.29.4"}`))
+	mux.Handle("/api", answer(http.StatusOK, `{"versions": []}`, "Content-Type", "application/json"))
+	mux.Handle("/apis", answer(http.StatusOK,
+		`{"groups": [{"name": "metrics.k8s.io", "versions": [{"groupVersion": "metrics.k8s.io/v1", "version": "v1"}]}]}`, "Content-Type", "application/json"))
+	mux.HandleFunc("/apis/metrics.k8s.io/v1", func(w http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	cluster := httptest.NewServer(mux)
+	defer cluster.Close()
+	client, err := connect(t, cluster.URL)
+	require.NoError(t, err)
+	catalog, err := client.Catalog(t.Context())
+	require.NoError(t, err)
+	assert.True(t, catalog.Down["metrics.k8s.io"])
+	assert.EqualValues(t, 2, asked.Load(), "once in each of client-go's two passes")
 }

@@ -53,31 +53,24 @@ func Survey(ctx context.Context, cluster *kube.Client, request plan.Request) (pl
 		return request, nil
 	}
 	whole, heads := request.Reads()
-	found := make([]Objects, 2)
-	reads := []func() (Objects, error){
-		func() (Objects, error) { return Whole(ctx, cluster, whole) },
-		func() (Objects, error) { return Heads(ctx, cluster, heads) },
+	foundWhole, err := Whole(ctx, cluster, whole)
+	if err != nil {
+		return request, err
 	}
-	if err := kube.Each(ctx, reads, func(i int, read func() (Objects, error)) (err error) {
-		found[i], err = read()
-		return err
-	}); err != nil {
+	found, err := Heads(ctx, cluster, heads)
+	if err != nil {
 		return request, err
 	}
 	known := request.Live
 	request.Live = Objects{}
-	for _, objects := range append(found, known) {
-		for key, entry := range objects {
-			if _, read := request.Live[key]; !read {
-				request.Live[key] = entry
-			}
-		}
+	for _, objects := range []Objects{known, found, foundWhole} {
+		maps.Copy(request.Live, objects)
 	}
 	if request.Operation == plan.Repair {
 		return request, nil
 	}
 
-	request, err := addStrays(ctx, cluster, request)
+	request, err = addStrays(ctx, cluster, request)
 	if err == nil {
 		request.Owners, err = ownersOf(ctx, cluster, request)
 	}

@@ -26,16 +26,7 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 	start := time.Now()
 	deadline := start.Add(w.Timeout)
 	nextWord := start.Add(3 * time.Second)
-	pause := func() error {
-		// Looking late costs a twentieth of the wait at most.
-		return kube.Sleep(ctx, min(max(time.Since(start)/20, 20*time.Millisecond), time.Second))
-	}
 	for len(names) > 0 {
-		for spare == 0 && time.Now().Before(nextWord) && time.Now().Before(deadline) && w.Cluster.Lacks(ctx, names) {
-			if err := pause(); err != nil {
-				return err
-			}
-		}
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
 			return err
@@ -55,7 +46,8 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 				}
 			}
 		}
-		if err := pause(); err != nil {
+		// Looking late costs a twentieth of a long wait at most.
+		if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 100*time.Millisecond), time.Second)); err != nil {
 			return err
 		}
 	}
