@@ -73,15 +73,7 @@ func decodeText(text string) (map[string]any, error) {
 	decoding <- struct{}{}
 	defer func() { <-decoding }()
 	// The manifest ends each document with a newline, which a final block scalar keeps.
-	data := []byte(text + "\n")
-	content, err := decodeYAML(data)
-	if err != nil {
-		return nil, yamltext.Explain(data, err, func(part []byte) error {
-			_, err := decodeYAML(part)
-			return err
-		})
-	}
-	return content, nil
+	return yamltext.Decode([]byte(text+"\n"), decodeYAML)
 }
 
 // decodeYAML reads a document as Kubernetes' clients do, which is by way of JSON.

@@ -85,8 +85,7 @@ func AsStored(o Object) Object {
 		}
 		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
 	}
-	content := cloneMap(o.Object)
-	delete(content, "stringData")
-	content["data"] = data
-	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+	stored := o.with("data", data)
+	delete(stored.Object, "stringData")
+	return stored
 }

@@ -81,13 +81,11 @@ func (o Object) WithoutServerFields() Object {
 
 // Without returns o without some fields of its metadata.
 func (o Object) Without(fields ...string) Object {
-	content := maps.Clone(o.Object)
 	metadata := cloneMap(o.Object["metadata"])
 	for _, field := range fields {
 		delete(metadata, field)
 	}
-	content["metadata"] = metadata
-	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+	return o.with("metadata", metadata)
 }
 
 // WithoutSchemas returns a CRD without the schemas of its versions. It shares all but its spec and those versions with o.
@@ -101,22 +99,25 @@ func (o Object) WithoutSchemas() Object {
 	if versions == nil {
 		return o
 	}
-	content := maps.Clone(o.Object)
 	spec := cloneMap(o.Object["spec"])
 	spec["versions"] = versions
-	content["spec"] = spec
-	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
+	return o.with("spec", spec)
 }
 
 func (o Object) withMetadata(field string, entries map[string]string) Object {
-	content := maps.Clone(o.Object)
-	metadata := cloneMap(content["metadata"])
+	metadata := cloneMap(o.Object["metadata"])
 	merged := cloneMap(metadata[field])
 	for key, value := range entries {
 		merged[key] = value
 	}
 	metadata[field] = merged
-	content["metadata"] = metadata
+	return o.with("metadata", metadata)
+}
+
+// with returns o with one top-level field replaced, and shares the others.
+func (o Object) with(field string, value any) Object {
+	content := cloneMap(o.Object)
+	content[field] = value
 	return Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: o.Source}
 }
 

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
@@ -143,24 +144,11 @@ func renameKey(value any, from, to string) {
 }
 
 // WithIntegers returns a copy of a value in which each whole number is an integer. Pulumi has only floats.
-func WithIntegers(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(v))
-		for key, item := range v {
-			fields[key] = WithIntegers(item)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = WithIntegers(item)
-		}
-		return items
-	case float64:
-		if v == math.Trunc(v) && math.Abs(v) < math.MaxInt64 {
-			return int64(v)
-		}
+func WithIntegers(value any) any { return tree.Copy(value, asInteger) }
+
+func asInteger(value any) any {
+	if v, isFloat := value.(float64); isFloat && v == math.Trunc(v) && math.Abs(v) < math.MaxInt64 {
+		return int64(v)
 	}
 	return value
 }

@@ -56,7 +56,7 @@ func (v Values) merged(as variant) (map[string]any, error) {
 	}
 	merged, err := values.Merge(layers...)
 	if !as.floats {
-		values.ForTemplates(merged)
+		merged = values.ForTemplates(merged)
 	}
 	return merged, err
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // Convert makes a deep copy of a value in a type of the same shape: one of Helm's from ours, or the other way.
@@ -17,7 +19,7 @@ func convert(to, from reflect.Value) {
 	switch {
 	case from.IsZero():
 	case from.Type() == to.Type():
-		to.Set(reflect.ValueOf(clone(from.Interface())))
+		to.Set(reflect.ValueOf(tree.Copy(from.Interface(), cloneTexts)))
 	case from.Kind() == reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
 		convert(to.Elem(), from.Elem())
@@ -37,24 +39,12 @@ func convert(to, from reflect.Value) {
 	}
 }
 
-func clone(value any) any {
+func cloneTexts(value any) any {
 	switch v := value.(type) {
 	case map[string]string:
 		return maps.Clone(v)
 	case []string:
 		return slices.Clone(v)
-	case map[string]any:
-		copied := maps.Clone(v)
-		for key, item := range copied {
-			copied[key] = clone(item)
-		}
-		return copied
-	case []any:
-		copied := slices.Clone(v)
-		for i, item := range copied {
-			copied[i] = clone(item)
-		}
-		return copied
 	}
 	return value
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -164,7 +165,7 @@ func merge(o object.Object, fields map[string]any) ([]byte, error) {
 	if err := nodes[0].YNode().Decode(&content); err != nil {
 		return nil, err
 	}
-	return json.Marshal(shield.uncover(content))
+	return json.Marshal(tree.Copy(content, shield.uncover))
 }
 
 // operate returns the JSON of o after a JSON patch. It calls Kustomize's library for those directly, because Kustomize's

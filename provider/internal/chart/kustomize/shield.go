@@ -47,23 +47,13 @@ func (s *shield) cover(value any, patches []any) any {
 	return value
 }
 
-// uncover puts back what the tokens stand for, in place.
-func (s *shield) uncover(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, field := range value {
-			value[key] = s.uncover(field)
-		}
-	case []any:
-		for i, item := range value {
-			value[i] = s.uncover(item)
-		}
-	case string:
-		if hidden, isToken := s.hidden[value]; isToken {
-			return hidden
-		}
+// uncover returns what a token stands for, and any other leaf as it is.
+func (s *shield) uncover(leaf any) any {
+	token, _ := leaf.(string)
+	if hidden, isToken := s.hidden[token]; isToken {
+		return hidden
 	}
-	return value
+	return leaf
 }
 
 func fieldsAt(patches []any, key string) (fields []any) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
@@ -22,59 +23,37 @@ func registerTypes() {
 	}
 }
 
-func pack(value any) any {
-	switch v := value.(type) {
-	case nil:
-		return null(true)
-	case map[string]any:
-		if v == nil {
+func pack(values map[string]any) any {
+	return tree.Copy(values, func(leaf any) any {
+		switch leaf.(type) {
+		case nil:
+			return null(true)
+		case map[string]any:
 			return nullMap(true)
-		}
-		return convertMap(v, pack)
-	case []any:
-		if v == nil {
+		case []any:
 			return nullList(true)
 		}
-		return convertList(v, pack)
-	}
-	return value
+		return leaf
+	})
 }
 
-func unpack(value any) any {
-	switch v := value.(type) {
-	case null:
-		return nil
-	case nullMap:
-		return map[string]any(nil)
-	case nullList:
-		return []any(nil)
-	case map[string]any:
-		return convertMap(v, unpack)
-	case []any:
-		return convertList(v, unpack)
-	}
-	return value
-}
-
-func unpackMap(value any) map[string]any {
-	entries, _ := unpack(value).(map[string]any)
-	return entries
-}
-
-func convertMap(from map[string]any, convert func(any) any) map[string]any {
-	to := make(map[string]any, len(from))
-	for key, item := range from {
-		to[key] = convert(item)
-	}
-	return to
-}
-
-func convertList(from []any, convert func(any) any) []any {
-	to := make([]any, len(from))
-	for i, item := range from {
-		to[i] = convert(item)
-	}
-	return to
+func unpackMap(packed any) map[string]any {
+	values, _ := tree.Copy(packed, func(leaf any) any {
+		switch leaf.(type) {
+		case null:
+			return nil
+		case nullMap:
+			return map[string]any(nil)
+		case nullList:
+			return []any(nil)
+		case map[string]any:
+			return map[string]any{}
+		case []any:
+			return []any{}
+		}
+		return leaf
+	}).(map[string]any)
+	return values
 }
 
 // packedChart is what Helm's engine reads of a chart.

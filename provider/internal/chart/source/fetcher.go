@@ -58,7 +58,6 @@ type Fetcher struct {
 	charts     memo[*Chart]
 	archives   memo[*engine.Chart]
 	downloads  memo[[]byte]
-	indexes    memo[index]
 	listings   memo[[]release]
 	transports memo[*http.Transport]
 	registries memo[*registry]

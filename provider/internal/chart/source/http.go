@@ -103,7 +103,7 @@ func (f *Fetcher) downloadArchive(ctx context.Context, address *url.URL, with ac
 	}
 	var err error
 	if !result.cached {
-		if result.archive, err = f.download(ctx, address, with, MaxChartSize); err != nil {
+		if result.archive, err = f.download(ctx, address, with, archiveHeader, MaxChartSize); err != nil {
 			return artifact{}, err
 		}
 	}
@@ -113,35 +113,31 @@ func (f *Fetcher) downloadArchive(ctx context.Context, address *url.URL, with ac
 		if signature.RawPath != "" {
 			signature.RawPath += ".prov"
 		}
-		if result.provenance, err = f.download(ctx, &signature, with, maxMetadataSize); err != nil {
+		if result.provenance, err = f.download(ctx, &signature, with, archiveHeader, maxMetadataSize); err != nil {
 			return artifact{}, fmt.Errorf("getting its provenance: %w", err)
 		}
 	}
 	return result, nil
 }
 
-func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, limit int64) ([]byte, error) {
-	return f.downloads.get(ctx, keyOf(address.String(), with), func() (data []byte, err error) {
-		// Some servers label a .tgz as gzip-encoded, and net/http would then unzip it.
-		header := http.Header{"Accept": {"application/gzip,application/octet-stream,*/*"}, "Accept-Encoding": {"identity"}}
-		err = f.get(ctx, address, with, header, func(response *http.Response) (err error) {
-			data, err = readAtMost(response.Body, response.ContentLength, limit)
-			return err
-		})
-		return data, err
-	})
+// Some servers label a .tgz as gzip-encoded, and net/http would then unzip it.
+var archiveHeader = http.Header{"Accept": {"application/gzip,application/octet-stream,*/*"}, "Accept-Encoding": {"identity"}}
+
+// File downloads a file that is no chart, once, with the same retries.
+func (f *Fetcher) File(ctx context.Context, address *url.URL, limit int64) ([]byte, error) {
+	return f.download(ctx, address, access{}, http.Header{}, limit)
 }
 
-// get calls read with a successful response, and again with a new one if the transfer broke.
-func (f *Fetcher) get(ctx context.Context, address *url.URL, with access, header http.Header, read func(*http.Response) error) error {
+// download gets an address once. Any status but 200 is an error.
+func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, header http.Header, limit int64) ([]byte, error) {
 	client, err := f.client(ctx, with)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = f.retry(ctx, func() error {
+	data, err := f.transfer(ctx, keyOf(address.String(), with, header), func() ([]byte, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		request.Header = header.Clone()
 		request.Header.Set("User-Agent", userAgent)
@@ -150,17 +146,17 @@ func (f *Fetcher) get(ctx context.Context, address *url.URL, with access, header
 		}
 		response, err := client.Do(request)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
 			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-			return statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
+			return nil, statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
 		}
-		return read(response)
+		return readAtMost(response.Body, response.ContentLength, limit)
 	})
 	if err != nil {
-		return fmt.Errorf("getting %s: %w", withoutSecrets(address.String()), err)
+		return nil, fmt.Errorf("getting %s: %w", withoutSecrets(address.String()), err)
 	}
-	return nil
+	return data, nil
 }

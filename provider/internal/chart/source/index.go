@@ -23,19 +23,12 @@ type index []byte
 // releases lists the versions of a chart that can be downloaded.
 func (f *Fetcher) releases(ctx context.Context, c indexedChart) ([]release, error) {
 	address := c.repo.JoinPath("index.yaml")
-	key := keyOf(address.String(), c.access)
-	return f.listings.get(ctx, keyOf(key, c.name), func() ([]release, error) {
-		all, err := f.indexes.get(ctx, key, func() (fetched index, err error) {
-			err = f.get(ctx, address, c.access, http.Header{}, func(response *http.Response) (err error) {
-				fetched, err = readIndex(response.Body, response.ContentLength, f.maxIndexSize)
-				return err
-			})
-			return fetched, err
-		})
+	return f.listings.get(ctx, keyOf(address.String(), c.access, c.name), func() ([]release, error) {
+		all, err := f.download(ctx, address, c.access, http.Header{}, f.maxIndexSize)
 		if err != nil {
 			return nil, err
 		}
-		releases, err := all.find(c.name)
+		releases, err := index(all).find(c.name)
 		if err == nil && len(releases) == 0 {
 			err = fmt.Errorf("it has no chart named %q", c.name)
 		}
@@ -44,12 +37,6 @@ func (f *Fetcher) releases(ctx context.Context, c indexedChart) ([]release, erro
 		}
 		return slices.DeleteFunc(releases, func(r release) bool { return len(r.URLs) == 0 }), nil
 	})
-}
-
-func readIndex(body io.Reader, declared, limit int64) (index, error) {
-	var text bytes.Buffer
-	err := copyAtMost(&text, body, declared, limit)
-	return text.Bytes(), err
 }
 
 // find parses only the chart's own part of the index, unless the layout is unusual or the part doesn't stand alone.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -60,16 +59,16 @@ func tooLarge(limit int64) error {
 	return fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 }
 
-// copyAtMost refuses without reading when the declared size, which is negative if unknown, is over the limit.
-func copyAtMost(to io.Writer, from io.Reader, declared, limit int64) error {
+// readAtMost refuses without reading when the declared size, which is negative if unknown, is over the limit.
+func readAtMost(from io.Reader, declared, limit int64) ([]byte, error) {
 	if declared > limit {
-		return tooLarge(limit)
+		return nil, tooLarge(limit)
 	}
-	n, err := io.Copy(to, io.LimitReader(from, limit+1))
-	if n > limit {
-		return tooLarge(limit)
+	data, err := io.ReadAll(io.LimitReader(from, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge(limit)
 	}
-	return err
+	return data, err
 }
 
 func readFile(path string, limit int64) ([]byte, error) {
@@ -84,12 +83,4 @@ func readFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is %w", path, tooLarge(limit))
 	}
 	return os.ReadFile(path)
-}
-
-func readAtMost(from io.Reader, declared, limit int64) ([]byte, error) {
-	var data bytes.Buffer
-	if err := copyAtMost(&data, from, declared, limit); err != nil {
-		return nil, err
-	}
-	return data.Bytes(), nil
 }

@@ -168,20 +168,16 @@ func (p puller) manifest(ctx context.Context, target string) (ocispec.Manifest, 
 }
 
 func (p puller) readManifest(ctx context.Context, target string, into any) error {
-	data, err := p.downloads.get(ctx, keyOf(p.key, "manifest", target), func() (data []byte, err error) {
-		err = p.retry(ctx, func() error {
-			descriptor, body, err := p.repository.FetchReference(ctx, target)
-			if err != nil {
-				return err
-			}
-			defer body.Close()
-			if descriptor.Size > maxMetadataSize {
-				return fmt.Errorf("its manifest is %w", tooLarge(maxMetadataSize))
-			}
-			data, err = content.ReadAll(body, descriptor)
-			return err
-		})
-		return data, err
+	data, err := p.transfer(ctx, keyOf(p.key, "manifest", target), func() ([]byte, error) {
+		descriptor, body, err := p.repository.FetchReference(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		defer body.Close()
+		if descriptor.Size > maxMetadataSize {
+			return nil, fmt.Errorf("its manifest is %w", tooLarge(maxMetadataSize))
+		}
+		return content.ReadAll(body, descriptor)
 	})
 	if err != nil {
 		return err
@@ -204,11 +200,7 @@ func (p puller) layer(ctx context.Context, manifest ocispec.Manifest, limit int6
 	if data, ok := p.cache.blob(layer.Digest.String()); ok {
 		return data, nil
 	}
-	return p.downloads.get(ctx, keyOf(p.key, "layer", layer.Digest), func() (data []byte, err error) {
-		err = p.retry(ctx, func() (err error) {
-			data, err = content.FetchAll(ctx, p.repository.Blobs(), layer)
-			return err
-		})
-		return data, err
+	return p.transfer(ctx, keyOf(p.key, "layer", layer.Digest), func() ([]byte, error) {
+		return content.FetchAll(ctx, p.repository.Blobs(), layer)
 	})
 }

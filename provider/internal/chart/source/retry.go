@@ -40,6 +40,17 @@ func hasStatus(err error, code int) bool {
 	return errors.As(err, &status) && status.code == code
 }
 
+// transfer reads something once for all who ask with its key, with retries.
+func (f *Fetcher) transfer(ctx context.Context, key string, read func() ([]byte, error)) ([]byte, error) {
+	return f.downloads.get(ctx, key, func() (data []byte, err error) {
+		err = f.retry(ctx, func() (err error) {
+			data, err = read()
+			return err
+		})
+		return data, err
+	})
+}
+
 // retry repeats a whole transfer, since a connection can also break in the middle of a body.
 func (f *Fetcher) retry(ctx context.Context, transfer func() error) error {
 	pause := f.firstRetry

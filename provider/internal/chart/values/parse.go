@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
@@ -67,33 +68,24 @@ func decodeJSON(text []byte) (document map[string]any, ok bool) {
 	if !json.Valid(text) || decoder.Decode(&document) != nil {
 		return nil, false
 	}
-	resolveNumbers(document)
-	return document, true
+	return tree.Copy(document, resolveNumber).(map[string]any), true
 }
 
-func resolveNumbers(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		for key := range v {
-			v[key] = resolveNumbers(v[key])
-		}
-	case []any:
-		for i := range v {
-			v[i] = resolveNumbers(v[i])
-		}
-	case json.Number:
-		if n, err := v.Int64(); err == nil {
-			return n
-		}
-		if n, err := strconv.ParseUint(v.String(), 10, 64); err == nil {
-			return n
-		}
-		if f, err := v.Float64(); err == nil && !integer.MatchString(v.String()) {
-			return f
-		}
-		return v.String()
+func resolveNumber(leaf any) any {
+	v, isNumber := leaf.(json.Number)
+	if !isNumber {
+		return leaf
 	}
-	return value
+	if n, err := v.Int64(); err == nil {
+		return n
+	}
+	if n, err := strconv.ParseUint(v.String(), 10, 64); err == nil {
+		return n
+	}
+	if f, err := v.Float64(); err == nil && !integer.MatchString(v.String()) {
+		return f
+	}
+	return v.String()
 }
 
 // decodeYAML uses the parser that Helm uses, which follows YAML 1.1: `yes` is true and 0644 is octal.

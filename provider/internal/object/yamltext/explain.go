@@ -37,34 +37,28 @@ func Decode[T any](text []byte, decode func([]byte) (T, error)) (T, error) {
 	}
 	decoded, err := decode(text)
 	if err != nil {
-		return none, Explain(text, err, func(part []byte) error {
-			_, err := decode(part)
-			return err
-		})
+		return none, explain(text, err, decode)
 	}
 	return decoded, nil
 }
 
 // Check returns the first fault in a text, if it has one.
 func Check(text []byte) error {
-	parse := func(text []byte) error {
+	_, err := Decode(text, func(text []byte) (any, error) {
 		for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 			if err := decoder.Decode(new(any)); errors.Is(err, io.EOF) {
-				return nil
+				return nil, nil
 			} else if err != nil {
-				return err
+				return nil, err
 			}
 		}
-	}
-	if err := parse(text); err != nil {
-		return Explain(text, err, parse)
-	}
-	return nil
+	})
+	return err
 }
 
-// Explain restates the error that parse gave for a text, with its line. The parser's own messages may quote a password,
+// explain restates the error that parse gave for a text, with its line. The parser's own messages may quote a password,
 // and often have no line.
-func Explain(text []byte, err error, parse func([]byte) error) error {
+func explain[T any](text []byte, err error, parse func([]byte) (T, error)) error {
 	ends := []int{0} // ends[n] is where line n ends
 	for line := range bytes.Lines(text) {
 		ends = append(ends, ends[len(ends)-1]+len(line))
@@ -73,7 +67,7 @@ func Explain(text []byte, err error, parse func([]byte) error) error {
 	if line == 0 {
 		// The fault is on the first line that the text can stop at and still fail in this way.
 		line = sort.Search(len(ends), func(i int) bool {
-			partial := parse(text[:ends[i]])
+			_, partial := parse(text[:ends[i]])
 			return partial != nil && partial.Error() == err.Error()
 		})
 	}
