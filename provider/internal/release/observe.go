@@ -135,20 +135,16 @@ func fromState(s Spec) Observed {
 
 // open reads records with their objects. The data of their Secrets is kept out of ctx's messages.
 func open(ctx context.Context, reader storage.Reader, heads storage.History) ([]*storage.Record, error) {
-	records := make([]*storage.Record, len(heads))
-	err := kube.Each(ctx, heads, func(i int, head storage.Head) error {
-		record, err := reader.Beside(head).Open(ctx, head.Revision)
-		if err != nil {
-			return err
-		}
-		for _, o := range record.Objects {
-			log.Secrets(ctx).AddObject(o.Unstructured)
-		}
-		records[i] = record
-		return nil
+	records, err := kube.Map(ctx, heads, func(head storage.Head) (*storage.Record, error) {
+		return reader.Beside(head).Open(ctx, head.Revision)
 	})
 	if err != nil {
 		return nil, err
+	}
+	for _, record := range records {
+		for _, o := range record.Objects {
+			log.Secrets(ctx).AddObject(o.Unstructured)
+		}
 	}
 	return records, nil
 }

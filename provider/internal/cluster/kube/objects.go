@@ -19,8 +19,8 @@ import (
 // ErrNotServed means that the cluster has no such kind, and so no objects of it.
 var ErrNotServed = errors.New("the cluster doesn't serve this kind")
 
-// concurrency bounds the requests that one release has in flight. A far cluster costs a round trip for each such batch.
-const concurrency = 48
+// Concurrency bounds the requests that one release has in flight. A far cluster costs a round trip for each such batch.
+const Concurrency = 48
 
 // API finds how to reach a kind, at the given version if that is served. It rediscovers before giving up.
 func (c *Client) API(ctx context.Context, kind schema.GroupVersionKind) (API, error) {
@@ -70,42 +70,39 @@ func (a API) Scope(namespace string) string {
 
 // Get reads an object, at the given version if that is served. It returns nil if the object or its kind doesn't exist.
 func (c *Client) Get(ctx context.Context, key object.Key, version string) (*unstructured.Unstructured, error) {
-	api, err := c.API(ctx, key.WithVersion(version))
-	if err != nil {
-		return absent[unstructured.Unstructured](err)
-	}
-	live, err := c.Resource(api, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
-	if err != nil {
-		return absent[unstructured.Unstructured](err)
-	}
-	return live, nil
+	return get(ctx, c, c.Resource, key, version)
 }
 
 // Head is Get for the metadata alone, which is far smaller for a CRD.
 func (c *Client) Head(ctx context.Context, key object.Key, version string) (*metav1.PartialObjectMetadata, error) {
-	api, err := c.API(ctx, key.WithVersion(version))
-	if err != nil {
-		return absent[metav1.PartialObjectMetadata](err)
-	}
-	head, err := c.Heads(api, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
-	if err != nil {
-		return absent[metav1.PartialObjectMetadata](err)
-	}
-	return head, nil
+	return get(ctx, c, c.Heads, key, version)
 }
 
-func absent[T any](err error) (*T, error) {
+func get[T, List any](ctx context.Context, c *Client, reader func(API, string) Reader[T, List], key object.Key, version string) (found *T, err error) {
+	api, err := c.API(ctx, key.WithVersion(version))
+	if err == nil {
+		found, err = reader(api, key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
+	}
 	if apierrors.IsNotFound(err) || errors.Is(err, ErrNotServed) {
 		return nil, nil
 	}
-	return nil, err
+	return found, err
+}
+
+// Map is Each for calls that have results, which it returns in the items' order.
+func Map[T, R any](ctx context.Context, items []T, do func(T) (R, error)) ([]R, error) {
+	results := make([]R, len(items))
+	return results, Each(ctx, items, func(i int, item T) (err error) {
+		results[i], err = do(item)
+		return err
+	})
 }
 
 // Each calls do for all items, several at a time, and returns every failure in the items' order.
 func Each[T any](ctx context.Context, items []T, do func(int, T) error) error {
 	failures := make([]error, len(items))
 	var group errgroup.Group
-	group.SetLimit(concurrency)
+	group.SetLimit(Concurrency)
 	for i, item := range items {
 		group.Go(func() error {
 			if ctx.Err() == nil {

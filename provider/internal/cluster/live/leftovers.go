@@ -41,33 +41,32 @@ func addLeftovers(ctx context.Context, cluster *kube.Client, request plan.Reques
 }
 
 func listHooks(ctx context.Context, cluster *kube.Client, release object.Release, claims []object.Object) ([]object.Object, error) {
-	type shelf struct {
+	type scope struct {
 		kind      schema.GroupKind
 		namespace string
 	}
-	shelves := []shelf{{object.Job, release.Namespace}, {object.Pod, release.Namespace}}
+	scopes := []scope{{object.Job, release.Namespace}, {object.Pod, release.Namespace}}
 	for _, claim := range claims {
-		if jobs := (shelf{object.Job, claim.GetNamespace()}); !slices.Contains(shelves, jobs) {
-			shelves = append(shelves, jobs, shelf{object.Pod, claim.GetNamespace()})
+		if jobs := (scope{object.Job, claim.GetNamespace()}); !slices.Contains(scopes, jobs) {
+			scopes = append(scopes, jobs, scope{object.Pod, claim.GetNamespace()})
 		}
 	}
-	found := make([][]object.Object, len(shelves))
-	err := kube.Each(ctx, shelves, func(i int, at shelf) error {
+	found, err := kube.Map(ctx, scopes, func(at scope) (hooks []object.Object, err error) {
 		api, err := cluster.API(ctx, at.kind.WithVersion("v1"))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		contents, err := list(ctx, cluster, api, at.namespace)
 		if apierrors.IsForbidden(err) {
 			// The hooks that the records name are still found.
-			return nil
+			return nil, nil
 		}
 		for _, content := range contents {
 			if plan.MadeByHook(release, content.Object) || len(claims) > 0 && plan.MadeByHelmHook(content.Object) {
-				found[i] = append(found[i], content.Stub())
+				hooks = append(hooks, content.Stub())
 			}
 		}
-		return err
+		return hooks, err
 	})
 	return slices.Concat(found...), err
 }

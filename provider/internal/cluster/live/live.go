@@ -6,45 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
-
-// Objects is what the cluster holds under some names.
-type Objects = map[object.Key]plan.Live
-
-// Heads reads the metadata of objects.
-func Heads(ctx context.Context, cluster *kube.Client, objects []object.Object) (Objects, error) {
-	survey, err := cluster.SurveyHeads(ctx, objects)
-	return fromSurvey(survey), err
-}
-
-// Whole reads whole objects. The data of Secrets among them is kept out of ctx's messages.
-func Whole(ctx context.Context, cluster *kube.Client, objects []object.Object) (Objects, error) {
-	survey, err := cluster.Survey(ctx, objects)
-	for _, found := range survey.Live {
-		log.Secrets(ctx).AddObject(found)
-	}
-	return fromSurvey(survey), err
-}
-
-func fromSurvey[T any, Pointer interface {
-	*T
-	metav1.Object
-}](survey kube.Survey[T]) Objects {
-	objects := Objects{}
-	for key, found := range survey.Live {
-		objects[key] = plan.Live{Object: Pointer(found)}
-	}
-	for key, err := range survey.Unread {
-		objects[key] = plan.Live{Unread: err}
-	}
-	return objects
-}
 
 // Survey returns a request with all that Plan needs to know of the cluster, which is nil offline.
 func Survey(ctx context.Context, cluster *kube.Client, request plan.Request) (plan.Request, error) {
@@ -91,7 +56,7 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request plan.Request)
 	if err != nil {
 		return request, err
 	}
-	request.PodsToAdopt, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods)))
+	request.PodsToAdopt, err = podsBeside(ctx, cluster, plan.Objects(plan.Where(first.Writes, request.Policy.MayAdoptPods)), "")
 	if err != nil {
 		return request, err
 	}

@@ -37,18 +37,17 @@ func tenants(ctx context.Context, cluster *kube.Client, catalog *kube.Catalog, n
 		return nil, fmt.Errorf("the APIService for %s is not available", log.Some(down, 3))
 	}
 	apis := slices.DeleteFunc(listable(catalog), func(api kube.API) bool { return !api.Namespaced || slices.Contains(byproducts, api.GroupKind()) })
-	found := make([][]plan.Content, len(apis))
-	err = kube.Each(ctx, apis, func(i int, api kube.API) error {
+	found, err := kube.Map(ctx, apis, func(api kube.API) ([]plan.Content, error) {
 		contents, err := list(ctx, cluster, api, namespace)
 		if apierrors.IsNotFound(err) {
-			return nil
+			return nil, nil
 		}
-		found[i] = slices.DeleteFunc(contents, func(content plan.Content) bool {
+		contents = slices.DeleteFunc(contents, func(content plan.Content) bool {
 			follows := !IsIndependent(content) && !hasOwnerOutside(ctx, cluster, catalog, content.Object) || isOfAccount(content)
 			return follows && !plan.IsData(content)
 		})
-		markEverywhere(ctx, cluster, api, found[i])
-		return err
+		markEverywhere(ctx, cluster, api, contents)
+		return contents, err
 	})
 	return slices.Concat(found...), err
 }

@@ -16,14 +16,13 @@ import (
 
 // ownersOf reads the owners of the objects that are to stay, and theirs. One that can't be read is left out.
 func ownersOf(ctx context.Context, cluster *kube.Client, request plan.Request) (map[types.UID]metav1.Object, error) {
-	dependents, tree := request.Dependents(), &ownerTree{cluster: cluster}
-	found := make([]map[types.UID]metav1.Object, len(dependents))
-	err := kube.Each(ctx, dependents, func(i int, o object.Object) error {
-		found[i] = map[types.UID]metav1.Object{}
-		if tree.climb(ctx, request.Live[o.Key()].Object, found[i]) != nil {
-			maps.DeleteFunc(found[i], func(_ types.UID, owner metav1.Object) bool { return owner == nil })
+	tree := &ownerTree{cluster: cluster}
+	found, err := kube.Map(ctx, request.Dependents(), func(o object.Object) (map[types.UID]metav1.Object, error) {
+		ancestors := map[types.UID]metav1.Object{}
+		if tree.climb(ctx, request.Live[o.Key()].Object, ancestors) != nil {
+			maps.DeleteFunc(ancestors, func(_ types.UID, owner metav1.Object) bool { return owner == nil })
 		}
-		return nil
+		return ancestors, nil
 	})
 	owners := map[types.UID]metav1.Object{}
 	for _, some := range found {

@@ -15,20 +15,15 @@ import (
 
 // claimUsers returns the finished pods that mount one of the claims, or their Jobs where those have finished too.
 func claimUsers(ctx context.Context, cluster *kube.Client, claims []object.Object) ([]object.Object, error) {
+	pods, err := podsBeside(ctx, cluster, claims, "status.phase!=Running,status.phase!=Pending")
 	var users []object.Object
-	for _, namespace := range namespacesOf(claims) {
-		pods, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, "status.phase!=Running,status.phase!=Pending")
-		if err != nil && !apierrors.IsForbidden(err) {
-			return nil, err
-		}
-		for _, pod := range pods {
-			if !object.HasEnded(pod.Object) || pod.GetDeletionTimestamp() != nil || !object.NeedsAny(pod, object.Keys(claims)) {
-				continue
-			}
+	for _, pod := range pods {
+		isFinished := object.HasEnded(pod.Object) && pod.GetDeletionTimestamp() == nil
+		if isFinished && object.NeedsAny(pod, object.Keys(claims)) {
 			users = append(users, finishedJobOr(ctx, cluster, pod))
 		}
 	}
-	return object.Unique(users), nil
+	return object.Unique(users), err
 }
 
 func finishedJobOr(ctx context.Context, cluster *kube.Client, pod object.Object) object.Object {
@@ -57,10 +52,10 @@ func addAutoscalers(ctx context.Context, cluster *kube.Client, request plan.Requ
 }
 
 // podsBeside returns the pods in the namespaces of some objects, as far as the credentials may list them.
-func podsBeside(ctx context.Context, cluster *kube.Client, objects []object.Object) ([]object.Object, error) {
+func podsBeside(ctx context.Context, cluster *kube.Client, objects []object.Object, fields string) ([]object.Object, error) {
 	var pods []object.Object
 	for _, namespace := range namespacesOf(objects) {
-		found, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, "")
+		found, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, fields)
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, err
 		}

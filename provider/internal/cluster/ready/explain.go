@@ -36,9 +36,9 @@ func (e *waitError) Error() string { return e.text }
 func (e *waitError) Unwrap() error { return e.cause }
 
 // explain builds the error for the objects that are still open. A nil cause means that one of them failed.
-func (w Wait) explain(ctx context.Context, open map[object.Key]sighting, cause error) error {
+func (w Wait) explain(ctx context.Context, open map[object.Key]observation, cause error) error {
 	if cause == nil {
-		maps.DeleteFunc(open, func(_ object.Key, s sighting) bool { return !s.status.Failed })
+		maps.DeleteFunc(open, func(_ object.Key, s observation) bool { return !s.status.Failed })
 	}
 	if len(open) == 0 {
 		return nil
@@ -60,7 +60,7 @@ func (w Wait) explain(ctx context.Context, open map[object.Key]sighting, cause e
 		switch live := open[key].live; {
 		case live == nil || interrupted:
 		case w.Goal != "gone":
-			lines[i] += Diagnose(asking, w.Cluster, live)
+			lines[i] += diagnose(asking, w.Cluster, live)
 		case key.GroupKind == object.Namespace:
 			lines[i] += obstacles(asking, w.Cluster, key.Name)
 		}
@@ -87,8 +87,8 @@ func obstacles(ctx context.Context, cluster *kube.Client, name string) string {
 	return text
 }
 
-// Diagnose says what is wrong with an object's pods, with their events and last log lines. It may say nothing.
-func Diagnose(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) string {
+// diagnose says what is wrong with an object's pods, with their events and last log lines. It may say nothing.
+func diagnose(ctx context.Context, cluster *kube.Client, live *unstructured.Unstructured) string {
 	pods, _ := podsOf(ctx, cluster, live)
 	for _, pod := range pods {
 		if reason, container, previous := trouble(&pod); reason != "" {

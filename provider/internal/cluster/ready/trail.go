@@ -42,7 +42,7 @@ func Follow(ctx context.Context, cluster *kube.Client, api kube.API, stored *uns
 	return t
 }
 
-// note takes a sighting, or a fault, and reports whether the trail ends there.
+// note takes the object as it was seen, or a fault, and reports whether the trail ends there.
 func (t *Trail) note(live *unstructured.Unstructured, fault error) (ends bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -87,16 +87,16 @@ func (w Wait) Halved() Wait {
 	return w
 }
 
-type sighting struct {
+type observation struct {
 	status Status
 	live   *unstructured.Unstructured
 }
 
-var unread = sighting{status: waiting("it has not been read yet")}
+var unread = observation{status: waiting("it has not been read yet")}
 
 type board struct {
 	mu      sync.Mutex
-	open    map[object.Key]sighting
+	open    map[object.Key]observation
 	changed chan struct{}
 	warn    func(key object.Key, warning string)
 }
@@ -105,7 +105,7 @@ type board struct {
 func (w Wait) For(ctx context.Context, targets []Target) error {
 	watching, cancel := context.WithTimeoutCause(ctx, w.Timeout, ErrTimeout)
 	defer cancel()
-	b := &board{open: map[object.Key]sighting{}, changed: make(chan struct{}, 1)}
+	b := &board{open: map[object.Key]observation{}, changed: make(chan struct{}, 1)}
 	b.warn = func(key object.Key, warning string) { log.Warn(ctx, "%s %s", key, warning) }
 	if err := w.watch(watching, b, targets); err != nil {
 		return err
@@ -210,7 +210,7 @@ func (b *board) record(key object.Key, status Status, live *unstructured.Unstruc
 	if status.Done {
 		delete(b.open, key)
 	} else {
-		b.open[key] = sighting{status: status, live: live}
+		b.open[key] = observation{status: status, live: live}
 	}
 	if len(b.open) == 0 || status.Failed {
 		select {
@@ -229,13 +229,13 @@ func (b *board) count() (open int, failure bool) {
 	return len(b.open), failure
 }
 
-func (b *board) snapshot() map[object.Key]sighting {
+func (b *board) snapshot() map[object.Key]observation {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return maps.Clone(b.open)
 }
 
-func (w Wait) line(open map[object.Key]sighting) string {
+func (w Wait) line(open map[object.Key]observation) string {
 	keys := slices.SortedFunc(maps.Keys(open), object.Compare)
 	if len(keys) == 1 {
 		return fmt.Sprintf("%s: waiting for %s (%s)", w.Stage, keys[0], open[keys[0]].status.Reason)

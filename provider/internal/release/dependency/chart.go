@@ -38,8 +38,8 @@ func (c *Chart) describe(ctx context.Context, d model.Dependency, base model.Bas
 	log.Secrets(ctx).AddWords(c.SecretWords...)
 	switch {
 	case !c.Peer:
-		incomplete := d.UnknownAPIs
-		d.Objects = func(ctx context.Context) model.Snapshot { return c.objects(ctx, base.Cluster, incomplete) }
+		unknownAPIs := d.UnknownAPIs
+		d.Objects = func(ctx context.Context) model.Snapshot { return c.objects(ctx, base.Cluster, unknownAPIs) }
 		return d
 	case !preview:
 		return model.Dependency{Name: d.Name}
