@@ -39,7 +39,7 @@ func checkAPIs(_ context.Context, p *Prepared) (r Report, _ error) {
 		f := validate.Faultf(o.Object, "nothing provides %s", name)
 		f.Warning = o.Late
 		switch {
-		case m.Promised(kind.GroupVersion()):
+		case m.APIs.ServesUnknownKinds(kind.GroupVersion()):
 			r.notChecked("%s objects, since no CRD for them can be read", name)
 		case m.APIs.Down[kind.Group]:
 			r.notChecked("%s objects, since their APIService is not available", name)

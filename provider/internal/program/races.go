@@ -104,7 +104,7 @@ func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rival
 		return probes[in]
 	}
 	for _, offer := range offers {
-		if with, without := offer.Contest(m); with != without && probe(without).Differs(ctx, probe(with)) {
+		if with, without := offer.Contest(m); with != without && draft.Differ(ctx, probe(without), probe(with)) {
 			rivals = append(rivals, offer)
 		}
 	}

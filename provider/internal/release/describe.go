@@ -23,7 +23,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 	if d := p.Draft; d != nil && p.Record != nil {
 		secrets, _ := s.Render.Values.Secrets()
 		state = State{
-			Files: s.Render.Chart.Files(), Published: s.Render.Chart.Published, PostRendered: d.PostRendered(),
+			Files: s.Render.Chart.Files(), Published: s.Render.Chart.Published, PostRendered: d.Passage.Edits(),
 			LoadBalancers: prior.LoadBalancers, Dropped: prior.Dropped,
 			Secrets: union(secrets, d.Derived), SecretWords: d.SecretWords, Masked: d.Masked, SecretNotes: d.HasSecrets(),
 		}
@@ -50,7 +50,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 
 // Describe fills in what a record says of a release. ctx must know the release's secrets.
 func (s *State) Describe(ctx context.Context, record *storage.Record, folder []object.Object, promise draft.Promise) {
-	s.Notes = record.Notes()
+	s.Notes = record.Helm.Info.Notes
 	s.SecretNotes = s.SecretNotes || log.Secrets(ctx).Clean(s.Notes) != s.Notes
 	s.CRDs, s.APIs = draft.Provides(slices.Concat(promise.CRDs, folder), record.All())
 	s.APIs = append(s.APIs, promise.APIs...)

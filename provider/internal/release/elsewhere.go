@@ -25,7 +25,7 @@ func requireOwnNamespace(ctx context.Context, reader storage.Reader, history sto
 	if err != nil {
 		return err
 	}
-	deployedIn := record.Namespace()
+	deployedIn := record.Helm.Namespace
 	if deployedIn == "" || deployedIn == here.Namespace {
 		return nil
 	}
@@ -40,7 +40,7 @@ func isAnotherTools(head storage.Head) bool { return head.Revision != 0 && !head
 
 // isRestoredCopy reports a record that was copied to the reader's namespace together with its objects.
 func isRestoredCopy(ctx context.Context, reader storage.Reader, record *storage.Record) (bool, error) {
-	original := object.Release{Namespace: record.Namespace(), Name: reader.Release.Name}
+	original := object.Release{Namespace: record.Helm.Namespace, Name: reader.Release.Name}
 	declared := object.Index(record.Objects)
 	var copies []object.Object
 	for key := range declared {
@@ -87,7 +87,7 @@ func findRecordsElsewhere(ctx context.Context, s Spec, o Observed, c plan.Change
 		}
 		// A damaged record is most likely that of a namesake, and no reason to fail.
 		record, err := o.Storage.Beside(latest).Load(ctx, latest.Revision)
-		if err == nil && record.Namespace() == s.Release.Namespace {
+		if err == nil && record.Helm.Namespace == s.Release.Namespace {
 			found = history.InEffect()
 		}
 	}

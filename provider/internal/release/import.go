@@ -33,12 +33,12 @@ func Import(ctx context.Context, s Spec) (*State, map[string]any, error) {
 	// Which of its values are secret is not recorded, so its notes count as secret.
 	state := &State{
 		Instance: o.History.Marks()[storage.InstanceLabel], Driver: o.Storage.Driver, Cluster: o.Identity, Imported: true,
-		Operation: plan.Upgrade, Status: StatusOf(s.Release, record), LastApplied: record.Started(), SecretNotes: true,
+		Operation: plan.Upgrade, Status: StatusOf(s.Release, record), LastApplied: record.Helm.Info.LastDeployed, SecretNotes: true,
 	}
 	if record.Revision() == 1 {
 		state.Operation = plan.Install
 	}
-	values := record.Values()
+	values := record.Helm.Config
 	if values == nil {
 		values = map[string]any{}
 	}

@@ -160,7 +160,7 @@ func revisionsOf(records []*storage.Record) []plan.Revision {
 func progressOf(record *storage.Record, operation plan.Operation) plan.Progress {
 	labels := record.Labels()
 	return plan.Progress{
-		Revision: record.Revision(), Attempt: strconv.FormatInt(record.Started().Unix(), 10),
+		Revision: record.Revision(), Attempt: strconv.FormatInt(record.Helm.Info.LastDeployed.Unix(), 10),
 		Pre: labels.Ran("pre-" + string(operation)), Post: labels.Ran("post-" + string(operation)), Tests: labels.Ran(object.TestEvent),
 	}
 }

@@ -110,7 +110,11 @@ func (s Status) Release() object.Release { return object.Release{Namespace: s.Na
 // StatusOf describes a record of a release.
 func StatusOf(release object.Release, record *storage.Record) Status {
 	status := Status{Name: release.Name, Namespace: release.Namespace, Revision: record.Revision(), Status: record.Status()}
-	status.Chart, status.Version, status.AppVersion = record.Chart()
+	if chart := record.Helm.Chart; chart != nil && chart.Metadata != nil {
+		status.Chart = chart.Metadata.Name
+		status.Version = chart.Metadata.Version
+		status.AppVersion = chart.Metadata.AppVersion
+	}
 	return status
 }
 

@@ -38,6 +38,8 @@ type Draft struct {
 	Derived []string
 	// SecretWords holds the words that were made from secrets.
 	SecretWords []string
+	// Passage is what the post-renderer read and wrote.
+	Passage render.Passage
 	// NotChecked lists what a preview has to take on trust.
 	NotChecked []string
 
@@ -45,9 +47,7 @@ type Draft struct {
 	renderer renderer
 	// unknownCRDs holds those that only some placeholders render.
 	unknownCRDs []object.Object
-	// passage is what the post-renderer read and wrote.
-	passage render.Passage
-	later   laterProbe
+	later       laterProbe
 }
 
 // Make renders the chart, and finds what depends on its secrets. If only the templates fail, the draft still has its crds/.
@@ -71,7 +71,7 @@ func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
 	d.Record = first.record
 	d.Unknown = first.unknown
 	d.unknownCRDs = first.unknownCRDs
-	d.passage = first.passage
+	d.Passage = first.passage
 	d.renderer.variant = first.variant
 
 	if options.KeepGenerated && d.Record != nil {

@@ -249,7 +249,7 @@ func TestAProbeShowsWhetherAnAPIMakesADifference(t *testing.T) {
 		in := input(t, nil, nil, template)
 		with := offline(t, bringsWidgets())
 		d := made(t, in, with)
-		assert.Equal(t, differs, d.Differs(t.Context(), draft.Probe(t.Context(), in, with, offline(t).Model)), template)
+		assert.Equal(t, differs, draft.Differ(t.Context(), d, draft.Probe(t.Context(), in, with, offline(t).Model)), template)
 
 		promised := offline(t, model.Dependency{Name: "operator", Promised: []string{"example.com/v1/Widget"}})
 		assert.Equal(t, differs, draft.NeedsOutstanding(t.Context(), in, promised), template)

@@ -77,7 +77,7 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 	if d.HasUnknowns() {
 		return false
 	}
-	notes := d.Record.Notes()
+	notes := d.Record.Helm.Info.Notes
 	if notes == "" {
 		return true
 	}
@@ -87,5 +87,5 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 
 func (s shifted) hasNotes(notes string) bool {
 	isCertain := s.record != nil && !s.hasUnknownLookups
-	return isCertain && s.record.Notes() == notes
+	return isCertain && s.record.Helm.Info.Notes == notes
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
-// PostRendered sums up what the post-renderer did. It is nil if there is none.
-func (d *Draft) PostRendered() render.Edits { return d.passage.Edits() }
-
 // ProbePostRenderer renders a chart to see what its post-renderer does. The draft has no Record if the post-renderer
 // fails, and is nil if the chart does.
 func ProbePostRenderer(ctx context.Context, in Input, at Options) *Draft {
@@ -31,7 +28,7 @@ func ProbePostRenderer(ctx context.Context, in Input, at Options) *Draft {
 
 // EditsDiffer reports whether the post-renderer did something else than it did for the revision that was applied.
 func (d *Draft) EditsDiffer(ctx context.Context, applied render.Edits) bool {
-	now := d.PostRendered()
+	now := d.Passage.Edits()
 	if !now.Differ(applied, now) {
 		return false
 	}

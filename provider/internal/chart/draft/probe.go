@@ -18,13 +18,13 @@ func Probe(ctx context.Context, in Input, at Options, m *model.Model) *Draft {
 	}
 	out, _ := d.renderer.render(ctx, nil)
 	d.Record = out.record
-	d.passage = out.passage
+	d.Passage = out.passage
 	return d
 }
 
-// Differs reports whether two probes differ in more than generated fields, or only one of them renders.
-func (d *Draft) Differs(ctx context.Context, other *Draft) bool {
-	onlyOneRenders := (d.Record == nil) != (other.Record == nil)
-	differs := onlyOneRenders || d.Record != nil && !d.Matches(ctx, other.Record)
-	return differs && ctx.Err() == nil
+// Differ reports whether two probes differ in more than generated fields, or only one of them renders.
+func Differ(ctx context.Context, a, b *Draft) bool {
+	onlyOneRenders := (a.Record == nil) != (b.Record == nil)
+	differ := onlyOneRenders || a.Record != nil && !a.Matches(ctx, b.Record)
+	return differ && ctx.Err() == nil
 }

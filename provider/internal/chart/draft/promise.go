@@ -68,7 +68,7 @@ func NeedsOutstanding(ctx context.Context, in Input, at Options) bool {
 	return !then.Matches(quiet, now.Record) || slices.ContainsFunc(then.Record.All(), func(o object.Object) bool {
 		_, served := have.Find(o.GroupVersionKind())
 		_, promised := coming.APIs.Find(o.GroupVersionKind())
-		isComing := promised || coming.Promised(o.GroupVersionKind().GroupVersion())
+		isComing := promised || coming.APIs.ServesUnknownKinds(o.GroupVersionKind().GroupVersion())
 		return isComing && !served
 	})
 }

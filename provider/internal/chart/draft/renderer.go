@@ -62,7 +62,7 @@ func (r renderer) render(ctx context.Context, adjust adjustment) (out rendering,
 	m := r.options.Model
 	options := render.Options{
 		Release: r.in.Release, Revision: r.options.Revision, Install: r.options.Operation == plan.Install,
-		KubeVersion: m.Version, APIVersions: m.APIVersions(), Lookups: r.lookups,
+		KubeVersion: m.Version, APIVersions: m.APIs.Names(), Lookups: r.lookups,
 		SkipSchema: r.in.Values.HasUnknowns() || adjust != nil, PostRenderer: r.in.PostRenderer, Timeout: r.in.Timeout,
 		Patches: r.in.Values.patches(r.variant), Scopes: m.APIs.Scope, Decoder: r.decoder,
 	}

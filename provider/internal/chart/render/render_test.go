@@ -48,7 +48,7 @@ func install(t *testing.T) Options {
 	m := model.New(base, nil)
 	return Options{
 		Release: object.Release{Namespace: "shop", Name: "web"}, Revision: 1, Install: true, Timeout: time.Hour,
-		KubeVersion: m.Version, APIVersions: m.APIVersions(), Lookups: m.Lookups(t.Context(), false),
+		KubeVersion: m.Version, APIVersions: m.APIs.Names(), Lookups: m.Lookups(t.Context(), false),
 	}
 }
 

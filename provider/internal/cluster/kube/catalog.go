@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -90,6 +91,24 @@ func (c *Catalog) Serves(name string) bool {
 	return slices.ContainsFunc(c.All, func(api API) bool {
 		return api.GroupVersion() == want.GroupVersion() && (want.Kind == "" || api.Kind == want.Kind)
 	})
+}
+
+// ServesUnknownKinds reports whether an API was declared by its group and version alone, so that any kind may be in it.
+func (c *Catalog) ServesUnknownKinds(groupVersion schema.GroupVersion) bool {
+	return slices.ContainsFunc(c.All, func(api API) bool { return api.Kind == "" && api.GroupVersion() == groupVersion })
+}
+
+// Names lists what `.Capabilities.APIVersions` holds: each served "group/version" and "group/version/Kind".
+func (c *Catalog) Names() []string {
+	names := map[string]bool{}
+	for _, api := range c.All {
+		groupVersion := api.GroupVersion().String()
+		names[groupVersion] = true
+		if api.Kind != "" {
+			names[groupVersion+"/"+api.Kind] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // ParseAPI reads "group/version" or "group/version/Kind", as in Helm's capabilities. The core group has no name.

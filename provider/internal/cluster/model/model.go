@@ -4,7 +4,6 @@ package model
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,24 +110,6 @@ func (m *Model) HasPending() bool {
 }
 
 func (m *Model) overlays(d *Dependency) bool { return d.Pending || m.Offline() }
-
-// APIVersions lists what `.Capabilities.APIVersions` holds: each served "group/version" and "group/version/Kind".
-func (m *Model) APIVersions() []string {
-	names := map[string]bool{}
-	for _, api := range m.APIs.All {
-		groupVersion := api.GroupVersion().String()
-		names[groupVersion] = true
-		if api.Kind != "" {
-			names[groupVersion+"/"+api.Kind] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-// Promised reports whether an API was declared by its group and version alone, so that any kind may be in it.
-func (m *Model) Promised(groupVersion schema.GroupVersion) bool {
-	return slices.ContainsFunc(m.APIs.All, func(api kube.API) bool { return api.Kind == "" && api.GroupVersion() == groupVersion })
-}
 
 // Declared reports whether a dependency accounts for a kind, pending or not.
 func (m *Model) Declared(kind schema.GroupKind) bool {

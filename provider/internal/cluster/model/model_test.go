@@ -53,7 +53,7 @@ func offline(t *testing.T, version string, dependencies ...model.Dependency) *mo
 }
 
 func exampleAPIs(m *model.Model) []string {
-	return slices.DeleteFunc(m.APIVersions(), func(name string) bool { return !strings.HasPrefix(name, "example.com") })
+	return slices.DeleteFunc(m.APIs.Names(), func(name string) bool { return !strings.HasPrefix(name, "example.com") })
 }
 
 func TestLibraryVersionMatchesGoMod(t *testing.T) {
@@ -82,10 +82,10 @@ func TestOfflineBaselineServesWhatThatVersionDid(t *testing.T) {
 		{"autoscaling/v2/HorizontalPodAutoscaler", "v1.23.0", "1.22.9"},
 		{"admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy", "1.30.1-eks-abc", "1.29"},
 	} {
-		assert.Contains(t, offline(t, c.serves).APIVersions(), c.api)
-		assert.NotContains(t, offline(t, c.lacks).APIVersions(), c.api)
+		assert.Contains(t, offline(t, c.serves).APIs.Names(), c.api)
+		assert.NotContains(t, offline(t, c.lacks).APIs.Names(), c.api)
 	}
-	current := offline(t, "").APIVersions()
+	current := offline(t, "").APIs.Names()
 	assert.Subset(t, current, []string{"v1", "v1/Pod", "apps/v1", "apps/v1/Deployment", "apiextensions.k8s.io/v1", "apiregistration.k8s.io/v1/APIService"})
 	assert.NotRegexp(t, "alpha|beta", strings.Join(current, " "))
 
@@ -129,8 +129,8 @@ func TestAPIDeclaredWithoutAKindPromisesAny(t *testing.T) {
 	t.Parallel()
 	m := offline(t, "", model.Dependency{APIs: []string{"example.com/v1", "example.com/v2/Widget"}})
 	assert.Equal(t, []string{"example.com/v1", "example.com/v2", "example.com/v2/Widget"}, exampleAPIs(m))
-	assert.True(t, m.Promised(schema.GroupVersion{Group: "example.com", Version: "v1"}))
-	assert.False(t, m.Promised(schema.GroupVersion{Group: "example.com", Version: "v2"}))
+	assert.True(t, m.APIs.ServesUnknownKinds(schema.GroupVersion{Group: "example.com", Version: "v1"}))
+	assert.False(t, m.APIs.ServesUnknownKinds(schema.GroupVersion{Group: "example.com", Version: "v2"}))
 	assert.False(t, m.Declared(schema.GroupKind{Group: "example.org", Kind: "Widget"}))
 }
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -36,14 +35,7 @@ func begin(ctx context.Context, records store.Store, p *release.Prepared, state 
 		log.Info(ctx, "resuming the %s of revision %d, which was left %s", p.Operation, p.Revision, p.History.Latest().Status)
 		return records.Save(ctx, p.Record)
 	}
-	if len(p.Earlier) > 0 {
-		p.Record.KeepFirstDeployed(p.Earlier[0])
-	}
-	p.Record.NoteGenerated()
-	// As in the Helm 4 CLI, a release that has server-side apply keeps it.
-	if s.Render.Chart.Helm == engine.Helm4 || slices.ContainsFunc(p.Earlier, (*storage.Record).ServerSide) {
-		p.Record.SetServerSide()
-	}
+	p.Record.Follow(p.Earlier, s.Render.Chart.Helm)
 	return records.Create(ctx, p.Record)
 }
 

@@ -62,7 +62,7 @@ func retire(ctx context.Context, records store.Store, head storage.Head, opened 
 	if strings.HasPrefix(head.Status, "pending-") {
 		record.SetStatus(storage.Failed, "Interrupted")
 	} else {
-		record.SetStatus(storage.Superseded, record.Description())
+		record.SetStatus(storage.Superseded, record.Helm.Info.Description)
 	}
 	return records.Save(ctx, record)
 }

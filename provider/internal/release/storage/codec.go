@@ -23,7 +23,7 @@ const (
 func (r *Record) Encode() ([]byte, error) {
 	var compressed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestCompression) // The level is valid.
-	if err := errors.Join(json.NewEncoder(writer).Encode(r.helm), writer.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(writer).Encode(r.Helm), writer.Close()); err != nil {
 		return nil, fmt.Errorf("encoding the release record: %w", err)
 	}
 	encoded := base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
@@ -42,12 +42,12 @@ func tooLarge(size int) error {
 // plain files, which no Helm command reads from a record.
 func (r *Record) Fit() error {
 	_, err := r.Encode()
-	if err == nil || len(r.helm.Chart.Files) == 0 {
+	if err == nil || len(r.Helm.Chart.Files) == 0 {
 		return err
 	}
-	lean := *r.helm.Chart
+	lean := *r.Helm.Chart
 	lean.Files = nil
-	r.helm.Chart = &lean
+	r.Helm.Chart = &lean
 	_, err = r.Encode()
 	return err
 }
@@ -63,11 +63,11 @@ func decode(encoded []byte) (*Record, error) {
 			return nil, err
 		}
 	}
-	record := &Record{helm: &content{}}
-	if err := json.Unmarshal(data, record.helm); err != nil {
+	record := &Record{Helm: &Content{}}
+	if err := json.Unmarshal(data, record.Helm); err != nil {
 		return nil, err
 	}
-	if record.helm.Info == nil {
+	if record.Helm.Info == nil {
 		return nil, errors.New("it has no status")
 	}
 	return record, nil

@@ -10,7 +10,7 @@ import (
 )
 
 // parseHooks parses a record's hooks, but for those that BrokenHooks lists.
-func parseHooks(record *content) ([]object.Hook, error) {
+func parseHooks(record *Content) ([]object.Hook, error) {
 	var hooks []object.Hook
 	for i, stored := range record.Hooks {
 		objects, err := parseHook(stored)
@@ -41,7 +41,7 @@ type BrokenHook struct {
 
 // BrokenHooks lists the hooks that Hooks leaves out.
 func (r *Record) BrokenHooks() (broken []BrokenHook) {
-	for _, stored := range r.helm.Hooks {
+	for _, stored := range r.Helm.Hooks {
 		if _, err := parseHook(stored); err != nil {
 			broken = append(broken, BrokenHook{Events: texts(stored.Events), Fault: err})
 		}

@@ -136,7 +136,7 @@ func (l Labels) ForgetExisted() {
 // NoteExisted notes that objects were there before the revision, so that no undoing of it deletes them.
 func (r *Record) NoteExisted(keys []object.Key) {
 	for _, key := range keys {
-		r.Labels()[r.existedLabel(key)] = "true"
+		r.Labels()[existedLabel(r, key)] = "true"
 	}
 }
 
@@ -147,7 +147,7 @@ func (r *Record) Existed() map[object.Key]bool {
 		return existed
 	}
 	for _, key := range object.Keys(r.Objects) {
-		if r.Labels()[r.existedLabel(key)] != "" {
+		if r.Labels()[existedLabel(r, key)] != "" {
 			existed[key] = true
 		}
 	}
@@ -155,34 +155,27 @@ func (r *Record) Existed() map[object.Key]bool {
 }
 
 // existedLabel is salted with a time that only the record's contents hold, since a name may be made from a secret.
-func (r *Record) existedLabel(key object.Key) string {
-	return existedPrefix + object.Digest(r.Started().UnixNano(), key.ID())
+func existedLabel(r *Record, key object.Key) string {
+	return existedPrefix + object.Digest(r.Helm.Info.LastDeployed.UnixNano(), key.ID())
 }
 
-// NoteGenerated puts GeneratedSecrets in the labels. Call it after KeepFirstDeployed.
-func (r *Record) NoteGenerated() {
-	for key := range r.GeneratedSecrets {
-		r.Labels()[r.generatedLabel(key)] = "true"
-	}
-	r.Labels()[generatedListed] = "true"
-}
-
-// readGenerated trusts no labels that Helm has copied to a revision of its own.
-func (r *Record) readGenerated() {
+// generatedSecrets reads what Follow has put in the labels. It trusts none that Helm has copied to a revision of its own.
+func generatedSecrets(r *Record) map[object.Key]bool {
 	if r.Labels()[generatedListed] == "" || r.Labels()[RevisionLabel] != strconv.Itoa(r.Revision()) {
-		return
+		return nil
 	}
-	r.GeneratedSecrets = map[object.Key]bool{}
+	generated := map[object.Key]bool{}
 	for _, key := range object.Keys(object.OfKind(r.All(), object.Secret)) {
-		if r.Labels()[r.generatedLabel(key)] != "" {
-			r.GeneratedSecrets[key] = true
+		if r.Labels()[generatedLabel(r, key)] != "" {
+			generated[key] = true
 		}
 	}
+	return generated
 }
 
 // generatedLabel is salted like existedLabel, with a time that a rollback keeps.
-func (r *Record) generatedLabel(key object.Key) string {
-	return generatedPrefix + object.Digest(r.helm.Info.FirstDeployed.UnixNano(), key.ID())
+func generatedLabel(r *Record, key object.Key) string {
+	return generatedPrefix + object.Digest(r.Helm.Info.FirstDeployed.UnixNano(), key.ID())
 }
 
 // Salted returns a value for InputsLabel. A plain digest would give away a weak password among the values.

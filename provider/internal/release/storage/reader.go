@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -87,8 +86,8 @@ func (r Reader) Load(ctx context.Context, revision int) (*Record, error) {
 		// The cause may quote the record.
 		return nil, fmt.Errorf("revision %d of release %s is damaged: restore or delete the %s %s", revision, r.Release, r.Driver, r.Key(revision))
 	}
-	record.helm.Labels = meta.Labels
-	delete(record.helm.Labels, "modifiedAt")
+	record.Helm.Labels = meta.Labels
+	delete(record.Helm.Labels, "modifiedAt")
 	return record, nil
 }
 
@@ -121,9 +120,16 @@ func (r Reader) Open(ctx context.Context, revision int) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := record.Parse(catalog.Scope); err != nil {
+	record.Objects, err = object.ParseManifest(record.Helm.Manifest)
+	if err == nil {
+		record.Hooks, err = parseHooks(record.Helm)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading revision %d of release %s: %w", revision, r.Release, err)
 	}
+	all := record.All()
+	object.Place(all, record.Helm.Namespace, object.Scopes(catalog.Scope).With(all))
+	record.GeneratedSecrets = generatedSecrets(record)
 	return record, nil
 }
 

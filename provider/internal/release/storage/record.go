@@ -30,7 +30,8 @@ func Pending(operation plan.Operation) string { return "pending-" + string(opera
 
 // Record is one revision of a release.
 type Record struct {
-	helm *content
+	// Helm is what is stored.
+	Helm *Content
 	// Objects and Hooks are placed in their namespaces.
 	Objects []object.Object
 	Hooks   []object.Hook
@@ -40,8 +41,8 @@ type Record struct {
 	GeneratedSecrets map[object.Key]bool
 }
 
-// content is what a record holds. Helm 3 and Helm 4 each read what the other writes.
-type content struct {
+// Content is what a record holds. Helm 3 and Helm 4 each read what the other writes.
+type Content struct {
 	helmrelease.Release
 	// Chart hides the field of Release, which is in the types of Helm 4's engine.
 	Chart *engine.Chart `json:"chart,omitempty"`
@@ -50,88 +51,70 @@ type content struct {
 // NewRecord makes the record of a render.
 func NewRecord(release object.Release, revision int, rendered *render.Result) (_ *Record, err error) {
 	now := time.Now()
-	r := &Record{Objects: rendered.Objects, Unmatched: rendered.Unmatched, Draws: rendered.Draws, helm: &content{Chart: rendered.Chart, Release: helmrelease.Release{
+	r := &Record{Objects: rendered.Objects, Unmatched: rendered.Unmatched, Draws: rendered.Draws, Helm: &Content{Chart: rendered.Chart, Release: helmrelease.Release{
 		Name: release.Name, Namespace: release.Namespace, Version: revision,
 		Config: rendered.Values, Manifest: rendered.Text, Hooks: engine.Convert[[]*helmrelease.Hook](rendered.Hooks),
 		Info: &helmrelease.Info{Notes: rendered.Notes, FirstDeployed: now, LastDeployed: now},
 	}}}
-	r.Hooks, err = parseHooks(r.helm)
+	r.Hooks, err = parseHooks(r.Helm)
 	return r, err
 }
 
 // Again returns a copy of the record as a later revision.
 func (r *Record) Again(revision int) *Record {
-	info := *r.helm.Info
+	info := *r.Helm.Info
 	info.LastDeployed = time.Now()
 	info.RollbackRevision = 0
-	helm := *r.helm
+	helm := *r.Helm
 	helm.Version = revision
 	helm.Info = &info
 	helm.Labels = maps.Clone(helm.Labels)
-	return &Record{helm: &helm, Objects: r.Objects, Hooks: r.Hooks, GeneratedSecrets: r.GeneratedSecrets}
+	return &Record{Helm: &helm, Objects: r.Objects, Hooks: r.Hooks, GeneratedSecrets: r.GeneratedSecrets}
 }
 
-// KeepFirstDeployed carries the time of the first install over from an earlier revision.
-func (r *Record) KeepFirstDeployed(earlier *Record) {
-	r.helm.Info.FirstDeployed = earlier.helm.Info.FirstDeployed
+// Follow makes a new record the successor of those in effect. As in the Helm 4 CLI, a release that has server-side apply keeps it.
+func (r *Record) Follow(earlier []*Record, helm engine.Version) {
+	if len(earlier) > 0 {
+		r.Helm.Info.FirstDeployed = earlier[0].Helm.Info.FirstDeployed
+	}
+	if helm == engine.Helm4 || slices.ContainsFunc(earlier, (*Record).ServerSide) {
+		r.Helm.ApplyMethod = string(helmrelease.ApplyMethodServerSideApply)
+	}
+	for key := range r.GeneratedSecrets {
+		r.Labels()[generatedLabel(r, key)] = "true"
+	}
+	r.Labels()[generatedListed] = "true"
 }
 
 // ServerSide reports whether the Helm 4 CLI goes on from this revision with server-side apply.
 func (r *Record) ServerSide() bool {
-	return r.helm.ApplyMethod == string(helmrelease.ApplyMethodServerSideApply)
+	return r.Helm.ApplyMethod == string(helmrelease.ApplyMethodServerSideApply)
 }
 
-// SetServerSide makes ServerSide true.
-func (r *Record) SetServerSide() { r.helm.ApplyMethod = string(helmrelease.ApplyMethodServerSideApply) }
-
 // Revision is the record's number.
-func (r *Record) Revision() int { return r.helm.Version }
-
-// Namespace is the one that the revision was deployed to. The record itself may be kept in another.
-func (r *Record) Namespace() string { return r.helm.Namespace }
+func (r *Record) Revision() int { return r.Helm.Version }
 
 // Status is Helm's status of the revision.
-func (r *Record) Status() string { return string(r.helm.Info.Status) }
+func (r *Record) Status() string { return string(r.Helm.Info.Status) }
 
 // SetStatus changes the status, and the description that `helm history` shows.
 func (r *Record) SetStatus(status, description string) {
-	r.helm.Info.Status = common.Status(status)
-	r.helm.Info.Description = description
+	r.Helm.Info.Status = common.Status(status)
+	r.Helm.Info.Description = description
 }
-
-// Description is what `helm history` shows.
-func (r *Record) Description() string { return r.helm.Info.Description }
-
-// Started is when the revision was made.
-func (r *Record) Started() time.Time { return r.helm.Info.LastDeployed }
-
-// Notes is the rendered NOTES.txt.
-func (r *Record) Notes() string { return r.helm.Info.Notes }
 
 // Mentions reports whether the manifest, a hook or the notes have a text.
 func (r *Record) Mentions(text string) bool {
 	inHook := func(hook *helmrelease.Hook) bool { return strings.Contains(hook.Manifest, text) }
-	return strings.Contains(r.helm.Manifest, text) || strings.Contains(r.Notes(), text) || slices.ContainsFunc(r.helm.Hooks, inHook)
-}
-
-// Values are those that the user gave.
-func (r *Record) Values() map[string]any { return r.helm.Config }
-
-// Chart identifies the revision's chart.
-func (r *Record) Chart() (name, version, appVersion string) {
-	if r.helm.Chart == nil || r.helm.Chart.Metadata == nil {
-		return "", "", ""
-	}
-	metadata := r.helm.Chart.Metadata
-	return metadata.Name, metadata.Version, metadata.AppVersion
+	return strings.Contains(r.Helm.Manifest, text) || strings.Contains(r.Helm.Info.Notes, text) || slices.ContainsFunc(r.Helm.Hooks, inHook)
 }
 
 // Labels returns the record's labels, for reading and changing.
 func (r *Record) Labels() Labels {
-	if r.helm.Labels == nil {
-		r.helm.Labels = map[string]string{}
+	if r.Helm.Labels == nil {
+		r.Helm.Labels = map[string]string{}
 	}
-	return r.helm.Labels
+	return r.Helm.Labels
 }
 
 // HookRan notes a hook's outcome, as `helm get hooks` and `helm status` expect.
@@ -140,24 +123,8 @@ func (r *Record) HookRan(hook object.Hook, started time.Time, succeeded bool) {
 	if succeeded {
 		run.Phase = helmrelease.HookPhaseSucceeded
 	}
-	r.helm.Hooks[hook.Index].LastRun = run
+	r.Helm.Hooks[hook.Index].LastRun = run
 }
 
 // All returns the objects of the hooks and of the manifest.
 func (r *Record) All() []object.Object { return append(object.HookObjects(r.Hooks), r.Objects...) }
-
-// Parse fills in the objects and hooks of a record that was loaded.
-func (r *Record) Parse(scopes object.Scopes) (err error) {
-	r.Objects, err = object.ParseManifest(r.helm.Manifest)
-	if err != nil {
-		return err
-	}
-	r.Hooks, err = parseHooks(r.helm)
-	if err != nil {
-		return err
-	}
-	all := r.All()
-	object.Place(all, r.helm.Namespace, scopes.With(all))
-	r.readGenerated()
-	return nil
-}

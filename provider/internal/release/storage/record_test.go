@@ -62,7 +62,7 @@ func TestARecordIsStoredAsGzippedJSONWithItsLatestStatus(t *testing.T) {
 		Metadata: &engine.Metadata{Name: "web"}, Lock: &engine.Lock{Digest: "d"}, Schema: []byte("{}"), Values: map[string]any{"a": strings.Repeat("b", 100_000)},
 		Templates: []*engine.File{{Name: "e", Data: []byte("f")}}, Files: []*engine.File{},
 	})
-	record.helm.Manifest, record.helm.Config = "kind: A", map[string]any{"c": true}
+	record.Helm.Manifest, record.Helm.Config = "kind: A", map[string]any{"c": true}
 	for _, status := range []string{Failed, Deployed} {
 		record.SetStatus(status, "so far")
 		encoded, err := record.Encode()
@@ -72,7 +72,7 @@ func TestARecordIsStoredAsGzippedJSONWithItsLatestStatus(t *testing.T) {
 		reader.Multistream(false)
 		got, err := io.ReadAll(reader)
 		require.NoError(t, err)
-		want, err := json.Marshal(record.helm)
+		want, err := json.Marshal(record.Helm)
 		require.NoError(t, err)
 		assert.JSONEq(t, string(want), string(got))
 	}
@@ -91,7 +91,7 @@ func TestRecordsOfBothHelmsOpenAndKeepTheirFields(t *testing.T) {
 			require.NoError(t, err)
 			again, err := decode(encoded)
 			require.NoError(t, err)
-			assert.Equal(t, record.helm, again.helm)
+			assert.Equal(t, record.Helm, again.Helm)
 			assert.Equal(t, []any{2, Deployed, serverSide}, []any{again.Revision(), again.Status(), again.ServerSide()})
 		}
 	}

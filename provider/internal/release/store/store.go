@@ -10,7 +10,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,7 +37,7 @@ func (s Store) Create(ctx context.Context, record *storage.Record) error {
 	err := s.put(ctx, record, true)
 	if apierrors.IsAlreadyExists(err) {
 		// Either our own request arrived twice, or a tool that takes no lock got in first.
-		if stored, loadErr := s.Load(ctx, record.Revision()); loadErr == nil && stored.Started().Equal(record.Started()) {
+		if stored, loadErr := s.Load(ctx, record.Revision()); loadErr == nil && stored.Helm.Info.LastDeployed.Equal(record.Helm.Info.LastDeployed) {
 			return nil
 		}
 		return fmt.Errorf("another tool has just written revision %d of release %s: try again when it has finished", record.Revision(), s.Release)
