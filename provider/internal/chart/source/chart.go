@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
 	"strings"
 
@@ -117,4 +118,16 @@ func (c *Chart) Texts() (texts [][]byte) {
 // Mentions reports whether any of the chart's files has a text.
 func (c *Chart) Mentions(text string) bool {
 	return slices.ContainsFunc(c.Texts(), func(file []byte) bool { return bytes.Contains(file, []byte(text)) })
+}
+
+// Literal returns the chart of a release that has no templates. Its files hold objects as they are to be applied.
+func Literal(files map[string][]byte) *Chart {
+	made := &engine.Chart{Metadata: &engine.Metadata{APIVersion: "v2", Name: "manifests", Version: "1.0.0"}}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		made.Raw = append(made.Raw, &engine.File{Name: name, Data: files[name]})
+	}
+	made.Files = made.Raw
+	c := newChart(engine.Helm3, made)
+	c.Literal = true
+	return c
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
@@ -129,3 +130,21 @@ func number(n int64) any {
 }
 
 func finite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
+
+// A template prints a float of this size or more with an exponent, as in 2.16e+07.
+const exponentFrom = 1e6
+
+// ForTemplates makes an integer, as `helm --set` gives, of each whole number that would be printed with an exponent.
+// Smaller ones print alike either way, and stay the floats that charts are written for: many test for that type.
+func ForTemplates(values map[string]any) map[string]any {
+	return tree.Copy(values, func(leaf any) any {
+		v, _ := leaf.(float64)
+		if size := math.Abs(v); v == math.Trunc(v) && exponentFrom <= size && size <= maxExactInteger {
+			return int64(v)
+		}
+		return leaf
+	}).(map[string]any)
+}
+
+// MayBeRounded reports a float that stands for several integers.
+func MayBeRounded(number float64) bool { return math.Abs(number) >= maxExactInteger }

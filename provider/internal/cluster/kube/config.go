@@ -198,3 +198,6 @@ func addMissing[V any](into, from map[string]V) {
 		}
 	}
 }
+
+// TargetOf is Load for a cluster that no kubeconfig describes.
+func TargetOf(config *rest.Config) *Target { return &Target{config: config} }
