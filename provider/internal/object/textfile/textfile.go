@@ -18,21 +18,32 @@ func Decode(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("decoding the text: %w", err)
 	}
+	hasReplacements := isBrokenUTF16(data, text)
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
-	isUTF8 := utf8.Valid(data)
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
-		// RuneError finds bytes that are not UTF-8, and what the decoder has put in place of broken UTF-16.
-		isBroken := !isUTF8 && bytes.ContainsRune(line, utf8.RuneError)
+		isBroken := !utf8.Valid(line) || hasReplacements && bytes.ContainsRune(line, utf8.RuneError)
 		// UTF-32, and UTF-16 without a mark, show as zero bytes.
 		if isBroken || bytes.ContainsRune(line, 0) {
 			return nil, fmt.Errorf("line %d is not UTF-8, or UTF-16 with a byte order mark: save the file as UTF-8", number)
 		}
 	}
 	return text, nil
+}
+
+var utf16Marks = map[string]unicode.Endianness{"\xFF\xFE": unicode.LittleEndian, "\xFE\xFF": unicode.BigEndian}
+
+// isBrokenUTF16 tells the U+FFFD that the decoder puts in place of a fault from one that the file really has.
+func isBrokenUTF16(data, decoded []byte) bool {
+	order, isUTF16 := utf16Marks[string(data[:min(2, len(data))])]
+	if !isUTF16 {
+		return false
+	}
+	again, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes(decoded)
+	return err != nil || !bytes.Equal(again, data[2:])
 }
 
 // Ended returns a text whose last line has its end.

@@ -26,10 +26,17 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 	}
 }
 
-func TestAReplacementCharacterInUTF8IsText(t *testing.T) {
-	got, err := Decode([]byte("a: \uFFFD"))
-	require.NoError(t, err)
-	assert.Equal(t, "a: \uFFFD", string(got))
+func TestAReplacementCharacterIsText(t *testing.T) {
+	const want = "a: \uFFFD"
+	for name, data := range map[string][]byte{
+		"UTF-8":    []byte(want),
+		"UTF-16LE": encoded.UTF16(binary.LittleEndian, "\uFEFF"+want),
+		"UTF-16BE": encoded.UTF16(binary.BigEndian, "\uFEFF"+want),
+	} {
+		got, err := Decode(data)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, string(got), name)
+	}
 }
 
 func TestEmptyTextStaysEmpty(t *testing.T) {
@@ -43,6 +50,7 @@ func TestEmptyTextStaysEmpty(t *testing.T) {
 func TestOtherEncodingsAreRefusedWithTheirLine(t *testing.T) {
 	for data, want := range map[string]string{
 		"a: 1\nname: caf\xE9\n":         "line 2 is not UTF-8",
+		"a: \uFFFD\nname: caf\xE9\n":    "line 2 is not UTF-8",
 		"name: 1\nother: \x00\n":        "line 2 is not UTF-8",
 		"\xFF\xFEa\x00\n\x00b":          "line 2 is not UTF-8",
 		"\xFF\xFEa\x00\x3D\xD8b\x00":    "line 1 is not UTF-8",
