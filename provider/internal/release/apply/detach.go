@@ -3,13 +3,13 @@ package apply
 import (
 	"context"
 	"errors"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
@@ -43,9 +43,11 @@ func detachOnce(ctx context.Context, c client, d plan.Detachment) error {
 
 // findCollected returns the writes of detached objects that the garbage collector has taken all the same.
 func findCollected(ctx context.Context, c client, writes []plan.Step, detachments []plan.Detachment) ([]plan.Step, error) {
-	detached := plan.Where(writes, func(step plan.Step) bool {
-		return slices.ContainsFunc(detachments, func(d plan.Detachment) bool { return d.Key() == step.Key() })
-	})
+	isDetached := map[object.Key]bool{}
+	for _, d := range detachments {
+		isDetached[d.Key()] = true
+	}
+	detached := plan.Where(writes, func(step plan.Step) bool { return isDetached[step.Key()] })
 	now, err := live.Heads(ctx, c.cluster, plan.Objects(detached))
 	if err != nil {
 		return nil, err
