@@ -20,34 +20,34 @@ type Judge struct {
 
 // Settle is the last step of Merge, for an object in which the manifest's values have been put back in some other way.
 func Settle(in Input, next object.Object) Result {
-	m, root := begin(in)
-	return m.settle(root, next.Object)
+	root, _ := rootOf(in)
+	return settle(in, root, next.Object)
 }
 
 // settle gives up the parts of the live object that make a merged one invalid, one at a time. No rule about which fields
 // exclude or need each other is written here: a part goes only if the judge then finds fewer faults.
-func (m *merger) settle(root node, merged any) Result {
-	result := Result{Object: m.object(merged)}
-	if m.Judge.Faults == nil || tree.Equal(merged, root.live) {
+func settle(in Input, root node, merged any) Result {
+	result := Result{Object: in.object(merged)}
+	if in.Judge.Faults == nil || tree.Equal(merged, root.live) {
 		return result
 	}
-	offers := m.concessions(wholeObject(root, merged))
+	offers := concessions(in, wholeObject(root, merged))
 	if len(offers) == 0 {
 		return result
 	}
-	faults := m.Judge.Faults(result.Object)
+	faults := in.Judge.Faults(result.Object)
 	if len(faults) == 0 {
 		return result
 	}
 	// What is wrong with the live object already is no conflict with the chart.
-	old := m.Judge.Faults(m.object(root.live))
+	old := in.Judge.Faults(in.object(root.live))
 	countNew := func(faults []string) int {
 		return len(slices.DeleteFunc(faults, func(fault string) bool { return slices.Contains(old, fault) }))
 	}
-	for count := countNew(faults); count > 0; offers = m.concessions(wholeObject(root, merged)) {
+	for count := countNew(faults); count > 0; offers = concessions(in, wholeObject(root, merged)) {
 		left := count
 		helps := func(candidate any) bool {
-			found := countNew(m.Judge.Faults(m.object(candidate)))
+			found := countNew(in.Judge.Faults(in.object(candidate)))
 			if found < count {
 				merged = candidate
 				left = found
@@ -63,7 +63,7 @@ func (m *merger) settle(root node, merged any) Result {
 		}
 		count = left
 	}
-	result.Object = m.object(merged)
+	result.Object = in.object(merged)
 	return result
 }
 
@@ -90,25 +90,25 @@ func wholeObject(root node, merged any) part {
 }
 
 // concessions lists those inside a part, each after the smaller ones that it holds.
-func (m *merger) concessions(outer part) (offers []concession) {
+func concessions(in Input, outer part) (offers []concession) {
 	parts := outer.parts()
 	restored := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.live != nil || !p.isUnchanged() })
 	for _, p := range parts {
-		if !m.mayConflict(p) {
+		if !mayConflict(in, p) {
 			continue
 		}
-		offers = append(offers, m.concessions(p)...)
+		offers = append(offers, concessions(in, p)...)
 		offer := concession{part: p}
 		_, isMap := p.merged.(map[string]any)
 		switch {
-		case !drift.Covers(p.merged, p.live), m.isOthersData(outer, p):
+		case !drift.Covers(p.merged, p.live), isOthersData(in, outer, p):
 			continue
 		case isSet(p.wanted) && !isMap && !p.shape.merges:
 			offer.value = fresh(p.wanted, p.shape)
 		case isSet(p.wanted), !p.separable:
 			continue
 		}
-		if p.by.Include(controllers) && !p.by.Include(managed.Person) && !m.reclaims(p.node) {
+		if p.by.Include(controllers) && !p.by.Include(managed.Person) && !in.reclaims(p.node) {
 			offer.displaced = restored
 		}
 		offers = append(offers, offer)
@@ -118,17 +118,17 @@ func (m *merger) concessions(outer part) (offers []concession) {
 
 // isOthersData reports what a Secret or a ConfigMap holds under a key that the chart doesn't have. Losing that is no cure
 // for an object that has grown too large.
-func (m *merger) isOthersData(outer, p part) bool {
-	has := func(field string) bool { return fieldOf(m.Wanted.Object[field], p.name) != nil }
+func isOthersData(in Input, outer, p part) bool {
+	has := func(field string) bool { return fieldOf(in.Wanted.Object[field], p.name) != nil }
 	return p.shape.data || outer.shape.data && !has("data") && !has("binaryData")
 }
 
 // mayConflict reports a part that has something from the live object, and not from the chart alone.
-func (m *merger) mayConflict(p part) bool {
+func mayConflict(in Input, p part) bool {
 	if p.live == nil || p.path == "metadata" || p.path == "status" || tree.Equal(p.merged, p.wanted) {
 		return false
 	}
-	return !m.Judge.Costly || p.by.Include(^managed.Helm)
+	return !in.Judge.Costly || p.by.Include(^managed.Helm)
 }
 
 func (outer part) parts() (parts []part) {

@@ -38,4 +38,4 @@ func (m *merger) defersToController(n node) bool {
 	return n.isAsWritten() && !m.reclaims(n)
 }
 
-func (m *merger) reclaims(n node) bool { return m.Reclaims != nil && m.Reclaims(n.path) }
+func (in Input) reclaims(n node) bool { return in.Reclaims != nil && in.Reclaims(n.path) }

@@ -45,6 +45,7 @@ type Result struct {
 	Overruled []string
 }
 
+// merger lays the wanted object over the live one, place by place.
 type merger struct {
 	Input
 	custom bool
@@ -53,24 +54,25 @@ type merger struct {
 
 // Merge writes the wanted object over the live one.
 func Merge(in Input) Result {
-	m, root := begin(in)
+	root, custom := rootOf(in)
 	if in.Live == nil {
-		return Result{Object: m.object(fresh(root.wanted, root.shape))}
+		return Result{Object: in.object(fresh(root.wanted, root.shape))}
 	}
+	m := &merger{Input: in, custom: custom}
+	s := &sparer{Input: in}
 	var merged any = m.fields(root)
 	if in.Exempt != nil {
 		exempting := root
 		exempting.wanted = merged
-		merged = m.spare(exempting)
+		merged = s.spare(exempting)
 	}
-	result := m.settle(root, merged)
-	result.Spared = slices.Sorted(slices.Values(m.spared))
+	result := settle(in, root, merged)
+	result.Spared = slices.Sorted(slices.Values(slices.Concat(m.spared, s.spared)))
 	return result
 }
 
-func begin(in Input) (m *merger, root node) {
-	m = &merger{Input: in}
-	root.shape, m.custom = shapeOf(in.Wanted)
+func rootOf(in Input) (root node, custom bool) {
+	root.shape, custom = shapeOf(in.Wanted)
 	root.wanted = writable(in.Wanted)
 	for _, before := range in.Before {
 		root.before = append(root.before, writable(before))
@@ -79,12 +81,12 @@ func begin(in Input) (m *merger, root node) {
 		root.live = in.Live.Object
 		root.by = managed.Of(in.Live)
 	}
-	return m, root
+	return root, custom
 }
 
-func (m *merger) object(content any) object.Object {
+func (in Input) object(content any) object.Object {
 	fields, _ := content.(map[string]any)
-	return object.Object{Unstructured: &unstructured.Unstructured{Object: fields}, Source: m.Wanted.Source}
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: fields}, Source: in.Wanted.Source}
 }
 
 // writable returns an object without what only the server may set, which an export from a cluster leaves in it.

@@ -3,7 +3,6 @@ package merge
 import (
 	"reflect"
 	"slices"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -46,23 +45,6 @@ func (s shape) field(name string) shape {
 	if s.goType == nil {
 		return shape{}
 	}
-	known, ok := fieldShapes.Load(structField{s.goType, name})
-	if !ok {
-		known = s.lookUp(name)
-		fieldShapes.Store(structField{s.goType, name}, known)
-	}
-	return known.(shape)
-}
-
-type structField struct {
-	goType reflect.Type
-	name   string
-}
-
-// fieldShapes keeps the shape of each structField, since a CRD's schema asks for the same few many thousand times.
-var fieldShapes sync.Map
-
-func (s shape) lookUp(name string) shape {
 	found, meta, err := strategicpatch.PatchMetaFromStruct{T: s.goType}.LookupPatchMetadataForStruct(name)
 	typed, ok := found.(strategicpatch.PatchMetaFromStruct)
 	if err != nil || !ok {
