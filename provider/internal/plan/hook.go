@@ -124,7 +124,7 @@ func (h hookPlanner) reuse(step Step) Step {
 	live := step.Live.Object
 	// A custom resource may be something that runs, and then only a new one does.
 	ours := h.isOurs(live) || isCustom(step.Kind()) && h.isInherited(live)
-	kept := step.isKept()
+	kept := isKept(step)
 	switch owner, foreign := h.otherOwner(live); {
 	case foreign:
 		return step.kept("it belongs to release %s", owner).warning()

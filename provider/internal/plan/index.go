@@ -30,18 +30,11 @@ func newIndex(request Request) *index {
 }
 
 // objectsInEffect returns the newest form of each object that a revision in effect has.
-func (x *index) objectsInEffect() []object.Object {
-	var objects []object.Object
-	seen := map[object.Key]bool{}
+func (x *index) objectsInEffect() (objects []object.Object) {
 	for _, revision := range slices.Backward(x.InEffect) {
-		for _, o := range object.Unique(revision.Objects) {
-			if !seen[o.Key()] {
-				seen[o.Key()] = true
-				objects = append(objects, o)
-			}
-		}
+		objects = append(objects, object.Unique(revision.Objects)...)
 	}
-	return objects
+	return firstOfEach(objects)
 }
 
 // observed returns what the cluster holds. Where it can't say, the revisions in effect are taken at their word.
@@ -81,9 +74,15 @@ func (x *index) allHooks() []object.Hook {
 	for _, revision := range slices.Backward(x.InEffect) {
 		hooks = append(hooks, revision.Hooks...)
 	}
+	return firstOfEach(hooks)
+}
+
+// firstOfEach deletes the items whose key an earlier one has.
+func firstOfEach[T interface{ Key() object.Key }](items []T) []T {
 	seen := map[object.Key]bool{}
-	return slices.DeleteFunc(hooks, func(hook object.Hook) bool {
-		defer func() { seen[hook.Key()] = true }()
-		return seen[hook.Key()]
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item.Key()]
+		seen[item.Key()] = true
+		return repeated
 	})
 }

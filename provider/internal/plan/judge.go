@@ -27,10 +27,11 @@ func (w writer) judge(step Step) merge.Judge {
 		}
 		return validate.Server{}.BuiltIn(next, live)
 	}
-	return merge.Judge{Costly: isCustom(kind) || kind == object.CRD, Faults: refusalsOf(check)}
+	return merge.Judge{Costly: isCustom(kind) || kind == object.CRD, Faults: JudgeByChecks(check)}
 }
 
-func refusalsOf(check func(next object.Object) []validate.Fault) func(object.Object) []string {
+// JudgeByChecks makes a judge of merges from a function that finds faults.
+func JudgeByChecks(check func(next object.Object) []validate.Fault) func(object.Object) []string {
 	return func(next object.Object) (faults []string) {
 		for _, f := range check(next) {
 			if f.Refuses() {
@@ -48,25 +49,21 @@ func (w writer) schemaOf(kind schema.GroupKind) *validate.Schema {
 	return w.Schemas(kind)
 }
 
-// JudgedBy holds what Merged has returned for an update to one more judge, who is costly to ask.
-func (s Step) JudgedBy(check func(next object.Object) []validate.Fault, merged merge.Result) merge.Result {
-	return s.settled(refusalsOf(check), merged)
-}
-
 // mostDryRuns bounds the search for a conflict in one object.
 const mostDryRuns = 100
 
-// JudgedByServer is JudgedBy for dry runs. Once those are used up the last verdict is repeated, so that nothing more gives way.
-func (s Step) JudgedByServer(dryRun func(next object.Object) error, merged merge.Result) merge.Result {
+// JudgeByDryRuns makes a judge of merges from dry runs. Once those are used up the last verdict is repeated, so that
+// nothing more gives way.
+func JudgeByDryRuns(dryRun func(next object.Object) error) func(object.Object) []string {
 	var refusal error
 	asked := 0
-	return s.settled(func(next object.Object) []string {
+	return func(next object.Object) []string {
 		asked++
 		if asked <= mostDryRuns {
 			refusal = dryRun(next)
 		}
 		return causesOf(refusal)
-	}, merged)
+	}
 }
 
 func causesOf(refusal error) (faults []string) {
@@ -82,7 +79,8 @@ func causesOf(refusal error) (faults []string) {
 	return faults
 }
 
-func (s Step) settled(faults func(next object.Object) []string, merged merge.Result) merge.Result {
+// Settled holds what Merged has returned for an update to one more judge, who is costly to ask.
+func (s Step) Settled(faults func(next object.Object) []string, merged merge.Result) merge.Result {
 	in := s.merging
 	if len(s.Paths) == 0 {
 		in.Wanted = s.Object

@@ -22,16 +22,11 @@ const longestOutline = 16 << 10
 
 // outlined returns a step's object with the outline of its declared form.
 func outlined(step Step) object.Object {
-	text := outlineText(step.Declared)
+	text, _ := json.Marshal(outlineOf(chartsPart(step.Declared))) // It has only maps, texts and empty values.
 	if len(text) > longestOutline {
 		return step.Object
 	}
-	return step.Annotated(map[string]string{fromFields: text})
-}
-
-func outlineText(o object.Object) string {
-	text, _ := json.Marshal(outlineOf(chartsPart(o))) // It has only maps, texts and empty values.
-	return string(text)
+	return step.Annotated(map[string]string{fromFields: string(text)})
 }
 
 // chartsPart returns the fields of an object that neither name it nor belong to the server.
@@ -66,12 +61,8 @@ func isBlank(name string, value any) bool {
 	return value == nil || value == false || drift.IsPlaceholder(name, value)
 }
 
-func outlineOn(live metav1.Object) map[string]any {
-	return parseOutline(live.GetAnnotations()[fromFields])
-}
-
-func parseOutline(text string) (outline map[string]any) {
-	if json.Unmarshal([]byte(text), &outline) != nil {
+func outlineOn(live metav1.Object) (outline map[string]any) {
+	if json.Unmarshal([]byte(live.GetAnnotations()[fromFields]), &outline) != nil {
 		return nil
 	}
 	return outline
@@ -83,7 +74,8 @@ func lastWritten(declared object.Object, live metav1.Object) (before object.Obje
 	if outline == nil {
 		return before, false
 	}
-	fillIn(outline, parseOutline(outlineText(declared)), chartsPart(declared))
+	wanted := chartsPart(declared)
+	fillIn(outline, outlineOf(wanted), wanted)
 	before.Unstructured = &unstructured.Unstructured{Object: outline}
 	before.SetGroupVersionKind(declared.GroupVersionKind())
 	return before, true

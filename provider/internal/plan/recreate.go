@@ -25,7 +25,7 @@ func (p Policy) Recreates(key object.Key) bool {
 // recreating turns an update that would change an immutable field into a deletion and a creation, where that is allowed.
 func (w writer) recreating(update Step) Step {
 	live := update.Live.Whole()
-	if live == nil || !w.Policy.Recreates(update.Key()) || update.isKept() {
+	if live == nil || !w.Policy.Recreates(update.Key()) || isKept(update) {
 		return update
 	}
 	merged := update.Merged().Object
@@ -88,7 +88,7 @@ func withReplicas(o object.Object, count int64) object.Object {
 	return counted
 }
 
-func (s Step) isKept() bool { return object.Kept(s.Declared) || object.Kept(s.Live.Object) }
+func isKept(s Step) bool { return object.Kept(s.Declared) || object.Kept(s.Live.Object) }
 
 // isImmutable reports an object that can't be updated to next, though next could be created.
 func (w writer) isImmutable(next object.Object, earlier []object.Object, live *unstructured.Unstructured) bool {
@@ -108,11 +108,11 @@ func (w writer) isImmutable(next object.Object, earlier []object.Object, live *u
 func (s Step) Fresh() object.Object { return merge.Merge(merge.Input{Wanted: s.Object}).Object }
 
 // Remedy words the way past an immutable field that stands in the way of an update.
-func (s Step) Remedy() string {
+func Remedy(s Step) string {
 	switch {
 	case !CanRecreate(s.Kind()):
 		return "restore it, or delete or rename the object"
-	case s.isKept():
+	case isKept(s):
 		return "restore it, or delete or rename the object, since `recreate` spares one whose helm.sh/resource-policy is keep"
 	}
 	return "restore it, or list the object in `recreate` to have it deleted and made again"

@@ -58,11 +58,11 @@ func TestARecreatedStatefulSetKeepsItsCountAndLosesNothing(t *testing.T) {
 		steps := upgrading(set(one), set(after), set(one+", replicas: 5"), true, policy).Steps()
 		assert.Equal(t, "recreate db", outline(steps), after)
 		assert.True(t, steps[0].Orphans, after)
-		assert.Equal(t, addsClaims, steps[0].AddsClaims(), after)
-		assert.Empty(t, steps[0].DroppedClaims(), after)
+		assert.Equal(t, addsClaims, AddsClaims(steps[0]), after)
+		assert.Empty(t, DroppedClaims(steps[0]), after)
 		assert.EqualValues(t, 5, object.Field[any](steps[0].Fresh().Object, "spec", "replicas"), after)
 	}
-	assert.Equal(t, []string{"b"}, upgrading(set(two), set(one), set(two), true, policy).Steps()[0].DroppedClaims())
+	assert.Equal(t, []string{"b"}, DroppedClaims(upgrading(set(two), set(one), set(two), true, policy).Steps()[0]))
 }
 
 func TestARecreationThatWasCutShortTakesItsCountFromThePods(t *testing.T) {

@@ -16,14 +16,14 @@ import (
 
 // AddsClaims reports a recreated StatefulSet whose pods have to be replaced after all. A pod's volumes can't change, and the
 // controller stalls at one that lacks a claim.
-func (s Step) AddsClaims() bool {
+func AddsClaims(s Step) bool {
 	had := claimTemplates(s.Live.content())
 	isNew := func(name string) bool { return !slices.Contains(had, name) }
 	return s.Orphans && slices.ContainsFunc(claimsToMount(s.Object.Object), isNew)
 }
 
 // DroppedClaims names the claim templates that a recreated StatefulSet no longer has.
-func (s Step) DroppedClaims() []string {
+func DroppedClaims(s Step) []string {
 	stays := func(name string) bool { return slices.Contains(claimTemplates(s.Object.Object), name) }
 	return slices.DeleteFunc(claimTemplates(s.Live.content()), func(name string) bool { return !s.Orphans || stays(name) })
 }

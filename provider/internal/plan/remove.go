@@ -171,7 +171,7 @@ func (r remover) delete(step Step, why string) Step {
 func (r remover) keep(step Step, contents []object.Key) (Step, bool) {
 	isCRD := step.Kind() == object.CRD
 	switch {
-	case step.isKept():
+	case isKept(step):
 		return step.kept("its helm.sh/resource-policy is keep"), true
 	case isCRD && r.Policy.CRDs.Delete == Never:
 		return step.kept("crdPolicy.delete is never"), true

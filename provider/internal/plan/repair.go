@@ -174,7 +174,7 @@ func (r repairer) hookMayChange(o object.Object) bool {
 }
 
 // Dropped returns the fields that would pass for drift in an object just as the step has left it.
-func (s Step) Dropped(stored *unstructured.Unstructured) []string {
+func Dropped(s Step, stored *unstructured.Unstructured) []string {
 	changes, _ := drift.Find(drift.Input{Wanted: s.Declared, Stored: validate.Stored(s.Declared), Live: stored, Exempt: s.merging.Exempt})
 	return drift.Repairs(changes)
 }

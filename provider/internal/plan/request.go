@@ -229,13 +229,8 @@ func (r Request) Reads() (whole, heads []object.Object) {
 	case r.createsNamespace():
 		heads = append(heads, r.Release.NamespaceKey().Stub())
 	}
-	seen := map[object.Key]bool{}
-	repeated := func(o object.Object) bool {
-		defer func() { seen[o.Key()] = true }()
-		return seen[o.Key()]
-	}
-	whole = slices.DeleteFunc(whole, repeated)
-	return whole, slices.DeleteFunc(heads, repeated)
+	whole = firstOfEach(whole)
+	return whole, firstOfEach(slices.Concat(whole, heads))[len(whole):]
 }
 
 func (r Request) events() (pre, post string) {

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
 )
@@ -69,14 +68,8 @@ func (s Step) Writes() bool {
 	return s.Action == Create || s.Action == Update || s.Action == Recreate
 }
 
-// IsWritten reports that the live object has all that the step would write, as it does if our own request to create it
-// arrived and only the answer was lost.
-func (s Step) IsWritten() bool {
-	return drift.Covers(s.Fresh().Object, s.Live.content())
-}
-
 // DropsReplicas reports an update that would change an object's count of replicas, though the chart has no new one.
-func (s Step) DropsReplicas() bool {
+func DropsReplicas(s Step) bool {
 	live, counted := replicasOf(s.Live.content())
 	wanted, set := replicasOf(s.Object.Object)
 	hadWanted := func(before object.Object) bool {

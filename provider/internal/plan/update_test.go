@@ -54,7 +54,7 @@ func TestDroppedReplicasStayOnlyForAnAutoscaler(t *testing.T) {
 			Operation: Upgrade, InEffect: []Revision{deployed(counted)}, Target: attempt(2, append([]object.Object{with(web, "spec: {}")}, c.chart...)...),
 			Live: cluster(app.Stamp(counted)), Autoscalers: c.cluster, UnknownAutoscalers: c.unlisted,
 		}).Writes[0]
-		assert.Equal(t, !c.stays, step.DropsReplicas(), name)
+		assert.Equal(t, !c.stays, DropsReplicas(step), name)
 		assert.Equal(t, c.stays, len(step.Merged().Spared) > 0, name)
 	}
 }

@@ -17,9 +17,9 @@ func Losses(cause string, c plan.Change) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s", cause, step.Loss()))
 		case step.LosesData():
 			warnings = append(warnings, fmt.Sprintf("data loss: %s %s, since %s", cause, step.Loss(), step.Reason))
-		case len(step.DroppedClaims()) > 0:
+		case len(plan.DroppedClaims(step)) > 0:
 			warnings = append(warnings, fmt.Sprintf("%s loses the claim template %s: those claims stay, but no new pod mounts their data",
-				step.Key(), log.Some(step.DroppedClaims(), 5)))
+				step.Key(), log.Some(plan.DroppedClaims(step), 5)))
 		case step.Action == plan.Keep && step.Warn && step.Live.UnknownContents != nil:
 			warnings = append(warnings, fmt.Sprintf("keeping %s, since %s; %s it if it can be seen to be empty", step.Key(), step.Reason, cause))
 		case step.Action == plan.Keep && step.Warn && len(step.Live.Contents) > 0:

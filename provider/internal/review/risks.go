@@ -75,8 +75,8 @@ func (r riskFinder) dataRisks() (risks []Risk) {
 		switch {
 		case step.LosesData():
 			message = step.Loss()
-		case len(step.DroppedClaims()) > 0:
-			message = step.Key().String() + " no longer mounts the claims " + strings.Join(step.DroppedClaims(), ", ")
+		case len(plan.DroppedClaims(step)) > 0:
+			message = step.Key().String() + " no longer mounts the claims " + strings.Join(plan.DroppedClaims(step), ", ")
 		default:
 			continue
 		}
@@ -96,7 +96,7 @@ func namesOf(entries []*entry) string {
 func recreation(step plan.Step) string {
 	message := step.Key().String() + ", since " + step.Reason
 	switch {
-	case step.AddsClaims():
+	case plan.AddsClaims(step):
 		return message + "; its claims stay, and its pods are replaced in turn to mount the new ones"
 	case step.Orphans:
 		return message + "; its pods and claims stay"
@@ -113,7 +113,7 @@ func restarts(e *entry) bool {
 	if !isWorkload(e.step.Key()) || e.hook != nil {
 		return false
 	}
-	if e.step.Action == plan.Recreate && (!e.step.Orphans || e.step.AddsClaims()) {
+	if e.step.Action == plan.Recreate && (!e.step.Orphans || plan.AddsClaims(e.step)) {
 		return true
 	}
 	spec := object.Field[map[string]any](e.after, "spec")

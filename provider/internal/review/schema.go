@@ -16,8 +16,7 @@ var schemaEdit = regexp.MustCompile(`(?s)^(spec\.versions\[[^\]]*\])(?:\.schema(
 
 // schemaLines sums up the edits to a CRD's schemas, on one line for each version.
 func schemaLines(edits []Edit) (lines []string) {
-	var versions []string
-	byVersion := map[string][]diff.Edit{}
+	var byVersion grouping[diff.Edit]
 	for _, e := range edits {
 		// A masked name has brackets of its own.
 		match := schemaEdit.FindStringSubmatch(e.Path)
@@ -29,14 +28,11 @@ func schemaLines(edits []Edit) (lines []string) {
 			lines = append(lines, e.Path+": "+flow(withoutSchema(e.Path, e.Old))+" => "+flow(withoutSchema(e.Path, e.New)))
 			continue
 		}
-		if byVersion[match[1]] == nil {
-			versions = append(versions, match[1])
-		}
 		e.Path = match[2]
-		byVersion[match[1]] = append(byVersion[match[1]], e.Edit)
+		byVersion.add(match[1], e.Edit)
 	}
-	for _, version := range versions {
-		lines = append(lines, version+".schema: "+schemaGist(byVersion[version]))
+	for _, version := range byVersion.texts {
+		lines = append(lines, version+".schema: "+schemaGist(byVersion.members[version]))
 	}
 	return lines
 }
@@ -108,10 +104,10 @@ func schemaPath(path string) (field, keyword string) {
 	for len(steps) > 0 {
 		switch {
 		case steps[0] == "properties" && len(steps) > 1:
-			field = field + "." + steps[1]
+			field += "." + steps[1]
 			steps = steps[2:]
 		case (steps[0] == "items" || steps[0] == "additionalProperties") && len(steps) > 1:
-			field = field + "[*]"
+			field += "[*]"
 			steps = steps[1:]
 		default:
 			return strings.TrimPrefix(field, "."), strings.Join(steps, ".")

@@ -80,7 +80,10 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	normalize := r.stored
 	if againstLive {
 		normalize = validate.Normalized
-		manifests = slices.Concat(manifests, r.ownAttempt(step))
+	}
+	if againstLive && r.isRemembered(step.Declared) {
+		// The step resumes the revision that the state describes.
+		manifests = append(slices.Clip(manifests), step.Declared)
 	}
 	old := normalize(live)
 	next := r.stored(after)
@@ -106,14 +109,6 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		edit.Edit = r.Masks.edit(edit.Edit)
 		e.Edits = append(e.Edits, edit)
 	}
-}
-
-// ownAttempt returns the object itself if the step resumes the revision that the state describes.
-func (r Review) ownAttempt(step plan.Step) []object.Object {
-	if r.isRemembered(step.Declared) {
-		return []object.Object{step.Declared}
-	}
-	return nil
 }
 
 func (r Review) stored(o object.Object) object.Object {

@@ -32,8 +32,8 @@ type traits map[trait]string
 func (t traits) add(what, container string, which ...any) {
 	var plain, shown string
 	for _, part := range which {
-		plain = plain + fmt.Sprint(diff.Plain(part))
-		shown = shown + fmt.Sprint(part)
+		plain += fmt.Sprint(diff.Plain(part))
+		shown += fmt.Sprint(part)
 	}
 	t[trait{what, plain, container}] = shown
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
 )
 
@@ -61,7 +62,7 @@ func (j judge) settle(ctx context.Context, w *Write) {
 		request.Object = next
 		return j.admit(ctx, w.Entry, request)
 	}
-	judged := w.Step.JudgedBy(func(next object.Object) []validate.Fault { return admit(next).Faults }, merge.Result{Object: w.request.Object})
+	judged := w.Step.Settled(plan.JudgeByChecks(func(next object.Object) []validate.Fault { return admit(next).Faults }), merge.Result{Object: w.request.Object})
 	if verdict := admit(judged.Object); !validate.Fails(verdict.Faults) {
 		w.Verdict = verdict
 		w.concede(validate.AdmissionPolicy, judged)

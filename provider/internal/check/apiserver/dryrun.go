@@ -114,10 +114,10 @@ func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 
 // settle tries a refused update without what others have put in the live object, since a webhook may know of a conflict too.
 func (r dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
-	judged := w.Step.JudgedByServer(func(next object.Object) error {
+	judged := w.Step.Settled(plan.JudgeByDryRuns(func(next object.Object) error {
 		_, err := r.client.DryRun(ctx, api, next, w.request.Old)
 		return err
-	}, merge.Result{Object: w.request.Object})
+	}), merge.Result{Object: w.request.Object})
 	if tree.Equal(judged.Object.Object, w.request.Object.Object) {
 		return refused
 	}

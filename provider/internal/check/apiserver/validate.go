@@ -7,6 +7,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
 // validator is the server's validation of one object. Some faults are its own, and some hold only while the cluster is as it is.
@@ -110,7 +111,7 @@ func (v validator) customResource(next object.Object) []validate.Fault {
 
 func (v validator) withRemedy(f validate.Fault) validate.Fault {
 	if !f.Warning && v.entry.Hook == nil {
-		f.Detail += "; " + v.entry.Step.Remedy()
+		f.Detail += "; " + plan.Remedy(v.entry.Step)
 	}
 	return f
 }

@@ -50,7 +50,7 @@ func lookCloser(ctx context.Context, cluster *kube.Client, request plan.Request)
 	first := plan.Make(request)
 	// Once an object has been deleted to be made again, no field manager says whose its count was.
 	mayLoseCount := func(step plan.Step) bool {
-		return step.DropsReplicas() || step.Immutable || request.Policy.MayAdoptPods(step)
+		return plan.DropsReplicas(step) || step.Immutable || request.Policy.MayAdoptPods(step)
 	}
 	request, err := addAutoscalers(ctx, cluster, request, plan.Objects(plan.Where(first.Writes, mayLoseCount)))
 	if err != nil {

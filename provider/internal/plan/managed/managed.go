@@ -9,7 +9,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -219,3 +222,9 @@ func (all Owners) Include(writers Writer) bool {
 
 // AreOnly reports that some of the writers own the value, and nobody else owns any of it.
 func (all Owners) AreOnly(writers Writer) bool { return len(all) > 0 && !all.Include(^writers) }
+
+// AsApplied returns the JSON patch by which the fields that Helm has written count as applied on the server side, or nil
+// if they do already. The API server takes one manager's updates and its applies for those of two rivals.
+func AsApplied(live runtime.Object) ([]byte, error) {
+	return csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(object.FieldManager), object.FieldManager)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/drift"
 )
 
 // putter puts single objects in place.
@@ -88,7 +89,7 @@ func findsOwnCreate(step plan.Step) bool {
 	if step.Action == plan.Recreate {
 		return object.Hook{Object: step.Object}.Runs()
 	}
-	return step.Action == plan.Update && step.IsWritten()
+	return step.Action == plan.Update && drift.Covers(step.Fresh().Object, step.Live.Whole().Object)
 }
 
 // replan decides a step by the object as it is now, once any earlier one of its name has gone.

@@ -84,7 +84,7 @@ func (p putter) recreateRefused(ctx context.Context, refused outcome, refusal er
 	case plan.Recreate:
 		return p.put(ctx, putting{doing: "applying", step: step, live: step.Live, immutable: step.Live.Object.GetUID()})
 	case plan.Update:
-		return refused, fmt.Errorf("%w\nA new object would be accepted, so a field is immutable: %s", refusal, step.Remedy())
+		return refused, fmt.Errorf("%w\nA new object would be accepted, so a field is immutable: %s", refusal, plan.Remedy(step))
 	}
 	return refused, fmt.Errorf("%w\nIt was not recreated, since that loses data and the plan didn't foresee it: %s", refusal, again.Reason)
 }

@@ -25,7 +25,7 @@ func (r *Result) noteDropped(done outcome) {
 		return
 	}
 	id := done.step.Key().ID()
-	paths := done.step.Dropped(done.stored)
+	paths := plan.Dropped(done.step, done.stored)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if slices.Equal(paths, r.Dropped[id]) {

@@ -114,7 +114,7 @@ func podTurns(ctx context.Context, c client, step plan.Step) ([]plan.PodTurn, er
 	}
 	pods, err := podsOf(ctx, c, set)
 	// Credentials that can't see pods have not begun to replace them either.
-	if apierrors.IsForbidden(err) && !step.AddsClaims() {
+	if apierrors.IsForbidden(err) && !plan.AddsClaims(step) {
 		return nil, nil
 	}
 	return plan.PodTurns(set, pods), err

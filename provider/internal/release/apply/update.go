@@ -19,7 +19,7 @@ func (p putter) merge(ctx context.Context, step plan.Step, exact bool) (*unstruc
 	merged := step.Merged()
 	stored, err := p.update(ctx, live, merged.Object, exact)
 	if isRejection(err) && !p.schemaMayLag(step.Key(), err) {
-		judged := step.JudgedByServer(func(next object.Object) error { return p.dryRun(ctx, live, next) }, merged)
+		judged := step.Settled(plan.JudgeByDryRuns(func(next object.Object) error { return p.dryRun(ctx, live, next) }), merged)
 		if !tree.Equal(judged.Object.Object, merged.Object.Object) {
 			// A webhook that has changed its mind in the meantime costs nobody a field.
 			if p.dryRun(ctx, live, merged.Object) != nil {

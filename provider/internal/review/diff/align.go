@@ -32,8 +32,8 @@ func Align(before, after []string) (differences []Difference) {
 	for _, hunk := range append(lcs.DiffLines(was, is), lcs.Diff{Start: len(was)}) {
 		for ; a < hunk.Start; a, b = a+1, b+1 {
 			advance(wasAt[a], isAt[b])
-			i = i + 1
-			j = j + 1
+			i++
+			j++
 		}
 		a = hunk.End
 		b = hunk.ReplEnd

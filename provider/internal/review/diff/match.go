@@ -30,17 +30,8 @@ func byContent(before, after []any) []tree.Match {
 
 // haveMoved reports whether the items that stay, as byContent lists them, were in another order.
 func haveMoved(matches []tree.Match) bool {
-	last := tree.Absent
-	for _, match := range matches {
-		if match.Old == tree.Absent || match.New == tree.Absent {
-			continue
-		}
-		if match.Old < last {
-			return true
-		}
-		last = match.Old
-	}
-	return false
+	staying := slices.DeleteFunc(slices.Clone(matches), func(m tree.Match) bool { return m.Old == tree.Absent || m.New == tree.Absent })
+	return !slices.IsSortedFunc(staying, func(a, b tree.Match) int { return cmp.Compare(a.Old, b.Old) })
 }
 
 // labelOf is tree.Label for an item whose name may be Marked.
