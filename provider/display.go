@@ -16,7 +16,7 @@ func printable(ctx context.Context, text string) string {
 	return props.Literal(log.Clean(ctx, text), colors.Reset)
 }
 
-// display implements report.Sink.
+// display implements program.Console.
 type display struct{ log p.Logger }
 
 // displayOf goes on working once ctx has ended.

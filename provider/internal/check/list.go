@@ -1,6 +1,7 @@
 package check
 
-// All holds the checks that skipChecks can name, in the order of the reference. To add one, write its file and list it here.
+// All holds the checks that skipChecks can name, in the order of the reference. To add one, write its file, list it here
+// and run `make generate`.
 var All = []Check{
 	apisCheck,
 	validationCheck,

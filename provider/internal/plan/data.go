@@ -100,7 +100,7 @@ func MayHoldData(o object.Object) bool {
 	return isStorage(o.Kind()) || IsContainer(o.Kind()) || isCustom(o.Kind()) || deletesClaims(o.Object, "whenDeleted")
 }
 
-// DataStub is a stand-in for which MayHoldData is true.
+// DataStub is a stub for which MayHoldData is true.
 func DataStub(key object.Key) object.Object {
 	stub := key.Stub()
 	if key.GroupKind == object.StatefulSet {

@@ -86,6 +86,7 @@ const (
 )
 
 // Settings are the user's choices, other than the chart and what it is rendered with.
+// The tables of package spec decode the inputs straight into these fields.
 type Settings struct {
 	Policy       plan.Policy
 	Waits        ready.Policy

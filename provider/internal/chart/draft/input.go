@@ -11,7 +11,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// Input is what the user asks for.
+// Input is what the user asks for. Package input fills it in, in renderWith.
 type Input struct {
 	Chart   *source.Chart
 	Values  Values
