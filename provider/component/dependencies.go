@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -28,8 +27,7 @@ func linksTo(ctx context.Context, m *monitor, names []string) ([]*dependency.Lin
 		}
 		// A Chart's Release stands for the Chart.
 		name = urn.Declared(name)
-		once, _ := m.links.LoadOrStore(name, sync.OnceValues(func() (*dependency.Link, error) { return linkTo(ctx, m, name) }))
-		link, err := once.(func() (*dependency.Link, error))()
+		link, err := m.links.Try(name, func() (*dependency.Link, error) { return linkTo(ctx, m, name) })
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -15,7 +14,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/output"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
@@ -29,8 +30,8 @@ type monitor struct {
 	// builtin refers to the provider of the engine's own functions. A call that leaves it to the engine to find that
 	// may wait for a step, and so can't be made during one.
 	builtin string
-	// links holds a function for each dependency, so that the engine is asked once.
-	links sync.Map
+	// links holds each dependency, so that the engine is asked once.
+	links memo.Map[urn.URN, *dependency.Link]
 }
 
 // connect also starts to watch the program and reads the stack, on the first call.

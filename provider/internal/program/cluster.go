@@ -84,7 +84,7 @@ func requireClusterOfSiblings(ctx context.Context, c Call, cluster *kube.Client)
 	if follows == kube.Pinned {
 		return nil
 	}
-	sibling := c.run.strays.get(follows, func() *release.State { return findStray(ctx, c, cluster) })
+	sibling := c.run.strays.Get(follows, func() *release.State { return findStray(ctx, c, cluster) })
 	if sibling == nil {
 		return nil
 	}

@@ -76,7 +76,7 @@ func Finish(run *Run, release urn.URN, brought *dependency.Link) error {
 
 // Complete adds to a dependency what this process knows of it, if it serves that Release.
 func Complete(run *Run, l *dependency.Link, name urn.URN) {
-	res, served := run.resources.find(name)
+	res, served := run.resources.Find(name)
 	if !served || res.checked == nil {
 		return
 	}

@@ -43,7 +43,7 @@ func settleName(run *Run, res *resource, in *input.Inputs) props.Failures {
 
 	failures := validateName(in)
 	if !in.UnknownRelease() {
-		if holder := run.holders.get(heldRelease{connection.Key, in.Release}, func() urn.URN { return res.urn }); holder != res.urn {
+		if holder := run.holders.Get(heldRelease{connection.Key, in.Release}, func() urn.URN { return res.urn }); holder != res.urn {
 			failures.Add("name", "release %s is also the release of %s: give one of them another `name`", in.Release, holder)
 		}
 	}

@@ -80,7 +80,7 @@ func removalsInStack(ctx context.Context, run *Run) []removal {
 // planRemoval goes by the release's cluster if this process has a way there that answers in time, and otherwise by the state.
 func planRemoval(ctx context.Context, c Call) plan.Change {
 	server := c.prior.Cluster.Server
-	for _, connection := range c.run.connections.all {
+	for _, connection := range c.run.connections.All {
 		if c.connection.Server() != server && connection.Server() == server {
 			c.connection = connection
 		}

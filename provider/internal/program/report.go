@@ -128,7 +128,7 @@ func closeReport(run *Run, idle bool) error {
 		return nil
 	}
 	// Nothing has said whether the run is a preview, for a Release on its own that stays as it is or fails its check.
-	for _, res := range run.resources.all {
+	for _, res := range run.resources.All {
 		if res.progress.asked && !res.chart.Declared && !res.account.filed {
 			if err := file(run, res); err != nil {
 				return err

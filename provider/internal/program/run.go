@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/cli"
 	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
@@ -37,12 +38,12 @@ type Run struct {
 	report    report
 	stack     atomic.Pointer[Stack]
 
-	resources   memo[urn.URN, *resource]
-	connections memo[string, *kube.Connection]
+	resources   memo.Map[urn.URN, *resource]
+	connections memo.Map[string, *kube.Connection]
 	// holders says who asked first for a release.
-	holders memo[heldRelease, urn.URN]
+	holders memo.Map[heldRelease, urn.URN]
 	// strays holds, for a kubeconfig, a release of the stack that its current context no longer leads to, or nil.
-	strays memo[string, *release.State]
+	strays memo.Map[string, *release.State]
 	// waiting holds the inputs of the Charts that have not had their turn, and previewed what a preview has rendered, by URN.
 	waiting, previewed sync.Map
 
@@ -137,12 +138,12 @@ func (r *Run) Checked(release urn.URN) *input.Inputs { return r.resource(release
 func (r *Run) WasImported(release urn.URN) bool { return r.resource(release).progress.imported }
 
 func (r *Run) resource(release urn.URN) *resource {
-	return r.resources.get(release, func() *resource { return &resource{urn: release} })
+	return r.resources.Get(release, func() *resource { return &resource{urn: release} })
 }
 
 // connection returns the one that all Releases with some settings share.
 func (r *Run) connection(fresh *kube.Connection) *kube.Connection {
-	return r.connections.get(fresh.Key, func() *kube.Connection { return fresh })
+	return r.connections.Get(fresh.Key, func() *kube.Connection { return fresh })
 }
 
 // fail tells the run that a resource is not as the program wants it.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sync"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 )
@@ -18,8 +18,8 @@ import (
 // Fetcher gets each chart, and builds each kustomization, once. It is safe for concurrent use.
 type Fetcher struct {
 	*source.Fetcher
-	// builds holds a function for each kustomization's folder.
-	builds sync.Map
+	// builds holds what each kustomization's folder builds.
+	builds memo.Map[string, []byte]
 }
 
 // New returns a Fetcher that uses the cache and the Helm settings that the environment names.
@@ -81,8 +81,7 @@ func (f *Fetcher) literal(ctx context.Context, m Manifests) (*source.Chart, erro
 	files := map[string][]byte{}
 	maps.Copy(files, m.Files)
 	if m.Kustomize != "" {
-		build, _ := f.builds.LoadOrStore(m.Kustomize, sync.OnceValues(func() ([]byte, error) { return m.build(ctx) }))
-		text, err := build.(func() ([]byte, error))()
+		text, err := f.builds.Try(m.Kustomize, func() ([]byte, error) { return m.build(ctx) })
 		if err != nil {
 			return nil, err
 		}

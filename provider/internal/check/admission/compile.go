@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -30,16 +31,15 @@ type program struct {
 	err error
 }
 
-// programs holds a function that gives the program, for the digest of each policy's spec.
-var programs sync.Map
+// programs holds the program for the digest of each policy's spec.
+var programs memo.Map[string, *program]
 
 var baseEnvironment = sync.OnceValue(func() *environment.EnvSet {
 	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
 })
 
 func compileOnce(spec any, compile func() *program) *program {
-	get, _ := programs.LoadOrStore(object.Digest(spec), sync.OnceValue(compile))
-	return get.(func() *program)()
+	return programs.Get(object.Digest(spec), compile)
 }
 
 func newProgram(params *registration.ParamKind, variables []registration.Variable, conditions []registration.MatchCondition,

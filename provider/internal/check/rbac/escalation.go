@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -114,7 +113,7 @@ func rulesOf(role object.Object) []rbacv1.PolicyRule {
 // rules returns what the credentials hold. Only RBAC's rules count against escalation, so a list that another authorizer
 // has left incomplete will do.
 func (c *checker) rules(namespace string) ([]rbacv1.PolicyRule, error) {
-	get, _ := c.held.LoadOrStore(namespace, sync.OnceValues(func() (rules []rbacv1.PolicyRule, err error) {
+	return c.held.Try(namespace, func() (rules []rbacv1.PolicyRule, err error) {
 		status, err := c.server.Rules(c.ctx, namespace)
 		for _, r := range status.ResourceRules {
 			rules = append(rules, rbacv1.PolicyRule{Verbs: r.Verbs, APIGroups: r.APIGroups, Resources: r.Resources, ResourceNames: r.ResourceNames})
@@ -123,8 +122,7 @@ func (c *checker) rules(namespace string) ([]rbacv1.PolicyRule, error) {
 			rules = append(rules, rbacv1.PolicyRule{Verbs: r.Verbs, NonResourceURLs: r.NonResourceURLs})
 		}
 		return rules, err
-	}))
-	return get.(func() ([]rbacv1.PolicyRule, error))()
+	})
 }
 
 // words describes rules that have one verb and one resource or URL each, as Covers returns them.

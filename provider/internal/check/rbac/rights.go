@@ -9,8 +9,10 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/ask"
@@ -47,8 +49,8 @@ type checker struct {
 	server Server
 	view   *model.View
 	who    func() (authenticationv1.UserInfo, error)
-	// held has a function that gives the credentials' rules, for each namespace.
-	held sync.Map
+	// held has the credentials' rules for each namespace.
+	held memo.Map[string, []rbacv1.PolicyRule]
 
 	mu         sync.Mutex
 	faults     []validate.Fault

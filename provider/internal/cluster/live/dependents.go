@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/pager"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -144,7 +144,7 @@ func listOwnedData(ctx context.Context, cluster *kube.Client, api kube.API, name
 // ownerTree reads each owner once.
 type ownerTree struct {
 	cluster *kube.Client
-	reads   sync.Map
+	reads   memo.Map[types.UID, *metav1.PartialObjectMetadata]
 }
 
 // climb adds an object's owners to ancestors, and theirs.
@@ -153,11 +153,10 @@ func (t *ownerTree) climb(ctx context.Context, from metav1.Object, ancestors map
 		if _, seen := ancestors[reference.UID]; seen {
 			continue
 		}
-		read, _ := t.reads.LoadOrStore(reference.UID, sync.OnceValues(func() (*metav1.PartialObjectMetadata, error) {
+		owner, err := t.reads.Try(reference.UID, func() (*metav1.PartialObjectMetadata, error) {
 			kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind)
 			return t.cluster.Head(ctx, object.Key{GroupKind: kind.GroupKind(), Namespace: from.GetNamespace(), Name: reference.Name}, kind.Version)
-		}))
-		owner, err := read.(func() (*metav1.PartialObjectMetadata, error))()
+		})
 		ancestors[reference.UID] = nil
 		if owner != nil && owner.UID == reference.UID {
 			ancestors[reference.UID] = owner

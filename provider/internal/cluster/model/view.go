@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
@@ -22,17 +23,12 @@ import (
 type View struct {
 	ctx   context.Context
 	model *Model
-	// answers holds a function for each question. That for a list has a key with no name.
-	answers sync.Map
+	// answers holds what was found for each question. A list is asked for by a key with no name.
+	answers memo.Map[object.Key, []*unstructured.Unstructured]
 	pending func() map[object.Key]*Dependency
 
 	mu     sync.Mutex
 	unread map[string]bool
-}
-
-type answer struct {
-	objects []*unstructured.Unstructured
-	err     error
 }
 
 // View starts a series of reads.
@@ -55,17 +51,16 @@ func (v *View) Get(key object.Key) (*unstructured.Unstructured, error) {
 	if key.Name == "" {
 		return nil, nil
 	}
-	a := v.ask(key)
-	if len(a.objects) > 0 {
-		return a.objects[0], nil
+	found, err := v.ask(key)
+	if len(found) > 0 {
+		return found[0], nil
 	}
-	return nil, a.err
+	return nil, err
 }
 
 // List returns the objects of a kind in the order of their names. With an error, it still has those of the dependencies.
 func (v *View) List(kind schema.GroupKind, namespace string) ([]*unstructured.Unstructured, error) {
-	a := v.ask(object.Key{GroupKind: kind, Namespace: namespace})
-	return a.objects, a.err
+	return v.ask(object.Key{GroupKind: kind, Namespace: namespace})
 }
 
 // Has is Get for presence alone, which reads no Secret's data.
@@ -82,12 +77,11 @@ func (v *View) Has(key object.Key) (bool, error) {
 	return head != nil && !v.leaves(key, head), err
 }
 
-func (v *View) ask(key object.Key) answer {
-	once, _ := v.answers.LoadOrStore(key, sync.OnceValue(func() answer { return v.gather(key) }))
-	return once.(func() answer)()
+func (v *View) ask(key object.Key) ([]*unstructured.Unstructured, error) {
+	return v.answers.Try(key, func() ([]*unstructured.Unstructured, error) { return v.gather(key) })
 }
 
-func (v *View) gather(wanted object.Key) answer {
+func (v *View) gather(wanted object.Key) ([]*unstructured.Unstructured, error) {
 	picks := func(key object.Key) bool {
 		return key == wanted || wanted.Name == "" && key.GroupKind == wanted.GroupKind && key.Namespace == wanted.Namespace
 	}
@@ -109,12 +103,12 @@ func (v *View) gather(wanted object.Key) answer {
 	if wanted.Name == "" || found[wanted] == nil {
 		v.note(wanted, err)
 	}
-	a := answer{err: err}
+	var objects []*unstructured.Unstructured
 	for _, key := range slices.SortedFunc(maps.Keys(found), object.Compare) {
 		log.Secrets(v.ctx).AddObject(found[key])
-		a.objects = append(a.objects, found[key])
+		objects = append(objects, found[key])
 	}
-	return a
+	return objects, err
 }
 
 func (v *View) read(key object.Key) ([]*unstructured.Unstructured, error) {

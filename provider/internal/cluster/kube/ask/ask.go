@@ -20,6 +20,7 @@ import (
 	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/merge"
@@ -37,13 +38,12 @@ type Client struct {
 	granted sync.Map
 }
 
-// clients holds a function that gives the Client, for each kube.Client.
-var clients sync.Map
+// clients holds the Client for each kube.Client.
+var clients memo.Map[*kube.Client, *Client]
 
 // Of returns the client that asks the cluster that reader reads.
 func Of(reader *kube.Client) (*Client, error) {
-	connect, _ := clients.LoadOrStore(reader, sync.OnceValues(func() (*Client, error) { return newClient(reader) }))
-	return connect.(func() (*Client, error))()
+	return clients.Try(reader, func() (*Client, error) { return newClient(reader) })
 }
 
 func newClient(reader *kube.Client) (*Client, error) {

@@ -3,7 +3,6 @@ package write
 
 import (
 	"net/http"
-	"sync"
 	"sync/atomic"
 
 	"k8s.io/client-go/dynamic"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 )
 
@@ -28,13 +28,12 @@ type Client struct {
 	metadata metadata.Interface
 }
 
-// clients holds a function that gives the Client, for each kube.Client.
-var clients sync.Map
+// clients holds the Client for each kube.Client.
+var clients memo.Map[*kube.Client, *Client]
 
 // To returns the client that writes to the cluster that reader reads.
 func To(reader *kube.Client) (*Client, error) {
-	connect, _ := clients.LoadOrStore(reader, sync.OnceValues(func() (*Client, error) { return newClient(reader) }))
-	return connect.(func() (*Client, error))()
+	return clients.Try(reader, func() (*Client, error) { return newClient(reader) })
 }
 
 func newClient(reader *kube.Client) (*Client, error) {
