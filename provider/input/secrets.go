@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"

@@ -91,7 +91,7 @@ func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rival
 			return false
 		}
 		d := draft.Probe(ctx, f.Input, f.Options, other)
-		return d.Record == nil || !f.State.Describes(d.Record)
+		return d.Record == nil || !f.Describes(d.Record)
 	}
 	if with, without := all.Contest(m); !changes(with) && !changes(without) {
 		return nil
