@@ -59,17 +59,7 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 			return nil, fmt.Errorf("logging in to the cluster at %s: %w", c.Server, err)
 		}
 	}
-	timeout := probeTimeout
-	if target.config.ExecProvider != nil {
-		timeout = pluginProbeTimeout
-	}
-	probe, cancel := context.WithTimeout(withoutRedial(ctx), timeout)
-	defer cancel()
-	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").Do(probe).Raw()
-	if err == nil {
-		err = json.Unmarshal(body, &c.Version)
-	}
-	if err == nil {
+	if err = readVersion(ctx, c); err == nil {
 		_, err = c.Catalog(ctx)
 	}
 	switch {
@@ -79,10 +69,28 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 		return nil, context.Cause(ctx)
 	case apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err):
 		return nil, fmt.Errorf("the cluster at %s rejected the kubeconfig's credentials: %w", c.Server, err)
+	case errors.Is(err, errSilent) && readVersion(ctx, c) == nil:
+		// It is still there, and so must not count as unreachable, which may drop a release from the stack.
+		return nil, fmt.Errorf("the cluster at %s did not list its APIs in %.0fs", c.Server, requestTimeout.Seconds())
 	case unreachable(err):
 		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.Server, err)
 	}
 	return nil, fmt.Errorf("connecting to the cluster at %s: %w", c.Server, err)
+}
+
+// readVersion is the quick request that shows whether a cluster is there.
+func readVersion(ctx context.Context, c *Client) error {
+	timeout := probeTimeout
+	if c.config.ExecProvider != nil {
+		timeout = pluginProbeTimeout
+	}
+	probe, cancel := context.WithTimeout(withoutRedial(ctx), timeout)
+	defer cancel()
+	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").Do(probe).Raw()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, &c.Version)
 }
 
 func newClient(target *Target) (*Client, error) {

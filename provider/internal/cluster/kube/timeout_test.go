@@ -2,14 +2,18 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
 )
 
 // slow answers after a delay, or sends its headers at once and its body after the delay.
@@ -60,6 +64,30 @@ func TestASilentClusterEndsARequestButNotAWatchOrALog(t *testing.T) {
 			}
 			assert.ErrorIs(t, err, c.want, name)
 			assert.Equal(t, c.wantedTime, time.Since(began), name)
+		})
+	}
+}
+
+// hanging answers a number of requests for the version, and nothing else.
+type hanging struct{ versions atomic.Int32 }
+
+func (h *hanging) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Path != "/version" || h.versions.Add(-1) < 0 {
+		<-request.Context().Done()
+		return nil, request.Context().Err()
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(`{"gitVersion": "v1.34.0"}`))}, nil
+}
+
+func TestAClusterWhoseDiscoveryHangsIsUnreachableOnlyIfAllElseDoes(t *testing.T) {
+	t.Parallel()
+	for versions, isUnreachable := range map[int32]bool{1: true, 2: false} {
+		synctest.Test(t, func(t *testing.T) {
+			cluster := &hanging{}
+			cluster.versions.Store(versions)
+			_, err := Connect(t.Context(), &Target{config: &rest.Config{Host: "http://127.0.0.1:1", Transport: cluster}})
+			require.Error(t, err)
+			assert.Equal(t, isUnreachable, errors.Is(err, ErrUnreachable), err)
 		})
 	}
 }
