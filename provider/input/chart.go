@@ -22,7 +22,7 @@ func (in *Inputs) Chart() fetch.Ref {
 		UnknownAccess: in.Unknown("repositoryOpts", "plainHttp", "keyring"),
 	}
 	if in.Literal {
-		ref.Manifests, ref.Err = readManifests(in)
+		ref.Manifests, ref.Err = in.manifests()
 		return ref
 	}
 	for _, file := range []struct {

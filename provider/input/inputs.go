@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
@@ -36,9 +37,10 @@ const (
 type Inputs struct {
 	spec.Inputs
 	// These read their files on the first call: a destroy must work without those.
-	Values   func() (draft.Values, error)
-	Promise  func() (draft.Promise, error)
-	Expected func() (*dependency.Link, error)
+	Values    func() (draft.Values, error)
+	Promise   func() (draft.Promise, error)
+	Expected  func() (*dependency.Link, error)
+	manifests func() (*fetch.Manifests, error)
 
 	raw   property.Map
 	files Files
@@ -54,6 +56,7 @@ func Decode(raw property.Map, files Files) (*Inputs, props.Failures) {
 	in.Values = once(in, readValues)
 	in.Promise = once(in, readPromise)
 	in.Expected = once(in, readExpected)
+	in.manifests = once(in, readManifests)
 
 	var d props.Decoder
 	d.Decode(in.Fields(), in.raw.Delete(ChartDigest, ChartVersion, DependencyAPIs, renderedObjects))
