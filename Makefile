@@ -86,7 +86,19 @@ build-race:
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.
 test-e2e: export HELMCHAIN_RACE_PLUGIN_DIR := $(if $(RACE),$(CURDIR)/bin/race)
 test-e2e: build $(if $(RACE),build-race) tools
-	$(TEST) -count 1 -timeout 45m -p 3 -parallel 4 $(TESTFLAGS) ./tests/e2e/...
+	$(TEST) -count 1 -timeout 45m -p 3 -parallel 4 $(TESTFLAGS) $$(go list ./tests/e2e/... | grep -v /node$$)
+
+.PHONY: node test-node
+
+# Install the programs of a real node into the tools' cache, or say why this machine can't run one.
+node:
+	@.ci/node
+
+# Run tests/e2e/node against a real kubelet. The tests have no network, so the operators are built first.
+OPERATORS ?= flagger cloudnative-pg
+test-node: node build tools
+	@$(TOOL) $(OPERATORS) >/dev/null
+	$(TEST) -count 1 -timeout 20m -parallel 6 $(TESTFLAGS) ./tests/e2e/node
 
 LINTS := lint-go lint-python lint-typescript lint-workflows
 .PHONY: $(LINTS)

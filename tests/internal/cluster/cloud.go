@@ -65,12 +65,19 @@ func (c *Cluster) provisionVolume(ctx context.Context, claim *corev1.PersistentV
 			AccessModes:                   claim.Spec.AccessModes,
 			VolumeMode:                    claim.Spec.VolumeMode,
 			PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,
-			PersistentVolumeSource: corev1.PersistentVolumeSource{
-				CSI: &corev1.CSIPersistentVolumeSource{Driver: "test.helmchain.dev", VolumeHandle: string(claim.UID)},
-			},
+			PersistentVolumeSource:        c.disk(string(claim.UID)),
 		},
 	}, metav1.CreateOptions{})
 	return ignoreExists(err)
+}
+
+// disk is a folder on a real node, and otherwise a volume of a driver that nothing runs.
+func (c *Cluster) disk(id string) corev1.PersistentVolumeSource {
+	if c.realNode != nil {
+		folder := &corev1.HostPathVolumeSource{Path: "/var/lib/disks/" + id, Type: new(corev1.HostPathDirectoryOrCreate)}
+		return corev1.PersistentVolumeSource{HostPath: folder}
+	}
+	return corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "test.helmchain.dev", VolumeHandle: id}}
 }
 
 func (c *Cluster) reclaimVolume(ctx context.Context, volume *corev1.PersistentVolume) error {

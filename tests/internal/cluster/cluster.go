@@ -31,6 +31,8 @@ type Options struct {
 	SpareCPU bool
 	// APIServerArgs are extra flags for the API server.
 	APIServerArgs []string
+	// RealNode, if set, takes the place of kwok's nodes.
+	RealNode *RealNode
 }
 
 // Cluster is a running cluster. Several can run at once.
@@ -44,6 +46,7 @@ type Cluster struct {
 
 	dir         string
 	env         []string
+	realNode    *RealNode
 	credentials credentials
 	components  []component
 	releases    releases
@@ -56,7 +59,7 @@ type Cluster struct {
 // Start starts a cluster and waits until it can run pods. The context limits only the start; call Stop afterwards.
 func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	for attempt := 1; ; attempt++ {
-		c := &Cluster{}
+		c := &Cluster{realNode: opts.RealNode}
 		err := c.start(ctx, opts)
 		if err == nil {
 			return c, nil
@@ -102,10 +105,10 @@ func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
 	if err := c.startAPIServer(ctx, opts); err != nil {
 		return err
 	}
-	if err := errors.Join(c.startControllers(), c.startKwok(), c.startStandIns(ctx)); err != nil {
+	if err := errors.Join(c.startControllers(), c.startStandIns(ctx)); err != nil {
 		return err
 	}
-	if err := c.addNodes(ctx, opts.Nodes); err != nil {
+	if err := c.startNodes(ctx, opts.Nodes); err != nil {
 		return err
 	}
 	return c.await(ctx, "the controllers", c.controllersReady)

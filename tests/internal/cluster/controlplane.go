@@ -7,6 +7,7 @@ import (
 	"net"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,7 +50,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, opts Options) error {
 		return err
 	}
 
-	services, err := c.claimServiceRange()
+	network, err := c.networkFlags()
 	if err != nil {
 		return err
 	}
@@ -63,18 +64,16 @@ func (c *Cluster) startAPIServer(ctx context.Context, opts Options) error {
 	}
 	args := []string{
 		"--etcd-servers=" + etcd,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + ports[0],
-		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=" + services,
+		"--secure-port=" + ports[0],
 		"--tls-cert-file=" + c.path(certFile), "--tls-private-key-file=" + c.path(keyFile),
 		"--token-auth-file=" + c.path(tokenFile), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + c.path(keyFile), "--service-account-signing-key-file=" + c.path(keyFile),
 		"--audit-policy-file=" + c.path("audit-policy.yaml"), "--audit-log-path=" + c.path(auditFile),
 		"--audit-log-maxsize=10000",
-		"--kubelet-preferred-address-types=Hostname",
 		"--disable-admission-plugins=" + disabled, "--allow-privileged", "--profiling=false",
 	}
-	if err := c.run(tools.APIServer, append(args, opts.APIServerArgs...)...); err != nil {
+	if err := c.run(tools.APIServer, slices.Concat(args, network, opts.APIServerArgs)...); err != nil {
 		return err
 	}
 	err = c.await(ctx, "the API server", func(ctx context.Context) error {
@@ -160,6 +159,18 @@ func (c *Cluster) await(ctx context.Context, what string, ready func(context.Con
 		return fmt.Errorf("waiting for %s: %w", what, errors.Join(err, last))
 	}
 	return nil
+}
+
+// networkFlags tell the API server where to listen, and how to reach Services and kubelets.
+func (c *Cluster) networkFlags() ([]string, error) {
+	if c.realNode != nil {
+		return c.realNode.networkFlags(), nil
+	}
+	services, err := c.claimServiceRange()
+	return []string{
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=" + services, "--kubelet-preferred-address-types=Hostname",
+	}, err
 }
 
 // claimServiceRange picks a loopback range that no other test cluster uses. The API server then never dials out for a

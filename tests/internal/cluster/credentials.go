@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -40,7 +41,11 @@ type credentials struct {
 }
 
 func (c *Cluster) issueCredentials() error {
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, []string{"localhost"})
+	var addresses []net.IP
+	if c.realNode != nil {
+		addresses = append(addresses, c.realNode.apiServiceIP())
+	}
+	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", addresses, []string{"localhost"})
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +23,13 @@ import (
 
 //go:embed stages.yaml
 var stages string
+
+func (c *Cluster) startNodes(ctx context.Context, count int) error {
+	if c.realNode != nil {
+		return c.realNode.Join(c.KubeconfigWithToken(c.Config.BearerToken))
+	}
+	return errors.Join(c.startKwok(), c.addNodes(ctx, count))
+}
 
 func (c *Cluster) startKwok() error {
 	if err := c.write("stages.yaml", stages); err != nil {
@@ -68,12 +77,19 @@ func (c *Cluster) nodesReady(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(nodes.Items) == 0 {
+		return errors.New("no node has registered")
+	}
 	for _, node := range nodes.Items {
-		if node.Status.Phase != corev1.NodeRunning {
+		if !slices.ContainsFunc(node.Status.Conditions, isReady) {
 			return fmt.Errorf("%s is not ready", node.Name)
 		}
 	}
 	return nil
+}
+
+func isReady(condition corev1.NodeCondition) bool {
+	return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
 }
 
 // serveLogs plays the kubelets' log endpoint, and returns its port.

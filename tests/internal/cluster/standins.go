@@ -16,7 +16,9 @@ import (
 
 // startStandIns starts the controllers that play a kubelet's troubles and a cloud.
 func (c *Cluster) startStandIns(ctx context.Context) error {
-	control(c, "pods", &corev1.Pod{}, c.playPod)
+	if c.realNode == nil {
+		control(c, "pods", &corev1.Pod{}, c.playPod)
+	}
 	control(c, "services", &corev1.Service{}, c.assignAddress)
 	control(c, "persistentvolumeclaims", &corev1.PersistentVolumeClaim{}, c.provisionVolume)
 	control(c, "persistentvolumes", &corev1.PersistentVolume{}, c.reclaimVolume)

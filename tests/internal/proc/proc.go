@@ -17,7 +17,7 @@ type Process struct {
 
 // Start runs cmd in a process group of its own, so that Ctrl-C reaches only the parent, which can then clean up in
 // order. Output that cmd doesn't direct elsewhere goes to the file log: unlike a pipe, a file can't block Wait when a
-// grandchild keeps it open.
+// grandchild keeps it open. A cmd with a SysProcAttr of its own should build it on Attributes.
 func Start(cmd *exec.Cmd, log string) (*Process, error) {
 	file, err := os.Create(log)
 	if err != nil {
@@ -27,8 +27,12 @@ func Start(cmd *exec.Cmd, log string) (*Process, error) {
 	if cmd.Stdout == nil {
 		cmd.Stdout = file
 	}
-	cmd.Stderr = file
-	cmd.SysProcAttr = attributes()
+	if cmd.Stderr == nil {
+		cmd.Stderr = file
+	}
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = Attributes()
+	}
 
 	p := &Process{log: log, done: make(chan struct{})}
 	started := make(chan error)

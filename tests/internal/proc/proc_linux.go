@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-func attributes() *syscall.SysProcAttr {
+// Attributes give a child its own process group, and have it killed when its parent dies.
+func Attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 

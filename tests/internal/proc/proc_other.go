@@ -11,7 +11,8 @@ import (
 	"syscall"
 )
 
-func attributes() *syscall.SysProcAttr {
+// Attributes give a child its own process group.
+func Attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true}
 }
 
