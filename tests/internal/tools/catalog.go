@@ -19,6 +19,8 @@ const (
 	Peer              Tool = "pulumi-resource-kubernetes"
 	GolangciLint      Tool = "golangci-lint"
 	Actionlint        Tool = "actionlint"
+	Flagger           Tool = "flagger"
+	CloudNativePG     Tool = "cloudnative-pg"
 )
 
 // PeerVersion is the version that the Peer reports. It is built from an untagged commit that follows this release.
@@ -89,6 +91,15 @@ var catalog = map[Tool]recipe{
 	Actionlint: {
 		versionArg: "-version", oldest: "1.7.0", coldMinutes: 1,
 		folder: "actionlint", module: "github.com/rhysd/actionlint", pkg: "github.com/rhysd/actionlint/cmd/actionlint",
+	},
+	Flagger: {
+		coldMinutes: 2,
+		folder:      "flagger", module: "github.com/fluxcd/flagger", pkg: "github.com/fluxcd/flagger/cmd/flagger",
+	},
+	CloudNativePG: {
+		coldMinutes: 2,
+		folder:      "cloudnative-pg", module: "github.com/cloudnative-pg/cloudnative-pg",
+		pkg: "github.com/cloudnative-pg/cloudnative-pg/cmd/manager",
 	},
 }
 
