@@ -10,7 +10,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -29,7 +28,8 @@ type Flags struct {
 
 	Targets, Excludes, Replaces         Patterns
 	TargetDependents, ExcludeDependents bool
-	// SavesPlan says that an update will be held to this preview, and FollowsPlan that this is such an update.
+	// SavesPlan says that an update will be held to this command's preview, and FollowsPlan that this command's update is
+	// held to a preview. `up --strict` does both. PULUMI_EXPERIMENTAL does neither: its plan is thrown away.
 	SavesPlan, FollowsPlan bool
 }
 
@@ -55,9 +55,10 @@ func Parse(args []string, getenv func(string) string) Flags {
 		set.StringP(flag[0], flag[1], "", "")
 	}
 	isOn := func(variable string) bool {
-		on, _ := strconv.ParseBool(getenv("PULUMI_OPTION_" + variable))
-		return on
+		value := getenv("PULUMI_OPTION_" + variable)
+		return value == "1" || strings.EqualFold(value, "true")
 	}
+	strict := set.Bool("strict", isOn("STRICT"), "")
 	targetDependents := set.Bool("target-dependents", isOn("TARGET_DEPENDENTS"), "")
 	excludeDependents := set.Bool("exclude-dependents", isOn("EXCLUDE_DEPENDENTS"), "")
 	// The letters in the value of one of these would be taken for flags.
@@ -84,7 +85,7 @@ func Parse(args []string, getenv func(string) string) Flags {
 		Excludes:         slices.Concat(option("EXCLUDE"), *excludes),
 		Replaces:         slices.Concat(option("REPLACE"), option("TARGET_REPLACE"), *replaces, *replaced),
 		TargetDependents: *targetDependents, ExcludeDependents: *excludeDependents,
-		SavesPlan: *plan != "", FollowsPlan: *followed != "",
+		SavesPlan: *plan != "" || *strict, FollowsPlan: *followed != "" || *strict,
 	}
 }
 

@@ -16,6 +16,11 @@ func TestOnlyTheTargetingFlagsAreRead(t *testing.T) {
 		"destroy -y -x a --exclude b --parallel 1":    {Destroys: true, Excludes: Patterns{"a", "b"}},
 		"preview --save-plan p.json":                  {SavesPlan: true},
 		"up --plan p.json":                            {FollowsPlan: true},
+		"up --yes --strict --diff":                    {SavesPlan: true, FollowsPlan: true},
+		"--strict up --refresh":                       {SavesPlan: true, FollowsPlan: true},
+		"up -y --strict=1":                            {SavesPlan: true, FollowsPlan: true},
+		"up --strict=false":                           {},
+		"up -m --strict":                              {},
 		"destroy -yfx a":                              {Destroys: true, Excludes: Patterns{"a"}},
 		"destroy --exclude-protected --target-all -f": {Destroys: true},
 		"up -mfix-it -sstaging -m --exclude --diff":   {Stack: []string{"--stack", "staging"}},
@@ -39,6 +44,15 @@ func TestTheCommandLineAddsToTheVariables(t *testing.T) {
 	t.Parallel()
 	env := variables(map[string]string{"PULUMI_OPTION_TARGET": `a,"b,c"`, "PULUMI_OPTION_TARGET_REPLACE": "d", "PULUMI_OPTION_EXCLUDE": `e,f"`})
 	assert.Equal(t, Flags{Targets: Patterns{"a", "b,c", "d", "g"}, Excludes: Patterns{`e,f"`}, Replaces: Patterns{"d"}}, Parse([]string{"pulumi", "up", "-t", "g"}, env))
+}
+
+func TestAVariableSwitchesAFlagOnAsInTheCLI(t *testing.T) {
+	t.Parallel()
+	for value, want := range map[string]bool{"true": true, "tRUE": true, "1": true, "t": false, "0": false, "": false} {
+		env := variables(map[string]string{"PULUMI_OPTION_STRICT": value, "PULUMI_EXPERIMENTAL": "true"})
+		assert.Equal(t, Flags{SavesPlan: want, FollowsPlan: want}, Parse([]string{"pulumi", "up"}, env), value)
+		assert.Zero(t, Parse([]string{"pulumi", "up", "--strict=false"}, env), value)
+	}
 }
 
 func TestAPatternMatchesAsInTheEngine(t *testing.T) {

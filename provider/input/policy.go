@@ -16,7 +16,7 @@ const renderedObjects = "renderedObjects"
 
 // ShowToPolicies adds the release's objects to its inputs. Without them, a pack can tell that it has checked nothing.
 func ShowToPolicies(ctx context.Context, in *Inputs, rendering release.Rendering, savesPlan, isUpdate bool) {
-	objects, warning := policyInput(rendering, savesPlan)
+	objects, warning := policyInput(rendering, savesPlan && !isUpdate)
 	if warning != "" {
 		log.Warn(ctx, "policies %s. The update shows them all, before it writes", warning)
 	}

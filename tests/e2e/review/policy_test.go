@@ -72,3 +72,17 @@ func TestAPlanFitsObjectsThatOnlyTheUpdateKnows(t *testing.T) {
 	assert.NotContains(t, planned.Said("app"), "policies don't see")
 	s.Up("--skip-preview", "--plan", "plan.json")
 }
+
+func TestAStrictUpdateFitsObjectsThatItsPreviewDidNotKnow(t *testing.T) {
+	k, s := start(t)
+	s.Templates("clock", e2e.ConfigMap("clock", "{}"))
+	s.Templates("guarded", e2e.ConfigMap("fixed", "{}"), e2e.When(".Values.at", e2e.ConfigMap("one", "{}"), e2e.ConfigMap("two", "{}")),
+		`{apiVersion: v1, kind: Secret, metadata: {name: stamp}, stringData: {at: "{{ .Values.at }}"}}`)
+	s.Resources(
+		stack.Provider("checked", "policyObjects: true"),
+		stack.Chart("clock", "chart: ./clock"),
+		stack.Chart("guarded", `chart: ./guarded, values: {at: "${clock.lastApplied}"}`, stack.Using("checked")))
+	s.Up("--strict")
+	assert.NotNil(t, k.Get("ConfigMap", "two"))
+	assert.Contains(t, s.Saved().Find(stack.ReleaseType, "guarded").Inputs, "renderedObjects", "policies see them in the update")
+}
