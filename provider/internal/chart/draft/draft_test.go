@@ -104,7 +104,7 @@ func TestAFailedRenderIsExplained(t *testing.T) {
 		"values against the schema":     {files: integerPort, values: values{"port": "http"}, options: offline(t), want: `(?s)^error: .*port.*integer.*add schema to skipChecks$`},
 		"values that fit it":            {files: integerPort, values: values{"port": int64(80)}, options: offline(t), want: `^$`},
 		"kubeVersion":                   {files: oldKube, options: online(t), want: `^error: .*kubeVersion.*<1.25.0-0.*the cluster runs v1.37.0$`},
-		"kubeVersion offline":           {files: oldKube, options: offline(t), want: `^error: .*set the provider's kubeVersion if that is wrong$`},
+		"kubeVersion offline":           {files: oldKube, options: offline(t), want: `^error: .*\n.*set the provider's kubeVersion if that is wrong$`},
 		"an integer beside a float":     {template: `{{ if gt .Values.n 1.5 }}{{ end }}`, values: values{"n": int64(2)}, options: offline(t), want: `^$`},
 		"a text beside a float":         {template: `{{ if gt .Values.n 1.5 }}{{ end }}`, values: values{"n": "2"}, options: offline(t), want: `^error: .*incompatible types`},
 		"a message with a secret":       {template: `{{ fail (cat "weak" (upper .Values.a)) }}`, values: values{"a": draft.Secret{Value: "hunter"}}, options: offline(t), want: `^error: .*weak \[secret\]$`},

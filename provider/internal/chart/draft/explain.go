@@ -38,7 +38,7 @@ func explain(ctx context.Context, r renderer, failure error) (notChecked []strin
 	case missedCRDs:
 		return nil, &MissingAPIs{Failure: errors.New(text), APIs: r.lookups.MissedCRDs()}
 	case errors.Is(failure, render.ErrKubeVersion) && r.options.Model.Offline():
-		return nil, fmt.Errorf("%s, as far as an offline preview knows: set the provider's kubeVersion if that is wrong", text)
+		return nil, fmt.Errorf("%s\nThat is the version that an offline preview assumes: set the provider's kubeVersion if that is wrong", text)
 	case needsHelm4(ctx, r, failure):
 		return nil, fmt.Errorf("%s\nThe chart needs Helm 4, whose engine gets past this: set helmVersion to 4", text)
 	case isAboutSchema(failure):

@@ -3,7 +3,6 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -20,9 +19,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
-
-// ErrKubeVersion marks a chart that doesn't support the cluster's version, whatever its values.
-var ErrKubeVersion = errors.New("the chart requires kubeVersion")
 
 // Chart is a chart with its values, and without the sub-charts that those disable.
 type Chart struct {
@@ -115,8 +111,8 @@ type Result struct {
 // Render runs the templates.
 func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	helm := engines.Of(c.helm)
-	if wanted, running := c.chart.Metadata.KubeVersion, options.KubeVersion.GitVersion; wanted != "" && !helm.Supports(wanted, running) {
-		return nil, fmt.Errorf("%w %s, and the cluster runs %s", ErrKubeVersion, wanted, running)
+	if err := requireKubeVersion(helm, c.chart.Metadata.KubeVersion, options.KubeVersion.GitVersion); err != nil {
+		return nil, err
 	}
 	output, err := c.execute(ctx, options)
 	if err != nil {

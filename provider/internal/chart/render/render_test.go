@@ -132,6 +132,22 @@ func TestChartsOwnRequirementsAreEnforced(t *testing.T) {
 	assert.ErrorIs(t, err, ErrKubeVersion)
 	assert.ErrorContains(t, err, ">=1.31, and the cluster runs v1.30.2")
 
+	for running, want := range map[string]string{
+		"v1.34.3+k3s1":        "",
+		"v1.34.3-eks-1a2b3c4": "-eks-1a2b3c4 counts as a prerelease",
+		"v1.34.3-gke.100":     "-gke.100 counts as a prerelease",
+		"v1.24.3-gke.100":     "the cluster runs v1.24.3-gke.100$",
+	} {
+		managed := options
+		managed.KubeVersion.GitVersion = running
+		_, err = chartOf(t, files{"Chart.yaml": metadata + "kubeVersion: '>=1.25.0'"}).Render(t.Context(), managed)
+		if want == "" {
+			assert.NoError(t, err, running)
+		} else if assert.ErrorIs(t, err, ErrKubeVersion, running) {
+			assert.Regexp(t, want, err.Error())
+		}
+	}
+
 	strict := chartOf(t, files{"values.schema.json": `{"required": ["hostname"]}`})
 	_, err = strict.Render(t.Context(), options)
 	assert.ErrorContains(t, err, "hostname")

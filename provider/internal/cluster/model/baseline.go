@@ -1,17 +1,15 @@
 package model
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -69,19 +67,11 @@ func Live(cluster *kube.Client, catalog *kube.Catalog) Base {
 
 // Offline starts from a new cluster of the given version that also serves the named APIs.
 func Offline(kubeVersion string, extra []string) (Base, error) {
-	if kubeVersion == "" {
-		kubeVersion = LibraryVersion
-	}
-	parsed, err := utilversion.ParseGeneric(kubeVersion)
+	info, minor, err := reportedVersion(cmp.Or(kubeVersion, LibraryVersion))
 	if err != nil {
-		return Base{}, fmt.Errorf("%q is not a Kubernetes version such as 1.34.2", kubeVersion)
+		return Base{}, err
 	}
-	info := version.Info{
-		Major:      strconv.FormatUint(uint64(parsed.Major()), 10),
-		Minor:      strconv.FormatUint(uint64(parsed.Minor()), 10),
-		GitVersion: fmt.Sprintf("v%d.%d.%d", parsed.Major(), parsed.Minor(), parsed.Patch()),
-	}
-	apis := builtIn(int(parsed.Minor()))
+	apis := builtIn(minor)
 	for _, name := range extra {
 		apis = append(apis, named(name))
 	}

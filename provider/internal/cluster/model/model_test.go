@@ -93,6 +93,22 @@ func TestOfflineBaselineServesWhatThatVersionDid(t *testing.T) {
 	assert.ErrorContains(t, err, `"latest" is not a Kubernetes version`)
 }
 
+func TestOfflineVersionIsWhatSuchAServerReports(t *testing.T) {
+	t.Parallel()
+	for given, want := range map[string]string{
+		"1.34":                "v1.34.0",
+		"1.34+":               "v1.34.0",
+		"1.34.3":              "v1.34.3",
+		"v1.34.3-eks-1a2b3c4": "v1.34.3-eks-1a2b3c4",
+		"1.34.3-gke.100":      "v1.34.3-gke.100",
+		"v1.34.3+k3s1":        "v1.34.3+k3s1",
+		"v1.34.0-rc.1+k3s1":   "v1.34.0-rc.1+k3s1",
+	} {
+		got := offline(t, given).Version
+		assert.Equal(t, []string{want, "1", "34"}, []string{got.GitVersion, got.Major, got.Minor}, given)
+	}
+}
+
 func TestOfflineBaselineKnowsScopes(t *testing.T) {
 	t.Parallel()
 	m := offline(t, "")
