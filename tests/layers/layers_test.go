@@ -44,7 +44,7 @@ func TestEachRuleFindsAFileThatBreaksIt(t *testing.T) {
 		{aPreviewCannotWrite, "spec", ours("release/deploy"), "spec, which a preview runs, imports release/deploy"},
 		{aPreviewCannotWrite, "program", ours("release/apply"), "program, which a preview runs, imports release/apply"},
 		{aPreviewCannotWrite, "cluster/live", "var c, _ = dynamic.NewForConfig(nil)", "live makes a Kubernetes client"},
-		{aPreviewCannotWrite, "cluster/model", "var t, _ = kube.Transport(nil)", "model makes a Kubernetes client"},
+		{aPreviewCannotWrite, "cluster/model", "var t = kube.Transport(nil)", "model makes a Kubernetes client"},
 	} {
 		t.Run(row.want, func(t *testing.T) {
 			c := readCode(t)

@@ -10,13 +10,15 @@ type Fault string
 
 // The faults that the proxy can inject.
 const (
-	None        Fault = ""
-	Throttle    Fault = "429"         // answered with 429 and Retry-After: 1, and not forwarded
-	ServerError Fault = "500"         // answered with 500, and not forwarded
-	DropBefore  Fault = "drop-before" // the connection closes, and the request is not forwarded
-	DropAfter   Fault = "drop-after"  // the API server acts on the request, but its answer is lost
-	CutWatch    Fault = "cut-watch"   // a watch's connection closes within a second of opening
-	Forbidden   Fault = "403"         // answered with 403, and not forwarded; only on request, since no retry cures it
+	None         Fault = ""
+	Throttle     Fault = "429"         // answered with 429 and Retry-After: 1, and not forwarded
+	ServerError  Fault = "500"         // answered with 500, and not forwarded
+	DropBefore   Fault = "drop-before" // the connection closes, and the request is not forwarded
+	DropAfter    Fault = "drop-after"  // the API server acts on the request, but its answer is lost
+	CutWatch     Fault = "cut-watch"   // a watch's connection closes within a second of opening
+	Forbidden    Fault = "403"         // answered with 403, and not forwarded; only on request, since no retry cures it
+	LongThrottle Fault = "429-long"    // Throttle with Retry-After: 8; only on request
+	Unauthorized Fault = "401"         // answered with 401, and not forwarded; only on request
 )
 
 // Faults describes a stream of random faults. The zero value injects none.
@@ -26,7 +28,7 @@ type Faults struct {
 	Seed uint64
 	// Rate is the share of requests that fail, from 0 to 1.
 	Rate float64
-	// Kinds are the faults to choose from; the default is all but Forbidden. CutWatch leaves other requests alone.
+	// Kinds are the faults to choose from; the default is all but those that come only on request. CutWatch leaves other requests alone.
 	Kinds []Fault
 	// CutRate is the share of the remaining watches that are cut. Watches are too few for Rate to cut many.
 	CutRate float64

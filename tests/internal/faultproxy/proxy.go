@@ -148,8 +148,8 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	case None:
 		p.upstream.ServeHTTP(w, r)
 		return
-	case Throttle:
-		w.Header().Set("Retry-After", "1")
+	case Throttle, LongThrottle:
+		w.Header().Set("Retry-After", map[Fault]string{Throttle: "1", LongThrottle: "8"}[fault])
 		refuse(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
 		return
 	case ServerError:
@@ -157,6 +157,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	case Forbidden:
 		refuse(w, http.StatusForbidden, metav1.StatusReasonForbidden)
+		return
+	case Unauthorized:
+		refuse(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized)
 		return
 	case DropAfter:
 		p.upstream.ServeHTTP(httptest.NewRecorder(), r.WithContext(context.WithoutCancel(r.Context())))

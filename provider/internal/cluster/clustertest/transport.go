@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,6 +39,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		status := refusal.Status()
 		status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
 		response.StatusCode = int(status.Code)
+		if seconds, delays := apierrors.SuggestsClientDelay(err); delays {
+			response.Header.Set("Retry-After", strconv.Itoa(seconds))
+		}
 		answer = status
 	} else if err != nil {
 		return nil, err

@@ -15,8 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
-
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/oidc"
 )
 
 // API is a kind as served at one version.
@@ -179,7 +177,7 @@ func (c *Client) DiscoveredSince(ctx context.Context, since time.Time) (*Catalog
 // clusterFault returns a failure that is not the fault of the group that met it.
 func clusterFault(partial *discovery.ErrGroupDiscoveryFailed) error {
 	for _, err := range partial.Groups {
-		if errors.Is(err, errSilent) || errors.Is(err, oidc.ErrLogin) {
+		if isFinal(err) {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -27,11 +29,7 @@ import (
 // ErrUnreachable means that nothing answered at the cluster's address.
 var ErrUnreachable = errors.New("the cluster is unreachable")
 
-const (
-	probeTimeout = 5 * time.Second
-	// A credential plugin may have to log in before the first request leaves.
-	pluginProbeTimeout = 30 * time.Second
-)
+const probeTimeout = 5 * time.Second
 
 // Client reads one cluster, for all of a provider's releases. It can't write: package write does that.
 type Client struct {
@@ -42,6 +40,7 @@ type Client struct {
 	Version  version.Info
 
 	config    *rest.Config
+	transport http.RoundTripper
 	discovery discoveryCache
 	identify  sync.Mutex
 	uid       *string
@@ -53,12 +52,6 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	if target.oidc != nil {
-		// The issuer has a time of its own, and its silence is not the cluster's.
-		if _, err := target.oidc.Token(ctx); err != nil {
-			return nil, fmt.Errorf("logging in to the cluster at %s: %w", c.Server, err)
-		}
-	}
 	if err = readVersion(ctx, c); err == nil {
 		_, err = c.Catalog(ctx)
 	}
@@ -67,6 +60,8 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 		return c, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
+	case isLoginFailure(err):
+		return nil, fmt.Errorf("logging in to the cluster at %s: %w", c.Server, withoutURL(err))
 	case apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err):
 		return nil, fmt.Errorf("the cluster at %s rejected the kubeconfig's credentials: %w", c.Server, err)
 	case errors.Is(err, errSilent) && readVersion(ctx, c) == nil:
@@ -80,13 +75,13 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 
 // readVersion is the quick request that shows whether a cluster is there.
 func readVersion(ctx context.Context, c *Client) error {
-	timeout := probeTimeout
-	if c.config.ExecProvider != nil {
-		timeout = pluginProbeTimeout
-	}
-	probe, cancel := context.WithTimeout(withoutRedial(ctx), timeout)
+	probe, cancel := WithTimeout(withoutRedial(ctx), probeTimeout)
 	defer cancel()
 	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").Do(probe).Raw()
+	if errors.Is(err, context.Canceled) {
+		// HTTP/2 doesn't pass on why a request was cancelled.
+		err = cmp.Or(context.Cause(probe), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -100,17 +95,12 @@ func newClient(target *Target) (*Client, error) {
 	if config.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, config.Burst)
 	}
-	// These wrappers also reach the client that writes, through Config.
-	config.Wrap(withTimeout)
-	if target.oidc != nil {
-		config.Wrap(target.oidc.Authenticate)
-	}
-	transport, err := Transport(config)
+	transport, err := newTransport(config, target.oidc)
 	if err != nil {
 		return nil, err
 	}
 	httpClient := &http.Client{Transport: readOnly{transport}}
-	c := &Client{Server: target.Server(), config: config}
+	c := &Client{Server: target.Server(), config: config, transport: transport}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
@@ -124,12 +114,6 @@ func newClient(target *Target) (*Client, error) {
 // Config returns the client's settings, with the rate limiter that all requests to the cluster share.
 func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
-// Transport carries requests to a cluster, and repeats those that meet a passing fault.
-func Transport(config *rest.Config) (http.RoundTripper, error) {
-	transport, err := rest.TransportFor(config)
-	return retrying{transport}, err
-}
-
 // ErrReadOnly is what a write through a Client gets.
 var ErrReadOnly = errors.New("this client only reads")
 
@@ -140,6 +124,14 @@ func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, ErrReadOnly
 	}
 	return r.next.RoundTrip(request)
+}
+
+// withoutURL leaves out the request that happened to meet an error.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
 }
 
 func unreachable(err error) bool {

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
-
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/oidc"
 )
 
 // Ten attempts span about fifteen seconds, enough for an API server to restart behind a load balancer.
@@ -22,7 +20,7 @@ const (
 	lastDelay  = 4 * time.Second
 )
 
-// retrying repeats requests that were throttled, hit a server fault or lost their connection.
+// retrying repeats requests that hit a server fault or lost their connection.
 // A repeated write may already have happened, so callers accept AlreadyExists and NotFound where that can be so.
 type retrying struct{ next http.RoundTripper }
 
@@ -36,14 +34,11 @@ func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	for attempt, delay := 1, firstDelay; ; attempt, delay = attempt+1, min(2*delay, lastDelay) {
 		response, again, err := r.try(request)
-		if !again || attempt == attempts || (request.Body != nil && request.GetBody == nil) || Sleep(ctx, wait.Jitter(delay, 0.2)) != nil {
+		if !again || attempt == attempts || !isRepeatable(request) || Sleep(ctx, wait.Jitter(delay, 0.2)) != nil {
 			return response, err
 		}
-		request = request.Clone(ctx)
-		if request.GetBody != nil {
-			if request.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
+		if request, err = rewound(request); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -61,10 +56,6 @@ func (r retrying) try(request *http.Request) (response *http.Response, again boo
 	if err != nil {
 		return nil, transient(request.Context(), err), err
 	}
-	if response.StatusCode == http.StatusTooManyRequests {
-		// client-go waits as long as Retry-After asks.
-		return response, response.Header.Get("Retry-After") == "", nil
-	}
 	if response.StatusCode < http.StatusInternalServerError || apiServiceDown(request, response) {
 		return response, false, nil
 	}
@@ -76,13 +67,18 @@ func isStream(request *http.Request) bool {
 	return request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log")
 }
 
+// isFinal reports an error that comes at the end of a wait of its own.
+func isFinal(err error) bool {
+	return errors.Is(err, errSilent) || errors.Is(err, errThrottled) || errors.Is(err, errNotSent) || isLoginFailure(err)
+}
+
 func transient(ctx context.Context, err error) bool {
 	var certificate *tls.CertificateVerificationError
 	var network *net.OpError
 	switch {
-	case errors.Is(err, errSilent), errors.Is(err, oidc.ErrLogin):
+	case isFinal(err):
 		return false
-	case errors.As(err, &certificate), strings.Contains(err.Error(), "getting credentials"):
+	case errors.As(err, &certificate):
 		return false
 	case errors.As(err, &network) && network.Op == "remote error":
 		return false
@@ -115,11 +111,12 @@ func discovering(ctx context.Context) context.Context {
 	return context.WithValue(ctx, discoveringKey{}, true)
 }
 
+func isDiscovery(request *http.Request) bool { return request.Context().Value(discoveringKey{}) != nil }
+
 var groupVersionPath = regexp.MustCompile(`/apis/[^/]+/[^/]+$`)
 
 // apiServiceDown reports the answer that a cluster gives for a group whose APIService is not available. Asking again
 // would hold up every other group. If it is the API server that is down, client-go's second pass waits for it at /api.
 func apiServiceDown(request *http.Request, response *http.Response) bool {
-	return response.StatusCode == http.StatusServiceUnavailable &&
-		request.Context().Value(discoveringKey{}) != nil && groupVersionPath.MatchString(request.URL.Path)
+	return response.StatusCode == http.StatusServiceUnavailable && isDiscovery(request) && groupVersionPath.MatchString(request.URL.Path)
 }

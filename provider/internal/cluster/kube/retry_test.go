@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/execplugin"
 )
 
 func answer(code int, body string, header ...string) http.HandlerFunc {
@@ -39,7 +41,7 @@ func TestOnlyTransientFaultsAreRetriedWithTheSameBody(t *testing.T) {
 		"throttled":          {"/", answer(429, ""), true},
 		"dropped":            {"/", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, true},
 		"dropped halfway":    {"/", answer(200, "ha", "Content-Length", "100"), true},
-		"told when to retry": {"/", answer(429, "fault", "Retry-After", "1"), false},
+		"told when to retry": {"/", answer(429, "fault", "Retry-After", "0"), true},
 		"conflict":           {"/", answer(409, "fault"), false},
 		"webhook down":       {"/", answer(500, "fault: failed calling webhook"), false},
 
@@ -57,7 +59,7 @@ func TestOnlyTransientFaultsAreRetriedWithTheSameBody(t *testing.T) {
 				}
 			}))
 			defer server.Close()
-			client := &http.Client{Transport: retrying{server.Client().Transport}}
+			client := &http.Client{Transport: retrying{throttled{server.Client().Transport}}}
 			response, err := client.Post(server.URL+c.path, "text/plain", strings.NewReader("payload"))
 			require.NoError(t, err)
 			defer response.Body.Close()
@@ -93,7 +95,7 @@ func TestLastingFaultIsReturnedAfterABoundedNumberOfAttempts(t *testing.T) {
 			"cancelled":          {ended, refused, 1},
 			"untrusted server":   {t.Context(), &tls.CertificateVerificationError{Err: errors.New("unknown authority")}, 1},
 			"refused client":     {t.Context(), &net.OpError{Op: "remote error", Err: errors.New("bad certificate")}, 1},
-			"credential plugin":  {t.Context(), errors.New("getting credentials: exec: not found"), 1},
+			"credential plugin":  {t.Context(), execplugin.ErrLogin, 1},
 		} {
 			tries := 0
 			transport := retrying{transportFunc(func() (*http.Response, error) { tries++; return nil, c.fault })}

@@ -20,8 +20,6 @@ var errSilent = fmt.Errorf("the cluster has stopped answering for %.0fs", reques
 // The Timeout of client-go's Config would cut those too.
 type timed struct{ next http.RoundTripper }
 
-func withTimeout(next http.RoundTripper) http.RoundTripper { return timed{next} }
-
 func (t timed) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	overdue := time.AfterFunc(requestTimeout, func() { cancel(errSilent) })

@@ -57,7 +57,7 @@ func TestASilentClusterEndsARequestButNotAWatchOrALog(t *testing.T) {
 			began := time.Now()
 			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, c.path, nil)
 			require.NoError(t, err)
-			response, err := retrying{withTimeout(c.request)}.RoundTrip(request)
+			response, err := retrying{timed{c.request}}.RoundTrip(request)
 			if err == nil {
 				defer response.Body.Close()
 				_, err = io.ReadAll(response.Body)

@@ -56,11 +56,12 @@ func awaitOtherTools(ctx context.Context, records storage.Reader, timeout time.D
 
 // saveAfterFailure stores a record although the operation may have been stopped, unless the release is no longer its to write.
 func saveAfterFailure(locked context.Context, records store.Store, record *storage.Record, status, description string) error {
-	if errors.Is(context.Cause(locked), store.ErrLockLost) {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(locked), 10*time.Second)
+	ctx, cancel := kube.WithTimeout(context.WithoutCancel(locked), 10*time.Second)
 	defer cancel()
 	record.SetStatus(status, description)
-	return records.Save(ctx, record)
+	err := records.Save(ctx, record)
+	if errors.Is(err, store.ErrLockLost) {
+		return records.FailAbandoned(ctx, record.Revision(), description)
+	}
+	return err
 }

@@ -23,12 +23,16 @@ import (
 const (
 	leaseDuration = 15 * time.Second
 	renewEvery    = 3 * time.Second
-	// A holder that can't renew may go on for this long after it last did, before anyone else may start.
+	// A holder may write for this long after it last renewed, before anyone else may start.
 	holdWithoutRenewal = 12 * time.Second
-	// After that it goes on only while it sees, at least this often, that the lease is still its own.
+	// It may also write for this long after it has seen that the lease is still its own.
 	// Whoever takes a lease over waits this long, so the two are never at work together.
 	handover  = 3 * time.Second
 	lookEvery = 500 * time.Millisecond
+	// A request about the lease has this long to be answered, throttling and logins aside.
+	leaseRequestTimeout = 5 * time.Second
+	// A holder that can't read its lease gives up after this long, which is enough for an API server to restart.
+	outageTimeout = 30 * time.Second
 )
 
 // ErrLockLost ends the context of an operation that no longer holds its release's lock.
@@ -39,22 +43,17 @@ type lock struct {
 	name, holder string
 	// held is the lease as it was last written.
 	held *coordinationv1.Lease
+	// tenure is how long we may write for.
+	tenure tenure
 	// atWork reports whether the release's records say that an operation is under way.
 	atWork func(context.Context) bool
 }
 
 // Lock takes the release's Lease, waiting up to patience for a live holder. who names the operation to others.
-// The context that it returns ends if the lock is lost. unlock may be called more than once.
+// The writes of the context that it returns pause while the lock can't be shown to be ours, and the context ends if the
+// lock is lost. unlock may be called more than once.
 func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (locked context.Context, unlock func(), err error) {
-	host, _ := os.Hostname()
-	l := &lock{
-		leases: s.Writer.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
-		holder: fmt.Sprintf("%s on %s, process %d (%s)", who, host, os.Getpid(), rand.Text()[:6]),
-		atWork: func(ctx context.Context) bool {
-			history, err := s.History(ctx)
-			return err != nil || history.Latest().Busy()
-		},
-	}
+	l := s.newLock(who)
 	switch err := l.acquire(ctx, max(patience, leaseDuration+renewEvery)); {
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		// Nothing can be created there, by us or by a rival.
@@ -72,21 +71,43 @@ func (s Store) Lock(ctx context.Context, who string, patience time.Duration) (lo
 		return nil, nil, fmt.Errorf("locking release %s: %w", s.Release, err)
 	}
 
+	locked, unlock = l.hold(ctx)
+	return locked, unlock, nil
+}
+
+func (s Store) newLock(who string) *lock {
+	host, _ := os.Hostname()
+	return &lock{
+		leases: s.Writer.Leases.Leases(s.Release.Namespace), name: s.leaseName(),
+		holder: fmt.Sprintf("%s on %s, process %d (%s)", who, host, os.Getpid(), rand.Text()[:6]),
+		atWork: func(ctx context.Context) bool {
+			history, err := s.History(ctx)
+			return err != nil || history.Latest().Busy()
+		},
+	}
+}
+
+// hold keeps a lease that has just been taken, and guards the writes that are made under it.
+func (l *lock) hold(ctx context.Context) (locked context.Context, unlock func()) {
 	locked, lose := context.WithCancelCause(ctx)
-	renewing, stop := context.WithCancel(locked)
+	// An operation that is stopped still has to record that.
+	renewing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var renewal sync.WaitGroup
 	renewal.Go(func() {
-		if err := l.keep(renewing); renewing.Err() == nil {
-			lose(fmt.Errorf("%w: %w", ErrLockLost, err))
+		err := l.keep(renewing)
+		if renewing.Err() != nil {
+			l.tenure.end(nil)
+			l.release(ctx)
+			return
 		}
+		err = fmt.Errorf("%w: %w", ErrLockLost, err)
+		l.tenure.end(err)
+		lose(err)
 	})
-	return locked, sync.OnceFunc(func() {
+	return kube.WithGuard(locked, l.tenure.await), func() {
 		stop()
 		renewal.Wait()
-		if !errors.Is(context.Cause(locked), ErrLockLost) {
-			l.release(ctx)
-		}
-	}), nil
+	}
 }
 
 // ClearLock removes a Lease that a killed operation left behind after the release itself had gone.
@@ -114,11 +135,11 @@ func (l *lock) spec() coordinationv1.LeaseSpec {
 // acquire compares no clocks: a lease has run out only once it was seen to stand still.
 func (l *lock) acquire(ctx context.Context, patience time.Duration) error {
 	var seen *coordinationv1.Lease
-	var stillSince time.Time
-	for deadline := time.Now().Add(patience); ; {
+	var stillSince, deadline time.Time
+	for {
 		var refusal error
 		if seen == nil {
-			l.held, refusal = l.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.name}, Spec: l.spec()}, metav1.CreateOptions{})
+			refusal = l.create(ctx)
 			if !apierrors.IsAlreadyExists(refusal) && !kube.WebhookDown(refusal) {
 				return refusal
 			}
@@ -132,6 +153,10 @@ func (l *lock) acquire(ctx context.Context, patience time.Duration) error {
 			continue
 		case err != nil:
 			return err
+		}
+		if deadline.IsZero() {
+			// Counted from any earlier, throttling could use up the time that it takes to see a lease stand still.
+			deadline = time.Now().Add(patience)
 		}
 		holder := holderOf(lease)
 		first := seen == nil || holderOf(seen) != holderOf(lease)
@@ -174,19 +199,35 @@ func (l *lock) takeOver(ctx context.Context, lease *coordinationv1.Lease) error 
 	return kube.Sleep(ctx, handover)
 }
 
-func (l *lock) write(ctx context.Context, lease *coordinationv1.Lease) error {
-	lease = lease.DeepCopy()
-	lease.Spec = l.spec()
-	lease, err := l.leases.Update(ctx, lease, metav1.UpdateOptions{})
+func (l *lock) create(ctx context.Context) error {
+	started := time.Now()
+	lease, err := l.leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.name}, Spec: l.spec()}, metav1.CreateOptions{})
 	if err == nil {
-		l.held = lease
+		l.renewed(lease, started)
 	}
 	return err
 }
 
+func (l *lock) write(ctx context.Context, lease *coordinationv1.Lease) error {
+	started := time.Now()
+	lease = lease.DeepCopy()
+	lease.Spec = l.spec()
+	lease, err := l.leases.Update(ctx, lease, metav1.UpdateOptions{})
+	if err == nil {
+		l.renewed(lease, started)
+	}
+	return err
+}
+
+// renewed counts from when the write started, since nothing says how long ago it was stored.
+func (l *lock) renewed(lease *coordinationv1.Lease, started time.Time) {
+	l.held = lease
+	l.tenure.extend(started.Add(holdWithoutRenewal))
+}
+
 // release deletes the lease if it is still ours. If that fails, it expires.
 func (l *lock) release(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	ctx, cancel := kube.WithTimeout(context.WithoutCancel(ctx), leaseRequestTimeout)
 	defer cancel()
 	remove := func(lease *coordinationv1.Lease) error {
 		return l.leases.Delete(ctx, l.name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &lease.ResourceVersion}})

@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,6 +33,96 @@ func newStore(t *testing.T, objects ...object.Object) (Store, *clustertest.Serve
 	require.NoError(t, err)
 	reader := storage.Reader{Cluster: server.Client, Release: object.Release{Namespace: "ns", Name: "app"}, Driver: "secret"}
 	return Store{Reader: reader, Writer: writer}, server
+}
+
+// writeUnder makes a write that only the lock can stop.
+func writeUnder(locked context.Context, s Store) error {
+	return s.Delete(context.WithoutCancel(locked), storage.History{{Revision: 1}})
+}
+
+// throttle answers some requests about the Lease with 429 for a while.
+func throttle(server *clustertest.Server, lasts time.Duration, retryAfter int, verbs ...string) {
+	end := time.Now().Add(lasts)
+	server.Intercept(func(r clustertest.Request) error {
+		if r.Key == theirs.Key() && slices.Contains(verbs, r.Verb) && time.Now().Before(end) {
+			return apierrors.NewTooManyRequests("slow down", retryAfter)
+		}
+		return nil
+	})
+}
+
+func TestThrottlingLosesNoLock(t *testing.T) {
+	for _, verb := range []string{"create", "get", "update", "delete"} {
+		for retryAfter, lasts := range map[int]time.Duration{8: 4 * time.Second, 90: 4 * time.Second, 1: 3 * time.Minute} {
+			t.Run(fmt.Sprint(verb, " after ", retryAfter), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					s, server := newStore(t)
+					throttle(server, lasts, retryAfter, verb)
+					locked, unlock, err := s.Lock(t.Context(), "me", 0)
+					require.NoError(t, err)
+					for range 20 {
+						assert.NoError(t, writeUnder(locked, s))
+						<-time.After(time.Second)
+					}
+					assert.NoError(t, locked.Err())
+					throttle(server, lasts, retryAfter, verb)
+					unlock()
+					assert.Nil(t, server.Get(theirs.Key()))
+				})
+			})
+		}
+	}
+}
+
+func TestAWritePausesUntilTheLockIsKnownToBeOurs(t *testing.T) {
+	for _, isTaken := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			s, server := newStore(t)
+			locked, unlock, err := s.Lock(t.Context(), "me", 0)
+			require.NoError(t, err)
+			defer unlock()
+			began := time.Now()
+			throttle(server, time.Minute, 8, "get", "update")
+			var arrived atomic.Bool
+			server.Intercept(func(r clustertest.Request) error {
+				arrived.CompareAndSwap(false, r.Key.GroupKind == object.Secret)
+				return nil
+			})
+			<-time.After(leaseDuration)
+			var want error
+			if isTaken {
+				server.Put(theirs)
+				want = ErrLockLost
+			}
+			assert.ErrorIs(t, writeUnder(locked, s), want)
+			assert.Equal(t, !isTaken, arrived.Load())
+			assert.InDelta(t, 65, time.Since(began).Seconds(), 5)
+		})
+	}
+}
+
+func TestAnOperationThatWasStoppedHoldsItsLockUntilItUnlocks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newStore(t)
+		ctx, stop := context.WithCancel(t.Context())
+		locked, unlock, err := s.Lock(ctx, "me", 0)
+		require.NoError(t, err)
+		defer unlock()
+		stop()
+		_, _, err = s.Lock(t.Context(), "second", time.Minute)
+		assert.ErrorContains(t, err, "still locked by me")
+		assert.NoError(t, writeUnder(locked, s))
+	})
+}
+
+func TestThrottlingDoesNotUseUpTheWaitForAnAbandonedLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, server := newStore(t, theirs)
+		throttle(server, time.Minute, 8, "create", "get")
+		_, unlock, err := s.Lock(t.Context(), "me", 0)
+		require.NoError(t, err)
+		unlock()
+	})
 }
 
 func TestALockKeepsOthersOutUntilItIsGivenUp(t *testing.T) {
@@ -79,6 +172,7 @@ func TestALockIsLost(t *testing.T) {
 				c.event(server)
 				// Nobody else may start before this.
 				<-time.After(leaseDuration)
+				assert.Equal(t, c.cause == "", writeUnder(locked, s) == nil, "whether a write is made")
 				if c.cause == "" {
 					assert.NoError(t, locked.Err())
 					return

@@ -49,12 +49,9 @@ func Of(reader *kube.Client) (*Client, error) {
 func newClient(reader *kube.Client) (*Client, error) {
 	config := reader.Config()
 	config.WarningHandlerWithContext = collector{}
-	transport, err := kube.Transport(config)
-	if err != nil {
-		return nil, err
-	}
 	c := &Client{}
-	httpClient := &http.Client{Transport: storesNothing{transport}}
+	httpClient := &http.Client{Transport: storesNothing{kube.Transport(reader)}}
+	var err error
 	if c.dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}

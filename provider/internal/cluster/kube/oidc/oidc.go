@@ -9,11 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
-
-	"k8s.io/client-go/transport"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
@@ -144,20 +141,4 @@ func (l *Login) keep(ctx context.Context, aside vault) error {
 			"Give the kubeconfig as the path of a writable file, or use an exec plugin.", aside.path)
 	}
 	return nil
-}
-
-// Authenticate is a transport wrapper that sends the ID token.
-func (l *Login) Authenticate(next http.RoundTripper) http.RoundTripper { return bearer{l, next} }
-
-type bearer struct {
-	login *Login
-	next  http.RoundTripper
-}
-
-func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	token, err := b.login.Token(request.Context())
-	if err != nil {
-		return nil, err
-	}
-	return transport.NewBearerAuthRoundTripper(token, b.next).RoundTrip(request)
 }

@@ -38,12 +38,8 @@ func To(reader *kube.Client) (*Client, error) {
 
 func newClient(reader *kube.Client) (*Client, error) {
 	config := reader.Config()
-	transport, err := kube.Transport(config)
-	if err != nil {
-		return nil, err
-	}
 	c := &Client{}
-	httpClient := &http.Client{Transport: transport}
+	httpClient := &http.Client{Transport: kube.Transport(reader)}
 	typed, err := core.NewForConfigAndClient(config, httpClient)
 	if err != nil {
 		return nil, err
