@@ -70,6 +70,8 @@ type Step struct {
 
 	// merging is how an update is laid over the live object.
 	merging merge.Input
+	// rewrittenAgain is the request's RewrittenAgain for the object, or nil if the API server has not said.
+	rewrittenAgain *bool
 	// consent is the one that the step was planned with.
 	consent Consent
 	// decide made this step, and makes it again if the object changes.

@@ -39,10 +39,13 @@ func (w writer) update(step Step, why string) Step {
 			step.merging.Inherits |= managed.Pulumi
 		}
 	}
+	if again, answered := w.RewrittenAgain[step.Key()]; answered {
+		step.rewrittenAgain = &again
+	}
 	return step.with(Update, "%s", why)
 }
 
-// Merged returns the object as a step that writes it will leave it. For an update, the step must have seen it whole.
+// Merged returns the object as a step writes it. For an update, the step must have seen it whole.
 func (s Step) Merged() merge.Result {
 	in := s.merging
 	if len(s.Paths) > 0 {
@@ -63,7 +66,7 @@ func (s Step) Merged() merge.Result {
 // Writes reports a step that sends its object. An update that has not seen the live object whole is taken to.
 func (s Step) Writes() bool {
 	if s.Action == Update && s.Live.Whole() != nil {
-		return len(merge.Patch(s.Live.content(), s.Merged().Object.Object)) > 0
+		return !s.IsNeedless() && len(merge.Patch(s.Live.content(), s.Merged().Object.Object)) > 0
 	}
 	return s.Action == Create || s.Action == Update || s.Action == Recreate
 }

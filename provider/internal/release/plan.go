@@ -36,6 +36,9 @@ func planChange(ctx context.Context, s Spec, o Observed, t Target) (plan.Change,
 		request.Live = atTurn(ctx, s, t.Draft.Options.Model, request.Live)
 	}
 	c := plan.Make(request)
+	if t.Draft != nil && !request.Offline {
+		c = askAboutRewrites(ctx, cluster, t.Draft, c)
+	}
 	if s.Mode == Preview {
 		c = allowForReadOnly(ctx, o.Storage, c)
 	}

@@ -64,7 +64,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		}
 		return
 	case againstLive:
-		merged := step.Merged()
+		merged := step.Expected(manifests...)
 		e.spared = merged.Spared
 		after = merged.Object
 	case before.Unstructured == nil:
@@ -103,7 +103,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		byChart.Insert(edit.Path)
 	}
 	for _, edit := range editsOf(key, e.before, e.after) {
-		isCharts := byChart.Has(edit.Path) || diff.Touches(ofChart, listOf(edit.Path))
+		isCharts := byChart.Has(edit.Path) || diff.MayTouch(ofChart, edit.Path)
 		putBack := knowsChartsEdits && !step.Adopts && !isCharts
 		edit.PutBack = putBack && !hasUnknowns(edit.Edit)
 		edit.Edit = r.Masks.edit(edit.Edit)
@@ -118,16 +118,6 @@ func (r Review) stored(o object.Object) object.Object {
 	return r.Stored(o)
 }
 
-// listOf cuts a path at its first index, since the cluster's list may have its items in other places than the chart's.
-func listOf(path string) string {
-	for at := 0; at+1 < len(path); at++ {
-		if path[at] == '[' && '0' <= path[at+1] && path[at+1] <= '9' {
-			return path[:at]
-		}
-	}
-	return path
-}
-
 func hasUnknowns(e diff.Edit) bool {
 	return slices.ContainsFunc(append(slices.Clip(e.Added), e.New), func(value any) bool { return diff.HasMark(value, diff.Unknown) })
 }
@@ -138,7 +128,7 @@ func (r Review) droppedAgain(step plan.Step, ofChart []diff.Edit) diff.Fields {
 	if managed.Of(step.Live.Whole()).Include(managed.Person) {
 		return nil
 	}
-	return diff.Fields{id: slices.DeleteFunc(slices.Clone(r.Dropped[id]), func(path string) bool { return diff.Touches(ofChart, listOf(path)) })}
+	return diff.Fields{id: slices.DeleteFunc(slices.Clone(r.Dropped[id]), func(path string) bool { return diff.MayTouch(ofChart, path) })}
 }
 
 // closest returns the earlier form of an object that the cluster is closest to. A failed revision may or may not have

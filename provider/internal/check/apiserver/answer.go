@@ -35,7 +35,7 @@ func accepted(t *timeline.Timeline, w *Write, a answer) []validate.Fault {
 	if !warningsApply {
 		return faults
 	}
-	for _, warning := range a.warnings {
+	for _, warning := range a.Warnings {
 		f := fault(validate.ServerDryRun, w.Object, "%s", warning)
 		f.Warning = true
 		f.Echo = true

@@ -21,8 +21,8 @@ import (
 // answer is what a dry run says about the real write.
 type answer struct {
 	// refusal is nil if the server accepted it.
-	refusal  error
-	warnings []string
+	refusal error
+	ask.Accepted
 	// elsewhere says that the object was tried in another namespace, and unlike that it was tried without something that it needs.
 	elsewhere, unlike bool
 }
@@ -88,16 +88,10 @@ func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 	if o.Kind() == object.Pod && old == nil {
 		a.unlike = r.dropUnmet(ctx, o)
 	}
-	// A refusal for lack of rights looks like a policy's.
-	right := ask.Right{Verb: "create", Group: api.Group, Resource: api.Resource, Namespace: api.Scope(o.GetNamespace())}
-	if old != nil {
-		right.Verb = "patch"
-		right.Name = o.GetName()
-	}
-	if allowed, _ := r.client.May(ctx, right); !allowed {
+	if !r.client.MayWrite(ctx, api, o, old) {
 		return a, false
 	}
-	a.warnings, a.refusal = r.client.DryRun(ctx, api, o, old)
+	a.Accepted, a.refusal = r.client.DryRun(ctx, api, o, old)
 	mayBeConflict := old != nil && kube.Refused(a.refusal) && !validate.Fails(w.Faults)
 	if mayBeConflict {
 		a = r.settle(ctx, api, w, a)
@@ -121,12 +115,12 @@ func (r dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused a
 	if tree.Equal(judged.Object.Object, w.request.Object.Object) {
 		return refused
 	}
-	warnings, err := r.client.DryRun(ctx, api, judged.Object, w.request.Old)
+	accepted, err := r.client.DryRun(ctx, api, judged.Object, w.request.Old)
 	if err != nil {
 		return refused
 	}
 	w.concede(validate.ServerDryRun, judged)
-	return answer{warnings: warnings}
+	return answer{Accepted: accepted}
 }
 
 // dropUnmet takes from a pod what the server would refuse it for only because that is yet to be made.

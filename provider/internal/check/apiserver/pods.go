@@ -37,7 +37,7 @@ func (j judge) madeBy(ctx context.Context, of *Write) (writes []*Write) {
 	if live := of.Live(); live != nil {
 		old, _ = admission.PodOf(validate.Defaulted(object.Object{Unstructured: live}))
 	}
-	changed := old.Unstructured != nil && !reflect.DeepEqual(old.Object, pod.Object)
+	changed := old.Unstructured != nil && !reflect.DeepEqual(old.Object, pod.Object) && !keepsTemplate(of, old)
 	rollout := ready.RolloutOf(workload.Unstructured, of.Live(), changed)
 	if !rollout.MakesPods() {
 		return nil
@@ -62,6 +62,12 @@ func (j judge) madeBy(ctx context.Context, of *Write) (writes []*Write) {
 		}
 	}
 	return append(writes, pods)
+}
+
+// keepsTemplate reports an update whose pod differs from the present one only by what admission will rewrite again.
+func keepsTemplate(workload *Write, present object.Object) bool {
+	expected, _ := admission.PodOf(validate.Defaulted(workload.Step.Expected().Object))
+	return reflect.DeepEqual(present.Object, expected.Object) && len(workload.Step.Rewritten()) > 0
 }
 
 // validateMade leaves out the warnings, which the workload has had.

@@ -28,7 +28,7 @@ type Server interface {
 	May(context.Context, ask.Right) (bool, error)
 	Rules(ctx context.Context, namespace string) (authorizationv1.SubjectRulesReviewStatus, error)
 	Who(context.Context) (authenticationv1.UserInfo, error)
-	DryRun(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) (warnings []string, err error)
+	DryRun(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) (ask.Accepted, error)
 }
 
 // Request is an operation that is about to start.

@@ -53,6 +53,12 @@ type Change struct {
 
 // Find returns the changes to a live object, by path, and that object with those put right which are not left.
 func Find(in Input) (changes []Change, repaired map[string]any) {
+	w, repaired := walk(in)
+	slices.SortFunc(w.changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return w.changes, repaired
+}
+
+func walk(in Input) (_ *walker, repaired map[string]any) {
 	content := maps.Clone(object.AsStored(in.Wanted).Object)
 	delete(content, "status")
 	delete(content, "apiVersion")
@@ -60,10 +66,8 @@ func Find(in Input) (changes []Change, repaired map[string]any) {
 		"labels":      object.Field[any](in.Wanted.Object, "metadata", "labels"),
 		"annotations": object.Field[any](in.Wanted.Object, "metadata", "annotations"),
 	}
-	w := walker{Input: in}
-	repaired = w.fields(place{wanted: content, stored: in.Stored, live: in.Live.Object, by: managed.Of(in.Live)})
-	slices.SortFunc(w.changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	return w.changes, repaired
+	w := &walker{Input: in}
+	return w, w.fields(place{wanted: content, stored: in.Stored, live: in.Live.Object, by: managed.Of(in.Live)})
 }
 
 // Repairs returns the paths of the changes that are put back.
@@ -121,6 +125,8 @@ type walker struct {
 	changes []Change
 	// repairs counts the changes that are put back.
 	repairs int
+	// rewritten holds the paths for Rewritten.
+	rewritten []string
 }
 
 // value returns the live value, or what should replace it. It changes neither.
@@ -169,6 +175,7 @@ func (w *walker) changed(p place) bool {
 	switch ours := p.by.Include(managed.Helm); {
 	case ours && p.live != nil:
 		// We wrote it, and the server or a webhook keeps it in another form.
+		w.noteRewritten(p)
 		return false
 	case p.live == nil && (ours || len(p.by) == 0):
 		c.Cause = Removed
@@ -199,7 +206,11 @@ func (w *walker) fields(p place) map[string]any {
 	repaired := mapOf(p.live)
 	for name := range sets.KeySet(mapOf(p.wanted)).Union(sets.KeySet(repaired)) {
 		before := w.repairs
-		if value := w.value(p.field(name)); w.repairs > before {
+		inner := p.field(name)
+		if inner.live == nil && inner.wanted != nil {
+			w.noteRemoved(p, inner.path, inner.by)
+		}
+		if value := w.value(inner); w.repairs > before {
 			repaired = maps.Collect(maps.All(repaired))
 			repaired[name] = value
 		}
@@ -210,6 +221,7 @@ func (w *walker) fields(p place) map[string]any {
 // piece names the changes inside a value that is written in one piece, and puts back the whole of it.
 func (w *walker) piece(p place) any {
 	if p.by.Include(managed.Helm) {
+		w.noteRewritten(p)
 		return p.live
 	}
 	before := w.repairs
@@ -267,7 +279,11 @@ func (w *walker) items(p place, keys []string) []any {
 		}
 		if j := slices.IndexFunc(repaired, same); j >= 0 {
 			repaired[j] = w.fields(p.item(i, repaired[j]))
-		} else if w.changed(p.item(i, nil)) {
+			continue
+		}
+		missing := p.item(i, nil)
+		w.noteRemoved(p, missing.path, p.by.Item(item))
+		if w.changed(missing) {
 			repaired = slices.Insert(repaired, min(i, len(repaired)), wanted[i])
 		}
 	}

@@ -16,6 +16,9 @@ import (
 // else's that the plan could not, so after a refusal the merge is made again with the API server as its judge.
 func (p putter) merge(ctx context.Context, step plan.Step, exact bool) (*unstructured.Unstructured, error) {
 	live := step.Live.Whole()
+	if step.IsNeedless() {
+		return live, nil
+	}
 	merged := step.Merged()
 	stored, err := p.update(ctx, live, merged.Object, exact)
 	if isRejection(err) && !p.schemaMayLag(step.Key(), err) {

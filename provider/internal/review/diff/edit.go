@@ -151,3 +151,13 @@ func scalarEdits(path string, before, after []any) []Edit {
 func Touches(edits []Edit, path string) bool {
 	return slices.ContainsFunc(edits, func(e Edit) bool { return tree.Overlap(e.Path, path) })
 }
+
+// MayTouch is Touches for a path in another copy of the object, whose lists may have their items in other places.
+func MayTouch(edits []Edit, path string) bool {
+	for at := 0; at+1 < len(path); at++ {
+		if path[at] == '[' && '0' <= path[at+1] && path[at+1] <= '9' {
+			return Touches(edits, path[:at])
+		}
+	}
+	return Touches(edits, path)
+}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -100,12 +101,42 @@ func carry(path string, wanted, live any, paths []string) any {
 	if path != "" && slices.Contains(paths, path) {
 		return live
 	}
-	theirs := map[string]any{}
-	mapParts(path, live, func(at string, item any) any {
-		theirs[at] = item
-		return item
-	})
+	theirs := partsOf(path, live)
 	return mapParts(path, wanted, func(at string, item any) any { return carry(at, item, theirs[at], paths) })
+}
+
+// Mirror is Carry that also leaves out the fields at paths which live lacks.
+func Mirror(wanted, live object.Object, paths []string) object.Object {
+	content, _ := without("", Carry(wanted, live, paths).Object, live.Object, paths).(map[string]any)
+	return object.Object{Unstructured: &unstructured.Unstructured{Object: content}, Source: wanted.Source}
+}
+
+func without(path string, wanted, live any, paths []string) any {
+	theirs := partsOf(path, live)
+	goes := func(at string) bool { return theirs[at] == nil && slices.Contains(paths, at) }
+	switch kept := mapParts(path, wanted, func(at string, part any) any { return without(at, part, theirs[at], paths) }).(type) {
+	case map[string]any:
+		maps.DeleteFunc(kept, func(name string, _ any) bool { return goes(tree.Field(path, name)) })
+		return kept
+	case []any:
+		for i, label := range slices.Backward(tree.Labels(kept)) {
+			if goes(path + label) {
+				kept = slices.Delete(kept, i, i+1)
+			}
+		}
+		return kept
+	}
+	return wanted
+}
+
+// partsOf returns the parts of a map or a list, by their paths.
+func partsOf(path string, value any) map[string]any {
+	parts := map[string]any{}
+	mapParts(path, value, func(at string, part any) any {
+		parts[at] = part
+		return part
+	})
+	return parts
 }
 
 // mapParts returns a copy of a map or a list with each of its parts converted, and any other value as it is.

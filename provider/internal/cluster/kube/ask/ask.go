@@ -89,20 +89,40 @@ func (collector) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, t
 	}
 }
 
+// Accepted is the server's answer to a dry run that it has not refused.
+type Accepted struct {
+	// Object is what it would have stored, with its defaults and mutations.
+	Object   object.Object
+	Warnings []string
+}
+
 // DryRun sends the request that would create an object, or update live to it.
-func (c *Client) DryRun(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) (warnings []string, err error) {
-	ctx = context.WithValue(ctx, collector{}, &warnings)
+func (c *Client) DryRun(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) (answer Accepted, err error) {
+	ctx = context.WithValue(ctx, collector{}, &answer.Warnings)
+	answer.Object.Source = wanted.Source
 	resource := c.dynamic.Resource(api.GVR()).Namespace(api.Scope(wanted.GetNamespace()))
 	dry := []string{metav1.DryRunAll}
 	if live == nil {
-		_, err = resource.Create(ctx, wanted.Unstructured, metav1.CreateOptions{DryRun: dry, FieldManager: object.FieldManager})
-		return warnings, err
+		answer.Object.Unstructured, err = resource.Create(ctx, wanted.Unstructured, metav1.CreateOptions{DryRun: dry, FieldManager: object.FieldManager})
+		return answer, err
 	}
 	patch, err := json.Marshal(merge.Patch(live.Object, wanted.Object))
 	if err == nil {
-		_, err = resource.Patch(ctx, wanted.GetName(), types.MergePatchType, patch, metav1.PatchOptions{DryRun: dry, FieldManager: object.FieldManager})
+		options := metav1.PatchOptions{DryRun: dry, FieldManager: object.FieldManager}
+		answer.Object.Unstructured, err = resource.Patch(ctx, wanted.GetName(), types.MergePatchType, patch, options)
 	}
-	return warnings, err
+	return answer, err
+}
+
+// MayWrite reports whether the credentials may send that request. A refusal for lack of rights looks like a policy's.
+func (c *Client) MayWrite(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) bool {
+	right := Right{Verb: "create", Group: api.Group, Resource: api.Resource, Namespace: api.Scope(wanted.GetNamespace())}
+	if live != nil {
+		right.Verb = "patch"
+		right.Name = wanted.GetName()
+	}
+	allowed, _ := c.May(ctx, right)
+	return allowed
 }
 
 // Right is leave to do one thing. One with no name is for all objects of its resource.
