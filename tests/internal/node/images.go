@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 
@@ -35,7 +36,12 @@ func Load(t testing.TB, name string, programs map[string][]byte) {
 	require.NoError(t, load(programs, name))
 }
 
+// loading keeps two tests from importing the same image at once.
+var loading sync.Mutex
+
 func load(programs map[string][]byte, names ...string) error {
+	loading.Lock()
+	defer loading.Unlock()
 	root, err := busybox()
 	if err != nil {
 		return err

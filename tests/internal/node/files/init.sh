@@ -3,6 +3,8 @@ set -eu
 
 mount --make-rprivate /
 mount -t proc proc /proc
+# A failed pull then reads the same on every machine.
+[ ! -e /etc/resolv.conf ] || mount --bind /dev/null /etc/resolv.conf
 for folder in /run /var/lib /var/log; do
   mount -t tmpfs -o mode=755 tmpfs $folder
 done
