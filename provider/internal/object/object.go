@@ -21,6 +21,7 @@ var (
 	Secret                = schema.GroupKind{Kind: "Secret"}
 	Service               = schema.GroupKind{Kind: "Service"}
 	Pod                   = schema.GroupKind{Kind: "Pod"}
+	Node                  = schema.GroupKind{Kind: "Node"}
 	VolumeClaim           = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	Volume                = schema.GroupKind{Kind: "PersistentVolume"}
 	ConfigMap             = schema.GroupKind{Kind: "ConfigMap"}

@@ -51,6 +51,8 @@ type Step struct {
 	// that keep it from finishing, it is not waited for.
 	MayLinger bool
 	HeldBy    []object.Key
+	// Succeeded says that the Job which a step deletes has been seen to succeed, so that none of its pods runs.
+	Succeeded bool
 	// Optional says that a deletion is done without if the credentials lack the right.
 	Optional bool
 	// Detaches are carried out first.
@@ -182,6 +184,7 @@ func (s Step) Replan(live Live) Step {
 	again.decide = s.decide
 	again.MayLinger = s.MayLinger
 	again.HeldBy = s.HeldBy
+	again.Succeeded = s.Succeeded
 	switch {
 	case len(again.Unnamed) == 0:
 		return again

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -126,18 +127,34 @@ func (s *store) delete(r Request, resource schema.GroupResource, old *unstructur
 	if err := json.Unmarshal(r.Body, &options); err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}
+	finalizers := s.finalizersAfter(old, options)
 	switch {
 	case !meets(old, options.Preconditions):
 		return apierrors.NewConflict(resource, r.Key.Name, errModified)
 	case r.DryRun:
-	case len(old.GetFinalizers()) > 0:
+	case len(finalizers) > 0:
 		terminating := old.DeepCopy()
+		terminating.SetFinalizers(finalizers)
 		terminating.SetDeletionTimestamp(new(metav1.Now()))
 		s.put(terminating)
 	default:
 		s.remove(r.Key)
 	}
 	return nil
+}
+
+// finalizersAfter returns those that a deletion leaves. In the foreground an object that owns others gains one, and otherwise it loses that.
+func (s *store) finalizersAfter(o *unstructured.Unstructured, options metav1.DeleteOptions) []string {
+	finalizers := slices.DeleteFunc(o.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
+	if policy := options.PropagationPolicy; policy == nil || *policy != metav1.DeletePropagationForeground {
+		return finalizers
+	}
+	for _, other := range s.objects {
+		if slices.ContainsFunc(other.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == o.GetUID() }) {
+			return append(finalizers, metav1.FinalizerDeleteDependents)
+		}
+	}
+	return finalizers
 }
 
 func meets(o *unstructured.Unstructured, wanted *metav1.Preconditions) bool {

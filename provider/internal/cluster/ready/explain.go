@@ -63,6 +63,8 @@ func (w Wait) explain(ctx context.Context, open map[object.Key]observation, caus
 			lines[i] += diagnose(asking, w.Cluster, live)
 		case key.GroupKind == object.Namespace:
 			lines[i] += obstacles(asking, w.Cluster, key.Name)
+		case key.GroupKind == object.Pod:
+			lines[i] += lingeringPod(asking, w.Cluster, key)
 		}
 		return nil
 	})

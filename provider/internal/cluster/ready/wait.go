@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,10 +60,7 @@ func Gone(key object.Key, version, uid string) Target {
 		if string(u.GetUID()) != uid {
 			return done
 		}
-		if finalizers := u.GetFinalizers(); len(finalizers) > 0 {
-			return waiting("it is held by the finalizer %s", strings.Join(finalizers, " and "))
-		}
-		return waiting("it is still terminating")
+		return waiting("%s", whyNotGone(u))
 	}}
 }
 

@@ -48,6 +48,7 @@ const (
 	removeCustom = iota
 	removeExtensions
 	removeWorkloads
+	removeDaemonSets
 	removeAggregates
 	removeRest
 	removeCRDs
@@ -58,6 +59,7 @@ var removalNames = map[int]string{
 	removeCustom:     "custom resources",
 	removeExtensions: "webhook configurations and API services",
 	removeWorkloads:  "workloads and services",
+	removeDaemonSets: "DaemonSets",
 	removeAggregates: "aggregated roles",
 	removeRest:       "configuration and access",
 	removeCRDs:       "CRDs",
@@ -75,6 +77,9 @@ func removalPhase(o object.Object) int {
 	case o.Object["aggregationRule"] != nil:
 		// Kubernetes rewrites it when one of its parts goes, and that write would make it again.
 		return removeAggregates
+	case o.Kind() == object.DaemonSet:
+		// Other pods can't finish shutting down without the node's storage driver or network plugin.
+		return removeDaemonSets
 	case phase == webhookConfigurations || o.Kind() == object.APIService:
 		return removeExtensions
 	case phase == workloads || phase == resources || o.Kind() == object.Service:

@@ -31,12 +31,13 @@ type Applier struct {
 	ServerSide bool
 	Result
 
-	jobs trails
-	crds newCRDs
+	jobs    trails
+	crds    newCRDs
+	leaving leavingPods
 }
 
 func (a *Applier) client() client {
-	return client{cluster: a.Cluster, writer: a.Writer, waits: a.Waits}
+	return client{cluster: a.Cluster, writer: a.Writer, waits: a.Waits, leaving: &a.leaving}
 }
 
 func (a *Applier) putter() putter { return putter{client: a.client(), result: &a.Result} }
@@ -66,6 +67,8 @@ func (a *Applier) CreateNamespace(ctx context.Context, steps []plan.Step) error 
 func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	ctx, stopTrails := context.WithCancel(ctx)
 	defer stopTrails()
+	a.leaving.progress = a.Progress
+	a.leaving.earlier = c.Request.Progress.Leaving
 	for _, phase := range []func(context.Context, plan.Change) error{a.start, a.write, a.prune, a.finish} {
 		if err := phase(ctx, c); err != nil {
 			return err
@@ -74,8 +77,11 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	return nil
 }
 
-// start does all that comes before the manifest: crds/ and the pre hooks.
+// start does all that comes before the manifest: the wait for what an earlier try deleted, crds/ and the pre hooks.
 func (a *Applier) start(ctx context.Context, c plan.Change) error {
+	if err := awaitDependents(ctx, a.client(), "finishing an earlier deletion", nil, nil); err != nil {
+		return err
+	}
 	if err := writeFolder(ctx, a.putter(), a.waiter(), c); err != nil {
 		return err
 	}

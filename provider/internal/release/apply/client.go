@@ -28,6 +28,7 @@ type client struct {
 	cluster *kube.Client
 	writer  *write.Client
 	waits   ready.Policy
+	leaving *leavingPods
 }
 
 func (c client) wait(stage, goal string) ready.Wait {

@@ -23,36 +23,43 @@ func deleteOnce(ctx context.Context, c client, step plan.Step, exact bool) error
 
 func deleteOptions(step plan.Step, exact bool) metav1.DeleteOptions {
 	seen := step.Live.Object
-	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
-	if step.Orphans {
-		options.PropagationPolicy = new(metav1.DeletePropagationOrphan)
-	}
+	options := metav1.DeleteOptions{PropagationPolicy: new(step.Propagation()), Preconditions: metav1.NewUIDPreconditions(string(seen.GetUID()))}
 	if exact {
 		options.Preconditions.ResourceVersion = new(seen.GetResourceVersion())
 	}
 	return options
 }
 
-// awaitGone confirms deletions. Most are complete at once, so only the rest are watched.
+func goneTarget(step plan.Step) ready.Target {
+	return ready.Gone(step.Key(), versionOf(step.Object), string(step.Live.Object.GetUID()))
+}
+
+// awaitGone returns once deleted objects are gone, and their pods too. Most go at once, so only the rest are watched.
 func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step) error {
 	now, err := live.Heads(ctx, c.cluster, plan.Objects(deleted))
 	if err != nil {
 		return err
 	}
 	var targets, lingering []ready.Target
+	var draining []plan.Step
 	for _, step := range deleted {
-		target := ready.Gone(step.Key(), versionOf(step.Object), string(step.Live.Object.GetUID()))
-		switch _, remains := now[step.Key()]; {
+		target := goneTarget(step)
+		switch seen, remains := now[step.Key()]; {
 		case !remains:
 		case len(step.HeldBy) > 0:
 			log.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), log.Some(step.HeldBy, 3))
 		case step.MayLinger:
 			lingering = append(lingering, target)
+		case seen.Object != nil && plan.AwaitsDependents(seen.Object):
+			draining = append(draining, step)
 		default:
 			targets = append(targets, target)
 		}
 	}
 	if err := c.wait(stage, "gone").For(ctx, targets); err != nil {
+		return err
+	}
+	if err := awaitDependents(ctx, c, stage, deleted, draining); err != nil {
 		return err
 	}
 	if err = c.wait(stage, "gone").For(ctx, lingering); errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {

@@ -301,6 +301,11 @@ func (w *witness) Removing(context.Context) error {
 	return nil
 }
 
+func (w *witness) Leaving(_ context.Context, owners plan.PodOwners) error {
+	w.recorded = append(w.recorded, fmt.Sprint("leaving: ", len(owners)))
+	return nil
+}
+
 func (w *witness) Heir(key object.Key) (object.Release, bool) {
 	_, wanted := w.wanted[key]
 	return other, wanted

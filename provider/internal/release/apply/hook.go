@@ -23,6 +23,8 @@ type Progress interface {
 	HooksFinished(ctx context.Context, event string, count int) error
 	// Removing stores that an uninstall is about to delete objects.
 	Removing(ctx context.Context) error
+	// Leaving stores the owners of pods that may outlive an object which is about to be deleted.
+	Leaving(ctx context.Context, owners plan.PodOwners) error
 }
 
 // hookRunner runs hooks as Helm does.
@@ -124,6 +126,7 @@ func cleanups(hooks []plan.HookStep, policy string) []plan.Step {
 	var steps []plan.Step
 	for _, step := range hooks {
 		if step.Hook.Deletes(policy) {
+			step.Cleanup.Succeeded = policy == object.OnSuccess
 			steps = append(steps, step.Cleanup)
 		}
 	}

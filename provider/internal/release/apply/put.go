@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -96,7 +95,11 @@ func findsOwnCreate(step plan.Step) bool {
 func (p putter) replan(ctx context.Context, job putting) (_ outcome, err error) {
 	now := job.live
 	if old := now.Object; old != nil && old.GetDeletionTimestamp() != nil {
-		if err := p.wait(job.doing, "gone").For(ctx, []ready.Target{ready.Gone(job.step.Key(), versionOf(job.step.Object), string(old.GetUID()))}); err != nil {
+		deleted := []plan.Step{{Object: job.step.Object, Live: now}}
+		if err := p.notePods(ctx, deleted); err != nil {
+			return outcome{}, err
+		}
+		if err := awaitGone(ctx, p.client, job.doing, deleted); err != nil {
 			return outcome{}, err
 		}
 		now = plan.Live{}

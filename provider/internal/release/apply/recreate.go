@@ -28,6 +28,9 @@ func makeWay(ctx context.Context, c client, doing string, step plan.Step, exact 
 		// Getting it ready has changed it.
 		exact = false
 	}
+	if err := c.notePods(ctx, []plan.Step{step}); err != nil {
+		return err
+	}
 	if err := deleteOnce(ctx, c, step, exact); err != nil {
 		return err
 	}

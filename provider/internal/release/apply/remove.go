@@ -74,6 +74,9 @@ func (r remover) deleteAll(ctx context.Context, steps []plan.Step) ([]plan.Step,
 	}
 	owners := plan.Where(steps, func(step plan.Step) bool { return mayOwnNewData(step, now[step.Key()]) })
 	live.AddDependents(ctx, r.cluster, now, plan.Objects(owners), live.Storage)
+	if err := r.notePods(ctx, present(steps, now)); err != nil {
+		return nil, err
+	}
 	done := make([]plan.Step, len(steps))
 	err = kube.Each(ctx, steps, func(i int, step plan.Step) (err error) {
 		if done[i], err = r.deleteOne(ctx, step, now[step.Key()]); err != nil {
@@ -82,6 +85,17 @@ func (r remover) deleteAll(ctx context.Context, steps []plan.Step) ([]plan.Step,
 		return nil
 	})
 	return plan.With(done, plan.Delete), err
+}
+
+// present returns the deletions among steps as they are for the objects that the cluster has now.
+func present(steps []plan.Step, now live.Objects) (deletions []plan.Step) {
+	for _, step := range steps {
+		if seen := now[step.Key()]; seen.Object != nil {
+			seen.Contents = step.Live.Contents
+			deletions = append(deletions, step.Replan(seen))
+		}
+	}
+	return plan.With(deletions, plan.Delete)
 }
 
 // needsReading reports a deletion that can't be done without, though its object can't be read.

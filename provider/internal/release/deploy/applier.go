@@ -51,3 +51,10 @@ func (p progress) Removing(ctx context.Context) error {
 	}
 	return p.store.Label(ctx, p.record, storage.Labels{storage.RemovingLabel: strconv.Itoa(p.record.Revision())})
 }
+
+func (p progress) Leaving(ctx context.Context, owners plan.PodOwners) error {
+	if p.record == nil {
+		return nil
+	}
+	return p.store.Label(ctx, p.record, storage.Leaving(owners))
+}

@@ -14,6 +14,7 @@ import (
 func markDeployed(ctx context.Context, records store.Store, record *storage.Record, description string) error {
 	labels := maps.Clone(record.Labels())
 	record.Labels().ForgetExisted()
+	record.Labels().ForgetLeaving()
 	record.SetStatus(storage.Deployed, description)
 	err := records.Save(ctx, record)
 	if err != nil {

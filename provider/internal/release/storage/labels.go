@@ -123,6 +123,7 @@ func (l Labels) WriterBeside(provider, defaultProvider string) Writer {
 // ForgetProgress removes what says how far an operation got.
 func (l Labels) ForgetProgress() {
 	l.ForgetExisted()
+	l.ForgetLeaving()
 	maps.DeleteFunc(l, func(label, _ string) bool {
 		return label == RemovingLabel || label == DestroyLabel || strings.HasPrefix(label, progressPrefix)
 	})

@@ -1,0 +1,64 @@
+package ready
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// A healthy kubelet reports that a pod has stopped within this long of the end of its grace period.
+const kubeletLag = 15 * time.Second
+
+// IsShuttingDown reports a pod that was deleted, and whose kubelet has yet to confirm that it has stopped.
+func IsShuttingDown(pod metav1.Object) bool {
+	grace := pod.GetDeletionGracePeriodSeconds()
+	return pod.GetDeletionTimestamp() != nil && grace != nil && *grace > 0
+}
+
+// IsPastGrace reports a pod that should have finished shutting down. Its deletionTimestamp is the end of its grace period.
+func IsPastGrace(pod metav1.Object) bool {
+	return IsShuttingDown(pod) && time.Since(pod.GetDeletionTimestamp().Time) > kubeletLag
+}
+
+// whyNotGone says, from its metadata, what holds up an object's deletion.
+func whyNotGone(live metav1.Object) string {
+	finalizers := slices.DeleteFunc(live.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
+	switch {
+	case live.GetDeletionTimestamp() == nil && len(live.GetOwnerReferences()) > 0:
+		return "the garbage collector has not deleted it yet"
+	case IsPastGrace(live):
+		return "its grace period is over, and its node has not confirmed that it stopped"
+	case IsShuttingDown(live):
+		return fmt.Sprintf("it is shutting down, with a grace period of %s", time.Duration(*live.GetDeletionGracePeriodSeconds())*time.Second)
+	case len(finalizers) > 0:
+		return "it is held by the finalizer " + strings.Join(finalizers, " and ")
+	case len(live.GetFinalizers()) > 0:
+		return "its pods, or other objects that it owns, are not gone yet"
+	}
+	return "it is still terminating"
+}
+
+// lingeringPod gives the next step for a pod that its node has not let go. It may say nothing.
+func lingeringPod(ctx context.Context, cluster *kube.Client, key object.Key) string {
+	pod, _ := cluster.Get(ctx, key, "v1") // The wait's own error stands without this.
+	if pod == nil || !IsShuttingDown(pod) {
+		return ""
+	}
+	name := object.Field[string](pod.Object, "spec", "nodeName")
+	force := fmt.Sprintf("once it is certain that the pod has stopped, run `kubectl delete pod %s --namespace %s --force`", key.Name, key.Namespace)
+	node, _ := cluster.Get(ctx, object.Key{GroupKind: object.Node, Name: name}, "v1") // Few credentials may read nodes.
+	switch {
+	case node != nil && object.Condition(node.Object, "Ready")["status"] != "True":
+		return fmt.Sprintf("\n  its node %s is not ready. Bring that back, or %s", name, force)
+	case IsPastGrace(pod):
+		return fmt.Sprintf("\n  look at the kubelet of node %s, or %s", name, force) + events(ctx, cluster, key.Namespace, pod.GetUID())
+	}
+	return "\n  run the command again to go on waiting, or give the Chart a longer timeout"
+}

@@ -1,0 +1,142 @@
+package apply
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/clustertest"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+)
+
+var (
+	replicaSet = manifest("apps/v1 ReplicaSet ns/web-1", "")
+	worker     = manifest("v1 Pod ns/worker", "spec: {nodeName: one}")
+	bystander  = manifest("v1 Pod ns/bystander", "")
+)
+
+// shuttingDown makes a stored pod one that was deleted just now.
+func shuttingDown(pod object.Object, grace time.Duration) script {
+	return func(s *clustertest.Server) {
+		stored := s.Get(pod.Key())
+		stored.SetDeletionTimestamp(new(metav1.NewTime(time.Now().Add(grace))))
+		stored.SetDeletionGracePeriodSeconds(new(int64(grace.Seconds())))
+		s.Put(object.Object{Unstructured: stored})
+	}
+}
+
+// onlyWithout fails a test in which a request comes while an object is still there.
+func onlyWithout(t *testing.T, o object.Object, request string) script {
+	return justBefore(request, func(s *clustertest.Server) { assert.Nil(t, s.Get(o.Key()), "%s is there at %q", o.Key(), request) })
+}
+
+func TestAWorkloadIsGoneWhenItsPodsAre(t *testing.T) {
+	family := all(owning(web, replicaSet), owning(replicaSet, worker), owning(config, bystander))
+	waited := onlyWithout(t, worker, "delete ConfigMap ns/config")
+	destroy := func(meanwhile script, err string, writes ...string) scenario {
+		return scenario{
+			operation: plan.Uninstall, history: deployed(objects(web, config)), before: family, meanwhile: all(waited, meanwhile),
+			err: err, writes: writes,
+		}
+	}
+	const deletion, next = "delete Deployment web", "delete ConfigMap config"
+	collected := later(all(removing(worker), removing(replicaSet), removing(web)))
+	deadNode := manifest("v1 Node one", "status: {conditions: [{type: Ready, status: Unknown}]}")
+	run(t, map[string]scenario{
+		"they go":                                destroy(collected, "", deletion, next),
+		"what else it owns doesn't hold it":      destroy(later(removing(worker)), "", deletion, deletion, next),
+		"without the right to list pods":         destroy(all(failing("list Pod ns/", clustertest.Always, forbidden), collected), "", deletion, next),
+		"without the right to list their owners": destroy(all(failing("list ReplicaSet ns/", clustertest.Always, forbidden), collected), "", deletion, next),
+		"a pod that can't be seen is not given up": destroy(failing("list Pod ns/", clustertest.Always, forbidden),
+			"Deployment ns/web is not gone after 30s: its pods, or other objects that it owns, are not gone yet", deletion),
+		"a long grace period": destroy(shuttingDown(worker, time.Hour),
+			"(?s)^Pod ns/worker is not gone after 30s: it is shutting down, with a grace period of 1h0m0s.*longer timeout", deletion),
+		"a dead node": destroy(all(storing(deadNode), shuttingDown(worker, time.Second)),
+			"its node one is not ready.*kubectl delete pod worker --namespace ns --force", deletion),
+		"a finalizer": destroy(owning(replicaSet, terminating(worker)),
+			"^Pod ns/worker is not gone after 30s: it is held by the finalizer example.com/hold$", deletion),
+		"a prune": {
+			history: deployed(objects(web, config)), before: family, meanwhile: all(waited, collected), writes: []string{deletion, next},
+		},
+		"a destroy that is run again": {
+			operation: plan.Uninstall, history: deployed(objects(web, config)), meanwhile: all(waited, collected), writes: []string{next},
+			before: all(family, func(s *clustertest.Server) {
+				draining := terminating(app.Stamp(web))
+				draining.SetFinalizers([]string{metav1.FinalizerDeleteDependents})
+				s.Put(draining)
+			}),
+		},
+	})
+}
+
+func TestAHookStartsOnceItsPredecessorsPodsAreGone(t *testing.T) {
+	migrate := hook(job("migrate", ""), "pre-upgrade")
+	left := all(storing(leftBy(app, migrate)), owning(migrate.Object, worker))
+	finishes := justBefore("create Job ns/migrate", never())
+	run(t, map[string]scenario{
+		"it is running": {
+			history: deployed(nil, migrate), hooks: hooks(migrate), before: all(never("migrate"), left),
+			meanwhile: all(onlyWithout(t, worker, "create Job ns/migrate"), finishes, later(all(removing(worker), removing(migrate.Object)))),
+			writes:    []string{"delete Job migrate", "create Job migrate"},
+		},
+		"it has succeeded, so nothing runs": {
+			history: deployed(nil, migrate), hooks: hooks(migrate), before: left, writes: []string{"delete Job migrate", "create Job migrate"},
+		},
+	})
+}
+
+func TestACustomResourceIsGoneWhenItsPodsAre(t *testing.T) {
+	set := manifest("apps/v1 StatefulSet ns/db", "")
+	waited := onlyWithout(t, worker, "delete Deployment ns/web")
+	both := []string{"delete Widget widget", "delete Deployment web"}
+	destroy := func(before, meanwhile script, err string, writes ...string) scenario {
+		return scenario{
+			operation: plan.Uninstall, others: objects(crd), history: deployed(objects(widget, web)), before: before, meanwhile: meanwhile,
+			err: err, writes: writes,
+		}
+	}
+	nested := all(owning(widget, set), owning(set, worker))
+	atDeletion := func(do script) script { return justBefore("delete Widget ns/widget", do) }
+	noted := destroy(nested, all(waited, atDeletion(removing(set)), later(removing(worker))), "", both...)
+	noted.recorded = []string{"removing", "leaving: 1"}
+	withoutPods := destroy(owning(web, worker), later(all(removing(worker), removing(web))), "", both...)
+	withoutPods.recorded = []string{"removing"}
+
+	orphan := object.Object{Unstructured: worker.DeepCopy()}
+	orphan.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: "db", UID: "gone"}})
+	again := func(leaving plan.PodOwners, meanwhile script) scenario {
+		c := destroy(all(removing(widget), storing(orphan)), meanwhile, "", both[1])
+		c.progress.Leaving = leaving
+		return c
+	}
+	secondOwner := func(s *clustertest.Server) {
+		pod := ownedBy(s.Get(widget.Key()), worker)
+		pod.SetOwnerReferences(slices.Concat(pod.GetOwnerReferences(), ownedBy(s.Get(crd.Key()), worker).GetOwnerReferences()))
+		s.Put(pod)
+	}
+	run(t, map[string]scenario{
+		"its own pods":                      destroy(owning(widget, worker), all(waited, later(removing(worker))), "", both...),
+		"those of a workload that it owns":  noted,
+		"none":                              withoutPods,
+		"a pod that stays":                  destroy(nested, nil, "Pod ns/worker is not gone after 30s: the garbage collector has not deleted it yet", both[0]),
+		"a workload that it orphans":        destroy(nested, atDeletion(storing(set)), "", both...),
+		"a pod that is orphaned later":      destroy(nested, later(storing(worker)), "", both...),
+		"a pod with another owner":          destroy(secondOwner, nil, "", both...),
+		"without the right to list pods":    destroy(nested, failing("list Pod ns/", clustertest.Always, forbidden), "", both...),
+		"those that an earlier try noted":   again(plan.PodOwners{"gone": "ns"}, all(waited, later(removing(worker)))),
+		"someone else's that lost an owner": again(nil, nil),
+	})
+}
+
+func TestADaemonSetOutlivesThePodsThatMayNeedIt(t *testing.T) {
+	driver := manifest("apps/v1 DaemonSet ns/driver", "")
+	run(t, map[string]scenario{"a destroy": {
+		operation: plan.Uninstall, history: deployed(objects(driver, web)), before: owning(web, worker),
+		meanwhile: all(onlyWithout(t, worker, "delete DaemonSet ns/driver"), later(all(removing(worker), removing(web)))),
+		writes:    []string{"delete Deployment web", "delete DaemonSet driver"},
+	}})
+}
