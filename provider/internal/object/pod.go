@@ -56,6 +56,37 @@ func PodNeeds(o Object) []Key {
 	return needs
 }
 
+// PodUses returns all that a Pod, or the pods of a workload, refer to by name, even if they can do without it.
+func PodUses(o Object) []Key {
+	pod := PodSpec(o.Kind(), o.Object)
+	if pod == nil {
+		return nil
+	}
+	uses := slices.Concat(Needs(o), PullSecrets(o.GetNamespace(), pod))
+	podReferences(pod, func(kind schema.GroupKind, name string, optional bool) {
+		if optional {
+			uses = append(uses, Key{GroupKind: kind, Namespace: o.GetNamespace(), Name: name})
+		}
+	})
+	for _, volume := range Items(pod, "volumes") {
+		if name := Field[string](volume, "csi", "nodePublishSecretRef", "name"); name != "" {
+			uses = append(uses, Key{GroupKind: Secret, Namespace: o.GetNamespace(), Name: name})
+		}
+	}
+	if !slices.ContainsFunc(uses, func(key Key) bool { return key.GroupKind == ServiceAccount }) {
+		uses = append(uses, Key{GroupKind: ServiceAccount, Namespace: o.GetNamespace(), Name: "default"})
+	}
+	return uses
+}
+
+// PullSecrets returns those of a pod's spec, or of a ServiceAccount.
+func PullSecrets(namespace string, content map[string]any) (secrets []Key) {
+	for _, reference := range Items(content, "imagePullSecrets") {
+		secrets = append(secrets, Key{GroupKind: Secret, Namespace: namespace, Name: Field[string](reference, "name")})
+	}
+	return secrets
+}
+
 func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name string, optional bool)) {
 	need := func(kind schema.GroupKind, reference map[string]any, field string) {
 		if name := Field[string](reference, field); name != "" {

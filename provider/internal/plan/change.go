@@ -57,6 +57,8 @@ type Step struct {
 	Optional bool
 	// Detaches are carried out first.
 	Detaches []Detachment
+	// Handovers are what a write takes over from other objects of the release.
+	Handovers []Handover
 	// Orphaned are the pods that an unfinished recreation has left, and that a StatefulSet must relabel to adopt.
 	Orphaned []object.Key
 	// Immutable says that an object of the manifest is recreated, since it can't be updated.
@@ -112,6 +114,8 @@ type Change struct {
 	Pre      HookRun
 	Writes   []Step
 	Deletes  []Step
+	// Outgoing follows the wait for readiness.
+	Outgoing Outgoing
 	Post     HookRun
 	Tests    HookRun
 	// LastDeletes wait for all else to succeed.
@@ -121,7 +125,9 @@ type Change struct {
 }
 
 // Removals returns the steps for the objects that leave the release.
-func (c Change) Removals() []Step { return slices.Concat(c.Deletes, c.LastDeletes, c.DeleteNamespace) }
+func (c Change) Removals() []Step {
+	return slices.Concat(c.Deletes, c.Outgoing.Deletes, c.LastDeletes, c.DeleteNamespace)
+}
 
 // Steps returns all the steps.
 func (c Change) Steps() []Step {

@@ -62,8 +62,10 @@ func (op operation) revise(c *Change) {
 	deletes = op.freeClaims(deletes)
 	c.Deletes = deletes
 	if op.Policy.Atomic && !op.Undo {
-		c.Deletes, c.LastDeletes = dataLast(deletes)
+		c.Deletes, c.LastDeletes = splitLast(dataLast(deletes))
 	}
+	c.Deletes, c.Outgoing = splitOutgoing(c.Deletes, c.Writes)
+	noteHandovers(c.Writes, c.Deletes)
 }
 
 // dataLast holds back the deletions that a rollback could not make good, and those that must follow them.

@@ -226,6 +226,8 @@ func (r Request) Reads() (whole, heads []object.Object) {
 		if r.Operation == Uninstall {
 			heads = append(heads, object.HookObjects(revision.Hooks)...)
 			whole = append(whole, object.HookObjects(r.hooksToRun(revision))...)
+		} else {
+			whole = append(whole, slices.DeleteFunc(slices.Clone(revision.Objects), func(o object.Object) bool { return !mayHoldAllocations(o) })...)
 		}
 	}
 	switch {

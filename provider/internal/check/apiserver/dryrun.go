@@ -72,7 +72,7 @@ type dryRunner struct {
 
 // try reports whether the server could judge the write.
 func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
-	o := object.Object{Unstructured: w.request.DeepCopy()}
+	o := plan.WithoutAllocations(w.request.Object, w.Step.HandedOver())
 	old := w.request.Old
 	api, served := r.model.Catalog.Find(o.GroupVersionKind())
 	if !served || w.HasUnknownLive() {

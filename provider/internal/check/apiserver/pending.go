@@ -55,17 +55,20 @@ func pendingChange(u *Update, w *Write, refusal error) string {
 }
 
 // freesPorts reports whether a Service that holds an address or a node port now may have let go by a write's turn.
+// What passes between the objects of the manifest is known from the plan, and is left out of the dry run.
 func freesPorts(t *timeline.Timeline, w *Write) bool {
-	if slices.ContainsFunc(t.View.BroughtKeys(), func(key object.Key) bool { return key.GroupKind == object.Service }) {
-		return true
+	isService := func(key object.Key) bool { return key.GroupKind == object.Service }
+	changesFirst := func(key object.Key) bool { return isService(key) && t.IsPending(w.Turn, key) }
+	isEarlierHook := func(e *timeline.Entry) bool {
+		return e.Hook != nil && e.Step.Action != plan.Create && changesFirst(e.Key())
 	}
-	return slices.ContainsFunc(t.Entries, func(e *timeline.Entry) bool {
-		if e.Kind() != object.Service || e.Turn > w.Turn {
-			return false
-		}
-		isAnotherThatChanges := e != w.Entry && e.Step.Action == plan.Update && e.IsWritten()
-		return e.Step.Action == plan.Recreate || isAnotherThatChanges
-	})
+	switch {
+	case w.Step.Action == plan.Recreate, slices.ContainsFunc(t.View.BroughtKeys(), isService):
+		return true
+	case w.Hook != nil:
+		return slices.ContainsFunc(t.Keys(), changesFirst)
+	}
+	return slices.ContainsFunc(t.Entries, isEarlierHook)
 }
 
 // bearsOn reports whether the server's verdict on an object may depend on another.

@@ -51,6 +51,8 @@ func Build(view *model.View, u Update) *Timeline {
 	t.End++
 	b.delete(u.Change.Deletes...)
 	t.Waiting = t.End + 1
+	t.End++
+	b.delete(u.Change.Outgoing.Deletes...)
 	b.addHooks(u.Change.Post)
 	b.addHooks(u.Change.Tests)
 	b.addIdleHooks(u.Draft.Record.Hooks, u.Draft.Input.Policy)

@@ -21,6 +21,7 @@ var builtIn = []struct{ version, namespaced, clusterScoped string }{
 	{"autoscaling/v2", "HorizontalPodAutoscaler", ""},
 	{"batch/v1", "CronJob Job", ""},
 	{"coordination.k8s.io/v1", "Lease", ""},
+	{"networking.k8s.io/v1", "Ingress", ""},
 	{"rbac.authorization.k8s.io/v1", "Role RoleBinding", "ClusterRole ClusterRoleBinding"},
 	{"storage.k8s.io/v1", "", "StorageClass"},
 }

@@ -151,3 +151,12 @@ func (f *podFamily) list(ctx context.Context, kind schema.GroupVersionKind) (con
 	}
 	return contents, nil
 }
+
+// Selected returns the pods that a workload's selector matches. There are none if it has no selector.
+func Selected(ctx context.Context, cluster *kube.Client, workload object.Object) ([]object.Object, error) {
+	selector := object.PodSelector(workload.Unstructured)
+	if selector == nil {
+		return nil, nil
+	}
+	return listWhole(ctx, cluster, object.Pod.WithVersion("v1"), workload.GetNamespace(), metav1.ListOptions{LabelSelector: selector.String()})
+}

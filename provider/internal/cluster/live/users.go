@@ -40,7 +40,7 @@ func finishedJobOr(ctx context.Context, cluster *kube.Client, pod object.Object)
 func addAutoscalers(ctx context.Context, cluster *kube.Client, request plan.Request, objects []object.Object) (plan.Request, error) {
 	kind := schema.GroupVersionKind{Group: "autoscaling", Version: "v2", Kind: "HorizontalPodAutoscaler"}
 	for _, namespace := range namespacesOf(objects) {
-		found, err := listWhole(ctx, cluster, kind, namespace, "")
+		found, err := listWhole(ctx, cluster, kind, namespace, metav1.ListOptions{})
 		if apierrors.IsForbidden(err) {
 			request.UnknownAutoscalers = append(request.UnknownAutoscalers, namespace)
 		} else if err != nil {
@@ -55,7 +55,7 @@ func addAutoscalers(ctx context.Context, cluster *kube.Client, request plan.Requ
 func podsBeside(ctx context.Context, cluster *kube.Client, objects []object.Object, fields string) ([]object.Object, error) {
 	var pods []object.Object
 	for _, namespace := range namespacesOf(objects) {
-		found, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, fields)
+		found, err := listWhole(ctx, cluster, object.Pod.WithVersion("v1"), namespace, metav1.ListOptions{FieldSelector: fields})
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, err
 		}
@@ -74,12 +74,12 @@ func namespacesOf(objects []object.Object) []string {
 	return namespaces
 }
 
-func listWhole(ctx context.Context, cluster *kube.Client, kind schema.GroupVersionKind, namespace, fields string) ([]object.Object, error) {
+func listWhole(ctx context.Context, cluster *kube.Client, kind schema.GroupVersionKind, namespace string, options metav1.ListOptions) ([]object.Object, error) {
 	api, err := cluster.API(ctx, kind)
 	if err != nil {
 		return nil, err
 	}
-	list, err := cluster.Resource(api, namespace).List(ctx, metav1.ListOptions{FieldSelector: fields})
+	list, err := cluster.Resource(api, namespace).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}

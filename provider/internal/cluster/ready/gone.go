@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -27,9 +28,31 @@ func IsPastGrace(pod metav1.Object) bool {
 	return IsShuttingDown(pod) && time.Since(pod.GetDeletionTimestamp().Time) > kubeletLag
 }
 
+// Stopped is the target for a pod that is shutting down. It is done once the pod runs no more, whatever its finalizers.
+func Stopped(pod object.Key, uid string) Target {
+	target := Gone(pod, "v1", uid)
+	isGone := target.Check
+	target.Check = func(u *unstructured.Unstructured) Status {
+		if !IsShuttingDown(u) || IsPastGrace(u) {
+			return done
+		}
+		return isGone(u)
+	}
+	return target
+}
+
+// RolledOut is the check for a Deployment whose old pods must all have been deleted, unless it is paused.
+var RolledOut = current(func(u *unstructured.Unstructured) Status {
+	old := count(u, "status", "replicas") - count(u, "status", "updatedReplicas")
+	if old > 0 && !object.Field[bool](u.Object, "spec", "paused") {
+		return waiting("%d of its old pods are still running", old)
+	}
+	return done
+})
+
 // whyNotGone says, from its metadata, what holds up an object's deletion.
 func whyNotGone(live metav1.Object) string {
-	finalizers := slices.DeleteFunc(live.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
+	finalizers := slices.DeleteFunc(slices.Clone(live.GetFinalizers()), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
 	switch {
 	case live.GetDeletionTimestamp() == nil && len(live.GetOwnerReferences()) > 0:
 		return "the garbage collector has not deleted it yet"

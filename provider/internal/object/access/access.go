@@ -78,11 +78,12 @@ func (r Rights) may(runner object.Object, target object.Key, resource string, ve
 	}
 	return slices.ContainsFunc(r.bindings, func(binding object.Object) bool {
 		reaches := binding.GetNamespace() == "" || binding.GetNamespace() == target.Namespace
-		return reaches && binds(binding, account) && r.allows(binding, target.Group, resource, verbs)
+		return reaches && Binds(binding, account) && r.allows(binding, target.Group, resource, verbs)
 	})
 }
 
-func binds(binding object.Object, account object.Key) bool {
+// Binds reports whether a binding gives its role to an account. It errs towards yes for a user or a group.
+func Binds(binding object.Object, account object.Key) bool {
 	return slices.ContainsFunc(object.Items(binding.Object, "subjects"), func(subject map[string]any) bool {
 		namespace := cmp.Or(object.Field[string](subject, "namespace"), binding.GetNamespace())
 		return subject["kind"] != object.ServiceAccount.Kind || subject["name"] == account.Name && namespace == account.Namespace

@@ -109,7 +109,7 @@ func (a *Applier) write(ctx context.Context, c plan.Change) error {
 	if err := a.putter().repair(ctx, plan.Where(c.Writes, isRepair)); err != nil {
 		return err
 	}
-	err := writeManifest(ctx, a.putter(), a.waiter(), c.Request, slices.DeleteFunc(slices.Clone(c.Writes), isRepair))
+	err := a.writeManifest(ctx, c.Request, slices.DeleteFunc(slices.Clone(c.Writes), isRepair))
 	err = withHookStillToRun(err, c.Post)
 	if err == nil {
 		err = remount(ctx, a.client(), c.Remounts())
@@ -121,7 +121,7 @@ func (a *Applier) write(ctx context.Context, c plan.Change) error {
 	return err
 }
 
-// prune deletes what leaves the release, and waits until what stays is ready.
+// prune deletes what leaves the release, and waits until what stays is ready. What the old pods use goes after that wait.
 func (a *Applier) prune(ctx context.Context, c plan.Change) error {
 	if err := a.Remove(ctx, c.Deletes); err != nil {
 		return err
@@ -129,7 +129,13 @@ func (a *Applier) prune(ctx context.Context, c plan.Change) error {
 	if _, err := a.keepDetached(ctx, c, slices.Concat(c.Writes, c.Deletes)); err != nil {
 		return err
 	}
-	return withHookStillToRun(a.Await(ctx, plan.Objects(c.Writes)), c.Post)
+	if err := a.Await(ctx, plan.Objects(c.Writes)); err != nil {
+		return withHookStillToRun(err, c.Post)
+	}
+	if err := awaitOldPods(ctx, a.client(), c.Outgoing); err != nil {
+		return err
+	}
+	return a.Remove(ctx, c.Outgoing.Deletes)
 }
 
 // finish runs the post hooks and the tests, and then the deletions that wait for all else to succeed.
@@ -163,7 +169,7 @@ func (a *Applier) keepDetached(ctx context.Context, c plan.Change, done []plan.S
 	if remade, err = findCollected(ctx, a.client(), c.Writes, detachments); err != nil {
 		return nil, err
 	}
-	return remade, writeManifest(ctx, a.putter(), a.waiter(), c.Request, remade)
+	return remade, a.writeManifest(ctx, c.Request, remade)
 }
 
 // Remove carries out the steps for objects that leave the release, and returns once they are gone.

@@ -19,11 +19,12 @@ import (
 
 // manifestWriter writes the objects of one manifest.
 type manifestWriter struct {
-	putter putter
-	waiter waiter
-	steps  map[object.Key]plan.Step
-	stages []order.Stage
-	now    live.Objects
+	putter  putter
+	waiter  waiter
+	remover remover
+	steps   map[object.Key]plan.Step
+	stages  []order.Stage
+	now     live.Objects
 	// relaxable holds the chart's webhook configurations on a first install. Helm writes those last, so what they
 	// would be asked about goes unseen there too.
 	relaxable []plan.Step
@@ -34,18 +35,18 @@ type manifestWriter struct {
 }
 
 // writeManifest writes objects, stage by stage.
-func writeManifest(ctx context.Context, p putter, w waiter, request plan.Request, steps []plan.Step) error {
+func (a *Applier) writeManifest(ctx context.Context, request plan.Request, steps []plan.Step) error {
 	objects := plan.Objects(steps)
 	stages, err := order.Install(objects, request.Folder.Objects)
 	if err != nil {
 		return err
 	}
 	// Hooks may have run for minutes since the plan.
-	now, err := live.Heads(ctx, p.cluster, objects)
+	now, err := live.Heads(ctx, a.Cluster, objects)
 	if err != nil {
 		return err
 	}
-	m := &manifestWriter{putter: p, waiter: w, steps: byKey(steps), stages: stages, now: now}
+	m := &manifestWriter{putter: a.putter(), waiter: a.waiter(), remover: a.remover(), steps: byKey(steps), stages: stages, now: now}
 	if request.Operation == plan.Install {
 		m.relaxable = plan.Where(steps, isWebhookConfiguration)
 	}
@@ -53,7 +54,7 @@ func writeManifest(ctx context.Context, p putter, w waiter, request plan.Request
 		if err := m.writeStage(ctx, stage, stages[i+1:]); err != nil {
 			return err
 		}
-		if err := w.awaitEstablished(ctx, stage.Objects); err != nil {
+		if err := m.waiter.awaitEstablished(ctx, stage.Objects); err != nil {
 			return err
 		}
 	}
@@ -81,13 +82,24 @@ func (m *manifestWriter) writeInTurns(ctx context.Context, objects []object.Obje
 		if err := m.waiter.awaitKinds(ctx, turn...); err != nil {
 			return err
 		}
-		if err := kube.Each(ctx, turn, func(_ int, o object.Object) error {
-			err := m.writeObject(ctx, m.steps[o.Key()])
-			if kube.Refused(err) && m.postpones(o, later) {
+		var takers, others []plan.Step
+		for _, o := range turn {
+			if step := m.steps[o.Key()]; takesOver(step) {
+				takers = append(takers, step)
+			} else {
+				others = append(others, step)
+			}
+		}
+		if err := kube.Each(ctx, others, func(_ int, step plan.Step) error {
+			err := m.writeObject(ctx, step)
+			if kube.Refused(err) && m.postpones(step.Object, later) {
 				return nil
 			}
 			return err
 		}); err != nil {
+			return err
+		}
+		if err := m.writeTakers(ctx, takers); err != nil {
 			return err
 		}
 	}

@@ -48,27 +48,10 @@ func wouldCreate(ctx context.Context, c client, step plan.Step) error {
 
 // withoutAllocations leaves out of a Service the address and the ports that the live one holds until it is deleted.
 func withoutAllocations(fresh object.Object, live *unstructured.Unstructured) *unstructured.Unstructured {
-	if fresh.Kind() != object.Service {
+	if live == nil {
 		return fresh.Unstructured
 	}
-	service := fresh.DeepCopy()
-	spec := object.Field[map[string]any](service.Object, "spec")
-	held := object.Field[map[string]any](live.Object, "spec")
-	if spec["clusterIP"] == held["clusterIP"] && held["clusterIP"] != "None" {
-		delete(spec, "clusterIP")
-		delete(spec, "clusterIPs")
-	}
-	if spec["healthCheckNodePort"] == held["healthCheckNodePort"] {
-		delete(spec, "healthCheckNodePort")
-	}
-	for _, port := range object.Items(spec, "ports") {
-		for _, taken := range object.Items(held, "ports") {
-			if port["nodePort"] == taken["nodePort"] {
-				delete(port, "nodePort")
-			}
-		}
-	}
-	return service
+	return plan.WithoutAllocations(fresh, plan.AllocationsOf(object.Object{Unstructured: live})).Unstructured
 }
 
 // recreateRefused is for an update that the server has refused as invalid. If it would create the same object, the fault is
