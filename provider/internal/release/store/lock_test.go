@@ -74,6 +74,24 @@ func TestThrottlingLosesNoLock(t *testing.T) {
 	}
 }
 
+func TestALockOutlastsARestartOfTheAPIServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, server := newStore(t)
+		locked, unlock, err := s.Lock(t.Context(), "me", 0)
+		require.NoError(t, err)
+		defer unlock()
+		back := time.Now().Add(25 * time.Second)
+		server.Intercept(func(clustertest.Request) error {
+			if time.Now().Before(back) {
+				return apierrors.NewServiceUnavailable("restarting")
+			}
+			return nil
+		})
+		<-time.After(2 * outageTimeout)
+		assert.NoError(t, writeUnder(locked, s))
+	})
+}
+
 func TestAWritePausesUntilTheLockIsKnownToBeOurs(t *testing.T) {
 	for _, isTaken := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
