@@ -16,7 +16,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// With revertOnDeletion, Flagger holds the Canary by a finalizer until it has scaled the Deployment up again.
+// With revertOnDeletion, Flagger holds the Canary by a finalizer until it has scaled the Deployment up again. It waits for
+// that only as long as the interval allows, and otherwise tries again half a minute later.
 const canary = `apiVersion: flagger.app/v1beta1
 kind: Canary
 metadata: {name: web}
@@ -25,7 +26,7 @@ spec:
   revertOnDeletion: true
   targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   service: {port: 80}
-  analysis: {interval: 5s, iterations: 1, threshold: 1}
+  analysis: {interval: 12s, iterations: 1, threshold: 1}
 `
 
 // Flagger's probes pass options that busybox's wget doesn't take.
