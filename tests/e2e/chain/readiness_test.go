@@ -51,11 +51,14 @@ func TestReadinessRulesAddAndSkipWaits(t *testing.T) {
 	setStatus("generic", "{conditions: []}")
 	up.Succeeds()
 
-	// A wait that polled would have read its Widget again for each change that it saw.
+	// Changes come by a watch, and the reads that check it are no more frequent than Helm's.
 	reads := slices.DeleteFunc(k.Requests(user), func(r cluster.Request) bool { return r.Object.Resource != "widgets" || r.IsWrite() })
 	watch := slices.IndexFunc(reads, func(r cluster.Request) bool { return r.Verb == "watch" && r.Object.Name == "phased" })
 	if assert.GreaterOrEqual(t, watch, 0, "no watch among %v", reads) {
-		assert.False(t, slices.ContainsFunc(reads[watch+1:], func(r cluster.Request) bool { return r.Object.Name == "phased" }), "%v", reads)
+		checks := slices.DeleteFunc(slices.Clone(reads[watch:]), func(r cluster.Request) bool { return r.Object.Name != "phased" })
+		// A check that overtakes an event costs a list and a new watch, and the status changed twice.
+		const overtaking = 2 * 4
+		assert.LessOrEqual(t, len(checks), 2+overtaking+int(checks[len(checks)-1].Time.Sub(checks[0].Time).Seconds()/2), "%v", checks)
 	}
 }
 

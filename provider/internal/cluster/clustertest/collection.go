@@ -1,6 +1,8 @@
 package clustertest
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -8,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -28,11 +31,24 @@ func (t transport) collection(request *http.Request, api kube.API, r Request) (a
 	}
 	selects := func(o *unstructured.Unstructured) bool {
 		inScope := object.KeyOf(o).GroupKind == r.Key.GroupKind && (r.Key.Namespace == "" || r.Key.Namespace == o.GetNamespace())
-		selectable := fields.Set{"metadata.name": o.GetName(), "type": object.Field[string](o.Object, "type")}
+		selectable := fields.Set{
+			"metadata.name": o.GetName(), "type": object.Field[string](o.Object, "type"),
+			"involvedObject.uid": object.Field[string](o.Object, "involvedObject", "uid"),
+		}
 		return inScope && byLabel.Matches(labels.Set(o.GetLabels())) && byField.Matches(selectable)
 	}
 	if r.Verb == "list" {
 		return t.list(request, api, selects), nil
+	}
+	if seconds, err := strconv.Atoi(request.URL.Query().Get("timeoutSeconds")); err == nil {
+		ctx, end := context.WithCancel(request.Context())
+		time.AfterFunc(time.Duration(seconds)*time.Second, end)
+		request = request.WithContext(ctx)
+	}
+	if t.buffers(r.Key.GroupKind) {
+		var held bytes.Buffer
+		err := t.watch(request, selects, json.NewEncoder(&held))
+		return io.NopCloser(&held), err
 	}
 	reader, writer := io.Pipe()
 	go func() { writer.CloseWithError(t.watch(request, selects, json.NewEncoder(writer))) }()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
@@ -28,6 +29,8 @@ type Server struct {
 	writes     []string
 	denied     []string
 	intercepts []func(Request) error
+	buffered   []schema.GroupKind
+	logs       map[string]string
 }
 
 // Request is a call about objects.
@@ -52,7 +55,7 @@ func (r Request) String() string {
 // New starts a cluster that holds some objects, and whose workloads are ready as soon as they are written.
 func New(t testing.TB, objects ...object.Object) *Server {
 	t.Helper()
-	s := &Server{store: newStore()}
+	s := &Server{store: newStore(), logs: map[string]string{}}
 	s.Put(objects...)
 	client, err := kube.Connect(t.Context(), kube.TargetOf(&rest.Config{Host: "http://cluster.test", Transport: transport{s}, QPS: -1}))
 	require.NoError(t, err)

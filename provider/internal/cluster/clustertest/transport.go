@@ -84,6 +84,9 @@ func (t transport) route(request *http.Request) (any, error) {
 		key.Namespace = parts[1]
 		parts = parts[2:]
 	}
+	if len(parts) == 3 && parts[2] == "log" {
+		return t.log(request, object.Key{GroupKind: object.Pod, Namespace: key.Namespace, Name: parts[1]})
+	}
 	i := slices.IndexFunc(apis, func(api kube.API) bool { return api.GVR() == served.WithResource(parts[0]) })
 	if i < 0 || len(parts) > 2 {
 		return nil, errNoSuchPath

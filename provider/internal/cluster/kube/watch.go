@@ -4,161 +4,214 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// Watched names some objects of one API and namespace.
-type Watched struct {
-	API       API
-	Namespace string
-	Names     []string
-	// HeadsOnly asks for their metadata alone.
-	HeadsOnly bool
-	// Since, if set, is a resource version from which every change is reported, in place of how the objects are now.
-	Since string
+// Pace is the time until the next look at something that has been awaited for so long. It starts near Helm's two seconds,
+// and looking late costs a tenth of a long wait at most.
+func Pace(waited time.Duration) time.Duration {
+	return min(max(time.Second, min(waited, 2*time.Second), waited/10), 15*time.Second)
 }
 
 // Follow reports objects as they are now, and again on each change, until ctx ends.
 // An absent object is reported as nil. A fault is reported and then retried.
 func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, live *unstructured.Unstructured), fault func(error)) {
-	f := follower{seen: seen, since: w.Since, wanted: make(map[string]bool, len(w.Names))}
-	for _, name := range w.Names {
-		f.wanted[name] = true
+	f := c.Follower(w, seen, fault)
+	if w.From == nil {
+		f.Read(ctx)
 	}
+	f.Run(ctx)
+}
+
+// Follower is Follow in two parts, for a caller that must know when a report is fresh. Only one may run at a time.
+type Follower struct {
+	client  *Client
+	watched Watched
+	options metav1.ListOptions
+	named   map[string]bool
+	seen    func(string, *unstructured.Unstructured)
+	fault   func(error)
+
+	// resumable says that a watch can go on from since. Otherwise the objects are read first.
+	resumable bool
+	// polls says that listing is forbidden.
+	polls bool
+	// The checks of the watch are paced from quietSince.
+	quietSince, nextCheck time.Time
+
+	// mu guards what a watch and its check share.
+	mu sync.Mutex
+	// since is where the next watch starts, so that a broken one loses no change.
+	since string
+	// versions has the resource version at which each object that exists was last reported.
+	versions map[string]string
+}
+
+// Follower makes no request yet.
+func (c *Client) Follower(w Watched, seen func(name string, live *unstructured.Unstructured), fault func(error)) *Follower {
+	f := &Follower{client: c, watched: w, seen: seen, fault: fault, named: map[string]bool{}, versions: map[string]string{}}
+	for _, name := range w.Names {
+		f.named[name] = true
+	}
+	f.options.LabelSelector = w.Labels
 	if len(w.Names) == 1 {
 		f.options.FieldSelector = fields.OneTermEqualSelector("metadata.name", w.Names[0]).String()
 	}
-	f.get = func(name string) (*unstructured.Unstructured, error) {
-		return c.Resource(w.API, w.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if w.From != nil {
+		f.since = w.From.GetResourceVersion()
+		f.versions[w.From.GetName()] = f.since
+		f.resumable = true
 	}
-	if w.HeadsOnly {
-		heads := c.Heads(w.API, w.Namespace)
-		f.list = func() (runtime.Object, error) { return heads.List(ctx, f.options) }
-		f.watch = heads.Watch
-	} else {
-		whole := c.Resource(w.API, w.Namespace)
-		f.list = func() (runtime.Object, error) { return whole.List(ctx, f.options) }
-		f.watch = whole.Watch
+	f.checkSoon()
+	return f
+}
+
+// Read reports the objects as they are now, or a fault.
+func (f *Follower) Read(ctx context.Context) {
+	f.resumable = false
+	present, version, err := f.fetch(ctx)
+	if err != nil {
+		if ctx.Err() == nil {
+			f.fault(err)
+		}
+		return
 	}
+	if from := f.watched.From; from != nil && isDeleted(from, present[from.GetName()]) {
+		f.replay(ctx)
+	}
+	for _, name := range slices.Concat(f.watched.Names, slices.Collect(maps.Keys(f.versions))) {
+		if _, listed := present[name]; !listed {
+			present[name] = nil
+		}
+	}
+	for name, live := range present {
+		f.report(name, live)
+	}
+	if !f.polls {
+		f.since = version
+		f.resumable = true
+	}
+}
+
+// Run reports each later change, until ctx ends.
+func (f *Follower) Run(ctx context.Context) {
 	for delay := firstDelay; ctx.Err() == nil; delay = min(2*delay, time.Second) {
-		if err := f.follow(ctx); err != nil && ctx.Err() == nil {
-			fault(err)
+		if f.resumable && f.watchUntilBehind(ctx) {
+			f.checkSoon()
+			f.Read(ctx)
+		} else if Sleep(ctx, delay) == nil && !f.resumable {
+			f.Read(ctx)
 		}
-		_ = Sleep(ctx, delay)
 	}
 }
 
-type follower struct {
-	options metav1.ListOptions
-	list    func() (runtime.Object, error)
-	watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
-	get     func(name string) (*unstructured.Unstructured, error)
-	wanted  map[string]bool
-	seen    func(string, *unstructured.Unstructured)
-	// since is where the next watch starts, so that a broken one loses no change. Without it, the objects are listed.
-	since string
-	// polls says that listing is forbidden.
-	polls bool
+func (f *Follower) checkSoon() {
+	f.quietSince = time.Now()
+	f.nextCheck = f.quietSince.Add(Pace(0))
 }
 
-func (f *follower) relist() error {
-	list, err := f.list()
-	if apierrors.IsNotFound(err) {
-		list = &unstructured.UnstructuredList{}
-	} else if err != nil {
-		return err
-	}
-	present := map[string]*unstructured.Unstructured{}
-	if err := meta.EachListItem(list, func(item runtime.Object) error {
-		if live := f.pick(item); live != nil {
-			present[live.GetName()] = live
-		}
-		return nil
-	}); err != nil {
-		return err
-	}
-	for name := range f.wanted {
-		f.seen(name, present[name])
-	}
-	f.since, err = meta.NewAccessor().ResourceVersion(list)
-	return err
-}
-
-// poll reads the objects one by one, which is all that Helm needs the right to do.
-func (f *follower) poll(ctx context.Context) error {
-	names := slices.Collect(maps.Keys(f.wanted))
-	found := make([]*unstructured.Unstructured, len(names))
-	if err := Each(ctx, names, func(i int, name string) (err error) {
-		if found[i], err = f.get(name); apierrors.IsNotFound(err) {
-			return nil
-		}
-		return err
-	}); err != nil {
-		return err
-	}
-	for i, name := range names {
-		f.seen(name, found[i])
-	}
-	return nil
-}
-
-func (f *follower) follow(ctx context.Context) error {
-	if f.since == "" && !f.polls {
-		err := f.relist()
-		f.polls = apierrors.IsForbidden(err)
-		if err != nil && !f.polls {
-			return err
-		}
-	}
-	if f.polls {
-		return f.poll(ctx)
-	}
+// watchUntilBehind gives up a watch once a read shows a change that it has not brought. A proxy that buffers responses
+// holds back a watch's events, or even its headers, and nothing else tells that from a cluster where nothing happens.
+func (f *Follower) watchUntilBehind(ctx context.Context) (behind bool) {
+	watching, stop := context.WithCancel(ctx)
 	options := f.options
 	options.ResourceVersion = f.since
-	watcher, err := f.watch(ctx, options)
+	var checks sync.WaitGroup
+	checks.Go(func() {
+		defer stop()
+		for !behind && Sleep(watching, time.Until(f.nextCheck)) == nil {
+			behind = !f.isCurrent(ctx) && ctx.Err() == nil
+			f.nextCheck = time.Now().Add(Pace(time.Since(f.quietSince)))
+		}
+	})
+	f.resumable = f.watch(watching, options)
+	stop()
+	checks.Wait()
+	return behind
+}
+
+// isCurrent compares what has been reported with the objects' metadata, which is one small request.
+func (f *Follower) isCurrent(ctx context.Context) bool {
+	list, err := f.client.Heads(f.watched.API, f.watched.Namespace).List(ctx, f.options)
 	if err != nil {
-		// Listing again after a delay still makes progress, as when RBAC allows list but not watch.
-		f.since = ""
-		return nil //nolint:nilerr // See above.
+		return false
+	}
+	versions := map[string]string{}
+	for _, head := range list.Items {
+		if f.wants(head.Name) {
+			versions[head.Name] = head.ResourceVersion
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !maps.Equal(versions, f.versions) {
+		return false
+	}
+	// The server keeps only a few minutes of changes.
+	f.since = list.ResourceVersion
+	return true
+}
+
+func isDeleted(was, now *unstructured.Unstructured) bool {
+	return now == nil || now.GetUID() != was.GetUID() || now.GetDeletionTimestamp() != nil
+}
+
+// replay asks for the changes that a read has skipped, in a watch that the server ends, so that a proxy hands it over.
+func (f *Follower) replay(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 4*time.Second)
+	defer cancel()
+	options := f.options
+	options.ResourceVersion = f.since
+	options.TimeoutSeconds = new(int64(1))
+	f.watch(ctx, options)
+}
+
+// watch reports the events of one watch, and whether another can go on where it ended.
+func (f *Follower) watch(ctx context.Context, options metav1.ListOptions) (resumable bool) {
+	open := f.client.Resource(f.watched.API, f.watched.Namespace).Watch
+	if f.watched.HeadsOnly {
+		open = f.client.Heads(f.watched.API, f.watched.Namespace).Watch
+	}
+	watcher, err := open(ctx, options)
+	if err != nil {
+		// Reading again after a delay still makes progress, as when RBAC allows list but not watch.
+		return false
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
 		if event.Type == watch.Error {
-			// The server no longer has the changes since then.
-			if status := apierrors.FromObject(event.Object); !apierrors.IsInternalError(status) {
-				f.since = ""
-			}
-			break
+			// Any other error says that the server no longer has the changes since then.
+			return apierrors.IsInternalError(apierrors.FromObject(event.Object))
 		}
 		if changed, ok := event.Object.(metav1.Object); ok {
+			f.mu.Lock()
 			f.since = changed.GetResourceVersion()
+			f.mu.Unlock()
 		}
 		if live := f.pick(event.Object); live != nil {
-			f.seen(live.GetName(), live)
+			f.report(live.GetName(), live)
 			if event.Type == watch.Deleted {
-				f.seen(live.GetName(), nil)
+				f.report(live.GetName(), nil)
 			}
 		}
 	}
-	return nil
+	return true
 }
 
-// pick returns the item if it is one of those wanted.
-func (f *follower) pick(item runtime.Object) *unstructured.Unstructured {
-	if named, ok := item.(metav1.Object); !ok || !f.wanted[named.GetName()] {
-		return nil
+func (f *Follower) report(name string, live *unstructured.Unstructured) {
+	f.mu.Lock()
+	if live == nil {
+		delete(f.versions, name)
+	} else {
+		f.versions[name] = live.GetResourceVersion()
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(item)
-	if err != nil {
-		return nil
-	}
-	return &unstructured.Unstructured{Object: content}
+	f.mu.Unlock()
+	f.seen(name, live)
 }

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -69,19 +68,23 @@ func whyNotGone(live metav1.Object) string {
 }
 
 // lingeringPod gives the next step for a pod that its node has not let go. It may say nothing.
-func lingeringPod(ctx context.Context, cluster *kube.Client, key object.Key) string {
-	pod, _ := cluster.Get(ctx, key, "v1") // The wait's own error stands without this.
+func (i *inspector) lingeringPod(ctx context.Context, key object.Key) string {
+	pod, _ := i.cluster.Get(ctx, key, "v1") // The wait's own error stands without this.
 	if pod == nil || !IsShuttingDown(pod) {
 		return ""
 	}
 	name := object.Field[string](pod.Object, "spec", "nodeName")
 	force := fmt.Sprintf("once it is certain that the pod has stopped, run `kubectl delete pod %s --namespace %s --force`", key.Name, key.Namespace)
-	node, _ := cluster.Get(ctx, object.Key{GroupKind: object.Node, Name: name}, "v1") // Few credentials may read nodes.
+	node, _ := i.cluster.Get(ctx, object.Key{GroupKind: object.Node, Name: name}, "v1") // Few credentials may read nodes.
 	switch {
 	case node != nil && object.Condition(node.Object, "Ready")["status"] != "True":
 		return fmt.Sprintf("\n  its node %s is not ready. Bring that back, or %s", name, force)
 	case IsPastGrace(pod):
-		return fmt.Sprintf("\n  look at the kubelet of node %s, or %s", name, force) + events(ctx, cluster, key.Namespace, pod.GetUID())
+		text := fmt.Sprintf("\n  look at the kubelet of node %s, or %s", name, force)
+		if typed, err := asPod(pod); err == nil {
+			text += i.eventLines(ctx, typed, i.podWarnings(ctx, typed))
+		}
+		return text
 	}
 	return "\n  run the command again to go on waiting, or give the Chart a longer timeout"
 }

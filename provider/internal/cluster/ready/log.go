@@ -3,65 +3,29 @@ package ready
 import (
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
+	"io"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
 const (
-	logInterval = time.Second
+	logLines = 10
 	// logWidth is the most characters of a log that a progress line has.
 	logWidth = 160
-	logBytes = 16 << 10
+	// logRecord is the size of the pieces in which a node stores a long line. The kubelet counts each as a line, so what
+	// it sends may start in the middle of one.
+	logRecord = 16 << 10
+	// spareRecords are asked for beyond logLines, so that the start of what is sent is never shown.
+	spareRecords = 4
+	// logWindow is the most bytes of a log that are kept.
+	logWindow = spareRecords * logRecord
+	// A longer line is shown by its start and its end.
+	lineStart, lineEnd = 200, 800
 )
-
-// followLog keeps the last line that a Job or a Pod has logged in last, until ctx ends. Credentials may do without logs.
-func followLog(ctx context.Context, cluster *kube.Client, trail *Trail, last *atomic.Pointer[string]) {
-	ticker := time.NewTicker(logInterval)
-	defer ticker.Stop()
-	known := map[types.UID]*podSecrets{}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		pods, err := podsOf(ctx, cluster, trail.latest())
-		if len(pods) > 0 {
-			pod := &pods[0]
-			secrets := known[pod.UID]
-			if secrets == nil {
-				secrets = secretsOf(ctx, cluster, pod)
-			}
-			// Until its containers start, a Secret may still come or change.
-			if pod.Status.Phase != corev1.PodPending {
-				known[pod.UID] = secrets
-			}
-			var text string
-			text, err = tail(ctx, cluster, pod, secrets, activeContainer(pod), false)
-			if line := lastLine(text); line != "" {
-				last.Store(&line)
-			}
-		}
-		if apierrors.IsForbidden(err) {
-			return
-		}
-	}
-}
 
 // activeContainer names the one that does the work now: the first that runs, with a sidecar only as a last resort.
 func activeContainer(pod *corev1.Pod) string {
@@ -98,60 +62,72 @@ func lastLine(log string) string {
 	return string(line)
 }
 
-// tail returns the end of a container's log, without secrets.
+// tail returns the last lines of a container's log, without secrets.
 func tail(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, secrets *podSecrets, container string, previous bool) (string, error) {
 	if secrets.unread != nil {
 		return "", secrets.unread
 	}
-	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines)), LimitBytes: new(int64(logBytes))}
-	data, err := cluster.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	// LimitBytes would keep the start.
+	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines + spareRecords))}
+	stream, err := cluster.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
 	if err != nil {
 		return "", err
 	}
-	text := string(data)
-	if len(data) >= logBytes {
-		// The limit may have cut a secret in two, and half of one would not be found.
-		text = text[:strings.LastIndexAny(text, " \r\n")+1] + "..."
+	defer stream.Close()
+	var end window
+	if _, err := io.Copy(&end, stream); err != nil {
+		return "", err
 	}
-	return secrets.clean(ctx, text), nil
+	if isKubeletsExcuse(string(end)) {
+		return "", errors.New(string(end))
+	}
+	return lastLines(cleanEnd(string(end), func(text string) string { return secrets.clean(ctx, text) })), nil
 }
 
-// podSecrets is what a pod has been given to read, and so may print.
-type podSecrets struct {
-	data redact.Set
-	// unread says what else it has, if there is anything. Its log is then not shown.
-	unread error
+// window keeps the last logWindow bytes that are written to it.
+type window []byte
+
+func (w *window) Write(data []byte) (int, error) {
+	*w = append(*w, data...)
+	*w = (*w)[max(0, len(*w)-logWindow):]
+	return len(data), nil
 }
 
-// secretsOf reads a pod's Secrets, and keeps their data out of ctx's messages too, since an event may quote it.
-func secretsOf(ctx context.Context, cluster *kube.Client, pod *corev1.Pod) *podSecrets {
-	secrets := &podSecrets{}
-	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&pod.Spec)
-	secrets.unread = err
-	if slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.CSI != nil }) {
-		secrets.unread = errors.New("the pod has a CSI volume, which may hold secrets")
-	}
-	log.Secrets(ctx).AddNames(pod.Namespace, pod.Name)
-	for name, optional := range object.PodSecrets(spec) {
-		secret, err := cluster.Typed.CoreV1().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			if !optional || !apierrors.IsNotFound(err) {
-				secrets.unread = fmt.Errorf("the pod's Secret %s can't be read, and so can't be masked", name)
-			}
-			continue
-		}
-		log.Secrets(ctx).AddNames(name)
-		for _, value := range secret.Data {
-			secrets.data.Add(string(value))
-			log.Secrets(ctx).AddData(string(value))
-		}
-	}
-	return secrets
+// isKubeletsExcuse reports what the kubelet sends, with status 200, for a container that it has just removed.
+func isKubeletsExcuse(text string) bool {
+	excuses := []string{"unable to retrieve container logs for ", "failed to try resolving symlinks in path ", "failed to open log file "}
+	return !strings.Contains(text, "\n") && slices.ContainsFunc(excuses, func(start string) bool { return strings.HasPrefix(text, start) })
 }
 
-// webToken is the form of a service account's token, which the kubelet makes for the pod and no Secret holds.
-var webToken = regexp.MustCompile(`eyJ[\w-]+\.[\w-]+(\.[\w-]*)?`)
+// cleanEnd masks a text that, if it is long, may start inside a secret, where clean would not find that. So it is cleaned
+// again from a much later start, and only the end on which both results agree is kept.
+func cleanEnd(text string, clean func(string) string) string {
+	whole := clean(text)
+	if len(text) < logWindow/2 {
+		return whole
+	}
+	end := clean(text[len(text)-logRecord:])
+	agreed := 0
+	for agreed < min(len(whole), len(end)) && whole[len(whole)-1-agreed] == end[len(end)-1-agreed] {
+		agreed++
+	}
+	return "..." + end[len(end)-agreed:]
+}
 
-func (s *podSecrets) clean(ctx context.Context, output string) string {
-	return log.Secrets(ctx).Clean(webToken.ReplaceAllLiteralString(s.data.Clean(output), redact.Mask))
+// lastLines bounds a log whose secrets are masked.
+func lastLines(log string) string {
+	lines := strings.Split(strings.TrimRight(log, "\r\n"), "\n")
+	lines = lines[max(0, len(lines)-logLines):]
+	for i, line := range lines {
+		lines[i] = clipped(strings.TrimRight(line, "\r"), lineStart, lineEnd)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// clipped keeps so many bytes from the start and from the end of a text whose secrets are masked.
+func clipped(text string, start, end int) string {
+	if len(text) > start+end {
+		text = text[:start] + " ... " + text[len(text)-end:]
+	}
+	return strings.ToValidUTF8(text, "")
 }

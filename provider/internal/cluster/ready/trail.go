@@ -13,6 +13,12 @@ import (
 // Trail follows a Job or a Pod from the very version at which it was written. So its outcome is seen even if it is
 // deleted at once, and its deletion is never taken for an outcome.
 type Trail struct {
+	cluster *kube.Client
+	api     kube.API
+	// recorder is nil unless a failure may take the Job's pods with it.
+	recorder *recorder
+	stop     func()
+
 	mu   sync.Mutex
 	last *unstructured.Unstructured
 	// gone says that last is all that will ever be known of it.
@@ -24,22 +30,34 @@ type Trail struct {
 
 // Follow starts a trail, which lasts as long as ctx.
 func Follow(ctx context.Context, cluster *kube.Client, api kube.API, stored *unstructured.Unstructured) *Trail {
-	t := &Trail{last: stored, changed: make(chan struct{})}
+	t := &Trail{cluster: cluster, api: api, last: stored, changed: make(chan struct{})}
+	ctx, t.stop = context.WithCancel(ctx)
 	if object.HasEnded(stored.Object) {
+		t.stop()
 		return t
 	}
-	ctx, stop := context.WithCancel(ctx)
-	watched := kube.Watched{API: api, Namespace: stored.GetNamespace(), Names: []string{stored.GetName()}, Since: stored.GetResourceVersion()}
+	if mayLosePods(stored) {
+		t.recorder = record(ctx, cluster, stored)
+	}
+	go t.follower().Run(ctx)
+	return t
+}
+
+// follower goes on from what was last seen.
+func (t *Trail) follower() *kube.Follower {
+	last := t.latest()
+	watched := kube.Watched{API: t.api, Namespace: last.GetNamespace(), Names: []string{last.GetName()}, From: last}
 	seen := func(_ string, live *unstructured.Unstructured) {
 		if t.note(live, nil) {
-			stop()
+			t.stop()
 		}
 	}
-	go func() {
-		defer stop()
-		cluster.Follow(ctx, watched, seen, func(err error) { t.note(nil, err) })
-	}()
-	return t
+	return t.cluster.Follower(watched, seen, func(err error) { t.note(nil, err) })
+}
+
+// read brings the trail up to date without waiting for its watch.
+func (t *Trail) read(ctx context.Context) {
+	t.follower().Read(ctx)
 }
 
 // note takes the object as it was seen, or a fault, and reports whether the trail ends there.
@@ -79,29 +97,18 @@ func (t *Trail) latest() *unstructured.Unstructured {
 	return t.last
 }
 
-// judge reports a verdict now, and another after each change, until ctx ends.
-func (t *Trail) judge(ctx context.Context, check Check, verdict func(Status, *unstructured.Unstructured)) {
-	for {
-		t.mu.Lock()
-		last := t.last
-		gone := t.gone
-		fault := t.fault
-		changed := t.changed
-		t.mu.Unlock()
-		switch status := check(last); {
-		case status.Done || status.Failed:
-			verdict(status, last)
-		case gone:
-			verdict(failed("it was deleted before its outcome was seen"), nil)
-		case fault != nil:
-			verdict(unreadable(fault), nil)
-		default:
-			verdict(status, last)
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
+// judge returns the verdict for now, and a channel that is closed once there may be another.
+func (t *Trail) judge(check Check) (observation, <-chan struct{}) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	seen := observation{status: check(t.last), live: t.last}
+	switch {
+	case seen.status.Done || seen.status.Failed:
+	case t.gone:
+		seen.status = failed("it was deleted before its outcome was seen")
+	case t.fault != nil:
+		seen = observation{status: unreadable(t.fault)}
 	}
+	seen.recorder = t.recorder
+	return seen, t.changed
 }
