@@ -53,7 +53,7 @@ type Step struct {
 	HeldBy    []object.Key
 	// Succeeded says that the Job which a step deletes has been seen to succeed, so that none of its pods runs.
 	Succeeded bool
-	// Optional says that a deletion is done without if the credentials lack the right.
+	// Optional says that a deletion, or the growth of a claim, is done without if the credentials lack the right.
 	Optional bool
 	// Detaches are carried out first.
 	Detaches []Detachment
@@ -64,6 +64,8 @@ type Step struct {
 	// Immutable says that an object of the manifest is recreated, since it can't be updated.
 	// With Orphans, its pods and claims stay for the new one to adopt.
 	Immutable, Orphans bool
+	// Growth follows the write of a StatefulSet.
+	Growth Growth
 	// Paths lists the drifted fields of a repair.
 	Paths []string
 	// Annotations are set on an object that is otherwise kept as it is.
@@ -72,6 +74,10 @@ type Step struct {
 	Declared object.Object
 	Before   []object.Object
 
+	// provenRevision is the one of a live StatefulSet that is known to work, if any.
+	provenRevision string
+	// adoptsPods says that a new StatefulSet finds the pods of one whose recreation was cut short.
+	adoptsPods bool
 	// merging is how an update is laid over the live object.
 	merging merge.Input
 	// rewrittenAgain is the request's RewrittenAgain for the object, or nil if the API server has not said.
@@ -131,7 +137,7 @@ func (c Change) Removals() []Step {
 
 // Steps returns all the steps.
 func (c Change) Steps() []Step {
-	steps := slices.Concat(c.CreateNamespace, c.Folder, c.Restores, c.Writes, c.Removals())
+	steps := slices.Concat(c.CreateNamespace, c.Folder, c.Restores, c.Writes, c.Growths(), c.Removals())
 	for _, hook := range slices.Concat(c.Pre.Steps, c.Post.Steps, c.Tests.Steps) {
 		steps = append(steps, hook.Start, hook.Cleanup)
 	}

@@ -52,6 +52,7 @@ func (op operation) revise(c *Change) {
 	pre, post := op.events()
 	c.Pre = op.hookRun(op.Target, pre, op.Progress.Pre)
 	c.Writes = op.steps(op.Target.Objects, op.writer.write)
+	op.addGrowth(c.Writes)
 	c.Post = op.hookRun(op.Target, post, op.Progress.Post)
 	c.Tests = op.hookRun(op.Target, object.TestEvent, op.Progress.Tests)
 

@@ -70,6 +70,7 @@ func (w writer) resuming(create Step) Step {
 		replicas = had
 	}
 	create.Object = withReplicas(create.Object, replicas)
+	create.adoptsPods = true
 	if update.LosesData() {
 		create.Data = update.Data
 		create.Reason = update.Reason
@@ -114,6 +115,9 @@ func Remedy(s Step) string {
 		return "restore it, or delete or rename the object"
 	case isKept(s):
 		return "restore it, or delete or rename the object, since `recreate` spares one whose helm.sh/resource-policy is keep"
+	case s.Kind() == object.StatefulSet:
+		return "restore it, or list the object in `recreate` to have it deleted and made again. Its pods and claims then stay: " +
+			"a claim grows with its template if its StorageClass allows that, but never shrinks or changes class"
 	}
 	return "restore it, or list the object in `recreate` to have it deleted and made again"
 }

@@ -99,10 +99,14 @@ func mounts(pod corev1.Pod, template string) bool {
 
 // claimsToMount is empty with OnDelete updates, which leave the replacing of pods to the user.
 func claimsToMount(set map[string]any) []string {
-	if object.Field[string](set, "spec", "updateStrategy", "type") == "OnDelete" {
+	if updatesOnDelete(set) {
 		return nil
 	}
 	return claimTemplates(set)
+}
+
+func updatesOnDelete(set map[string]any) bool {
+	return object.Field[string](set, "spec", "updateStrategy", "type") == "OnDelete"
 }
 
 func claimTemplates(set map[string]any) (names []string) {

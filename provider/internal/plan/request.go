@@ -73,6 +73,8 @@ type Request struct {
 	PodsToAdopt []object.Object
 	// Orphaned holds, for each of the UnfinishedSets, what it has let go. Live has those objects.
 	Orphaned map[object.Key][]object.Key
+	// Storage is read for the StatefulSets whose claims follow their templates.
+	Storage Storage
 	// Owners holds those of the Dependents, and theirs. One that is gone is nil, and one that can't be read is left out.
 	Owners map[types.UID]metav1.Object
 	// Autoscalers are those in the cluster, where it matters, and UnknownAutoscalers the namespaces that may hide more.

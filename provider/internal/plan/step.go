@@ -25,7 +25,9 @@ func (p *planner) step(o object.Object, decide decision) Step {
 }
 
 func (p *planner) stepOn(o object.Object, live Live, decide decision) Step {
-	with := func(live Live) Step { return p.detaching(decide(Step{Object: o, Declared: o, Live: live})) }
+	with := func(live Live) Step {
+		return p.detaching(decide(Step{Object: o, Declared: o, Live: live, provenRevision: p.provenRevisionOf(o.Key(), live)}))
+	}
 	step := with(live)
 	if rival, ok := p.Rivals[o.Key()]; ok {
 		step = p.against(step, rival)

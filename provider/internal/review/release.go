@@ -134,6 +134,7 @@ type RiskKind string
 const (
 	DataLoss  RiskKind = "data loss"
 	Recreated RiskKind = "recreated"
+	Storage   RiskKind = "storage"
 	Grant     RiskKind = "grant"
 	Privilege RiskKind = "privilege"
 	Exposure  RiskKind = "exposure"
@@ -143,7 +144,7 @@ const (
 )
 
 // riskOrder has the gravest first.
-var riskOrder = []RiskKind{DataLoss, Recreated, Grant, Privilege, Exposure, Image, Restart, Hook}
+var riskOrder = []RiskKind{DataLoss, Recreated, Storage, Grant, Privilege, Exposure, Image, Restart, Hook}
 
 // Finding is an error or a warning.
 type Finding struct {

@@ -44,6 +44,7 @@ func (r Review) Describe(release *Release) {
 	rerendered := r.rerendered()
 	entries := slices.Concat(r.objects(rerendered), r.hooks(rerendered))
 	release.Risks = append(release.Risks, riskFinder{r.Change, r.Masks}.risks(entries)...)
+	release.Risks = append(release.Risks, r.claimRisks(rerendered)...)
 	sortRisks(release.Risks)
 	for _, e := range entries {
 		release.Steps = append(release.Steps, e.Step)
@@ -105,6 +106,7 @@ func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*ent
 	slices.SortFunc(steps, func(a, b plan.Step) int { return object.Compare(a.Key(), b.Key()) })
 	for _, step := range steps {
 		entries = append(entries, r.object(step, rerendered))
+		entries = append(entries, r.growths(step)...)
 	}
 	for _, e := range entries {
 		e.Note = r.Masks.text(e.Note)

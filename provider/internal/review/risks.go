@@ -97,9 +97,12 @@ func recreation(step plan.Step) string {
 	message := step.Key().String() + ", since " + step.Reason
 	switch {
 	case plan.AddsClaims(step):
-		return message + "; its claims stay, and its pods are replaced in turn to mount the new ones"
+		message += "; its claims stay, and its pods are replaced in turn to mount the new ones"
 	case step.Orphans:
-		return message + "; its pods and claims stay"
+		message += "; its pods and claims stay"
+	}
+	if count := len(step.Growth.Steps); count > 0 {
+		message += "; " + plural(count, "claim") + " will grow, which no rollback takes back"
 	}
 	return message
 }

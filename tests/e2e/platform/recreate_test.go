@@ -158,6 +158,7 @@ func TestAStatefulSetKeepsItsCountWhenItsRecreationIsCutShort(t *testing.T) {
 	s.Up()
 	assert.Equal(t, "3", set(".spec.replicas"))
 	assert.Len(t, k.List("PersistentVolumeClaim", ""), 3)
+	assert.Equal(t, "2Gi", cluster.Field(k.Get("PersistentVolumeClaim", "data-db-2"), ".spec.resources.requests.storage"))
 }
 
 func TestRecreatingACustomResourceIsALossOfData(t *testing.T) {

@@ -49,6 +49,11 @@ func needsOf(c plan.Change, served *kube.Catalog) (needs []need) {
 			add(hook.Cleanup, "delete")
 		}
 	}
+	for _, step := range c.Growths() {
+		if !step.Optional {
+			add(step, "get", "patch")
+		}
+	}
 	for _, detachment := range plan.Detachments(c.Steps()) {
 		add(plan.Step{Object: detachment.Object}, "patch")
 	}

@@ -25,6 +25,9 @@ func TestNeeds(t *testing.T) {
 			Start: plan.Step{Action: plan.Recreate, Object: settings}, Cleanup: plan.Step{Action: plan.Delete, Object: settings},
 		}}}
 	}
+	growing := func(claim plan.Step) plan.Change {
+		return plan.Change{Writes: []plan.Step{{Growth: plan.Growth{Steps: []plan.Step{claim}}}}}
+	}
 	absent, hidden := plan.Live{}, plan.Live{Unread: errors.New("forbidden")}
 	for name, c := range map[string]struct {
 		change plan.Change
@@ -33,6 +36,8 @@ func TestNeeds(t *testing.T) {
 		"a new object":               {plan.Change{Writes: step(plan.Create, settings, absent)}, "get create"},
 		"a changed object":           {plan.Change{Writes: step(plan.Update, settings.Keeping(), plan.Live{Object: settings.Unstructured})}, "get patch"},
 		"an unchanged object":        {plan.Change{Writes: step(plan.Update, settings, plan.Live{Object: settings.Unstructured})}, "get"},
+		"a claim that grows":         {growing(plan.Step{Object: settings}), "get patch"},
+		"one that was left small":    {growing(plan.Step{Object: settings, Optional: true}), ""},
 		"a deleted object":           {plan.Change{LastDeletes: step(plan.Delete, settings, absent)}, "delete"},
 		"a kept object":              {plan.Change{Deletes: step(plan.Keep, settings, absent)}, ""},
 		"a hook that is cleaned up":  {plan.Change{Post: hook(object.OnSuccess)}, "get delete create delete"},

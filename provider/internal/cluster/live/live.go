@@ -39,6 +39,9 @@ func Survey(ctx context.Context, cluster *kube.Client, request plan.Request) (pl
 	if err == nil {
 		request.Owners, err = ownersOf(ctx, cluster, request)
 	}
+	if err == nil {
+		request, err = addStorage(ctx, cluster, request)
+	}
 	if err != nil {
 		return request, err
 	}

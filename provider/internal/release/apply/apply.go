@@ -31,16 +31,19 @@ type Applier struct {
 	ServerSide bool
 	Result
 
-	jobs    trails
-	crds    newCRDs
-	leaving leavingPods
+	jobs     trails
+	crds     newCRDs
+	leaving  leavingPods
+	rollouts rollouts
 }
 
 func (a *Applier) client() client {
 	return client{cluster: a.Cluster, writer: a.Writer, waits: a.Waits, leaving: &a.leaving}
 }
 
-func (a *Applier) putter() putter { return putter{client: a.client(), result: &a.Result} }
+func (a *Applier) putter() putter {
+	return putter{client: a.client(), result: &a.Result, rollouts: &a.rollouts}
+}
 
 func (a *Applier) remover() remover { return remover{client: a.client(), heirs: a.Heirs} }
 
@@ -71,10 +74,10 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	a.leaving.earlier = c.Request.Progress.Leaving
 	for _, phase := range []func(context.Context, plan.Change) error{a.start, a.write, a.prune, a.finish} {
 		if err := phase(ctx, c); err != nil {
-			return err
+			return a.rollouts.end(ctx, err)
 		}
 	}
-	return nil
+	return a.rollouts.end(ctx, nil)
 }
 
 // start does all that comes before the manifest: the wait for what an earlier try deleted, crds/ and the pre hooks.

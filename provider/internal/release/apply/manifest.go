@@ -129,6 +129,11 @@ func (m *manifestWriter) writeObject(ctx context.Context, step plan.Step) error 
 		logKept(ctx, done.step)
 		return nil
 	}
+	// A pod whose disk is full can't become ready until its claim has grown.
+	if err := growClaims(ctx, m.putter.client, step); err != nil {
+		return err
+	}
+	m.putter.rollouts.tend(ctx, m.putter.client, done.step)
 	if isAwaitedJob(step.Key(), m.waiter.waits, m.stages) {
 		if _, err := m.waiter.follow(ctx, done.stored); err != nil {
 			return err

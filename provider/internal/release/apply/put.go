@@ -18,7 +18,8 @@ import (
 // putter puts single objects in place.
 type putter struct {
 	client
-	result *Result
+	result   *Result
+	rollouts *rollouts
 }
 
 // putting is a step that puts an object in place.

@@ -31,5 +31,8 @@ func (p putter) repairOnce(ctx context.Context, planned plan.Step) error {
 	}
 	stored, err := p.merge(ctx, step, true)
 	p.result.noteDropped(outcome{step, stored})
+	if err == nil {
+		p.rollouts.tend(ctx, p.client, step)
+	}
 	return err
 }

@@ -125,7 +125,8 @@ func replacePod(ctx context.Context, c client, turn plan.PodTurn) error {
 	const stage = "replacing pods"
 	if turn.Stale != nil {
 		removal := plan.Step{Object: turn.Key.Stub(), Live: plan.Live{Object: turn.Stale}}
-		if err := deleteOnce(ctx, c, removal, false); err != nil {
+		// A conflict says that the pod has been replaced since, as a stuck one is.
+		if err := deleteOnce(ctx, c, removal, false); err != nil && !apierrors.IsConflict(err) {
 			return err
 		}
 		if err := awaitGone(ctx, c, stage, []plan.Step{removal}); err != nil {
