@@ -53,7 +53,7 @@ func (t throttled) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // isThrottled reports a 429 that waiting will cure. An API server also gives one for a kind whose conversion webhook is down.
 func isThrottled(request *http.Request, response *http.Response) bool {
-	if response.StatusCode != http.StatusTooManyRequests || isStream(request) {
+	if response.StatusCode != http.StatusTooManyRequests {
 		return false
 	}
 	body, _ := buffer(response) // The status is enough.

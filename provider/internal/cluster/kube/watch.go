@@ -165,7 +165,7 @@ func isDeleted(was, now *unstructured.Unstructured) bool {
 
 // replay asks for the changes that a read has skipped, in a watch that the server ends, so that a proxy hands it over.
 func (f *Follower) replay(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 4*time.Second)
+	ctx, cancel := WithTimeout(ctx, 4*time.Second)
 	defer cancel()
 	options := f.options
 	options.ResourceVersion = f.since

@@ -148,7 +148,7 @@ func (b *board) read(ctx context.Context) {
 
 // readAtDeadline keeps a wait from timing out on what a watch has not brought.
 func (b *board) readAtDeadline(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, lastReadTime)
+	ctx, cancel := kube.WithTimeout(ctx, lastReadTime)
 	defer cancel()
 	_ = kube.Each(ctx, b.trailed, func(_ int, target Target) error {
 		if !b.of(target.Key).status.Done {
