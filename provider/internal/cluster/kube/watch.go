@@ -83,7 +83,7 @@ func (f *Follower) Read(ctx context.Context) {
 		}
 		return
 	}
-	if from := f.watched.From; from != nil && isDeleted(from, present[from.GetName()]) {
+	if f.hasMissedAnEnd(present) {
 		f.replay(ctx)
 	}
 	for _, name := range slices.Concat(f.watched.Names, slices.Collect(maps.Keys(f.versions))) {
@@ -159,8 +159,14 @@ func (f *Follower) isCurrent(ctx context.Context) bool {
 	return true
 }
 
-func isDeleted(was, now *unstructured.Unstructured) bool {
-	return now == nil || now.GetUID() != was.GetUID() || now.GetDeletionTimestamp() != nil
+// hasMissedAnEnd reports a read that came too late to show an object as it was before its deletion, where that is wanted.
+func (f *Follower) hasMissedAnEnd(present map[string]*unstructured.Unstructured) bool {
+	if from := f.watched.From; from != nil {
+		now := present[from.GetName()]
+		return now == nil || now.GetUID() != from.GetUID() || now.GetDeletionTimestamp() != nil
+	}
+	isMissing := func(name string) bool { return present[name] == nil }
+	return f.watched.Labels != "" && slices.ContainsFunc(slices.Collect(maps.Keys(f.versions)), isMissing)
 }
 
 // replay asks for the changes that a read has skipped, in a watch that the server ends, so that a proxy hands it over.

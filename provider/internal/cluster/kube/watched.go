@@ -15,11 +15,11 @@ type Watched struct {
 	API       API
 	Namespace string
 	Names     []string
-	// Labels, in place of Names, selects the objects.
+	// Labels, in place of Names, selects the objects. The last change of each is reported even if it is deleted at once.
 	Labels string
 	// HeadsOnly asks for their metadata alone.
 	HeadsOnly bool
-	// From, if set, is the one object as it was last seen. Its last change is then reported even if it is deleted at once.
+	// From, if set, is the one object as it was last seen. The same then holds for it.
 	From *unstructured.Unstructured
 }
 

@@ -44,7 +44,7 @@ func (f finding) logs() []logSource {
 // diagnose says what is wrong with a target's pods, with their events and last log lines. It may say nothing.
 func (i *inspector) diagnose(ctx context.Context, seen observation) (text string) {
 	if object.HasEnded(seen.live.Object) {
-		seen.recorder.await(ctx)
+		seen.recorder.finish(ctx)
 	}
 	f := i.inspect(ctx, seen)
 	if f.pod != nil {

@@ -138,9 +138,18 @@ func TestAJobsFailureIsExplainedAfterItsPodHasGone(t *testing.T) {
 		s.at(10.3, func() { s.job(onFailure, outOfTries) })
 		target := s.trail(job)
 		// A Job of the manifest is awaited only once all else has been written.
-		<-target.Trail.recorder.ended
+		target.Trail.recorder.running.Wait()
 		_, err := s.wait(target)
 		assert.EqualError(t, err, "Job ns/job is not ready: it failed: BackoffLimitExceeded: pod p has container main that exited with code 3 (Error)\n  log: no such table")
+	})
+	play(t, "behind a proxy, its pod fails and goes between two reads", func(t *testing.T, s *scene) {
+		s.BufferWatches(object.Pod)
+		job := s.job(onFailure, "")
+		s.pod("p", "", "OnFailure", running, job)
+		s.at(10.1, func() { s.Remove(s.pod("p", "", "OnFailure", retry, job)) })
+		s.at(10.2, func() { s.job(onFailure, outOfTries) })
+		_, err := s.wait(s.trail(job))
+		assert.ErrorContains(t, err, "pod p has container main that exited with code 3")
 	})
 	for name, buffered := range map[string]bool{"its deadline has passed": false, "the same behind a proxy": true} {
 		play(t, name, func(t *testing.T, s *scene) {

@@ -112,6 +112,7 @@ func (s *scene) at(seconds float64, do func()) {
 // wait has five minutes, and returns the seconds since the start.
 func (s *scene) wait(targets ...Target) (seconds float64, err error) {
 	err = Wait{Cluster: s.Client, Stage: "stage", Goal: "ready", Timeout: 5 * time.Minute}.For(s.ctx, targets)
+	synctest.Wait()
 	return time.Since(s.start).Seconds(), err
 }
 

@@ -33,10 +33,11 @@ func hasDeadline(job *unstructured.Unstructured) bool {
 
 // recorder keeps what explains a Job's failure while its pods are there to ask. A nil one has nothing.
 type recorder struct {
-	job     *unstructured.Unstructured
-	changed chan struct{}
-	// ended is closed once no more logs will be read.
-	ended chan struct{}
+	job      *unstructured.Unstructured
+	changed  chan struct{}
+	follower *kube.Follower
+	// running ends with the Job's trail.
+	running sync.WaitGroup
 
 	mu sync.Mutex
 	// pods has each as it was before its deletion.
@@ -54,19 +55,20 @@ func (s logSource) key() logKey { return logKey{s.pod.Name, s.container, s.isRet
 
 // record follows a Job's pods until ctx ends.
 func record(ctx context.Context, cluster *kube.Client, job *unstructured.Unstructured) *recorder {
-	r := &recorder{job: job, changed: make(chan struct{}, 1), ended: make(chan struct{}), pods: map[string]*corev1.Pod{}, deleted: map[string]bool{}}
+	r := &recorder{job: job, changed: make(chan struct{}, 1), pods: map[string]*corev1.Pod{}, deleted: map[string]bool{}}
 	ctx, stop := context.WithCancel(ctx)
 	pods := kube.API{GroupVersionKind: object.Pod.WithVersion("v1"), Resource: "pods", Namespaced: true}
-	go cluster.Follow(ctx, kube.Watched{API: pods, Namespace: job.GetNamespace(), Labels: selectorOf(job).String()}, r.note, func(err error) {
+	r.follower = cluster.Follower(kube.Watched{API: pods, Namespace: job.GetNamespace(), Labels: selectorOf(job).String()}, r.note, func(err error) {
 		if apierrors.IsForbidden(err) {
 			stop()
 		}
 	})
-	go func() {
-		defer close(r.ended)
+	r.running.Go(func() {
 		defer stop()
-		r.keepLogs(ctx, &inspector{cluster: cluster})
-	}()
+		r.follower.Read(ctx)
+		r.follower.Run(ctx)
+	})
+	r.running.Go(func() { r.keepLogs(ctx, &inspector{cluster: cluster}) })
 	return r
 }
 
@@ -139,7 +141,7 @@ func (r *recorder) keepLogs(ctx context.Context, i *inspector) {
 
 func (r *recorder) fetchLogs(ctx context.Context, i *inspector) {
 	// A log that is on its way as the Job fails may be the last that can be had.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisTime/2)
 	defer cancel()
 	var f finding
 	r.mu.Lock()
@@ -171,13 +173,11 @@ func (r *recorder) withLost(listed []*corev1.Pod) []*corev1.Pod {
 	return slices.Collect(maps.Values(pods))
 }
 
-// await lets the recorder of a Job that has ended finish reading.
-func (r *recorder) await(ctx context.Context) {
+// finish follows the end of the Job, whose watch may have been ahead of that of its pods.
+func (r *recorder) finish(ctx context.Context) {
 	if r != nil {
-		select {
-		case <-r.ended:
-		case <-ctx.Done():
-		}
+		r.running.Wait()
+		r.follower.Read(ctx)
 	}
 }
 
