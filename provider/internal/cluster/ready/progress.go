@@ -91,6 +91,10 @@ func (p *progress) line() string {
 		return sentence(fmt.Sprintf("%s: waiting for %s (%s)", p.Stage, worst, reason), n.holdup, n.lastLine)
 	}
 	line := fmt.Sprintf("%s: waiting for %s", p.Stage, log.Some(keys, 2))
+	if p.Goal == "gone" {
+		// Deletions are not inspected, since their verdicts already have the cause.
+		n.holdup = open[worst].status.Reason
+	}
 	if n.holdup != "" {
 		line += fmt.Sprintf("; %s: %s", worst, n.holdup)
 	}

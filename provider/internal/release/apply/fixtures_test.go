@@ -185,8 +185,8 @@ type scenario struct {
 
 	// writes has every write in order, without its namespace. Those joined by " + " may come in any order.
 	writes []string
-	// err is a pattern for the plan's refusal or the failure, and said for the messages.
-	err, said string
+	// err is a pattern for the plan's refusal or the failure, said for the messages, and shown for the progress lines.
+	err, said, shown string
 	// recorded is what Progress is told.
 	recorded []string
 	check    func(*testing.T, *clustertest.Server, *Applier)
@@ -230,6 +230,7 @@ func (c scenario) run(t *testing.T) {
 	}
 	assert.Equal(t, c.writes, groupedLike(c.writes, server.Writes()))
 	assert.Regexp(t, c.said, strings.Join(seen.said, "\n"))
+	assert.Regexp(t, c.shown, strings.Join(seen.shown, "\n"))
 	if c.recorded != nil {
 		assert.Equal(t, c.recorded, seen.recorded)
 	}
@@ -271,9 +272,9 @@ func groupedLike(wanted, writes []string) (groups []string) {
 
 // witness is all that an Applier reports to, or asks.
 type witness struct {
-	mu             sync.Mutex
-	said, recorded []string
-	wanted         map[object.Key]object.Object
+	mu                    sync.Mutex
+	said, shown, recorded []string
+	wanted                map[object.Key]object.Object
 }
 
 func (w *witness) say(message string) {
@@ -282,7 +283,12 @@ func (w *witness) say(message string) {
 	w.said = append(w.said, message)
 }
 
-func (w *witness) InfoStatus(string)      {}
+func (w *witness) InfoStatus(line string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.shown = append(w.shown, line)
+}
+
 func (w *witness) Show([]log.Line)        {}
 func (w *witness) Info(message string)    { w.say(message) }
 func (w *witness) Warning(message string) { w.say("warning: " + message) }

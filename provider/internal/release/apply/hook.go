@@ -60,8 +60,9 @@ func (h hookRunner) run(ctx context.Context, run plan.HookRun) error {
 		if err != nil {
 			// After a timeout the hook is still running, and the next try waits for it.
 			if ctx.Err() == nil && !errors.Is(err, ready.ErrTimeout) {
+				// In stages, since the failed hook's pods may still be using what earlier hooks made.
 				due := slices.Concat(cleanups(run.Steps[:i], object.OnSuccess), cleanups(run.Steps[i:i+1], object.OnFailure))
-				err = errors.Join(err, h.remover.removeStage(ctx, stage, due, nil))
+				err = errors.Join(err, h.remover.remove(ctx, due))
 			}
 			return fmt.Errorf("%s hook: %w", run.Event, err)
 		}

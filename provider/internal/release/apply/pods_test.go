@@ -46,7 +46,10 @@ func TestAWorkloadIsGoneWhenItsPodsAre(t *testing.T) {
 	const deletion, next = "delete Deployment web", "delete ConfigMap config"
 	collected := later(all(removing(worker), removing(replicaSet), removing(web)))
 	deadNode := manifest("v1 Node one", "status: {conditions: [{type: Ready, status: Unknown}]}")
+	several := destroy(all(owning(replicaSet, terminating(worker)), owning(replicaSet, terminating(manifest("v1 Pod ns/other", "")))), "not gone", deletion)
+	several.shown = "waiting for Pod ns/other.*worker; Pod ns/other: it is held by the finalizer example.com/hold"
 	run(t, map[string]scenario{
+		"several that stay":                      several,
 		"they go":                                destroy(collected, "", deletion, next),
 		"what else it owns doesn't hold it":      destroy(later(removing(worker)), "", deletion, deletion, next),
 		"without the right to list pods":         destroy(all(failing("list Pod ns/", clustertest.Always, forbidden), collected), "", deletion, next),
@@ -73,7 +76,7 @@ func TestAWorkloadIsGoneWhenItsPodsAre(t *testing.T) {
 	})
 }
 
-func TestAHookStartsOnceItsPredecessorsPodsAreGone(t *testing.T) {
+func TestAHookIsGoneWhenItsPodsAre(t *testing.T) {
 	migrate := hook(job("migrate", ""), "pre-upgrade")
 	left := all(storing(leftBy(app, migrate)), owning(migrate.Object, worker))
 	finishes := justBefore("create Job ns/migrate", never())
@@ -82,6 +85,13 @@ func TestAHookStartsOnceItsPredecessorsPodsAreGone(t *testing.T) {
 			history: deployed(nil, migrate), hooks: hooks(migrate), before: all(never("migrate"), left),
 			meanwhile: all(onlyWithout(t, worker, "create Job ns/migrate"), finishes, later(all(removing(worker), removing(migrate.Object)))),
 			writes:    []string{"delete Job migrate", "create Job migrate"},
+		},
+		"it has failed, and its account is cleaned up with it": {
+			history: deployed(nil), hooks: hooks(hook(account, "pre-upgrade", object.OnSuccess), hook(job("z", ""), "pre-upgrade", object.OnFailure)),
+			before: jobFails("z"), err: "pre-upgrade hook: Job ns/z",
+			meanwhile: all(justBefore("delete Job ns/z", owning(job("z", ""), worker)), onlyWithout(t, worker, "delete ServiceAccount ns/account"),
+				later(all(removing(worker), removing(job("z", ""))))),
+			writes: []string{"create ServiceAccount account", "create Job z", "delete Job z", "delete ServiceAccount account"},
 		},
 		"it has succeeded, so nothing runs": {
 			history: deployed(nil, migrate), hooks: hooks(migrate), before: left, writes: []string{"delete Job migrate", "create Job migrate"},
