@@ -36,11 +36,11 @@ func TestPodSecurity(t *testing.T) {
 			scene: scene{deployed: list(web), chart: list(WithMetadata(web, "labels: {a: b}")), cluster: list(baseline)},
 			twin:  withChart(deployment("web", privileged+", args: [two]")), twinWant: fails,
 		},
-		"a mutating webhook may cure it": {
-			scene: scene{chart: list(web), cluster: list(baseline, webhook("Mutating", "pods"))},
+		"a mutating webhook may fill in what is missing": {
+			scene: scene{chart: list(deployment("web", "")), cluster: list(restricted, webhook("Mutating", "pods"))},
 			want: list(`^warning: .*unless MutatingWebhookConfiguration gate changes that.* \[podSecurity\]$`,
 				`^not checked: what the admission webhooks of gate make of the chart's objects$`),
-			twin: withCluster(baseline, webhook("Mutating", "services")), twinWant: fails,
+			twin: withCluster(restricted, webhook("Mutating", "services")), twinWant: list(`^error: .*runAsNonRoot.* \[podSecurity\]$`),
 		},
 		"a dependency's namespace counts offline": {
 			scene: scene{offline: true, chart: list(web), dependency: list(baseline)}, want: fails,

@@ -179,7 +179,10 @@ const (
 	sizedSpec   = "{type: object, properties: {size: {type: integer} } }"
 )
 
-var baseline = namespace("pod-security.kubernetes.io/enforce: baseline")
+var (
+	baseline   = namespace("pod-security.kubernetes.io/enforce: baseline")
+	restricted = namespace("pod-security.kubernetes.io/enforce: restricted")
+)
 
 func namespace(labels string) string {
 	return WithMetadata(Manifest("v1", "Namespace", "shop", ""), "labels: {"+labels+"}")
@@ -225,7 +228,8 @@ func policy(operation, resource, expression string) []string {
 // webhook is of the sort Mutating or Validating, and sees the creation of a core resource.
 func webhook(sort, resource string) string {
 	return Manifest("admissionregistration.k8s.io/v1", sort+"WebhookConfiguration", "gate",
-		`webhooks: [{name: gate.example.com, rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [`+resource+`]}]}]`)
+		`webhooks: [{name: gate.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: "https://gate.invalid"}, `+
+			`rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [`+resource+`]}]}]`)
 }
 
 // grant lets the account helper do something to a core resource, from before the first hook that runs.

@@ -93,7 +93,7 @@ func TestServerDryRun(t *testing.T) {
 		},
 		"a refusal keeps the name of the check that foresaw it": {
 			scene: scene{update: true, chart: list(web), cluster: list(baseline, webhook("Mutating", "pods")), server: refusing(forbidden)},
-			want:  list(`^warning: .*unless MutatingWebhookConfiguration gate`, `^error: .*the server refuses a dry run.* \[podSecurity\]$`),
+			want:  list(`^error: .*the server refuses a dry run.* \[podSecurity\]$`),
 			twin:  func(s *scene) { s.server = nil },
 		},
 		"a refusal quotes nothing of a Secret": {

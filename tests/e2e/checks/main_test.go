@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
@@ -42,16 +43,19 @@ const twoHandlers = "livenessProbe: {httpGet: {port: 80}, tcpSocket: {port: 80}}
 
 func hookJob(name, event string) string { return e2e.Job(name, "{helm.sh/hook: "+event+"}", "") }
 
-func enforceBaseline(k *cluster.Kube) {
-	k.Merge("Namespace", k.Namespace, "test", `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "baseline"}}}`)
+func enforceBaseline(k *cluster.Kube) { enforce(k, "baseline") }
+
+func enforce(k *cluster.Kube, level string) {
+	k.Merge("Namespace", k.Namespace, "test", "metadata: {labels: {pod-security.kubernetes.io/enforce: "+level+"}}")
 }
 
 // startWebhook puts a webhook, of the sort Mutating or Validating, in front of some resources in k's namespace.
 // It returns once the server asks it.
 func startWebhook(t *testing.T, k *cluster.Kube, sort, resources string, decide func(webhook.Review) webhook.Verdict) *webhook.Server {
 	t.Helper()
-	server := webhook.New(t, k, "gate")
-	k.Apply(fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: gate}, spec: {ports: [{port: %d}]}}", webhook.Port))
+	service := strings.ToLower(sort)
+	server := webhook.New(t, k, service)
+	k.Apply(fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {ports: [{port: %d}]}}", service, webhook.Port))
 	server.Start()
 	server.Decide(func(r webhook.Review) webhook.Verdict {
 		if r.Kind == "PodTemplate" {
@@ -74,7 +78,7 @@ webhooks:
 	probes := 0
 	k.Eventually("the webhook to be asked", func() bool {
 		probes++
-		k.Apply(fmt.Sprintf("{apiVersion: v1, kind: PodTemplate, metadata: {name: probe-%d}, template: {spec: {containers: [{name: a, image: a}]}}}", probes))
+		k.Apply(fmt.Sprintf("{apiVersion: v1, kind: PodTemplate, metadata: {name: %s-%d}, template: {spec: {containers: [{name: a, image: a}]}}}", service, probes))
 		return len(server.Reviews()) > 0
 	})
 	return server

@@ -8,7 +8,6 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/webhook"
 )
 
 func TestAnInvalidHookIsAnErrorOnlyAtItsEvent(t *testing.T) {
@@ -57,32 +56,6 @@ func TestRefusedPodsAreAnErrorOnlyIfTheUpdateWaitsForThem(t *testing.T) {
 	s.Templates("app", privileged(e2e.Deployment("web", "")), e2e.ConfigMap("more", "{}"))
 	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Fails("preview"), "/web: its pods will be refused", "[podSecurity]")
-}
-
-func TestWhatAMutatingWebhookMayCureIsAWarning(t *testing.T) {
-	k, s := shared.New(t)
-	enforceBaseline(k)
-	startWebhook(t, k, "Mutating", "pods", func(r webhook.Review) webhook.Verdict {
-		if r.Object.GetLabels()["app"] != "cured" || r.Operation != "CREATE" {
-			return webhook.Verdict{}
-		}
-		return webhook.Verdict{Patch: `[{"op": "remove", "path": "/spec/containers/0/securityContext"}]`}
-	})
-	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace))
-
-	s.Templates("app", privileged(e2e.Deployment("uncured", "")))
-	output := s.Preview()
-	e2e.AssertLine(t, output, "warning", "/uncured", "unless MutatingWebhookConfiguration gate-"+k.Namespace, "[podSecurity]")
-	e2e.AssertLine(t, output, "admission webhooks of gate-"+k.Namespace)
-	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/uncured", "the server refuses a dry run", "[podSecurity]")
-	assert.Empty(t, stack.History(k, "app"))
-
-	// The webhook doesn't see Deployments.
-	s.Templates("app", e2e.InContainer(e2e.Deployment("cured", ""), twoHandlers))
-	e2e.AssertLine(t, s.Fails("preview"), "handler type [validation]")
-
-	s.Templates("app", privileged(e2e.Deployment("cured", "")))
-	e2e.AssertNoLine(t, s.Up("--skip-preview"), "[podSecurity]")
 }
 
 func TestTheChartsOwnPolicyRefusesOnlyWhatComesAfterIt(t *testing.T) {

@@ -127,3 +127,25 @@ var quotaRows = []row{
 	{name: "claim that never fits a dependency's quota", check: quota, refusal: "exceeded quota",
 		dependency: hard("requests.storage: 10Gi"), chart: claim("<<20Gi|2Gi>>", "")},
 }
+
+// podWebhooks are a mutating and a validating one, as managed clusters have. They let every pod pass, since their Service is missing.
+var podWebhooks = documents(podWebhook("Mutating"), podWebhook("Validating"))
+
+func podWebhook(sort string) string {
+	return named("$NS", object(admission, sort+"WebhookConfiguration",
+		"webhooks: [{name: pods.example.com, sideEffects: None, admissionReviewVersions: [v1], failurePolicy: Ignore, "+
+			"clientConfig: {service: {namespace: $NS, name: absent}}, rules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}], "+
+			"namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [$NS, $NS-pods]}]}}]"))
+}
+
+var podWebhookRows = []row{
+	{name: "privileged Deployment beside webhooks", check: podSecurity, event: "must not set securityContext.privileged=true",
+		live: documents(podWebhooks, enforcing("baseline")), chart: inEnforcing(deployment("securityContext: {privileged: <<true|false>>}", ""))},
+	{name: "limit above a max beside webhooks", check: limitRange, event: "maximum memory usage per Container",
+		live: documents(podWebhooks, limits("type: Container, max: {memory: 1Gi}")), chart: deployment("resources: {limits: {memory: <<2Gi|1Gi>>}}", "")},
+	{name: "pod that never fits a quota beside webhooks", check: quota, event: "exceeded quota",
+		live: documents(podWebhooks, hard("requests.memory: 4Gi")), chart: deployment("resources: {requests: {memory: <<8Gi|1Gi>>}}", "")},
+	{name: "host network against a policy beside webhooks", check: admissionPolicy, since: validatingPolicies, event: againstPolicy,
+		live:  documents(podWebhooks, requiring("", "pods", "!has(object.spec.hostNetwork) || !object.spec.hostNetwork")),
+		chart: deployment("", "hostNetwork: <<true|false>>")},
+}

@@ -67,6 +67,7 @@ var topics = []topic{
 	{"Admission policies", policyRows},
 	{"LimitRange", limitRangeRows},
 	{"ResourceQuota", quotaRows},
+	{"Webhooks on pods", podWebhookRows},
 	{"References", referenceRows},
 	{"Rights", rightsRows},
 }

@@ -31,6 +31,8 @@ type Review struct {
 	Time                             time.Time
 	Operation, Kind, Namespace, Name string
 	DryRun                           bool
+	// User is the name of whoever sent the request.
+	User string
 	// Object is the new object, or the old one for a deletion.
 	Object *unstructured.Unstructured
 }
@@ -125,7 +127,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	review := Review{
 		Time: time.Now(), Operation: string(request.Operation), Kind: request.Kind.Kind,
 		Namespace: request.Namespace, Name: request.Name, DryRun: request.DryRun != nil && *request.DryRun,
-		Object: &unstructured.Unstructured{},
+		User: request.UserInfo.Username, Object: &unstructured.Unstructured{},
 	}
 	raw := request.Object.Raw
 	if request.Operation == admissionv1.Delete {

@@ -63,6 +63,10 @@ type Verdict struct {
 	// NotChecked names the policies whose verdict can't be known.
 	NotChecked []string
 	Charges    []Charge
+	// ByUser says that something which will see the write is known to go by who sends it.
+	ByUser bool
+	// NoDryRun says that a webhook with side effects will be asked, so that the server refuses any dry run.
+	NoDryRun bool
 	// Admitted is the object with its defaults and mutations, if anything has changed it.
 	Admitted object.Object
 
@@ -81,6 +85,8 @@ type request struct {
 	// namespace is a placeholder, with its name alone, unless namespaceKnown.
 	namespace      *corev1.Namespace
 	namespaceKnown bool
+	// hasUnreadWebhooks says that the mutating ones could not be listed.
+	hasUnreadWebhooks bool
 
 	// current is the object with its defaults and mutations. It is made on demand, since most writes meet no policy.
 	current object.Object
@@ -100,6 +106,7 @@ func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 		r.mutators = slices.Clone(w.From.mutators)
 		r.unknownMutators = slices.Clone(w.From.unknownMutators)
 	}
+	r.ByUser = r.meetsConstraints()
 	r.findNamespace()
 	setLimits(r)
 	mutate(r)
@@ -111,11 +118,7 @@ func (c *Chain) Judge(ctx context.Context, cluster Cluster, w Write) Verdict {
 		r.Admitted = r.admitted()
 	}
 	for i, f := range r.Faults {
-		// Whatever renamed an object would part it from its release. And of the changes that are refused, validation has
-		// already made warnings of those that the chart didn't make.
-		if len(r.unknownMutators) > 0 && f.Path != "metadata.name" && f.Check != validate.Immutable {
-			r.Faults[i] = f.Unless(log.Some(slices.Compact(r.unknownMutators), 2) + " changes that")
-		}
+		r.Faults[i] = r.allowForMutators(f)
 	}
 	return r.Verdict
 }

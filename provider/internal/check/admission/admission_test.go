@@ -88,6 +88,7 @@ func webhook(sort, selector string) string {
 
 const (
 	baseline   = "pod-security.kubernetes.io/enforce: baseline"
+	restricted = "pod-security.kubernetes.io/enforce: restricted"
 	privileged = "securityContext: {privileged: true}"
 	takesMap   = "paramKind: {apiVersion: v1, kind: ConfigMap}"
 	ofProd     = "matchResources: {namespaceSelector: {matchLabels: {stage: prod}}}"
@@ -106,6 +107,15 @@ func TestJudge(t *testing.T) {
 		return applying("a", reinvocation, "Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, tty: true})}}")
 	}
 	allTTY := requiring("object.spec.containers.all(c, has(c.tty))", "", "")
+	mutated := func(objects ...string) []string { return append(objects, webhook("Mutating", "")) }
+	limitRange := func(item string) []string {
+		return with(mutated(inShop("LimitRange", "l", "spec: {limits: [{"+item+"}]}")))
+	}
+	budget := func(spec string) []string {
+		return with(mutated(inShop("ResourceQuota", "budget", "spec: {"+spec+"}")))
+	}
+	twoCPUs := pod("resources: {limits: {cpu: 2}}")
+	openShift := []string{"security.openshift.io/v1"}
 	probeHost := pod("livenessProbe: {tcpSocket: {host: db, port: 1}}")
 
 	for name, c := range map[string]struct {
@@ -113,7 +123,8 @@ func TestJudge(t *testing.T) {
 		unread     object.Key
 		write, old string
 		minor      int
-		// want has a word for each fault: its check, and a ? if it is doubtful or a ! if it is a plain warning.
+		apis       []string
+		// want has a word for each fault: its check, and a ? if it is doubtful, a ~ if it is likely, or a ! if it is a plain warning.
 		want       string
 		notChecked bool
 	}{
@@ -124,11 +135,32 @@ func TestJudge(t *testing.T) {
 		"a later standard, on an old one": {cluster: []string{namespace(baseline)}, write: probeHost, minor: 29},
 		"a misspelt level":                {write: namespace(baseline + "s"), want: "podSecurity"},
 
-		"a mutating webhook":           {cluster: []string{namespace(baseline), webhook("Mutating", "")}, write: pod(privileged), want: "podSecurity?"},
+		"a mutating webhook":           {cluster: []string{namespace(baseline), webhook("Mutating", "")}, write: pod(privileged), want: "podSecurity~"},
 		"a webhook and a frozen field": {cluster: []string{webhook("Mutating", "")}, write: pod("tty: true"), old: pod(""), want: "immutable"},
 		"a validating webhook":         {cluster: []string{namespace(baseline), webhook("Validating", "")}, write: pod(privileged), want: "podSecurity"},
 		"a webhook for other pods":     {cluster: []string{namespace(baseline), webhook("Mutating", "objectSelector: {matchLabels: {a: b}},")}, write: pod(privileged), want: "podSecurity"},
 		"a webhook and an undecodable": {cluster: []string{webhook("Mutating", "")}, write: pod("tty: 3"), want: "validation"},
+
+		"a webhook may fill in a securityContext": {cluster: mutated(namespace(restricted)), write: pod(""), want: "podSecurity?"},
+		"but hardly overrules one":                {cluster: mutated(namespace(restricted)), write: pod("securityContext: {runAsUser: 0}"), want: "podSecurity~"},
+		"it may raise a request":                  {cluster: limitRange("type: Container, min: {cpu: 3}"), write: twoCPUs, want: "limitRange?"},
+		"it may set a limit":                      {cluster: limitRange("type: Pod, max: {cpu: 1}"), write: pod(""), want: "limitRange?"},
+		"but hardly lowers a container's":         {cluster: limitRange("type: Container, max: {cpu: 1}"), write: twoCPUs, want: "limitRange~"},
+		"or a pod's":                              {cluster: limitRange("type: Pod, max: {cpu: 1}"), write: twoCPUs, want: "limitRange~"},
+		"it may set what a quota wants":           {cluster: budget("hard: {limits.cpu: 1}"), write: pod(""), want: "quota?"},
+		"or take a pod out of its scope":          {cluster: budget("hard: {limits.cpu: 1}, scopes: [NotTerminating]"), write: twoCPUs, want: "quota?"},
+		"but hardly makes one fit":                {cluster: budget("hard: {limits.cpu: 1}"), write: twoCPUs, want: "quota~"},
+		"it may add what a policy wants":          {cluster: with(mutated(allTTY...)), write: pod(""), want: "admissionPolicy?"},
+		"but hardly drops what one forbids": {
+			cluster: with(mutated(requiring("!object.spec.containers.exists(c, has(c.tty))", "", "")...)), write: pod("tty: true"), want: "admissionPolicy~",
+		},
+		"webhooks that can't be read": {cluster: []string{namespace(restricted)}, unread: object.Key{GroupKind: object.MutatingWebhook}, write: pod(""), want: "podSecurity~"},
+
+		"OpenShift fills in a securityContext": {cluster: []string{namespace(restricted)}, apis: openShift, write: pod(""), notChecked: true},
+		"no other cluster does":                {cluster: []string{namespace(restricted)}, write: pod(""), want: "podSecurity"},
+		"OpenShift overrules none":             {cluster: []string{namespace(restricted)}, apis: openShift, write: pod(privileged), want: "podSecurity"},
+		"it may satisfy a policy":              {cluster: with(requiring("has(object.spec.securityContext.fsGroup)", "", "")), apis: openShift, write: pod(""), want: "admissionPolicy?"},
+		"but sets no limits":                   {cluster: with(limitsQuota), apis: openShift, write: pod(""), want: "quota"},
 
 		"a policy sees defaults":          {cluster: with(requiring("object.spec.restartPolicy == 'Always' && object.spec.serviceAccountName == 'default'", "", "")), write: pod("")},
 		"a policy fails on an object":     {cluster: with(requiring("object.data.a == 'b'", "", "")), write: inShop("ConfigMap", "a", ""), want: "admissionPolicy"},
@@ -176,7 +208,7 @@ func TestJudge(t *testing.T) {
 			if c.unread.Kind != "" {
 				objects[c.unread] = nil
 			}
-			base, err := model.Offline("", nil)
+			base, err := model.Offline("", c.apis)
 			require.NoError(t, err)
 			chain := &admission.Chain{Server: validate.Server{Minor: c.minor}, APIs: base.Catalog}
 			w := admission.Write{Object: parse(t, c.write)}
@@ -189,7 +221,11 @@ func TestJudge(t *testing.T) {
 			verdict := chain.Judge(t.Context(), objects, w)
 			var got []string
 			for _, f := range verdict.Faults {
-				got = append(got, string(f.Check)+map[[2]bool]string{{true, true}: "?", {true, false}: "!"}[[2]bool{f.Warning, f.Conditional}])
+				mark := map[[2]bool]string{{true, true}: "?", {true, false}: "!"}[[2]bool{f.Warning, f.Conditional}]
+				if f.IsLikely() {
+					mark = "~"
+				}
+				got = append(got, string(f.Check)+mark)
 			}
 			assert.Equal(t, c.want, strings.Join(got, " "), verdict.Faults)
 			assert.Equal(t, c.notChecked, len(verdict.NotChecked) > 0, verdict.NotChecked)

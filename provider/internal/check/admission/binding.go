@@ -76,6 +76,7 @@ func invoke(r *request, b binding) (in invocation, ok bool) {
 		return in, in.skip("its expressions could not be compiled")
 	case in.names["userInfo"] || in.names["authorizer"]:
 		in.unknown = "it depends on who writes"
+		r.ByUser = true
 	case wide.unknownLabels || narrow.unknownLabels || in.names["namespaceObject"] && !r.namespaceKnown:
 		in.unknown = "it depends on namespace " + r.GetNamespace() + ", which is not known"
 	case wide.kind != r.GroupVersionKind():

@@ -1,10 +1,13 @@
 package admission
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/component-helpers/resource"
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/builtin"
@@ -14,7 +17,7 @@ import (
 
 // limitRanges returns those that apply. A pod meets them only once, since its resources can't be updated.
 func limitRanges(r *request) []*corev1.LimitRange {
-	if r.Kind() == object.VolumeClaim || r.Kind() == object.Pod && r.Old == nil {
+	if r.Kind() == object.VolumeClaim || r.isNewPod() {
 		return list[corev1.LimitRange](r, object.LimitRange, r.GetNamespace())
 	}
 	return nil
@@ -48,9 +51,27 @@ func checkLimits(r *request) {
 			return
 		} else if err := builtin.CheckLimits(typed, limits); err != nil {
 			key := limitsKey(limits)
-			r.Faults = append(r.Faults, r.fault(validate.LimitRange, append([]object.Key{key}, r.mutators...), "%s refuses it: %v", key, err))
+			f := r.fault(validate.LimitRange, append([]object.Key{key}, r.mutators...), "%s refuses it: %v", key, err)
+			f.Explicit = asksAboveMax(r.asked(), limits)
+			r.Faults = append(r.Faults, f)
 		}
 	}
+}
+
+// asksAboveMax reports a pod that only a lower amount would get past a LimitRange.
+func asksAboveMax(pod *corev1.Pod, limits *corev1.LimitRange) bool {
+	if pod == nil {
+		return false
+	}
+	amounts := map[corev1.LimitType][]corev1.ResourceList{
+		corev1.LimitTypePod: {resource.PodRequests(pod, resource.PodResourcesOptions{}), resource.PodLimits(pod, resource.PodResourcesOptions{})},
+	}
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		amounts[corev1.LimitTypeContainer] = append(amounts[corev1.LimitTypeContainer], container.Resources.Requests, container.Resources.Limits)
+	}
+	return slices.ContainsFunc(limits.Spec.Limits, func(item corev1.LimitRangeItem) bool {
+		return slices.ContainsFunc(amounts[item.Type], func(asked corev1.ResourceList) bool { return exceeding(asked, item.Max) != "" })
+	})
 }
 
 // checkResize refuses to grow a claim whose class doesn't allow that.

@@ -23,15 +23,31 @@ var (
 )
 
 func checkPodSecurity(r *request) {
-	if r.Kind() != object.Pod || r.Old != nil || r.namespace == nil {
+	if !r.isNewPod() || r.namespace == nil {
 		return
 	}
 	levels, _ := api.PolicyToEvaluate(r.namespace.Labels, unlabelled) // The server too takes a bad label for the strictest.
+	if levels.Enforce.Level == api.LevelPrivileged && levels.Warn.Level == api.LevelPrivileged {
+		return
+	}
+	pod, ok := r.typed().(*corev1.Pod)
+	if !ok {
+		return
+	}
+	if r.meetsConstraints() {
+		filled := filledIn(pod)
+		if violations(r, pod, levels.Enforce) != "" && violations(r, filled, levels.Enforce) == "" {
+			r.NotChecked = append(r.NotChecked, "whether "+constraints+" fill in what Pod Security wants")
+		}
+		pod = filled
+	}
 	by := append([]object.Key{r.namespaceKey()}, r.mutators...)
-	if forbidden := violations(r, levels.Enforce); forbidden != "" {
-		r.Faults = append(r.Faults, r.fault(validate.PodSecurity, by,
-			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, forbidden))
-	} else if forbidden := violations(r, levels.Warn); forbidden != "" {
+	if forbidden := violations(r, pod, levels.Enforce); forbidden != "" {
+		f := r.fault(validate.PodSecurity, by,
+			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, forbidden)
+		f.Explicit = violations(r, filledIn(pod), levels.Enforce) != ""
+		r.Faults = append(r.Faults, f)
+	} else if forbidden := violations(r, pod, levels.Warn); forbidden != "" {
 		f := r.fault(validate.PodSecurity, by,
 			"namespace %s warns at the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Warn.Level, forbidden)
 		f.Warning = true
@@ -40,12 +56,8 @@ func checkPodSecurity(r *request) {
 	}
 }
 
-func violations(r *request, level api.LevelVersion) string {
+func violations(r *request, pod *corev1.Pod, level api.LevelVersion) string {
 	if level.Level == api.LevelPrivileged {
-		return ""
-	}
-	pod, ok := r.typed().(*corev1.Pod)
-	if !ok {
 		return ""
 	}
 	// The standards grow with Kubernetes, and a server knows none later than its own.

@@ -19,6 +19,12 @@ type Charge struct {
 	Amount corev1.ResourceList
 }
 
+// Fits reports whether the quota has room for it now.
+func (c Charge) Fits() bool {
+	isCounted := len(c.Quota.Status.Used) > 0
+	return isCounted && exceeding(quota.Mask(quota.Add(c.Quota.Status.Used, c.Amount), quota.ResourceNames(c.Amount)), c.Quota.Spec.Hard) == ""
+}
+
 func quotaKey(q *corev1.ResourceQuota) object.Key {
 	return object.Key{GroupKind: object.Quota, Namespace: q.Namespace, Name: q.Name}
 }
@@ -61,11 +67,23 @@ func checkQuotas(r *request) {
 		if err := meter.Constraints(limited, typed); err != nil {
 			r.Faults = append(r.Faults, unlessLimited(r, r.fault(validate.Quota, by, "%s refuses it: %v", key, err)))
 		} else if over := exceeding(quota.Mask(usage, quota.ResourceNames(amount)), q.Spec.Hard); over != "" {
-			r.Faults = append(r.Faults, r.fault(validate.Quota, by, "it can never fit %s, since it needs %s", key, over))
+			f := r.fault(validate.Quota, by, "it can never fit %s, since it needs %s", key, over)
+			f.Explicit = asksAboveQuota(r.asked(), meter, q)
+			r.Faults = append(r.Faults, f)
 		} else if len(amount) > 0 {
 			r.Charges = append(r.Charges, Charge{Quota: q, Amount: amount})
 		}
 	}
+}
+
+// asksAboveQuota reports a pod that only a lower amount would fit into a quota. One more field may take it out of a scope.
+func asksAboveQuota(pod *corev1.Pod, meter quota.Evaluator, q *corev1.ResourceQuota) bool {
+	hasScopes := len(q.Spec.Scopes) > 0 || q.Spec.ScopeSelector != nil
+	if pod == nil || hasScopes {
+		return false
+	}
+	usage, _ := meter.Usage(pod) // With none, it asks for nothing.
+	return exceeding(usage, q.Spec.Hard) != ""
 }
 
 func unlessLimited(r *request, f validate.Fault) validate.Fault {

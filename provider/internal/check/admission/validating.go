@@ -4,11 +4,15 @@ import (
 	"slices"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	server "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizerfactory"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
@@ -40,8 +44,7 @@ func (in invocation) runValidating(denies bool) {
 		in.skip(in.unknown)
 	}
 	for _, param := range in.params {
-		result := in.validator.Validate(r.ctx, r.api().GVR(), in.shown(), param, r.namespace, celconfig.RuntimeCELCostBudget, noRights)
-		for _, decision := range result.Decisions {
+		for i, decision := range in.decide(in.shown(), param) {
 			switch {
 			case decision.Action != validating.ActionDeny:
 			case !denies:
@@ -52,9 +55,28 @@ func (in invocation) runValidating(denies bool) {
 				warning.Echo = r.From == nil
 			default:
 				in.deny("denies it: "+decision.Message, decision.Evaluation != validating.EvalError || isComplete(r))
+				r.Faults[len(r.Faults)-1].Explicit = in.allowsBarePod(param, i)
 			}
 		}
 	}
+}
+
+func (in invocation) decide(shown *server.VersionedAttributes, param runtime.Object) []validating.PolicyDecision {
+	r := in.request
+	return in.validator.Validate(r.ctx, r.api().GVR(), shown, param, r.namespace, celconfig.RuntimeCELCostBudget, noRights).Decisions
+}
+
+// allowsBarePod reports whether one of the policy's validations would let a new pod pass if that asked for nothing.
+func (in invocation) allowsBarePod(param runtime.Object, validation int) bool {
+	r := in.request
+	pod, ok := r.typed().(*corev1.Pod)
+	if !ok || !r.isNewPod() {
+		return false
+	}
+	shown := in.shown()
+	shown.VersionedObject = server.NewLazyObject(validate.Defaulted(withSpecOf(bare(pod), r.admitted())).Unstructured)
+	decisions := in.decide(shown, param)
+	return validation >= len(decisions) || decisions[validation].Action != validating.ActionDeny
 }
 
 // isComplete reports an object that the server adds nothing to before policies see it, beyond what we do.

@@ -83,14 +83,19 @@ func (j judge) admit(ctx context.Context, e *timeline.Entry, request admission.W
 	last := j.chain.Judge(ctx, t.Before(t.Waiting), request)
 	if isRetried(e, request) && !validate.Fails(last.Faults) {
 		for i, f := range first.Faults {
-			first.Faults[i] = f.Unless("what the chart writes after it changes that")
+			const later = "what the chart writes after it changes that"
+			if slices.ContainsFunc(last.Faults, func(still validate.Fault) bool { return still.IsLikely() && still.Check == f.Check }) {
+				first.Faults[i] = f.UnlessUnlikely(later)
+			} else {
+				first.Faults[i] = f.Unless(later)
+			}
 		}
 	}
 	if slices.ContainsFunc(first.Faults, validate.Fault.Refuses) {
 		return first
 	}
 	for _, f := range last.Faults {
-		if !f.Warning {
+		if f = f.Presumed(); !f.Warning {
 			first.Faults = append(first.Faults, f.Harmless("not yet at its turn in this update, but from then on"))
 		}
 	}

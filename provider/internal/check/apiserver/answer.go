@@ -20,7 +20,7 @@ func overrule(ctx context.Context, u *Update, w *Write, a answer) {
 	case a.refusal == nil:
 		w.Faults = accepted(u.Timeline, w, a)
 	case w.answered && !validate.Fails(w.Faults):
-		w.Faults = append(w.Faults, refused(ctx, u, w, a)...)
+		w.Faults = refused(ctx, u, w, a)
 	}
 }
 
@@ -53,27 +53,47 @@ func (a answer) covers(f validate.Fault) bool {
 	return !a.unlike || !readsWhatWasDropped
 }
 
-// refused returns the fault for a refused dry run, unless that says no more than a warning which the write has already.
+// holdsAnywhere reports a refusal that a dry run in another namespace can disprove.
+func holdsAnywhere(f validate.Fault) bool { return f.Refuses() && answer{elsewhere: true}.covers(f) }
+
+// refused returns the faults of a write whose dry run was refused. One that foresaw that gives way, if the refusal is certain.
 func refused(ctx context.Context, u *Update, w *Write, a answer) []validate.Fault {
 	f := fault(validate.ServerDryRun, w.request.Object, "the server refuses a dry run: %s", log.Shortened(ctx, withoutValues(w.Object, a.refusal)))
-	predicted := slices.IndexFunc(w.Faults, validate.Fault.Refuses)
-	pending := pendingChange(u, w, a.refusal)
-	// A controller is another user than we are, which a policy or a webhook may go by.
-	isValidating := func(key object.Key) bool { return key.GroupKind == object.ValidatingWebhook }
-	dependsOnUser := w.Made != nil && (len(w.NotChecked) > 0 || slices.ContainsFunc(w.Webhooks, isValidating))
-	mayGoOtherwise := pending != "" || a.unlike || dependsOnUser || len(w.After) > 0
+	at := slices.IndexFunc(w.Faults, validate.Fault.IsLikely)
+	if at < 0 {
+		at = slices.IndexFunc(w.Faults, validate.Fault.Refuses)
+	}
 	switch {
-	case predicted >= 0 && mayGoOtherwise:
-		return nil
-	case predicted >= 0:
-		// Under the name of the check that predicted it, so that skipChecks goes on working.
-		f.Check = w.Faults[predicted].Check
-	case pending != "":
+	case at >= 0 && confirms(u, w, a, w.Faults[at]):
+		// Under the name of the check that foresaw it, so that skipChecks goes on working.
+		f.Check = w.Faults[at].Check
+		f.By = w.Faults[at].By
+		return slices.Replace(w.Faults, at, at+1, f)
+	case at >= 0 && !a.ofContents:
+		return w.Faults
+	}
+	// A controller is another user than we are, which a policy or a webhook may go by.
+	mayGoByUser := w.Made != nil && (w.ByUser || !a.ofContents)
+	if pending := pendingChange(u, w, a); pending != "" {
 		f = f.Unless(pending + " changes that")
-	case a.unlike || w.Made != nil:
+	} else if a.unlike || mayGoByUser {
 		f = f.Unless("it treats the real one otherwise")
 	}
-	return []validate.Fault{f}
+	return append(w.Faults, f)
+}
+
+// confirms reports whether a refused dry run shows that nothing cures a fault.
+func confirms(u *Update, w *Write, a answer, f validate.Fault) bool {
+	switch {
+	case w.Made != nil && a.isWebhooks():
+		// The fault may be cured, and the webhook object to something else.
+		return false
+	case f.IsLikely() && f.Explicit:
+		return !mayBeCuredFirst(u.Timeline, f)
+	}
+	mayGoByUser := w.Made != nil && w.ByUser
+	mayGoOtherwise := !a.covers(f) || mayGoByUser || len(w.After) > 0
+	return !mayGoOtherwise && pendingChange(u, w, a) == ""
 }
 
 // withoutValues words a refusal. That of a Secret may quote its data, in a form that nothing would mask.

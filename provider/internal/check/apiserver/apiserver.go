@@ -31,6 +31,9 @@ type Update struct {
 	Preview, Final, ServerDryRun bool
 }
 
+// isLastChance reports that no other check will come before something is written.
+func (u *Update) isLastChance() bool { return !u.Preview || u.Final }
+
 // Write is a request that the update leads to, with the verdict on it.
 type Write struct {
 	// Entry is the chart's object that leads to it.

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,10 +26,17 @@ type answer struct {
 	ask.Accepted
 	// elsewhere says that the object was tried in another namespace, and unlike that it was tried without something that it needs.
 	elsewhere, unlike bool
+	// ofContents says that the server takes a harmless pod from us, so that it refuses this one for what it is.
+	ofContents bool
 }
 
-// askServer lets the API server judge each write that we have found fault with, in an update, or all of them with serverDryRun.
-// It returns the chart's objects that the server could not judge.
+// isWebhooks reports a refusal by a webhook. Those of the server's own plugins have details, which name the object.
+func (a answer) isWebhooks() bool {
+	var status apierrors.APIStatus
+	return errors.As(a.refusal, &status) && status.Status().Details == nil
+}
+
+// askServer lets the API server judge the writes that wantsDryRun picks. It returns the chart's objects that it could not judge.
 func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []object.Key, err error) {
 	writes = slices.DeleteFunc(slices.Clone(writes), func(w *Write) bool { return !wantsDryRun(u, w) })
 	if len(writes) == 0 || u.Model.Offline() {
@@ -57,12 +65,18 @@ func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []objec
 }
 
 func wantsDryRun(u *Update, w *Write) bool {
-	if u.Draft.Unknown.Has(w.Key(), "") || w.Step.Action == plan.Refuse {
+	switch {
+	case u.Draft.Unknown.Has(w.Key(), ""), w.Step.Action == plan.Refuse, w.NoDryRun:
 		return false
+	case u.ServerDryRun, slices.ContainsFunc(w.Faults, validate.Fault.IsLikely):
+		return true
 	}
-	isLastChance := !u.Preview || u.Final
-	return u.ServerDryRun || isLastChance && w.mayBeRefused()
+	// The refusal of a controller's pod would otherwise show only when the wait times out.
+	meetsWebhooks := w.Made != nil && w.isPod() && len(w.Webhooks) > 0
+	return u.isLastChance() && (w.mayBeRefused() || meetsWebhooks && w.isAwaited(u.Waits))
 }
+
+func (w *Write) isPod() bool { return w.request.Kind() == object.Pod }
 
 // dryRunner tries writes on the cluster as it is now.
 type dryRunner struct {
@@ -72,35 +86,49 @@ type dryRunner struct {
 
 // try reports whether the server could judge the write.
 func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
-	o := plan.WithoutAllocations(w.request.Object, w.Step.HandedOver())
-	old := w.request.Old
-	api, served := r.model.Catalog.Find(o.GroupVersionKind())
+	api, served := r.model.Catalog.Find(w.request.GroupVersionKind())
 	if !served || w.HasUnknownLive() {
 		return a, false
 	}
-	a.elsewhere = api.Namespaced && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
-	if a.elsewhere {
-		if !w.mayBeRefused() {
+	o := plan.WithoutAllocations(w.request.Object, w.Step.HandedOver())
+	elsewhere := api.Namespaced && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
+	if elsewhere {
+		if !slices.ContainsFunc(w.Faults, holdsAnywhere) {
 			return a, false
 		}
 		o.SetNamespace(metav1.NamespaceDefault)
 	}
-	if o.Kind() == object.Pod && old == nil {
-		a.unlike = r.dropUnmet(ctx, o)
-	}
-	if !r.client.MayWrite(ctx, api, o, old) {
-		return a, false
-	}
-	a.Accepted, a.refusal = r.client.DryRun(ctx, api, o, old)
-	mayBeConflict := old != nil && kube.Refused(a.refusal) && !validate.Fails(w.Faults)
-	if mayBeConflict {
+	a, ok = r.send(ctx, o, w.request.Old)
+	switch {
+	case !ok || a.refusal == nil || elsewhere:
+	case w.Made != nil:
+		return r.confirm(ctx, w, a)
+	case w.request.Old != nil && !validate.Fails(w.Faults):
 		a = r.settle(ctx, api, w, a)
 	}
+	a.elsewhere = elsewhere
+	return a, ok
+}
+
+// send makes one dry run, and reports whether the answer is a verdict on the object. It may change the object.
+func (r dryRunner) send(ctx context.Context, o object.Object, old *unstructured.Unstructured) (a answer, ok bool) {
+	api, served := r.model.Catalog.Find(o.GroupVersionKind())
+	if !served || !r.client.MayWrite(ctx, api, o, old) {
+		return a, false
+	}
+	isNewPod := o.Kind() == object.Pod && old == nil
+	if isNewPod {
+		a.unlike = r.dropUnmet(ctx, o)
+	}
+	a.Accepted, a.refusal = r.client.DryRun(ctx, api, o, old)
 	switch {
+	case a.refusal == nil:
 	case apierrors.IsAlreadyExists(a.refusal):
 		// Storage says so, after every check. The object in the way is one that the update replaces.
 		a.refusal = nil
 	case apierrors.IsNotFound(a.refusal), apierrors.IsConflict(a.refusal), apierrors.IsTooManyRequests(a.refusal), apierrors.IsUnauthorized(a.refusal):
+		return a, false
+	case isNewPod && r.lacksAccount(ctx, o):
 		return a, false
 	}
 	return a, a.refusal == nil || kube.Refused(a.refusal)
@@ -137,8 +165,13 @@ func (r dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bo
 			dropped = true
 		}
 	}
-	account := object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"}
-	return dropped || IsAbsent(ctx, r.model.Cluster, account)
+	return dropped
+}
+
+// lacksAccount reports a pod that would use the default account of a namespace which is too new to have one.
+func (r dryRunner) lacksAccount(ctx context.Context, pod object.Object) bool {
+	named := object.Field[string](pod.Object, "spec", "serviceAccountName") + object.Field[string](pod.Object, "spec", "serviceAccount")
+	return named == "" && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"})
 }
 
 // IsAbsent reports an object that the cluster lacks now. It errs towards no.

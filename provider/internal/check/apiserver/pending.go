@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -15,7 +16,7 @@ import (
 
 // pendingChange names something that comes before a write, and may make the server accept what it refuses now.
 // It is empty if nothing does.
-func pendingChange(u *Update, w *Write, refusal error) string {
+func pendingChange(u *Update, w *Write, a answer) string {
 	t := u.Timeline
 	if unknown := t.View.UnknownObjects(); len(unknown) > 0 {
 		return log.Some(unknown, 2)
@@ -23,15 +24,22 @@ func pendingChange(u *Update, w *Write, refusal error) string {
 	if len(u.Preceding) > 0 {
 		return "the uninstall that comes first"
 	}
-	isInvalidService := w.Kind() == object.Service && apierrors.IsInvalid(refusal)
+	isInvalidService := w.Kind() == object.Service && apierrors.IsInvalid(a.refusal)
 	if isInvalidService && freesPorts(t, w) {
 		return "a Service that gives up its address or its port first"
 	}
 	if hooks := withAccounts(w.After); len(hooks) > 0 {
 		return "the hook " + hooks[0].Key().String()
 	}
-	if len(w.Charges) > 0 {
-		return "the usage of " + object.Quota.Kind + " " + w.Charges[0].Quota.Name
+	// Where a refusal was foreseen, a quota with room to spare is no reason to doubt it.
+	mayBeFull := func(charge admission.Charge) bool { return !w.mayBeRefused() || !charge.Fits() }
+	if i := slices.IndexFunc(w.Charges, mayBeFull); i >= 0 && !a.isWebhooks() {
+		return "the usage of " + object.Quota.Kind + " " + w.Charges[i].Quota.Name
+	}
+	byPodWebhook := w.isPod() && a.isWebhooks()
+	// The chart may change what its own webhook does without a change to the configuration.
+	if i := slices.IndexFunc(w.Webhooks, t.Writes); i >= 0 && byPodWebhook {
+		return "this update of " + w.Webhooks[i].String()
 	}
 	candidates := t.View.BroughtKeys()
 	// A policy engine's rules and exceptions are custom resources.
@@ -46,12 +54,29 @@ func pendingChange(u *Update, w *Write, refusal error) string {
 		turn = t.Waiting
 	}
 	for _, key := range candidates {
-		matters := key != w.Key() && bearsOn(key, w.request.Object, crd)
-		if matters && t.IsPending(turn, key) {
+		matters := bearsOn(key, w.request.Object, crd) || byPodWebhook && webhookMayRead(key, w.request.Object)
+		if matters && key != w.Key() && t.IsPending(turn, key) {
 			return key.String()
 		}
 	}
 	return ""
+}
+
+// webhookMayRead reports an object that a webhook may look up for a pod: a policy engine's exception, or what the pod names.
+func webhookMayRead(key object.Key, pod object.Object) bool {
+	switch key.GroupKind {
+	case object.Secret, object.ConfigMap, object.VolumeClaim, object.ServiceAccount:
+		return Mentions(pod.Object["spec"], key.Name) || Mentions(object.Field[any](pod.Object, "metadata", "annotations"), key.Name)
+	}
+	return !object.BuiltIn(key.Group)
+}
+
+// mayBeCuredFirst reports whether the update or a dependency changes a fault's cause, or what may mutate its object.
+func mayBeCuredFirst(t *timeline.Timeline, f validate.Fault) bool {
+	return slices.ContainsFunc(slices.Concat(t.View.BroughtKeys(), t.Keys()), func(key object.Key) bool {
+		matters := slices.Contains(f.By, key) || slices.Contains(admission.MutatingKinds, key.GroupKind)
+		return matters && t.IsPending(t.Waiting, key)
+	})
 }
 
 // freesPorts reports whether a Service that holds an address or a node port now may have let go by a write's turn.

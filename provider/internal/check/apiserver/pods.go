@@ -21,6 +21,9 @@ type Made struct {
 	Freed    []admission.Charge
 	// noun names them, and path is that of their template.
 	noun, path string
+	// workload is the write that leads to them, and mayBeMutated says that admission may change their template there.
+	workload     admission.Write
+	mayBeMutated bool
 }
 
 // madeBy judges the first pod, and the first claims, that the write of a workload leads to.
@@ -44,6 +47,8 @@ func (j judge) madeBy(ctx context.Context, of *Write) (writes []*Write) {
 	}
 	try := func(o object.Object, made Made) *Write {
 		made.Rollout = rollout
+		made.workload = of.request
+		made.mayBeMutated = of.MayBeMutated()
 		w := &Write{Entry: of.Entry, Made: &made, request: admission.Write{Object: o, From: &of.Verdict, Validate: j.validateMade}}
 		w.Verdict = j.admit(ctx, of.Entry, w.request)
 		return w
@@ -64,10 +69,25 @@ func (j judge) madeBy(ctx context.Context, of *Write) (writes []*Write) {
 	return append(writes, pods)
 }
 
+func podOf(workload object.Object) object.Object {
+	pod, _ := admission.PodOf(workload)
+	return pod
+}
+
+// isAwaited reports a write without which the update can't succeed.
+func (w *Write) isAwaited(waits ready.Policy) bool {
+	switch {
+	case w.Made == nil:
+		return !w.IsIdleHook()
+	case w.Hook != nil:
+		return w.IsRunningHook()
+	}
+	return waits.Stalls(w.Made.Rollout)
+}
+
 // keepsTemplate reports an update whose pod differs from the present one only by what admission will rewrite again.
 func keepsTemplate(workload *Write, present object.Object) bool {
-	expected, _ := admission.PodOf(validate.Defaulted(workload.Step.Expected().Object))
-	return reflect.DeepEqual(present.Object, expected.Object) && len(workload.Step.Rewritten()) > 0
+	return len(workload.Step.Rewritten()) > 0 && reflect.DeepEqual(present.Object, podOf(validate.Defaulted(workload.Step.Expected().Object)).Object)
 }
 
 // validateMade leaves out the warnings, which the workload has had.
@@ -89,8 +109,7 @@ func ofWorkload(waits ready.Policy, w *Write, f validate.Fault) validate.Fault {
 	if w.HasUnknownLive() {
 		f = f.Unless("this update makes none")
 	}
-	isAwaited := w.IsRunningHook() || w.Hook == nil && waits.Stalls(w.Made.Rollout)
-	if isAwaited {
+	if w.isAwaited(waits) {
 		return f
 	}
 	return f.Harmless("this update doesn't wait for them")

@@ -24,6 +24,10 @@ func weigh(u *Update, w *Write) (weighed []validate.Fault) {
 		if f.Echo && !u.Preview {
 			continue
 		}
+		// A preview fails for what is likely. An update takes the server's word, or else tries.
+		if !u.isLastChance() {
+			f = f.Presumed()
+		}
 		if w.Made != nil {
 			f = ofWorkload(u.Waits, w, f)
 		}

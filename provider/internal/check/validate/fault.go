@@ -43,10 +43,15 @@ type Fault struct {
 	By []object.Key
 	// Conditional means that it is a warning only because something unknown may prevent it.
 	Conditional bool
+	// Explicit means that it comes from what a pod asks for, and not from what it leaves out.
+	Explicit bool
 	// Undecodable means that the server refuses the object before any webhook or policy sees it.
 	Undecodable bool
 	// Narrows means that it is a warning about a CRD, which matters only if that has instances.
 	Narrows bool
+
+	// unlikely is the end of Detail, if that is a condition which hardly ever holds.
+	unlikely string
 }
 
 // Faultf describes an error of a whole object.
@@ -72,10 +77,34 @@ func (f Fault) Harmless(why string) Fault {
 
 // Unless makes a warning of an error, which holds unless a condition does.
 func (f Fault) Unless(condition string) Fault {
-	if !f.Warning {
+	if f = f.Presumed(); !f.Warning {
 		f.Warning = true
 		f.Conditional = true
 		f.Detail += " (unless " + condition + ")"
+	}
+	return f
+}
+
+// UnlessUnlikely is Unless for a condition that hardly ever holds.
+func (f Fault) UnlessUnlikely(condition string) Fault {
+	if f.Warning {
+		return f
+	}
+	softened := f.Unless(condition)
+	softened.unlikely = strings.TrimPrefix(softened.Detail, f.Detail)
+	return softened
+}
+
+// IsLikely reports a refusal that only an unlikely condition would prevent.
+func (f Fault) IsLikely() bool { return f.Conditional && f.unlikely != "" }
+
+// Presumed makes an error again of a likely refusal.
+func (f Fault) Presumed() Fault {
+	if f.IsLikely() {
+		f.Warning = false
+		f.Conditional = false
+		f.Detail = strings.TrimSuffix(f.Detail, f.unlikely)
+		f.unlikely = ""
 	}
 	return f
 }
