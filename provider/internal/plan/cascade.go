@@ -20,6 +20,40 @@ func (p PodOwners) Add(owner types.UID, namespace string) {
 	p[owner] = namespace
 }
 
+// Leaving holds the owners of pods that may outlive deleted objects, by a digest of each object's name that fits in a label.
+type Leaving map[string]PodOwners
+
+func leavingID(deleted object.Key) string { return object.Digest(deleted.ID())[:12] }
+
+// Add notes that an owner has pods in a namespace, which go with a deleted object.
+func (l Leaving) Add(deleted object.Key, owner types.UID, namespace string) {
+	id := leavingID(deleted)
+	if l[id] == nil {
+		l[id] = PodOwners{}
+	}
+	l[id].Add(owner, namespace)
+}
+
+// Of returns the owners whose pods go with a deleted object.
+func (l Leaving) Of(deleted object.Key) PodOwners {
+	if len(l) == 0 {
+		return nil
+	}
+	return l[leavingID(deleted)]
+}
+
+// Forget drops the notes on a deleted object.
+func (l Leaving) Forget(deleted object.Key) { delete(l, leavingID(deleted)) }
+
+// letPodsLinger marks the deletions of a prune. Helm waits for no pod there, and no later step needs the name of what goes.
+func letPodsLinger(deletes []Step) {
+	for i, step := range deletes {
+		deletes[i].PodsMayLinger = true
+		// Kubernetes deletes a claim once its last pod has gone.
+		deletes[i].MayLinger = step.Kind() == object.VolumeClaim || step.Kind() == object.Pod
+	}
+}
+
 // Propagation says what a deletion does to the object's dependents.
 //
 // In the foreground a workload stays until its pods are gone, which outlasts an interruption and takes no right to see

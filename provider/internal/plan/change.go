@@ -51,6 +51,8 @@ type Step struct {
 	// that keep it from finishing, it is not waited for.
 	MayLinger bool
 	HeldBy    []object.Key
+	// PodsMayLinger says the same of the deleted object's pods.
+	PodsMayLinger bool
 	// Succeeded says that the Job which a step deletes has been seen to succeed, so that none of its pods runs.
 	Succeeded bool
 	// Optional says that a deletion, or the growth of a claim, is done without if the credentials lack the right.
@@ -196,6 +198,7 @@ func (s Step) Replan(live Live) Step {
 	again.decide = s.decide
 	again.MayLinger = s.MayLinger
 	again.HeldBy = s.HeldBy
+	again.PodsMayLinger = s.PodsMayLinger
 	again.Succeeded = s.Succeeded
 	switch {
 	case len(again.Unnamed) == 0:

@@ -27,10 +27,6 @@ func (x *index) holders(deletes []Step) []object.Object {
 // The past runs of the release's own CronJobs go with the claim. For anyone else's pod, the claim is left to wait alone.
 func (p *planner) freeClaims(deletes []Step) []Step {
 	going := object.Index(Objects(With(deletes, Delete)))
-	for i := range deletes {
-		// Kubernetes deletes it once its last pod has gone, and nothing that an upgrade does next depends on that.
-		deletes[i].MayLinger = deletes[i].Kind() == object.VolumeClaim
-	}
 	var runs []Step
 	for _, user := range p.ClaimUsers {
 		cronJob, scheduled := cronJobOf(user)

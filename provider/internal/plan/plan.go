@@ -61,6 +61,7 @@ func (op operation) revise(c *Change) {
 	deletes := op.remover.removals(dropped)
 	deletes = append(deletes, op.steps(op.holders(deletes), op.remover.removeLeftover)...)
 	deletes = op.freeClaims(deletes)
+	letPodsLinger(deletes)
 	c.Deletes = deletes
 	if op.Policy.Atomic && !op.Undo {
 		c.Deletes, c.LastDeletes = splitLast(dataLast(deletes))

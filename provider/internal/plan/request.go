@@ -155,8 +155,6 @@ type Progress struct {
 	Pre, Post, Tests int
 	// Removing says that an uninstall has begun to delete objects.
 	Removing bool
-	// Leaving holds the owners of pods that may have outlived what those tries deleted.
-	Leaving PodOwners
 }
 
 // Live is what the cluster holds under one name.

@@ -23,7 +23,6 @@ func planChange(ctx context.Context, s Spec, o Observed, t Target) (plan.Change,
 	if err != nil {
 		return plan.Change{}, err
 	}
-	request.Progress.Leaving = o.History.Leaving()
 	cluster := s.Cluster.Client
 	if s.unknownName() {
 		cluster = nil

@@ -70,6 +70,26 @@ func TestADestroyWaitsForPodsAlsoAfterItWasKilled(t *testing.T) {
 	assert.Empty(t, k.List("Deployment", ""))
 }
 
+func TestAPodThatNeverGoesFailsNeitherAPruneNorARollback(t *testing.T) {
+	k, s := shared.New(t)
+	s.Chart("app", templates(e2e.Deployment("{{ .Values.name }}", "{{ .Values.pod }}")))
+	program := func(values string) {
+		s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace+", "+values))
+	}
+	program("values: {name: old, pod: " + healthy + "}")
+	s.Must(up...)
+	old := hold(k, "old")
+
+	program("values: {name: new, pod: image-pull}, atomic: true, timeout: 1, readiness: [{kind: Deployment, name: old, check: none}]")
+	output := s.Fails(up...)
+	assert.Contains(t, output, "warning: Pod "+k.Namespace+"/"+old+" is not gone after 1s")
+	assert.Contains(t, output, "Deployment "+k.Namespace+"/new is not ready")
+	assert.Contains(t, output, "rolled back to revision 1")
+	letGo(k, old)
+	assert.Nil(t, k.Get("Deployment", "new"))
+	assert.False(t, cluster.Terminating(k.Get("Deployment", "old")))
+}
+
 func TestAClaimThatSomeoneMountsDoesNotHoldUpItsStatefulSet(t *testing.T) {
 	k, s := shared.New(t)
 	set := strings.Replace(e2e.Deployment("db", ""), "kind: Deployment", "kind: StatefulSet", 1) + `

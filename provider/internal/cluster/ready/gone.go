@@ -86,5 +86,5 @@ func (i *inspector) lingeringPod(ctx context.Context, key object.Key) string {
 		}
 		return text
 	}
-	return "\n  run the command again to go on waiting, or give the Chart a longer timeout"
+	return "\n  give the Chart a longer timeout, or if the command has failed, run it again to go on waiting"
 }

@@ -71,7 +71,7 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	ctx, stopTrails := context.WithCancel(ctx)
 	defer stopTrails()
 	a.leaving.progress = a.Progress
-	a.leaving.earlier = c.Request.Progress.Leaving
+	a.leaving.notes = a.Progress.Leaving()
 	for _, phase := range []func(context.Context, plan.Change) error{a.start, a.write, a.prune, a.finish} {
 		if err := phase(ctx, c); err != nil {
 			return a.rollouts.end(ctx, err)
@@ -80,11 +80,8 @@ func (a *Applier) Run(ctx context.Context, c plan.Change) error {
 	return a.rollouts.end(ctx, nil)
 }
 
-// start does all that comes before the manifest: the wait for what an earlier try deleted, crds/ and the pre hooks.
+// start does all that comes before the manifest: crds/ and the pre hooks.
 func (a *Applier) start(ctx context.Context, c plan.Change) error {
-	if err := awaitDependents(ctx, a.client(), "finishing an earlier deletion", nil, nil); err != nil {
-		return err
-	}
 	if err := writeFolder(ctx, a.putter(), a.waiter(), c); err != nil {
 		return err
 	}

@@ -62,9 +62,18 @@ func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step)
 	if err := awaitDependents(ctx, c, stage, deleted, draining); err != nil {
 		return err
 	}
-	if err = c.wait(stage, "gone").For(ctx, lingering); errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {
-		log.Warn(ctx, "%v\nKubernetes finishes the deletion once no pod uses it", err)
+	if err = c.wait(stage, "gone").For(ctx, lingering); timedOut(ctx, err) {
+		warnOfLingering(ctx, err)
 		return nil
 	}
 	return err
+}
+
+// timedOut reports a wait that has run out of time, while the operation has not.
+func timedOut(ctx context.Context, err error) bool {
+	return errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil
+}
+
+func warnOfLingering(ctx context.Context, timeout error) {
+	log.Warn(ctx, "%v\nThe update goes on, and Kubernetes finishes the deletion once no pod holds it up", timeout)
 }

@@ -178,6 +178,8 @@ type scenario struct {
 	policy   plan.Policy
 	waits    ready.Policy
 	progress plan.Progress
+	// leftPods holds the objects that an earlier try deleted, after it had noted the pods of the owner with the UID "gone".
+	leftPods []object.Object
 	// wanted holds the objects that another release of the run asks for.
 	wanted []object.Object
 	// before runs before the plan is made, and meanwhile between that and its execution.
@@ -208,7 +210,10 @@ func (c scenario) run(t *testing.T) {
 	all(c.before)(server)
 	_, err := server.Client.Rediscover(t.Context())
 	require.NoError(t, err)
-	seen := &witness{wanted: object.Index(c.wanted)}
+	seen := &witness{wanted: object.Index(c.wanted), leaving: plan.Leaving{}}
+	for _, o := range c.leftPods {
+		seen.leaving.Add(o.Key(), "gone", "ns")
+	}
 	ctx := log.To(t.Context(), seen, &redact.Set{})
 	request, err := live.Survey(ctx, server.Client, c.request())
 	require.NoError(t, err)
@@ -275,6 +280,7 @@ type witness struct {
 	mu                    sync.Mutex
 	said, shown, recorded []string
 	wanted                map[object.Key]object.Object
+	leaving               plan.Leaving
 }
 
 func (w *witness) say(message string) {
@@ -307,8 +313,10 @@ func (w *witness) Removing(context.Context) error {
 	return nil
 }
 
-func (w *witness) Leaving(_ context.Context, owners plan.PodOwners) error {
-	w.recorded = append(w.recorded, fmt.Sprint("leaving: ", len(owners)))
+func (w *witness) Leaving() plan.Leaving { return w.leaving }
+
+func (w *witness) SetLeaving(_ context.Context, leaving plan.Leaving) error {
+	w.recorded = append(w.recorded, fmt.Sprint("leaving: ", len(leaving)))
 	return nil
 }
 

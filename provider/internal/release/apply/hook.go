@@ -23,8 +23,9 @@ type Progress interface {
 	HooksFinished(ctx context.Context, event string, count int) error
 	// Removing stores that an uninstall is about to delete objects.
 	Removing(ctx context.Context) error
-	// Leaving stores the owners of pods that may outlive an object which is about to be deleted.
-	Leaving(ctx context.Context, owners plan.PodOwners) error
+	// Leaving returns the notes on pods that may have outlived what was deleted, and SetLeaving replaces them.
+	Leaving() plan.Leaving
+	SetLeaving(ctx context.Context, leaving plan.Leaving) error
 }
 
 // hookRunner runs hooks as Helm does.

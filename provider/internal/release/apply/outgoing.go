@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -32,7 +31,7 @@ func awaitOldPods(ctx context.Context, c client, outgoing plan.Outgoing) error {
 	if err == nil {
 		err = awaitShutdowns(ctx, c, stage, workloads, object.Keys(plan.Objects(outgoing.Deletes)))
 	}
-	if errors.Is(err, ready.ErrTimeout) && ctx.Err() == nil {
+	if timedOut(ctx, err) {
 		log.Warn(ctx, "pruning what old pods still use: %v", err)
 		return nil
 	}
@@ -62,7 +61,8 @@ func awaitShutdowns(ctx context.Context, c client, stage string, workloads []obj
 		}
 	}
 	if len(stranded) > 0 {
-		log.Warn(ctx, "no rollout replaces %s, whose configuration is pruned: delete such a pod before its containers restart", log.Some(stranded, 3))
+		// Deleting such a pod is no cure: under a pause or below a partition, its successor has the old template too.
+		log.Warn(ctx, "no rollout replaces %s, whose configuration is pruned: finish the rollout before a container restarts", log.Some(stranded, 3))
 	}
 	return c.wait(stage, "gone").For(ctx, stopping)
 }

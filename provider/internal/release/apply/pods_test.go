@@ -16,6 +16,7 @@ import (
 var (
 	replicaSet = manifest("apps/v1 ReplicaSet ns/web-1", "")
 	worker     = manifest("v1 Pod ns/worker", "spec: {nodeName: one}")
+	leftBehind = manifest("v1 Pod ns/worker", "metadata: {ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: gone}]}")
 	bystander  = manifest("v1 Pod ns/bystander", "")
 )
 
@@ -116,11 +117,9 @@ func TestACustomResourceIsGoneWhenItsPodsAre(t *testing.T) {
 	withoutPods := destroy(owning(web, worker), later(all(removing(worker), removing(web))), "", both...)
 	withoutPods.recorded = []string{"removing"}
 
-	orphan := object.Object{Unstructured: worker.DeepCopy()}
-	orphan.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: "db", UID: "gone"}})
-	again := func(leaving plan.PodOwners, meanwhile script) scenario {
-		c := destroy(all(removing(widget), storing(orphan)), meanwhile, "", both[1])
-		c.progress.Leaving = leaving
+	again := func(leftPods []object.Object, meanwhile script) scenario {
+		c := destroy(all(removing(widget), storing(leftBehind)), meanwhile, "", both[1])
+		c.leftPods = leftPods
 		return c
 	}
 	secondOwner := func(s *clustertest.Server) {
@@ -137,8 +136,66 @@ func TestACustomResourceIsGoneWhenItsPodsAre(t *testing.T) {
 		"a pod that is orphaned later":      destroy(nested, later(storing(worker)), "", both...),
 		"a pod with another owner":          destroy(secondOwner, nil, "", both...),
 		"without the right to list pods":    destroy(nested, failing("list Pod ns/", clustertest.Always, forbidden), "", both...),
-		"those that an earlier try noted":   again(plan.PodOwners{"gone": "ns"}, all(waited, later(removing(worker)))),
+		"those that an earlier try noted":   again(objects(widget), all(waited, later(removing(worker)))),
 		"someone else's that lost an owner": again(nil, nil),
+	})
+}
+
+// takes checks how long a scenario has waited. The clock of a test starts at a full hour.
+func takes(want time.Duration) func(*testing.T, *clustertest.Server, *Applier) {
+	return func(t *testing.T, _ *clustertest.Server, _ *Applier) {
+		assert.InDelta(t, want.Seconds(), time.Since(time.Now().Truncate(time.Hour)).Seconds(), 5)
+	}
+}
+
+func TestAPodThatStaysFailsAnUpdateOnlyIfItsOwnerIsMadeAgain(t *testing.T) {
+	const (
+		timeout  = 30 * time.Second
+		stays    = "Pod ns/worker is not gone after 30s"
+		warning  = "(?s)^warning: " + stays + ".*The update goes on[^\n]*$"
+		deletion = "delete Deployment web"
+		next     = "delete ConfigMap config"
+	)
+	stuck := all(owning(web, worker), shuttingDown(worker, time.Second))
+	prune := func(operation plan.Operation, meanwhile script, said string) scenario {
+		return scenario{
+			operation: operation, history: deployed(objects(web, config)), before: stuck, meanwhile: meanwhile,
+			said: said, writes: []string{deletion, deletion, next}, check: takes(timeout),
+		}
+	}
+	migrate := hook(job("migrate", ""), "pre-upgrade")
+	afterATry := func(c scenario) scenario {
+		c.others = objects(crd, leftBehind)
+		c.history = deployed(objects(widget, config))
+		c.leftPods = objects(widget)
+		c.before = removing(widget)
+		return c
+	}
+	run(t, map[string]scenario{
+		"a prune":    prune(plan.Upgrade, nil, warning),
+		"a rollback": prune(plan.Rollback, nil, warning),
+		"a prune that can't see pods": prune(plan.Upgrade, failing("list Pod ns/", clustertest.Always, forbidden),
+			"^warning: Deployment ns/web is not gone after 30s"),
+		"a pod of the chart": {
+			history: deployed(objects(finalized(worker), config)), said: warning, writes: []string{"delete Pod worker", next},
+		},
+		"a custom resource's, which is then forgotten": {
+			others: objects(crd), history: deployed(objects(widget, config)), before: owning(widget, worker),
+			said: warning, writes: []string{"delete Widget widget", next}, recorded: []string{"leaving: 1", "leaving: 0"}, check: takes(timeout),
+		},
+		"a workload that someone's finalizer holds": {
+			history: deployed(objects(finalized(web), config)), err: "Deployment ns/web is not gone", writes: []string{deletion},
+		},
+		"a hook's": {
+			history: deployed(nil, migrate), hooks: hooks(migrate), err: stays, writes: []string{"delete Job migrate"},
+			before: all(never("migrate"), storing(leftBy(app, migrate)), owning(migrate.Object, worker)),
+		},
+		"one that an earlier try left":    afterATry(scenario{said: warning, writes: []string{next}, recorded: []string{"leaving: 0"}, check: takes(timeout)}),
+		"whose owner is to be made again": afterATry(scenario{manifest: objects(widget), err: "applying Widget ns/widget.*" + stays}),
+		"and is, once the pod has stopped": afterATry(scenario{
+			manifest: objects(widget), meanwhile: all(onlyWithout(t, worker, "create Widget ns/widget"), later(removing(worker))),
+			writes: []string{"create Widget widget", next},
+		}),
 	})
 }
 

@@ -61,6 +61,11 @@ func (p putter) put(ctx context.Context, job putting) (done outcome, err error) 
 			return p.annotate(ctx, done.step)
 		case sentCreate && findsOwnCreate(done.step):
 			return nil
+		case action == plan.Create:
+			// An earlier try may have deleted an object of this name, whose pods still run.
+			if err := awaitDependents(ctx, p.client, job.doing, []plan.Step{done.step}, nil); err != nil {
+				return err
+			}
 		case action == plan.Recreate:
 			// The object of a manifest may have a status that never stands still.
 			if err := makeWay(ctx, p.client, job.doing, done.step, !done.step.Immutable || !again); err != nil {

@@ -58,7 +58,11 @@ func (r remover) removeStage(ctx context.Context, stage string, steps, webhooks 
 	if err != nil {
 		return err
 	}
-	return awaitGone(ctx, r.client, stage, deleted)
+	if err := awaitGone(ctx, r.client, stage, deleted); err != nil {
+		return err
+	}
+	// What an earlier try deleted may have left pods.
+	return awaitDependents(ctx, r.client, stage, steps, nil)
 }
 
 // deleteAll plans steps again by how their objects are now, carries them out, and returns those that deleted.

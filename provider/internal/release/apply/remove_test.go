@@ -69,7 +69,7 @@ func TestARemovalEndsWhenItsObjectsAreGone(t *testing.T) {
 		},
 		"an upgrade leaves a claim to finish alone": {
 			history: deployed(objects(finalized(claim))), policy: plan.Policy{Consent: plan.Consent{All: true}},
-			writes: []string{"delete PersistentVolumeClaim data"}, said: "Kubernetes finishes the deletion once no pod uses it",
+			writes: []string{"delete PersistentVolumeClaim data"}, said: "Kubernetes finishes the deletion once no pod holds it up",
 		},
 		"the chart's webhook goes after what it is asked about": {
 			operation: plan.Uninstall, others: objects(crd), history: deployed(objects(widget, webhook("Fail"))), writes: []string{"delete Widget widget", configuration},

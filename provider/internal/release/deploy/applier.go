@@ -52,9 +52,16 @@ func (p progress) Removing(ctx context.Context) error {
 	return p.store.Label(ctx, p.record, storage.Labels{storage.RemovingLabel: strconv.Itoa(p.record.Revision())})
 }
 
-func (p progress) Leaving(ctx context.Context, owners plan.PodOwners) error {
+func (p progress) Leaving() plan.Leaving {
+	if p.record == nil {
+		return plan.Leaving{}
+	}
+	return p.record.Labels().Leaving()
+}
+
+func (p progress) SetLeaving(ctx context.Context, leaving plan.Leaving) error {
 	if p.record == nil {
 		return nil
 	}
-	return p.store.Label(ctx, p.record, storage.Leaving(owners))
+	return p.store.Label(ctx, p.record, p.record.Labels().ChangesTo(leaving))
 }

@@ -29,6 +29,7 @@ func begin(ctx context.Context, records store.Store, p *release.Prepared, state 
 	changes[storage.OperationLabel] = string(p.Operation)
 	maps.Copy(p.Record.Labels(), s.Labels)
 	p.Record.Labels().Apply(changes)
+	p.Record.Labels().InheritLeaving(p.History.Latest().Labels)
 	p.Record.NoteExisted(p.Change.Existed())
 	p.Record.SetStatus(storage.Pending(p.Operation), title(p.Operation)+" under way")
 	if p.Action == release.Resume {

@@ -77,6 +77,7 @@ func rollbackRecord(good, failed *storage.Record, history storage.History) *stor
 	record := good.Again(failed.Revision() + 1)
 	labels := record.Labels()
 	labels.ForgetProgress()
+	labels.InheritLeaving(failed.Labels())
 	if head, _ := history.LastGood(); !head.Ours() {
 		// What Helm copied from an earlier revision doesn't describe this one.
 		delete(labels, storage.InputsLabel)
