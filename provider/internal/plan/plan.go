@@ -67,7 +67,7 @@ func (op operation) revise(c *Change) {
 		c.Deletes, c.LastDeletes = splitLast(dataLast(deletes))
 	}
 	c.Deletes, c.Outgoing = splitOutgoing(c.Deletes, c.Writes)
-	noteHandovers(c.Writes, c.Deletes)
+	noteHandovers(c.Writes, slices.Concat(c.Deletes, slices.DeleteFunc(slices.Clone(c.LastDeletes), Step.LosesData)))
 }
 
 // dataLast holds back the deletions that a rollback could not make good, and those that must follow them.

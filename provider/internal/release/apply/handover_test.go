@@ -49,13 +49,19 @@ func TestAnAllocationPassesFromOneObjectToAnother(t *testing.T) {
 	kept := upgrade(objects(a.Keeping()), renamed, nil)
 	kept.err = refused.err
 	lagging := justBefore("delete Service ns/a", failing("create Service ns/b", 3, invalid))
+	// The custom resource's finalizer may need anything else that goes, so an atomic upgrade holds back the whole prune.
+	heldBack := upgrade(objects(a, finalized(widget)), renamed, justBefore("delete Widget ns/widget", later(removing(widget))),
+		"delete Service a", "create Service b", "delete Widget widget")
+	heldBack.others = objects(crd)
+	heldBack.policy = plan.Policy{Atomic: true, Consent: plan.Consent{All: true}}
 	run(t, map[string]scenario{
-		"a renamed Service":                 upgrade(objects(a), renamed, nil, "delete Service a", "create Service b"),
-		"whose port is freed a little late": upgrade(objects(a), renamed, lagging, "delete Service a", "create Service b"),
-		"or that has another fault":         refused,
-		"or that is to be kept":             kept,
-		"one that has another port":         upgrade(objects(a), objects(b), nil, "create Service b", "delete Service a"),
-		"between two that stay":             upgrade(objects(a, b), objects(exposed("a", 30002), exposed("b", 30003)), nil, "patch Service b", "patch Service a"),
+		"in an atomic upgrade that drops data": heldBack,
+		"a renamed Service":                    upgrade(objects(a), renamed, nil, "delete Service a", "create Service b"),
+		"whose port is freed a little late":    upgrade(objects(a), renamed, lagging, "delete Service a", "create Service b"),
+		"or that has another fault":            refused,
+		"or that is to be kept":                kept,
+		"one that has another port":            upgrade(objects(a), objects(b), nil, "create Service b", "delete Service a"),
+		"between two that stay":                upgrade(objects(a, b), objects(exposed("a", 30002), exposed("b", 30003)), nil, "patch Service b", "patch Service a"),
 		"a swap": upgrade(objects(a, b), objects(exposed("a", 30002), exposed("b", 30001)), nil,
 			"patch Service b", "patch Service a", "patch Service a + patch Service b"),
 		"a route that a webhook guards": upgrade(objects(routed("a")), objects(routed("b")), nil, "delete Ingress a", "create Ingress b"),
