@@ -42,7 +42,9 @@ func (a *Applier) client() client {
 }
 
 func (a *Applier) putter() putter {
-	return putter{client: a.client(), result: &a.Result, rollouts: &a.rollouts}
+	c := a.client()
+	c.replaces = true
+	return putter{client: c, result: &a.Result, rollouts: &a.rollouts}
 }
 
 func (a *Applier) remover() remover { return remover{client: a.client(), heirs: a.Heirs} }

@@ -29,6 +29,9 @@ type client struct {
 	writer  *write.Client
 	waits   ready.Policy
 	leaving *leavingPods
+	// replaces says that what it deletes is made again. The old pods then need only have stopped, since whatever
+	// looks after their finalizers stays.
+	replaces bool
 }
 
 func (c client) wait(stage, goal string) ready.Wait {

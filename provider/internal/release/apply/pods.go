@@ -79,8 +79,8 @@ func awaitPods(ctx context.Context, c client, stage string, owners plan.PodOwner
 		pods, complete, err := live.PodsOf(ctx, c.cluster, owners)
 		var targets []ready.Target
 		for _, pod := range pods {
-			if pod.Doomed {
-				targets = append(targets, podTarget(pod))
+			if pod.Doomed && !c.isDoneWith(pod.Object, pod) {
+				targets = append(targets, c.podTarget(pod))
 			}
 		}
 		if err != nil || len(targets) == 0 {
@@ -92,17 +92,25 @@ func awaitPods(ctx context.Context, c client, stage string, owners plan.PodOwner
 	}
 }
 
-func podTarget(pod live.OwnedPod) ready.Target {
+func (c client) podTarget(pod live.OwnedPod) ready.Target {
 	target := ready.Gone(pod.Key, "v1", string(pod.Object.GetUID()))
 	isGone := target.Check
 	target.Check = func(now *unstructured.Unstructured) ready.Status {
-		// Someone has orphaned it, or given it another owner.
-		if now.GetDeletionTimestamp() == nil && !slices.EqualFunc(now.GetOwnerReferences(), pod.Object.GetOwnerReferences(), isSameOwner) {
+		if c.isDoneWith(now, pod) {
 			return ready.Status{Done: true}
 		}
 		return isGone(now)
 	}
 	return target
+}
+
+// isDoneWith reports a pod that is still there, and no longer worth waiting for.
+func (c client) isDoneWith(now metav1.Object, found live.OwnedPod) bool {
+	if now.GetDeletionTimestamp() != nil {
+		return c.replaces && !ready.IsShuttingDown(now)
+	}
+	// Someone may have orphaned it, or given it another owner.
+	return !slices.EqualFunc(now.GetOwnerReferences(), found.Object.GetOwnerReferences(), isSameOwner)
 }
 
 func isSameOwner(a, b metav1.OwnerReference) bool { return a.UID == b.UID }

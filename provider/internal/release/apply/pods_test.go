@@ -94,6 +94,10 @@ func TestAHookIsGoneWhenItsPodsAre(t *testing.T) {
 				later(all(removing(worker), removing(job("z", ""))))),
 			writes: []string{"create ServiceAccount account", "create Job z", "delete Job z", "delete ServiceAccount account"},
 		},
+		"its pod has stopped, and only a finalizer holds that": {
+			history: deployed(nil, migrate), hooks: hooks(migrate), before: all(never("migrate"), left, owning(migrate.Object, terminating(worker))),
+			meanwhile: finishes, writes: []string{"delete Job migrate", "delete Job migrate", "create Job migrate"}, check: takes(0),
+		},
 		"it has succeeded, so nothing runs": {
 			history: deployed(nil, migrate), hooks: hooks(migrate), before: left, writes: []string{"delete Job migrate", "create Job migrate"},
 		},
