@@ -152,6 +152,13 @@ func (f *podFamily) list(ctx context.Context, kind schema.GroupVersionKind) (con
 	return contents, nil
 }
 
+// HasTerminatingPod reports a namespace that is seen to have a pod which was deleted.
+func HasTerminatingPod(ctx context.Context, cluster *kube.Client, namespace string) bool {
+	family := podFamily{cluster: cluster, namespace: namespace}
+	pods, err := family.list(ctx, object.Pod.WithVersion("v1"))
+	return err == nil && slices.ContainsFunc(pods, func(pod plan.Content) bool { return pod.Object.GetDeletionTimestamp() != nil })
+}
+
 // Selected returns the pods that a workload's selector matches. There are none if it has no selector.
 func Selected(ctx context.Context, cluster *kube.Client, workload object.Object) ([]object.Object, error) {
 	selector := object.PodSelector(workload.Unstructured)

@@ -9,6 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/live"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/ready"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
@@ -48,7 +49,7 @@ func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step)
 		case !remains:
 		case len(step.HeldBy) > 0:
 			log.Warn(ctx, "%s is marked for deletion, and goes once %s, which used it, is deleted", step.Key(), log.Some(step.HeldBy, 3))
-		case step.MayLinger:
+		case step.MayLinger, isHeldByLingeringPod(ctx, c, step):
 			lingering = append(lingering, target)
 		case seen.Object != nil && plan.AwaitsDependents(seen.Object):
 			draining = append(draining, step)
@@ -67,6 +68,11 @@ func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step)
 		return nil
 	}
 	return err
+}
+
+// isHeldByLingeringPod reports a Namespace that can't go before a pod which is allowed to linger.
+func isHeldByLingeringPod(ctx context.Context, c client, step plan.Step) bool {
+	return step.Kind() == object.Namespace && step.PodsMayLinger && live.HasTerminatingPod(ctx, c.cluster, step.GetName())
 }
 
 // timedOut reports a wait that has run out of time, while the operation has not.

@@ -168,6 +168,7 @@ func TestAPodThatStaysFailsAnUpdateOnlyIfItsOwnerIsMadeAgain(t *testing.T) {
 		}
 	}
 	migrate := hook(job("migrate", ""), "pre-upgrade")
+	tenant := terminating(manifest("v1 Pod space/worker", ""))
 	afterATry := func(c scenario) scenario {
 		c.others = objects(crd, leftBehind)
 		c.history = deployed(objects(widget, config))
@@ -189,6 +190,13 @@ func TestAPodThatStaysFailsAnUpdateOnlyIfItsOwnerIsMadeAgain(t *testing.T) {
 		},
 		"a workload that someone's finalizer holds": {
 			history: deployed(objects(finalized(web), config)), err: "Deployment ns/web is not gone", writes: []string{deletion},
+		},
+		"one that holds up its Namespace": {
+			history: deployed(objects(finalized(space))), others: objects(tenant), writes: []string{"delete Namespace space"},
+			said: "^warning: Namespace space is not gone after 30s",
+		},
+		"a Namespace that something else holds up": {
+			history: deployed(objects(finalized(space))), writes: []string{"delete Namespace space"}, err: "Namespace space is not gone",
 		},
 		"a hook's": {
 			history: deployed(nil, migrate), hooks: hooks(migrate), err: stays, writes: []string{"delete Job migrate"},
