@@ -38,29 +38,28 @@ func MayHaveStuckPods(step Step) bool {
 	return pods > 0 && !isAtRest
 }
 
-// HasOutdatedPods reports a StatefulSet that replaces its own pods, and has some to replace. Its status must be current.
-func HasOutdatedPods(set *unstructured.Unstructured) bool {
+// IsRollingOut reports a StatefulSet that replaces its own pods, and has not finished. Its status must be current.
+func IsRollingOut(set *unstructured.Unstructured) bool {
 	rolls := object.Field[string](set.Object, "spec", "updateStrategy", "type") == string(appsv1.RollingUpdateStatefulSetStrategyType)
-	return rolls && statusCount(set.Object, "updatedReplicas") < statusCount(set.Object, "replicas")
+	hasOneRevision := statusText(set.Object, "currentRevision") == statusText(set.Object, "updateRevision")
+	isFinished := hasOneRevision && statusCount(set.Object, "updatedReplicas") >= statusCount(set.Object, "replicas")
+	return rolls && !isFinished
 }
 
 // FindStuckPods looks among some pods for those of the StatefulSet that a step has written. Its status must be current.
 func FindStuckPods(step Step, set *unstructured.Unstructured, pods []corev1.Pod) (stuck StuckPods) {
-	if !HasOutdatedPods(set) {
+	if !IsRollingOut(set) {
 		return stuck
 	}
-	wanted := statusText(set.Object, "updateRevision")
-	lacksPartition := object.Field[map[string]any](set.Object, "spec", "updateStrategy", "rollingUpdate") == nil
 	for i := range pods {
 		pod := &pods[i]
-		index, rolls := rolloutIndex(set, pod)
+		index, stays := indexIn(set, pod)
 		revision := pod.Labels[appsv1.StatefulSetRevisionLabel]
 		switch {
-		case !rolls, revision == wanted, !isAwaited(pod):
+		case !stays, revision == wantedRevision(set.Object, index), !isAwaited(pod):
 		case hasNothingToLose(pod, revision == step.provenRevision):
 			stuck.Replace = append(stuck.Replace, pod)
-			comesBackOld := lacksPartition && statusText(set.Object, "currentRevision") != wanted && index < statusCount(set.Object, "currentReplicas")
-			stuck.NeedsPartition = stuck.NeedsPartition || comesBackOld
+			stuck.NeedsPartition = stuck.NeedsPartition || comesBackOld(set.Object, index)
 		default:
 			stuck.Spared = append(stuck.Spared, pod)
 		}
@@ -68,34 +67,46 @@ func FindStuckPods(step Step, set *unstructured.Unstructured, pods []corev1.Pod)
 	return stuck
 }
 
-// ClaimsAtStake returns those that a pod may own. A scale-down that deletes claims hands them to the pod first, and if it is
-// undone, the controller takes them back only once that pod is ready.
-func ClaimsAtStake(set *unstructured.Unstructured, pod *corev1.Pod) (claims []object.Object) {
-	if !deletesClaims(set.Object, "whenScaled") {
-		return nil
+// wantedRevision is the one that the controller makes a pod on. Below the partition, that is not the template's.
+func wantedRevision(set map[string]any, index int64) string {
+	if index < object.Field[int64](set, "spec", "updateStrategy", "rollingUpdate", "partition") {
+		return statusText(set, "currentRevision")
 	}
+	return statusText(set, "updateRevision")
+}
+
+func comesBackOld(set map[string]any, index int64) bool {
+	lacksPartition := object.Field[map[string]any](set, "spec", "updateStrategy", "rollingUpdate") == nil
+	hasTwoRevisions := statusText(set, "currentRevision") != statusText(set, "updateRevision")
+	return lacksPartition && hasTwoRevisions && index < statusCount(set, "currentReplicas")
+}
+
+// ClaimsAtStake returns those that a pod may own. A scale-down that deletes claims hands them to the pod first, and if it is
+// undone, the controller takes them back only once that pod is ready, whatever the policy has become.
+func ClaimsAtStake(set *unstructured.Unstructured, pod *corev1.Pod) (claims []object.Object) {
 	for _, template := range claimTemplates(set.Object) {
 		claims = append(claims, object.Key{GroupKind: object.VolumeClaim, Namespace: pod.Namespace, Name: template + "-" + pod.Name}.Stub())
 	}
 	return claims
 }
 
-// MayGoWith reports a claim that would be deleted with a pod, or that can't be read.
-func MayGoWith(claim Live, pod *corev1.Pod) bool {
+// MayGoWith reports a claim that would be deleted with a pod. For one that can't be read, it goes by the set's policy.
+func MayGoWith(claim Live, set *unstructured.Unstructured, pod *corev1.Pod) bool {
+	if claim.Unread != nil {
+		return deletesClaims(set.Object, "whenScaled")
+	}
 	isPod := func(owner metav1.OwnerReference) bool { return owner.UID == pod.UID }
-	return claim.Unread != nil || claim.exists() && slices.ContainsFunc(claim.Object.GetOwnerReferences(), isPod)
+	return claim.exists() && slices.ContainsFunc(claim.Object.GetOwnerReferences(), isPod)
 }
 
-// rolloutIndex counts a pod from its StatefulSet's first. rolls is false for one that a rollout leaves alone: another's,
-// one below the partition, or one that goes in a scale-down.
-func rolloutIndex(set *unstructured.Unstructured, pod *corev1.Pod) (index int64, rolls bool) {
+// indexIn counts a pod from its StatefulSet's first. stays is false for another's, and for one that goes in a scale-down.
+func indexIn(set *unstructured.Unstructured, pod *corev1.Pod) (index int64, stays bool) {
 	ordinal, named := OrdinalOf(set, pod)
 	if !named || !metav1.IsControlledBy(pod, set) {
 		return 0, false
 	}
 	first, end := ordinals(object.Object{Unstructured: set})
-	partition := object.Field[int64](set.Object, "spec", "updateStrategy", "rollingUpdate", "partition")
-	return ordinal - first, first+partition <= ordinal && ordinal < end
+	return ordinal - first, first <= ordinal && ordinal < end
 }
 
 // isAwaited reports a pod whose readiness the controller waits for. It replaces one that has ended by itself.
@@ -127,9 +138,12 @@ func wasReady(pod *corev1.Pod) bool {
 	return pod.Status.StartTime == nil || ready.LastTransitionTime.After(pod.Status.StartTime.Time)
 }
 
-// isStarting reports a pod with a container that runs, and may yet become ready.
+// isStarting reports a pod that may yet become ready: a container runs and is not ready, or only a readiness gate is left.
 func isStarting(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
+	containers := pod.Status.ContainerStatuses
+	isUnready := func(c corev1.ContainerStatus) bool { return !c.Ready }
+	awaitsGate := len(containers) > 0 && !slices.ContainsFunc(containers, isUnready)
+	return awaitsGate || slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, containers), func(c corev1.ContainerStatus) bool {
 		return c.State.Running != nil && !c.Ready
 	})
 }

@@ -67,6 +67,9 @@ func TestOnlyAPodThatHasNotServedIsReplaced(t *testing.T) {
 		"an init container at work": {0, waiting, func(p *corev1.Pod) {
 			p.Status.InitContainerStatuses = []corev1.ContainerStatus{running}
 		}, "replace", "spare"},
+		"a readiness gate that is still closed": {0, running, func(p *corev1.Pod) {
+			p.Status.ContainerStatuses[0].Ready = true
+		}, "replace", "spare"},
 		"it served, and is unready":        {1, running, nil, "spare", "spare"},
 		"it served, and crashes":           {60, crashing, nil, "spare", "spare"},
 		"it served, and its node restarts": {60, waiting, unprobed, "spare", "spare"},
@@ -102,15 +105,25 @@ func TestOnlyAPodThatTheRolloutWouldReplaceIsStuck(t *testing.T) {
 		{rolling, "db-3", ""},
 		{rolling, "db-backup-0", ""},
 		{"updateStrategy: {type: OnDelete}", "db-2", ""},
-		{partitioned, "db-1", ""},
+		{partitioned, "db-1", "replace"},
 		{partitioned, "db-2", "replace"},
 		{shifted, "db-2", ""},
-		{shifted, "db-11", ""},
+		{shifted, "db-11", "replace"},
 		{shifted, "db-12", "replace"},
 		{bare, "db-0", "replace, with a partition"},
 		{bare, "db-1", "replace"},
 	} {
 		assert.Equal(t, c.want, verdictOn(c.spec, unreadyPod(c.pod, "bad", 0, waiting)), "%s with %s", c.pod, c.spec)
+	}
+}
+
+func TestBelowThePartitionTheCurrentRevisionIsTheWantedOne(t *testing.T) {
+	t.Parallel()
+	const spec = "ordinals: {start: 10}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 2}}"
+	for pod, stays := range map[string]string{"db-11": "good", "db-12": "fixed"} {
+		for _, revision := range []string{"good", "bad", "fixed"} {
+			assert.Equal(t, revision == stays, verdictOn(spec, unreadyPod(pod, revision, 0, waiting)) == "", "%s on %s", pod, revision)
+		}
 	}
 }
 

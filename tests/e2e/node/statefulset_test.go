@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/node"
@@ -84,4 +85,38 @@ func TestAPodThatHasServedIsLeftToRecover(t *testing.T) {
 	pod := k.Get("Pod", "db-0")
 	assert.Equal(t, served, pod.GetUID())
 	assert.False(t, cluster.Terminating(pod))
+}
+
+// setOfTwo has more fields of its spec. Its pods become ready unless the value `healthy` is false.
+func setOfTwo(name, spec string) string {
+	container := node.Shell("$HEALTHY && touch /tmp/ready; "+node.Idle) + readyWithFile + `, env: [{name: HEALTHY, value: "{{ .Values.healthy }}"}]`
+	return strings.Replace(setOfOne(name, container, ""), "spec: {", "spec: {replicas: 2, "+spec+", ", 1)
+}
+
+func TestSetsOfEachPolicyGetOutOfABadInstallAndABadUpgrade(t *testing.T) {
+	k, s := node.New(t)
+	s.Templates("app", setOfTwo("ordered", "podManagementPolicy: OrderedReady"), setOfTwo("parallel", "podManagementPolicy: Parallel"),
+		setOfTwo("staged", "updateStrategy: {rollingUpdate: {partition: {{ .Values.partition }} }}"))
+	program := func(properties string) { s.Resources(stack.Chart("app", "chart: ./app, "+properties)) }
+	program("timeout: 1, values: {healthy: false, partition: 0}")
+	s.Fails("up", "--skip-preview")
+	for _, pod := range []string{"ordered-0", "parallel-0", "parallel-1", "staged-0"} {
+		k.Eventually(pod+" runs", func() bool { return cluster.Field(k.Get("Pod", pod), ".status.phase") == "Running" })
+	}
+	program("timeout: 60, values: {healthy: true, partition: 0}")
+	s.Up("--skip-preview")
+
+	// The rollback raises the partition again, above the pod that is stuck.
+	program("timeout: 60, values: {healthy: true, partition: 2}")
+	s.Up("--skip-preview")
+	firstPods := func() (uids []types.UID) {
+		for _, pod := range []string{"ordered-0", "parallel-0", "staged-0"} {
+			uids = append(uids, k.Get("Pod", pod).GetUID())
+		}
+		return uids
+	}
+	serving := firstPods()
+	program("timeout: 20, atomic: true, values: {healthy: false, partition: 1}")
+	assert.Contains(t, s.Fails("up", "--skip-preview"), "rolled back to revision 3")
+	assert.Equal(t, serving, firstPods())
 }

@@ -95,7 +95,7 @@ func (r *rollout) run(ctx context.Context) {
 			return
 		case !ready.Observed(set).Done:
 			// Until then, the status names the unwanted revision as the wanted one.
-		case !plan.HasOutdatedPods(set):
+		case !plan.IsRollingOut(set):
 			r.obstacle = nil
 			return
 		case r.replaceStuckPods(ctx, set):
@@ -160,7 +160,7 @@ func (r *rollout) deletePod(ctx context.Context, set *unstructured.Unstructured,
 		return err
 	}
 	for _, claim := range claims {
-		if plan.MayGoWith(claim, pod) {
+		if plan.MayGoWith(claim, set, pod) {
 			return errHoldsClaim
 		}
 	}
@@ -185,7 +185,7 @@ func (r *rollout) addPartition(ctx context.Context, set *unstructured.Unstructur
 }
 
 func heldUp(set *unstructured.Unstructured, pod *corev1.Pod, why string) error {
-	return fmt.Errorf("pod %s holds up %s, since it is not ready and has an earlier revision; %s, run: kubectl delete pod -n %s %[1]s",
+	return fmt.Errorf("pod %s holds up %s, since it is not ready and has a revision that is no longer wanted; %s, run: kubectl delete pod -n %s %[1]s",
 		pod.Name, object.KeyOf(set), why, pod.Namespace)
 }
 

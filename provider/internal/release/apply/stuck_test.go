@@ -80,10 +80,10 @@ func TestAStuckPodIsReplaced(t *testing.T) {
 		return c
 	}
 	// The claim is its pod's if a scale-down had begun.
-	scalable := func(c scenario, claimOwner object.Object) scenario {
+	scalable := func(c scenario, whenScaled string, claimOwner object.Object) scenario {
 		for _, set := range objects(c.history[0].Objects[0], c.manifest[0]) {
 			spec := object.Field[map[string]any](set.Object, "spec")
-			spec["persistentVolumeClaimRetentionPolicy"] = map[string]any{"whenScaled": "Delete"}
+			spec["persistentVolumeClaimRetentionPolicy"] = map[string]any{"whenScaled": whenScaled}
 			spec["volumeClaimTemplates"] = []any{map[string]any{"metadata": map[string]any{"name": "data"}}}
 		}
 		c.meanwhile = func(s *clustertest.Server) {
@@ -102,8 +102,9 @@ func TestAStuckPodIsReplaced(t *testing.T) {
 		"nor does skipAwait hang on that":   unawaited(stuckForGood(unseen, "")),
 		"not one that served":               stuckForGood(unreadySince("01:00"), "pod db-0 holds up StatefulSet ns/db.*it may be recovering.*"+command),
 		"nor one that has in the meantime":  stuckForGood(justBefore("delete Pod ns/db-0", unreadySince("01:00")), "it may be recovering"),
-		"nor one that owns its claim":       scalable(stuckForGood(nil, "the owner of its claims"), pod("db-0")),
-		"but one whose set owns that":       scalable(fix(rolling, nil, "", patched, deleted), database("", "")),
+		"nor one that owns its claim":       scalable(stuckForGood(nil, "the owner of its claims"), "Delete", pod("db-0")),
+		"even if the policy has changed":    scalable(stuckForGood(nil, "the owner of its claims"), "Retain", pod("db-0")),
+		"but one whose set owns that":       scalable(fix(rolling, nil, "", patched, deleted), "Delete", database("", "")),
 		"without the right to delete":       stuckForGood(mayNotDelete, "could not be deleted.*no right.*"+command),
 		"the same with skipAwait":           saying(unawaited(stuckForGood(mayNotDelete, "")), "warning: .*"+command),
 		"without the right to list": stuckForGood(failing("list Pod ns/", clustertest.Always, forbidden),
