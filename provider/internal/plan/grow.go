@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -119,12 +121,25 @@ func (g grower) growth(set Step) (growth Growth) {
 	if live := set.Live.Whole(); live != nil {
 		earlier = append(slices.Clip(earlier), object.Object{Unstructured: live})
 	}
+	inUse := sets.New(Claims(set.Declared)...)
+	forms := append(slices.Clip(earlier), set.Declared)
 	for _, template := range ClaimTemplates(set.Declared, earlier) {
 		for _, key := range g.byStem[template.Stem(set.Declared)] {
-			g.addClaim(&growth, key, template, set.Source)
+			if inUse.Has(key) || wasMadeBy(g.Storage.Claims[key], forms) {
+				g.addClaim(&growth, key, template, set.Source)
+			}
 		}
 	}
 	return growth
+}
+
+// wasMadeBy tells a claim that a scale-down has left from one with a similar name, such as data-db-20240101.
+// The controller labels those that it makes as the set's selector says.
+func wasMadeBy(claim Live, forms []object.Object) bool {
+	return claim.exists() && slices.ContainsFunc(forms, func(set object.Object) bool {
+		selected, _, _ := unstructured.NestedStringMap(set.Object, "spec", "selector", "matchLabels")
+		return labels.SelectorFromSet(selected).Matches(labels.Set(claim.Object.GetLabels()))
+	})
 }
 
 // addClaim gives a risk only for a template that changes, or else a claim that can never grow would be one at every update.

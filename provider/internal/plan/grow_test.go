@@ -16,11 +16,19 @@ func sized(size, class string) string {
 }
 
 func setOf(size, class string) object.Object {
-	return with(stub("StatefulSet.apps ns/db"), "spec: {replicas: 1, volumeClaimTemplates: [{metadata: {name: data}, "+sized(size, class)+"}]}")
+	return with(stub("StatefulSet.apps ns/db"), "spec: {replicas: 1, selector: {matchLabels: {app: db}}, volumeClaimTemplates: [{metadata: {name: data}, "+sized(size, class)+"}]}")
 }
 
 func boundClaim(name, size, class string) object.Object {
-	return with(stub("PersistentVolumeClaim ns/"+name), sized(size, class)+", status: {phase: Bound}")
+	claim := with(stub("PersistentVolumeClaim ns/"+name), sized(size, class)+", status: {phase: Bound}")
+	claim.SetLabels(map[string]string{"app": "db"})
+	return claim
+}
+
+func madeByHand(name string) object.Object {
+	claim := boundClaim(name, "1Gi", "disks")
+	claim.SetLabels(nil)
+	return claim
 }
 
 func storageClass(name string, expands bool) object.Object {
@@ -88,6 +96,7 @@ func TestClaimsGrowWithTheirTemplate(t *testing.T) {
 		"in a rollback":      {func(r *Request) { r.Undo = true }, ""},
 		"after the set went": {func(r *Request) { r.Live = nil }, both},
 		"others' claims":     {only(boundClaim("data-db-a-0", "1Gi", "disks"), boundClaim("data-db-01", "1Gi", "disks"), boundClaim("data-db-", "1Gi", "disks")), ""},
+		"a backup's":         {only(madeByHand("data-db-0"), madeByHand("data-db-20240101")), "update data-db-0"},
 		"large enough":       {only(boundClaim("data-db-0", "2048Mi", "disks"), boundClaim("data-db-1", "5Gi", "disks")), ""},
 		"on a large volume":  {only(with(first, sized("1Gi", "local")+", status: {phase: Bound, capacity: {storage: 9Gi}}")), ""},
 		"terminating":        {only(terminating(boundClaim("data-db-0", "1Gi", "disks"))), ""},

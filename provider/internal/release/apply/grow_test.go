@@ -17,7 +17,7 @@ func TestClaimsGrowAfterTheirStatefulSetIsWritten(t *testing.T) {
 		growingFirst     = "patch PersistentVolumeClaim ns/data-db-0"
 	)
 	bound := func(name, size string) object.Object {
-		return manifest("v1 PersistentVolumeClaim ns/"+name, "spec: {storageClassName: disks, resources: {requests: {storage: "+size+"}}}, status: {phase: Bound}")
+		return manifest("v1 PersistentVolumeClaim ns/"+name, "metadata: {labels: {app: old}}, spec: {storageClassName: disks, resources: {requests: {storage: "+size+"}}}, status: {phase: Bound}")
 	}
 	class := func(fields string) object.Object { return manifest("storage.k8s.io/v1 StorageClass disks", fields) }
 	small, large := statefulSet("old", "Retain", "data"), statefulSet("old", "Retain", "data")
