@@ -18,6 +18,20 @@ func WithTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 	}
 }
 
+// ForCleanup is WithTimeout for what must be done even if ctx has ended. From that end the limit covers all waits, so that
+// Ctrl-C never waits out throttling or a login.
+func ForCleanup(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	cleanup, cancel := WithTimeout(context.WithoutCancel(ctx), limit)
+	stop := context.AfterFunc(ctx, func() {
+		_ = Sleep(cleanup, limit)
+		cancel()
+	})
+	return cleanup, func() {
+		stop()
+		cancel()
+	}
+}
+
 // budget is the clock of a WithTimeout.
 type budget struct {
 	outer *budget

@@ -62,9 +62,11 @@ func (r retrying) try(request *http.Request) (response *http.Response, again boo
 	return response, !webhookDown(string(body)), nil
 }
 
+var logPath = regexp.MustCompile(`/pods/[^/]+/log$`)
+
 // isStream reports a watch or a log, whose reader copes with faults.
 func isStream(request *http.Request) bool {
-	return request.URL.Query().Has("watch") || strings.HasSuffix(request.URL.Path, "/log")
+	return request.URL.Query().Has("watch") || logPath.MatchString(request.URL.Path)
 }
 
 // isFinal reports an error that comes at the end of a wait of its own.

@@ -45,8 +45,9 @@ func TestOnlyTransientFaultsAreRetriedWithTheSameBody(t *testing.T) {
 		"conflict":           {"/", answer(409, "fault"), false},
 		"webhook down":       {"/", answer(500, "fault: failed calling webhook"), false},
 
-		"watch": {"/?watch=true", answer(500, "fault"), false},
-		"log":   {"/pods/a/log", answer(500, "fault"), false},
+		"watch":                {"/?watch=true", answer(500, "fault"), false},
+		"log":                  {"/pods/a/log", answer(500, "fault"), false},
+		"an object called log": {"/configmaps/log", answer(500, "fault"), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

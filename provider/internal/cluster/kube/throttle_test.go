@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -22,6 +23,9 @@ type handled http.HandlerFunc
 func (h handled) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	h(recorder, request)
+	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil {
+		trace.GotFirstResponseByte()
+	}
 	return recorder.Result(), request.Context().Err()
 }
 
@@ -107,11 +111,11 @@ func TestAGuardIsAskedBeforeEachAttemptAtAWrite(t *testing.T) {
 			}
 		})}, nil)
 		require.NoError(t, err)
-		ctx := WithGuard(t.Context(), func(context.Context) error {
+		ctx := WithGuard(t.Context(), func() (time.Duration, error) {
 			if len(sent) > 0 {
-				return assert.AnError
+				return 0, assert.AnError
 			}
-			return nil
+			return time.Hour, nil
 		})
 		assert.ErrorIs(t, send(ctx, transport, http.MethodPut), assert.AnError)
 		assert.NoError(t, send(ctx, transport, http.MethodGet))

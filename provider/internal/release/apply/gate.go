@@ -82,7 +82,7 @@ func ignoringFailures(config *unstructured.Unstructured, objects []object.Object
 
 // unrelax makes webhook configurations as the chart has them again, even once the operation has been stopped.
 func unrelax(ctx context.Context, p putter, relaxed []plan.Step) error {
-	ctx, cancel := kube.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	ctx, cancel := kube.ForCleanup(ctx, 10*time.Second)
 	defer cancel()
 	return kube.Each(ctx, relaxed, func(_ int, config plan.Step) error {
 		now, err := p.read(ctx, config.Object, true)

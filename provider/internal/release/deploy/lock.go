@@ -56,7 +56,7 @@ func awaitOtherTools(ctx context.Context, records storage.Reader, timeout time.D
 
 // saveAfterFailure stores a record although the operation may have been stopped, unless the release is no longer its to write.
 func saveAfterFailure(locked context.Context, records store.Store, record *storage.Record, status, description string) error {
-	ctx, cancel := kube.WithTimeout(context.WithoutCancel(locked), 10*time.Second)
+	ctx, cancel := kube.ForCleanup(locked, 10*time.Second)
 	defer cancel()
 	record.SetStatus(status, description)
 	err := records.Save(ctx, record)

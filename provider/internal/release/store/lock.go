@@ -104,7 +104,7 @@ func (l *lock) hold(ctx context.Context) (locked context.Context, unlock func())
 		l.tenure.end(err)
 		lose(err)
 	})
-	return kube.WithGuard(locked, l.tenure.await), func() {
+	return kube.WithGuard(locked, l.tenure.left), func() {
 		stop()
 		renewal.Wait()
 	}
@@ -227,7 +227,7 @@ func (l *lock) renewed(lease *coordinationv1.Lease, started time.Time) {
 
 // release deletes the lease if it is still ours. If that fails, it expires.
 func (l *lock) release(ctx context.Context) {
-	ctx, cancel := kube.WithTimeout(context.WithoutCancel(ctx), leaseRequestTimeout)
+	ctx, cancel := kube.ForCleanup(ctx, leaseRequestTimeout)
 	defer cancel()
 	remove := func(lease *coordinationv1.Lease) error {
 		return l.leases.Delete(ctx, l.name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &lease.ResourceVersion}})

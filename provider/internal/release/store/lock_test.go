@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -14,8 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/clustertest"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/write"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
@@ -92,6 +95,19 @@ func TestALockOutlastsARestartOfTheAPIServer(t *testing.T) {
 	})
 }
 
+func TestThrottlingIsNoPartOfAnOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, server := newStore(t)
+		locked, unlock, err := s.Lock(t.Context(), "me", 0)
+		require.NoError(t, err)
+		defer unlock()
+		throttle(server, time.Minute, 8, "get")
+		server.Fail("get Lease ns/helmchain.app", 1, forbidden)
+		<-time.After(2 * time.Minute)
+		assert.NoError(t, writeUnder(locked, s))
+	})
+}
+
 func TestAWritePausesUntilTheLockIsKnownToBeOurs(t *testing.T) {
 	for _, isTaken := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
@@ -117,6 +133,65 @@ func TestAWritePausesUntilTheLockIsKnownToBeOurs(t *testing.T) {
 			assert.InDelta(t, 65, time.Since(began).Seconds(), 5)
 		})
 	}
+}
+
+// queueing is an overloaded API server, which holds each deletion for a while, and drops one whose client has left.
+type queueing struct{ next http.RoundTripper }
+
+func (q queueing) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodDelete {
+		if err := kube.Sleep(request.Context(), leaseDuration); err != nil {
+			return nil, err
+		}
+	}
+	return q.next.RoundTrip(request.WithContext(context.Background()))
+}
+
+func TestAWriteOnItsWayIsCalledBackBeforeAnotherRunMayStart(t *testing.T) {
+	for _, isTaken := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			s, server := newStore(t)
+			slow, err := kube.Connect(t.Context(), kube.TargetOf(&rest.Config{Host: "http://cluster.test", Transport: queueing{kube.Transport(server.Client)}}))
+			require.NoError(t, err)
+			s.Writer, err = write.To(slow)
+			require.NoError(t, err)
+			locked, unlock, err := s.Lock(t.Context(), "me", 0)
+			require.NoError(t, err)
+			defer unlock()
+			began := time.Now()
+			throttle(server, time.Minute, 8, "get", "update")
+			var arrived time.Duration
+			server.Intercept(func(r clustertest.Request) error {
+				if r.Key.GroupKind == object.Secret {
+					arrived = time.Since(began)
+				}
+				return nil
+			})
+			<-time.After(holdWithoutRenewal - time.Second)
+			if isTaken {
+				time.AfterFunc(leaseDuration/2, func() { server.Put(theirs) })
+				assert.ErrorIs(t, writeUnder(locked, s), ErrLockLost)
+				assert.Zero(t, arrived)
+				return
+			}
+			assert.NoError(t, writeUnder(locked, s))
+			assert.Greater(t, arrived, time.Minute)
+		})
+	}
+}
+
+func TestThrottlingDoesNotHoldUpAnOperationThatWasStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, server := newStore(t)
+		ctx, stop := context.WithCancel(t.Context())
+		_, unlock, err := s.Lock(ctx, "me", 0)
+		require.NoError(t, err)
+		throttle(server, time.Hour, 8, "delete")
+		began := time.Now()
+		time.AfterFunc(time.Minute, stop)
+		unlock()
+		assert.Equal(t, time.Minute+leaseRequestTimeout, time.Since(began))
+	})
 }
 
 func TestAnOperationThatWasStoppedHoldsItsLockUntilItUnlocks(t *testing.T) {

@@ -21,15 +21,20 @@ func (l *lock) keep(ctx context.Context) error {
 	defer func() { _ = writing.Wait() }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	for confirmed := time.Now(); l.awaitRenewal(ctx) == nil; {
+	var failingSince time.Time
+	for l.awaitRenewal(ctx) == nil {
 		started := time.Now()
 		switch lease, final, err := l.confirm(ctx); {
 		case err == nil:
-			confirmed = time.Now()
+			failingSince = time.Time{}
 			l.tenure.extend(started.Add(handover))
 			// One that fails is due again at the next look.
 			writing.TryGo(func() error { return l.write(ctx, lease) })
-		case final || time.Since(confirmed) > outageTimeout:
+		case final:
+			return err
+		case failingSince.IsZero():
+			failingSince = time.Now()
+		case time.Since(failingSince) > outageTimeout:
 			return err
 		}
 	}
@@ -41,7 +46,8 @@ func (l *lock) awaitRenewal(ctx context.Context) error {
 	if err := kube.Sleep(ctx, lookEvery); err != nil {
 		return err
 	}
-	return kube.Sleep(ctx, l.tenure.left()-(holdWithoutRenewal-renewEvery))
+	left, _ := l.tenure.left() // It ends only once the renewals have.
+	return kube.Sleep(ctx, left-(holdWithoutRenewal-renewEvery))
 }
 
 // confirm reads the lease, and fails unless it is ours. A final failure is one that another try won't change.

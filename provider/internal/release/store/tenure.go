@@ -1,11 +1,9 @@
 package store
 
 import (
-	"context"
+	"math"
 	"sync"
 	"time"
-
-	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 )
 
 // tenure is the time for which nobody else can have begun to write to a release.
@@ -25,12 +23,6 @@ func (t *tenure) extend(until time.Time) {
 	}
 }
 
-func (t *tenure) left() time.Duration {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return time.Until(t.until)
-}
-
 func (t *tenure) end(lost error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -38,21 +30,12 @@ func (t *tenure) end(lost error) {
 	t.lost = lost
 }
 
-// await holds a write back until the lock is known to be ours, and fails it if the lock is lost.
-// Whoever gives a lock up early means to go on without it.
-func (t *tenure) await(ctx context.Context) error {
-	for {
-		if known, lost := t.verdict(); known {
-			return lost
-		}
-		if err := kube.Sleep(ctx, lookEvery/5); err != nil {
-			return err
-		}
-	}
-}
-
-func (t *tenure) verdict() (known bool, lost error) {
+// left is the lock's kube.Guard. Whoever gives a lock up early means to go on without it.
+func (t *tenure) left() (time.Duration, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.ended || time.Now().Before(t.until), t.lost
+	if t.ended {
+		return math.MaxInt64, t.lost
+	}
+	return time.Until(t.until), nil
 }
