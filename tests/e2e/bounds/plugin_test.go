@@ -2,7 +2,9 @@ package bounds
 
 import (
 	"fmt"
+	"net"
 	"os"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -47,6 +49,13 @@ func TestASlowLoginIsUsedAndRepeatedOnlyWhenItsTokenExpires(t *testing.T) {
 	output := s.Fails("preview")
 	e2e.AssertLine(t, output, "credential plugin", "browser-login failed", "exit code 3")
 	assert.NotContains(t, output, "unreachable")
+
+	// Without a network the plugin fails too. This address takes a connection, and never answers.
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+	logInBy(t, s, regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(kubeconfig, silent.Addr().String()), "exit 3")
+	assert.Contains(t, s.Preview(), "previewing offline, since the cluster is unreachable")
 
 	// The first login takes longer than a cluster has to give its version.
 	logins := logInBy(t, s, kubeconfig, `[ -s "$LOGINS" ] || sleep 6`)

@@ -52,7 +52,7 @@ func Connect(ctx context.Context, target *Target) (*Client, error) {
 	if err != nil {
 		return nil, unusable(err)
 	}
-	if err = readVersion(ctx, c); err == nil {
+	if err = logIn(ctx, c); err == nil {
 		_, err = c.Catalog(ctx)
 	}
 	switch {

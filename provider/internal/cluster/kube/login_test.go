@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -75,18 +77,33 @@ func (b *browser) before(cluster handled) http.RoundTripper {
 func TestALoginIsNotTimedAsTheNetworkIs(t *testing.T) {
 	t.Parallel()
 	silent := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+	var throttled atomic.Bool
+	busy := func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("Authorization") == "":
+			silent(w, r)
+		case throttled.Swap(true):
+			oneGroup(w, r)
+		default:
+			answer(http.StatusTooManyRequests, "", "Retry-After", "60")(w, r)
+		}
+	}
 	const login = 45 * time.Second
+	const unreachable = "^the cluster is unreachable"
 	for name, c := range map[string]struct {
 		plugin  browser
 		cluster handled
 		takes   time.Duration
 		want    string
 	}{
-		"slow":               {browser{takes: login}, oneGroup, login, ""},
-		"a silent cluster":   {browser{takes: login}, silent, login + probeTimeout, "^the cluster is unreachable"},
-		"a refusal":          {browser{takes: login}, handled(answer(http.StatusUnauthorized, "")), login, "rejected the kubeconfig's credentials"},
-		"a failure":          {browser{takes: login, failsFrom: 1}, oneGroup, login, "^logging in .* plugin browser-login failed: exit code 1"},
-		"one without an end": {browser{takes: time.Hour}, oneGroup, 5 * time.Minute, "^logging in .* plugin browser-login did not finish its login in 5m0s"},
+		"slow":                                {browser{takes: login}, oneGroup, login, ""},
+		"a silent cluster":                    {browser{takes: 15 * time.Second}, silent, 15*time.Second + probeTimeout, unreachable},
+		"no network, and a plugin that fails": {browser{failsFrom: 1}, silent, probeTimeout, unreachable},
+		"no network, and one that hangs":      {browser{takes: time.Hour}, silent, 30 * time.Second, unreachable},
+		"a busy cluster":                      {browser{}, busy, time.Minute, ""},
+		"a refusal":                           {browser{takes: login}, handled(answer(http.StatusUnauthorized, "")), login, "rejected the kubeconfig's credentials"},
+		"a failure":                           {browser{takes: login, failsFrom: 1}, oneGroup, login, "^logging in .* plugin browser-login failed: exit code 1"},
+		"one without an end":                  {browser{takes: time.Hour}, oneGroup, 5 * time.Minute, "^logging in .* plugin browser-login did not finish its login in 5m0s"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
@@ -100,6 +117,25 @@ func TestALoginIsNotTimedAsTheNetworkIs(t *testing.T) {
 			}
 			assert.Equal(t, 1, c.plugin.logins, name)
 		})
+	}
+}
+
+func TestAFailedLoginIsBlamedOnlyOnANetworkThatIsDown(t *testing.T) {
+	t.Parallel()
+	dialing := func(ip net.IP) error {
+		return &net.OpError{Op: "dial", Addr: &net.TCPAddr{IP: ip}, Err: assert.AnError}
+	}
+	for name, c := range map[string]struct{ fault, want error }{
+		"no DNS":             {&net.OpError{Op: "dial", Err: &net.DNSError{}}, ErrUnreachable},
+		"no route":           {dialing(net.IPv4(192, 0, 2, 1)), ErrUnreachable},
+		"none to a proxy":    {&net.OpError{Op: "proxyconnect", Err: dialing(net.IPv4(192, 0, 2, 1))}, ErrUnreachable},
+		"a tunnel to be":     {dialing(net.IPv6loopback), execplugin.ErrLogin},
+		"no certificate yet": {&net.OpError{Op: "remote error", Err: assert.AnError}, execplugin.ErrLogin},
+	} {
+		config := (&browser{t: t, failsFrom: 1}).config(nil)
+		config.Transport = roundTripper(func(*http.Request) (*http.Response, error) { return nil, c.fault })
+		_, err := Connect(t.Context(), TargetOf(config))
+		assert.ErrorIs(t, err, c.want, name)
 	}
 }
 
@@ -143,4 +179,21 @@ func TestACallerThatStopsLeavesItsLoginToTheNext(t *testing.T) {
 		assert.NoError(t, send(t.Context(), cluster, http.MethodGet))
 		assert.Equal(t, 1, plugin.logins)
 	})
+}
+
+func TestWhatAPluginPrintsIsNeverQuoted(t *testing.T) {
+	t.Parallel()
+	cluster := httptest.NewServer(http.HandlerFunc(oneGroup))
+	defer cluster.Close()
+	for _, output := range []string{
+		"s3cret", "*s3cret", "{{token: s3cret}}", `{"token": "s3cret"}`, `{"kind": "ExecCredential", "status": {"token": "s3cret"}}`,
+		`{"apiVersion": "client.authentication.k8s.io/v1", "status": {"token": "s3cret", "expirationTimestamp": "s3cret"}}`,
+	} {
+		_, err := Connect(t.Context(), TargetOf(&rest.Config{Host: cluster.URL, ExecProvider: &clientcmdapi.ExecConfig{
+			Command: "echo", Args: []string{output}, APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+		}}))
+		if assert.ErrorIs(t, err, execplugin.ErrLogin, output) {
+			assert.NotContains(t, err.Error(), "s3cret")
+		}
+	}
 }

@@ -23,7 +23,7 @@ type handled http.HandlerFunc
 func (h handled) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	h(recorder, request)
-	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil {
+	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotFirstResponseByte != nil {
 		trace.GotFirstResponseByte()
 	}
 	return recorder.Result(), request.Context().Err()

@@ -98,7 +98,7 @@ func (l *Login) inTurn(ctx context.Context, rejected *Credentials) (*Credentials
 	}
 	authorization, err := l.ask(http.StatusOK)
 	if err != nil {
-		l.failure = l.failed("failed: " + strings.TrimPrefix(err.Error(), "getting credentials: "))
+		l.failure = l.failed(describe(err))
 		l.failedAt = time.Now()
 		return nil, l.failure
 	}
@@ -106,6 +106,15 @@ func (l *Login) inTurn(ctx context.Context, rejected *Credentials) (*Credentials
 		l.current = &Credentials{Authorization: authorization}
 	}
 	return l.current, nil
+}
+
+// describe leaves out the message of a parser, which may quote the credentials. client-go's errors have no types.
+func describe(failure error) string {
+	text := strings.TrimPrefix(failure.Error(), "getting credentials: ")
+	if strings.HasPrefix(text, "decoding stdout") {
+		return "printed no valid ExecCredential"
+	}
+	return "failed: " + text
 }
 
 // Rejection is the error for credentials that the cluster refuses even after a new login.
