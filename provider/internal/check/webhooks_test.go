@@ -1,10 +1,13 @@
 package check
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -48,21 +51,37 @@ func TestAPodThatAWebhookWouldHardlyCure(t *testing.T) {
 	runRows(t, map[string]row{
 		"a preview asks the server before it fails": {scene: preview, want: confirmed, twin: withServer(nil)},
 		"so does an update":                         {scene: update, want: confirmed, twin: withServer(nil)},
-		"without the right to ask, only a preview fails": {
+		"without the right to ask, both fail": {
 			scene: scene{chart: list(web), cluster: managed, server: denying("create pods")}, want: list(presumed, webhooksNotChecked),
-			twin: inUpdate, twinWant: list(doubted, webhooksNotChecked),
+			twin: inUpdate, twinWant: list(presumed, webhooksNotChecked),
+		},
+		"and where webhooks can't be read either": {
+			scene: scene{update: true, chart: list(web), cluster: list(baseline), server: func(s *clustertest.Server) {
+				s.Deny("create pods")
+				s.Intercept(func(r clustertest.Request) error {
+					if r.Key.GroupKind == object.MutatingWebhook {
+						return forbidden
+					}
+					return nil
+				})
+			}},
+			want: list(presumed, `could not be read`), twin: withChart(deployment("web", "")), twinWant: list(`could not be read`),
+		},
+		"the chart labels the namespace": {
+			scene: scene{update: true, chart: list(baseline, web), deployed: list(namespace("")), cluster: list(mutating)}, want: list(presumed),
+			twin: withChart(baseline, deployment("web", "")),
 		},
 		"offline too": {
 			scene: scene{offline: true, chart: list(web), dependency: managed}, want: list(presumed, webhooksNotChecked),
 			twin: withChart(deployment("web", "")), twinWant: list(webhooksNotChecked),
 		},
 		"a webhook with side effects allows no dry run": {
-			scene: update, want: confirmed, twinWant: list(doubted, webhooksNotChecked),
+			scene: update, want: confirmed, twinWant: list(presumed, webhooksNotChecked),
 			twin: withCluster(baseline, strings.Replace(mutating, "sideEffects: None", "sideEffects: Some", 1)),
 		},
 		"the chart's own webhook is not there to be asked": {
 			scene: scene{chart: list(web, mutating), cluster: list(baseline), server: update.server}, want: list(presumed),
-			twin: inUpdate, twinWant: list(doubted),
+			twin: inUpdate, twinWant: list(presumed),
 		},
 		"the chart's account, its hooks and a quota change nothing": {
 			scene: scene{
@@ -74,7 +93,7 @@ func TestAPodThatAWebhookWouldHardlyCure(t *testing.T) {
 			twin: withServer(nil),
 		},
 		"a namespace that has no account yet refuses every pod": {
-			scene: update, want: confirmed, twinWant: list(doubted, webhooksNotChecked),
+			scene: update, want: confirmed, twinWant: list(presumed, webhooksNotChecked),
 			twin: withServer(func(s *clustertest.Server) {
 				update.server(s)
 				s.Remove(object.Key{GroupKind: object.ServiceAccount, Namespace: "shop", Name: "default"})
@@ -83,7 +102,59 @@ func TestAPodThatAWebhookWouldHardlyCure(t *testing.T) {
 		"a webhook that refuses us any pod confirms nothing": {
 			scene: update, want: confirmed, twin: withServer(refusingPods("", byWebhook)), twinWant: list(doubted),
 		},
+		"nor for a preview": {scene: preview, want: confirmed, twin: withServer(refusingPods("", byWebhook)), twinWant: list(doubted)},
 	})
+}
+
+func TestAPodThatAWebhookMayOverrule(t *testing.T) {
+	mutating := webhook("Mutating", "pods")
+	full := Manifest("v1", "ResourceQuota", "budget", "spec: {hard: {pods: 9} }, status: {hard: {pods: 9}, used: {pods: 9} }")
+	preview := scene{chart: list(deployment("web", "securityContext: {runAsUser: 0}")), cluster: list(restricted, mutating), server: refusingPods("", forbidden)}
+	update := preview
+	update.update = true
+	confirmed := list(`^error: .*the server refuses a dry run: .* \[podSecurity\]$`)
+	doubted := `^warning: .*\(unless MutatingWebhookConfiguration gate changes that\) \[podSecurity\]$`
+	runRows(t, map[string]row{
+		"an update that can't ask tries": {scene: update, want: confirmed, twin: withServer(denying("create pods")), twinWant: list(doubted, webhooksNotChecked)},
+		"old pods may fill a quota":      {scene: preview, want: confirmed, twin: withCluster(restricted, mutating, full), twinWant: list(`too little left`, doubted)},
+		"the webhook may act for a controller alone": {
+			scene: update, want: confirmed, twin: withCluster(restricted, notForCI(mutating)), twinWant: list(doubted),
+		},
+	})
+}
+
+func notForCI(webhook string) string {
+	return strings.Replace(webhook, "rules:", `matchConditions: [{name: a, expression: "request.userInfo.username != 'ci'"}], rules:`, 1)
+}
+
+func TestAMirrorMayCureAnInitContainersImage(t *testing.T) {
+	rule := policy("CREATE", "pods", "!has(object.spec.initContainers) || object.spec.initContainers.all(c, c.image.startsWith('mirror/'))")
+	web := inPod(deployment("web", ""), "initContainers: [{name: setup, image: busybox}]")
+	runRows(t, map[string]row{
+		"without the right to ask": {
+			scene: scene{chart: list(web), cluster: rule, server: denying("create pods")}, want: list(`^error: .*\[admissionPolicy\]$`),
+			twin: withCluster(append(list(webhook("Mutating", "pods")), rule...)...), twinWant: list(`^warning: .*\(unless Mutating`, webhooksNotChecked),
+		},
+	})
+}
+
+func TestEachPodTakesOneRequest(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	s := scene{update: true, cluster: list(webhook("Validating", "pods"), Manifest("v1", "ServiceAccount", "web", "")), server: func(s *clustertest.Server) {
+		s.Intercept(func(r clustertest.Request) error {
+			if r.Key.GroupKind == object.Pod || r.Key.GroupKind == object.ServiceAccount {
+				requests.Add(1)
+			}
+			return nil
+		})
+	}}
+	const workloads = 50
+	for i := range workloads {
+		s.chart = append(s.chart, inPod(deployment(fmt.Sprint("web-", i), ""), "serviceAccountName: web"))
+	}
+	assert.Empty(t, s.outcome(t))
+	assert.EqualValues(t, workloads+1, requests.Load(), "and one for their account")
 }
 
 func TestAPodThatAWebhookMayCure(t *testing.T) {
@@ -96,7 +167,7 @@ func TestAPodThatAWebhookMayCure(t *testing.T) {
 		"only an update asks": {scene: update, want: confirmed, twin: func(s *scene) { s.update = false }, twinWant: list(doubted, webhooksNotChecked)},
 		"the webhook may act for a controller alone": {
 			scene: update, want: confirmed, twinWant: list(doubted),
-			twin: withCluster(restricted, strings.Replace(mutating, "rules:", `matchConditions: [{name: a, expression: "request.userInfo.username != 'ci'"}], rules:`, 1)),
+			twin: withCluster(restricted, notForCI(mutating)),
 		},
 		"a full quota may be what refuses": {
 			scene: update, want: confirmed, twinWant: list(`too little left`, doubted),

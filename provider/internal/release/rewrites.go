@@ -40,7 +40,11 @@ func dryRun(ctx context.Context, cluster *kube.Client, step plan.Step) (_ object
 		return object.Object{}, false
 	}
 	api, err := cluster.API(ctx, step.GroupVersionKind())
-	if err != nil || !server.MayWrite(ctx, api, step.Object, step.Live.Whole()) {
+	if err != nil {
+		return object.Object{}, false
+	}
+	// A viewer's preview would otherwise leave a forbidden write in the audit log.
+	if allowed, _ := server.May(ctx, ask.ToWrite(api, step.Object, step.Live.Whole())); !allowed {
 		return object.Object{}, false
 	}
 	answer, err := server.DryRun(ctx, api, step.Merged().Object, step.Live.Whole())

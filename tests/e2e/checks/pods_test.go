@@ -1,6 +1,7 @@
 package checks_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +58,33 @@ func TestTheServerIsAskedAboutPodsThatMeetWebhooks(t *testing.T) {
 	e2e.AssertNoLine(t, output, "[podSecurity]")
 	e2e.AssertLine(t, output, "warning", "/guarded", "only controllers make pods (unless")
 	assert.Len(t, k.List("Pod", ""), 2)
+}
+
+func TestAPodIsJudgedThoughItsNamespaceIsYetToCome(t *testing.T) {
+	k, s := shared.New(t)
+	startWebhook(t, k, "Mutating", "pods", func(r webhook.Review) webhook.Verdict {
+		if r.Object.GetLabels()["app"] == "cured" && r.Operation == "CREATE" {
+			return hardening("")
+		}
+		return webhook.Verdict{}
+	})
+	coming := k.Namespace + "-new"
+	// As on a managed cluster, the webhook sees the namespace default too. There it leaves other tests' pods alone.
+	k.Merge("MutatingWebhookConfiguration", "gate-"+k.Namespace, "test", `webhooks: [{name: gate.example.com,
+  objectSelector: {matchExpressions: [{key: app, operator: In, values: [cured, uncured]}]},
+  namespaceSelector: {matchLabels: null, matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [default, `+coming+`]}]}}]`)
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 30, namespace: "+k.Namespace))
+	declare := func(name string) {
+		s.Templates("app", "{apiVersion: v1, kind: Namespace, metadata: {name: "+coming+", labels: {pod-security.kubernetes.io/enforce: baseline}}}",
+			strings.Replace(privileged(e2e.Deployment(name, "")), "\nmetadata:\n", "\nmetadata:\n  namespace: "+coming+"\n", 1))
+	}
+
+	declare("uncured")
+	e2e.AssertLine(t, s.Fails("up", "--skip-preview"), "/uncured", "privileged=true) [podSecurity]")
+	assert.Empty(t, stack.History(k, "app"))
+
+	declare("cured")
+	s.Up()
 }
 
 func TestAWebhookOnWorkloadsMayCureTheirPods(t *testing.T) {

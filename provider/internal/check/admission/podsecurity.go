@@ -46,6 +46,7 @@ func checkPodSecurity(r *request) {
 		f := r.fault(validate.PodSecurity, by,
 			"namespace %s enforces the Pod Security level %s, which forbids: %s", r.namespace.Name, levels.Enforce.Level, forbidden)
 		f.Explicit = violations(r, filledIn(pod), levels.Enforce) != ""
+		f.Privileged = violations(r, pod, api.LevelVersion{Level: api.LevelBaseline, Version: levels.Enforce.Version}) != ""
 		r.Faults = append(r.Faults, f)
 	} else if forbidden := violations(r, pod, levels.Warn); forbidden != "" {
 		f := r.fault(validate.PodSecurity, by,

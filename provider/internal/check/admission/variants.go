@@ -33,11 +33,18 @@ func filledIn(pod *corev1.Pod) *corev1.Pod {
 
 // bare returns a pod that asks for nothing but its account and its images.
 func bare(pod *corev1.Pod) *corev1.Pod {
-	spec := corev1.PodSpec{ServiceAccountName: pod.Spec.ServiceAccountName}
-	for _, container := range pod.Spec.Containers {
-		spec.Containers = append(spec.Containers, corev1.Container{Name: container.Name, Image: container.Image})
+	return &corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: corev1.PodSpec{
+		ServiceAccountName: pod.Spec.ServiceAccountName,
+		InitContainers:     imagesOnly(pod.Spec.InitContainers),
+		Containers:         imagesOnly(pod.Spec.Containers),
+	}}
+}
+
+func imagesOnly(containers []corev1.Container) (stripped []corev1.Container) {
+	for _, container := range containers {
+		stripped = append(stripped, corev1.Container{Name: container.Name, Image: container.Image})
 	}
-	return &corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: spec}
+	return stripped
 }
 
 // pauseImage is the one that every node runs. A dry run pulls nothing.
@@ -52,6 +59,7 @@ func HarmlessLike(o object.Object) []object.Object {
 		return nil
 	}
 	alike := filledIn(bare(pod))
+	alike.Spec.InitContainers = nil
 	plain := alike.DeepCopy()
 	for i, container := range pod.Spec.Containers {
 		alike.Spec.Containers[i].Resources = corev1.ResourceRequirements{Requests: container.Resources.Requests, Limits: container.Resources.Limits}

@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
@@ -14,13 +15,31 @@ import (
 )
 
 // overrule puts the server's verdict in the place of ours, as far as it has judged the cluster that the write will meet.
-func overrule(ctx context.Context, u *Update, w *Write, a answer) {
+func (j judge) overrule(ctx context.Context, w *Write, a answer) {
 	w.answered = !a.elsewhere
 	switch {
 	case a.refusal == nil:
-		w.Faults = accepted(u.Timeline, w, a)
+		w.Faults = accepted(j.Timeline, w, a)
+		j.doubtCured(ctx, w, a.Object)
 	case w.answered && !validate.Fails(w.Faults):
-		w.Faults = refused(ctx, u, w, a)
+		w.Faults = refused(ctx, j.Update, w, a)
+	}
+}
+
+// doubtCured doubts the likely faults that a pod no longer has once the real webhooks have mutated it. Their cause, such as
+// a namespace's label, is yet to be written, so the server could not judge them itself.
+func (j judge) doubtCured(ctx context.Context, w *Write, mutated object.Object) {
+	if mutated.Unstructured == nil || !w.isLikelyRefused() {
+		return
+	}
+	request := w.request
+	request.Object = mutated.WithoutServerFields()
+	request.SetNamespace(w.request.GetNamespace())
+	remaining := j.admit(ctx, w.Entry, request).Faults
+	for i, f := range w.Faults {
+		if !slices.ContainsFunc(remaining, func(still validate.Fault) bool { return still.Check == f.Check && still.IsLikely() }) {
+			w.Faults[i] = f.Doubted()
+		}
 	}
 }
 
@@ -64,12 +83,17 @@ func refused(ctx context.Context, u *Update, w *Write, a answer) []validate.Faul
 		at = slices.IndexFunc(w.Faults, validate.Fault.Refuses)
 	}
 	switch {
+	case at >= 0 && mayBeForAnotherReason(w, a, w.Faults[at]):
+		for i, foreseen := range w.Faults {
+			w.Faults[i] = foreseen.Doubted()
+		}
 	case at >= 0 && confirms(u, w, a, w.Faults[at]):
 		// Under the name of the check that foresaw it, so that skipChecks goes on working.
 		f.Check = w.Faults[at].Check
 		f.By = w.Faults[at].By
 		return slices.Replace(w.Faults, at, at+1, f)
-	case at >= 0 && !a.ofContents:
+	}
+	if at >= 0 && !a.ofContents {
 		return w.Faults
 	}
 	// A controller is another user than we are, which a policy or a webhook may go by.
@@ -82,16 +106,22 @@ func refused(ctx context.Context, u *Update, w *Write, a answer) []validate.Faul
 	return append(w.Faults, f)
 }
 
+// mayBeForAnotherReason reports a refusal that a controller's object may get though its fault is cured: by a webhook, or
+// by a quota that the present pods fill.
+func mayBeForAnotherReason(w *Write, a answer, f validate.Fault) bool {
+	if w.Made == nil {
+		return false
+	}
+	isFull := slices.ContainsFunc(w.Charges, func(charge admission.Charge) bool { return !charge.Fits() })
+	return a.isWebhooks() || isFull && f.Explicit && !f.Privileged
+}
+
 // confirms reports whether a refused dry run shows that nothing cures a fault.
 func confirms(u *Update, w *Write, a answer, f validate.Fault) bool {
-	switch {
-	case w.Made != nil && a.isWebhooks():
-		// The fault may be cured, and the webhook object to something else.
-		return false
-	case f.IsLikely() && f.Explicit:
-		return !mayBeCuredFirst(u.Timeline, f)
+	mayGoByUser := w.Made != nil && w.ByUser && !f.Privileged
+	if f.IsLikely() && f.Explicit {
+		return !mayGoByUser && !mayBeCuredFirst(u.Timeline, f)
 	}
-	mayGoByUser := w.Made != nil && w.ByUser
 	mayGoOtherwise := !a.covers(f) || mayGoByUser || len(w.After) > 0
 	return !mayGoOtherwise && pendingChange(u, w, a) == ""
 }

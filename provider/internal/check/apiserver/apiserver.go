@@ -89,7 +89,7 @@ func Judge(ctx context.Context, u *Update) (*Outcome, error) {
 	}
 	all := slices.Concat(writes...)
 	out.Writes = slices.DeleteFunc(slices.Clone(all), func(w *Write) bool { return w.onlyValidated })
-	if out.Unasked, err = askServer(ctx, u, out.Writes); err != nil {
+	if out.Unasked, err = j.askServer(ctx, out.Writes); err != nil {
 		return nil, err
 	}
 	for _, w := range all {

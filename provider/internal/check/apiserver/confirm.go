@@ -12,7 +12,7 @@ import (
 
 // confirm looks into the refusal of an object that a controller will make. The real one comes from the template as
 // admission leaves it, and from another user than we are.
-func (r dryRunner) confirm(ctx context.Context, w *Write, refused answer) (a answer, ok bool) {
+func (r *dryRunner) confirm(ctx context.Context, w *Write, refused answer) (a answer, ok bool) {
 	if !w.isPod() {
 		return refused, !w.Made.mayBeMutated
 	}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
@@ -37,7 +38,8 @@ func (a answer) isWebhooks() bool {
 }
 
 // askServer lets the API server judge the writes that wantsDryRun picks. It returns the chart's objects that it could not judge.
-func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []object.Key, err error) {
+func (j judge) askServer(ctx context.Context, writes []*Write) (unasked []object.Key, err error) {
+	u := j.Update
 	writes = slices.DeleteFunc(slices.Clone(writes), func(w *Write) bool { return !wantsDryRun(u, w) })
 	if len(writes) == 0 || u.Model.Offline() {
 		return nil, nil
@@ -46,10 +48,10 @@ func askServer(ctx context.Context, u *Update, writes []*Write) (unasked []objec
 	if err != nil {
 		return nil, err
 	}
-	server := dryRunner{client: client, model: u.Model}
+	server := &dryRunner{client: client, model: u.Model}
 	if err := kube.Each(ctx, writes, func(_ int, w *Write) error {
 		if a, ok := server.try(ctx, w); ok {
-			overrule(ctx, u, w, a)
+			j.overrule(ctx, w, a)
 		}
 		return nil
 	}); err != nil {
@@ -68,7 +70,7 @@ func wantsDryRun(u *Update, w *Write) bool {
 	switch {
 	case u.Draft.Unknown.Has(w.Key(), ""), w.Step.Action == plan.Refuse, w.NoDryRun:
 		return false
-	case u.ServerDryRun, slices.ContainsFunc(w.Faults, validate.Fault.IsLikely):
+	case u.ServerDryRun, w.isLikelyRefused():
 		return true
 	}
 	// The refusal of a controller's pod would otherwise show only when the wait times out.
@@ -76,24 +78,42 @@ func wantsDryRun(u *Update, w *Write) bool {
 	return u.isLastChance() && (w.mayBeRefused() || meetsWebhooks && w.isAwaited(u.Waits))
 }
 
+func (w *Write) isLikelyRefused() bool { return slices.ContainsFunc(w.Faults, validate.Fault.IsLikely) }
+
 func (w *Write) isPod() bool { return w.request.Kind() == object.Pod }
 
 // dryRunner tries writes on the cluster as it is now.
 type dryRunner struct {
 	client *ask.Client
 	model  *model.Model
+
+	// Many writes share a namespace, an account and a right.
+	absent  memo.Map[object.Key, bool]
+	allowed memo.Map[ask.Right, bool]
+}
+
+func (r *dryRunner) isAbsent(ctx context.Context, key object.Key) bool {
+	return r.absent.Get(key, func() bool { return IsAbsent(ctx, r.model.Cluster, key) })
+}
+
+// may tells a refusal for lack of rights from a policy's, which looks the same.
+func (r *dryRunner) may(ctx context.Context, right ask.Right) bool {
+	return r.allowed.Get(right, func() bool {
+		allowed, _ := r.client.May(ctx, right)
+		return allowed
+	})
 }
 
 // try reports whether the server could judge the write.
-func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
+func (r *dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 	api, served := r.model.Catalog.Find(w.request.GroupVersionKind())
 	if !served || w.HasUnknownLive() {
 		return a, false
 	}
 	o := plan.WithoutAllocations(w.request.Object, w.Step.HandedOver())
-	elsewhere := api.Namespaced && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
+	elsewhere := api.Namespaced && r.isAbsent(ctx, object.Key{GroupKind: object.Namespace, Name: o.GetNamespace()})
 	if elsewhere {
-		if !slices.ContainsFunc(w.Faults, holdsAnywhere) {
+		if !slices.ContainsFunc(w.Faults, holdsAnywhere) && !w.isLikelyRefused() {
 			return a, false
 		}
 		o.SetNamespace(metav1.NamespaceDefault)
@@ -111,9 +131,9 @@ func (r dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 }
 
 // send makes one dry run, and reports whether the answer is a verdict on the object. It may change the object.
-func (r dryRunner) send(ctx context.Context, o object.Object, old *unstructured.Unstructured) (a answer, ok bool) {
+func (r *dryRunner) send(ctx context.Context, o object.Object, old *unstructured.Unstructured) (a answer, ok bool) {
 	api, served := r.model.Catalog.Find(o.GroupVersionKind())
-	if !served || !r.client.MayWrite(ctx, api, o, old) {
+	if !served || !r.may(ctx, ask.ToWrite(api, o, old)) {
 		return a, false
 	}
 	isNewPod := o.Kind() == object.Pod && old == nil
@@ -135,7 +155,7 @@ func (r dryRunner) send(ctx context.Context, o object.Object, old *unstructured.
 }
 
 // settle tries a refused update without what others have put in the live object, since a webhook may know of a conflict too.
-func (r dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
+func (r *dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused answer) answer {
 	judged := w.Step.Settled(plan.JudgeByDryRuns(func(next object.Object) error {
 		_, err := r.client.DryRun(ctx, api, next, w.request.Old)
 		return err
@@ -152,7 +172,7 @@ func (r dryRunner) settle(ctx context.Context, api kube.API, w *Write, refused a
 }
 
 // dropUnmet takes from a pod what the server would refuse it for only because that is yet to be made.
-func (r dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bool) {
+func (r *dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bool) {
 	for field, key := range map[string]object.Key{
 		"serviceAccountName": {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
 		"serviceAccount":     {GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace()},
@@ -160,7 +180,7 @@ func (r dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bo
 		"runtimeClassName":   {GroupKind: object.RuntimeClass},
 	} {
 		key.Name = object.Field[string](pod.Object, "spec", field)
-		if key.Name != "" && IsAbsent(ctx, r.model.Cluster, key) {
+		if key.Name != "" && r.isAbsent(ctx, key) {
 			unstructured.RemoveNestedField(pod.Object, "spec", field)
 			dropped = true
 		}
@@ -169,9 +189,9 @@ func (r dryRunner) dropUnmet(ctx context.Context, pod object.Object) (dropped bo
 }
 
 // lacksAccount reports a pod that would use the default account of a namespace which is too new to have one.
-func (r dryRunner) lacksAccount(ctx context.Context, pod object.Object) bool {
+func (r *dryRunner) lacksAccount(ctx context.Context, pod object.Object) bool {
 	named := object.Field[string](pod.Object, "spec", "serviceAccountName") + object.Field[string](pod.Object, "spec", "serviceAccount")
-	return named == "" && IsAbsent(ctx, r.model.Cluster, object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"})
+	return named == "" && r.isAbsent(ctx, object.Key{GroupKind: object.ServiceAccount, Namespace: pod.GetNamespace(), Name: "default"})
 }
 
 // IsAbsent reports an object that the cluster lacks now. It errs towards no.

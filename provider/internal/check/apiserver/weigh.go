@@ -24,8 +24,8 @@ func weigh(u *Update, w *Write) (weighed []validate.Fault) {
 		if f.Echo && !u.Preview {
 			continue
 		}
-		// A preview fails for what is likely. An update takes the server's word, or else tries.
-		if !u.isLastChance() {
+		// A preview fails for what is likely. Without the server's word an update tries, but not with a privileged pod.
+		if !u.isLastChance() || f.Privileged {
 			f = f.Presumed()
 		}
 		if w.Made != nil {

@@ -45,6 +45,8 @@ type Fault struct {
 	Conditional bool
 	// Explicit means that it comes from what a pod asks for, and not from what it leaves out.
 	Explicit bool
+	// Privileged means that the pod asks for more than Pod Security's baseline, such as a host path, and would hardly work without.
+	Privileged bool
 	// Undecodable means that the server refuses the object before any webhook or policy sees it.
 	Undecodable bool
 	// Narrows means that it is a warning about a CRD, which matters only if that has instances.
@@ -97,6 +99,12 @@ func (f Fault) UnlessUnlikely(condition string) Fault {
 
 // IsLikely reports a refusal that only an unlikely condition would prevent.
 func (f Fault) IsLikely() bool { return f.Conditional && f.unlikely != "" }
+
+// Doubted makes a likely refusal one that is only possible.
+func (f Fault) Doubted() Fault {
+	f.unlikely = ""
+	return f
+}
 
 // Presumed makes an error again of a likely refusal.
 func (f Fault) Presumed() Fault {

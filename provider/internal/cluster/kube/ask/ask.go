@@ -114,15 +114,14 @@ func (c *Client) DryRun(ctx context.Context, api kube.API, wanted object.Object,
 	return answer, err
 }
 
-// MayWrite reports whether the credentials may send that request. A refusal for lack of rights looks like a policy's.
-func (c *Client) MayWrite(ctx context.Context, api kube.API, wanted object.Object, live *unstructured.Unstructured) bool {
+// ToWrite returns the right that DryRun needs.
+func ToWrite(api kube.API, wanted object.Object, live *unstructured.Unstructured) Right {
 	right := Right{Verb: "create", Group: api.Group, Resource: api.Resource, Namespace: api.Scope(wanted.GetNamespace())}
 	if live != nil {
 		right.Verb = "patch"
 		right.Name = wanted.GetName()
 	}
-	allowed, _ := c.May(ctx, right)
-	return allowed
+	return right
 }
 
 // Right is leave to do one thing. One with no name is for all objects of its resource.
