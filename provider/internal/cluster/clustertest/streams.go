@@ -31,6 +31,11 @@ func (s *Server) SetLog(source, text string) {
 	s.logs[source] = text
 }
 
+// LoseLog has a log answered as the kubelet does once its container is removed: with status 200, and an error for a body.
+func (s *Server) LoseLog(source string) { s.SetLog(source, lostLog) }
+
+const lostLog = "no such container"
+
 func (t transport) log(request *http.Request, pod object.Key) (any, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -41,6 +46,9 @@ func (t transport) log(request *http.Request, pod object.Key) (any, error) {
 	text, has := t.logs[source]
 	if !has || t.store.objects[pod] == nil {
 		return nil, errNoSuchPath
+	}
+	if request.URL.Query().Get("tailLines") == "0" && text != lostLog {
+		text = ""
 	}
 	return io.NopCloser(strings.NewReader(text)), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -70,19 +69,21 @@ func byBlame(a, b crash) int {
 	return cmp.Or(cmp.Compare(b.RestartCount, a.RestartCount), a.exit.FinishedAt.Compare(b.exit.FinishedAt.Time), cmp.Compare(killed(a), killed(b)))
 }
 
-func (c crash) holdup(warnings []corev1.Event) holdup {
+func (c crash) holdup(pod *corev1.Pod, warnings []corev1.Event) holdup {
 	exited := fmt.Sprintf("exited with code %d (%s)", c.exit.ExitCode, cmp.Or(c.exit.Reason, "Error"))
 	text := fmt.Sprintf("has %s that %s", c.container, exited)
 	if c.State.Waiting != nil && c.State.Waiting.Reason == crashLoop {
 		text = fmt.Sprintf("has %s in %s, after it %s", c.container, crashLoop, exited)
 	}
-	detail := failedProbe(c.container, slices.DeleteFunc(slices.Clone(warnings), isAboutReadiness))
-	// Any other message is the container's own, which may be a piece of its log that was cut inside a secret.
-	if c.exit.Reason == "StartError" || c.exit.Reason == "ContainerCannotRun" {
-		detail = c.exit.Message
+	h := holdup{severity: broken, cause: "exit of " + c.Name, text: text, container: c.Name, previous: c.exit != c.State.Terminated}
+	switch kill := c.latest(killing, warnings); {
+	case c.exit.Reason == "StartError" || c.exit.Reason == "ContainerCannotRun":
+		// Any other exit's message is the container's own, which may be a piece of its log that was cut inside a secret.
+		h.message = c.exit.Message
+		h.isOutput = true
+	case !runsToItsEnd(pod) && !lastSeen(kill).Before(c.exit.StartedAt.Time):
+		// It says which probe has failed. The pod of a Job may have been killed since, by its deletion.
+		h.message = kill.Message
 	}
-	return holdup{severity: broken, cause: "exit of " + c.Name, text: sentence(text, detail), container: c.Name, previous: c.exit != c.State.Terminated}
+	return h
 }
-
-// isAboutReadiness reports the probe that never kills a container. Only an event's message says which probe it is about.
-func isAboutReadiness(event corev1.Event) bool { return strings.HasPrefix(event.Message, "Readiness") }

@@ -41,6 +41,14 @@ func (f finding) logs() []logSource {
 	return sources
 }
 
+// describe words a finding in one line, without secrets.
+func (i *inspector) describe(ctx context.Context, f finding) string {
+	if f.pod == nil {
+		return quote(ctx, f.text)
+	}
+	return sentence("pod "+f.pod.Name+" "+quote(ctx, f.text), i.quoteAbout(ctx, f.pod, f.message, f.isOutput))
+}
+
 // diagnose says what is wrong with a target's pods, with their events and last log lines. It may say nothing.
 func (i *inspector) diagnose(ctx context.Context, seen observation) (text string) {
 	if object.HasEnded(seen.live.Object) {
@@ -67,8 +75,9 @@ func (i *inspector) diagnose(ctx context.Context, seen observation) (text string
 
 // eventLines quotes the latest warnings, which are about a pod unless that is nil.
 func (i *inspector) eventLines(ctx context.Context, pod *corev1.Pod, warnings []corev1.Event) (text string) {
+	warnings = slices.DeleteFunc(slices.Clone(warnings), func(event corev1.Event) bool { return event.Reason == killing })
 	for _, event := range warnings[max(0, len(warnings)-eventCount):] {
-		text += "\n  event: " + i.quote(ctx, pod, sentence(event.Reason, event.Message))
+		text += "\n  event: " + sentence(event.Reason, i.quoteAbout(ctx, pod, event.Message, mayHoldOutput(event, pod)))
 	}
 	return text
 }

@@ -83,17 +83,6 @@ func TestAHoldupIsShownEarlyAndToldOnce(t *testing.T) {
 			assert.Len(t, s.infos, infos)
 		})
 	}
-	for secret, shown := range map[string]string{"login": "probe failed: pin [secret]", "another": "probe failed"} {
-		play(t, "a probe prints a Secret's data, and there is the Secret "+secret, func(t *testing.T, s *scene) {
-			s.put("v1 Secret "+secret, "data: {pin: NDcxMQ==}")
-			pod := s.put("v1 Pod p", `spec: {containers: [{name: main, envFrom: [{secretRef: {name: login}}]}]},
-status: {containerStatuses: [{name: main, state: {running: {}}}]}`)
-			s.warn(pod, probeFailed, "probe failed: pin 4711")
-			_, err := s.wait(Target{Key: pod, Check: builtIn(object.Pod)})
-			assert.Equal(t, []string{"Pod ns/p is not ready yet: pod p has container main running but not ready: " + shown}, s.infos)
-			assert.NotContains(t, err.Error(), "4711")
-		})
-	}
 	play(t, "a pod that can't be created, behind many that are only slow", func(t *testing.T, s *scene) {
 		targets := []Target{s.workload("StatefulSet", "db", 0)}
 		for i := range 3 * inspections {
@@ -121,6 +110,54 @@ status: {containerStatuses: [{name: main, state: {running: {}}}]}`)
 		_, err := s.wait(s.workload("StatefulSet", "db", 0))
 		assert.NoError(t, err)
 		assert.Equal(t, []string{"list Pod", "list Event"}, slices.DeleteFunc(s.requests, func(r string) bool { return strings.HasSuffix(r, "StatefulSet") }))
+	})
+}
+
+func TestARefusalInOnePlaceHidesNothingElsewhere(t *testing.T) {
+	play(t, "ReplicaSets", func(t *testing.T, s *scene) {
+		s.Fail("list ReplicaSet ns/", clustertest.Always, forbidden)
+		db := s.workload("StatefulSet", "db", 0)
+		s.at(20, func() {
+			s.pod("db-0", "labels: {app: a, controller-revision-hash: new}", "Always", waitsFor("ErrImagePull", "not found"), db.Key)
+		})
+		_, _ = s.wait(db, s.workload("Deployment", "web", 0))
+		assert.Equal(t, []string{"StatefulSet ns/db is not ready yet: pod db-0 has container main in ErrImagePull: not found"}, s.infos)
+	})
+}
+
+func TestWhatAContainerPrintsIsMaskedOrLeftOut(t *testing.T) {
+	const printed = "it failed: pin 4711, token eyJhbGci.eyJzdWIi.c2ln"
+	// The kubelet keeps the first 10 kB of a probe's output.
+	cut := printed + strings.Repeat(" .", 5000) + " correct hor"
+	for name, c := range map[string]struct{ state, reason, message string }{
+		"a probe":          {running, probeFailed, printed},
+		"one that was cut": {running, probeFailed, cut},
+		"one that warns":   {running, "ProbeWarning", printed},
+		"a postStart hook": {state: waitsFor("PostStartHookError", printed) + ", lastState: " + exited(137, 1, "Error")},
+		"a command that can't start": {
+			fmt.Sprintf("{terminated: {exitCode: 128, reason: StartError, message: %q}}", printed), "Failed", printed,
+		},
+	} {
+		for secret, isReadable := range map[string]bool{"login": true, "another": false} {
+			play(t, name+", and there is the Secret "+secret, func(t *testing.T, s *scene) {
+				s.put("v1 Secret "+secret, "data: {pin: NDcxMQ==, phrase: Y29ycmVjdCBob3JzZQ==}")
+				pod := s.put("v1 Pod p", `spec: {containers: [{name: main, envFrom: [{secretRef: {name: login}}]}]},
+status: {containerStatuses: [{name: main, state: `+c.state+`}]}`)
+				if c.reason != "" {
+					s.warn(pod, c.reason, c.message)
+				}
+				_, err := s.wait(Target{Key: pod, Check: builtIn(object.Pod)})
+				assert.NotRegexp(t, "4711|eyJ|correct", fmt.Sprint(s.lines, s.infos, err))
+				assert.Equal(t, isReadable, strings.Contains(err.Error(), "pin [secret], token [secret]"), err)
+			})
+		}
+	}
+	play(t, "a container that has never run has printed nothing", func(t *testing.T, s *scene) {
+		pod := s.put("v1 Pod p", `spec: {containers: [{name: main, envFrom: [{secretRef: {name: login}}]}]},
+status: {containerStatuses: [{name: main, state: `+waitsFor("CreateContainerConfigError", "no secret login")+`}]}`)
+		s.warn(pod, "Failed", "no secret login")
+		_, err := s.wait(Target{Key: pod, Check: builtIn(object.Pod)})
+		assert.ErrorContains(t, err, "CreateContainerConfigError: no secret login\n  event: Failed: no secret login")
 	})
 }
 
@@ -181,8 +218,11 @@ func TestAJobsFailureIsExplainedAfterItsPodHasGone(t *testing.T) {
 	play(t, "the kubelet has removed the container", func(t *testing.T, s *scene) {
 		job := s.job("", outOfTries)
 		s.pod("p", "", "Never", exited(3, 0, "Error"), job)
-		s.SetLog("p/main", "unable to retrieve container logs for containerd://1a2b")
+		s.SetLog("p/main", "unable to retrieve container logs for the audit")
 		_, err := s.wait(s.trail(job))
+		assert.ErrorContains(t, err, "log: unable to retrieve container logs for the audit")
+		s.LoseLog("p/main")
+		_, err = s.wait(s.trail(job))
 		assert.Regexp(t, `code 3 \(Error\)$`, err.Error())
 	})
 }

@@ -3,6 +3,7 @@ package ready
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -52,6 +53,10 @@ func (s *scene) add(list *[]string, text string) {
 	*list = append(*list, text)
 }
 
+func (s *scene) times(request string) int {
+	return len(slices.DeleteFunc(slices.Clone(s.requests), func(r string) bool { return r != request }))
+}
+
 func (s *scene) InfoStatus(message string) { s.add(&s.lines, message) }
 func (s *scene) Info(message string)       { s.add(&s.infos, message) }
 func (s *scene) Warning(string)            {}
@@ -93,8 +98,12 @@ status: {containerStatuses: [{name: main, state: %s}]}`, metadata, policy, state
 }
 
 func (s *scene) warn(about object.Key, reason, message string) {
-	s.put("v1 Event "+reason, fmt.Sprintf("type: Warning, reason: %s, message: %q, lastTimestamp: %q, involvedObject: {uid: %s, fieldPath: 'spec.containers{main}'}",
-		reason, message, time.Now().Format(time.RFC3339), s.Get(about).GetUID()))
+	field := "spec.containers{main}"
+	if reason == "FailedMount" || reason == "FailedCreate" {
+		field = ""
+	}
+	s.put("v1 Event "+reason, fmt.Sprintf("type: Warning, reason: %s, message: %q, lastTimestamp: %q, involvedObject: {uid: %s, fieldPath: %q}",
+		reason, message, time.Now().Format(time.RFC3339), s.Get(about).GetUID(), field))
 }
 
 func (s *scene) trail(key object.Key) Target {

@@ -82,7 +82,7 @@ func (i *inspector) lingeringPod(ctx context.Context, key object.Key) string {
 	case IsPastGrace(pod):
 		text := fmt.Sprintf("\n  look at the kubelet of node %s, or %s", name, force)
 		if typed, err := asPod(pod); err == nil {
-			text += i.eventLines(ctx, typed, i.podWarnings(ctx, typed))
+			text += i.eventLines(ctx, typed, i.warningsOf(ctx, typed))
 		}
 		return text
 	}

@@ -31,6 +31,9 @@ type holdup struct {
 	cause string
 	// text follows the pod's name.
 	text string
+	// message is the kubelet's, and follows text. isOutput says that it may hold what a container has printed.
+	message  string
+	isOutput bool
 	// container is the one whose log may say more, and previous says that it is the log of its last run.
 	container string
 	previous  bool
@@ -49,6 +52,26 @@ func (c container) String() string {
 	return "container " + c.Name
 }
 
+// hasNeverRun reports a container that has printed nothing, since its image or its configuration can't be had.
+func (c container) hasNeverRun() bool {
+	wasCreated := c.ContainerID != "" || c.LastTerminationState.Terminated != nil
+	return cannotStart(c) && !wasCreated
+}
+
+func (c container) isSubjectOf(event corev1.Event) bool {
+	return strings.HasSuffix(event.InvolvedObject.FieldPath, "{"+c.Name+"}")
+}
+
+// latest returns the last of a container's events with some reason, or an empty one.
+func (c container) latest(reason string, events []corev1.Event) corev1.Event {
+	for _, event := range slices.Backward(events) {
+		if event.Reason == reason && c.isSubjectOf(event) {
+			return event
+		}
+	}
+	return corev1.Event{}
+}
+
 // holdupOf decides what holds a pod up, from its status and its warnings, of which the latest is last.
 func holdupOf(pod *corev1.Pod, warnings []corev1.Event) holdup {
 	isServing := !runsToItsEnd(pod) && podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
@@ -65,11 +88,11 @@ func holdupOf(pod *corev1.Pod, warnings []corev1.Event) holdup {
 	}
 	if i := slices.IndexFunc(containers, cannotStart); i >= 0 {
 		c := containers[i]
-		text := sentence(fmt.Sprintf("has %s in %s", c, c.State.Waiting.Reason), c.State.Waiting.Message)
-		return holdup{severity: broken, cause: "start of " + c.Name, text: text}
+		text := fmt.Sprintf("has %s in %s", c, c.State.Waiting.Reason)
+		return holdup{severity: broken, cause: "start of " + c.Name, text: text, message: c.State.Waiting.Message, isOutput: !c.hasNeverRun()}
 	}
 	if crashes := crashesOf(pod, containers); len(crashes) > 0 {
-		return slices.MinFunc(crashes, byBlame).holdup(warnings)
+		return slices.MinFunc(crashes, byBlame).holdup(pod, warnings)
 	}
 	return progressOf(pod, containers, warnings)
 }
@@ -83,16 +106,18 @@ func progressOf(pod *corev1.Pod, containers []container, warnings []corev1.Event
 		}
 	}
 	for _, c := range running {
-		if probe := failedProbe(c, warnings); !c.Ready && probe != "" {
-			return holdup{severity: delayed, cause: "probe of " + c.Name, text: sentence(fmt.Sprintf("has %s running but not ready", c), probe), container: c.Name}
+		if probe := c.latest(probeFailed, warnings).Message; !c.Ready && probe != "" {
+			text := fmt.Sprintf("has %s running but not ready", c)
+			return holdup{severity: delayed, cause: "probe of " + c.Name, text: text, message: probe, isOutput: true, container: c.Name}
 		}
 	}
 	if len(running) == 0 {
 		// The kubelet reports a volume that won't mount, or a sandbox without a network, only in events.
 		isPastThat := podCondition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue
 		for _, event := range slices.Backward(warnings) {
-			if event.Reason != "FailedScheduling" && !isPastThat {
-				return holdup{severity: delayed, cause: event.Reason, text: sentence("can't start", event.Reason, event.Message)}
+			isAboutSetup := event.Reason != "FailedScheduling" && event.InvolvedObject.FieldPath == ""
+			if isAboutSetup && !isPastThat {
+				return holdup{severity: delayed, cause: event.Reason, text: sentence("can't start", event.Reason), message: event.Message}
 			}
 		}
 		return holdup{severity: starting, text: "is " + string(cmp.Or(pod.Status.Phase, corev1.PodPending))}
@@ -110,6 +135,22 @@ func progressOf(pod *corev1.Pod, containers []container, warnings []corev1.Event
 	}
 	// A readiness gate, or a node that has gone quiet.
 	return holdup{severity: starting, text: sentence("is not ready", podCondition(pod, corev1.PodReady).Message)}
+}
+
+// activeContainer names the one that does the work now: the first that runs, with a sidecar only as a last resort.
+func activeContainer(pod *corev1.Pod) (name string) {
+	if len(pod.Spec.Containers) > 0 {
+		name = pod.Spec.Containers[0].Name
+	}
+	for _, c := range containersOf(pod) {
+		if c.State.Running == nil {
+			continue
+		}
+		if name = c.Name; !c.isInit {
+			break
+		}
+	}
+	return name
 }
 
 func runsToItsEnd(pod *corev1.Pod) bool {
@@ -133,20 +174,12 @@ func containersOf(pod *corev1.Pod) (containers []container) {
 const (
 	crashLoop   = "CrashLoopBackOff"
 	probeFailed = "Unhealthy"
+	backOff     = "BackOff"
+	killing     = "Killing"
 )
 
 func cannotStart(c container) bool {
 	return c.State.Waiting != nil && !slices.Contains([]string{"", "PodInitializing", "ContainerCreating", crashLoop}, c.State.Waiting.Reason)
-}
-
-// failedProbe returns the latest complaint of a container's probes, or nothing.
-func failedProbe(c container, warnings []corev1.Event) string {
-	for _, event := range slices.Backward(warnings) {
-		if event.Reason == probeFailed && strings.HasSuffix(event.InvolvedObject.FieldPath, "{"+c.Name+"}") {
-			return event.Message
-		}
-	}
-	return ""
 }
 
 func podCondition(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondition {

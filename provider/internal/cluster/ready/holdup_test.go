@@ -3,10 +3,12 @@ package ready
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -24,7 +26,11 @@ const running = "{running: {}}"
 func TestWhatHoldsAPodUp(t *testing.T) {
 	t.Parallel()
 	warning := func(reason, container, message string) corev1.Event {
-		return corev1.Event{Reason: reason, Message: message, InvolvedObject: corev1.ObjectReference{FieldPath: "spec.containers{" + container + "}"}}
+		event := corev1.Event{Reason: reason, Message: message, LastTimestamp: metav1.Date(2030, 1, 1, 0, 0, 1, 0, time.UTC)}
+		if container != "" {
+			event.InvolvedObject.FieldPath = "spec.containers{" + container + "}"
+		}
+		return event
 	}
 	main := func(state string) string { return "containerStatuses: [{name: main, state: " + state + "}]" }
 	both := func(helper, main string) string {
@@ -78,8 +84,13 @@ func TestWhatHoldsAPodUp(t *testing.T) {
 		},
 		"a liveness probe kills it": {
 			status:   main(running + ", lastState: " + exited(137, 1, "Error")),
-			warnings: []corev1.Event{warning("Unhealthy", "main", "Liveness probe failed: 500"), warning("Unhealthy", "main", "Readiness probe failed: 500")},
-			severity: broken, text: "has container main that exited with code 137 (Error): Liveness probe failed: 500", log: "main-1",
+			warnings: []corev1.Event{warning("Killing", "main", "Container main failed liveness probe"), warning("Unhealthy", "main", "Readiness probe failed: 500")},
+			severity: broken, text: "has container main that exited with code 137 (Error): Container main failed liveness probe", log: "main-1",
+		},
+		"it has crashed on its own since": {
+			status:   main(running + `, lastState: {terminated: {exitCode: 1, startedAt: "2030-01-01T00:00:05Z"}}`),
+			warnings: []corev1.Event{warning("Killing", "main", "Container main failed liveness probe")},
+			severity: broken, text: "has container main that exited with code 1 (Error)", log: "main-1",
 		},
 		"its command doesn't exist": {
 			policy: "Never", status: main("{terminated: {exitCode: 128, reason: StartError, message: no such file}}"),
@@ -175,6 +186,6 @@ initContainers: [{name: proxy, restartPolicy: Always}, {name: setup}], container
 		if got.previous {
 			got.container += "-1"
 		}
-		assert.Equal(t, []any{c.severity, c.text, c.log}, []any{got.severity, got.text, got.container}, name)
+		assert.Equal(t, []any{c.severity, c.text, c.log}, []any{got.severity, sentence(got.text, got.message), got.container}, name)
 	}
 }

@@ -2,9 +2,7 @@ package ready
 
 import (
 	"context"
-	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,31 +25,6 @@ const (
 	lineStart, lineEnd = 200, 800
 )
 
-// activeContainer names the one that does the work now: the first that runs, with a sidecar only as a last resort.
-func activeContainer(pod *corev1.Pod) string {
-	inits := slices.Clone(pod.Status.InitContainerStatuses)
-	slices.Reverse(inits)
-	running := map[string]bool{}
-	for _, status := range slices.Concat(pod.Status.ContainerStatuses, inits) {
-		running[status.Name] = status.State.Running != nil
-	}
-	// Statuses are in the order of their names.
-	for _, container := range pod.Spec.Containers {
-		if running[container.Name] {
-			return container.Name
-		}
-	}
-	for _, status := range inits {
-		if running[status.Name] {
-			return status.Name
-		}
-	}
-	if len(pod.Spec.Containers) == 0 {
-		return ""
-	}
-	return pod.Spec.Containers[0].Name
-}
-
 // lastLine returns what a terminal would show last, where a progress bar writes over itself.
 func lastLine(log string) string {
 	log = strings.TrimSpace(log)
@@ -63,25 +36,35 @@ func lastLine(log string) string {
 }
 
 // tail returns the last lines of a container's log, without secrets.
-func tail(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, secrets *podSecrets, container string, previous bool) (string, error) {
+func tail(ctx context.Context, cluster *kube.Client, source logSource, secrets *podSecrets) (string, error) {
 	if secrets.unread != nil {
 		return "", secrets.unread
 	}
+	end, err := readLog(ctx, cluster, source, logLines+spareRecords)
+	if err != nil {
+		return "", err
+	}
+	// For a container that it has just removed, the kubelet sends an unfinished line of its own, with status 200.
+	// It does so even when asked for no lines, which tells that from a log.
+	if end != "" && !strings.Contains(end, "\n") {
+		if excuse, err := readLog(ctx, cluster, source, 0); excuse != "" || err != nil {
+			return "", err
+		}
+	}
+	return lastLines(cleanEnd(end, func(text string) string { return secrets.clean(ctx, text) })), nil
+}
+
+func readLog(ctx context.Context, cluster *kube.Client, source logSource, lines int64) (string, error) {
 	// LimitBytes would keep the start.
-	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines + spareRecords))}
-	stream, err := cluster.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
+	options := &corev1.PodLogOptions{Container: source.container, Previous: source.previous, TailLines: &lines}
+	stream, err := cluster.Typed.CoreV1().Pods(source.pod.Namespace).GetLogs(source.pod.Name, options).Stream(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer stream.Close()
 	var end window
-	if _, err := io.Copy(&end, stream); err != nil {
-		return "", err
-	}
-	if isKubeletsExcuse(string(end)) {
-		return "", errors.New(string(end))
-	}
-	return lastLines(cleanEnd(string(end), func(text string) string { return secrets.clean(ctx, text) })), nil
+	_, err = io.Copy(&end, stream)
+	return string(end), err
 }
 
 // window keeps the last logWindow bytes that are written to it.
@@ -91,12 +74,6 @@ func (w *window) Write(data []byte) (int, error) {
 	*w = append(*w, data...)
 	*w = (*w)[max(0, len(*w)-logWindow):]
 	return len(data), nil
-}
-
-// isKubeletsExcuse reports what the kubelet sends, with status 200, for a container that it has just removed.
-func isKubeletsExcuse(text string) bool {
-	excuses := []string{"unable to retrieve container logs for ", "failed to try resolving symlinks in path ", "failed to open log file "}
-	return !strings.Contains(text, "\n") && slices.ContainsFunc(excuses, func(start string) bool { return strings.HasPrefix(text, start) })
 }
 
 // cleanEnd masks a text that, if it is long, may start inside a secret, where clean would not find that. So it is cleaned

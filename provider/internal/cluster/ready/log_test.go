@@ -32,7 +32,7 @@ func TestTheLogIsThatOfTheContainerAtWork(t *testing.T) {
 	}
 	for running, want := range map[string]string{"": "main", "sidecar setup": "setup", "sidecar helper main": "main", "sidecar helper": "helper"} {
 		pod := &corev1.Pod{
-			Spec:   corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}, {Name: "helper"}}},
+			Spec:   corev1.PodSpec{InitContainers: []corev1.Container{{Name: "sidecar"}, {Name: "setup"}}, Containers: []corev1.Container{{Name: "main"}, {Name: "helper"}}},
 			Status: corev1.PodStatus{InitContainerStatuses: statuses(running, "sidecar", "setup"), ContainerStatuses: statuses(running, "helper", "main")},
 		}
 		assert.Equal(t, want, activeContainer(pod), running)
