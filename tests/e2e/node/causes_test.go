@@ -21,7 +21,7 @@ func TestSmokeAFailedHookIsBlamedOnItsContainerWithTheEndOfItsLog(t *testing.T) 
 	long := node.Job("long", preInstall, `yes "$PASSWORD" | head -n 20000 | tr -d '\n'; echo ' no such table'; exit 3`)
 	long = e2e.InContainer(long, "envFrom: [{secretRef: {name: login}}]")
 	s.Templates("long", e2e.InPod(long, "initContainers: [{name: proxy, restartPolicy: Always, "+node.Shell("trap 'exit 1' TERM; "+node.Idle)+"}]"))
-	s.Templates("restarted", strings.Replace(node.Job("restarted", preInstall, "echo wrong schema; exit 4"), "Never", "OnFailure", 1))
+	s.Templates("restarted", strings.Replace(node.Job("restarted", preInstall, "printf 'wrong schema'; exit 4"), "Never", "OnFailure", 1))
 	s.Resources(stack.Chart("long", "chart: ./long"), stack.Chart("restarted", "chart: ./restarted"))
 
 	report := s.FailureReport("up", "--skip-preview", "--continue-on-error")
@@ -51,17 +51,23 @@ func TestWhatHoldsAPodUpIsSaidLongBeforeTheTimeout(t *testing.T) {
 		strings.Replace(idle("image"), node.Image, node.MissingImage, 1),
 		e2e.InContainer(node.Deployment("crash", "exit 3"), probe),
 		e2e.InContainer(idle("probe"), probe),
+		e2e.InContainer(idle("killed"), probe+", "+strings.Replace(probe, "readiness", "liveness", 1)),
+		e2e.InContainer(idle("hook"), probe+", envFrom: [{secretRef: {name: login}}], lifecycle: {postStart: {exec: {command: [sh, -c, 'echo pin $PIN; false']}}}"),
+		"{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {PIN: x4711}}",
 		e2e.InContainer(idle("config"), "envFrom: [{configMapRef: {name: absent}}]"),
 		e2e.InContainer(e2e.InPod(idle("volume"), "volumes: [{name: tls, secret: {secretName: absent}}]"), "volumeMounts: [{name: tls, mountPath: /tls}]"),
 		e2e.InPod(idle("init"), "initContainers: [{name: setup, "+node.Shell("exit 5")+"}]"),
 		e2e.InPod(idle("homeless"), "nodeSelector: {pool: none}"))
-	s.Resources(stack.Chart("app", "chart: ./app, timeout: 3600"))
+	// What a healthy pod may also go through is told at half of the timeout.
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 70"))
 
 	up := s.Start("up", "--skip-preview")
 	for name, cause := range map[string]string{
 		"image":    node.MissingImage,
 		"crash":    "exited with code 3",
 		"probe":    "running but not ready: Readiness probe failed: warming up",
+		"killed":   "failed liveness probe",
+		"hook":     "has container main",
 		"config":   `CreateContainerConfigError: configmap "absent" not found`,
 		"volume":   `FailedMount: MountVolume.SetUp failed for volume "tls"`,
 		"init":     "has init container setup",
@@ -72,5 +78,5 @@ func TestWhatHoldsAPodUpIsSaidLongBeforeTheTimeout(t *testing.T) {
 		e2e.AssertLine(t, up.Output(), told, cause)
 	}
 	up.Interrupt()
-	up.Fails()
+	assert.NotContains(t, up.Fails(), "x4711")
 }

@@ -30,7 +30,9 @@ func TestTheRealClientsWriteAndWatch(t *testing.T) {
 		require.NoError(t, err)
 		var seen []bool
 		note := func(_ string, live *unstructured.Unstructured) { seen = append(seen, live != nil) }
-		go s.Client.Follow(ctx, kube.Watched{API: api, Namespace: "ns", Names: []string{"a"}, HeadsOnly: true}, note, func(err error) { t.Error(err) })
+		follower := s.Client.Follower(kube.Watched{API: api, Namespace: "ns", Names: []string{"a"}, HeadsOnly: true}, note, func(err error) { t.Error(err) })
+		follower.Read(ctx)
+		go follower.Run(ctx)
 		synctest.Wait()
 
 		s.Fail("create ConfigMap ns/a", 1, apierrors.NewForbidden(api.GVR().GroupResource(), "a", errors.New("no")))

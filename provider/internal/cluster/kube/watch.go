@@ -20,17 +20,8 @@ func Pace(waited time.Duration) time.Duration {
 	return min(max(time.Second, min(waited, 2*time.Second), waited/10), 15*time.Second)
 }
 
-// Follow reports objects as they are now, and again on each change, until ctx ends.
-// An absent object is reported as nil. A fault is reported and then retried.
-func (c *Client) Follow(ctx context.Context, w Watched, seen func(name string, live *unstructured.Unstructured), fault func(error)) {
-	f := c.Follower(w, seen, fault)
-	if w.From == nil {
-		f.Read(ctx)
-	}
-	f.Run(ctx)
-}
-
-// Follower is Follow in two parts, for a caller that must know when a report is fresh. Only one may run at a time.
+// Follower reports objects as they are now, and again on each change. An absent object is reported as nil. A fault is
+// reported and then retried. Only one of its methods may run at a time.
 type Follower struct {
 	client  *Client
 	watched Watched
@@ -43,8 +34,8 @@ type Follower struct {
 	resumable bool
 	// polls says that listing is forbidden.
 	polls bool
-	// The checks of the watch are paced from quietSince.
-	quietSince, nextCheck time.Time
+	// trustedSince is when a watch was last found to be behind. The longer ago that is, the less often it is checked.
+	trustedSince time.Time
 
 	// mu guards what a watch and its check share.
 	mu sync.Mutex
@@ -52,6 +43,8 @@ type Follower struct {
 	since string
 	// versions has the resource version at which each object that exists was last reported.
 	versions map[string]string
+	// nextCheck is put off by each event, since a watch that brings events is not stuck.
+	nextCheck time.Time
 }
 
 // Follower makes no request yet.
@@ -113,8 +106,20 @@ func (f *Follower) Run(ctx context.Context) {
 }
 
 func (f *Follower) checkSoon() {
-	f.quietSince = time.Now()
-	f.nextCheck = f.quietSince.Add(Pace(0))
+	f.trustedSince = time.Now()
+	f.putOffCheck()
+}
+
+func (f *Follower) putOffCheck() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.nextCheck = time.Now().Add(Pace(time.Since(f.trustedSince)))
+}
+
+func (f *Follower) untilCheck() time.Duration {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return time.Until(f.nextCheck)
 }
 
 // watchUntilBehind gives up a watch once a read shows a change that it has not brought. A proxy that buffers responses
@@ -126,9 +131,11 @@ func (f *Follower) watchUntilBehind(ctx context.Context) (behind bool) {
 	var checks sync.WaitGroup
 	checks.Go(func() {
 		defer stop()
-		for !behind && Sleep(watching, time.Until(f.nextCheck)) == nil {
-			behind = !f.isCurrent(ctx) && ctx.Err() == nil
-			f.nextCheck = time.Now().Add(Pace(time.Since(f.quietSince)))
+		for !behind && Sleep(watching, f.untilCheck()) == nil {
+			if f.untilCheck() <= 0 {
+				behind = !f.isCurrent(ctx) && ctx.Err() == nil
+				f.putOffCheck()
+			}
 		}
 	})
 	f.resumable = f.watch(watching, options)
@@ -200,6 +207,7 @@ func (f *Follower) watch(ctx context.Context, options metav1.ListOptions) (resum
 			f.mu.Lock()
 			f.since = changed.GetResourceVersion()
 			f.mu.Unlock()
+			f.putOffCheck()
 		}
 		if live := f.pick(event.Object); live != nil {
 			f.report(live.GetName(), live)

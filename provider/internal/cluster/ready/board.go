@@ -24,11 +24,19 @@ type observation struct {
 	status   Status
 	live     *unstructured.Unstructured
 	recorder *recorder
+	// hasSucceeded says that it was done, and had run to its end.
+	hasSucceeded bool
+}
+
+// group is the targets of one API and namespace.
+type group struct {
+	follower *kube.Follower
+	targets  []Target
 }
 
 // board holds the verdict on each target of a wait.
 type board struct {
-	followers []*kube.Follower
+	groups    []group
 	trailed   []Target
 	deletions []Target
 	// mayRelapse says that one target may have stopped being done by the time that another is.
@@ -43,7 +51,6 @@ type board struct {
 	failure bool
 }
 
-// newBoard has one follower for each API and namespace among the targets.
 func newBoard(ctx context.Context, w Wait, targets []Target) (*board, error) {
 	b := &board{seen: map[object.Key]observation{}, settled: make(chan struct{}, 1)}
 	b.warn = func(key object.Key, warning string) { log.Warn(ctx, "%s %s", key, warning) }
@@ -77,48 +84,53 @@ func newBoard(ctx context.Context, w Wait, targets []Target) (*board, error) {
 	b.pending = len(b.seen)
 	b.mayRelapse = len(targets) > 1 && slices.ContainsFunc(targets, func(t Target) bool { return !t.endsForGood() })
 	for s, named := range scopes {
-		seen := func(name string, live *unstructured.Unstructured) {
-			target := named[name]
-			b.record(target, observation{status: judge(target, b.of(target.Key), live), live: live})
-		}
-		fault := func(err error) {
-			for _, target := range named {
-				b.record(target, observation{status: unreadable(err), live: b.of(target.Key).live})
-			}
-		}
-		watched := kube.Watched{API: s.api, Namespace: s.namespace, Names: slices.Collect(maps.Keys(named)), HeadsOnly: w.Goal == "gone"}
-		b.followers = append(b.followers, w.Cluster.Follower(watched, seen, fault))
+		b.addGroup(w.Cluster, kube.Watched{API: s.api, Namespace: s.namespace, HeadsOnly: w.Goal == "gone"}, named)
 	}
 	return b, nil
+}
+
+func (b *board) addGroup(cluster *kube.Client, watched kube.Watched, named map[string]Target) {
+	seen := func(name string, live *unstructured.Unstructured) {
+		target := named[name]
+		b.record(target, judge(target, b.of(target.Key), live))
+	}
+	fault := func(err error) {
+		for _, target := range named {
+			known := b.of(target.Key)
+			known.status = unreadable(err)
+			b.record(target, known)
+		}
+	}
+	watched.Names = slices.Collect(maps.Keys(named))
+	b.groups = append(b.groups, group{cluster.Follower(watched, seen, fault), slices.Collect(maps.Values(named))})
 }
 
 // endsForGood reports a target that stays done once it is: a deletion, or the outcome of a Job or a Pod.
 func (t Target) endsForGood() bool { return t.deleted || t.Trail != nil }
 
 // judge gives the verdict on an object, which is nil if it doesn't exist.
-func judge(target Target, before observation, live *unstructured.Unstructured) Status {
+func judge(target Target, before observation, live *unstructured.Unstructured) observation {
 	switch {
-	case before.status.Done && staysDone(before.live, live):
-		return done
-	case live != nil:
-		return target.Check(live)
-	case target.deleted:
-		return done
+	case live == nil && target.deleted:
+		return observation{status: done}
+	case live == nil && before.hasSucceeded:
+		// What has run to its end may be cleaned up.
+		return observation{status: done, hasSucceeded: true}
+	case live == nil:
+		return observation{status: waiting("it doesn't exist")}
 	}
-	return waiting("it doesn't exist")
+	now := observation{status: done, live: live}
+	if !before.status.Done || !staysDone(before.live, live) {
+		now.status = target.Check(live)
+	}
+	now.hasSucceeded = now.status.Done && object.HasSucceeded(live.Object)
+	return now
 }
 
-// staysDone reports an object that is unchanged, or has run to its end, after which it may have been cleaned up.
+// staysDone reports an object that is unchanged, or a Pod that has lost its Ready condition only by running to its end.
 func staysDone(was, now *unstructured.Unstructured) bool {
-	switch {
-	case was == nil:
-		return now == nil
-	case now == nil:
-		return object.HasSucceeded(was.Object)
-	case object.KeyOf(now).GroupKind == object.Pod && object.HasSucceeded(now.Object):
-		return true
-	}
-	return now.GetResourceVersion() != "" && now.GetResourceVersion() == was.GetResourceVersion()
+	isUnchanged := was != nil && now.GetResourceVersion() == was.GetResourceVersion()
+	return isUnchanged || object.KeyOf(now).GroupKind == object.Pod && object.HasSucceeded(now.Object)
 }
 
 // settle returns once all targets are done, one has failed or ctx has ended. Each watch lags by a time of its own, so
@@ -136,8 +148,8 @@ func (b *board) settle(ctx context.Context) {
 }
 
 func (b *board) read(ctx context.Context) {
-	_ = kube.Each(ctx, b.followers, func(_ int, f *kube.Follower) error {
-		f.Read(ctx)
+	_ = kube.Each(ctx, b.groups, func(_ int, g group) error {
+		g.follower.Read(ctx)
 		return nil
 	})
 	for _, target := range b.trailed {
@@ -165,8 +177,11 @@ func (b *board) follow(ctx context.Context) {
 	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	for _, f := range b.followers {
-		running.Go(func() { f.Run(ctx) })
+	for _, g := range b.groups {
+		// A group that is done is left to the read that confirms the end of the wait.
+		if slices.ContainsFunc(g.targets, func(t Target) bool { return !b.of(t.Key).status.Done }) {
+			running.Go(func() { g.follower.Run(ctx) })
+		}
 	}
 	for _, target := range b.trailed {
 		running.Go(func() {

@@ -72,7 +72,7 @@ func TestAHoldupIsShownEarlyAndToldOnce(t *testing.T) {
 		assert.Equal(t, []string{line, line + ": pod db-0 has container main in ErrImagePull: not found", line + ": pod db-0 has container main in ImagePullBackOff: later"}, s.lines)
 		assert.Equal(t, []string{"StatefulSet ns/db is not ready yet: pod db-0 has container main in ErrImagePull: not found"}, s.infos)
 	})
-	for seconds, infos := range map[float64]int{8: 0, 20: 1} {
+	for seconds, infos := range map[float64]int{140: 0, 200: 1} {
 		play(t, fmt.Sprint("a volume that mounts at ", seconds), func(t *testing.T, s *scene) {
 			db := s.workload("StatefulSet", "db", 0)
 			s.warn(pod(s, db, waitsFor("ContainerCreating", "")), "FailedMount", "not\nattached")

@@ -21,8 +21,8 @@ const (
 	logInterval  = time.Second
 	// inspections is how many targets are inspected at a time. They take turns, so a large chart costs no more.
 	inspections = 4
-	// patience is how long a complaint that a healthy pod may have must last before it is worth a message of its own.
-	patience = 10 * time.Second
+	// Each inspection of a target comes twice as late in the wait as the last, up to longestPause after that.
+	longestPause = 10 * time.Second
 )
 
 // progress tells the user what a wait is waiting for.
@@ -32,17 +32,18 @@ type progress struct {
 	inspector *inspector
 	// showsLog says that the wait is for one Job or Pod, whose last log line is shown.
 	showsLog bool
+	start    time.Time
 
 	mu    sync.Mutex
 	notes map[object.Key]note
-	// causes has when each was first seen, and told those that have had their message.
-	causes map[cause]time.Time
-	told   map[cause]bool
+	// told has the causes that have had their message.
+	told map[cause]bool
 }
 
 // note is the result of a target's last inspection.
 type note struct {
-	at       time.Time
+	// next is when another is due.
+	next     time.Time
 	severity severity
 	holdup   string
 	lastLine string
@@ -56,8 +57,8 @@ type cause struct {
 // report keeps the progress line up to date until ctx ends.
 func (w Wait) report(ctx context.Context, b *board) {
 	p := &progress{
-		Wait: w, board: b, inspector: &inspector{cluster: w.Cluster}, showsLog: len(b.trailed) == 1 && len(b.followers) == 0,
-		notes: map[object.Key]note{}, causes: map[cause]time.Time{}, told: map[cause]bool{},
+		Wait: w, board: b, inspector: &inspector{cluster: w.Cluster}, showsLog: len(b.trailed) == 1 && len(b.groups) == 0,
+		start: time.Now(), notes: map[object.Key]note{}, told: map[cause]bool{},
 	}
 	var inspecting sync.WaitGroup
 	defer inspecting.Wait()
@@ -102,37 +103,48 @@ func (p *progress) line() string {
 }
 
 func (p *progress) keepInspecting(ctx context.Context) {
-	start := time.Now()
-	for delay := logInterval; kube.Sleep(ctx, delay) == nil; {
+	for kube.Sleep(ctx, p.pause()) == nil {
 		open := p.board.open()
 		_ = kube.Each(ctx, p.due(open), func(_ int, key object.Key) error {
 			p.inspect(ctx, key, open[key])
 			return nil
 		})
-		if !p.showsLog {
-			delay = kube.Pace(time.Since(start))
-		}
 	}
 }
 
-// due returns the open targets that have gone longest without an inspection, and forgets the notes on those that are done.
+// pause is the time until the next turn. A pod needs a moment before it has anything to complain of.
+func (p *progress) pause() time.Duration {
+	if p.showsLog {
+		return logInterval
+	}
+	return max(2*time.Second, kube.Pace(time.Since(p.start)))
+}
+
+// due returns the open targets whose inspection is most overdue, and forgets the notes on those that are done.
 func (p *progress) due(open map[object.Key]observation) (keys []object.Key) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.notes, func(key object.Key, _ note) bool { return open[key].live == nil })
 	for key, seen := range open {
 		// The events of a cluster-scoped object would have to be looked for in every namespace.
-		if seen.live != nil && key.Namespace != "" {
+		canInspect := seen.live != nil && key.Namespace != ""
+		if canInspect && !p.notes[key].next.After(time.Now()) {
 			keys = append(keys, key)
 		}
 	}
-	slices.SortFunc(keys, func(a, b object.Key) int { return cmp.Or(p.notes[a].at.Compare(p.notes[b].at), object.Compare(a, b)) })
+	slices.SortFunc(keys, func(a, b object.Key) int {
+		return cmp.Or(p.notes[a].next.Compare(p.notes[b].next), object.Compare(a, b))
+	})
 	return keys[:min(len(keys), inspections)]
 }
 
 func (p *progress) inspect(ctx context.Context, key object.Key, seen observation) {
+	n := note{next: time.Now()}
+	if !p.showsLog {
+		n.next = n.next.Add(min(time.Since(p.start), longestPause))
+	}
 	f := p.inspector.inspect(ctx, seen)
-	n := note{at: time.Now(), severity: f.severity}
+	n.severity = f.severity
 	if f.severity > working {
 		n.holdup = p.inspector.describe(ctx, f)
 	}
@@ -146,19 +158,14 @@ func (p *progress) inspect(ctx context.Context, key object.Key, seen observation
 	defer p.mu.Unlock()
 	n.lastLine = cmp.Or(n.lastLine, p.notes[key].lastLine)
 	p.notes[key] = n
-	if p.isNews(cause{key, f.cause}, f.severity) {
+	if c := (cause{key, f.cause}); p.isAlarming(f.severity) && !p.told[c] {
+		p.told[c] = true
 		log.Info(ctx, "%s is not %s yet: %s", key, p.Goal, n.holdup)
 	}
 }
 
-// isNews reports, once, a cause that is worth a message that stays. Not every display shows the progress line.
-func (p *progress) isNews(c cause, s severity) bool {
-	if s < delayed || p.told[c] {
-		return false
-	}
-	if p.causes[c].IsZero() {
-		p.causes[c] = time.Now()
-	}
-	p.told[c] = s == broken || time.Since(p.causes[c]) >= patience
-	return p.told[c]
+// isAlarming reports a holdup that is worth a message that stays, since not every display shows the progress line.
+// A healthy pod may wait minutes for a new node or for its own startup, which matters only once time runs short.
+func (p *progress) isAlarming(s severity) bool {
+	return s == broken || s == delayed && time.Since(p.start) >= p.Timeout/2
 }

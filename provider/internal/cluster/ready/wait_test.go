@@ -3,7 +3,6 @@ package ready
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +60,14 @@ func TestAllMustBeReadyAtOnce(t *testing.T) {
 		seconds, err := s.wait(job, Target{Key: pod, Check: builtIn(object.Pod)}, gone, s.workload("Deployment", "slow", 0))
 		assert.NoError(t, err)
 		assert.Equal(t, 3.0, seconds)
+	})
+	play(t, "even if it can't be read for a moment", func(t *testing.T, s *scene) {
+		pod := s.put("v1 Pod once", "status: {phase: Succeeded}")
+		s.at(1.5, func() { s.Remove(pod) })
+		s.at(3.5, func() { s.Fail("list Pod ns/", 2, apierrors.NewBadRequest("not now")) })
+		s.at(20, func() { s.workload("Deployment", "slow", 1) })
+		_, err := s.wait(Target{Key: pod, Check: builtIn(object.Pod)}, s.workload("Deployment", "slow", 0))
+		assert.NoError(t, err)
 	})
 	play(t, "what is ready at the start costs one request for each kind", func(t *testing.T, s *scene) {
 		_, err := s.wait(s.workload("Deployment", "a", 1), s.workload("Deployment", "b", 1), s.workload("StatefulSet", "c", 1))
@@ -127,11 +134,29 @@ func TestALongWaitForManyObjectsCostsLittle(t *testing.T) {
 		}
 		_, err := s.wait(targets...)
 		assert.ErrorIs(t, err, ErrTimeout)
-		times := func(request string) int {
-			return len(slices.DeleteFunc(slices.Clone(s.requests), func(r string) bool { return r != request }))
+		assert.Equal(t, 1, s.times("watch Deployment"))
+		assert.Less(t, s.times("list Deployment"), 50, "Helm would look 150 times at each")
+		assert.Less(t, s.times("list Pod"), 50*inspections+len(targets))
+	})
+}
+
+func TestAnOrdinaryWaitCostsLessThanHelms(t *testing.T) {
+	play(t, "4 Deployments that take 20 s", func(t *testing.T, s *scene) {
+		var targets []Target
+		for i := range 4 {
+			targets = append(targets, s.workload("Deployment", fmt.Sprint("web", i), 0))
+			s.at(float64(5*i+5), func() { s.workload("Deployment", fmt.Sprint("web", i), 1) })
 		}
-		assert.Equal(t, 1, times("watch Deployment"))
-		assert.Less(t, times("list Deployment"), 50, "Helm would look 150 times at each")
-		assert.Less(t, times("list Pod"), 50*inspections+len(targets))
+		_, err := s.wait(targets...)
+		assert.NoError(t, err)
+		assert.Less(t, len(s.requests), 56, "Helm makes two for each, up to the first that is not ready, every 2 s")
+	})
+	play(t, "a watch that brings changes needs no check", func(t *testing.T, s *scene) {
+		for i := range 60 {
+			s.at(float64(i)/2+0.1, func() { s.workload("Deployment", "web", i/59) })
+		}
+		_, err := s.wait(s.workload("Deployment", "web", 0))
+		assert.NoError(t, err)
+		assert.Equal(t, 1, s.times("list Deployment"))
 	})
 }
