@@ -115,6 +115,8 @@ func TestALoginIsNotTimedAsTheNetworkIs(t *testing.T) {
 			} else if assert.Error(t, err, name) {
 				assert.Regexp(t, c.want, err.Error(), name)
 			}
+			// A login that has not ended goes on in the background.
+			synctest.Wait()
 			assert.Equal(t, 1, c.plugin.logins, name)
 		})
 	}
