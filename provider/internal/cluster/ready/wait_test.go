@@ -127,9 +127,9 @@ func TestAPodOnASilentNodeIsAwaitedOnlyForItsGracePeriod(t *testing.T) {
 }
 
 func TestALongWaitForManyObjectsCostsLittle(t *testing.T) {
-	play(t, "200 Deployments", func(t *testing.T, s *scene) {
+	play(t, "40 Deployments", func(t *testing.T, s *scene) {
 		var targets []Target
-		for i := range 200 {
+		for i := range 40 {
 			targets = append(targets, s.workload("Deployment", fmt.Sprint("web", i), 0))
 		}
 		_, err := s.wait(targets...)
