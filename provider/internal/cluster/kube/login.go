@@ -54,7 +54,7 @@ func knock(ctx context.Context, config *rest.Config) error {
 	if !isNetworkDown(err) {
 		return nil
 	}
-	return err
+	return withoutURL(err)
 }
 
 // isNetworkDown is false for a closed port on this machine, where the login may be about to open a tunnel.
