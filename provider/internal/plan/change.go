@@ -82,8 +82,8 @@ type Step struct {
 	adoptsPods bool
 	// merging is how an update is laid over the live object.
 	merging merge.Input
-	// rewrittenAgain is the request's RewrittenAgain for the object, or nil if the API server has not said.
-	rewrittenAgain *bool
+	// admitted is the request's Admitted for the object. It is empty if the API server has not said.
+	admitted object.Object
 	// consent is the one that the step was planned with.
 	consent Consent
 	// decide made this step, and makes it again if the object changes.

@@ -82,9 +82,8 @@ type Request struct {
 	UnknownAutoscalers []string
 	// Schemas, if set, gives that of a custom kind, or nil. It may take a request, and is seldom asked.
 	Schemas func(schema.GroupKind) *validate.Schema
-	// RewrittenAgain holds the API server's answer, where it has given one, on whether admission will leave an object's
-	// Rewritten fields as they are.
-	RewrittenAgain map[object.Key]bool
+	// Admitted holds what a dry run has made of each update that has Rewritten fields, where the API server has answered.
+	Admitted map[object.Key]object.Object
 	// Rivals holds the objects on which another release of the same run has designs.
 	Rivals map[object.Key]Rival
 }

@@ -1,9 +1,9 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/drift"
@@ -38,29 +38,32 @@ func storedEdits(before, after object.Object) []diff.Edit {
 	return diff.Edits(validate.Normalized(before).Object, validate.Normalized(after).Object)
 }
 
-// Expected is Merged with the Rewritten fields as the cluster has them, unless the API server has said that they will change.
+// Expected is Merged with the Rewritten fields as a dry run has left them, or without one as the cluster has them.
 func (s Step) Expected(more ...object.Object) merge.Result {
 	result := s.Merged()
-	if s.rewrittenAgain != nil && !*s.rewrittenAgain {
-		return result
-	}
 	if paths := s.Rewritten(more...); len(paths) > 0 {
-		result.Object = diff.Mirror(result.Object, object.Object{Unstructured: s.Live.Whole()}, paths)
+		model := object.Object{Unstructured: cmp.Or(s.admitted.Unstructured, s.Live.Whole())}
+		result.Object = diff.Mirror(result.Object, model, paths)
 	}
 	return result
 }
 
-// IsRewrittenAgain reports whether the answer to a dry run of an update has the Rewritten fields as the cluster has them.
-func (s Step) IsRewrittenAgain(answer object.Object) bool {
-	return tree.Equal(answer.Object, diff.Mirror(answer, object.Object{Unstructured: s.Live.Whole()}, s.Rewritten()).Object)
+// IsAdmitted reports an update with Rewritten fields that the API server has accepted in a dry run.
+func (s Step) IsAdmitted() bool { return s.admitted.Unstructured != nil }
+
+// AdmissionEdits returns what admission has made of the Rewritten fields in a dry run.
+func (s Step) AdmissionEdits() []diff.Edit {
+	if !s.IsAdmitted() {
+		return nil
+	}
+	return storedEdits(s.Merged().Object, s.Expected().Object)
 }
 
 // IsNeedless reports an update of which admission would leave nothing. That takes the API server's word, since a write
 // by a revision whose record was deleted looks just like a rewrite.
 func (s Step) IsNeedless() bool {
 	live := object.Object{Unstructured: s.Live.Whole()}
-	isConfirmed := s.rewrittenAgain != nil && *s.rewrittenAgain
-	if !isConfirmed || s.Action != Update || live.Unstructured == nil {
+	if !s.IsAdmitted() || len(s.Rewritten()) == 0 {
 		return false
 	}
 	return len(merge.Patch(validate.Normalized(live).Object, validate.Normalized(s.Expected().Object).Object)) == 0

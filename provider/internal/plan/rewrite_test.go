@@ -60,8 +60,9 @@ func TestWhatAdmissionRewroteIsNoChange(t *testing.T) {
 				c.manager = object.FieldManager
 			}
 			live := storedAs(c.manager, fields, c.live)
-			stepWith := func(answers map[object.Key]bool) Step {
-				request := Request{Operation: Upgrade, InEffect: []Revision{deployed(c.before)}, Target: attempt(3, c.wanted), Live: cluster(live), RewrittenAgain: answers}
+			stepWith := func(admitted object.Object) Step {
+				request := Request{Operation: Upgrade, InEffect: []Revision{deployed(c.before)}, Target: attempt(3, c.wanted), Live: cluster(live)}
+				request.Admitted = map[object.Key]object.Object{live.Key(): admitted}
 				if c.failed.Unstructured != nil {
 					request.InEffect = append(request.InEffect, attempt(2, c.failed))
 				}
@@ -69,7 +70,7 @@ func TestWhatAdmissionRewroteIsNoChange(t *testing.T) {
 			}
 			template := func(o object.Object) any { return validate.Normalized(o).Object["template"] }
 
-			unasked := stepWith(nil)
+			unasked := stepWith(object.Object{})
 			assert.Equal(t, c.want, strings.TrimPrefix(strings.Join(unasked.Rewritten(), " "), "template.spec."))
 			assert.Equal(t, template(c.wanted), template(unasked.Merged().Object), "the chart's values are sent")
 			assert.True(t, unasked.Writes(), "only the server's word spares a write")
@@ -78,11 +79,9 @@ func TestWhatAdmissionRewroteIsNoChange(t *testing.T) {
 				return
 			}
 			assert.Equal(t, template(live), template(unasked.Expected().Object))
-			assert.True(t, unasked.IsRewrittenAgain(live))
-			assert.False(t, unasked.IsRewrittenAgain(validate.Normalized(unasked.Merged().Object)))
-			assert.False(t, stepWith(map[object.Key]bool{live.Key(): true}).Writes())
+			assert.False(t, stepWith(live).Writes())
 
-			undone := stepWith(map[object.Key]bool{live.Key(): false})
+			undone := stepWith(validate.Normalized(unasked.Merged().Object))
 			assert.Equal(t, template(c.wanted), template(undone.Expected().Object))
 			assert.True(t, undone.Writes())
 		})
@@ -95,7 +94,8 @@ func TestAChangeBesideARewriteIsWritten(t *testing.T) {
 	before := podTemplate("image: a:1", "")
 	step := plan(Request{
 		Operation: Upgrade, InEffect: []Revision{deployed(before)}, Target: attempt(2, podTemplate("image: a:1", "hostname: b")),
-		Live: cluster(storedAs("helm", fields, podTemplate("image: mirror/a:1", ""))), RewrittenAgain: map[object.Key]bool{before.Key(): true},
+		Live:     cluster(storedAs("helm", fields, podTemplate("image: mirror/a:1", ""))),
+		Admitted: map[object.Key]object.Object{before.Key(): podTemplate("image: mirror/a:1", "hostname: b")},
 	}).Writes[0]
 	assert.True(t, step.Writes())
 	assert.Equal(t, validate.Normalized(podTemplate("image: mirror/a:1", "hostname: b")).Object["template"], step.Expected().Object.Object["template"])

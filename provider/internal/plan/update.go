@@ -39,9 +39,7 @@ func (w writer) update(step Step, why string) Step {
 			step.merging.Inherits |= managed.Pulumi
 		}
 	}
-	if again, answered := w.RewrittenAgain[step.Key()]; answered {
-		step.rewrittenAgain = &again
-	}
+	step.admitted = w.Admitted[step.Key()]
 	return step.with(Update, "%s", why)
 }
 

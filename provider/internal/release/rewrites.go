@@ -12,21 +12,21 @@ import (
 )
 
 // askAboutRewrites plans a Change again if admission seems to have rewritten some of its objects, once dry runs have shown
-// whether it still does. The webhook may be gone, or may see only new objects.
+// what it makes of them now. The webhook may be gone, or may see only new objects.
 func askAboutRewrites(ctx context.Context, cluster *kube.Client, d *draft.Draft, c plan.Change) plan.Change {
 	steps := plan.Where(c.Writes, func(step plan.Step) bool { return !d.Unknown.Has(step.Key(), "") && len(step.Rewritten()) > 0 })
 	if len(steps) == 0 {
 		return c
 	}
 	request := c.Request
-	request.RewrittenAgain = map[object.Key]bool{}
+	request.Admitted = map[object.Key]object.Object{}
 	var mu sync.Mutex
 	// An object with no answer is written, so nothing here has to succeed.
 	_ = kube.Each(ctx, steps, func(_ int, step plan.Step) error {
 		if answer, ok := dryRun(ctx, cluster, step); ok {
 			mu.Lock()
 			defer mu.Unlock()
-			request.RewrittenAgain[step.Key()] = step.IsRewrittenAgain(answer)
+			request.Admitted[step.Key()] = answer
 		}
 		return nil
 	})

@@ -102,10 +102,11 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	for _, edit := range ofChart {
 		byChart.Insert(edit.Path)
 	}
+	ofAdmission := step.AdmissionEdits()
 	for _, edit := range editsOf(key, e.before, e.after) {
 		isCharts := byChart.Has(edit.Path) || diff.MayTouch(ofChart, edit.Path)
-		putBack := knowsChartsEdits && !step.Adopts && !isCharts
-		edit.PutBack = putBack && !hasUnknowns(edit.Edit)
+		hasOtherCause := isCharts || step.Adopts || diff.MayTouch(ofAdmission, edit.Path)
+		edit.PutBack = knowsChartsEdits && !hasOtherCause && !hasUnknowns(edit.Edit)
 		edit.Edit = r.Masks.edit(edit.Edit)
 		e.Edits = append(e.Edits, edit)
 	}

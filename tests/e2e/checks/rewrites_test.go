@@ -18,9 +18,9 @@ import (
 
 const cpuRequest = ".spec.template.spec.containers[0].resources.requests.cpu"
 
-// autopilot raises a small CPU request, moves the image to a mirror, adds a toleration and drops the host name.
+// autopilot raises a CPU request to some millicores, moves the image to a mirror, adds a toleration and drops the host name.
 // It enlarges a Widget too.
-func autopilot(r webhook.Review) webhook.Verdict {
+func autopilot(r webhook.Review, leastCPU int64) webhook.Verdict {
 	if r.Kind == "Widget" {
 		return webhook.Verdict{Patch: `[{"op": "add", "path": "/spec/size", "value": 5}]`}
 	}
@@ -31,8 +31,8 @@ func autopilot(r webhook.Review) webhook.Verdict {
 		set("containers/0/image", `"mirror.invalid/app"`), set("hostname", `""`),
 		set("tolerations", `[{"key": "spot", "operator": "Exists"}, {"key": "arch", "operator": "Exists"}]`),
 	}
-	if cpu := resource.MustParse(cluster.Field(r.Object, cpuRequest)); cpu.MilliValue() < 250 {
-		patch = append(patch, set("containers/0/resources/requests/cpu", `"250m"`))
+	if cpu := resource.MustParse(cluster.Field(r.Object, cpuRequest)); cpu.MilliValue() < leastCPU {
+		patch = append(patch, set("containers/0/resources/requests/cpu", fmt.Sprintf(`"%dm"`, leastCPU)))
 	}
 	return webhook.Verdict{Patch: "[" + strings.Join(patch, ", ") + "]"}
 }
@@ -42,11 +42,13 @@ func TestWhatAWebhookRewroteIsNoChange(t *testing.T) {
 	user := s.SignIn(k)
 	k.Apply(e2e.WidgetCRD(e2e.Group(k), e2e.AnySpec))
 	var retired atomic.Bool
+	var leastCPU atomic.Int64
+	leastCPU.Store(250)
 	startWebhook(t, k, "Mutating", "deployments, widgets", func(r webhook.Review) webhook.Verdict {
 		if retired.Load() {
 			return webhook.Verdict{}
 		}
-		return autopilot(r)
+		return autopilot(r, leastCPU.Load())
 	})
 	const name = "'{{ .Release.Name }}'"
 	web := e2e.InContainer(e2e.Deployment(name, ""), "resources: {requests: {cpu: '{{ .Values.cpu }}'}}")
@@ -87,8 +89,19 @@ func TestWhatAWebhookRewroteIsNoChange(t *testing.T) {
 	e2e.AssertLine(t, s.Up("--refresh", "--skip-preview"), "drift", "changed at spec.template.spec.containers[main].resources.requests.cpu (by kubectl-edit)")
 	assertAsHelms("250m")
 
+	// The webhook makes something else of one value, and the same of the others.
+	leastCPU.Store(300)
+	declare("100m", "more")
+	output := s.Preview()
+	e2e.AssertLine(t, output, "requests.cpu", "250m", "300m")
+	e2e.AssertLine(t, output, "restart", "app")
+	for _, text := range []string{"put back", "mirror.invalid", "a webhook's work"} {
+		e2e.AssertNoLine(t, output, text)
+	}
+	leastCPU.Store(250)
+
 	declare("500m", "two")
-	output := s.Up()
+	output = s.Up()
 	e2e.AssertLine(t, output, "requests.cpu", "250m", "500m")
 	e2e.AssertLine(t, output, "restart", "app")
 	e2e.AssertNoLine(t, output, "put back")
@@ -98,7 +111,9 @@ func TestWhatAWebhookRewroteIsNoChange(t *testing.T) {
 	declare("500m", "three")
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(stack.InNamespace(viewer, k.Namespace))
-	e2e.AssertNoLine(t, s.Preview(), "Deployment", "app")
+	output = s.Preview()
+	e2e.AssertNoLine(t, output, "Deployment", "app")
+	e2e.AssertLine(t, output, "a webhook's work, as this diff assumes")
 
 	s.SignIn(k)
 	retired.Store(true)
