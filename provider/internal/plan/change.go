@@ -84,6 +84,8 @@ type Step struct {
 	merging merge.Input
 	// admitted is the request's Admitted for the object. It is empty if the API server has not said.
 	admitted object.Object
+	// rewritten is the request's Rewritten for the object.
+	rewritten []string
 	// consent is the one that the step was planned with.
 	consent Consent
 	// decide made this step, and makes it again if the object changes.

@@ -84,6 +84,8 @@ type Request struct {
 	Schemas func(schema.GroupKind) *validate.Schema
 	// Admitted holds what a dry run has made of each update that has Rewritten fields, where the API server has answered.
 	Admitted map[object.Key]object.Object
+	// Rewritten holds, by object ID, the fields that came back changed from our own last write.
+	Rewritten map[string][]string
 	// Rivals holds the objects on which another release of the same run has designs.
 	Rivals map[object.Key]Rival
 }

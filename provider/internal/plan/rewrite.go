@@ -38,10 +38,22 @@ func storedEdits(before, after object.Object) []diff.Edit {
 	return diff.Edits(validate.Normalized(before).Object, validate.Normalized(after).Object)
 }
 
-// Expected is Merged with the Rewritten fields as a dry run has left them, or without one as the cluster has them.
+// KnownRewrites returns those of the Rewritten paths that the API server has shown to be so, in a dry run or in its answer to
+// our last write. A value that a killed run or the Helm CLI wrote looks just the same in the cluster.
+func (s Step) KnownRewrites(more ...object.Object) []string {
+	if s.IsAdmitted() {
+		return s.Rewritten(more...)
+	}
+	if len(s.rewritten) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(s.Rewritten(more...), func(path string) bool { return !slices.Contains(s.rewritten, path) })
+}
+
+// Expected is Merged with the KnownRewrites as a dry run has left them, or without one as the cluster has them.
 func (s Step) Expected(more ...object.Object) merge.Result {
 	result := s.Merged()
-	if paths := s.Rewritten(more...); len(paths) > 0 {
+	if paths := s.KnownRewrites(more...); len(paths) > 0 {
 		model := object.Object{Unstructured: cmp.Or(s.admitted.Unstructured, s.Live.Whole())}
 		result.Object = diff.Mirror(result.Object, model, paths)
 	}

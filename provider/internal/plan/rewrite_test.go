@@ -60,9 +60,11 @@ func TestWhatAdmissionRewroteIsNoChange(t *testing.T) {
 				c.manager = object.FieldManager
 			}
 			live := storedAs(c.manager, fields, c.live)
+			noted := []string{"template.spec." + c.want}
 			stepWith := func(admitted object.Object) Step {
 				request := Request{Operation: Upgrade, InEffect: []Revision{deployed(c.before)}, Target: attempt(3, c.wanted), Live: cluster(live)}
 				request.Admitted = map[object.Key]object.Object{live.Key(): admitted}
+				request.Rewritten = map[string][]string{live.Key().ID(): noted}
 				if c.failed.Unstructured != nil {
 					request.InEffect = append(request.InEffect, attempt(2, c.failed))
 				}
@@ -84,6 +86,10 @@ func TestWhatAdmissionRewroteIsNoChange(t *testing.T) {
 			undone := stepWith(validate.Normalized(unasked.Merged().Object))
 			assert.Equal(t, template(c.wanted), template(undone.Expected().Object))
 			assert.True(t, undone.Writes())
+
+			noted = []string{"template.spec.other"}
+			assert.Equal(t, template(c.wanted), template(stepWith(object.Object{}).Expected().Object), "nothing says that it was a webhook")
+			assert.Equal(t, template(live), template(stepWith(live).Expected().Object), "a dry run says so")
 		})
 	}
 }

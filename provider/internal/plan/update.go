@@ -40,6 +40,7 @@ func (w writer) update(step Step, why string) Step {
 		}
 	}
 	step.admitted = w.Admitted[step.Key()]
+	step.rewritten = w.Rewritten[step.Key().ID()]
 	return step.with(Update, "%s", why)
 }
 

@@ -24,7 +24,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 		secrets, _ := s.Render.Values.Secrets()
 		state = State{
 			Files: s.Render.Chart.Files(), Published: s.Render.Chart.Published, PostRendered: d.Passage.Edits(),
-			LoadBalancers: prior.LoadBalancers, Dropped: prior.Dropped,
+			LoadBalancers: prior.LoadBalancers, Dropped: prior.Dropped, Rewritten: prior.Rewritten,
 			Secrets: union(secrets, d.Derived), SecretWords: d.SecretWords, Masked: d.Masked, SecretNotes: d.HasSecrets(),
 		}
 		state.keepSpared(prior, s.Policy.IgnoreDrift)

@@ -51,6 +51,7 @@ func targetRequest(s Spec, t Target, operation plan.Operation) plan.Request {
 	request := newRequest(s, operation)
 	request.Target = revisionOf(t.Record)
 	request.InEffect = revisionsOf(t.Earlier)
+	request.Rewritten = s.Before().Rewritten
 	if replaced := s.Replaces.State; replaced != nil && replaced.Status.Release() != s.Release {
 		request.Predecessor = replaced.Status.Release()
 	}

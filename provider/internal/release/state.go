@@ -76,6 +76,8 @@ type State struct {
 	CRDDelete string `json:"crdDelete,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
 	Dropped map[string][]string `json:"dropped,omitempty"`
+	// Rewritten holds the fields that admission changed in our own writes.
+	Rewritten map[string][]string `json:"rewritten,omitempty"`
 	// These keep later messages, and the old side of the next diff, from showing a secret.
 	SecretWords []string    `json:"secretWords,omitempty"`
 	Secrets     []string    `json:"secrets,omitempty"`

@@ -84,7 +84,7 @@ func (p putter) put(ctx context.Context, job putting) (done outcome, err error) 
 	if err != nil {
 		return done, fmt.Errorf("%s %s (%s): %w", job.doing, job.step.Key(), job.step.Source, err)
 	}
-	p.result.noteDropped(done)
+	p.result.noteStored(done)
 	return done, nil
 }
 

@@ -30,7 +30,7 @@ func (p putter) repairOnce(ctx context.Context, planned plan.Step) error {
 		return nil
 	}
 	stored, err := p.merge(ctx, step, true)
-	p.result.noteDropped(outcome{step, stored})
+	p.result.noteStored(outcome{step, stored})
 	if err == nil {
 		p.rollouts.tend(ctx, p.client, step)
 	}

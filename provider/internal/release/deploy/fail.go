@@ -69,6 +69,7 @@ func rollBack(ctx context.Context, records store.Store, failed *release.Prepared
 	}
 	restored := stateAfterRollback(ctx, s, *state, record)
 	restored.Dropped = applier.Dropped
+	restored.Rewritten = applier.Rewritten
 	return restored, fmt.Errorf("%w\nThe release is atomic, so it was rolled back to revision %d", cause, good.Revision())
 }
 

@@ -106,9 +106,11 @@ func applyChange(ctx context.Context, records store.Store, p *release.Prepared, 
 	applier := newApplier(s, records, p.Record)
 	if repairs {
 		applier.Dropped = state.Dropped
+		applier.Rewritten = state.Rewritten
 	}
 	err := applier.Run(ctx, p.Change)
 	state.Dropped = applier.Dropped
+	state.Rewritten = applier.Rewritten
 	if !repairs {
 		p.Record.NoteExisted(applier.Adopted)
 	} else if err == nil && s.Before().Unsettled != "" {
