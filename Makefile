@@ -20,7 +20,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-packages build-race test-e2e lint demo soak matrix conformance mistakes bench scale
+.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes bench scale
 
 # Write the plugin to bin/.
 build:
@@ -82,11 +82,16 @@ test-packages: tools
 build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
+# The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, or with Helm alone.
+LONG := ^Test(Random|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|AStackOfAReleasedSDK)
+
 # Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.
-test-e2e: export HELMCHAIN_RACE_PLUGIN_DIR := $(if $(RACE),$(CURDIR)/bin/race)
-test-e2e: build $(if $(RACE),build-race) tools
-	$(TEST) -count 1 -timeout 45m -p 3 -parallel 4 $(TESTFLAGS) $$(go list ./tests/e2e/... | grep -v /node$$)
+test-e2e: SELECT := -skip '$(LONG)'
+test-long: SELECT := -run '$(LONG)'
+test-e2e test-long: export HELMCHAIN_RACE_PLUGIN_DIR := $(if $(RACE),$(CURDIR)/bin/race)
+test-e2e test-long: build $(if $(RACE),build-race) tools
+	$(TEST) -count 1 -timeout 45m -p 3 -parallel 4 $(SELECT) $(TESTFLAGS) $$(go list ./tests/e2e/... | grep -v /node$$)
 
 .PHONY: node test-node
 

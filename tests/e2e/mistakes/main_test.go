@@ -13,7 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 )
 
-var shared = &e2e.Shared{Options: cluster.Options{SpareCPU: true}}
+var shared = &e2e.Shared{}
 
 func TestMain(m *testing.M) { e2e.Main(m, shared) }
 

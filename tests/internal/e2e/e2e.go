@@ -36,7 +36,10 @@ func Main(m *testing.M, clusters ...*Shared) {
 // Kube gives a test a new namespace in the cluster.
 func (s *Shared) Kube(t testing.TB) *cluster.Kube {
 	t.Helper()
-	s.start.Do(func() { s.cluster, s.err = cluster.Start(context.Background(), s.Options) })
+	s.start.Do(func() {
+		s.Options.SpareCPU = true
+		s.cluster, s.err = cluster.Start(context.Background(), s.Options)
+	})
 	require.NoError(t, s.err)
 	return s.cluster.For(t)
 }
