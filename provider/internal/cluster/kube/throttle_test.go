@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httptrace"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -105,14 +106,18 @@ func TestAGuardIsAskedBeforeEachAttemptAtAWrite(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		var sent []string
+		var throttled atomic.Bool
 		transport, err := newTransport(&rest.Config{Transport: handled(func(w http.ResponseWriter, r *http.Request) {
-			if sent = append(sent, r.Method); len(sent) == 1 {
+			// The guard is also asked while a write is under way, and is to allow this one.
+			synctest.Wait()
+			sent = append(sent, r.Method)
+			if !throttled.Swap(true) {
 				w.WriteHeader(http.StatusTooManyRequests)
 			}
 		})}, nil)
 		require.NoError(t, err)
 		ctx := WithGuard(t.Context(), func() (time.Duration, error) {
-			if len(sent) > 0 {
+			if throttled.Load() {
 				return 0, assert.AnError
 			}
 			return time.Hour, nil

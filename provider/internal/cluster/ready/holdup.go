@@ -9,13 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// severity says how much a holdup tells about why a wait drags on.
+// severity says how much a holdup tells about why a wait drags on. It is zero if there is none.
 type severity int
 
 const (
-	none severity = iota
 	// working is a container that runs to its end, and has not got there.
-	working
+	working severity = iota + 1
 	// starting is a step that every pod goes through.
 	starting
 	// delayed is a complaint that a healthy pod may also have for a while, such as a failing probe.
