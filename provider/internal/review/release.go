@@ -125,26 +125,9 @@ type Risk struct {
 	Kind    RiskKind `json:"kind"`
 	Message string   `json:"message"`
 	Objects []Ref    `json:"objects"`
+	// Routine says that it is what such a change ordinarily brings, so that a summary may just count it.
+	Routine bool `json:"routine"`
 }
-
-// RiskKind is a sort of Risk.
-type RiskKind string
-
-// The sorts of risk.
-const (
-	DataLoss  RiskKind = "data loss"
-	Recreated RiskKind = "recreated"
-	Storage   RiskKind = "storage"
-	Grant     RiskKind = "grant"
-	Privilege RiskKind = "privilege"
-	Exposure  RiskKind = "exposure"
-	Image     RiskKind = "image"
-	Restart   RiskKind = "restart"
-	Hook      RiskKind = "hook"
-)
-
-// riskOrder has the gravest first.
-var riskOrder = []RiskKind{DataLoss, Recreated, Storage, Grant, Privilege, Exposure, Image, Restart, Hook}
 
 // Finding is an error or a warning.
 type Finding struct {
