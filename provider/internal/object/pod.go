@@ -13,7 +13,11 @@ import (
 // PodSelector returns a workload's selector, or nil if it has no valid one.
 func PodSelector(workload *unstructured.Unstructured) labels.Selector {
 	var wanted metav1.LabelSelector
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(Field[map[string]any](workload.Object, "spec", "selector"), &wanted) != nil {
+	given := Field[map[string]any](workload.Object, "spec", "selector")
+	if KeyOf(workload).GroupKind == ReplicationController {
+		given = map[string]any{"matchLabels": given}
+	}
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(given, &wanted) != nil {
 		return nil
 	}
 	selector, err := metav1.LabelSelectorAsSelector(&wanted)

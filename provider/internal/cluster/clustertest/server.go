@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -146,4 +147,18 @@ func (s *Server) intercept(r Request) error {
 		}
 	}
 	return nil
+}
+
+// SetClock puts the server's clock ahead of the test's, or behind it.
+func (s *Server) SetClock(ahead time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.store.ahead = ahead
+}
+
+// Now is the time by the server's clock.
+func (s *Server) Now() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.store.now().Time
 }

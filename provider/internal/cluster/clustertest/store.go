@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,7 +28,11 @@ type store struct {
 	events []event
 	// changed is closed and replaced at each change.
 	changed chan struct{}
+	// ahead is how far the server's clock is from the test's.
+	ahead time.Duration
 }
+
+func (s *store) now() metav1.Time { return metav1.NewTime(time.Now().Add(s.ahead)) }
 
 type event struct {
 	kind   watch.EventType
@@ -57,7 +62,7 @@ func (s *store) put(o *unstructured.Unstructured) {
 		}
 	} else {
 		o.SetUID(types.UID("uid-" + strconv.Itoa(len(s.events))))
-		o.SetCreationTimestamp(metav1.Now())
+		o.SetCreationTimestamp(s.now())
 		o.SetGeneration(1)
 	}
 	s.controller(o)
@@ -135,7 +140,7 @@ func (s *store) delete(r Request, resource schema.GroupResource, old *unstructur
 	case len(finalizers) > 0:
 		terminating := old.DeepCopy()
 		terminating.SetFinalizers(finalizers)
-		terminating.SetDeletionTimestamp(new(metav1.Now()))
+		terminating.SetDeletionTimestamp(new(s.now()))
 		s.put(terminating)
 	default:
 		s.remove(r.Key)

@@ -33,6 +33,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response := &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Request: request}
+	response.Header.Set("Date", t.Now().UTC().Format(http.TimeFormat))
 	answer, err := t.route(request)
 	var refusal apierrors.APIStatus
 	if errors.As(err, &refusal) {

@@ -41,6 +41,7 @@ type Client struct {
 
 	config    *rest.Config
 	transport http.RoundTripper
+	clock     clock
 	discovery discoveryCache
 	identify  sync.Mutex
 	uid       *string
@@ -99,8 +100,8 @@ func newClient(target *Target) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	httpClient := &http.Client{Transport: readOnly{transport}}
-	c := &Client{Server: target.Server(), config: config, transport: transport}
+	c := &Client{Server: target.Server(), config: config, transport: transport, clock: clock{next: transport}}
+	httpClient := &http.Client{Transport: readOnly{&c.clock}}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package ready_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -123,7 +124,7 @@ func TestGoneNamesFinalizersAndIgnoresASuccessor(t *testing.T) {
 	u := build(t, "v1", "Secret", "", "")
 	u.SetUID("old")
 	u.SetFinalizers([]string{"example.com/a", "example.com/b"})
-	gone := ready.Gone(object.KeyOf(u), "v1", "old").Check
+	gone := ready.Gone(object.KeyOf(u), "v1", "old", time.Now).Check
 	assert.Equal(t, "it is held by the finalizer example.com/a and example.com/b", verdict(gone, u))
 	u.SetUID("new")
 	assert.True(t, gone(u).Done)

@@ -23,16 +23,16 @@ func IsShuttingDown(pod metav1.Object) bool {
 }
 
 // IsPastGrace reports a pod that should have finished shutting down. Its deletionTimestamp is the end of its grace period.
-func IsPastGrace(pod metav1.Object) bool {
-	return IsShuttingDown(pod) && time.Since(pod.GetDeletionTimestamp().Time) > kubeletLag
+func IsPastGrace(pod metav1.Object, now time.Time) bool {
+	return IsShuttingDown(pod) && now.Sub(pod.GetDeletionTimestamp().Time) > kubeletLag
 }
 
 // Stopped is the target for a pod that is shutting down. It is done once the pod runs no more, whatever its finalizers.
-func Stopped(pod object.Key, uid string) Target {
-	target := Gone(pod, "v1", uid)
+func Stopped(pod object.Key, uid string, now func() time.Time) Target {
+	target := Gone(pod, "v1", uid, now)
 	isGone := target.Check
 	target.Check = func(u *unstructured.Unstructured) Status {
-		if !IsShuttingDown(u) || IsPastGrace(u) {
+		if !IsShuttingDown(u) || IsPastGrace(u, now()) {
 			return done
 		}
 		return isGone(u)
@@ -50,12 +50,12 @@ var RolledOut = current(func(u *unstructured.Unstructured) Status {
 })
 
 // whyNotGone says, from its metadata, what holds up an object's deletion.
-func whyNotGone(live metav1.Object) string {
+func whyNotGone(live metav1.Object, now time.Time) string {
 	finalizers := slices.DeleteFunc(slices.Clone(live.GetFinalizers()), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
 	switch {
 	case live.GetDeletionTimestamp() == nil && len(live.GetOwnerReferences()) > 0:
 		return "the garbage collector has not deleted it yet"
-	case IsPastGrace(live):
+	case IsPastGrace(live, now):
 		return "its grace period is over, and its node has not confirmed that it stopped"
 	case IsShuttingDown(live):
 		return fmt.Sprintf("it is shutting down, with a grace period of %s", time.Duration(*live.GetDeletionGracePeriodSeconds())*time.Second)
@@ -79,7 +79,7 @@ func (i *inspector) lingeringPod(ctx context.Context, key object.Key) string {
 	switch {
 	case node != nil && object.Condition(node.Object, "Ready")["status"] != "True":
 		return fmt.Sprintf("\n  its node %s is not ready. Bring that back, or %s", name, force)
-	case IsPastGrace(pod):
+	case IsPastGrace(pod, i.cluster.Now()):
 		text := fmt.Sprintf("\n  look at the kubelet of node %s, or %s", name, force)
 		if typed, err := asPod(pod); err == nil {
 			text += i.eventLines(ctx, typed, i.warningsOf(ctx, typed))

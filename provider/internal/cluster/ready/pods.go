@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,7 +28,7 @@ func podsOf(ctx context.Context, cluster *kube.Client, live *unstructured.Unstru
 		}
 		return []*corev1.Pod{pod}, nil
 	}
-	selector := selectorOf(live)
+	selector := object.PodSelector(live)
 	if selector == nil {
 		return nil, nil
 	}
@@ -71,14 +70,6 @@ const revisionAnnotation = "deployment.kubernetes.io/revision"
 func asPod(live *unstructured.Unstructured) (*corev1.Pod, error) {
 	pod := &corev1.Pod{}
 	return pod, runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, pod)
-}
-
-func selectorOf(workload *unstructured.Unstructured) labels.Selector {
-	if object.KeyOf(workload).GroupKind == object.ReplicationController {
-		set, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "selector")
-		return labels.SelectorFromSet(set)
-	}
-	return object.PodSelector(workload)
 }
 
 // isWanted reports whether one of a workload's own pods is of the revision that it wants.

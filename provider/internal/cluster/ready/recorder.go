@@ -20,7 +20,7 @@ import (
 // mayLosePods reports a Job whose pods may be gone by the time that it is seen to fail. Its controller deletes those that
 // are still active, and a TTL takes the rest.
 func mayLosePods(job *unstructured.Unstructured) bool {
-	if object.KeyOf(job).GroupKind != object.Job || selectorOf(job) == nil {
+	if object.KeyOf(job).GroupKind != object.Job || object.PodSelector(job) == nil {
 		return false
 	}
 	restarts := object.Field[string](job.Object, "spec", "template", "spec", "restartPolicy") == string(corev1.RestartPolicyOnFailure)
@@ -58,7 +58,7 @@ func record(ctx context.Context, cluster *kube.Client, job *unstructured.Unstruc
 	r := &recorder{job: job, changed: make(chan struct{}, 1), pods: map[string]*corev1.Pod{}, deleted: map[string]bool{}}
 	ctx, stop := context.WithCancel(ctx)
 	pods := kube.API{GroupVersionKind: object.Pod.WithVersion("v1"), Resource: "pods", Namespaced: true}
-	r.follower = cluster.Follower(kube.Watched{API: pods, Namespace: job.GetNamespace(), Labels: selectorOf(job).String()}, r.note, func(err error) {
+	r.follower = cluster.Follower(kube.Watched{API: pods, Namespace: job.GetNamespace(), Labels: object.PodSelector(job).String()}, r.note, func(err error) {
 		if apierrors.IsForbidden(err) {
 			stop()
 		}

@@ -51,12 +51,12 @@ type Target struct {
 }
 
 // Gone is the target for an object that was deleted. A new object of the same name doesn't count.
-func Gone(key object.Key, version, uid string) Target {
+func Gone(key object.Key, version, uid string, now func() time.Time) Target {
 	return Target{Key: key, Version: version, deleted: true, Check: func(u *unstructured.Unstructured) Status {
 		if string(u.GetUID()) != uid {
 			return done
 		}
-		return waiting("%s", whyNotGone(u))
+		return waiting("%s", whyNotGone(u, now()))
 	}}
 }
 

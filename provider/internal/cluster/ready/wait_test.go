@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -49,7 +50,7 @@ func TestAllMustBeReadyAtOnce(t *testing.T) {
 		job := s.trail(s.job("", ""))
 		pod := s.put("v1 Pod once", "status: {phase: Succeeded}")
 		old := s.put("v1 ConfigMap old", "")
-		gone := Gone(old, "v1", string(s.Get(old).GetUID()))
+		gone := Gone(old, "v1", string(s.Get(old).GetUID()), time.Now)
 		s.at(1, func() {
 			for _, key := range []object.Key{s.job("", complete), pod, old} {
 				s.Remove(key)
@@ -87,7 +88,7 @@ func TestAWaitDoesNotDependOnItsWatch(t *testing.T) {
 		}},
 		"a deletion": {start: func(s *scene) (Target, func()) {
 			key := s.workload("Deployment", "web", 0).Key
-			return Gone(key, "v1", string(s.Get(key).GetUID())), func() { s.Remove(key) }
+			return Gone(key, "v1", string(s.Get(key).GetUID()), time.Now), func() { s.Remove(key) }
 		}},
 		"a hook": {start: func(s *scene) (Target, func()) { return s.trail(s.job("", "")), func() { s.job("", complete) } }},
 		"a hook that deletes itself": {start: func(s *scene) (Target, func()) {
@@ -120,7 +121,7 @@ func TestAWaitDoesNotDependOnItsWatch(t *testing.T) {
 func TestAPodOnASilentNodeIsAwaitedOnlyForItsGracePeriod(t *testing.T) {
 	play(t, "30 s", func(t *testing.T, s *scene) {
 		pod := s.pod("p", `deletionTimestamp: "2000-01-01T00:00:30Z", deletionGracePeriodSeconds: 30`, "Always", running)
-		seconds, err := s.wait(Stopped(pod, string(s.Get(pod).GetUID())))
+		seconds, err := s.wait(Stopped(pod, string(s.Get(pod).GetUID()), time.Now))
 		assert.NoError(t, err)
 		assert.InDelta(t, 30+kubeletLag.Seconds(), seconds, 1)
 	})

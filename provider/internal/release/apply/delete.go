@@ -31,8 +31,8 @@ func deleteOptions(step plan.Step, exact bool) metav1.DeleteOptions {
 	return options
 }
 
-func goneTarget(step plan.Step) ready.Target {
-	return ready.Gone(step.Key(), versionOf(step.Object), string(step.Live.Object.GetUID()))
+func (c client) goneTarget(step plan.Step) ready.Target {
+	return ready.Gone(step.Key(), versionOf(step.Object), string(step.Live.Object.GetUID()), c.cluster.Now)
 }
 
 // awaitGone returns once deleted objects are gone, and their pods too. Most go at once, so only the rest are watched.
@@ -44,7 +44,7 @@ func awaitGone(ctx context.Context, c client, stage string, deleted []plan.Step)
 	var targets, lingering []ready.Target
 	var draining []plan.Step
 	for _, step := range deleted {
-		target := goneTarget(step)
+		target := c.goneTarget(step)
 		switch seen, remains := now[step.Key()]; {
 		case !remains:
 		case len(step.HeldBy) > 0:

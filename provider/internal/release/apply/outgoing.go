@@ -54,8 +54,8 @@ func awaitShutdowns(ctx context.Context, c client, stage string, workloads []obj
 	var stranded []object.Key
 	for _, pod := range object.Unique(slices.Concat(pods...)) {
 		isRunning := pod.GetDeletionTimestamp() == nil && !object.HasEnded(pod.Object)
-		if ready.IsShuttingDown(pod) && !ready.IsPastGrace(pod) {
-			stopping = append(stopping, ready.Stopped(pod.Key(), string(pod.GetUID())))
+		if ready.IsShuttingDown(pod) && !ready.IsPastGrace(pod, c.cluster.Now()) {
+			stopping = append(stopping, ready.Stopped(pod.Key(), string(pod.GetUID()), c.cluster.Now))
 		} else if isRunning && object.NeedsAny(pod, pruned) {
 			stranded = append(stranded, pod.Key())
 		}

@@ -34,12 +34,14 @@ func TestWhatOldPodsUseIsPrunedOnceTheyHaveStopped(t *testing.T) {
 		o.Object["status"] = map[string]any{"observedGeneration": o.GetGeneration(), "replicas": int64(2), "updatedReplicas": int64(1), "readyReplicas": int64(2)}
 	}, "web")
 	rolledOut := func(s *clustertest.Server) { all(never(), storing(object.Object{Unstructured: s.Get(web.Key())}))(s) }
+	behind := func(s *clustertest.Server) { s.SetClock(-time.Hour) }
 	paused := upgrade(all(running, oneOldPod), "^(warning: .*paused.*\n)?warning: no rollout replaces Pod ns/old")
 	paused.manifest[0].Object["spec"].(map[string]any)["paused"] = true
 	paused.check = takes(0)
 	run(t, map[string]scenario{
 		"a rollout that fails":              failed,
 		"a pod that is shutting down":       upgrade(all(running, shuttingDown(old, time.Minute), waited, later(removing(old))), "^$"),
+		"a cluster whose clock is behind":   upgrade(all(behind, running, shuttingDown(old, time.Minute), waited, later(removing(old))), "^$"),
 		"a pod that readiness tolerates":    upgrade(all(running, oneOldPod, waited, later(all(removing(old), rolledOut))), "^$"),
 		"a pod that outlasts the timeout":   upgrade(all(running, shuttingDown(old, time.Hour)), "warning: pruning what old pods still use: Pod ns/old"),
 		"a pod that nothing replaces":       upgrade(running, "warning: no rollout replaces Pod ns/old.*finish the rollout"),

@@ -54,13 +54,13 @@ func awaitDrained(ctx context.Context, c client, stage string, owners plan.PodOw
 			return err
 		}
 	}
-	return c.wait(stage, "gone").For(ctx, goneTargets(draining))
+	return c.wait(stage, "gone").For(ctx, c.goneTargets(draining))
 }
 
-func goneTargets(deleted []plan.Step) []ready.Target {
+func (c client) goneTargets(deleted []plan.Step) []ready.Target {
 	targets := make([]ready.Target, len(deleted))
 	for i, step := range deleted {
-		targets[i] = goneTarget(step)
+		targets[i] = c.goneTarget(step)
 	}
 	return targets
 }
@@ -69,7 +69,7 @@ func goneTargets(deleted []plan.Step) []ready.Target {
 func goAtOnce(ctx context.Context, c client, stage string, deleted []plan.Step) bool {
 	wait := c.wait(stage, "gone")
 	wait.Timeout = drainTime
-	return wait.For(ctx, goneTargets(deleted)) == nil
+	return wait.For(ctx, c.goneTargets(deleted)) == nil
 }
 
 // awaitPods waits for the pods that go with some owners, and reports whether the credentials let it see all of them.
@@ -93,7 +93,7 @@ func awaitPods(ctx context.Context, c client, stage string, owners plan.PodOwner
 }
 
 func (c client) podTarget(pod live.OwnedPod) ready.Target {
-	target := ready.Gone(pod.Key, "v1", string(pod.Object.GetUID()))
+	target := ready.Gone(pod.Key, "v1", string(pod.Object.GetUID()), c.cluster.Now)
 	isGone := target.Check
 	target.Check = func(now *unstructured.Unstructured) ready.Status {
 		if c.isDoneWith(now, pod) {

@@ -24,7 +24,7 @@ var (
 func shuttingDown(pod object.Object, grace time.Duration) script {
 	return func(s *clustertest.Server) {
 		stored := s.Get(pod.Key())
-		stored.SetDeletionTimestamp(new(metav1.NewTime(time.Now().Add(grace))))
+		stored.SetDeletionTimestamp(new(metav1.NewTime(s.Now().Add(grace))))
 		stored.SetDeletionGracePeriodSeconds(new(int64(grace.Seconds())))
 		s.Put(object.Object{Unstructured: stored})
 	}

@@ -41,7 +41,7 @@ func awaitOtherTools(ctx context.Context, records storage.Reader, timeout time.D
 		if err != nil || !latest.Contested() {
 			return history, err
 		}
-		if time.Since(latest.Touched()) > timeout {
+		if records.Cluster.Now().Sub(latest.Touched()) > timeout {
 			log.Warn(ctx, "recovering revision %d, which another tool left %s more than %s ago", latest.Revision, latest.Status, timeout)
 			return history, nil
 		}

@@ -2,7 +2,9 @@ package deploy
 
 import (
 	"context"
+	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -52,6 +54,23 @@ func TestARunThatLostItsLockClosesItsRecordUnlessThatIsAnothersToDo(t *testing.T
 			require.NoError(t, saveAfterFailure(locked, records, p.Record, storage.Failed, "lost"))
 			assert.Equal(t, []string{c.want}, statuses(f))
 			assert.Equal(t, c.want == "1 pending-install", f.Get(theirs.Key()) != nil, "whether a Lease is left")
+		})
+	}
+}
+
+func TestAnotherToolsRevisionIsAsOldAsTheClustersClockSays(t *testing.T) {
+	t.Parallel()
+	for _, ahead := range []time.Duration{-time.Hour, 0, time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			const timeout = time.Minute
+			s := clustertest.New(t)
+			s.SetClock(ahead)
+			s.Put(clustertest.Object(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: sh.helm.release.v1.app.v1, namespace: shop,
+				labels: {owner: helm, name: app, version: "1", status: pending-install, modifiedAt: "%d"}}}`, s.Now().Unix())))
+			began := time.Now()
+			_, err := awaitOtherTools(t.Context(), storage.Reader{Cluster: s.Client, Release: releasetest.Release, Driver: "secret"}, timeout)
+			require.NoError(t, err)
+			assert.InDelta(t, timeout.Seconds(), time.Since(began).Seconds(), 2, "with the cluster %s ahead", ahead)
 		})
 	}
 }
