@@ -4,7 +4,6 @@ import "github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 
 var account = named("runner", object("v1", "ServiceAccount"))
 
-// Only a kubelet misses a Secret or a ConfigMap. The test cluster has none, so those would not stop Helm here.
 var referenceRows = []row{
 	{name: "ServiceAccount", check: references, event: `serviceaccount "runer" not found`,
 		chart: documents(account, deployment("", "serviceAccountName: <<runer|runner>>"))},
@@ -18,6 +17,9 @@ var referenceRows = []row{
 	{name: "claim", check: references, event: `persistentvolumeclaim "upload" not found`,
 		live:  named("uploads", claim("1Gi", "")),
 		chart: deployment("", "volumes: [{name: data, persistentVolumeClaim: {claimName: <<upload|uploads>>}}]")},
+	{name: "ConfigMap", check: references, harm: "a kubelet can't start the pod",
+		chart:  documents(named("settings", configMap("")), deployment("envFrom: [{configMapRef: {name: '{{ .Values.from }}'}}]", "")),
+		values: "from: <<setings|settings>>"},
 	{name: "StorageClass of a claim", check: references, event: `"gp2" not found`,
 		chart: claim("1Gi", "storageClassName: <<gp2|"+cluster.DefaultStorageClass+">>")},
 	{name: "StorageClass of a claim template", check: references, event: `"gp2" not found`,

@@ -55,6 +55,9 @@ func deployWithHelm(t *testing.T, s *stack.Stack, r row, v variant) {
 
 	helm := func(verb, chart string, timeout time.Duration) (string, error) {
 		args := []string{verb, filepath.Base(chart), tr.folder(chart), "--namespace", tr.k.Namespace, "--wait", "--timeout", timeout.String()}
+		if tr.values != "" {
+			args = append(args, "--values", s.Write(tr.folder(chart+"-values.yaml"), tr.valuesOf(chart)))
+		}
 		if tr.kubeconfig != "" {
 			args = append(args, "--kubeconfig", s.Write(tr.folder("kubeconfig"), tr.kubeconfig))
 		}
@@ -81,7 +84,7 @@ func deployWithHelm(t *testing.T, s *stack.Stack, r row, v variant) {
 		verb = "upgrade"
 	}
 	switch {
-	case v == twin:
+	case v == twin, !r.stopsHelm():
 		succeeds(verb, appChart)
 	case r.refusal != "":
 		output, err := helm(verb, appChart, cluster.WaitTimeout)

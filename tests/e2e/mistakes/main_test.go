@@ -1,9 +1,11 @@
-// Package mistakes_test holds a table of ordinary mistakes that stop a deployment, each with a sound twin. It shows that
-// each mistake stops Helm and is foreseen by a preview, and that its twin does neither.
+// Package mistakes_test holds a table of ordinary mistakes, each with a sound twin. It shows what Helm makes of each
+// mistake and that a preview foresees it, and that its twin passes both.
 package mistakes_test
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,13 +35,20 @@ const (
 )
 
 // A row is a mistake and its twin. In its texts, <<a|b>> reads a in the mistake and b in the twin, and $NS is a namespace
-// that nothing else uses. A chart with <<a|b|c>> is an upgrade: the version that reads c is installed first.
+// that nothing else uses. <<a|b|c>> in the chart or its values makes an upgrade: the version that reads c is installed first.
 type row struct {
 	name string
-	// check is the one that must report the mistake.
-	check string
-	// chart is the chart's manifests. The name of the object at fault contains sample.
+	// Either a check must report the mistake, or the review must give a risk of this kind.
+	check, risk string
+	// says is a part of what they say. The default is sample, which the name of the object at fault contains.
+	says string
+
+	// chart is the chart's manifests, and its other files by inFile.
 	chart string
+	// values are the user's, as entries of a YAML map on one line.
+	values string
+	// inputs are more of the Chart's, and provider is the provider's, in the same form. Only helmchain gets them.
+	inputs, provider string
 
 	// live is in the cluster beforehand, and dependency is a chart that is not installed yet at the preview.
 	live, dependency string
@@ -50,6 +59,8 @@ type row struct {
 
 	// refusal is a part of Helm's error. If Helm only waits in vain, event is a part of the event that says why.
 	refusal, event string
+	// harm is for a mistake that Helm deploys without complaint, at least with no kubelet. It says what goes wrong then.
+	harm string
 }
 
 type topic struct {
@@ -101,7 +112,14 @@ func (v variant) of(text string) string {
 	})
 }
 
-func (r row) isUpgrade() bool { return installed.of(r.chart) != twin.of(r.chart) }
+func (r row) isUpgrade() bool { return installed.of(r.chart+r.values) != twin.of(r.chart+r.values) }
+
+func (r row) stopsHelm() bool { return r.harm == "" }
+
+// onlyWarns reports a mistake that fails no update, or that something may yet cure which a preview can't see.
+func (r row) onlyWarns() bool { return !r.stopsHelm() || r.check == references }
+
+func (r row) subject() string { return cmp.Or(r.says, sample) }
 
 func (r row) holdsOn(k *cluster.Kube) bool { return r.since == "" || !k.OlderThan(r.since) }
 
@@ -110,7 +128,12 @@ func TestRowsAreWellFormed(t *testing.T) {
 	for _, r := range allRows() {
 		assert.False(t, names[r.name], "two rows are named %q", r.name)
 		names[r.name] = true
-		assert.True(t, (r.refusal == "") != (r.event == ""), "%q needs either a refusal or an event", r.name)
+		assert.Len(t, given(r.refusal, r.event, r.harm), 1, "%q needs a refusal, an event or a harm", r.name)
+		assert.Len(t, given(r.check, r.risk), 1, "%q needs a check or a risk", r.name)
 		assert.Contains(t, r.chart, sample, r.name)
 	}
+}
+
+func given(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }

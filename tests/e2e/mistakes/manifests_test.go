@@ -11,8 +11,9 @@ import (
 const (
 	// sample names the object at fault.
 	sample = "sample"
-	// inCRDs, as the first line of a manifest, moves it from templates/ to crds/.
-	inCRDs = "# crds/\n"
+	// fileMark starts a first line that moves a document from templates/ to another file of the chart.
+	fileMark = "# file: "
+	inCRDs   = fileMark + "crds/all.yaml\n"
 
 	rbac      = "rbac.authorization.k8s.io/v1"
 	admission = "admissionregistration.k8s.io/v1"
@@ -24,6 +25,9 @@ const (
 )
 
 var documents = e2e.Documents
+
+// inFile makes a document of a chart's file, such as values.yaml or charts/db/Chart.yaml.
+func inFile(path, text string) string { return fileMark + path + "\n" + text }
 
 // object takes its top-level fields one to an argument.
 func object(apiVersion, kind string, fields ...string) string {

@@ -25,22 +25,27 @@ func forEachVerdict(t *testing.T, v variant, test func(*testing.T, row, verdict)
 
 func TestPreviewForeseesEachMistake(t *testing.T) {
 	forEachVerdict(t, mistake, func(t *testing.T, r row, v verdict) {
+		if r.risk != "" {
+			assert.Empty(t, v.errors)
+			assert.Contains(t, strings.Join(v.risks, "\n"), r.subject(), "the risks of kind %q", r.risk)
+			return
+		}
 		lines, severity := v.errors, "error"
-		// Something that a preview can't see may yet make what a reference names.
-		if r.check == references {
+		if r.onlyWarns() {
 			assert.Empty(t, v.errors)
 			lines, severity = v.warnings, "warning"
 		}
 		foreseen := slices.ContainsFunc(lines, func(line string) bool {
-			return strings.Contains(line, sample) && strings.HasSuffix(line, "["+r.check+"]")
+			return strings.Contains(line, r.subject()) && strings.HasSuffix(line, "["+r.check+"]")
 		})
-		assert.True(t, foreseen, "no %s names %s and ends with [%s]\nerrors: %q\nwarnings: %q", severity, sample, r.check, v.errors, v.warnings)
+		assert.True(t, foreseen, "no %s names %s and ends with [%s]\nerrors: %q\nwarnings: %q", severity, r.subject(), r.check, v.errors, v.warnings)
 	})
 }
 
 func TestPreviewFindsNothingInTwins(t *testing.T) {
 	forEachVerdict(t, twin, func(t *testing.T, _ row, v verdict) {
 		assert.Empty(t, v.errors)
+		assert.Empty(t, v.risks)
 		for _, line := range v.warnings {
 			assert.NotRegexp(t, finding, line)
 		}

@@ -31,6 +31,8 @@ type program struct {
 	s *stack.Stack
 	// upgrades are the trials whose first version the stack has installed.
 	upgrades []*trial
+	// providers holds the settings of each explicit provider. Trials share them, since each is a process.
+	providers []string
 }
 
 // newProgram writes the trials' charts, and installs the first version of each upgrade as an administrator.
@@ -42,7 +44,11 @@ func newProgram(t *testing.T, k *cluster.Kube, c contestant, trials []*trial) *p
 		if tr.isUpgrade() {
 			p.upgrades = append(p.upgrades, tr)
 		}
+		if settings := p.settings(tr); settings != "" && !slices.Contains(p.providers, settings) {
+			p.providers = append(p.providers, settings)
+		}
 	}
+	p.s.WantReport()
 	p.write(p.resources(nil))
 	p.s.Up("--skip-preview", "--parallel", parallel)
 	// Only a bound claim may be resized.
@@ -61,16 +67,22 @@ func newProgram(t *testing.T, k *cluster.Kube, c contestant, trials []*trial) *p
 
 // resources declares some trials. All other upgrades stay as they are installed, so that nothing is to be deleted.
 func (p *program) resources(trials []*trial) (resources []string) {
+	for i, settings := range p.providers {
+		if p.offline {
+			settings += ", previewMode: offline"
+		}
+		resources = append(resources, stack.Provider(providerName(i), settings))
+	}
 	for _, tr := range p.upgrades {
 		if !slices.Contains(trials, tr) {
-			resources = append(resources, p.declare(tr.k.Namespace, p.inputs(tr, installedChart)))
+			resources = append(resources, p.declare(tr.k.Namespace, p.inputs(tr, installedChart), p.using(tr)...))
 		}
 	}
 	for _, tr := range trials {
 		name := tr.k.Namespace
-		var options []string
+		options := p.using(tr)
 		if tr.dependency != "" {
-			resources = append(resources, p.declare(name+"-base", p.inputs(tr, dependencyChart)))
+			resources = append(resources, p.declare(name+"-base", p.inputs(tr, dependencyChart), options...))
 			options = append(options, stack.DependsOn(name+"-base"))
 		}
 		if tr.kubeconfig != "" && p.isPeer() {
@@ -82,6 +94,24 @@ func (p *program) resources(trials []*trial) (resources []string) {
 	return resources
 }
 
+// settings returns those of the trial's provider, or nothing for the default one.
+func (p *program) settings(tr *trial) string {
+	if p.isPeer() {
+		return ""
+	}
+	return tr.text(tr.variant, tr.provider)
+}
+
+func providerName(index int) string { return fmt.Sprint("provider-", index) }
+
+// using returns the options that give a trial's resources their provider.
+func (p *program) using(tr *trial) []string {
+	if i := slices.Index(p.providers, p.settings(tr)); i >= 0 {
+		return []string{stack.Using(providerName(i))}
+	}
+	return nil
+}
+
 // declare is stack.Chart for the contestant's type of resource.
 func (p *program) declare(name, properties string, options ...string) string {
 	return stack.Declare(string(p.resource), name, properties, options...)
@@ -89,6 +119,12 @@ func (p *program) declare(name, properties string, options ...string) string {
 
 func (p *program) inputs(tr *trial, chart string) string {
 	inputs := fmt.Sprintf("chart: %s, name: %s, namespace: %s", tr.folder(chart), filepath.Base(chart), tr.k.Namespace)
+	if tr.values != "" {
+		inputs += ", values: " + tr.valuesOf(chart)
+	}
+	if tr.inputs != "" && chart != dependencyChart && !p.isPeer() {
+		inputs += ", " + tr.text(tr.variant, tr.inputs)
+	}
 	switch {
 	case p.isPeer():
 		// The v4 Chart would wait for a Service to have endpoints, which Helm doesn't.

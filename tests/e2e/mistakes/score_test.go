@@ -32,7 +32,7 @@ const (
 )
 
 func outcomeOf(ofMistake, ofTwin verdict) outcome {
-	onlyForMistake := func(warning string) bool { return !slices.Contains(ofTwin.warnings, warning) }
+	onlyForMistake := func(line string) bool { return !slices.Contains(ofTwin.lines(), line) }
 	switch {
 	case ofTwin.failed():
 		return refusedTwin
@@ -40,7 +40,7 @@ func outcomeOf(ofMistake, ofTwin verdict) outcome {
 		return caught
 	case ofMistake.replaces && !ofTwin.replaces:
 		return replaced
-	case slices.ContainsFunc(ofMistake.warnings, onlyForMistake):
+	case slices.ContainsFunc(ofMistake.lines(), onlyForMistake):
 		return warned
 	}
 	return missed
@@ -86,7 +86,8 @@ func TestScore(t *testing.T) {
 		})
 	}
 	if len(scores) > 0 {
-		fmt.Print(scoreTable(titles, scores))
+		fmt.Println(scoreTable("Mistakes that stop Helm", row.stopsHelm, titles, scores))
+		fmt.Println(scoreTable("Mistakes that Helm deploys", func(r row) bool { return !r.stopsHelm() }, titles, scores))
 	}
 }
 
@@ -112,17 +113,22 @@ func scoreOf(t *testing.T, c contestant) score {
 	return s
 }
 
-func scoreTable(titles []string, scores []score) string {
+// scoreTable counts only the rows that belong in it.
+func scoreTable(heading string, belongs func(row) bool, titles []string, scores []score) string {
 	var table strings.Builder
 	line := func(cells ...string) { table.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 	totals := func(name string, rows []row, cell func(score, []row) string) {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !belongs(r) })
+		if len(rows) == 0 {
+			return
+		}
 		cells := []string{name, fmt.Sprint(len(rows) - scores[0].count(rows, ""))}
 		for _, s := range scores {
 			cells = append(cells, cell(s, rows))
 		}
 		line(cells...)
 	}
-	line(append([]string{"Mistakes", "Rows"}, titles...)...)
+	line(append([]string{heading, "Rows"}, titles...)...)
 	line(slices.Repeat([]string{"---"}, 2+len(titles))...)
 	for _, topic := range topics {
 		totals(topic.name, topic.rows, score.cell)

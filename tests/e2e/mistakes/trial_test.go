@@ -88,13 +88,24 @@ const (
 // folder is where a chart is, inside the project.
 func (tr *trial) folder(chart string) string { return "./" + filepath.Join(tr.k.Namespace, chart) }
 
+// valuesOf returns the user's values for one of the trial's charts, as a YAML map.
+func (tr *trial) valuesOf(chart string) string {
+	switch chart {
+	case appChart:
+		return "{" + tr.text(tr.variant, tr.values) + "}"
+	case installedChart:
+		return "{" + tr.text(installed, tr.values) + "}"
+	}
+	return "{}"
+}
+
 func (tr *trial) writeCharts(s *stack.Stack) {
 	write := func(chart, manifests string) {
 		files := map[string]string{}
 		for manifest := range strings.SplitSeq(manifests, "\n---\n") {
 			path := "templates/all.yaml"
-			if strings.HasPrefix(manifest, inCRDs) {
-				path = "crds/all.yaml"
+			if marked, ok := strings.CutPrefix(manifest, fileMark); ok {
+				path, manifest, _ = strings.Cut(marked, "\n")
 			}
 			files[path] += "---\n" + manifest + "\n"
 		}
@@ -141,8 +152,8 @@ func awaitRight(t *testing.T, k *cluster.Kube, user, resource string) {
 // might otherwise pass only because a policy or a quota was not in force yet.
 func (tr *trial) awaitInForce(t *testing.T) {
 	t.Helper()
-	// What these rows are given cures the twin, and refuses nothing.
-	if tr.check == references || tr.check == rights {
+	// What these rows are given refuses nothing.
+	if tr.onlyWarns() || tr.check == rights {
 		return
 	}
 	probe := tr.refusedObject(t)

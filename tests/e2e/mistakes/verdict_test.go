@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
 // parallel is how many resources Pulumi works on at once.
@@ -18,13 +20,15 @@ const parallel = "32"
 // A verdict is what a preview said about one trial. It has failed if it has errors.
 type verdict struct {
 	errors, warnings []string
+	// risks has the messages of those that are of the row's kind. Any change has others, such as a restart.
+	risks []string
 	// replaces is whether the preview plans to delete an object and make it again.
 	replaces bool
 }
 
 func (v verdict) failed() bool { return len(v.errors) > 0 }
 
-func (v verdict) lines() []string { return slices.Concat(v.errors, v.warnings) }
+func (v verdict) lines() []string { return slices.Concat(v.errors, v.warnings, v.risks) }
 
 // judge previews trials together. A trial fails only by an error that names it, and passes only as a part of a
 // `pulumi preview` that passes.
@@ -70,6 +74,8 @@ type previewRun struct {
 	passed bool
 	output string
 	events []engineEvent
+	// documents are the report's.
+	documents map[string]stack.Document
 }
 
 type engineEvent struct {
@@ -84,7 +90,7 @@ func (p *program) run(resources []string, args ...string) previewRun {
 	p.s.Env("PULUMI_DEBUG_COMMANDS", "true") // enables --event-log
 	path := filepath.Join(p.t.TempDir(), "events.json")
 	output, err := p.s.Run(append(args, "--parallel", parallel, "--color", "never", "--event-log", path)...)
-	run := previewRun{passed: err == nil, output: output}
+	run := previewRun{passed: err == nil, output: output, documents: p.s.Documents()}
 	log, err := os.ReadFile(path)
 	require.NoError(p.t, err, output)
 	for line := range bytes.Lines(log) {
@@ -100,6 +106,11 @@ var interrupted = regexp.MustCompile(`(?i)context canceled|code = (Canceled|Unav
 
 func (r previewRun) verdict(tr *trial) verdict {
 	var v verdict
+	for _, risk := range r.documents[tr.k.Namespace].Risks {
+		if risk.Kind == tr.risk {
+			v.risks = append(v.risks, strings.ReplaceAll(risk.Message, tr.k.Namespace, "$NS"))
+		}
+	}
 	for _, event := range r.events {
 		if step := event.ResourcePreEvent.Metadata; step.Op == "replace" && strings.Contains(step.URN, tr.k.Namespace) {
 			v.replaces = true
