@@ -16,6 +16,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
+// aggregateTo starts the label that adds a role's rights to a built-in role.
+const aggregateTo = "rbac.authorization.k8s.io/aggregate-to-"
+
 func isRole(key object.Key) bool {
 	return key.GroupKind == object.Role || key.GroupKind == object.ClusterRole
 }
@@ -145,8 +148,13 @@ func gist(role map[string]any) string {
 // grants finds the bindings that give a role to someone new, and the roles that allow more.
 func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 	target := r.Change.Request.Target
-	roles := object.Index(slices.Concat(object.HookObjects(target.Hooks), target.Objects))
+	own := object.Index(slices.Concat(object.HookObjects(target.Hooks), target.Objects))
 	told := map[object.Key]bool{}
+	add := func(message string, e *entry) {
+		risk := r.risk(Grant, message, e)
+		risk.Routine = r.isRoutineGrant(e, own)
+		risks = append(risks, risk)
+	}
 	for _, e := range entries {
 		subjects := newSubjects(e)
 		if len(subjects) == 0 {
@@ -158,16 +166,16 @@ func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 			scope = "namespace " + namespace
 		}
 		message := fmt.Sprintf("%s gives %s %v in %s to %s", e.step.Key(), role.Kind, object.Field[any](e.after, "roleRef", "name"), scope, strings.Join(subjects, ", "))
-		if own, inChart := roles[role]; inChart && !told[role] {
-			message += ": " + gist(r.Masks.markNew(own, own))
+		if declared, inChart := own[role]; inChart && !told[role] {
+			message += ": " + gist(r.Masks.markNew(declared, declared))
 		}
 		told[role] = true
-		risks = append(risks, r.risk(Grant, message, e))
+		add(message, e)
 	}
 	for _, e := range entries {
 		if key := e.step.Key(); isRole(key) && e.after != nil {
 			if gain := gainOf(e, told[key]); gain != "" {
-				risks = append(risks, r.risk(Grant, key.String()+" "+gain, e))
+				add(key.String()+" "+gain, e)
 			}
 		}
 	}
@@ -184,7 +192,7 @@ func gainOf(role *entry, told bool) string {
 	labels := object.Field[map[string]any](role.after, "metadata", "labels")
 	var joined []string
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		if to, aggregates := strings.CutPrefix(name, "rbac.authorization.k8s.io/aggregate-to-"); aggregates && is(labels, name, true) && !is(had, name, true) {
+		if to, aggregates := strings.CutPrefix(name, aggregateTo); aggregates && is(labels, name, true) && !is(had, name, true) {
 			joined = append(joined, to)
 		}
 	}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,4 +99,39 @@ func (r Review) earlierHooks(rerendered map[object.Key]object.Object) map[object
 		}
 	}
 	return hooks
+}
+
+// hookRisks names the hooks that run. One is routine unless an upgrade brings it, or gives it another command.
+func (r riskFinder) hookRisks(entries []*entry) (risks []Risk) {
+	changesCommand := func(edit Edit) bool { return commandPath.MatchString(edit.Path) }
+	for _, e := range entries {
+		if e.hook != nil && e.runs() {
+			risk := r.risk(Hook, r.hookMessage(e), e)
+			risk.Routine = !e.isNew && !slices.ContainsFunc(e.Edits, changesCommand)
+			risks = append(risks, risk)
+		}
+	}
+	return risks
+}
+
+var commandPath = regexp.MustCompile(`[cC]ontainers\[[^]]*]\.(command|args)\b`)
+
+func (r riskFinder) hookMessage(e *entry) string {
+	message := e.Hook + " " + e.step.Key().String()
+	isOwn := func(edit Edit) bool { return !strings.Contains(edit.Path, "metadata.labels.") }
+	switch {
+	case e.isNew:
+		var commands []string
+		for _, container := range containersOf(object.PodSpec(e.step.Kind(), e.after)) {
+			if command := slices.Concat(object.Field[[]any](container, "command"), object.Field[[]any](container, "args")); len(command) > 0 {
+				commands = append(commands, flow(r.Masks.values(command)))
+			}
+		}
+		return strings.TrimSuffix(message+" is new: "+shorten(strings.Join(commands, ", "), lineWidth), ": ")
+	case slices.ContainsFunc(e.Edits, isOwn):
+		return message + " has changed"
+	case e.mayDiffer:
+		return message + " may have changed"
+	}
+	return message
 }

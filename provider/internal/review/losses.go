@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -41,4 +42,46 @@ func DataNotChecked(c plan.Change) []string {
 // Left words a step that leaves an object of crds/ alone.
 func Left(step plan.Step) string {
 	return "= " + step.Key().String() + " (crds/) is left as it is: " + step.Reason
+}
+
+// DataRisks returns those of the Change to data.
+func (r Review) DataRisks() []Risk { return r.finder().dataRisks() }
+
+func (r riskFinder) dataRisks() (risks []Risk) {
+	for _, step := range r.Change.Steps() {
+		var message string
+		switch {
+		case step.LosesData():
+			message = step.Loss()
+		case len(plan.DroppedClaims(step)) > 0:
+			message = step.Key().String() + " no longer mounts the claims " + strings.Join(plan.DroppedClaims(step), ", ")
+		default:
+			continue
+		}
+		risks = append(risks, r.risk(DataLoss, message, newEntry(r.Masks, step)))
+	}
+	return risks
+}
+
+func recreation(step plan.Step) string {
+	message := step.Key().String() + ", since " + step.Reason
+	switch {
+	case plan.AddsClaims(step):
+		message += "; its claims stay, and its pods are replaced in turn to mount the new ones"
+	case step.Orphans:
+		message += "; its pods and claims stay"
+	}
+	if count := len(step.Growth.Steps); count > 0 {
+		message += "; " + plural(count, "claim") + " will grow, which no rollback takes back"
+	}
+	return message
+}
+
+func (r riskFinder) recreations(entries []*entry) (risks []Risk) {
+	for _, e := range entries {
+		if e.hook == nil && e.step.Action == plan.Recreate {
+			risks = append(risks, r.risk(Recreated, recreation(e.step), e))
+		}
+	}
+	return risks
 }

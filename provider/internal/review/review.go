@@ -23,6 +23,8 @@ type Review struct {
 	Rerendered []object.Object
 	// UnknownSecrets says that the cluster may hold values of a revision whose secrets are not known.
 	UnknownSecrets bool
+	// UnknownLookups says that the chart has looked up something that could not be read, and may keep what it finds there.
+	UnknownLookups bool
 	// Dropped holds, by ID, the fields that the API server didn't keep as they were last written.
 	Dropped map[string][]string
 	// Folder holds the IDs in crds/ that can only be taken to be there still, for want of a cluster to ask.
@@ -43,7 +45,8 @@ type entry struct {
 func (r Review) Describe(release *Release) {
 	rerendered := r.rerendered()
 	entries := slices.Concat(r.objects(rerendered), r.hooks(rerendered))
-	release.Risks = append(release.Risks, riskFinder{r.Change, r.Masks}.risks(entries)...)
+	release.Risks = append(release.Risks, r.finder().risks(entries)...)
+	release.NotChecked = append(release.NotChecked, r.finder().notChecked(entries)...)
 	release.Risks = append(release.Risks, r.claimRisks(rerendered)...)
 	sortRisks(release.Risks)
 	for _, e := range entries {

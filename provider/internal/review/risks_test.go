@@ -21,6 +21,16 @@ func risks(t *testing.T, before, after string) string {
 	return strings.Join(lines, "\n")
 }
 
+// ofKind returns the messages of one sort of risk.
+func ofKind(kind review.RiskKind, risks []review.Risk) (messages []string) {
+	for _, risk := range risks {
+		if risk.Kind == kind {
+			messages = append(messages, risk.Message)
+		}
+	}
+	return messages
+}
+
 func TestARiskIsFoundOneWayAndNotTheOther(t *testing.T) {
 	t.Parallel()
 	role := func(rules string) string { return of("Role", "rules: ["+rules+"]") }
@@ -92,6 +102,6 @@ func TestOnlyAWorkloadWhosePodsAreReplacedRestarts(t *testing.T) {
 	for after, want := range map[string]int{
 		set("", "b"): 1, set("replicas: 5", "a"): 0, set("replicas: 0", "b"): 0, set("updateStrategy: {type: OnDelete}", "b"): 0,
 	} {
-		assert.Len(t, upgrade(t, review.Review{}, set("", "a"), after, "").Risks, want, after)
+		assert.Len(t, ofKind(review.Restart, upgrade(t, review.Review{}, set("", "a"), after, "").Risks), want, after)
 	}
 }
