@@ -15,8 +15,8 @@ import (
 )
 
 // begin gives a call its context, which carries its messages. Defer end with the call's error, to remove the secrets from it.
-func (h *provider) begin(ctx context.Context) (call context.Context, end func(*error)) {
-	call, stop := h.run.Begin(log.To(ctx, displayOf(ctx), &redact.Set{}))
+func (h *provider) begin(ctx context.Context, name urn.URN) (call context.Context, end func(*error)) {
+	call, stop := h.run.Begin(log.To(ctx, h.display(ctx, name), &redact.Set{}))
 	return call, func(err *error) {
 		stop()
 		if *err != nil {
@@ -25,9 +25,9 @@ func (h *provider) begin(ctx context.Context) (call context.Context, end func(*e
 	}
 }
 
-// beginFor is begin for a call whose warnings and failure belong in a resource's report. last says that it is a preview's last.
+// beginFor is begin for a call whose failure belongs in a resource's report. last says that it is a preview's last.
 func (h *provider) beginFor(ctx context.Context, name urn.URN, last bool) (context.Context, func(*error)) {
-	call, end := h.begin(ctx)
+	call, end := h.begin(ctx, name)
 	return call, func(err *error) {
 		*err = program.Conclude(call, h.run, name, last, *err)
 		end(err)

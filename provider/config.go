@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 
@@ -17,11 +18,19 @@ import (
 
 func (h *provider) checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
 	config, failures := input.DecodeConfig(request.Inputs)
-	if err := program.FileBadConfig(h.run, request.Urn, config, failures); err != nil {
-		displayOf(ctx).Warning(err.Error())
+	h.run.ReportTo(config.ReportDir, stackReportDir())
+	if err := program.FileBadConfig(h.run, request.Urn, failures); err != nil {
+		h.display(ctx, request.Urn).Warning(err.Error())
 	}
 	settings := props.MarkSecrets(config.Fields(), input.WithKubeconfigAsText(request.Inputs))
 	return p.CheckResponse{Inputs: settings, Failures: withoutSecretsIn(ctx, config.Fields(), failures)}, nil
+}
+
+// stackReportDir is the folder in the stack's config, which an explicit provider is not configured with.
+func stackReportDir() string {
+	var config map[string]string
+	_ = json.Unmarshal([]byte(os.Getenv("PULUMI_CONFIG")), &config) // Configure reports one that can't be read.
+	return config[spec.Package+":reportDir"]
 }
 
 func (h *provider) configure(ctx context.Context, request p.ConfigureRequest) error {
@@ -44,10 +53,10 @@ func (h *provider) configure(ctx context.Context, request p.ConfigureRequest) er
 
 // diffConfig reports every known change, since the engine goes on with the old config after "no change".
 // Only a move to another cluster is a replacement.
-func diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, error) {
+func (h *provider) diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, error) {
 	if request.Inputs.HasComputed() {
 		// With an unknown setting the engine skips every Chart, and previews their releases as deleted.
-		p.GetLogger(ctx).Warning("the provider's config is not known yet, so this preview uses the previous one. " +
+		h.display(ctx, request.Urn).Warning("the provider's config is not known yet, so this preview uses the previous one. " +
 			"If the cluster changes, the update will replace its releases.")
 		return p.DiffResponse{}, nil
 	}
@@ -65,7 +74,7 @@ func diffConfig(ctx context.Context, request p.DiffRequest) (p.DiffResponse, err
 	after, _ := input.DecodeConfig(request.Inputs)
 	moved, err := program.ProviderMoves(ctx, before, after)
 	if moved {
-		p.GetLogger(ctx).Warning("this provider now leads to another cluster, or to one that can't be shown to be the same. " +
+		h.display(ctx, request.Urn).Warning("this provider now leads to another cluster, or to one that can't be shown to be the same. " +
 			"Its releases are replaced: the update installs them there, and uninstalls them from the old cluster if that is another.")
 	}
 	for _, name := range []string{"clusterIdentifier", "kubeconfig", "context"} {

@@ -10,7 +10,7 @@ import (
 )
 
 func (h *provider) delete(ctx context.Context, request p.DeleteRequest) (err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.begin(ctx, request.Urn)
 	defer end(&err)
 	call, err := storedCall(ctx, h.run, request.Urn, request.OldInputs, request.Properties)
 	if err != nil {

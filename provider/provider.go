@@ -49,7 +49,7 @@ func Serve() error {
 		h := &provider{run: charts.Run}
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
 			GetSchema: getSchema, Cancel: h.cancel,
-			CheckConfig: h.checkConfig, DiffConfig: diffConfig, Configure: h.configure,
+			CheckConfig: h.checkConfig, DiffConfig: h.diffConfig, Configure: h.configure,
 			Check: h.check, Diff: h.diff, Create: h.create, Update: h.update, Read: h.read, Delete: h.delete,
 		})(engine)
 		return server{inner, charts}, err
@@ -91,6 +91,6 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 // cancel is called on Ctrl-C, and before the engine closes the plugin.
 func (h *provider) cancel(ctx context.Context) error {
 	h.run.Interrupt()
-	h.closing.Do(func() { program.Close(ctx, h.run, displayOf(ctx)) })
+	h.closing.Do(func() { program.Close(ctx, h.run, h.display(ctx, "")) })
 	return nil
 }

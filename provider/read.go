@@ -15,7 +15,7 @@ import (
 
 // read refreshes a Release, or imports one. Status and drift go in the outputs, since a refresh clears a resource's errors.
 func (h *provider) read(ctx context.Context, request p.ReadRequest) (response p.ReadResponse, err error) {
-	ctx, end := h.begin(ctx)
+	ctx, end := h.begin(ctx, request.Urn)
 	defer end(&err)
 	if request.Properties.Get(output.Applied).IsNull() {
 		return importRelease(ctx, h.run, request)

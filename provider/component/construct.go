@@ -95,6 +95,10 @@ func (r *Registrar) refuseIfMissed(ctx context.Context, name, parent urn.URN) er
 	if !mayServeAnother || r.Engine == nil {
 		return missed
 	}
+	// The library gives this call no logger, so it does itself what the provider's display does for all others.
+	if err := r.Run.Warned(program.SubjectOf(name), missed.Error()); err != nil {
+		return err
+	}
 	_, err := r.Engine.Log(ctx, &rpc.LogRequest{Severity: rpc.LogSeverity_WARNING, Message: missed.Error()})
 	return err
 }

@@ -4,7 +4,6 @@ package log
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -112,16 +111,9 @@ func Show(ctx context.Context, lines []Line) {
 
 // Warn adds a warning, once per operation however often it is raised.
 func Warn(ctx context.Context, format string, args ...any) {
-	warn(ctx, fmt.Sprintf(format, args...), true)
-}
-
-// Found is Warn for the findings of checks, which Warnings leaves out since they are kept in a form of their own.
-func Found(ctx context.Context, message string) { warn(ctx, message, false) }
-
-func warn(ctx context.Context, message string, listed bool) {
 	r := from(ctx)
-	clean := Clean(ctx, message)
-	if _, repeated := r.warned.LoadOrStore(clean, listed); !repeated && r.sink != nil {
+	clean := Clean(ctx, fmt.Sprintf(format, args...))
+	if _, repeated := r.warned.LoadOrStore(clean, true); !repeated && r.sink != nil {
 		r.sink.Warning(clean)
 	}
 }
@@ -130,15 +122,4 @@ func send(ctx context.Context, deliver func(Sink)) {
 	if sink := from(ctx).sink; sink != nil {
 		deliver(sink)
 	}
-}
-
-// Warnings returns those so far, sorted.
-func Warnings(ctx context.Context) (messages []string) {
-	for message, listed := range from(ctx).warned.Range {
-		if listed == true {
-			messages = append(messages, message.(string))
-		}
-	}
-	slices.Sort(messages)
-	return messages
 }

@@ -3,7 +3,6 @@ package program
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -23,16 +22,10 @@ type account struct {
 	filed bool
 }
 
-func (a *account) add(warnings []string, failure string) {
-	for _, warning := range warnings {
-		if finding := (review.Finding{Severity: review.Warning, Message: warning}); !slices.Contains(a.Findings, finding) {
-			a.Findings = append(a.Findings, finding)
-		}
-	}
-	a.Error = cmp.Or(a.Error, failure)
-}
+// fail keeps the first failure.
+func (a *account) fail(failure string) { a.Error = cmp.Or(a.Error, failure) }
 
-// Conclude adds a call's warnings and failure to a resource's report, and returns the failure with its remedy.
+// Conclude adds a call's failure to a resource's report, and returns the failure with its remedy.
 // last says that it is a preview's last call about the resource.
 func Conclude(ctx context.Context, run *Run, name urn.URN, last bool, err error) error {
 	res, failure := run.resource(name), ""
@@ -40,7 +33,7 @@ func Conclude(ctx context.Context, run *Run, name urn.URN, last bool, err error)
 	if err = run.consent.withRemedy(ctx, err); err != nil {
 		failure = log.Clean(ctx, err.Error())
 	}
-	res.account.add(log.Warnings(ctx), failure)
+	res.account.fail(failure)
 	// The engine may end the run at a failure.
 	hasFailed := res.chart.Preview && res.account.Error != ""
 	if last || hasFailed {

@@ -64,7 +64,7 @@ func Refuse(ctx context.Context, run *Run, name urn.URN, state *release.State, f
 	res.stored.state = cmp.Or(res.stored.state, state)
 	run.fail(res)
 	if err := failures.Err(); err != nil {
-		res.account.add(nil, log.Clean(ctx, err.Error()))
+		res.account.fail(log.Clean(ctx, err.Error()))
 	}
 }
 

@@ -37,6 +37,8 @@ type Console interface {
 	log.Sink
 	// Error shows a failure that comes too late to fail the preview.
 	Error(message string)
+	// About returns the console for the warnings that belong in one release's report.
+	About(Subject) Console
 }
 
 // Close reports what can be told only once the whole program has been seen, and ends this process's part in the run.
@@ -45,7 +47,7 @@ func Close(ctx context.Context, run *Run, console Console) {
 	idle := !run.called.Load()
 
 	var reports sync.WaitGroup
-	reports.Go(func() { reportRaces(ctx, run) })
+	reports.Go(func() { reportRaces(ctx, run, console) })
 	reportRemovals(ctx, run, console, findRemovals(ctx, run, idle))
 	reports.Wait()
 	if err := closeReport(run, idle); err != nil {

@@ -30,7 +30,7 @@ func removalsInCluster(ctx context.Context, run *Run) []removal {
 	histories, err := inTime(ctx, func() (map[storage.Reader]storage.History, error) { return findInstalled(ctx, run) })
 	switch {
 	case err != nil:
-		run.report.warn(ctx, notChecked, err)
+		log.Warn(ctx, notChecked, err)
 	case len(histories) == 0:
 		log.Info(ctx, notChecked, "no record of one was found on its own cluster")
 	}
@@ -38,7 +38,7 @@ func removalsInCluster(ctx context.Context, run *Run) []removal {
 	removals := make([]removal, len(readers))
 	_ = kube.Each(context.WithoutCancel(ctx), readers, func(i int, reader storage.Reader) (err error) {
 		if removals[i], err = inTime(ctx, func() (removal, error) { return removalOf(ctx, run, reader, histories[reader]) }); err != nil {
-			run.report.warn(ctx, "not checked: what data uninstalling release %s deletes, since %v", reader.Release, err)
+			log.Warn(ctx, "not checked: what data uninstalling release %s deletes, since %v", reader.Release, err)
 		}
 		return nil
 	})

@@ -27,7 +27,7 @@ type previewed struct {
 }
 
 // reportRaces warns of each Chart that renders differently with the APIs of one that it doesn't depend on.
-func reportRaces(ctx context.Context, run *Run) {
+func reportRaces(ctx context.Context, run *Run, console Console) {
 	reading, cancel := context.WithTimeout(ctx, readingTime)
 	defer cancel()
 	offers := run.Journal.Offers()
@@ -42,7 +42,7 @@ func reportRaces(ctx context.Context, run *Run) {
 		group.Go(func() error {
 			if reading.Err() == nil {
 				for _, rival := range chart.rivals(log.Muted(reading), offers) {
-					reportRace(ctx, run, chart.resource, rival)
+					reportRace(log.To(ctx, console.About(SubjectOf(chart.urn)), log.Secrets(ctx)), run, chart.resource, rival)
 				}
 			}
 			mu.Lock()
@@ -65,7 +65,7 @@ func reportRace(ctx context.Context, run *Run, res *resource, rival dependency.O
 	fault := validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
 		"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
 			"On a new cluster the result depends on which comes first: add it to dependsOn", res.urn.Name(), rival.Name, log.Some(rival.Groups(), 3))}
-	log.Found(ctx, fault.String())
+	log.Warn(ctx, "%s", fault)
 	res.account.Findings = append(res.account.Findings, review.Masks{Texts: log.Secrets(ctx)}.Finding(fault))
 	if err := file(run, res); err != nil {
 		log.Warn(ctx, "%v", err)

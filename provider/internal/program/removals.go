@@ -48,20 +48,20 @@ func findRemovals(ctx context.Context, run *Run, idle bool) []removal {
 func removalsInStack(ctx context.Context, run *Run) []removal {
 	stack := run.Stack()
 	if stack.err != nil {
-		run.report.warn(ctx, "not checked: whether a Chart has left the program, and what data goes with it, since the stack can't be read: %v", stack.err)
+		log.Warn(ctx, "not checked: whether a Chart has left the program, and what data goes with it, since the stack can't be read: %v", stack.err)
 	}
 	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(stack.releases)), func(name urn.URN) bool {
 		return run.Journal.IsDeclared(object.Digest(name)) || stack.termsOf(name).Retained || run.Flags.Spares(name)
 	})
 	if len(removed) > 0 && !run.Journal.IsShared() {
-		run.report.warn(ctx, "not checked: whether the Charts that seem to have left the program have another provider, since the temporary folder can't be written")
+		log.Warn(ctx, "not checked: whether the Charts that seem to have left the program have another provider, since the temporary folder can't be written")
 	}
 	removals := make([]removal, len(removed))
 	// Each is reported even if the time runs out.
 	_ = kube.Each(context.WithoutCancel(ctx), removed, func(i int, name urn.URN) error {
 		state, err := stack.releases[name]()
 		if err != nil {
-			run.report.warn(ctx, "not checked: what data removing %s deletes: %v", name.Name(), err)
+			log.Warn(ctx, "not checked: what data removing %s deletes: %v", name.Name(), err)
 			return nil
 		}
 		state.Hide(ctx)
@@ -127,7 +127,7 @@ func reportRemovals(ctx context.Context, run *Run, console Console, removals []r
 		_ = run.consent.withRemedy(log.To(ctx, console, r.masks.Texts), r.uninstall.Unconsented())
 	}
 	for _, r := range removals {
-		ctx := log.To(ctx, console, r.masks.Texts)
+		ctx := log.To(ctx, console.About(Subject{URN: r.release.URN, Name: r.release.Name}), r.masks.Texts)
 		for _, warning := range review.Losses(r.cause, r.uninstall) {
 			log.Warn(ctx, "%s", warning)
 		}

@@ -2,22 +2,18 @@ package program
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/reportdir"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
-	"github.com/helmchain/pulumi-helmchain/provider/spec"
 	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
@@ -33,18 +29,14 @@ type report struct {
 	ofStack    atomic.Pointer[string]
 	// applying says that the run is no preview, and refreshing that it may be no more than a refresh.
 	applying, refreshing atomic.Bool
-	// warnings holds those that are about no one release, as keys.
-	warnings sync.Map
 
 	opening sync.Once
 	opened  atomic.Bool
 	err     error
 }
 
-func (r *report) dir() reportdir.Dir { return r.dirWith(r.configured) }
-
-func (r *report) dirWith(configured string) reportdir.Dir {
-	return reportdir.Dir{Path: cmp.Or(configured, os.Getenv(reportDirVariable), *cmp.Or(r.ofStack.Load(), new(""))), Run: r.run}
+func (r *report) dir() reportdir.Dir {
+	return reportdir.Dir{Path: cmp.Or(r.configured, os.Getenv(reportDirVariable), *cmp.Or(r.ofStack.Load(), new(""))), Run: r.run}
 }
 
 func (r *report) isWanted() bool { return r.dir().Path != "" }
@@ -74,11 +66,29 @@ func (r *report) put(entry review.Release, objects []byte) error {
 	return reportFault(r.dir().Put(entry, objects))
 }
 
-// warn gives a warning that is about no one release, and so stands in the summary.
-func (r *report) warn(ctx context.Context, format string, args ...any) {
-	warning := log.Clean(ctx, fmt.Sprintf(format, args...))
-	r.warnings.Store(warning, true)
-	log.Warn(ctx, "%s", warning)
+// Subject is what a warning is about. It is zero for the whole run.
+type Subject = reportdir.Subject
+
+// SubjectOf names a resource as the report does, which knows a Chart's Release by the Chart.
+func SubjectOf(name urn.URN) Subject {
+	if !name.IsValid() {
+		return Subject{}
+	}
+	return Subject{URN: string(urn.Declared(name)), Name: name.Name()}
+}
+
+// Warned puts in a preview's report a warning that goes to the terminal.
+func (r *Run) Warned(about Subject, warning string) error {
+	if !r.report.isWanted() || r.report.applying.Load() {
+		return nil
+	}
+	return reportFault(r.report.dir().Warn(about, warning))
+}
+
+// ReportTo gives the folders in the provider's settings and the stack's config to an instance that may never be configured.
+func (r *Run) ReportTo(configured, ofStack string) {
+	r.report.configured = configured
+	r.report.ofStack.Store(&ofStack)
 }
 
 func reportFault(err error) error {
@@ -89,8 +99,8 @@ func reportFault(err error) error {
 }
 
 // FileBadConfig writes the whole report of a run that ends at a provider's own settings.
-func FileBadConfig(run *Run, provider urn.URN, config spec.Config, failures props.Failures) error {
-	dir := run.report.dirWith(config.ReportDir)
+func FileBadConfig(run *Run, provider urn.URN, failures props.Failures) error {
+	dir := run.report.dir()
 	if dir.Path == "" || len(failures) == 0 || !provider.IsValid() {
 		return nil
 	}
@@ -155,9 +165,5 @@ func (r *report) summary(releases []review.Release, members []journal.Member) re
 			summary.Missing = append(summary.Missing, member.Name)
 		}
 	}
-	for warning := range r.warnings.Range {
-		summary.Warnings = append(summary.Warnings, warning.(string))
-	}
-	slices.Sort(summary.Warnings)
 	return summary
 }

@@ -36,7 +36,7 @@ func (p *Prepared) Warn(ctx context.Context) { warnOfFindings(ctx, p.Checked) }
 func warnOfFindings(ctx context.Context, checked check.Result) {
 	warnings, _ := validate.Word(checked.Findings)
 	for _, warning := range warnings {
-		log.Found(ctx, warning)
+		log.Warn(ctx, "%s", warning)
 	}
 }
 

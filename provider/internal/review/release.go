@@ -41,6 +41,8 @@ type Release struct {
 	Findings     []Finding    `json:"findings"`
 	NotChecked   []string     `json:"notChecked"`
 	Dependencies []Dependency `json:"dependencies"`
+	// Warnings has each one about the release, word for word as the terminal shows it.
+	Warnings []string `json:"warnings"`
 	// Diff is the steps as the terminal shows them.
 	Diff  []string `json:"diff"`
 	Steps []Step   `json:"steps"`
@@ -163,11 +165,28 @@ func (r Release) Complete() Release {
 	r.Diff = orEmpty(r.Diff)
 	r.Risks = orEmpty(slices.Clone(r.Risks))
 	r.Findings = orEmpty(r.Findings)
+	r.Warnings = orEmpty(r.Warnings)
 	for i, risk := range r.Risks {
 		r.Risks[i].Objects = orEmpty(risk.Objects)
 	}
 	r.Dependencies = orEmpty(r.Dependencies)
 	r.Steps = orEmpty(r.Steps)
+	return r
+}
+
+// WithWarnings returns the release with what the terminal has shown, and with a finding for each that has none.
+func (r Release) WithWarnings(warnings []string) Release {
+	r.Warnings = warnings
+	r.Findings = slices.Clone(r.Findings)
+	found := map[string]bool{}
+	for _, f := range r.Findings {
+		found[f.String()] = true
+	}
+	for _, warning := range warnings {
+		if !found[warning] {
+			r.Findings = append(r.Findings, Finding{Severity: Warning, Message: warning})
+		}
+	}
 	return r
 }
 

@@ -14,16 +14,29 @@ const SummaryMark = "<!-- helmchain summary -->\n"
 // LongestSummary leaves a workflow room to add to it within GitHub's 65,536 characters for a comment.
 const LongestSummary = 60_000
 
-// Summary is a preview of a whole stack.
+// SummaryFormat is to a Summary what Format is to a Release.
+const SummaryFormat = "helmchain.summary/1"
+
+// Summary is a preview of a whole stack. Its JSON has what no Release has.
 type Summary struct {
-	Stack    string
-	Releases []Release
-	// Warnings are about no one release.
-	Warnings []string
+	Format   string    `json:"format"`
+	Run      string    `json:"run"`
+	Stack    string    `json:"stack"`
+	Releases []Release `json:"-"`
+	// Warnings are those that no Release has.
+	Warnings []string `json:"warnings"`
 	// Missing names the Charts of the program of which there is no Release.
-	Missing []string
+	Missing []string `json:"missing"`
 	// Unfinished is for the summary that stands until the preview ends.
-	Unfinished bool
+	Unfinished bool `json:"unfinished"`
+}
+
+// Complete returns the summary with its format, and with an empty list for each that is missing.
+func (s Summary) Complete() Summary {
+	s.Format = SummaryFormat
+	s.Warnings = orEmpty(s.Warnings)
+	s.Missing = orEmpty(s.Missing)
+	return s
 }
 
 func (r Release) isChanged() bool {
@@ -179,13 +192,11 @@ func risksOf(releases []Release) (all []string) {
 
 func (s Summary) warnings(releases []Release) (all []string) {
 	for _, warning := range s.Warnings {
-		all = append(all, "- "+code(shorten(warning, 500))+"\n")
+		all = append(all, "- "+code(warning)+"\n")
 	}
 	for _, r := range releases {
-		for _, f := range r.Findings {
-			if f.Severity == Warning {
-				all = append(all, "- "+code(shorten(r.Name, 100))+": "+code(shorten(f.String(), 500))+"\n")
-			}
+		for _, warning := range r.Warnings {
+			all = append(all, "- "+code(shorten(r.Name, 100))+": "+code(warning)+"\n")
 		}
 	}
 	return all

@@ -22,7 +22,7 @@ func summaryWith(text string) string {
 	release := review.Release{
 		URN: "a", Name: text, Action: review.Upgrade, Version: text, PreviousVersion: "1", Error: text,
 		Reasons: []string{text}, Diff: []string{text}, NotChecked: []string{text},
-		Risks: []review.Risk{{Kind: review.Grant, Message: text}}, Findings: []review.Finding{{Severity: review.Warning, Message: text}},
+		Risks: []review.Risk{{Kind: review.Grant, Message: text}}, Warnings: []string{text},
 		Dependencies: []review.Dependency{{URN: "b", Name: text, CRDs: []string{text}}},
 	}
 	return review.Summary{Stack: text, Releases: []review.Release{release}, Warnings: []string{text}, Missing: []string{text}}.Markdown()
@@ -64,7 +64,7 @@ func TestASummaryOfAnySizeFitsAComment(t *testing.T) {
 			summary.Releases = append(summary.Releases, review.Release{
 				URN: fmt.Sprint(i), Name: fmt.Sprint("chart", i, text), Action: review.Upgrade, Diff: slices.Repeat([]string{"+ " + text}, 16000/count),
 				Risks: slices.Repeat([]review.Risk{{Kind: review.Image, Message: text}}, 20), Dependencies: []review.Dependency{{URN: fmt.Sprint(i / 2)}},
-				Findings: []review.Finding{{Severity: review.Warning, Message: text}}, Error: strings.Repeat(text, i%2),
+				Warnings: []string{text}, Error: strings.Repeat(text, i%2),
 			})
 		}
 		summary.Releases[count-1].Risks = []review.Risk{{Kind: review.DataLoss, Message: "the claim"}}

@@ -22,7 +22,7 @@ type Report struct {
 }
 
 type engineEvent struct {
-	DiagnosticEvent                   struct{ URN, Message string }
+	DiagnosticEvent                   struct{ URN, Severity, Message string }
 	ResourcePreEvent, ResOutputsEvent struct{ Metadata engineStep }
 }
 
@@ -79,6 +79,16 @@ func (r Report) Said(name string) string {
 		}
 	}
 	return text.String()
+}
+
+// Warnings returns the text of each, whatever it is about.
+func (r Report) Warnings() (texts []string) {
+	for _, event := range r.events {
+		if diagnostic := event.DiagnosticEvent; diagnostic.Severity == "warning" {
+			texts = append(texts, strings.TrimSpace(diagnostic.Message))
+		}
+	}
+	return texts
 }
 
 // Outputs returns the stack's outputs, in a preview too. Secrets are hidden.

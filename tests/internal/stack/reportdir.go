@@ -16,7 +16,7 @@ const ReportDir = "report"
 type Document struct {
 	Format, Run, URN, Name, Release, Namespace string
 	Action, Version, PreviousVersion, Error    string
-	Reasons, NotChecked, Diff                  []string
+	Reasons, NotChecked, Diff, Warnings        []string
 	Counts                                     map[string]int
 	Risks                                      []struct{ Kind, Message string }
 	Findings                                   []Finding
@@ -74,6 +74,16 @@ func (s *Stack) ReportFiles(pattern string) map[string]string {
 
 // Summary returns the report's summary.md.
 func (s *Stack) Summary() string { return s.ReportFiles("summary.md")["summary.md"] }
+
+// SummaryDocument is the report's summary.json.
+type SummaryDocument struct{ Warnings, Missing []string }
+
+// SummaryDocument returns that of the report.
+func (s *Stack) SummaryDocument() (document SummaryDocument) {
+	s.t.Helper()
+	require.NoError(s.t, json.Unmarshal([]byte(s.ReportFiles("summary.json")["summary.json"]), &document))
+	return document
+}
 
 // Documents returns those of the report, by the names of their Charts.
 func (s *Stack) Documents() map[string]Document {

@@ -25,8 +25,10 @@ const (
 	releases    = "releases"
 	objects     = "objects"
 	summaryFile = "summary.md"
+	summaryJSON = "summary.json"
 
 	releaseMark = "{\n  \"format\": \"helmchain.release/"
+	summaryMark = "{\n  \"format\": \"helmchain.summary/"
 	objectsMark = "# helmchain objects"
 	// headSize holds a file's mark and its run.
 	headSize = 256
@@ -41,8 +43,8 @@ type Dir struct {
 
 // Clear removes the files of other runs.
 func (d Dir) Clear() error {
-	errs := []error{d.removeStale(filepath.Join(d.Path, summaryFile), review.SummaryMark)}
-	for folder, mark := range map[string]string{releases: releaseMark, objects: objectsMark} {
+	errs := []error{d.removeStale(filepath.Join(d.Path, summaryFile), review.SummaryMark), d.removeStale(filepath.Join(d.Path, summaryJSON), summaryMark)}
+	for folder, mark := range map[string]string{releases: releaseMark, objects: objectsMark, warnings: warningMark} {
 		for _, path := range d.files(folder) {
 			errs = append(errs, d.removeStale(path, mark))
 		}
@@ -83,41 +85,42 @@ func head(path string) (string, error) {
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // stem names a release's files. Two Charts may share a name, but not a URN.
-func stem(r review.Release) string {
+func stem(r Subject) string {
 	name := strings.Trim(unsafeInName.ReplaceAllString(r.Name, "-"), "-")
 	return strings.TrimPrefix(name[:min(len(name), 80)]+"-"+object.Digest(r.URN, r.Name)[:8], "-")
 }
 
-// Put writes a release's document, and its objects if it has any.
+// Put writes a release's document, with the warnings about it so far, and its objects if it has any.
 func (d Dir) Put(r review.Release, manifests []byte) error {
+	subject := subjectOf(r)
+	_, warned := d.readWarnings(d.warningsFile(subject))
 	r.Run = d.Run
-	var document bytes.Buffer
-	encoder := json.NewEncoder(&document)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r.Complete()); err != nil {
-		return err
-	}
-	err := write(filepath.Join(d.Path, releases, stem(r)+".json"), releaseMark, document.Bytes())
+	err := writeJSON(filepath.Join(d.Path, releases, stem(subject)+".json"), releaseMark, r.WithWarnings(warned).Complete())
 	if err != nil || len(manifests) == 0 {
 		return err
 	}
 	// In the first document, so that no tool finds an empty one.
 	first := fmt.Sprintf("%s, run %s\n", objectsMark, d.Run)
-	return write(filepath.Join(d.Path, objects, stem(r)+".yaml"), objectsMark, append([]byte(first), bytes.TrimPrefix(manifests, []byte("---\n"))...))
+	return write(filepath.Join(d.Path, objects, stem(subject)+".yaml"), objectsMark, append([]byte(first), bytes.TrimPrefix(manifests, []byte("---\n"))...))
 }
 
-// Summarize writes the summary of all releases that the run has put here. complete is given those, and adds the rest.
+// Summarize writes the summary of all releases and warnings that the run has put here. complete is given the releases, and adds the rest.
 func (d Dir) Summarize(complete func([]review.Release) review.Summary) error {
 	var written *review.Summary
 	// Another process may add a release and write its own summary in between, and must not be undone.
 	for {
-		summary := complete(d.read())
+		filed := d.read()
+		summary := complete(filed)
+		summary.Run = d.Run
+		summary.Warnings = d.warningsBeside(filed)
 		if written != nil && reflect.DeepEqual(*written, summary) {
 			return nil
 		}
 		text := strings.Replace(summary.Markdown(), review.SummaryMark, review.SummaryMark+"<!-- run "+d.Run+" -->\n", 1)
 		if err := write(filepath.Join(d.Path, summaryFile), review.SummaryMark, []byte(text)); err != nil {
+			return err
+		}
+		if err := writeJSON(filepath.Join(d.Path, summaryJSON), summaryMark, summary.Complete()); err != nil {
 			return err
 		}
 		written = &summary
@@ -139,6 +142,17 @@ func (d Dir) read() (all []review.Release) {
 		}
 	}
 	return all
+}
+
+func writeJSON(path, mark string, value any) error {
+	var document bytes.Buffer
+	encoder := json.NewEncoder(&document)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return write(path, mark, document.Bytes())
 }
 
 func write(path, mark string, data []byte) error {

@@ -1,6 +1,7 @@
 package reportdir_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -23,6 +24,7 @@ func TestClearRemovesOnlyTheFilesOfOtherRuns(t *testing.T) {
 	old := reportdir.Dir{Path: t.TempDir(), Run: "first-run"}
 	now := reportdir.Dir{Path: old.Path, Run: "second-run"}
 	require.NoError(t, old.Put(review.Release{URN: "a", Name: "gone"}, []byte("---\na: 1\n")))
+	require.NoError(t, old.Warn(reportdir.Subject{}, "stale"))
 	require.NoError(t, old.Summarize(func([]review.Release) review.Summary { return review.Summary{} }))
 	for _, urn := range []string{"b", "c"} {
 		require.NoError(t, now.Put(review.Release{URN: urn, Name: "../../same name"}, nil))
@@ -33,7 +35,7 @@ func TestClearRemovesOnlyTheFilesOfOtherRuns(t *testing.T) {
 	assert.Len(t, files(t, now, "releases/same-name-*.json"), 2)
 	assert.Len(t, files(t, now, "*/*"), 3)
 	assert.Len(t, files(t, now, "objects/mine.yaml"), 1)
-	assert.Empty(t, files(t, now, "summary.md"))
+	assert.Empty(t, files(t, now, "summary.*"))
 }
 
 func TestASummaryHasAReleaseThatArrivesWhileItIsWritten(t *testing.T) {
@@ -46,6 +48,33 @@ func TestASummaryHasAReleaseThatArrivesWhileItIsWritten(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(dir.Path, "summary.md"))
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "`late`")
+}
+
+func TestEachWarningIsInOneDocumentWheneverItComes(t *testing.T) {
+	t.Parallel()
+	dir := reportdir.Dir{Path: t.TempDir(), Run: "run"}
+	app := reportdir.Subject{URN: "a", Name: "app"}
+	require.NoError(t, reportdir.Dir{Path: dir.Path, Run: "earlier"}.Warn(app, "stale"))
+	for range 2 {
+		require.NoError(t, dir.Warn(app, "early\n  remedy"))
+	}
+	require.NoError(t, dir.Warn(app, "found [values]"))
+	found := review.Finding{Severity: review.Warning, Check: "values", Message: "found"}
+	require.NoError(t, dir.Put(review.Release{URN: app.URN, Name: app.Name, Findings: []review.Finding{found}}, nil))
+	require.NoError(t, dir.Warn(app, "late"))
+	require.NoError(t, dir.Warn(reportdir.Subject{URN: "b", Name: "unfiled"}, "lone"))
+	require.NoError(t, dir.Warn(reportdir.Subject{}, "of the run"))
+
+	require.NoError(t, dir.Summarize(func(releases []review.Release) review.Summary {
+		assert.Equal(t, []string{"early\n  remedy", "found [values]"}, releases[0].Warnings)
+		assert.Equal(t, []review.Finding{found, {Severity: review.Warning, Message: "early\n  remedy"}}, releases[0].Findings)
+		return review.Summary{Releases: releases}
+	}))
+	text, err := os.ReadFile(filepath.Join(dir.Path, "summary.json"))
+	require.NoError(t, err)
+	var summary review.Summary
+	require.NoError(t, json.Unmarshal(text, &summary))
+	assert.ElementsMatch(t, []string{"app: late", "unfiled: lone", "of the run"}, summary.Warnings)
 }
 
 func TestAFileThatCannotBeReadIsNotReplaced(t *testing.T) {
