@@ -29,6 +29,7 @@ func DecodeConfig(properties property.Map) (spec.Config, props.Failures) {
 		}
 	}
 	checkHelmVersion(d, properties, c.Helm)
+	checkNotInBoth(d, c.Checks.InBoth())
 	checkAPINames(d, "apiVersions", c.Offline.APIVersions)
 	for i, permission := range c.Data.AllowLoss {
 		if err := permission.Validate(); err != nil {

@@ -26,6 +26,7 @@ func validate(in *Inputs) (failures props.Failures) {
 	checkHelmVersion(d, in.raw, in.Source.Helm)
 	checkRecreate(d, in.Policy.Recreate)
 	checkExports(d, in)
+	checkNotInBoth(d, in.Checks.InBoth())
 	if in.Literal && !slices.ContainsFunc([]string{"objects", "files", "kustomize"}, in.Has) {
 		d.Add("objects", "set objects, files or kustomize")
 	}
@@ -62,6 +63,12 @@ func checkHelmVersion(d *props.Failures, properties property.Map, version engine
 	given := properties.Get(spec.HelmVersion)
 	if !given.IsNull() && !given.IsComputed() && version != engine.Helm3 && version != engine.Helm4 {
 		d.Add(spec.HelmVersion, "%s must be 3 or 4", spec.HelmVersion)
+	}
+}
+
+func checkNotInBoth[Name ~string](d *props.Failures, names []Name) {
+	for _, name := range names {
+		d.Add("strictChecks", "%q is in both skipChecks and strictChecks: take it out of one", name)
 	}
 }
 

@@ -21,7 +21,7 @@ type Config struct {
 	Driver            string
 	Helm              engine.Version
 	ServerDryRun      bool
-	SkipChecks        []validate.Check
+	Checks            validate.Lists
 	ReportDir         string
 	PolicyObjects     bool
 }
@@ -77,7 +77,11 @@ func (c *Config) generalFields() []Field {
 			Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
 		},
 		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
-		{Name: "skipChecks", Into: &c.SkipChecks, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
+		{Name: "skipChecks", Into: &c.Checks.Skip, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
+		{
+			Name: "strictChecks", Into: &c.Checks.Strict, Type: listOf(check),
+			Doc: "Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them.",
+		},
 		{
 			Name: "reportDir", Into: &c.ReportDir, Type: text, Doc: "A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`.",
 			Otherwise: "`HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -40,6 +41,7 @@ type Inputs struct {
 
 	PostRenderer *render.PostRenderer
 	SkipCRDs     bool
+	Checks       validate.Lists
 	ExpectedAPIs []string
 	ProvidesAPIs []string
 	// ProtectData is nil if the provider's setting applies.
@@ -141,8 +143,12 @@ func (in *Inputs) releaseFields() []Field {
 			Doc: "Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD.",
 		},
 		{
-			Name: "skipChecks", Into: &in.SkipChecks, Type: listOf(check), Attempted: true,
-			Doc: "Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check.",
+			Name: "skipChecks", Into: &in.Checks.Skip, Type: listOf(check), Attempted: true,
+			Doc: "Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check.",
+		},
+		{
+			Name: "strictChecks", Into: &in.Checks.Strict, Type: listOf(check), Attempted: true,
+			Doc: "Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's.",
 		},
 		{Name: "exports", Into: &in.Exports, Type: mapOf(exportQuery), Doc: "Live fields for the output `exported`, by name. An update waits until each has a value."},
 		flag("atomic", &in.Policy.Atomic, "Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled."),

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 )
@@ -110,13 +111,25 @@ func (t typeTable) reference(of Type, input bool) schema.TypeSpec {
 	case Enum:
 		choices := make([]schema.EnumValueSpec, len(of.Choices))
 		for i, choice := range of.Choices {
-			choices[i] = schema.EnumValueSpec{Value: choice.Value, Description: choice.Doc}
+			choices[i] = schema.EnumValueSpec{Name: identifier(choice.Value), Value: choice.Value, Description: choice.Doc}
 		}
 		t[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: of.Doc, Type: "string"}, Enum: choices}
 	default:
 		return schema.TypeSpec{Type: string(of.Kind)}
 	}
 	return schema.TypeSpec{Ref: "#/types/" + token}
+}
+
+// identifier is what the SDKs call a choice of several words. They name the others well by themselves.
+func identifier(choice string) string {
+	words := strings.Fields(choice)
+	if len(words) == 1 {
+		return ""
+	}
+	for i, word := range words {
+		words[i] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
 }
 
 func required(fields []Field) []string {

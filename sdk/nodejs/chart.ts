@@ -108,6 +108,7 @@ export class Chart extends pulumi.ComponentResource {
             resourceInputs["skipAwait"] = args?.skipAwait;
             resourceInputs["skipChecks"] = args?.skipChecks;
             resourceInputs["skipCrds"] = args?.skipCrds;
+            resourceInputs["strictChecks"] = args?.strictChecks;
             resourceInputs["takeOwnership"] = args?.takeOwnership;
             resourceInputs["timeout"] = args?.timeout;
             resourceInputs["valueYamlFiles"] = args?.valueYamlFiles;
@@ -263,13 +264,17 @@ export interface ChartArgs {
      */
     skipAwait?: pulumi.Input<boolean | undefined>;
     /**
-     * Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+     * Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
      */
     skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Leave out the chart's `crds/` folders. Default: `false`.
      */
     skipCrds?: pulumi.Input<boolean | undefined>;
+    /**
+     * Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+     */
+    strictChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
      */

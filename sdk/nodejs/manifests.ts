@@ -100,6 +100,7 @@ export class Manifests extends pulumi.ComponentResource {
             resourceInputs["runTests"] = args?.runTests;
             resourceInputs["skipAwait"] = args?.skipAwait;
             resourceInputs["skipChecks"] = args?.skipChecks;
+            resourceInputs["strictChecks"] = args?.strictChecks;
             resourceInputs["takeOwnership"] = args?.takeOwnership;
             resourceInputs["timeout"] = args?.timeout;
             resourceInputs["waitForJobs"] = args?.waitForJobs;
@@ -235,9 +236,13 @@ export interface ManifestsArgs {
      */
     skipAwait?: pulumi.Input<boolean | undefined>;
     /**
-     * Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+     * Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
      */
     skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
+    /**
+     * Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+     */
+    strictChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
      */

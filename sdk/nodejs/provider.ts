@@ -55,6 +55,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["reportDir"] = args?.reportDir;
             resourceInputs["serverDryRun"] = pulumi.output(args?.serverDryRun).apply(JSON.stringify);
             resourceInputs["skipChecks"] = pulumi.output(args?.skipChecks).apply(JSON.stringify);
+            resourceInputs["strictChecks"] = pulumi.output(args?.strictChecks).apply(JSON.stringify);
             resourceInputs["watchComponents"] = pulumi.output(args?.watchComponents).apply(JSON.stringify);
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -138,6 +139,10 @@ export interface ProviderArgs {
      * Checks whose errors are only warnings, in every Chart. Default: none.
      */
     skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
+    /**
+     * Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+     */
+    strictChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**
      * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
      */

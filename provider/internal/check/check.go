@@ -33,6 +33,7 @@ type Need struct {
 }
 
 // The needs. Without NeedsRender, a check also runs for a repair and an uninstall.
+// NeedsPreview is met in an update too, if strictChecks lists the check.
 var (
 	NeedsRender      = Need{isMet: func(r Release) bool { return r.Draft != nil }}
 	NeedsPreview     = Need{isMet: func(r Release) bool { return r.Preview }}
@@ -58,7 +59,10 @@ func (r *Report) notChecked(format string, args ...any) {
 
 // report runs the check if its needs are met, and otherwise says what that leaves out.
 func (c Check) report(ctx context.Context, p *Prepared) (r Report, err error) {
-	if i := slices.IndexFunc(c.Needs, func(need Need) bool { return !need.isMet(p.Release) }); i >= 0 {
+	asked := p.Release
+	// An update leaves out a check that could only warn it. A strict one can stop it.
+	asked.Preview = asked.Preview || p.Strict.Has(c.Name)
+	if i := slices.IndexFunc(c.Needs, func(need Need) bool { return !need.isMet(asked) }); i >= 0 {
 		if lack := c.Needs[i].lack; lack != "" && c.Missed != nil && c.Missed(p.Release) != "" {
 			r.notChecked("%s, since %s", c.Missed(p.Release), lack)
 		}

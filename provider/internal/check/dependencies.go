@@ -16,7 +16,7 @@ var dependenciesCheck = Check{
 }
 
 // checkDependencies warns of each CRD that the chart has only because another release of the stack happened to come first.
-func checkDependencies(_ context.Context, p *Prepared) (r Report, _ error) {
+func checkDependencies(ctx context.Context, p *Prepared) (r Report, _ error) {
 	in := p.Draft.Input
 	shipped := object.Index(p.Draft.Folder.Objects)
 	for _, definition := range p.Server.Definitions {
@@ -33,6 +33,9 @@ func checkDependencies(_ context.Context, p *Prepared) (r Report, _ error) {
 				"this chart uses %s, whose CRD release %s of this stack installed, but doesn't depend on it. "+
 					"That works today and fails on a new cluster: add it to dependsOn", definition.Kind, installer)})
 		}
+	}
+	if p.Races != nil && p.Strict.Has(validate.Dependencies) {
+		r.add(p.Races(ctx, p.Draft)...)
 	}
 	return r, nil
 }

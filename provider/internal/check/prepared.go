@@ -45,7 +45,10 @@ type Release struct {
 
 	Waits        ready.Policy
 	SkipChecks   []validate.Check
+	Strict       validate.Strict
 	ServerDryRun bool
+	// Races, if set, finds the Charts whose APIs change what a draft renders, and that it doesn't depend on.
+	Races func(context.Context, *draft.Draft) []validate.Fault
 }
 
 // Prepared is a release with what several checks share. They read it, and never change it.
@@ -78,7 +81,7 @@ func prepare(ctx context.Context, r Release) (*Prepared, error) {
 	rights := sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(r.Before, r.Draft.Record.All())) })
 	outcome, err := apiserver.Judge(ctx, &apiserver.Update{
 		Update: steps, Timeline: turns, Model: r.Model, Before: object.Index(r.Before), Access: rights,
-		Waits: r.Waits, Preview: r.Preview, Final: r.Final, ServerDryRun: r.ServerDryRun,
+		Waits: r.Waits, Preview: r.Preview, Final: r.Final, ServerDryRun: r.ServerDryRun, Strict: r.Strict,
 	})
 	if err != nil {
 		return nil, err

@@ -60,7 +60,7 @@ func conclude(ctx context.Context, p *Prepared, all Report) (Result, error) {
 	for i, f := range findings {
 		findings[i] = masked(p.Draft.Masked, f)
 	}
-	result := Result{Findings: validate.Settle(findings, p.SkipChecks), folder: p.Folder, schemas: p.Server.Schemas}
+	result := Result{Findings: promoted(p, validate.Settle(findings, p.SkipChecks)), folder: p.Folder, schemas: p.Server.Schemas}
 	for _, line := range slices.Concat(all.NotChecked, unknownToAll(p)) {
 		if !slices.Contains(result.NotChecked, line) {
 			result.NotChecked = append(result.NotChecked, line)
@@ -70,11 +70,21 @@ func conclude(ctx context.Context, p *Prepared, all Report) (Result, error) {
 	if len(errs) == 0 {
 		return result, context.Cause(ctx)
 	}
-	err := fmt.Errorf("the chart can't be applied:%s", log.Lines(errs))
+	err := fmt.Errorf("the chart can't be applied:%s%s", log.Lines(errs), p.Strict.Remedy(result.Findings))
 	if len(all.MissingAPIs) > 0 {
 		return result, &draft.MissingAPIs{Failure: err, APIs: slices.Compact(slices.Sorted(slices.Values(all.MissingAPIs)))}
 	}
 	return result, err
+}
+
+// promoted makes errors of the warnings of strict checks. One that an unknown input may cure is left to the update.
+func promoted(p *Prepared, findings []validate.Fault) []validate.Fault {
+	for i, f := range findings {
+		if mayBeCured := f.Conditional && p.Draft.HasUnknowns(); !mayBeCured {
+			findings[i] = p.Strict.Promote(f)
+		}
+	}
+	return findings
 }
 
 // unknownToAll names what the timeline could not show to any check. It is complete once they have all run.

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -98,8 +99,9 @@ func (c Call) spec(ctx context.Context, cluster *kube.Client) release.Spec {
 			Provider: object.Digest(c.run.Provider.ID), DefaultProvider: c.run.Provider.defaultName(), ProtectData: c.in.ProtectData,
 		},
 	}
-	s.SkipChecks = slices.Concat(config.SkipChecks, c.in.SkipChecks)
-	s.ServerDryRun = config.ServerDryRun
+	s.SkipChecks, s.Strict = validate.Combine(c.in.Checks, config.Checks)
+	// A check that is off would pass in silence, however strict it is.
+	s.ServerDryRun = config.ServerDryRun || s.Strict.Has(validate.ServerDryRun)
 	s.Policy.Consent = c.consent()
 	if c.prior != nil {
 		s.Release = c.prior.Status.Release()
@@ -130,6 +132,7 @@ func (c Call) specToRender(ctx context.Context, cluster *kube.Client, mode relea
 		return s, err
 	}
 	s.Dependencies, err = c.dependencies(cluster)
+	s.Races = func(ctx context.Context, d *draft.Draft) []validate.Fault { return racesSoFar(ctx, c, d) }
 	return s, err
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/deploy"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // Delete uninstalls the release, unless a resource that is to take its place has failed. timeout, if set, bounds all of it.
@@ -47,8 +49,9 @@ func uninstall(ctx context.Context, c Call, members []journal.Member, timeout ti
 	s.Deadline = timeout
 	for _, member := range members {
 		if member.Resource == s.Owner.Resource && !member.Failed {
-			// It is being replaced, and what the program says now counts.
+			// It is being replaced, and what the program says now counts. Its strictChecks have had their say.
 			s.Policy.Consent = c.run.consent.of(member.ProtectData)
+			s.Strict = nil
 		}
 	}
 	prepared, err := release.Prepare(ctx, s)
@@ -56,6 +59,10 @@ func uninstall(ctx context.Context, c Call, members []journal.Member, timeout ti
 		return err
 	}
 	if err := refuseIfSuccessorFailed(members, s.Owner.Resource, s.Release); err != nil {
+		return err
+	}
+	masks := review.Masks{Secret: []diff.Fields{c.prior.Masked}, Texts: log.Secrets(ctx)}
+	if err := refuseRiskyRemoval(c.run, s.Strict, prepared.Change, masks); err != nil {
 		return err
 	}
 	if c.resource.progress.creating {

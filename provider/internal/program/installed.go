@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
@@ -93,6 +94,7 @@ func removalOf(ctx context.Context, run *Run, reader storage.Reader, history sto
 	if writerOf(run, history) == storage.OtherVersion {
 		r.cause = "unless it belongs to a stack of this name in another backend, " + r.cause
 	}
+	r.strict = strictOf(run, input.None())
 	if flags := run.Flags; len(flags.Targets)+len(flags.Excludes) > 0 {
 		// Without its URN, nothing says whether the release is among those that go.
 		s.Policy.Consent = plan.Consent{All: true}

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,13 +10,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
 // previewed is a Chart that this preview has rendered.
@@ -42,7 +46,7 @@ func reportRaces(ctx context.Context, run *Run, console Console) {
 		group.Go(func() error {
 			if reading.Err() == nil {
 				for _, rival := range chart.rivals(log.Muted(reading), offers) {
-					reportRace(log.To(ctx, console.About(SubjectOf(chart.urn)), log.Secrets(ctx)), run, chart.resource, rival)
+					reportRace(log.To(ctx, console.About(SubjectOf(chart.urn)), log.Secrets(ctx)), run, console, chart.resource, rival)
 				}
 			}
 			mu.Lock()
@@ -61,15 +65,56 @@ func reportRaces(ctx context.Context, run *Run, console Console) {
 }
 
 // reportRace adds a finding about a resource that has had its turn.
-func reportRace(ctx context.Context, run *Run, res *resource, rival dependency.Offer) {
-	fault := validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
-		"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
-			"On a new cluster the result depends on which comes first: add it to dependsOn", res.urn.Name(), rival.Name, log.Some(rival.Groups(), 3))}
-	log.Warn(ctx, "%s", fault)
+func reportRace(ctx context.Context, run *Run, console Console, res *resource, rival dependency.Offer) {
+	strict := strictOf(run, cmp.Or(res.checked, input.None()))
+	fault := strict.Promote(raceFault(res, rival))
+	if fault.Promoted {
+		// The rival was registered after this Chart's turn, so it is too late to fail the preview.
+		failure := log.Clean(ctx, fault.String()+strict.Remedy([]validate.Fault{fault}))
+		res.account.fail(failure)
+		console.Error(failure)
+	} else {
+		log.Warn(ctx, "%s", fault)
+	}
 	res.account.Findings = append(res.account.Findings, review.Masks{Texts: log.Secrets(ctx)}.Finding(fault))
 	if err := file(run, res); err != nil {
 		log.Warn(ctx, "%v", err)
 	}
+}
+
+func raceFault(res *resource, rival dependency.Offer) validate.Fault {
+	return validate.Fault{Warning: true, Check: validate.Dependencies, Detail: fmt.Sprintf(
+		"Chart %s renders differently with the APIs of Chart %s (%s), and doesn't depend on it. "+
+			"On a new cluster the result depends on which comes first: add it to dependsOn", res.urn.Name(), rival.Name, log.Some(rival.Groups(), 3))}
+}
+
+// racesSoFar is the search at a Chart's own turn, while that can still fail. It knows of the Charts registered by then.
+func racesSoFar(ctx context.Context, c Call, d *draft.Draft) (faults []validate.Fault) {
+	ctx = log.Muted(ctx)
+	offers := c.run.Journal.Offers()
+	for key, value := range c.run.waiting.Range {
+		name, in := key.(urn.URN), value.(*input.Inputs)
+		if name != c.resource.urn && in.Kubeconfig == c.in.Kubeconfig {
+			offers = append(offers, c.run.earlyOffers.Get(name, func() dependency.Offer { return earlyOffer(ctx, c.run, name, in, d.Options.Model.Base) }))
+		}
+	}
+	chart := previewed{c.resource, kube.Fingerprint(c.connection.Server()), &release.Forecast{Input: d.Input, Options: d.Options}}
+	for _, rival := range chart.rivals(ctx, offers) {
+		faults = append(faults, raceFault(c.resource, rival))
+	}
+	return faults
+}
+
+// earlyOffer renders a Chart whose turn is not over. It is empty for one whose APIs may be named after a secret.
+func earlyOffer(ctx context.Context, run *Run, name urn.URN, in *input.Inputs, base model.Base) dependency.Offer {
+	state, _ := run.Stack().state(name)
+	offer := dependency.Offer{Name: name.Name(), Installed: state != nil}
+	if render, ok := in.Draft(ctx); ok {
+		if d, _ := draft.Make(ctx, render, dependency.FirstInstall(model.New(base, nil))); d != nil && !d.HasSecrets() {
+			offer.CRDs, offer.APIs = d.Provides()
+		}
+	}
+	return offer
 }
 
 // rivals returns the offers whose APIs change what the chart renders.

@@ -1,12 +1,14 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -25,6 +27,7 @@ type removal struct {
 	uninstall plan.Change
 	release   review.Release
 	masks     review.Masks
+	strict    validate.Strict
 }
 
 // findRemovals plans the uninstalls of a preview. idle says that the engine has asked about nothing, as in a destroy.
@@ -71,6 +74,7 @@ func removalsInStack(ctx context.Context, run *Run) []removal {
 			uninstall: planRemoval(ctx, newCall(run, run.resource(name), input.None(), state)),
 			release:   review.Release{URN: string(urn.Declared(name)), Name: name.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision},
 			masks:     review.Masks{Secret: []diff.Fields{state.Masked}, Texts: log.Secrets(ctx)},
+			strict:    strictOfRemoved(run, name),
 		}
 		return nil
 	})
@@ -135,7 +139,7 @@ func reportRemovals(ctx context.Context, run *Run, console Console, removals []r
 			r.release.NotChecked = append(r.release.NotChecked, log.Clean(ctx, text))
 			log.Info(ctx, "%s", review.NotChecked([]string{text}))
 		}
-		if err := run.consent.withRemedy(ctx, r.uninstall.Unconsented()); err != nil {
+		if err := cmp.Or(run.consent.withRemedy(ctx, r.uninstall.Unconsented()), refuseRiskyRemoval(run, r.strict, r.uninstall, r.masks)); err != nil {
 			r.release.Error = log.Clean(ctx, fmt.Sprintf("the removal of %s will be refused: %v", r.release.Name, err))
 			console.Error(r.release.Error)
 		}

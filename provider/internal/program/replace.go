@@ -97,6 +97,9 @@ func preflight(ctx context.Context, old Call, uninstall plan.Change) error {
 	}
 	const refusal = "not uninstalling release %s, since its replacement would fail"
 	next := NewCall(ctx, old.run, res.urn, res.checked, nil)
+	if err := refuseRiskyReplacement(ctx, next, uninstall); err != nil {
+		return err
+	}
 	cluster, err := next.connection.Reach(ctx)
 	if err == nil {
 		_, err = cluster.Rediscover(ctx)
@@ -144,8 +147,11 @@ func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (
 		log.Warn(ctx, "this replacement takes release %s off the cluster at %s", old, stored.state.Cluster.Server)
 	}
 	uninstall, err := planReplacement(ctx, c, cluster)
-	if err != nil || !preview {
+	if err != nil {
 		return replaces, err
+	}
+	if !preview {
+		return replaces, refuseRiskyReplacement(ctx, c, uninstall)
 	}
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		log.Warn(ctx, "%s", warning)
@@ -154,10 +160,9 @@ func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (
 	for _, text := range review.DataNotChecked(uninstall) {
 		account.NotChecked = append(account.NotChecked, log.Clean(ctx, text))
 	}
-	whole := review.Risk{Kind: review.Recreated, Message: log.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", old))}
-	account.Risks = append(review.Review{Change: uninstall, Masks: review.Masks{Texts: log.Secrets(ctx)}}.DataRisks(), whole)
+	account.Risks = replacementRisks(ctx, uninstall)
 	if first && sameCluster {
 		replaces.Uninstall = &uninstall
 	}
-	return replaces, nil
+	return replaces, refuseRiskyReplacement(ctx, c, uninstall)
 }

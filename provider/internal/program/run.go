@@ -18,6 +18,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program/journal"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
@@ -46,6 +47,8 @@ type Run struct {
 	strays memo.Map[string, *release.State]
 	// waiting holds the inputs of the Charts that have not had their turn, and previewed what a preview has rendered, by URN.
 	waiting, previewed sync.Map
+	// earlyOffers holds what the waiting Charts will bring, as far as a strict search for races has asked.
+	earlyOffers memo.Map[urn.URN, dependency.Offer]
 
 	// called says that the engine has asked about a resource.
 	called atomic.Bool

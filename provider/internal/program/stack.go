@@ -33,12 +33,15 @@ type RemovalTerms struct {
 	ProtectData *bool `json:"protectData,omitempty"`
 	// AllowDataLoss is that of an explicit provider.
 	AllowDataLoss []plan.Permission `json:"allowDataLoss,omitempty"`
+	Strict        *StrictTerms      `json:"strict,omitempty"`
 }
 
 // TermsFor returns those of a Chart, beyond what the stack's config says.
 func TermsFor(run *Run, in *input.Inputs, retained bool) RemovalTerms {
 	explicit := run.consent.explicit
-	return RemovalTerms{Retained: retained, ProtectData: cmp.Or(in.ProtectData, explicit.Protect), AllowDataLoss: explicit.AllowLoss}
+	return RemovalTerms{
+		Retained: retained, ProtectData: cmp.Or(in.ProtectData, explicit.Protect), AllowDataLoss: explicit.AllowLoss, Strict: strictTerms(run, in),
+	}
 }
 
 // ErrNoAnswer is why a stack can't be read, if nothing else says so.

@@ -73,7 +73,7 @@ func checkRelease(s Spec, o Observed, t Target, c plan.Change) check.Release {
 	return check.Release{
 		Change: c, Preview: s.Mode != Apply, Final: s.Mode == Preflight,
 		Records: o.Storage.API(), RecordVerbs: recordVerbs(s, o.History, t.Action, c),
-		Waits: s.Waits, SkipChecks: s.SkipChecks, ServerDryRun: s.ServerDryRun,
+		Waits: s.Waits, SkipChecks: s.SkipChecks, Strict: s.strictFor(t.Action), ServerDryRun: s.ServerDryRun, Races: s.Races,
 	}
 }
 

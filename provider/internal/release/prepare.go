@@ -56,13 +56,17 @@ func Prepare(ctx context.Context, s Spec) (*Prepared, error) {
 		return Prepare(ctx, s)
 	}
 	err = cmp.Or(err, searchErr)
-	if s.Goal != Deploy || s.Mode != Preview {
+	isPreview := s.Goal == Deploy && s.Mode == Preview
+	if !isPreview && !p.hasStrictRisks() {
 		return p, WithCause(ctx, err)
 	}
 
 	var reviewErr error
 	p.Review, p.Objects, reviewErr = reviewChange(ctx, *p, err)
-	err = cmp.Or(err, reviewErr)
+	err = cmp.Or(err, reviewErr, p.refuseStrictRisks())
+	if !isPreview {
+		return p, WithCause(ctx, err)
+	}
 	if err == nil {
 		p.Forecast = forecast(ctx, *p)
 	}

@@ -46,6 +46,8 @@ type Spec struct {
 	Cluster      Cluster
 	Dependencies dependency.Set
 	Peers        Peers
+	// Races is as in check.Release.
+	Races func(context.Context, *draft.Draft) []validate.Fault
 	// StackInstances holds the Instance of each State in the stack.
 	StackInstances map[string]bool
 
@@ -88,13 +90,15 @@ const (
 // Settings are the user's choices, other than the chart and what it is rendered with.
 // The tables of package spec decode the inputs straight into these fields.
 type Settings struct {
-	Policy       plan.Policy
-	Waits        ready.Policy
-	Description  string
-	Labels       map[string]string
-	MaxHistory   int
-	Exports      map[string]export.Query
+	Policy      plan.Policy
+	Waits       ready.Policy
+	Description string
+	Labels      map[string]string
+	MaxHistory  int
+	Exports     map[string]export.Query
+	// SkipChecks and Strict are made from the Chart's lists and the provider's.
 	SkipChecks   []validate.Check
+	Strict       validate.Strict
 	ServerDryRun bool
 }
 

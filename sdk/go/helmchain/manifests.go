@@ -107,8 +107,10 @@ type manifestsArgs struct {
 	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
-	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks []Check `pulumi:"skipChecks"`
+	// Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+	StrictChecks []Check `pulumi:"strictChecks"`
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership *bool `pulumi:"takeOwnership"`
 	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
@@ -171,8 +173,10 @@ type ManifestsArgs struct {
 	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
-	// Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks CheckArrayInput
+	// Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+	StrictChecks CheckArrayInput
 	// Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
 	TakeOwnership pulumi.BoolPtrInput
 	// Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.

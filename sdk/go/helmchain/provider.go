@@ -72,6 +72,8 @@ type providerArgs struct {
 	ServerDryRun *bool `pulumi:"serverDryRun"`
 	// Checks whose errors are only warnings, in every Chart. Default: none.
 	SkipChecks []Check `pulumi:"skipChecks"`
+	// Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+	StrictChecks []Check `pulumi:"strictChecks"`
 	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 	WatchComponents *bool `pulumi:"watchComponents"`
 }
@@ -114,6 +116,8 @@ type ProviderArgs struct {
 	ServerDryRun pulumi.BoolPtrInput
 	// Checks whose errors are only warnings, in every Chart. Default: none.
 	SkipChecks CheckArrayInput
+	// Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+	StrictChecks CheckArrayInput
 	// Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 	WatchComponents pulumi.BoolPtrInput
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
-// A check that a preview and an update make before anything is written.
+// A check that a preview and an update make before anything is written, or a kind of risk.
 type Check string
 
 const (
@@ -42,6 +42,36 @@ const (
 	CheckDependencies = Check("dependencies")
 	// The values fit the chart's `values.schema.json`.
 	CheckSchema = Check("schema")
+	// (risk) A step that deletes data.
+	CheckDataLoss = Check("data loss")
+	// (risk) Another major version of an image, in a container that mounts an existing claim.
+	CheckMajorVersion = Check("major version")
+	// (risk) `takeOwnership` that finds nothing to adopt, beside a release of a similar name.
+	CheckNothingAdopted = Check("nothing adopted")
+	// (risk) The removal of an operator while its custom resources remain.
+	CheckOrphanedInstances = Check("orphaned instances")
+	// (risk) A workload whose replicas go to 0.
+	CheckScaleToZero = Check("scale to zero")
+	// (risk) A Secret that gets a new certificate, under a pod that mounts it and isn't restarted.
+	CheckCertificate = Check("certificate")
+	// (risk) An object or a release that is deleted and made again.
+	CheckRecreated = Check("recreated")
+	// (risk) A StatefulSet's claims that can't follow their changed template, or may not.
+	CheckStorage = Check("storage")
+	// (risk) A removal that leaves volume claims behind.
+	CheckLeftoverClaims = Check("leftover claims")
+	// (risk) A binding with a new subject, or a role that allows more.
+	CheckGrant = Check("grant")
+	// (risk) A pod that gains host access, root, capabilities or another account; a laxer Pod Security level.
+	CheckPrivilege = Check("privilege")
+	// (risk) A new load balancer, port or route from outside; a NetworkPolicy that changes or goes.
+	CheckExposure = Check("exposure")
+	// (risk) A new or changed image.
+	CheckImage = Check("image")
+	// (risk) A workload whose pods are replaced.
+	CheckRestart = Check("restart")
+	// (risk) A hook's Job or Pod that runs.
+	CheckHook = Check("hook")
 )
 
 func (Check) ElementType() reflect.Type {
@@ -180,6 +210,21 @@ func (o CheckPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi
 //	CheckPatches
 //	CheckDependencies
 //	CheckSchema
+//	CheckDataLoss
+//	CheckMajorVersion
+//	CheckNothingAdopted
+//	CheckOrphanedInstances
+//	CheckScaleToZero
+//	CheckCertificate
+//	CheckRecreated
+//	CheckStorage
+//	CheckLeftoverClaims
+//	CheckGrant
+//	CheckPrivilege
+//	CheckExposure
+//	CheckImage
+//	CheckRestart
+//	CheckHook
 type CheckInput interface {
 	pulumi.Input
 

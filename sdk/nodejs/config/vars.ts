@@ -209,6 +209,17 @@ Object.defineProperty(exports, "skipChecks", {
 });
 
 /**
+ * Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+ */
+export declare const strictChecks: enums.Check[] | undefined;
+Object.defineProperty(exports, "strictChecks", {
+    get() {
+        return __config.getObject<enums.Check[]>("strictChecks");
+    },
+    enumerable: true,
+});
+
+/**
  * Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
  */
 export declare const watchComponents: boolean | undefined;

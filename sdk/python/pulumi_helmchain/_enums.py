@@ -19,7 +19,7 @@ __all__ = [
 @pulumi.type_token("helmchain:index:Check")
 class Check(_builtins.str, Enum):
     """
-    A check that a preview and an update make before anything is written.
+    A check that a preview and an update make before anything is written, or a kind of risk.
     """
     APIS = "apis"
     """
@@ -76,6 +76,66 @@ class Check(_builtins.str, Enum):
     SCHEMA = "schema"
     """
     The values fit the chart's `values.schema.json`.
+    """
+    DATA_LOSS = "data loss"
+    """
+    (risk) A step that deletes data.
+    """
+    MAJOR_VERSION = "major version"
+    """
+    (risk) Another major version of an image, in a container that mounts an existing claim.
+    """
+    NOTHING_ADOPTED = "nothing adopted"
+    """
+    (risk) `takeOwnership` that finds nothing to adopt, beside a release of a similar name.
+    """
+    ORPHANED_INSTANCES = "orphaned instances"
+    """
+    (risk) The removal of an operator while its custom resources remain.
+    """
+    SCALE_TO_ZERO = "scale to zero"
+    """
+    (risk) A workload whose replicas go to 0.
+    """
+    CERTIFICATE = "certificate"
+    """
+    (risk) A Secret that gets a new certificate, under a pod that mounts it and isn't restarted.
+    """
+    RECREATED = "recreated"
+    """
+    (risk) An object or a release that is deleted and made again.
+    """
+    STORAGE = "storage"
+    """
+    (risk) A StatefulSet's claims that can't follow their changed template, or may not.
+    """
+    LEFTOVER_CLAIMS = "leftover claims"
+    """
+    (risk) A removal that leaves volume claims behind.
+    """
+    GRANT = "grant"
+    """
+    (risk) A binding with a new subject, or a role that allows more.
+    """
+    PRIVILEGE = "privilege"
+    """
+    (risk) A pod that gains host access, root, capabilities or another account; a laxer Pod Security level.
+    """
+    EXPOSURE = "exposure"
+    """
+    (risk) A new load balancer, port or route from outside; a NetworkPolicy that changes or goes.
+    """
+    IMAGE = "image"
+    """
+    (risk) A new or changed image.
+    """
+    RESTART = "restart"
+    """
+    (risk) A workload whose pods are replaced.
+    """
+    HOOK = "hook"
+    """
+    (risk) A hook's Job or Pod that runs.
     """
 
 

@@ -54,6 +54,7 @@ class ChartArgs:
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  value_yaml_files: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
@@ -94,8 +95,9 @@ class ChartArgs:
         :param pulumi.Input['RepositoryOptsArgs'] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] value_yaml_files: YAML or JSON values files, merged in order. Default: none.
@@ -167,6 +169,8 @@ class ChartArgs:
             pulumi.set(__self__, "skip_checks", skip_checks)
         if skip_crds is not None:
             pulumi.set(__self__, "skip_crds", skip_crds)
+        if strict_checks is not None:
+            pulumi.set(__self__, "strict_checks", strict_checks)
         if take_ownership is not None:
             pulumi.set(__self__, "take_ownership", take_ownership)
         if timeout is not None:
@@ -546,7 +550,7 @@ class ChartArgs:
     @pulumi.getter(name="skipChecks")
     def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
         """
-        Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         """
         return pulumi.get(self, "skip_checks")
 
@@ -565,6 +569,18 @@ class ChartArgs:
     @skip_crds.setter
     def skip_crds(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "skip_crds", value)
+
+    @_builtins.property
+    @pulumi.getter(name="strictChecks")
+    def strict_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
+        """
+        Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+        """
+        return pulumi.get(self, "strict_checks")
+
+    @strict_checks.setter
+    def strict_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
+        pulumi.set(self, "strict_checks", value)
 
     @_builtins.property
     @pulumi.getter(name="takeOwnership")
@@ -689,6 +705,7 @@ class Chart(pulumi.ComponentResource):
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  value_yaml_files: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
@@ -732,8 +749,9 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]] value_yaml_files: YAML or JSON values files, merged in order. Default: none.
@@ -798,6 +816,7 @@ class Chart(pulumi.ComponentResource):
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  skip_crds: pulumi.Input[Optional[_builtins.bool]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  value_yaml_files: pulumi.Input[Optional[Sequence[pulumi.Input[Union[pulumi.Asset, pulumi.Archive]]]]] = None,
@@ -850,6 +869,7 @@ class Chart(pulumi.ComponentResource):
             __props__.__dict__["skip_await"] = skip_await
             __props__.__dict__["skip_checks"] = skip_checks
             __props__.__dict__["skip_crds"] = skip_crds
+            __props__.__dict__["strict_checks"] = strict_checks
             __props__.__dict__["take_ownership"] = take_ownership
             __props__.__dict__["timeout"] = timeout
             __props__.__dict__["value_yaml_files"] = value_yaml_files

@@ -49,6 +49,7 @@ class ManifestsArgs:
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  wait_for_jobs: pulumi.Input[Optional[_builtins.bool]] = None):
@@ -81,7 +82,8 @@ class ManifestsArgs:
         :param pulumi.Input[Sequence[pulumi.Input['RecreateRuleArgs']]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[_builtins.bool] wait_for_jobs: Also wait for the chart's Jobs to complete. Default: `false`.
@@ -140,6 +142,8 @@ class ManifestsArgs:
             pulumi.set(__self__, "skip_await", skip_await)
         if skip_checks is not None:
             pulumi.set(__self__, "skip_checks", skip_checks)
+        if strict_checks is not None:
+            pulumi.set(__self__, "strict_checks", strict_checks)
         if take_ownership is not None:
             pulumi.set(__self__, "take_ownership", take_ownership)
         if timeout is not None:
@@ -463,13 +467,25 @@ class ManifestsArgs:
     @pulumi.getter(name="skipChecks")
     def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
         """
-        Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         """
         return pulumi.get(self, "skip_checks")
 
     @skip_checks.setter
     def skip_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
         pulumi.set(self, "skip_checks", value)
+
+    @_builtins.property
+    @pulumi.getter(name="strictChecks")
+    def strict_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
+        """
+        Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
+        """
+        return pulumi.get(self, "strict_checks")
+
+    @strict_checks.setter
+    def strict_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
+        pulumi.set(self, "strict_checks", value)
 
     @_builtins.property
     @pulumi.getter(name="takeOwnership")
@@ -541,6 +557,7 @@ class Manifests(pulumi.ComponentResource):
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  wait_for_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -576,7 +593,8 @@ class Manifests(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['RecreateRuleArgs', 'RecreateRuleArgsDict']]]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
         :param pulumi.Input[_builtins.bool] wait_for_jobs: Also wait for the chart's Jobs to complete. Default: `false`.
@@ -632,6 +650,7 @@ class Manifests(pulumi.ComponentResource):
                  run_tests: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_await: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  take_ownership: pulumi.Input[Optional[_builtins.bool]] = None,
                  timeout: pulumi.Input[Optional[_builtins.int]] = None,
                  wait_for_jobs: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -673,6 +692,7 @@ class Manifests(pulumi.ComponentResource):
             __props__.__dict__["run_tests"] = run_tests
             __props__.__dict__["skip_await"] = skip_await
             __props__.__dict__["skip_checks"] = skip_checks
+            __props__.__dict__["strict_checks"] = strict_checks
             __props__.__dict__["take_ownership"] = take_ownership
             __props__.__dict__["timeout"] = timeout
             __props__.__dict__["wait_for_jobs"] = wait_for_jobs

@@ -38,6 +38,7 @@ class ProviderArgs:
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a Provider resource.
@@ -60,6 +61,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         if allow_data_loss is not None:
@@ -98,6 +100,8 @@ class ProviderArgs:
             pulumi.set(__self__, "server_dry_run", server_dry_run)
         if skip_checks is not None:
             pulumi.set(__self__, "skip_checks", skip_checks)
+        if strict_checks is not None:
+            pulumi.set(__self__, "strict_checks", strict_checks)
         if watch_components is not None:
             pulumi.set(__self__, "watch_components", watch_components)
 
@@ -318,6 +322,18 @@ class ProviderArgs:
         pulumi.set(self, "skip_checks", value)
 
     @_builtins.property
+    @pulumi.getter(name="strictChecks")
+    def strict_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
+        """
+        Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+        """
+        return pulumi.get(self, "strict_checks")
+
+    @strict_checks.setter
+    def strict_checks(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]):
+        pulumi.set(self, "strict_checks", value)
+
+    @_builtins.property
     @pulumi.getter(name="watchComponents")
     def watch_components(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -354,6 +370,7 @@ class Provider(pulumi.ProviderResource):
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
@@ -379,6 +396,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
         ...
@@ -423,6 +441,7 @@ class Provider(pulumi.ProviderResource):
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
+                 strict_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
                  watch_components: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -451,6 +470,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["report_dir"] = report_dir
             __props__.__dict__["server_dry_run"] = pulumi.Output.from_input(server_dry_run).apply(pulumi.runtime.to_json) if server_dry_run is not None else None
             __props__.__dict__["skip_checks"] = pulumi.Output.from_input(skip_checks).apply(pulumi.runtime.to_json) if skip_checks is not None else None
+            __props__.__dict__["strict_checks"] = pulumi.Output.from_input(strict_checks).apply(pulumi.runtime.to_json) if strict_checks is not None else None
             __props__.__dict__["watch_components"] = pulumi.Output.from_input(watch_components).apply(pulumi.runtime.to_json) if watch_components is not None else None
         super(Provider, __self__).__init__(
             'helmchain',

@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -19,7 +18,7 @@ func (j judge) overrule(ctx context.Context, w *Write, a answer) {
 	w.answered = !a.elsewhere
 	switch {
 	case a.refusal == nil:
-		w.Faults = accepted(j.Timeline, w, a)
+		w.Faults = accepted(j.Update, w, a)
 		j.doubtCured(ctx, w, a.Object)
 	case w.answered && !validate.Fails(w.Faults):
 		w.Faults = refused(ctx, j.Update, w, a)
@@ -44,10 +43,12 @@ func (j judge) doubtCured(ctx context.Context, w *Write, mutated object.Object) 
 }
 
 // accepted returns the faults that an accepted dry run leaves, and the server's warnings.
-func accepted(t *timeline.Timeline, w *Write, a answer) []validate.Fault {
-	isPending := func(key object.Key) bool { return t.IsPending(w.Turn, key) }
+func accepted(u *Update, w *Write, a answer) []validate.Fault {
+	isPending := func(key object.Key) bool { return u.Timeline.IsPending(w.Turn, key) }
 	faults := slices.DeleteFunc(w.Faults, func(f validate.Fault) bool {
-		wouldHaveShown := f.Refuses() || f.Echo && w.answered
+		// The server's warning takes the place of ours, but not under the name that strictChecks lists.
+		givesWay := f.Echo && w.answered && !u.Strict.Has(f.Check)
+		wouldHaveShown := f.Refuses() || givesWay
 		return wouldHaveShown && a.covers(f) && !slices.ContainsFunc(f.By, isPending)
 	})
 	warningsApply := w.answered && w.Made == nil && w.Kind() != object.CRD

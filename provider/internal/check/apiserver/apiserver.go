@@ -29,7 +29,11 @@ type Update struct {
 	Waits  ready.Policy
 	// Preview and Final are as in check.Release. ServerDryRun asks for a dry run of every write.
 	Preview, Final, ServerDryRun bool
+	Strict                       validate.Strict
 }
+
+// foretells reports whether a check tells beforehand what an update would otherwise hear from the server as it writes.
+func (u *Update) foretells(check validate.Check) bool { return u.Preview || u.Strict.Has(check) }
 
 // isLastChance reports that no other check will come before something is written.
 func (u *Update) isLastChance() bool { return !u.Preview || u.Final }

@@ -68,7 +68,7 @@ func parentOf(path string) string { return path[:max(0, strings.LastIndex(path, 
 func (v validator) crd(next object.Object) (faults []validate.Fault) {
 	e := v.entry
 	// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
-	if v.Preview && e.IsChanged() {
+	if v.foretells(validate.Validation) && e.IsChanged() {
 		faults = validate.CRD(e.Next())
 	}
 	inFolder := slices.Contains(object.Keys(v.Draft.Folder.Objects), e.Key())

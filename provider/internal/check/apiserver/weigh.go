@@ -21,7 +21,7 @@ func weigh(u *Update, w *Write) (weighed []validate.Fault) {
 	namespaceMayExist := w.Key() == u.Draft.Input.Release.NamespaceKey() && w.Step.Action == plan.Create && u.Model.Offline()
 	for _, f := range w.Faults {
 		// The update hears these from the server itself.
-		if f.Echo && !u.Preview {
+		if f.Echo && !u.foretells(f.Check) {
 			continue
 		}
 		// A preview fails for what is likely. Without the server's word an update tries, but not with a privileged pod.

@@ -51,6 +51,8 @@ type Fault struct {
 	Undecodable bool
 	// Narrows means that it is a warning about a CRD, which matters only if that has instances.
 	Narrows bool
+	// Promoted means that it is an error only by strictChecks.
+	Promoted bool
 
 	// unlikely is the end of Detail, if that is a condition which hardly ever holds.
 	unlikely string

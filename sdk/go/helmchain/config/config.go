@@ -101,6 +101,11 @@ func GetSkipChecks(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:skipChecks")
 }
 
+// Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+func GetStrictChecks(ctx *pulumi.Context) string {
+	return config.Get(ctx, "helmchain:strictChecks")
+}
+
 // Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
 func GetWatchComponents(ctx *pulumi.Context) bool {
 	return config.GetBool(ctx, "helmchain:watchComponents")

@@ -59,10 +59,70 @@ export const Check = {
      * The values fit the chart's `values.schema.json`.
      */
     Schema: "schema",
+    /**
+     * (risk) A step that deletes data.
+     */
+    DataLoss: "data loss",
+    /**
+     * (risk) Another major version of an image, in a container that mounts an existing claim.
+     */
+    MajorVersion: "major version",
+    /**
+     * (risk) `takeOwnership` that finds nothing to adopt, beside a release of a similar name.
+     */
+    NothingAdopted: "nothing adopted",
+    /**
+     * (risk) The removal of an operator while its custom resources remain.
+     */
+    OrphanedInstances: "orphaned instances",
+    /**
+     * (risk) A workload whose replicas go to 0.
+     */
+    ScaleToZero: "scale to zero",
+    /**
+     * (risk) A Secret that gets a new certificate, under a pod that mounts it and isn't restarted.
+     */
+    Certificate: "certificate",
+    /**
+     * (risk) An object or a release that is deleted and made again.
+     */
+    Recreated: "recreated",
+    /**
+     * (risk) A StatefulSet's claims that can't follow their changed template, or may not.
+     */
+    Storage: "storage",
+    /**
+     * (risk) A removal that leaves volume claims behind.
+     */
+    LeftoverClaims: "leftover claims",
+    /**
+     * (risk) A binding with a new subject, or a role that allows more.
+     */
+    Grant: "grant",
+    /**
+     * (risk) A pod that gains host access, root, capabilities or another account; a laxer Pod Security level.
+     */
+    Privilege: "privilege",
+    /**
+     * (risk) A new load balancer, port or route from outside; a NetworkPolicy that changes or goes.
+     */
+    Exposure: "exposure",
+    /**
+     * (risk) A new or changed image.
+     */
+    Image: "image",
+    /**
+     * (risk) A workload whose pods are replaced.
+     */
+    Restart: "restart",
+    /**
+     * (risk) A hook's Job or Pod that runs.
+     */
+    Hook: "hook",
 } as const;
 
 /**
- * A check that a preview and an update make before anything is written.
+ * A check that a preview and an update make before anything is written, or a kind of risk.
  */
 export type Check = (typeof Check)[keyof typeof Check];
 

@@ -105,6 +105,11 @@ skipChecks: Optional[str]
 Checks whose errors are only warnings, in every Chart. Default: none.
 """
 
+strictChecks: Optional[str]
+"""
+Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+"""
+
 watchComponents: Optional[bool]
 """
 Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.

@@ -148,6 +148,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('skipChecks')
 
     @_builtins.property
+    def strict_checks(self) -> Optional[str]:
+        """
+        Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
+        """
+        return __config__.get('strictChecks')
+
+    @_builtins.property
     def watch_components(self) -> Optional[bool]:
         """
         Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
