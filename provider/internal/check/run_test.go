@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 )
 
 func TestEachCheckHasANameOfItsOwnAndALineOfDocumentation(t *testing.T) {
@@ -55,6 +56,14 @@ func TestACheckRunsOnlyIfItsNeedsAreMet(t *testing.T) {
 	}
 }
 
+// warningSink implements the part of log.Sink that checks use.
+type warningSink struct {
+	log.Sink
+	warnings []string
+}
+
+func (s *warningSink) Warning(message string) { s.warnings = append(s.warnings, message) }
+
 func TestAChangeWithoutADraftIsCheckedOnlyForRights(t *testing.T) {
 	t.Parallel()
 	unrendered := func(denied string, skipped ...validate.Check) (warnings []string, err error) {
@@ -62,9 +71,9 @@ func TestAChangeWithoutADraftIsCheckedOnlyForRights(t *testing.T) {
 		r.Model = r.Draft.Model()
 		r.Draft = nil
 		r.SkipChecks = skipped
-		ctx := log.Muted(t.Context())
-		_, err = Run(ctx, r)
-		return log.Warnings(ctx), err
+		said := &warningSink{}
+		_, err = Run(log.To(t.Context(), said, &redact.Set{}), r)
+		return said.warnings, err
 	}
 	_, err := unrendered("create deployments")
 	assert.Regexp(t, `^nothing was changed in release shop/app:\n .*cannot create resource "deployments".* \[rights\]$`, err)
