@@ -107,7 +107,7 @@ func (r *Registrar) refuseIfMissed(ctx context.Context, name, parent urn.URN) er
 func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d program.Declaration, after []string, err error) {
 	d = program.Declaration{
 		Preview: request.GetDryRun(), Parent: string(urn.AsParent(request.GetParent())), Aliases: formerReleases(request),
-		DeleteBeforeReplace: request.DeleteBeforeReplace, ReplaceOnChanges: request.GetReplaceOnChanges(),
+		DeleteBeforeReplace: request.DeleteBeforeReplace, ReplaceOnChanges: request.GetReplaceOnChanges(), Retained: request.GetRetainOnDelete(),
 		KubeconfigOrigin: object.Digest(slices.Sorted(slices.Values(request.GetInputDependencies()["kubeconfig"].GetUrns()))),
 	}
 	if after, err = dependenciesOf(ctx, m, request); err != nil {

@@ -97,6 +97,7 @@ func (c Call) spec(ctx context.Context, cluster *kube.Client) release.Spec {
 		Owner: release.Owner{
 			Name: name.Name() + " in stack " + urn.Stack(name), Resource: object.Digest(name), Stack: object.Digest(urn.Stack(name)),
 			Provider: object.Digest(c.run.Provider.ID), DefaultProvider: c.run.Provider.defaultName(), ProtectData: c.in.ProtectData,
+			Retained: c.resource.chart.Retained,
 		},
 	}
 	s.SkipChecks, s.Strict = validate.Combine(c.in.Checks, config.Checks)

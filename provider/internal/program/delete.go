@@ -62,7 +62,7 @@ func uninstall(ctx context.Context, c Call, members []journal.Member, timeout ti
 		return err
 	}
 	masks := review.Masks{Secret: []diff.Fields{c.prior.Masked}, Texts: log.Secrets(ctx)}
-	if err := refuseRiskyRemoval(c.run, s.Strict, prepared.Change, masks); err != nil {
+	if err := refuseRiskyRemoval(c.run, s.Strict, prepared.Change, masks, strictLeftovers(ctx, c, prepared, members, masks)); err != nil {
 		return err
 	}
 	if c.resource.progress.creating {

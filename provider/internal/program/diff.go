@@ -59,7 +59,12 @@ func certainReasons(ctx context.Context, c Call, before *input.Inputs) []reason.
 		return reason.Certain(update)
 	}
 	update.Chart, _ = c.in.Chart().Get(ctx) // Check has fetched it.
-	return reason.Certain(update, staleExports(ctx, c)...)
+	reasons := reason.Certain(update, staleExports(ctx, c)...)
+	if chart := c.resource.chart; chart.Declared && chart.Retained != c.prior.Retained {
+		// The preview of a destroy finds it in the record's labels.
+		reasons = append(reasons, reason.Because("retainOnDelete changed"))
+	}
+	return reasons
 }
 
 // renderedReasons returns the suspicions that a render bears out.

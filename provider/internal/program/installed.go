@@ -35,6 +35,9 @@ func removalsInCluster(ctx context.Context, run *Run) []removal {
 	case len(histories) == 0:
 		log.Info(ctx, notChecked, "no record of one was found on its own cluster")
 	}
+	maps.DeleteFunc(histories, func(_ storage.Reader, history storage.History) bool {
+		return history.Marks()[storage.RetainedLabel] != ""
+	})
 	readers := slices.SortedFunc(maps.Keys(histories), func(a, b storage.Reader) int { return cmp.Compare(a.Release.String(), b.Release.String()) })
 	removals := make([]removal, len(readers))
 	_ = kube.Each(context.WithoutCancel(ctx), readers, func(i int, reader storage.Reader) (err error) {
@@ -115,5 +118,7 @@ func removalOf(ctx context.Context, run *Run, reader storage.Reader, history sto
 	// Without the state, nothing says which fields are secret.
 	r.masks = review.Masks{Secret: []diff.Fields{{diff.Everything: {""}}}, Texts: names}
 	r.release = review.Release{Name: s.Release.String()}
+	r.cluster = reader.Cluster
+	r.secretNames = s.Prior.SecretNames
 	return r, nil
 }

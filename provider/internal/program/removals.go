@@ -28,6 +28,13 @@ type removal struct {
 	release   review.Release
 	masks     review.Masks
 	strict    validate.Strict
+
+	// cluster is nil if the uninstall was planned without one. server tells it from those of other removals.
+	cluster *kube.Client
+	server  string
+	// state is nil for a release that was found by its records. secretNames says that its names may then be made from secrets.
+	state       *release.State
+	secretNames bool
 }
 
 // findRemovals plans the uninstalls of a preview. idle says that the engine has asked about nothing, as in a destroy.
@@ -36,15 +43,18 @@ func findRemovals(ctx context.Context, run *Run, idle bool) []removal {
 	defer cancel()
 	members := run.Journal.Members()
 	hasNoCharts := idle && len(members) == 0 && !run.Journal.HasReporter()
+	var removals []removal
 	switch {
 	case slices.ContainsFunc(members, func(m journal.Member) bool { return m.Failed }):
 		// The program may have stopped short.
 	case run.reportsRemovals.Load():
-		return removalsInStack(ctx, run)
+		removals = removalsInStack(ctx, run)
 	case hasNoCharts && run.Provider.ID != "":
-		return removalsInCluster(ctx, run)
+		removals = removalsInCluster(ctx, run)
 	}
-	return nil
+	removals = slices.DeleteFunc(removals, func(r removal) bool { return r.cause == "" })
+	addLeftovers(ctx, run, removals)
+	return removals
 }
 
 // removalsInStack is for the Releases that the state has and the program doesn't.
@@ -69,12 +79,13 @@ func removalsInStack(ctx context.Context, run *Run) []removal {
 		}
 		state.Hide(ctx)
 		status := state.Status
+		uninstall, cluster := planRemoval(ctx, newCall(run, run.resource(name), input.None(), state))
 		removals[i] = removal{
 			cause:     "removing " + name.Name() + " from the program deletes",
-			uninstall: planRemoval(ctx, newCall(run, run.resource(name), input.None(), state)),
-			release:   review.Release{URN: string(urn.Declared(name)), Name: name.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision},
-			masks:     review.Masks{Secret: []diff.Fields{state.Masked}, Texts: log.Secrets(ctx)},
-			strict:    strictOfRemoved(run, name),
+			uninstall: uninstall, cluster: cluster, server: state.Cluster.Server, state: state,
+			release: review.Release{URN: string(urn.Declared(name)), Name: name.Name(), Chart: status.Chart, Version: status.Version, Revision: status.Revision},
+			masks:   review.Masks{Secret: []diff.Fields{state.Masked}, Texts: log.Secrets(ctx)},
+			strict:  strictOfRemoved(run, name),
 		}
 		return nil
 	})
@@ -82,20 +93,21 @@ func removalsInStack(ctx context.Context, run *Run) []removal {
 }
 
 // planRemoval goes by the release's cluster if this process has a way there that answers in time, and otherwise by the state.
-func planRemoval(ctx context.Context, c Call) plan.Change {
+// It returns the cluster if it has used one.
+func planRemoval(ctx context.Context, c Call) (plan.Change, *kube.Client) {
 	server := c.prior.Cluster.Server
 	for _, connection := range c.run.connections.All {
 		if c.connection.Server() != server && connection.Server() == server {
 			c.connection = connection
 		}
 	}
-	planOn := func(ctx context.Context, cluster *kube.Client) (plan.Change, error) {
+	planOn := func(ctx context.Context, cluster *kube.Client) (removal, error) {
 		s := c.spec(ctx, cluster)
 		s.Policy = plan.Policy{CRDs: plan.CRDPolicy{Delete: c.prior.CRDDelete}, Consent: c.run.consent.ofRemoved(c.run.Stack().termsOf(c.resource.urn))}
 		uninstall, err := previewUninstall(ctx, s)
-		return withHeirs(uninstall, s), err
+		return removal{uninstall: withHeirs(uninstall, s), cluster: cluster}, err
 	}
-	uninstall, err := inTime(ctx, func() (plan.Change, error) {
+	planned, err := inTime(ctx, func() (removal, error) {
 		cluster, _ := c.connect(log.Muted(ctx), true)
 		if !isOn(ctx, c.prior, c.connection, cluster) {
 			cluster = nil
@@ -103,9 +115,9 @@ func planRemoval(ctx context.Context, c Call) plan.Change {
 		return planOn(ctx, cluster)
 	})
 	if err != nil {
-		uninstall, _ = planOn(context.WithoutCancel(ctx), nil) // With no cluster, nothing can fail.
+		planned, _ = planOn(context.WithoutCancel(ctx), nil) // With no cluster, nothing can fail.
 	}
-	return uninstall
+	return planned.uninstall, planned.cluster
 }
 
 // withHeirs spares what another release of the run wants. Deletions come last, so that has the object by then.
@@ -125,7 +137,6 @@ func withHeirs(uninstall plan.Change, s release.Spec) plan.Change {
 
 // reportRemovals prints what is lost, and files each removal in the report. It is too late to fail the preview.
 func reportRemovals(ctx context.Context, run *Run, console Console, removals []removal) {
-	removals = slices.DeleteFunc(removals, func(r removal) bool { return r.cause == "" })
 	for _, r := range removals {
 		// So that each refusal's command allows them all.
 		_ = run.consent.withRemedy(log.To(ctx, console, r.masks.Texts), r.uninstall.Unconsented())
@@ -135,11 +146,12 @@ func reportRemovals(ctx context.Context, run *Run, console Console, removals []r
 		for _, warning := range review.Losses(r.cause, r.uninstall) {
 			log.Warn(ctx, "%s", warning)
 		}
+		showLeftovers(ctx, r.release)
 		for _, text := range review.DataNotChecked(r.uninstall) {
 			r.release.NotChecked = append(r.release.NotChecked, log.Clean(ctx, text))
 			log.Info(ctx, "%s", review.NotChecked([]string{text}))
 		}
-		if err := cmp.Or(run.consent.withRemedy(ctx, r.uninstall.Unconsented()), refuseRiskyRemoval(run, r.strict, r.uninstall, r.masks)); err != nil {
+		if err := cmp.Or(run.consent.withRemedy(ctx, r.uninstall.Unconsented()), refuseRiskyRemoval(run, r.strict, r.uninstall, r.masks, r.release.Risks)); err != nil {
 			r.release.Error = log.Clean(ctx, fmt.Sprintf("the removal of %s will be refused: %v", r.release.Name, err))
 			console.Error(r.release.Error)
 		}

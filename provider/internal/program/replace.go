@@ -32,18 +32,26 @@ func replacement(ctx context.Context, c Call, before *input.Inputs) (d Differenc
 		}
 	}
 	if err == nil && len(d.Replaces) > 0 && c.isChecked() {
-		log.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
+		if c.isRetained() {
+			log.Warn(ctx, "this replacement installs a new release, and leaves release %s running, since retainOnDelete is set", old)
+		} else {
+			log.Warn(ctx, "this replacement uninstalls release %s, and installs a new one", old)
+		}
 		c.resource.progress.deletesFirst = d.DeleteFirst
 	}
 	return d, err
 }
+
+// isRetained reports that the engine drops the stack's release without a Delete. It goes by the option as it was stored.
+func (c Call) isRetained() bool { return c.run.Stack().termsOf(c.resource.urn).Retained }
 
 // guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
 // Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.
 func guardReplacement(ctx context.Context, c Call) error {
 	res := c.resource
 	isReplacement := res.stored.state != nil && res.progress.creating
-	if !isReplacement || !res.chart.isUpdate() || !res.deletesFirst() {
+	uninstallsNow := isReplacement && res.chart.isUpdate() && res.deletesFirst()
+	if !uninstallsNow || c.isRetained() {
 		return nil
 	}
 	c.prior = res.stored.state
@@ -97,7 +105,7 @@ func preflight(ctx context.Context, old Call, uninstall plan.Change) error {
 	}
 	const refusal = "not uninstalling release %s, since its replacement would fail"
 	next := NewCall(ctx, old.run, res.urn, res.checked, nil)
-	if err := refuseRiskyReplacement(ctx, next, uninstall); err != nil {
+	if err := refuseRiskyReplacement(ctx, next, next.ifReachable(ctx), uninstall); err != nil {
 		return err
 	}
 	cluster, err := next.connection.Reach(ctx)
@@ -138,7 +146,7 @@ func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (
 	first := c.resource.deletesFirst()
 	takesOver := sameCluster && hasNameOf(c.in, stored.state) && !first
 	isUninstalled := first && !preview
-	if takesOver || isUninstalled {
+	if takesOver || isUninstalled || c.isRetained() {
 		return replaces, nil
 	}
 
@@ -151,7 +159,7 @@ func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (
 		return replaces, err
 	}
 	if !preview {
-		return replaces, refuseRiskyReplacement(ctx, c, uninstall)
+		return replaces, refuseRiskyReplacement(ctx, c, cluster, uninstall)
 	}
 	for _, warning := range review.Losses("this replacement deletes", uninstall) {
 		log.Warn(ctx, "%s", warning)
@@ -160,9 +168,11 @@ func replaced(ctx context.Context, c Call, cluster *kube.Client, preview bool) (
 	for _, text := range review.DataNotChecked(uninstall) {
 		account.NotChecked = append(account.NotChecked, log.Clean(ctx, text))
 	}
-	account.Risks = replacementRisks(ctx, uninstall)
+	risks, notChecked := replacementRisks(ctx, c, cluster, uninstall)
+	account.Risks = risks
+	account.NotChecked = append(account.NotChecked, notChecked...)
 	if first && sameCluster {
 		replaces.Uninstall = &uninstall
 	}
-	return replaces, refuseRiskyReplacement(ctx, c, uninstall)
+	return replaces, refuseRiskyReplacement(ctx, c, cluster, uninstall)
 }

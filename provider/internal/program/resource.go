@@ -45,6 +45,8 @@ type Declaration struct {
 	KubeconfigOrigin    string
 	DeleteBeforeReplace *bool
 	ReplaceOnChanges    []string
+	// Retained is its option retainOnDelete.
+	Retained bool
 }
 
 // isUpdate reports a Chart of a run that is no preview.

@@ -3,9 +3,11 @@ package program
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -51,11 +53,11 @@ func strictOfRemoved(run *Run, name urn.URN) validate.Strict {
 
 // refuseRiskyRemoval fails for the strict risks of a release that leaves the program. A destroy is the user's own word
 // that it is to go, and an uninstall that has begun must be able to finish.
-func refuseRiskyRemoval(run *Run, strict validate.Strict, uninstall plan.Change, masks review.Masks) error {
+func refuseRiskyRemoval(run *Run, strict validate.Strict, uninstall plan.Change, masks review.Masks, leftovers []review.Risk) error {
 	if run.Flags.Destroys || uninstall.Request.Progress.Removing || !review.HasStrictRisks(strict) {
 		return nil
 	}
-	var described review.Release
+	described := review.Release{Risks: slices.Clone(leftovers)}
 	review.Review{Change: uninstall, Masks: masks}.Describe(&described)
 	faults := review.StrictRisks(described.Risks, strict, nil)
 	if len(faults) == 0 {
@@ -66,19 +68,22 @@ func refuseRiskyRemoval(run *Run, strict validate.Strict, uninstall plan.Change,
 		uninstall.Request.Release, log.Lines(errs))
 }
 
-// replacementRisks are those of uninstalling a release in order to install another.
-func replacementRisks(ctx context.Context, uninstall plan.Change) []review.Risk {
+// replacementRisks are those of uninstalling a release in order to install another on cluster, which is nil offline.
+func replacementRisks(ctx context.Context, c Call, cluster *kube.Client, uninstall plan.Change) (risks []review.Risk, notChecked []string) {
+	masks := review.Masks{Texts: log.Secrets(ctx)}
 	whole := review.Risk{Kind: review.Recreated, Message: log.Clean(ctx, fmt.Sprintf("the whole release: %s is uninstalled", uninstall.Request.Release))}
-	return append(review.Review{Change: uninstall, Masks: review.Masks{Texts: log.Secrets(ctx)}}.DataRisks(), whole)
+	left, notChecked := leftByReplacement(ctx, c, cluster, uninstall, masks)
+	return slices.Concat(review.Review{Change: uninstall, Masks: masks}.DataRisks(), []review.Risk{whole}, left), notChecked
 }
 
 // refuseRiskyReplacement fails for the strict ones among those, by the inputs of the new release.
-func refuseRiskyReplacement(ctx context.Context, c Call, uninstall plan.Change) error {
+func refuseRiskyReplacement(ctx context.Context, c Call, cluster *kube.Client, uninstall plan.Change) error {
 	strict := strictOf(c.run, c.in)
 	if uninstall.Request.Progress.Removing || !review.HasStrictRisks(strict) {
 		return nil
 	}
-	faults := review.StrictRisks(replacementRisks(ctx, uninstall), strict, nil)
+	risks, _ := replacementRisks(ctx, c, cluster, uninstall)
+	faults := review.StrictRisks(risks, strict, nil)
 	if len(faults) == 0 {
 		return nil
 	}

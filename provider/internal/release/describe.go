@@ -42,6 +42,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 	state.Declared = s.Render.Declared.Digest()
 	state.Exports = export.Current(prior.Exports, s.Exports)
 	state.CRDDelete = s.Policy.CRDs.Delete
+	state.Retained = s.Owner.Retained
 	state.Imported = false
 	state.Unsettled = ""
 	state.Drift = nil
@@ -122,7 +123,7 @@ func (s *State) AddEarlier(records []*storage.Record) {
 
 func (s *State) noteData(o object.Object) {
 	s.HasClaims = s.HasClaims || plan.HasClaims(o)
-	if plan.MayDeleteClaims(o) {
+	if o.Kind() == object.StatefulSet {
 		s.Claims[o.Key().ID()] = idsOf(plan.Claims(o))
 	}
 	if object.Kept(o) {

@@ -53,6 +53,7 @@ func reviewChange(ctx context.Context, p Prepared, failure error) (review.Releas
 	}
 	r.Partial = isPartial(p)
 	steps := reviewOfSteps(ctx, p, masks)
+	reviewAdoption(ctx, p, masks, &r)
 	steps.Describe(&r)
 	if s.Mode == Preview && steps.AssumesRewrites() {
 		r.NotChecked = append(r.NotChecked, "whether values that differ from the chart's are a webhook's work, as this diff assumes: that takes a dry run")

@@ -111,6 +111,8 @@ type Owner struct {
 	Instance                                   string
 	// ProtectData is its own setting, and nil if that of the provider applies.
 	ProtectData *bool
+	// Retained is its option retainOnDelete.
+	Retained bool
 }
 
 // Previous is the chart and the options that are stored with the prior state. Of the values, it has only the patches.

@@ -66,7 +66,8 @@ type State struct {
 	// Data names the objects that may hold data, but for those that are Kept by their resource policy.
 	Data []string `json:"precious,omitempty"`
 	Kept []string `json:"kept,omitempty"`
-	// These are as in plan.Revision, with IDs for keys. Claims has only the StatefulSets that may delete theirs.
+	// These are as in plan.Revision, with IDs for keys. In an earlier version's state, Claims has only the
+	// StatefulSets that may delete theirs.
 	HasClaims        bool                `json:"hasClaims,omitempty"`
 	Claims           map[string][]string `json:"claims,omitempty"`
 	GeneratedSecrets []string            `json:"generatedSecrets,omitzero"`
@@ -74,6 +75,8 @@ type State struct {
 	PreDelete bool `json:"preDelete,omitempty"`
 	// CRDDelete is crdPolicy.delete, for previews in which the engine shows no stored inputs.
 	CRDDelete string `json:"crdDelete,omitempty"`
+	// Retained is what the record's RetainedLabel says.
+	Retained bool `json:"retained,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
 	Dropped map[string][]string `json:"dropped,omitempty"`
 	// Rewritten holds the fields that admission changed in our own writes.

@@ -33,5 +33,8 @@ func TestAChangeToAHookIsShownNowThoughItMayRunLater(t *testing.T) {
 		assert.Equal(t, c.shown, strings.Contains(text, "! grant: Role x gains get on secrets"), text)
 		assert.Equal(t, c.shown, strings.Contains(text, "Job x ("+event+` hook): spec.template.spec.containers[c].args[*]: "pods" => "secrets"`), text)
 		assert.Equal(t, c.runs, strings.Contains(text, "! hook"), text)
+		for _, risk := range release.Risks {
+			assert.False(t, risk.Routine, "another command or right: %s", risk.Message)
+		}
 	}
 }

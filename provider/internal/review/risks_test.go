@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
@@ -104,4 +107,38 @@ func TestOnlyAWorkloadWhosePodsAreReplacedRestarts(t *testing.T) {
 	} {
 		assert.Len(t, ofKind(review.Restart, upgrade(t, review.Review{}, set("", "a"), after, "").Risks), want, after)
 	}
+}
+
+// assertSays asserts one message that contains want, or none if want is empty.
+func assertSays(t *testing.T, want string, messages []string, name string) {
+	t.Helper()
+	if want == "" {
+		assert.Empty(t, messages, name)
+	} else if assert.Len(t, messages, 1, name) {
+		assert.Contains(t, messages[0], want, name)
+	}
+}
+
+func describe(r review.Review, request plan.Request) *review.Release {
+	request.Release = home
+	r.Change = plan.Make(request)
+	r.Masks.Texts = &redact.Set{}
+	release := &review.Release{}
+	r.Describe(release)
+	return release
+}
+
+func install(t *testing.T, manifest string) *review.Release {
+	return describe(review.Review{}, plan.Request{Operation: plan.Install, Target: plan.Revision{Number: 1, Objects: parse(t, manifest)}})
+}
+
+// offline describes an upgrade of whose old objects only the names and digests are known.
+func offline(t *testing.T, r review.Review, before, after string) *review.Release {
+	stored := plan.Revision{Number: 1, Deployed: true, NamesOnly: true}
+	r.Digests = map[string]string{}
+	for _, o := range parse(t, before) {
+		stored.Objects = append(stored.Objects, o.Key().Stub())
+		r.Digests[o.Key().ID()] = object.Digest(o.Object)
+	}
+	return describe(r, plan.Request{Operation: plan.Upgrade, Offline: true, InEffect: []plan.Revision{stored}, Target: plan.Revision{Number: 2, Objects: parse(t, after)}})
 }

@@ -71,14 +71,21 @@ func isBoundless(rule rbacv1.PolicyRule) bool {
 	return false
 }
 
-// widensBuiltInRole reports a role that gives all who hold view, edit or admin more than access to custom resources.
+// widensBuiltInRole reports a role that gives all who hold view, edit or admin a powerful right over a built-in kind.
 func widensBuiltInRole(role object.Object) bool {
-	joins := false
-	for name, value := range role.GetLabels() {
-		joins = joins || strings.HasPrefix(name, aggregateTo) && value == "true"
-	}
 	rules, _ := access.Rules(role.Object)
-	return joins && slices.ContainsFunc(beyond(rules, nil), isPowerful)
+	return joinsBuiltInRole(role) && slices.ContainsFunc(beyond(rules, nil), func(rule rbacv1.PolicyRule) bool {
+		return isPowerful(rule) && object.BuiltIn(strings.Join(rule.APIGroups, ""))
+	})
+}
+
+func joinsBuiltInRole(role object.Object) bool {
+	for name, value := range role.GetLabels() {
+		if strings.HasPrefix(name, aggregateTo) && value == "true" {
+			return true
+		}
+	}
+	return false
 }
 
 // baselineCapabilities are those that the Pod Security Standards' baseline level lets a container add.

@@ -12,7 +12,7 @@ import (
 func (r *Release) Lines() []log.Line {
 	lines := []log.Line{{Tone: log.Heading, Text: r.title()}}
 	for _, risk := range r.Risks {
-		lines = append(lines, log.Line{Tone: log.Alarm, Text: textfile.OneLine(fmt.Sprintf("! %s: %s", risk.Kind, risk.Message))})
+		lines = append(lines, risk.Line())
 	}
 	if len(r.Reasons) > 0 {
 		lines = append(lines, log.Line{Text: Because(r.Reasons)})
@@ -24,6 +24,11 @@ func (r *Release) Lines() []log.Line {
 		lines = append(lines, log.Line{Text: NotChecked(r.NotChecked)})
 	}
 	return lines
+}
+
+// Line is the risk as the terminal shows it.
+func (r Risk) Line() log.Line {
+	return log.Line{Tone: log.Alarm, Text: textfile.OneLine(fmt.Sprintf("! %s: %s", r.Kind, r.Message))}
 }
 
 // Because words the reasons for an update.

@@ -47,6 +47,10 @@ func ownerLabels(p *release.Prepared, secretNames bool) storage.Labels {
 		storage.OwnerLabel: owner.Resource, storage.StackLabel: owner.Stack, storage.InstanceLabel: owner.Instance,
 		storage.ProviderLabel: owner.Provider, storage.DefaultProviderLabel: owner.DefaultProvider,
 		storage.CRDDeleteLabel: p.Spec.Policy.CRDs.Delete, storage.NamesLabel: storage.PlainNames, storage.ProtectDataLabel: "",
+		storage.RetainedLabel: "",
+	}
+	if owner.Retained {
+		changes[storage.RetainedLabel] = "true"
 	}
 	if owner.ProtectData != nil {
 		changes[storage.ProtectDataLabel] = strconv.FormatBool(*owner.ProtectData)

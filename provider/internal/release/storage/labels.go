@@ -39,6 +39,8 @@ const (
 	CRDDeleteLabel = labelPrefix + "crd-delete"
 	// ProtectDataLabel, for the same, holds the resource's own protectData as it was at the last update.
 	ProtectDataLabel = labelPrefix + "protect-data"
+	// RetainedLabel, for the same, marks a release whose resource has retainOnDelete.
+	RetainedLabel = labelPrefix + "retained"
 	// DestroyLabel names the destroy whose hooks the record counts.
 	DestroyLabel = labelPrefix + "destroy"
 	// RemovingLabel holds the record's revision once a destroy has begun to delete objects.
