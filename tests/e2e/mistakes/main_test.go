@@ -81,6 +81,7 @@ var topics = []topic{
 	{"Webhooks on pods", podWebhookRows},
 	{"References", referenceRows},
 	{"Rights", rightsRows},
+	{"Risks", riskRows},
 }
 
 func allRows() []row {
