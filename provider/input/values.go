@@ -67,6 +67,7 @@ func readLayers(in *Inputs) (draft.Values, error) {
 			plain = append(plain, layer)
 		}
 		all.Layers = append(all.Layers, layer)
+		all.Files = append(all.Files, file)
 		return err
 	})
 	if err != nil {

@@ -17,4 +17,5 @@ var All = []Check{
 	patchesCheck,
 	dependenciesCheck,
 	valuesSchemaCheck,
+	valuesCheck,
 }

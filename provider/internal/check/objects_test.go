@@ -191,6 +191,7 @@ func TestDependencies(t *testing.T) {
 
 func TestValuesSchema(t *testing.T) {
 	skipped := scene{
+		chart:   list("# {{ .Values.port }}"),
 		files:   Files{"values.schema.json": `{"properties": {"port": {"type": "integer"}}}`},
 		values:  map[string]any{"port": "http"},
 		input:   func(in *draft.Input) { in.SkipSchema = true },

@@ -2,10 +2,12 @@ package check
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
@@ -34,6 +36,9 @@ type Release struct {
 	// Before is the deployed manifest, if it could be read. Digests has its objects' digests, by ID, in any case.
 	Before  []object.Object
 	Digests map[string]string
+	// EarlierCharts, if the chart changes, yields the deployed one: as its record has it, which is without sub-charts, and
+	// then from its source.
+	EarlierCharts iter.Seq[*engine.Chart]
 	// Preceding holds the steps of an uninstall that comes first.
 	Preceding []plan.Step
 

@@ -55,7 +55,8 @@ func TestStrictChecks(t *testing.T) {
 		},
 		"a warning that an unknown input may cure": {
 			scene: scene{
-				chart: list(Manifest("v1", "Service", "web", "spec: {}")), values: map[string]any{"a": draft.Unknown{}}, release: strictAbout(validate.Validation),
+				chart:  list(Manifest("v1", "Service", "web", "spec: {}") + "{{ if .Values.a }}{{ end }}"),
+				values: map[string]any{"a": draft.Unknown{}}, release: strictAbout(validate.Validation),
 			},
 			want: list(`^warning: .*spec.ports.*unless it comes from an unknown input`),
 			twin: func(s *scene) { s.values = nil }, twinWant: list(`^error: .*spec.ports`),

@@ -41,9 +41,11 @@ func checkDraft(ctx context.Context, s Spec, o Observed, t Target, c plan.Change
 	if uninstall := s.Replaces.Uninstall; uninstall != nil && s.Mode != Apply {
 		r.Preceding = uninstall.Removals()
 	}
-	if good := lastGood(o.History, t.Earlier); good != nil {
+	good := lastGood(o.History, t.Earlier)
+	if good != nil {
 		r.Before = good.Objects
 	}
+	r.EarlierCharts = earlierCharts(ctx, s, good)
 	return check.Run(ctx, r)
 }
 

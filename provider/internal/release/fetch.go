@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"reflect"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 )
 
 // fetchChart completes the Render of a Deploy. Its chart stays nil if that takes an input which is not known yet.
@@ -99,6 +101,41 @@ func previousChart(ctx context.Context, s Spec, ref fetch.Ref) *source.Chart {
 		return chart
 	}
 	return today.Renumbered(s.Prior.Status.Version, s.Prior.Status.AppVersion)
+}
+
+// earlierCharts is check.Release.EarlierCharts. deployed is nil if there is no such record, or it can't be read.
+func earlierCharts(ctx context.Context, s Spec, deployed *storage.Record) iter.Seq[*engine.Chart] {
+	isNew := deployed == nil && s.Prior == nil
+	if isNew || s.Before().Inputs.ChartDigest == s.Render.Chart.Digest {
+		return nil
+	}
+	return func(yield func(*engine.Chart) bool) {
+		if recorded := recordedChart(deployed); recorded != nil {
+			isWhole := len(recorded.Metadata.Dependencies)+len(s.Render.Chart.Root.Subcharts) == 0
+			if !yield(recorded) || isWhole {
+				return
+			}
+		}
+		if s.Prior == nil {
+			return
+		}
+		ref := s.Source
+		if s.Previous != nil {
+			ref = s.Previous().Source
+		}
+		yield(previousChart(ctx, s, ref).Root)
+	}
+}
+
+// recordedChart is nil if another tool has left the chart out of the record.
+func recordedChart(record *storage.Record) *engine.Chart {
+	if record == nil || record.Helm.Chart == nil {
+		return nil
+	}
+	if record.Helm.Chart.Metadata == nil {
+		return nil
+	}
+	return record.Helm.Chart
 }
 
 // asDeployed gives stored options their chart, and the merged values of the prior state.

@@ -42,6 +42,8 @@ const (
 	CheckDependencies = Check("dependencies")
 	// The values fit the chart's `values.schema.json`.
 	CheckSchema = Check("schema")
+	// The chart reads each value that it is given.
+	CheckValues = Check("values")
 	// (risk) A step that deletes data.
 	CheckDataLoss = Check("data loss")
 	// (risk) Another major version of an image, in a container that mounts an existing claim.
@@ -210,6 +212,7 @@ func (o CheckPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi
 //	CheckPatches
 //	CheckDependencies
 //	CheckSchema
+//	CheckValues
 //	CheckDataLoss
 //	CheckMajorVersion
 //	CheckNothingAdopted

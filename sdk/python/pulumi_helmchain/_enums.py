@@ -77,6 +77,10 @@ class Check(_builtins.str, Enum):
     """
     The values fit the chart's `values.schema.json`.
     """
+    VALUES = "values"
+    """
+    The chart reads each value that it is given.
+    """
     DATA_LOSS = "data loss"
     """
     (risk) A step that deletes data.

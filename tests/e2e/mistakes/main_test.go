@@ -32,6 +32,7 @@ const (
 	quota           = "quota"
 	references      = "references"
 	rights          = "rights"
+	values          = "values"
 )
 
 // A row is a mistake and its twin. In its texts, <<a|b>> reads a in the mistake and b in the twin, and $NS is a namespace
@@ -82,6 +83,7 @@ var topics = []topic{
 	{"References", referenceRows},
 	{"Rights", rightsRows},
 	{"Risks", riskRows},
+	{"Values", valuesRows},
 }
 
 func allRows() []row {

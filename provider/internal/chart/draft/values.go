@@ -26,6 +26,8 @@ type Values struct {
 	Layers []map[string]any
 	// Public holds the layers without what is inside secret maps and files, if there are any of those.
 	Public []map[string]any
+	// Files holds the values files as they were written, with their anchors.
+	Files []values.File
 	// Patches have bodies that may hold what is secret or unknown, as a layer may.
 	Patches []kustomize.Patch
 	// UnknownLayer says that a whole layer or patch is unknown, so that nothing can be told from a render.
@@ -48,6 +50,11 @@ var placeholders = []any{"unknown", "7", absent{}, "", "unknown:7", "https://unk
 
 // Merged returns the values without those that are unknown.
 func (v Values) Merged() (map[string]any, error) { return v.merged(variant{placeholder: absent{}}) }
+
+// MergedWith returns the values with a placeholder for each that is unknown, and with numbers as a chart's defaults have them.
+func (v Values) MergedWith(placeholder any) (map[string]any, error) {
+	return v.merged(variant{placeholder: placeholder, floats: true})
+}
 
 func (v Values) merged(as variant) (map[string]any, error) {
 	layers := make([]map[string]any, len(v.Layers))

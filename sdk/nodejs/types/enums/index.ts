@@ -60,6 +60,10 @@ export const Check = {
      */
     Schema: "schema",
     /**
+     * The chart reads each value that it is given.
+     */
+    Values: "values",
+    /**
      * (risk) A step that deletes data.
      */
     DataLoss: "data loss",

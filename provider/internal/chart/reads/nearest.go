@@ -1,0 +1,152 @@
+package reads
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agext/levenshtein"
+)
+
+// The costs of the ways in which a key can differ from the one that was meant.
+const (
+	respelt    = 0 // image_tag or "image.tag" for image.tag, and replicacount for replicaCount
+	misspelt   = 1 // replcas for replicas
+	misplaced  = 2 // for each level that only one of the two paths has
+	sameStem   = 3 // replicas for replicaCount
+	mostAtOnce = 5
+	unrelated  = mostAtOnce + 1
+)
+
+// Guess is the key that was probably meant.
+type Guess struct {
+	Path Path
+	cost int
+}
+
+// IsSpelling reports a key that differs only in how it is written.
+func (g Guess) IsSpelling() bool { return g.Path != nil && g.cost <= misspelt }
+
+// Nearest returns the key, of those that the chart reads by name, that is most like one with some value. It has no Path
+// if none is similar.
+func (n *Node) Nearest(to Path, value any) Guess {
+	var named []Path
+	var visit func(Path, *Node)
+	visit = func(path Path, at *Node) {
+		for key, inner := range at.Keys {
+			named = append(named, path.child(key))
+			visit(path.child(key), inner)
+		}
+		if at.Each != nil && len(path) < len(to)-1 && to.Within(path) {
+			visit(path.child(to[len(path)]), at.Each)
+		}
+	}
+	visit(nil, n)
+	guess := nearest(to, named)
+	if guess.Path != nil {
+		return guess
+	}
+	// The key may be a level too many, as the chart's own name is around its values.
+	for inner := range Leaves(to, value) {
+		if lifted := slices.Concat(to[:len(to)-1], inner[len(to):]); len(inner) > len(to) && n.Names(lifted) {
+			return Guess{lifted, misplaced}
+		}
+	}
+	return guess
+}
+
+// NearestIn returns the most similar key that has a value in some data, and is no more than one mistake away.
+func NearestIn(data map[string]any, to Path) Guess {
+	var present []Path
+	var visit func(Path, map[string]any)
+	visit = func(path Path, fields map[string]any) {
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if fields[key] != nil {
+				present = append(present, path.child(key))
+			}
+			inner, _ := fields[key].(map[string]any)
+			visit(path.child(key), inner)
+		}
+	}
+	visit(nil, data)
+	if guess := nearest(to, present); guess.cost <= misplaced {
+		return guess
+	}
+	return Guess{}
+}
+
+func nearest(to Path, among []Path) Guess {
+	best := Guess{cost: unrelated}
+	for _, path := range among {
+		if to.Within(path) {
+			continue
+		}
+		if guess := (Guess{path, distance(to, path)}); guess.cost < unrelated && guess.isBetter(best, to) {
+			best = guess
+		}
+	}
+	return best
+}
+
+func (g Guess) isBetter(other Guess, to Path) bool {
+	if g.cost != other.cost {
+		return g.cost < other.cost
+	}
+	edits := func(p Path) int { return levenshtein.Distance(to.last(), p.last(), nil) }
+	return cmp.Or(cmp.Compare(edits(g.Path), edits(other.Path)), slices.Compare(g.Path, other.Path)) < 0
+}
+
+func distance(given, meant Path) int {
+	if plain(given...) == plain(meant...) {
+		return respelt
+	}
+	// A key with dots in it may have been meant as a path.
+	given = slices.Concat(given[:len(given)-1], strings.Split(given.last(), "."))
+	apart := len(given) + len(meant) - 2 - 2*inCommon(given[:len(given)-1], meant[:len(meant)-1])
+	if misplaced*apart > mostAtOnce {
+		return unrelated
+	}
+	return misplaced*apart + spellingCost(plain(given.last()), plain(meant.last()))
+}
+
+// inCommon counts the keys that two paths share, in their order.
+func inCommon(a, b Path) (count int) {
+	for _, key := range a {
+		if i := slices.Index(b, key); i >= 0 {
+			count++
+			b = b[i+1:]
+		}
+	}
+	return count
+}
+
+func spellingCost(a, b string) int {
+	const shortestStem = 4
+	shorter := min(len(a), len(b))
+	stem := 0
+	for stem < shorter && a[stem] == b[stem] {
+		stem++
+	}
+	sorted := func(s string) string { return string(slices.Sorted(slices.Values([]byte(s)))) }
+	switch edits := levenshtein.Distance(a, b, nil); {
+	case edits == 0:
+		return respelt
+	case edits == 1 && shorter >= 2, edits == 2 && (shorter >= 8 || sorted(a) == sorted(b)):
+		return misspelt
+	case stem >= shortestStem && stem >= shorter-1, shorter >= shortestStem && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a)):
+		return sameStem
+	}
+	return unrelated
+}
+
+// plain joins keys without what differs between camelCase, snake_case and kebab-case.
+func plain(keys ...string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, strings.Join(keys, ""))
+}
