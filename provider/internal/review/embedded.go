@@ -39,33 +39,33 @@ func changedLines(before, after string) (lines []string) {
 	}
 	was := split(before)
 	now := split(after)
-	differences := diff.Align(was, now)
-	var long [2][]int
-	texts := make([]string, len(differences))
-	for i, difference := range differences {
-		side := 0
-		from := was
-		if difference.Added {
-			side = 1
-			from = now
-		}
-		texts[i] = from[difference.Index]
-		if len(texts[i]) > valueWidth {
-			long[side] = append(long[side], i)
+	var changes []diff.Line
+	if isYAML(before) && isYAML(after) {
+		changes = diff.Blocks(was, now)
+	} else {
+		changes = diff.Lines(was, now)
+	}
+	long := map[diff.Sign][]*diff.Line{}
+	for i, line := range changes {
+		if len(line.Text) > valueWidth {
+			long[line.Sign] = append(long[line.Sign], &changes[i])
 		}
 	}
 	// A long line that goes is most likely the earlier form of the long line that comes in its turn.
-	for i := range min(len(long[0]), len(long[1])) {
-		texts[long[0][i]], texts[long[1][i]] = differingParts(texts[long[0][i]], texts[long[1][i]])
+	for i := range min(len(long[diff.Removed]), len(long[diff.Added])) {
+		old, next := long[diff.Removed][i], long[diff.Added][i]
+		old.Text, next.Text = differingParts(old.Text, next.Text)
 	}
-	for i, difference := range differences {
-		sign := "- "
-		if difference.Added {
-			sign = "+ "
-		}
-		lines = append(lines, sign+shorten(texts[i], valueWidth+len(cutMarks)))
+	for _, line := range changes {
+		lines = append(lines, string(line.Sign)+" "+shorten(line.Text, valueWidth+len(cutMarks)))
 	}
 	return lines
+}
+
+// isYAML reports a text that starts with a map or a list. Nearly any other would pass for a scalar.
+func isYAML(text string) bool {
+	var document yaml.Node
+	return yaml.Unmarshal([]byte(text), &document) == nil && len(document.Content) == 1 && document.Content[0].Kind != yaml.ScalarNode
 }
 
 // cutMarks is as long as what shortening a text may add to it.

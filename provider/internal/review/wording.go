@@ -158,7 +158,8 @@ func itemLines(path string, e diff.Edit) []string {
 		if lines := parts(sign, "", item); len(lines) == 1 {
 			short = append(short, lines[0])
 		} else {
-			long = append(long, lines...)
+			// Only an item's first line is at the margin, so that it shows where the next one starts.
+			long = append(append(long, lines[0]), indented(lines[1:])...)
 		}
 	}
 	if lines := packed("", short); len(lines) == 1 && len(long) == 0 {
