@@ -81,17 +81,23 @@ type SummaryDocument struct{ Warnings, Missing []string }
 // SummaryDocument returns that of the report.
 func (s *Stack) SummaryDocument() (document SummaryDocument) {
 	s.t.Helper()
-	require.NoError(s.t, json.Unmarshal([]byte(s.ReportFiles("summary.json")["summary.json"]), &document))
+	text := s.ReportFiles("summary.json")["summary.json"]
+	require.NoError(s.t, ValidateReport(text))
+	require.NoError(s.t, json.Unmarshal([]byte(text), &document))
 	return document
 }
 
-// Documents returns those of the report, by the names of their Charts.
+// Documents returns those of the report, by the names of their Charts. Each must fit the published schema.
 func (s *Stack) Documents() map[string]Document {
 	s.t.Helper()
 	documents := map[string]Document{}
-	for _, text := range s.ReportFiles("releases/*.json") {
+	for name, text := range s.ReportFiles("releases/*.json") {
 		var document Document
 		require.NoError(s.t, json.Unmarshal([]byte(text), &document))
+		// A test may have put a file of its own there.
+		if document.Format != "" {
+			require.NoError(s.t, ValidateReport(text), "%s doesn't fit docs/report.schema.json", name)
+		}
 		documents[document.Name] = document
 	}
 	return documents
