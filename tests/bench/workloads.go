@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 )
 
 // A workload is a set of charts, with who deploys it and what is timed unless flags say otherwise.
@@ -42,10 +44,7 @@ func workloadNamed(name string) workload {
 		}
 	case "platform":
 		return workload{
-			charts: []string{
-				"prometheus-operator-crds", "cert-manager", "external-secrets", "argo-cd", "istio-base", "istiod",
-				"cloudnative-pg", "cnpg-cluster", "flagger", "podinfo", "rancher-backup-crd", "rancher-backup",
-			},
+			charts:      corpus.Platform,
 			contestants: []contestant{peerRelease, helmchain},
 			steps:       []string{preview, up},
 			targets: []target{

@@ -44,3 +44,19 @@ func fenced(language string, lines []string) string {
 	}
 	return fence + language + "\n" + text + "\n" + fence + "\n"
 }
+
+// codeLines is code for a text of several lines, inside a list's item. Unlike a fenced block, it wraps.
+func codeLines(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, code(line))
+		}
+	}
+	return strings.Join(lines, "<br>")
+}
+
+// folded hides some Markdown behind a title, which is HTML.
+func folded(title, body string) string {
+	return "<details><summary>" + title + "</summary>\n\n" + body + "\n</details>\n"
+}

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -13,11 +14,9 @@ import (
 // More nodes than this make a picture that no one can read.
 const mostNodes = 40
 
-// picture draws the chain. Of a large one it draws the changed releases and their neighbours, or nothing.
+// picture draws the direct dependencies that lead to or from a change, or nothing if there are none or too many.
 func picture(releases []Release) string {
-	if len(releases) > mostNodes {
-		releases = aroundChanges(releases)
-	}
+	releases = aroundChanges(directOnly(releases))
 	lines := []string{"flowchart LR"}
 	ids := map[string]string{}
 	nodes := 0
@@ -30,8 +29,8 @@ func picture(releases []Release) string {
 		switch label := mermaidText(r.Name); {
 		case r.Error != "":
 			node(r.URN, label+"<br>failed", ":::failed")
-		case r.isChanged():
-			node(r.URN, label+"<br>"+r.outcome(), ":::changed")
+		case isChanged(r):
+			node(r.URN, label+"<br>"+outcome(r), ":::changed")
 		default:
 			node(r.URN, label, "")
 		}
@@ -46,27 +45,70 @@ func picture(releases []Release) string {
 			edges++
 		}
 	}
-	if nodes == 0 || nodes > mostNodes || edges > 5*mostNodes {
+	if edges == 0 || nodes > mostNodes || edges > 5*mostNodes {
 		return ""
 	}
 	return fenced("mermaid", append(lines, "  classDef changed fill:#fff1b8,stroke:#9a6700,color:#000", "  classDef failed fill:#ffd8d3,stroke:#cf222e,color:#000"))
 }
 
-// aroundChanges keeps the changed releases, and those that depend on one with that dependency alone.
-func aroundChanges(releases []Release) (kept []Release) {
+// directOnly drops each dependency that a release also has by way of another: it is the transitive reduction.
+func directOnly(releases []Release) []Release {
+	dependencies := map[string][]Dependency{}
+	bits := map[string]int{}
+	for _, r := range releases {
+		dependencies[r.URN] = r.Dependencies
+		for _, d := range r.Dependencies {
+			bits[d.URN] = cmp.Or(bits[d.URN], len(bits)+1)
+		}
+	}
+	// Sets of bits keep this fast where each of many Charts depends on all before it.
+	ancestors := map[string]*big.Int{}
+	direct := map[string][]Dependency{}
+	var visit func(urn string) *big.Int
+	visit = func(urn string) *big.Int {
+		if set, seen := ancestors[urn]; seen {
+			return set
+		}
+		set := new(big.Int)
+		ancestors[urn] = set
+		for _, d := range dependencies[urn] {
+			set.Or(set, visit(d.URN))
+		}
+		for _, d := range dependencies[urn] {
+			if set.Bit(bits[d.URN]) == 0 {
+				direct[urn] = append(direct[urn], d)
+				set.SetBit(set, bits[d.URN], 1)
+			}
+		}
+		return set
+	}
+	releases = slices.Clone(releases)
+	for i, r := range releases {
+		visit(r.URN)
+		releases[i].Dependencies = direct[r.URN]
+	}
+	return releases
+}
+
+// aroundChanges keeps the dependencies with a changed release at either end, and the releases at their ends.
+func aroundChanges(releases []Release) []Release {
 	changed := map[string]bool{}
 	for _, r := range releases {
-		changed[r.URN] = r.isChanged()
+		changed[r.URN] = isChanged(r)
 	}
-	for _, r := range releases {
-		if !r.isChanged() {
-			r.Dependencies = slices.DeleteFunc(slices.Clone(r.Dependencies), func(d Dependency) bool { return !changed[d.URN] })
-		}
-		if r.isChanged() || len(r.Dependencies) > 0 {
-			kept = append(kept, r)
+	joined := map[string]bool{}
+	releases = slices.Clone(releases)
+	for i, r := range releases {
+		releases[i].Dependencies = nil
+		for _, d := range r.Dependencies {
+			if changed[r.URN] || changed[d.URN] {
+				releases[i].Dependencies = append(releases[i].Dependencies, d)
+				joined[r.URN] = true
+				joined[d.URN] = true
+			}
 		}
 	}
-	return kept
+	return slices.DeleteFunc(releases, func(r Release) bool { return !joined[r.URN] })
 }
 
 // edgeLabel names those of a dependency's CRDs that are used, or else a few, and counts the rest.

@@ -11,8 +11,12 @@ import (
 // Lines is the release as the terminal shows it: its counts, its risks, why it changes, and how.
 func (r *Release) Lines() []log.Line {
 	lines := []log.Line{{Tone: log.Heading, Text: r.title()}}
-	for _, risk := range r.Risks {
+	serious, _ := r.SplitRisks()
+	for _, risk := range serious {
 		lines = append(lines, risk.Line())
+	}
+	for _, line := range r.RoutineLines() {
+		lines = append(lines, log.Line{Text: line})
 	}
 	if len(r.Reasons) > 0 {
 		lines = append(lines, log.Line{Text: Because(r.Reasons)})
@@ -28,7 +32,7 @@ func (r *Release) Lines() []log.Line {
 
 // Line is the risk as the terminal shows it.
 func (r Risk) Line() log.Line {
-	return log.Line{Tone: log.Alarm, Text: textfile.OneLine(fmt.Sprintf("! %s: %s", r.Kind, r.Message))}
+	return log.Line{Tone: log.Alarm, Text: "! " + r.String()}
 }
 
 // Because words the reasons for an update.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -24,6 +25,8 @@ func TestEditsAreWorded(t *testing.T) {
 	for want, c := range map[string][2]string{
 		"spec.a: 1 => 2":                                   {widget("a: 1"), widget("a: 2")},
 		"spec.a:\n    - x\n    + z":                        {widget(`a: "x\nsame"`), widget(`a: "z\nsame"`)},
+		"spec.a:\n    + - k: v\n    +   id: a":             {widget(`a: "- k: v\n  id: b"`), widget(`a: "- k: v\n  id: a\n- k: v\n  id: b"`)},
+		"\n    + k: 1\n      + l: \"xx":                    {widget("a: [{z: 1}]"), widget("a: [{z: 1}, {k: 1, l: " + long + "}]")},
 		"spec.a:\n    a: 1 => 2":                           {widget("a: " + lines("")), widget("a: " + strings.Replace(lines("  "), "1", "2", 1))},
 		`"...xxxxxxxxxxxxxxxxxxxxa" => "...`:               {widget("a: " + long + "a"), widget("a: " + long + "b")},
 		"a: 1.10 => 1.1":                                   {widget("a: " + strings.Replace(lines(""), "1", "1.10", 1)), widget("a: " + strings.Replace(lines("  "), "1", "1.1", 1))},
@@ -41,6 +44,21 @@ func TestEditsAreWorded(t *testing.T) {
 		"data.k: [secret] => [secret]":                     {of("Secret", "data: {k: b2xk}"), of("Secret", "stringData: {k: new}")},
 	} {
 		assert.Contains(t, strings.Join(upgrade(t, review.Review{}, c[0], c[1], "").Diff, "\n"), want)
+	}
+}
+
+func TestOnlyWhatIsNotRoutineRaisesAnAlarm(t *testing.T) {
+	t.Parallel()
+	risks := []review.Risk{
+		{Kind: review.Grant, Message: "a", Routine: true}, {Kind: review.Grant, Message: "b"}, {Kind: review.Grant, Message: "c", Routine: true},
+		{Kind: review.Image, Message: "d", Routine: true},
+	}
+	alarm := log.Line{Tone: log.Alarm, Text: "! grant: b"}
+	for action, want := range map[review.Action][]log.Line{
+		review.Install: {alarm, {Text: "routine: 2 grants, 1 image"}},
+		review.Upgrade: {alarm, {Text: "grant: a"}, {Text: "grant: c"}, {Text: "image: d"}},
+	} {
+		assert.Equal(t, want, (&review.Release{Action: action, Risks: risks}).Lines()[1:])
 	}
 }
 

@@ -131,7 +131,7 @@ func TestAGeneratedValueIsRotatedOnlyOnPurpose(t *testing.T) {
 	rotated, output := upgrade("a: 2")
 	assert.Len(t, rotated, 16)
 	assert.NotEqual(t, first, rotated)
-	assert.Contains(t, output, "! restart")
+	assert.Contains(t, output, "restart: Deployment")
 
 	k.Patch("Secret", "login", "kubectl", "{stringData: {password: by-hand}}")
 	edited, _ := upgrade("a: 3")

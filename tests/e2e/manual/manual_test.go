@@ -61,7 +61,7 @@ func TestPageThatNoLongerTellsTheTruthFails(t *testing.T) {
 	sections := sectionsOf(strings.Replace(readPage(t, "tasks.md"), `"nginx:1.28"`, `"nginx:1.29"`, 1))
 	r := newReader(t)
 	require.NoError(t, r.follow(sections[0].steps))
-	require.ErrorContains(t, r.follow(sections[1].steps), `didn't print "! image: nginx:1.27 => 1.28`)
+	require.ErrorContains(t, r.follow(sections[1].steps), `didn't print "image: nginx:1.27 => 1.28`)
 }
 
 func TestShownLinesMustBeWholeAndInOrder(t *testing.T) {

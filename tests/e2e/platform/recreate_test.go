@@ -40,7 +40,7 @@ func TestRecreateGetsPastAnImmutableField(t *testing.T) {
 	s.Up("--skip-preview")
 	assert.Equal(t, job, uid(t, k, "Job", "seed"), "nothing immutable changed")
 	program("image: two, colour: blue", all)
-	assert.Regexp(t, `recreated: Job \S+/seed, since an immutable field changes\s+! image: one => two`, s.Up())
+	assert.Regexp(t, `recreated: Job \S+/seed, since an immutable field changes\s+image: one => two`, s.Up())
 	assert.Equal(t, "two", image())
 	assert.Equal(t, config, uid(t, k, "ConfigMap", "app"))
 

@@ -30,7 +30,7 @@ func TestAFailedTestFailsTheUpdateAndHoldsBackDependents(t *testing.T) {
 	}
 	program("values: {colour: red}, runTests: true")
 	output := s.Fails("up")
-	assert.Contains(t, output, "! hook: test Pod "+k.Namespace+"/smoke\n")
+	assert.Contains(t, output, "routine: 1 image, 1 hook\n")
 	assert.Regexp(t, `test hook: Pod \S+/smoke .*failed`, output)
 	assert.Contains(t, output, "log: expected green, got red")
 	assert.Empty(t, stack.History(k, "after"))

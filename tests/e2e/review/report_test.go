@@ -62,7 +62,7 @@ func TestAReportHasEachReleaseOfEveryProviderAndNoSecret(t *testing.T) {
 
 	summary := s.Summary()
 	e2e.AssertLine(t, summary, "| `app` | **upgrade** |", "2 to change")
-	e2e.AssertLine(t, summary, "| `crds` | unchanged |")
+	e2e.AssertLine(t, summary, "Unchanged: `crds`")
 	e2e.AssertLine(t, summary, "**data loss** in `old`", "PersistentVolumeClaim "+k.Namespace+"/data")
 	e2e.AssertLine(t, summary, `-->|"Widget"|`)
 	e2e.AssertLine(t, summary, `["app<br>upgrade"]:::changed`)

@@ -44,16 +44,17 @@ func TestARiskyUpdateOpensWithItsCountsAndRisks(t *testing.T) {
 		"! grant: Role " + ns + "app gains get on secrets",
 		"! privilege: Deployment " + ns + "web gets privileged=true in main",
 		"! exposure: Service " + ns + "web opens a LoadBalancer on port 80",
-		"! image: example.invalid/app:1 => 2 in Deployment " + ns + "web",
-		"! restart: Deployment " + ns + "web",
 		"! hook: pre-upgrade Job " + ns + "migrate has changed",
+		"image: example.invalid/app:1 => 2 in Deployment " + ns + "web",
+		"restart: Deployment " + ns + "web",
 	} {
 		assert.Contains(t, lines[i], want)
 	}
 	e2e.AssertLine(t, strings.Join(lines, "\n"), "~ Job "+ns+"migrate (pre-upgrade hook)", `args[*]: "up" => "reset"`)
 
 	harmless := strings.Split(preview("risky: false, colour: blue"), "\n")
-	assert.Equal(t, []string{"! hook: pre-upgrade Job " + ns + "migrate"}, slices.DeleteFunc(harmless, func(line string) bool { return !strings.HasPrefix(line, "!") }))
+	assert.Contains(t, harmless, "hook: pre-upgrade Job "+ns+"migrate")
+	assert.Empty(t, slices.DeleteFunc(harmless, func(line string) bool { return !strings.HasPrefix(line, "!") }))
 }
 
 func TestWhatManyObjectsShareIsSaidOnceAndInColour(t *testing.T) {

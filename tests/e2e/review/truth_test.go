@@ -49,8 +49,8 @@ func TestAHandEditIsShownOnlyIfItIsPutBack(t *testing.T) {
 	e2e.AssertLine(t, shown, `data.shape: (none) => "round" (put back)`)
 	e2e.AssertLine(t, shown, `data.colour: "red" => "blue"`)
 	e2e.AssertNoLine(t, shown, "data.colour", "put back")
-	e2e.AssertLine(t, shown, "! image: example.invalid/app:hotfix => example.invalid/app")
-	e2e.AssertLine(t, shown, "! restart: Deployment "+k.Namespace+"/web")
+	e2e.AssertLine(t, shown, "image: example.invalid/app:hotfix => example.invalid/app")
+	e2e.AssertLine(t, shown, "restart: Deployment "+k.Namespace+"/web")
 	assert.NotContains(t, shown, "data.note")
 
 	s.Resources(stack.Chart("app", "chart: ./app, values: {colour: red}"))

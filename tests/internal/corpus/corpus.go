@@ -31,6 +31,12 @@ type Chart struct {
 // Charts is a list in which each chart follows those that it needs.
 type Charts []Chart
 
+// Platform names twelve charts that a platform team might run together.
+var Platform = []string{
+	"prometheus-operator-crds", "cert-manager", "external-secrets", "argo-cd", "istio-base", "istiod",
+	"cloudnative-pg", "cnpg-cluster", "flagger", "podinfo", "rancher-backup-crd", "rancher-backup",
+}
+
 var columns = []string{"name", "file", "namespace", "needs", "values"}
 
 // Read reads the indexes of folders as one list, so a chart may need one of an earlier folder.

@@ -116,7 +116,7 @@ func (d Dir) Summarize(complete func([]review.Release) review.Summary) error {
 		if written != nil && reflect.DeepEqual(*written, summary) {
 			return nil
 		}
-		text := strings.Replace(summary.Markdown(), review.SummaryMark, review.SummaryMark+"<!-- run "+d.Run+" -->\n", 1)
+		text := strings.Replace(review.Markdown(summary), review.SummaryMark, review.SummaryMark+"<!-- run "+d.Run+" -->\n", 1)
 		if err := write(filepath.Join(d.Path, summaryFile), review.SummaryMark, []byte(text)); err != nil {
 			return err
 		}

@@ -1,0 +1,80 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+)
+
+// verdict is what a reviewer reads first: whether anything needs a look, and how much changes.
+func verdict(s Summary, risks, warnings, notChecked int) string {
+	if s.Unfinished {
+		return "❌ **The preview did not finish.** See its log.\n"
+	}
+	t := tallyOf(s.Releases)
+	var sentences, toRead []string
+	if t.failed > 0 {
+		sentences = append(sentences, "**The preview failed** at "+plural(t.failed, "resource")+". It stops at the first failure, so others may be missing here.")
+	}
+	if t.refused > 0 {
+		sentences = append(sentences, "**The removal of "+plural(t.refused, "Chart")+" will be refused.**")
+	}
+	if risks > 0 {
+		toRead = append(toRead, plural(risks, "risk"))
+	}
+	if warnings > 0 {
+		toRead = append(toRead, plural(warnings, "warning"))
+	}
+	sign := "⚠️"
+	switch {
+	case len(sentences) > 0:
+		sign = "❌"
+	case len(toRead) > 0:
+		sentences = []string{"**" + strings.Join(toRead, " and ") + " to review.**"}
+	case len(s.Missing) > 0 || t.unknown > 0:
+		sentences = []string{"**Some Charts could not be previewed.**"}
+	default:
+		sign = "✅"
+		sentences = []string{"**Nothing needs a second look.**"}
+	}
+	sentences = append(sentences, t.String()+".")
+	if notChecked > 0 {
+		sentences = append(sentences, plural(notChecked, "thing")+" could not be checked.")
+	}
+	text := sign + " " + strings.Join(sentences, " ") + "\n"
+	if len(s.Missing) > 0 {
+		text += "\nNot reported, since their provider has another `reportDir` or none, or the preview stopped: " + someNames(s.Missing) + "\n"
+	}
+	return text
+}
+
+// tally counts Charts by what becomes of them. Those that are unknown are among the changed.
+type tally struct{ failed, refused, changed, unknown, unchanged, skipped int }
+
+func tallyOf(releases []Release) (t tally) {
+	for _, r := range releases {
+		switch {
+		case r.Error != "" && r.Action == Uninstall:
+			t.refused++
+		case r.Error != "":
+			t.failed++
+		case r.Action == Skipped:
+			t.skipped++
+		case r.Action == Unchanged:
+			t.unchanged++
+		case r.Action == Unknown:
+			t.unknown++
+			t.changed++
+		default:
+			t.changed++
+		}
+	}
+	return t
+}
+
+func (t tally) String() string {
+	text := fmt.Sprintf("%s to change, %d unchanged", plural(t.changed, "Chart"), t.unchanged)
+	if t.skipped > 0 {
+		text += fmt.Sprintf(", %d not targeted", t.skipped)
+	}
+	return text
+}
