@@ -15,7 +15,7 @@ var riskRows = []row{
 		chart: workload("Deployment", "", "", "replicas: <<0|1|2>>")},
 	{name: "new certificate under running pods", risk: "certificate", harm: "the pods go on serving the old certificate",
 		chart: documents(
-			object("v1", "Secret", renewedCertificate+"data: {server: '{{ b64enc $certificate.Cert }}'}"),
+			object("v1", "Secret", renewedCertificate+"data: {server: '{{ b64enc $certificate.Cert }}'}", "stringData: {colour: <<blue|blue|red>>}"),
 			named("web", deployment("args: [<<old|new|old>>]", "volumes: [{name: tls, secret: {secretName: "+sample+"}}]")))},
 	{name: "takeOwnership beside an auto-named release", risk: "nothing adopted", harm: "a second copy is installed", says: "-3a2d7ac4",
 		inputs: "takeOwnership: true", chart: configMap(""),
