@@ -60,6 +60,8 @@ type Verdict struct {
 	Faults []validate.Fault
 	// Webhooks holds the configurations of those that will be asked.
 	Webhooks []object.Key
+	// Params holds the objects that policies are given along with the write.
+	Params []object.Key
 	// NotChecked names the policies whose verdict can't be known.
 	NotChecked []string
 	Charges    []Charge

@@ -100,6 +100,7 @@ func invoke(r *request, b binding) (in invocation, ok bool) {
 	for _, param := range params {
 		in.params = append(in.params, param)
 		in.by = append(in.by, object.KeyOf(param))
+		r.Params = append(r.Params, object.KeyOf(param))
 	}
 	return in, len(in.params) > 0
 }

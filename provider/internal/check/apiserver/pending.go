@@ -54,9 +54,16 @@ func pendingChange(u *Update, w *Write, a answer) string {
 		turn = t.Waiting
 	}
 	for _, key := range candidates {
-		matters := bearsOn(key, w.request.Object, crd) || byPodWebhook && webhookMayRead(key, w.request.Object)
+		isRead := slices.Contains(w.Params, key) || byPodWebhook && webhookMayRead(key, w.request.Object)
+		matters := isRead || bearsOn(key, w.request.Object, crd)
 		if matters && key != w.Key() && t.IsPending(turn, key) {
 			return key.String()
+		}
+	}
+	for _, earlier := range t.Entries {
+		comesFirst := earlier.Turn < turn && earlier.Key() != w.Key()
+		if comesFirst && mayNeed(w.request.Object, earlier.Object) && earlier.IsWritten() {
+			return earlier.Key().String()
 		}
 	}
 	return ""
@@ -109,8 +116,8 @@ func bearsOn(key object.Key, o object.Object, crd object.Key) bool {
 	case key.Group == object.Role.Group:
 		return o.Kind().Group == key.Group
 	}
-	// An operator's webhook may look for what a custom resource names.
-	return !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
+	// A webhook may look for what an object names, and so do some of the server's own plugins.
+	return refersTo(o, key.Name) || !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
 }
 
 // Mentions reports whether a name is among the values of a JSON-like tree.

@@ -1,0 +1,59 @@
+package apiserver
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
+)
+
+// companions are the kinds that pick their pods by labels, and that a policy engine may demand beside a workload.
+var companions = []schema.GroupKind{{Group: "policy", Kind: "PodDisruptionBudget"}, {Group: "networking.k8s.io", Kind: "NetworkPolicy"}}
+
+// mayNeed reports whether admission may look for an earlier object of the chart when it judges one that doesn't name it.
+func mayNeed(o, earlier object.Object) bool {
+	if group := earlier.Kind().Group; !object.BuiltIn(group) {
+		// An operator's kinds build on each other, and a policy engine's exception names what it is for.
+		return group == o.Kind().Group && earlier.Kind() != o.Kind() || refersTo(earlier, o.GetName())
+	}
+	hasPods := object.PodSpec(o.Kind(), o.Object) != nil
+	return hasPods && slices.Contains(companions, earlier.Kind()) && earlier.GetNamespace() == o.GetNamespace()
+}
+
+// refersTo reports whether an object has a name, perhaps after its namespace, where it may stand for another object.
+func refersTo(o object.Object, name string) bool {
+	content := maps.Clone(o.Object)
+	annotations := maps.Clone(object.Field[map[string]any](content, "metadata", "annotations"))
+	maps.DeleteFunc(annotations, func(key string, _ any) bool { return strings.HasPrefix(key, "meta.helm.sh/") })
+	content["metadata"] = annotations
+	return hasName(content, "", name)
+}
+
+// Charts give one name to their objects, their labels and their containers alike.
+var (
+	ownFields  = []string{"labels", "matchLabels", "selector", "image"}
+	namedLists = []string{"containers", "initContainers", "ports", "env", "volumes", "volumeMounts"}
+)
+
+func hasName(content any, field, name string) bool {
+	if slices.Contains(ownFields, field) {
+		return false
+	}
+	switch node := content.(type) {
+	case string:
+		return node == name || strings.HasSuffix(node, "/"+name)
+	case []any:
+		return slices.ContainsFunc(node, func(item any) bool { return hasName(item, field, name) })
+	case map[string]any:
+		for key, item := range node {
+			isOwnName := key == "name" && slices.Contains(namedLists, field)
+			if !isOwnName && hasName(item, key, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
