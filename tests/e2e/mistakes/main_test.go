@@ -77,6 +77,7 @@ var topics = []topic{
 	{"Hooks", hookRows},
 	{"Pod Security", podSecurityRows},
 	{"Admission policies", policyRows},
+	{"Policies on what the server fills in", filledRows},
 	{"LimitRange", limitRangeRows},
 	{"ResourceQuota", quotaRows},
 	{"Webhooks on pods", podWebhookRows},

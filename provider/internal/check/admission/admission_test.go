@@ -164,7 +164,8 @@ func TestJudge(t *testing.T) {
 
 		"a policy sees defaults":          {cluster: with(requiring("object.spec.restartPolicy == 'Always' && object.spec.serviceAccountName == 'default'", "", "")), write: pod("")},
 		"a policy fails on an object":     {cluster: with(requiring("object.data.a == 'b'", "", "")), write: inShop("ConfigMap", "a", ""), want: "admissionPolicy"},
-		"a policy fails on a pod":         {cluster: with(requiring("size(object.spec.tolerations) > 0", "", "")), write: pod(""), want: "admissionPolicy?"},
+		"a policy fails on a pod":         {cluster: with(requiring("size(object.spec.nodeSelector) > 0", "", "")), write: pod(""), want: "admissionPolicy?"},
+		"a pod has its tolerations":       {cluster: with(requiring("size(object.spec.tolerations) == 2", "", "")), write: pod("")},
 		"a policy's failure is ignored":   {cluster: with(requiring("object.data.a == 'b'", "failurePolicy: Ignore", "")), write: inShop("ConfigMap", "a", "")},
 		"a policy's condition is not met": {cluster: with(requiring("false", "matchConditions: [{name: a, expression: 'false'}]", "")), write: pod("")},
 		"a policy on the old object":      {cluster: with(requiring("object.data == oldObject.data", "", "")), write: inShop("ConfigMap", "a", "data: {a: b}"), old: inShop("ConfigMap", "a", "data: {a: c}"), want: "admissionPolicy"},

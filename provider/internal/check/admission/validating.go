@@ -6,7 +6,6 @@ import (
 	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	server "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
@@ -43,9 +42,14 @@ func (in invocation) runValidating(denies bool) {
 	if in.unknown != "" {
 		in.skip(in.unknown)
 	}
+	usual := in.shownFilled(r.admitted(), validate.Usual)
 	for _, param := range in.params {
-		for i, decision := range in.decide(in.shown(), param) {
+		decisions := in.decide(usual, param)
+		isOpen := in.openDecisions(decisions, param)
+		for i, decision := range decisions {
 			switch {
+			case isOpen(i):
+				in.skip("it depends on what the server allocates")
 			case decision.Action != validating.ActionDeny:
 			case !denies:
 				in.deny("warns of it: "+decision.Message, true)
@@ -61,6 +65,25 @@ func (in invocation) runValidating(denies bool) {
 	}
 }
 
+// shownFilled is shown for validation, which comes after the server has filled the object in.
+func (in invocation) shownFilled(o object.Object, choices validate.Choices) *server.VersionedAttributes {
+	shown := in.shown()
+	if r := in.request; !r.deletes {
+		shown.VersionedObject = server.NewLazyObject(r.filled(o, choices).Unstructured)
+	}
+	return shown
+}
+
+// openDecisions tells which of the decisions may go otherwise with another address, port or priority than the usual one.
+func (in invocation) openDecisions(usual []validating.PolicyDecision, param runtime.Object) (isOpen func(int) bool) {
+	r := in.request
+	other := usual
+	if r.Kind() == object.Service || r.isNewPod() {
+		other = in.decide(in.shownFilled(r.admitted(), validate.Opaque), param)
+	}
+	return func(i int) bool { return len(other) != len(usual) || other[i].Evaluation != usual[i].Evaluation }
+}
+
 func (in invocation) decide(shown *server.VersionedAttributes, param runtime.Object) []validating.PolicyDecision {
 	r := in.request
 	return in.validator.Validate(r.ctx, r.api().GVR(), shown, param, r.namespace, celconfig.RuntimeCELCostBudget, noRights).Decisions
@@ -73,9 +96,7 @@ func (in invocation) allowsBarePod(param runtime.Object, validation int) bool {
 	if !ok || !r.isNewPod() {
 		return false
 	}
-	shown := in.shown()
-	shown.VersionedObject = server.NewLazyObject(validate.Defaulted(withSpecOf(bare(pod), r.admitted())).Unstructured)
-	decisions := in.decide(shown, param)
+	decisions := in.decide(in.shownFilled(withSpecOf(bare(pod), r.admitted()), validate.Usual), param)
 	return validation >= len(decisions) || decisions[validation].Action != validating.ActionDeny
 }
 
@@ -84,5 +105,5 @@ func isComplete(r *request) bool {
 	if !object.BuiltIn(r.Kind().Group) {
 		return r.Schema != nil
 	}
-	return r.From == nil && (r.Old != nil || !slices.Contains([]schema.GroupKind{object.Pod, object.Job, object.Service}, r.Kind()))
+	return r.From == nil && !r.isNewPod()
 }
