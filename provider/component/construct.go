@@ -116,6 +116,9 @@ func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d
 	if d.Dependencies, err = linksTo(ctx, m, after); err != nil {
 		return d, nil, err
 	}
+	if d.Surroundings, err = surroundingsOf(ctx, m, request, after); err != nil {
+		return d, nil, err
+	}
 	if d.Kubernetes, err = kubernetesProviderOf(ctx, m, request); err != nil {
 		return d, nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
@@ -141,7 +142,7 @@ func (c Call) dependencies(cluster *kube.Client) (dependency.Set, error) {
 	expected, err := c.in.Expected()
 	return dependency.Set{
 		Connection: c.connection, Cluster: cluster, Offline: c.run.Config.Offline,
-		Links: c.resource.chart.Dependencies, Expected: expected, Timeout: c.in.Waits.Timeout,
+		Links: slices.Concat(c.resource.chart.Surroundings, c.resource.chart.Dependencies), Expected: expected, Timeout: c.in.Waits.Timeout,
 	}, err
 }
 

@@ -39,6 +39,8 @@ type Declaration struct {
 	// Aliases are the former URNs of its Release.
 	Aliases      []urn.URN
 	Dependencies []*dependency.Link
+	// Surroundings are the further dependencies of the components around it. Another run may not see them.
+	Surroundings []*dependency.Link
 	// Kubernetes is nil if no provider of pulumi-kubernetes applies.
 	Kubernetes *KubernetesProvider
 	// KubeconfigOrigin tells one unknown kubeconfig from another.

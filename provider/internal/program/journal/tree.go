@@ -62,6 +62,13 @@ func (t Tree) Register(relative Relative) {
 	t.journal.add(entry{Relative: &relative})
 }
 
+// Has reports whether a resource's registration was seen.
+func (t Tree) Has(id string) bool {
+	defer t.journal.catchUp()()
+	_, seen := t.journal.family.relatives[id]
+	return seen
+}
+
 // Finish notes that a Chart has had its turn.
 func (t Tree) Finish(chart string) {
 	defer t.journal.catchUp()()
