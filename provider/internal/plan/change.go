@@ -84,6 +84,8 @@ type Step struct {
 	merging merge.Input
 	// admitted is the request's Admitted for the object. It is empty if the API server has not said.
 	admitted object.Object
+	// presume is set for an update of an object that could not be read, and that the request's Presumed has.
+	presume func(Step) Step
 	// rewritten is the request's Rewritten for the object.
 	rewritten []string
 	// consent is the one that the step was planned with.

@@ -24,12 +24,16 @@ func (p Policy) Recreates(key object.Key) bool {
 
 // recreating turns an update that would change an immutable field into a deletion and a creation, where that is allowed.
 func (w writer) recreating(update Step) Step {
-	live := update.Live.Whole()
-	if live == nil || !w.Policy.Recreates(update.Key()) || isKept(update) {
+	if !w.Policy.Recreates(update.Key()) || isKept(update) {
 		return update
 	}
-	merged := update.Merged().Object
-	if !update.Live.Immutable && !w.isImmutable(merged, update.merging.Before, live) {
+	seen, _ := update.Presumed()
+	live := seen.Live.Whole()
+	if live == nil {
+		return update
+	}
+	merged := seen.Merged().Object
+	if !update.Live.Immutable && !w.isImmutable(merged, seen.merging.Before, live) {
 		return update
 	}
 	step := update.with(Recreate, "an immutable field changes")

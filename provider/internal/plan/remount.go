@@ -17,6 +17,7 @@ import (
 // AddsClaims reports a recreated StatefulSet whose pods have to be replaced after all. A pod's volumes can't change, and the
 // controller stalls at one that lacks a claim.
 func AddsClaims(s Step) bool {
+	s, _ = s.Presumed()
 	had := claimTemplates(s.Live.content())
 	isNew := func(name string) bool { return !slices.Contains(had, name) }
 	return s.Orphans && slices.ContainsFunc(claimsToMount(s.Object.Object), isNew)
@@ -24,8 +25,12 @@ func AddsClaims(s Step) bool {
 
 // DroppedClaims names the claim templates that a recreated StatefulSet no longer has.
 func DroppedClaims(s Step) []string {
+	if !s.Orphans {
+		return nil
+	}
+	s, _ = s.Presumed()
 	stays := func(name string) bool { return slices.Contains(claimTemplates(s.Object.Object), name) }
-	return slices.DeleteFunc(claimTemplates(s.Live.content()), func(name string) bool { return !s.Orphans || stays(name) })
+	return slices.DeleteFunc(claimTemplates(s.Live.content()), stays)
 }
 
 // Remounts returns the StatefulSets that may have pods without their claims, from this Change or from one that was cut short.

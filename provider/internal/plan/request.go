@@ -57,6 +57,8 @@ type Request struct {
 
 	// Live is what the cluster holds. An object that it has no entry for is absent.
 	Live map[object.Key]Live
+	// Presumed holds the deployed objects as Pulumi's state has them, for a preview that can read neither them nor their records.
+	Presumed map[object.Key]object.Object
 	// Offline says that there is no cluster to ask, so that the revisions in effect are taken at their word.
 	Offline bool
 	// ReadOnly says that a preview's credentials can't deploy, so that the update may be able to read what they can't.

@@ -39,6 +39,7 @@ func (w writer) update(step Step, why string) Step {
 			step.merging.Inherits |= managed.Pulumi
 		}
 	}
+	step.presume = w.presuming(step)
 	step.admitted = w.Admitted[step.Key()]
 	step.rewritten = w.Rewritten[step.Key().ID()]
 	return step.with(Update, "%s", why)

@@ -29,6 +29,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 		}
 		state.keepSpared(prior, s.Policy.IgnoreDrift)
 		state.Describe(ctx, p.Record, d.Folder.Objects, d.Promise)
+		state.Skeletons = skeletons(p.Record.Objects, runnable(p.Record.Hooks))
 	}
 	if p.Record != nil {
 		state.Status = StatusOf(s.Release, p.Record)
@@ -59,6 +60,7 @@ func (s *State) Describe(ctx context.Context, record *storage.Record, folder []o
 	s.Objects = digests(record.Objects)
 	s.Hooks = digests(runnable(record.Hooks))
 	s.ResourceNames = map[string][]string{}
+	s.Skeletons = nil
 	s.Folder = nil
 	s.Earlier = nil
 	s.Data = nil

@@ -68,14 +68,18 @@ func deployedInput(ctx context.Context, s Spec) (draft.Input, error) {
 }
 
 // previousInput is what the prior state was rendered from, as nearly as can be had.
-func previousInput(ctx context.Context, s Spec) (draft.Input, error) {
+func previousInput(ctx context.Context, s Spec) (_ draft.Input, isExact bool, err error) {
 	previous := s.Previous()
 	in := previous.Render
 	if !reflect.DeepEqual(in.PostRenderer, s.Render.PostRenderer) {
 		// A preview runs no command that the program doesn't name.
 		in.PostRenderer = nil
 	}
-	return asDeployed(s, in, previousChart(ctx, s, previous.Source))
+	chart := previousChart(ctx, s, previous.Source)
+	// Nothing says whether a post-renderer is still the same program.
+	isExact = chart.Digest == s.Prior.Inputs.ChartDigest && previous.Render.PostRenderer == nil
+	in, err = asDeployed(s, in, chart)
+	return in, isExact, err
 }
 
 // previousChart returns the one that was applied. Where that is gone, today's still renders the objects whose templates are the same.

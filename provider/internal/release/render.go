@@ -12,6 +12,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
 // Target is the revision that a release is brought to, or for an uninstall its newest one.
@@ -23,10 +24,22 @@ type Target struct {
 	Earlier []*storage.Record
 	// Draft is nil if nothing was rendered.
 	Draft *draft.Draft
+	// Deployed is the old side of its objects, in a preview that can't read the records.
+	Deployed map[object.Key]skeleton.Old
 }
 
 // renderTarget chooses the course, and renders the chart unless the newest record is known to be what it would render.
 func renderTarget(ctx context.Context, s Spec, o Observed) (Target, error) {
+	t, err := chooseTarget(ctx, s, o)
+	lacksOldSide := !o.Readable && s.Prior != nil && t.Action != Keep
+	isRendered := err == nil && t.Draft != nil && t.Record != nil
+	if lacksOldSide && isRendered {
+		t.Deployed = recallDeployed(log.Muted(ctx), s, t)
+	}
+	return t, err
+}
+
+func chooseTarget(ctx context.Context, s Spec, o Observed) (Target, error) {
 	switch s.Goal {
 	case Uninstall:
 		return storedTarget(o, Course{}), nil

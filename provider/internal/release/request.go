@@ -70,6 +70,7 @@ func deployRequest(s Spec, o Observed, t Target) plan.Request {
 	case !o.Readable && s.Prior != nil:
 		stored := s.Prior.revision()
 		stored.Number = t.Revision - 1
+		request.Presumed = presumedLive(s.Prior, t.Deployed)
 		request.InEffect = []plan.Revision{stored}
 	case t.Action == Resume:
 		request.InEffect = append(request.InEffect, request.Target)

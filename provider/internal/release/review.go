@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -65,6 +64,10 @@ func reviewChange(ctx context.Context, p Prepared, failure error) (review.Releas
 	return r, objects, err
 }
 
+// onlyOnline is what every offline preview misses. A check that misses more for some charts says so itself.
+const onlyOnline = "what only the cluster knows, since this preview is offline: rights, owners, hand edits, " +
+	"and its own APIs, Pod Security levels, policies, webhooks, limits, quotas and classes"
+
 // notChecked lists what a preview had to take on trust. For one that failed, it lists what may have made a finding wrong.
 func notChecked(p Prepared, failed bool) []string {
 	var texts []string
@@ -83,7 +86,10 @@ func notChecked(p Prepared, failed bool) []string {
 	}
 	texts = append(texts, review.DataNotChecked(p.Change)...)
 	if isPartial(p) {
-		texts = append(texts, fmt.Sprintf("how far the cluster is from revision %d, which is the old side here", p.Spec.Prior.Status.Revision))
+		texts = append(texts, fmt.Sprintf("how far the cluster is from revision %d, which is the old side here, and so immutable fields", p.Spec.Prior.Status.Revision))
+	}
+	if p.Spec.offline() && p.Record != nil && p.Action != Keep {
+		texts = append(texts, onlyOnline)
 	}
 	return texts
 }
@@ -107,7 +113,7 @@ func unknownData(p Prepared) []string {
 func isPartial(p Prepared) bool {
 	prior := p.Spec.Prior
 	upgradesOffline := p.Change.Request.Offline && p.Action != Keep && p.Operation == plan.Upgrade
-	return upgradesOffline && prior != nil && (prior.Status.Status != storage.Deployed || prior.Unsettled != "")
+	return upgradesOffline && prior != nil && !prior.isSettled()
 }
 
 // oldSide is the state whose objects are the old side of the diff.
@@ -153,7 +159,7 @@ func reviewOfSteps(ctx context.Context, p Prepared, masks review.Masks) review.R
 		r.UnknownSecrets = hasUnknownSecrets(p.History, p.Revision, oldSide(p.Spec))
 	} else if p.Spec.Prior != nil {
 		r.UnknownSecrets = true
-		r.Rerendered = renderPrior(log.Muted(ctx), p)
+		r.Deployed = p.Deployed
 	}
 	return r
 }
@@ -170,29 +176,6 @@ func unrepeatable(ctx context.Context, p Prepared) diff.Fields {
 	fields := diff.Fields{}
 	fields.Add(p.Record.All(), d.Record.All())
 	return fields
-}
-
-// renderPrior renders the revision in the state again, in place of its record. The review holds each object to its digest.
-func renderPrior(ctx context.Context, p Prepared) []object.Object {
-	if p.Spec.Previous == nil {
-		return nil
-	}
-	if p.Action == Resume {
-		return p.Record.All()
-	}
-	in, err := previousInput(ctx, p.Spec)
-	if err != nil {
-		return nil
-	}
-	prior := p.Spec.Prior
-	options := p.Draft.Options
-	options.Revision = prior.Status.Revision
-	options.Operation = prior.Operation
-	options.Deployed = prior.Operation != plan.Install
-	if record := draft.Probe(ctx, in, options, options.Model).Record; record != nil {
-		return record.All()
-	}
-	return nil
 }
 
 // hasUnknownSecrets reports a revision in effect that is newer than the one in the state, and is ours or may be a rollback

@@ -15,6 +15,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/export"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
 // State is what one run leaves for the next. It holds secrets, and digests that would let someone test a guess at one.
@@ -61,6 +62,8 @@ type State struct {
 	Objects map[string]string `json:"objects"`
 	Hooks   map[string]string `json:"hooks,omitempty"`
 	Folder  []string          `json:"folder,omitempty"`
+	// Skeletons holds one for each of those objects and hooks. It is nil for a revision whose secrets may not be known.
+	Skeletons map[string]skeleton.Skeleton `json:"skeletons,omitempty"`
 	// Earlier holds the IDs that only the revisions before a failed one have.
 	Earlier []string `json:"earlier,omitempty"`
 	// Data names the objects that may hold data, but for those that are Kept by their resource policy.

@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
 // renewal is a Secret that gets new certificates while pods that were started with the old ones go on running.
@@ -43,20 +44,24 @@ func (r riskFinder) certificates(entries []*entry) (risks []Risk) {
 
 func (r riskFinder) renewals(entries []*entry) (all []renewal) {
 	for _, e := range entries {
-		existed := e.before != nil || e.lacksOldSide() || e.mayDiffer
-		if e.step.Kind() != object.Secret || !existed {
+		isUnknown := e.lacksOldSide() || e.mayDiffer || e.assumed
+		if e.step.Kind() != object.Secret || e.before == nil && !isUnknown {
 			continue
 		}
 		found := renewal{secret: e}
 		var renewed []string
 		before := object.Field[map[string]any](e.before, "data")
 		after := object.Field[map[string]any](e.after, "data")
+		if isUnknown {
+			after = object.Field[map[string]any](object.AsStored(e.step.Declared).Object, "data")
+		}
 		for _, name := range slices.Sorted(maps.Keys(after)) {
 			old := certificatesIn(before[name])
 			next := certificatesIn(after[name])
 			// A bundle that only gains certificates leaves the old ones valid.
 			isReplaced := slices.ContainsFunc(old, func(c *x509.Certificate) bool { return !slices.ContainsFunc(next, c.Equal) })
-			if len(next) == 0 || e.before != nil && !isReplaced {
+			isCompared := !isUnknown && !skeleton.IsGap(diff.Plain(before[name]))
+			if len(next) == 0 || isCompared && !isReplaced {
 				continue
 			}
 			renewed = append(renewed, name)
@@ -112,7 +117,7 @@ func (r riskFinder) holdersOf(secret object.Key, keys []string, entries []*entry
 }
 
 func (r riskFinder) mayRestart(workload *entry) bool {
-	return workload.lacksOldSide() && rollsOut(workload.step.Declared.Object)
+	return (workload.lacksOldSide() || workload.assumed) && rollsOut(workload.step.Declared.Object)
 }
 
 // readsKey reports a pod that is given one key of a Secret, as a file or as a variable.

@@ -34,17 +34,17 @@ func (r Review) growths(set plan.Step) (entries []*entry) {
 }
 
 // claimRisks tells what becomes of the claims that a StatefulSet has already, where that is not what its templates say.
-func (r Review) claimRisks(rerendered map[object.Key]object.Object) (risks []Risk) {
+func (r Review) claimRisks() (risks []Risk) {
 	for _, set := range r.Change.Writes {
 		found := set.Growth.Risks
-		isUnread := set.Action == plan.Update && set.Live.Whole() == nil
+		isUnread := set.Action != plan.Create && set.Live.Whole() == nil
 		switch {
 		case !r.Change.Request.Policy.GrowsClaims(set.Declared):
 			continue
 		case r.Masks.Unknown.HasLike(set.Key(), templateSize) && set.Action != plan.Create:
 			found = []plan.ClaimRisk{{Claims: plan.Claims(set.Declared), Text: "may have to grow, to a size that is not known yet"}}
 		case isUnread && r.Change.Request.Offline:
-			found = offlineRisks(set.Declared, r.manifestsOf(set, rerendered))
+			found = offlineRisks(set.Declared, r.manifestsOf(set))
 		}
 		for _, risk := range found {
 			if len(risk.Claims) > 0 {

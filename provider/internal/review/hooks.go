@@ -1,7 +1,6 @@
 package review
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,9 +10,9 @@ import (
 )
 
 // hooks describes those of the Change's events, and those of a later destroy, which no preview shows.
-func (r Review) hooks(rerendered map[object.Key]object.Object) (entries []*entry) {
+func (r Review) hooks() (entries []*entry) {
 	c := r.Change
-	earlier := r.earlierHooks(rerendered)
+	earlier := r.earlierHooks()
 	byIndex := map[int]*entry{}
 	for _, run := range []plan.HookRun{c.Pre, c.Post, c.Tests} {
 		for _, step := range run.Steps {
@@ -74,9 +73,6 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 		r.compare(e, []object.Object{before})
 	case remembered:
 		e.mayDiffer = digest != object.Digest(hook.Object.Object)
-		if e.mayDiffer {
-			e.after = r.Masks.markNew(hook.Object, hook.Object)
-		}
 	default:
 		e.isNew = r.Change.Request.Operation == plan.Upgrade && !hook.IsTest()
 		r.compare(e, nil)
@@ -85,11 +81,14 @@ func (r Review) hook(hook object.Hook, start plan.Step, earlier map[object.Key]o
 }
 
 // earlierHooks returns each hook as the last good revision had it, or else a failed one.
-func (r Review) earlierHooks(rerendered map[object.Key]object.Object) map[object.Key]object.Object {
+func (r Review) earlierHooks() map[object.Key]object.Object {
 	request := r.Change.Request
-	hooks := maps.Clone(rerendered)
 	if request.Operation == plan.Install {
 		return nil
+	}
+	hooks := map[object.Key]object.Object{}
+	for key, old := range r.Deployed {
+		hooks[key] = old.Object
 	}
 	for _, revision := range slices.Backward(request.InEffect) {
 		if !revision.NamesOnly && revision.Number != request.Target.Number {

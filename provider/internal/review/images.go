@@ -18,10 +18,6 @@ func (r riskFinder) images(entries []*entry) (risks []Risk) {
 			continue
 		}
 		told := map[string]bool{}
-		verb := "adds "
-		if e.mayDiffer || e.lacksOldSide() {
-			verb = "uses "
-		}
 		for i, edit := range e.Edits {
 			if isImage(edit.Path, edit.New) && edit.Old != nil {
 				e.Edits[i].amongRisks = !edit.PutBack
@@ -33,7 +29,7 @@ func (r riskFinder) images(entries []*entry) (risks []Risk) {
 		after := imagesIn(e.after)
 		for _, key := range slices.Sorted(maps.Keys(after)) {
 			if shown := fmt.Sprint(r.Masks.value(after[key])); before[key] == nil && !told[shown] {
-				changed.add(verb+shown, e)
+				changed.add("adds "+shown, e)
 			}
 		}
 	}

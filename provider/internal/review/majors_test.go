@@ -83,6 +83,6 @@ func TestAMajorVersionKeepsASecretImageSecret(t *testing.T) {
 
 func TestAMajorVersionIsNotCheckedWithoutTheOldSide(t *testing.T) {
 	t.Parallel()
-	assertSays(t, "major version over the claims of StatefulSet x", offline(t, review.Review{}, database("db:1"), database("db:2")).NotChecked, "")
+	assertSays(t, "risks, where the old side is not known: StatefulSet x", offline(t, review.Review{}, database("db:1"), database("db:2")).NotChecked, "")
 	assert.Empty(t, offline(t, review.Review{}, database("db:1"), database("db:1")).NotChecked)
 }

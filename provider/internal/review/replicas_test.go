@@ -30,5 +30,5 @@ func TestReplicasGoingToZero(t *testing.T) {
 	} {
 		assertSays(t, c.want, ofKind(review.ScaleToZero, upgrade(t, review.Review{}, c.before, c.after, c.live).Risks), name)
 	}
-	assertSays(t, "a scale to zero of Deployment x", offline(t, review.Review{}, web("replicas: 2"), web("replicas: 0")).NotChecked, "offline")
+	assertSays(t, "risks, where the old side is not known: Deployment x", offline(t, review.Review{}, web("replicas: 2"), web("replicas: 0")).NotChecked, "offline")
 }

@@ -8,23 +8,13 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// restarted names the workloads whose pods are replaced, and those of which that can't be told.
-func (r riskFinder) restarted(entries []*entry) (risks []Risk) {
-	var certain, unknown []*entry
-	for _, e := range entries {
-		if restarts(e) {
-			certain = append(certain, e)
-		} else if e.lacksOldSide() && isWorkload(e.step.Key()) {
-			unknown = append(unknown, e)
-		}
+// restarted names the workloads whose pods are known to be replaced.
+func (r riskFinder) restarted(entries []*entry) []Risk {
+	workloads := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !restarts(e) })
+	if len(workloads) == 0 {
+		return nil
 	}
-	if len(certain) > 0 {
-		risks = append(risks, r.routine(Restart, namesOf(certain), certain...))
-	}
-	if len(unknown) > 0 {
-		risks = append(risks, r.routine(Restart, "perhaps "+namesOf(unknown), unknown...))
-	}
-	return risks
+	return []Risk{r.routine(Restart, namesOf(workloads), workloads...)}
 }
 
 func isWorkload(key object.Key) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
 // Review is a Change, with what it takes to describe it.
@@ -19,8 +20,8 @@ type Review struct {
 	Stored func(object.Object) object.Object
 	// Digests has those of the objects and hooks in Pulumi's state, by ID.
 	Digests map[string]string
-	// Rerendered holds earlier objects and hooks that have been rendered again. One counts only if it has its digest.
-	Rerendered []object.Object
+	// Deployed holds the old side of objects and hooks whose records can't be read, as far as it is known.
+	Deployed map[object.Key]skeleton.Old
 	// UnknownSecrets says that the cluster may hold values of a revision whose secrets are not known.
 	UnknownSecrets bool
 	// UnknownLookups says that the chart has looked up something that could not be read, and may keep what it finds there.
@@ -43,12 +44,12 @@ type entry struct {
 
 // Describe fills in a release's steps, risks and counts.
 func (r Review) Describe(release *Release) {
-	rerendered := r.rerendered()
-	entries := slices.Concat(r.objects(rerendered), r.hooks(rerendered))
+	entries := slices.Concat(r.objects(), r.hooks())
 	release.Risks = append(release.Risks, r.finder().risks(entries)...)
 	release.NotChecked = append(release.NotChecked, r.finder().notChecked(entries)...)
-	release.Risks = append(release.Risks, r.claimRisks(rerendered)...)
+	release.Risks = append(release.Risks, r.claimRisks()...)
 	sortRisks(release.Risks)
+	release.NotChecked = append(release.NotChecked, oldSidesNotChecked(entries)...)
 	for _, e := range entries {
 		release.Steps = append(release.Steps, e.Step)
 		release.Counts.add(e)
@@ -87,7 +88,7 @@ func newEntry(masks Masks, step plan.Step) *entry {
 const folderNote = "(crds/)"
 
 // objects describes the steps for all but hooks.
-func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*entry) {
+func (r Review) objects() (entries []*entry) {
 	c := r.Change
 	for _, step := range c.Folder {
 		e := newEntry(r.Masks, step)
@@ -108,7 +109,7 @@ func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*ent
 	steps := slices.Concat(c.Writes, plan.With(c.Removals(), plan.Delete, plan.Keep, plan.Refuse))
 	slices.SortFunc(steps, func(a, b plan.Step) int { return object.Compare(a.Key(), b.Key()) })
 	for _, step := range steps {
-		entries = append(entries, r.object(step, rerendered))
+		entries = append(entries, r.object(step))
 		entries = append(entries, r.growths(step)...)
 	}
 	for _, e := range entries {
@@ -117,7 +118,7 @@ func (r Review) objects(rerendered map[object.Key]object.Object) (entries []*ent
 	return entries
 }
 
-func (r Review) object(step plan.Step, rerendered map[object.Key]object.Object) *entry {
+func (r Review) object(step plan.Step) *entry {
 	e := newEntry(r.Masks, step)
 	request := r.Change.Request
 	if step.Action == plan.Update && request.Offline && request.Operation == plan.Install {
@@ -133,9 +134,9 @@ func (r Review) object(step plan.Step, rerendered map[object.Key]object.Object) 
 	case plan.Create:
 		r.compare(e, nil)
 	case plan.Recreate:
-		r.compare(e, r.manifestsOf(step, rerendered))
+		r.compare(e, r.manifestsOf(step))
 	case plan.Update:
-		r.compare(e, r.manifestsOf(step, rerendered))
+		r.compare(e, r.manifestsOf(step))
 		r.settle(e)
 	}
 	return e
@@ -151,7 +152,7 @@ func (r Review) settle(e *entry) {
 	case !remembered && len(e.step.Before) == 0 && r.Change.Request.Operation != plan.Repair:
 		e.Note = "(is there already)"
 	case len(e.Edits) > 0:
-	case e.compared, remembered && digest == object.Digest(e.step.Declared.Object):
+	case e.compared && !e.assumed, remembered && digest == object.Digest(e.step.Declared.Object):
 		e.Action = noAction
 	case r.Masks.Unknown.Has(key, ""):
 		e.Note = "(may change: it depends on unknown values)"
@@ -159,10 +160,6 @@ func (r Review) settle(e *entry) {
 		e.Note = "(has generated fields)"
 	default:
 		e.Note = "(fields not known)"
-	}
-	if !e.compared && e.Action != noAction {
-		// With no old side, all that it has may be new.
-		e.after = r.Masks.markNew(e.step.Declared, e.step.Declared)
 	}
 	e.spares = len(e.spared) > 0
 	if e.spares {

@@ -8,8 +8,7 @@ import (
 
 // AssumesRewrites reports whether the diff leaves out values that a webhook rewrote last time, with no dry run to show that it still does.
 func (r Review) AssumesRewrites() bool {
-	rerendered := r.rerendered()
 	return slices.ContainsFunc(r.Change.Writes, func(step plan.Step) bool {
-		return !step.IsAdmitted() && len(step.KnownRewrites(r.manifestsOf(step, rerendered)...)) > 0
+		return !step.IsAdmitted() && len(step.KnownRewrites(r.manifestsOf(step)...)) > 0
 	})
 }

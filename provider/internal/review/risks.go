@@ -26,17 +26,6 @@ func (r riskFinder) risks(entries []*entry) []Risk {
 // notChecked lists the risks that can't be ruled out, for want of an object's old side.
 func (r riskFinder) notChecked(entries []*entry) (texts []string) {
 	var questions grouping[*entry]
-	for _, e := range entries {
-		if !e.lacksOldSide() {
-			continue
-		}
-		if len(dataImages(e.step.Kind(), e.after)) > 0 {
-			questions.add("a new major version over the claims of", e)
-		}
-		if r.staysAtZero(e) {
-			questions.add("a scale to zero of", e)
-		}
-	}
 	for _, renewal := range r.renewals(entries) {
 		if !renewal.certain {
 			questions.add("a new certificate, under pods that aren't restarted, in", renewal.secret)

@@ -15,8 +15,7 @@ import (
 // isFirstSight reports an object that is judged by what it is, since there is nothing to compare it with. Whatever an
 // upgrade gains is never routine: someone has approved the release without it.
 func (r riskFinder) isFirstSight(e *entry) bool {
-	isNew := e.before == nil && r.Change.Request.Operation == plan.Install
-	return isNew || e.lacksOldSide() || e.mayDiffer
+	return e.before == nil && r.Change.Request.Operation == plan.Install
 }
 
 // modestRoles are those of Kubernetes' own that neither read Secrets nor write anything.

@@ -13,6 +13,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
 // sides are an object's contents before and after its step, with marks. They hold secrets.
@@ -21,13 +22,10 @@ type sides struct {
 	before, after map[string]any
 	// compared says that both were known. mayDiffer is for a hook of which only the digest is, and another one.
 	compared, mayDiffer bool
+	// assumed says that some fields of the old one are not known, and are taken to be as in the new one.
+	assumed bool
 	// spared lists the paths that the chart changes and the cluster keeps.
 	spared []string
-}
-
-// rerendered returns the objects that are as the state has them.
-func (r Review) rerendered() map[object.Key]object.Object {
-	return object.Index(slices.DeleteFunc(slices.Clone(r.Rerendered), func(o object.Object) bool { return !r.isRemembered(o) }))
 }
 
 func (r Review) isRemembered(o object.Object) bool {
@@ -35,7 +33,7 @@ func (r Review) isRemembered(o object.Object) bool {
 }
 
 // manifestsOf returns the earlier forms of a step's object that are more than names, the oldest first.
-func (r Review) manifestsOf(step plan.Step, rerendered map[object.Key]object.Object) []object.Object {
+func (r Review) manifestsOf(step plan.Step) []object.Object {
 	request := r.Change.Request
 	switch {
 	case request.Operation == plan.Repair:
@@ -43,8 +41,9 @@ func (r Review) manifestsOf(step plan.Step, rerendered map[object.Key]object.Obj
 	case !slices.ContainsFunc(request.InEffect, func(revision plan.Revision) bool { return revision.NamesOnly }):
 		return step.Before
 	}
-	if o, ok := rerendered[step.Key()]; ok {
-		return []object.Object{o}
+	// What is only assumed would pass for a hand edit where the live object differs.
+	if old, ok := r.Deployed[step.Key()]; ok && (!old.Assumed || step.Live.Whole() == nil) {
+		return []object.Object{old.Object}
 	}
 	return nil
 }
@@ -73,6 +72,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 		live = before
 	}
 	e.compared = true
+	e.assumed = !againstLive && r.Deployed[key].Assumed
 	if reflect.DeepEqual(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
 		return
 	}
@@ -196,7 +196,7 @@ func (r Review) markOld(key object.Key, old object.Object, manifests []object.Ob
 	for _, manifest := range manifests {
 		vouches := r.Masks.isSecret(key, "")
 		if r.UnknownSecrets {
-			vouches = r.isRemembered(manifest)
+			vouches = manifest.Unstructured == r.Deployed[key].Unstructured || r.isRemembered(manifest)
 		}
 		if vouches {
 			vouched = append(vouched, diff.Scalars(content(validate.Normalized(manifest))))
@@ -206,6 +206,8 @@ func (r Review) markOld(key object.Key, old object.Object, manifests []object.Ob
 		switch {
 		case r.Masks.isSecret(key, path), r.Masks.Generated.Has(key, path):
 			return marked(value, diff.Secret)
+		case skeleton.IsGap(value):
+			return marked(value, diff.NotKnown)
 		case !r.UnknownSecrets && !r.Masks.isNearSecret(key, path), slices.ContainsFunc(vouched, func(scalars map[string]any) bool { return scalars[path] == value }):
 			return value
 		}

@@ -2,6 +2,8 @@ package review_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,9 +37,10 @@ func TestOfflineFieldsComeFromTheStoredValuesWhereDigestsAgree(t *testing.T) {
 	e2e.AssertLine(t, shown, `data.colour: "red" => "blue"`)
 	e2e.AssertLine(t, shown, "data.login: [secret] => ")
 	e2e.AssertLine(t, shown, "/migrate (pre-upgrade hook)", `"red" => "blue"`)
-	// Neither renders as it was applied, so its old side would be a guess.
+	// Neither renders as it was applied. With a lookup in the chart, nothing tells an edited text from one that was looked up.
 	e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/edited (fields not known)")
-	e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/looking (fields not known)")
+	e2e.AssertLine(t, shown, "/looking", `data.colour: "red" => "blue"`)
+	e2e.AssertLine(t, shown, "depend on the cluster", "/edited", "/looking")
 	assert.NotContains(t, shown, "assumed")
 	assert.NotContains(t, shown, "Y29ycmVjdC")
 }
@@ -62,7 +65,59 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 
 	repository.Put("app-1.0.0.tgz", []byte("withdrawn"))
 	s.Env("HELMCHAIN_CACHE_DIR", t.TempDir())
-	e2e.AssertLine(t, said(s), "~ ConfigMap "+k.Namespace+"/settings (fields not known)")
+	e2e.AssertLine(t, said(s), "~ ConfigMap "+k.Namespace+"/settings", `data.retention: (not known) => "7d"`)
+}
+
+// store has what real charts do: a password that is generated and looked up, its checksum, and more rights than most.
+const store = `{{- $found := lookup "v1" "Secret" .Release.Namespace "db" }}
+{{- $password := dig "data" "password" (randAlphaNum 16 | b64enc) $found }}
+{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ $password }} }}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  serviceName: db
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db, tier: back}, annotations: {checksum: "{{ sha256sum $password }}"}}
+    spec: {hostNetwork: true, containers: [{name: db, image: example.invalid/db}]}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: {{ .Values.size }} }}}}]`
+
+func TestOfflineImmutableFieldsAreCheckedAsOnline(t *testing.T) {
+	k, s := start(t)
+	job := func(task string) string { return e2e.InContainer(e2e.Job("load", "{}", ""), "args: ["+task+"]") }
+	program := func(inputs string) { s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, "+inputs)) }
+	s.Templates("app", store, job("first"))
+	program("values: {size: 8Gi}")
+	s.Up("--skip-preview")
+	s.Kubeconfig("")
+
+	program("description: nothing, values: {size: 8Gi}")
+	shown := said(s)
+	for _, risk := range []string{"privilege", "restart", "image"} {
+		e2e.AssertNoLine(t, shown, "! "+risk)
+	}
+	e2e.AssertLine(t, shown, "generated", "Secret "+k.Namespace+"/db", "StatefulSet "+k.Namespace+"/db")
+	e2e.AssertLine(t, shown, "what only the cluster knows")
+
+	program("values: {size: 16Gi}, recreate: [{kind: StatefulSet}]")
+	shown = said(s)
+	e2e.AssertLine(t, shown, "! recreated", "StatefulSet", "its pods and claims stay")
+	e2e.AssertLine(t, shown, "! storage", "data-db-0", "not checked")
+
+	// The chart that was deployed is gone once its templates are edited.
+	s.Templates("app", strings.Replace(store, "{app: db}", "{app: db, tier: back}", 1), job("second"))
+	program("values: {size: 16Gi}")
+	findings := func() []string {
+		return slices.DeleteFunc(strings.Split(s.Fails("preview"), "\n"), func(line string) bool { return !strings.HasSuffix(line, "[immutable]") })
+	}
+	offline := findings()
+	for _, field := range []string{"volumeClaimTemplates", "selector", "args"} {
+		assert.Contains(t, strings.Join(offline, "\n"), field)
+	}
+	s.Kubeconfig(stack.InNamespace(k.Kubeconfig(), k.Namespace))
+	assert.Equal(t, findings(), offline)
 }
 
 func TestWithoutTheRecordsOnlyAVouchedOldValueIsShown(t *testing.T) {

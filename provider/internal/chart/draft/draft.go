@@ -140,6 +140,9 @@ func (d *Draft) HasUnknownLookups() bool {
 	return len(lookups.Unanswered()) > 0 || lookups.Asked && d.Options.Model.HasPending()
 }
 
+// MissedLookups returns what the templates looked up with no cluster to answer. The key of a list has no name.
+func (d *Draft) MissedLookups() []object.Key { return d.renderer.lookups.Missed() }
+
 // Hooks returns the hooks that will run before ("pre-") or after ("post-") the objects are written.
 func (d *Draft) Hooks(when string) []object.Hook {
 	event := when + string(d.Options.Operation)

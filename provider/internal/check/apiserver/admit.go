@@ -21,7 +21,7 @@ type judge struct {
 
 // writes judges the write of an object, and those of the objects that its controller will make.
 func (j judge) writes(ctx context.Context, e *timeline.Entry, custom *validate.Schema) []*Write {
-	v := validator{Update: j.Update, server: j.chain.Server, entry: e, custom: custom}
+	v := validator{Update: j.Update, server: j.chain.Server, entry: e, live: e.Live(), custom: custom}
 	w := &Write{Entry: e, request: admission.Write{Object: e.Next(), Old: e.Live(), Schema: custom, Validate: v.validate}}
 	isWritten := e.IsWritten()
 	if !isWritten && custom == nil {
@@ -35,9 +35,10 @@ func (j judge) writes(ctx context.Context, e *timeline.Entry, custom *validate.S
 	}
 	if e.HasUnknownLive() {
 		// Admission has other rules for an update, and this is the nearest thing to the old object.
-		w.request.Old = validate.Defaulted(e.Next()).Unstructured
+		w.request.Old = validate.Created(e.Next()).Unstructured
 	}
 	w.Verdict = j.admit(ctx, e, w.request)
+	w.Faults = append(w.Faults, v.presumedFaults()...)
 	if e.Live() != nil && validate.Fails(w.Faults) {
 		j.settle(ctx, w)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -15,6 +17,8 @@ type validator struct {
 	*Update
 	server validate.Server
 	entry  *timeline.Entry
+	// live is what an update starts from.
+	live *unstructured.Unstructured
 	// custom is nil for a built-in kind, and for one whose CRD is not known.
 	custom *validate.Schema
 }
@@ -40,8 +44,32 @@ func (v validator) validate(next object.Object) []validate.Fault {
 	return faults
 }
 
+// presumedFaults finds the immutable fields that change in an object which could not be read, by what the state has of it.
+func (v validator) presumedFaults() []validate.Fault {
+	e := v.entry
+	step, isPresumed := e.Step.Presumed()
+	if !isPresumed || e.Step.Action != plan.Update {
+		return nil
+	}
+	v.live = step.Live.Whole()
+	next := step.Merged().Object
+	var faults []validate.Fault
+	if e.Kind() == object.CRD {
+		// Whether a narrower schema matters depends on the instances, which can't be seen either.
+		faults = slices.DeleteFunc(v.crdChange(next), func(f validate.Fault) bool { return f.Narrows })
+	} else {
+		faults = slices.DeleteFunc(v.validate(next), func(f validate.Fault) bool { return f.Check != validate.Immutable })
+	}
+	if slices.Contains(v.Draft.MissedLookups(), e.Key()) {
+		for i, f := range faults {
+			faults[i] = f.Unless("the chart's lookup of the object keeps it as it is")
+		}
+	}
+	return faults
+}
+
 func (v validator) builtIn(next object.Object) []validate.Fault {
-	return v.server.Update(next, v.Before[v.entry.Key()].Unstructured, v.entry.Live())
+	return v.server.Update(next, v.Before[v.entry.Key()].Unstructured, v.live)
 }
 
 // unlessKnown makes warnings of the errors that a placeholder for another field may have caused.
@@ -71,8 +99,13 @@ func (v validator) crd(next object.Object) (faults []validate.Fault) {
 	if v.foretells(validate.Validation) && e.IsChanged() {
 		faults = validate.CRD(e.Next())
 	}
+	return append(faults, v.crdChange(next)...)
+}
+
+func (v validator) crdChange(next object.Object) (faults []validate.Fault) {
+	e := v.entry
 	inFolder := slices.Contains(object.Keys(v.Draft.Folder.Objects), e.Key())
-	for _, f := range validate.CRDChange(next, e.Live()) {
+	for _, f := range validate.CRDChange(next, v.live) {
 		f = v.unlessCured(e.Key(), f)
 		if inFolder && !f.Warning {
 			f.Detail += ", or set crdPolicy.upgrade to never, which leaves crds/ alone as Helm does"
@@ -84,11 +117,11 @@ func (v validator) crd(next object.Object) (faults []validate.Fault) {
 
 func (v validator) customResource(next object.Object) []validate.Fault {
 	e := v.entry
-	faults := v.custom.Check(next, e.Live())
+	faults := v.custom.Check(next, v.live)
 	if !validate.Fails(faults) {
 		return faults
 	}
-	fromLive := e.Live() != nil && !validate.Fails(v.custom.Check(e.Object, nil))
+	fromLive := v.live != nil && !validate.Fails(v.custom.Check(e.Object, nil))
 	onlyAsUpdate := fromLive && !validate.Fails(v.custom.Check(next, nil))
 	// The chart's own copy of the CRD is written after the pre hooks.
 	_, templated := object.Index(v.Draft.Record.Objects)[v.custom.CRD()]

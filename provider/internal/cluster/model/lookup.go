@@ -24,7 +24,7 @@ type Lookups struct {
 	ctx        context.Context
 	model      *Model
 	lenient    bool
-	unanswered map[string]bool
+	unanswered map[object.Key]bool
 	missedCRDs map[string]bool
 	named      map[object.Key]bool
 	// Asked says that a template looked something up, and ReadSecrets that it was given a Secret's data.
@@ -42,11 +42,20 @@ func (l *Lookups) Altering(alter func(string) string) *Lookups {
 
 // Lookups starts a series of lookups. If lenient, one that RBAC forbids is answered as on a new cluster.
 func (m *Model) Lookups(ctx context.Context, lenient bool) *Lookups {
-	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[string]bool{}, missedCRDs: map[string]bool{}, named: map[object.Key]bool{}}
+	return &Lookups{ctx: ctx, model: m, lenient: lenient, unanswered: map[object.Key]bool{}, missedCRDs: map[string]bool{}, named: map[object.Key]bool{}}
 }
 
 // Unanswered names the lookups that no cluster answered.
-func (l *Lookups) Unanswered() []string { return slices.Sorted(maps.Keys(l.unanswered)) }
+func (l *Lookups) Unanswered() (names []string) {
+	for key := range l.unanswered {
+		names = append(names, describe(key))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Missed is Unanswered as keys, in no order. That of a list has no name.
+func (l *Lookups) Missed() []object.Key { return slices.Collect(maps.Keys(l.unanswered)) }
 
 // AskedFor reports an object that was looked up by its name.
 func (l *Lookups) AskedFor(key object.Key) bool { return l.named[key] }
@@ -149,7 +158,7 @@ func (l lookup) pending(match func(object.Key) bool) map[object.Key]*unstructure
 			if body := crd.from.object(l.ctx, crd.Key()); body != nil {
 				found[crd.Key()] = body.DeepCopy()
 			} else {
-				l.unanswered[crd.Key().String()] = true
+				l.unanswered[crd.Key()] = true
 			}
 		}
 		return found
@@ -176,7 +185,7 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 		objects, err = l.model.read(l.ctx, l.api.GroupVersionKind, l.namespace, key.Name)
 	}
 	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
-		l.unanswered[describe(key)] = true
+		l.unanswered[key] = true
 		objects = append(newClusterObjects(l.api.GroupVersionKind), l.model.applied(l.ctx, key)...)
 		err = nil
 	}

@@ -17,6 +17,8 @@ const (
 	Unknown   Mark = "(unknown)"
 	// Withheld is for an old value of which nothing says whether it is secret.
 	Withheld Mark = "(hidden)"
+	// NotKnown is for an old value of which only a digest is kept.
+	NotKnown Mark = "(not known)"
 	// Default is for a value that the API server fills in.
 	Default Mark = "(default)"
 )
