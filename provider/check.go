@@ -23,6 +23,7 @@ func (h *provider) check(ctx context.Context, request p.CheckRequest) (response 
 	}
 	ctx, end := h.beginFor(ctx, request.Urn, false)
 	defer end(&err)
+	program.Attach(h.run, request.Urn, h.display(ctx, request.Urn))
 
 	var before *input.Inputs
 	if request.State.Len() > 0 {

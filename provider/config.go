@@ -17,12 +17,18 @@ import (
 )
 
 func (h *provider) checkConfig(ctx context.Context, request p.CheckRequest) (p.CheckResponse, error) {
+	// recheck is for one preview. In the provider's inputs, the engine would show it as a change and store it.
+	lasting := request.Inputs.Delete(spec.Recheck)
+	if !h.run.Flags.Previews {
+		request.Inputs = lasting
+	}
 	config, failures := input.DecodeConfig(request.Inputs)
+	h.run.AskRecheck(request.Urn, config.Recheck)
 	h.run.ReportTo(config.ReportDir, stackReportDir())
 	if err := program.FileBadConfig(h.run, request.Urn, failures); err != nil {
 		h.display(ctx, request.Urn).Warning(err.Error())
 	}
-	settings := props.MarkSecrets(config.Fields(), input.WithKubeconfigAsText(request.Inputs))
+	settings := props.MarkSecrets(config.Fields(), input.WithKubeconfigAsText(lasting))
 	return p.CheckResponse{Inputs: settings, Failures: withoutSecretsIn(ctx, config.Fields(), failures)}, nil
 }
 

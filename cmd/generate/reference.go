@@ -122,6 +122,8 @@ func (p *page) list(items []string) { p.block("- %s", strings.Join(items, "\n- "
 
 func typeName(of schema.TypeSpec) string {
 	switch {
+	case of.OneOf != nil:
+		return typeName(of.OneOf[0]) + " or " + typeName(of.OneOf[1])
 	case of.Items != nil:
 		return "list of " + typeName(*of.Items)
 	case of.AdditionalProperties != nil:

@@ -23,6 +23,8 @@ type Patterns []string
 type Flags struct {
 	// Destroys says that the command is destroy.
 	Destroys bool
+	// Previews says that it is preview, and not one that goes on from its preview.
+	Previews bool
 	// Stack holds the flags that choose the stack and its config, each with its value.
 	Stack []string
 
@@ -37,7 +39,10 @@ type Flags struct {
 func OfParent() Flags {
 	parent := process.Process{Pid: int32(os.Getppid())}
 	args, _ := parent.CmdlineSlice()
-	return Parse(args, os.Getenv)
+	flags := Parse(args, os.Getenv)
+	// A recheck too many costs only time, and one too few would pass for a clean result.
+	flags.Previews = flags.Previews || len(args) == 0
+	return flags
 }
 
 // Parse reads a command line of the CLI, which adds to its PULUMI_OPTION_ variables, and passes over all its other flags.
@@ -81,6 +86,7 @@ func Parse(args []string, getenv func(string) string) Flags {
 	option := func(name string) []string { return listed(getenv("PULUMI_OPTION_" + name)) }
 	return Flags{
 		Destroys: slices.Contains([]string{"destroy", "down", "dn"}, set.Arg(1)), Stack: stack,
+		Previews:         slices.Contains([]string{"preview", "pre"}, set.Arg(1)),
 		Targets:          slices.Concat(option("TARGET"), option("TARGET_REPLACE"), *targets, *replaced),
 		Excludes:         slices.Concat(option("EXCLUDE"), *excludes),
 		Replaces:         slices.Concat(option("REPLACE"), option("TARGET_REPLACE"), *replaces, *replaced),

@@ -43,6 +43,9 @@ func (r *Registrar) Construct(ctx context.Context, request *rpc.ConstructRequest
 	if err := program.Start(r.Run, request.GetDryRun(), request.GetConfig()[spec.Package+":reportDir"]); err != nil {
 		return nil, err
 	}
+	if err := program.StartRecheck(r.Run, request.GetConfig()[spec.Package+":"+spec.Recheck]); err != nil {
+		return nil, err
+	}
 	m, err := r.connect(ctx, request)
 	if err != nil {
 		return nil, err
@@ -146,5 +149,5 @@ func registerRelease(ctx context.Context, m *monitor, name urn.URN, request *rpc
 	if outputs.Get("provides").IsMap() {
 		brought = releaseLink(name, outputs)
 	}
-	return outputs, program.Finish(m.run, name, brought)
+	return outputs, program.Finish(ctx, m.run, name, brought)
 }

@@ -29,6 +29,9 @@ func DecodeConfig(properties property.Map) (spec.Config, props.Failures) {
 		}
 	}
 	checkHelmVersion(d, properties, c.Helm)
+	if _, err := ParseRecheck(c.Recheck); err != nil {
+		d.Add(spec.Recheck, "recheck %v", err)
+	}
 	checkNotInBoth(d, c.Checks.InBoth())
 	checkAPINames(d, "apiVersions", c.Offline.APIVersions)
 	for i, permission := range c.Data.AllowLoss {

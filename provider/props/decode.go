@@ -99,6 +99,8 @@ func (d *Decoder) value(path string, t spec.Type, v property.Value) any {
 		return nil
 	case t.Kind == spec.String && v.IsString():
 		return v.AsString()
+	case t.Kind == spec.Switch && !v.IsMap() && !v.IsArray():
+		return fmt.Sprint(Plain(v))
 	case t.Kind == spec.Boolean && v.IsBool():
 		return v.AsBool()
 	case t.Kind == spec.Number && v.IsNumber() && v.AsNumber() >= 0,

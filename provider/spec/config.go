@@ -8,6 +8,9 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 )
 
+// Recheck names the one setting that is never stored.
+const Recheck = "recheck"
+
 // Config is the provider's settings.
 type Config struct {
 	Kube              kube.Settings
@@ -22,6 +25,7 @@ type Config struct {
 	Helm              engine.Version
 	ServerDryRun      bool
 	Checks            validate.Lists
+	Recheck           string
 	ReportDir         string
 	PolicyObjects     bool
 }
@@ -81,6 +85,12 @@ func (c *Config) generalFields() []Field {
 		{
 			Name: "strictChecks", Into: &c.Checks.Strict, Type: listOf(check),
 			Doc: "Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them.",
+		},
+		{
+			Name: Recheck, Into: &c.Recheck, Type: Type{Kind: Switch},
+			Doc: "With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. " +
+				"It changes nothing and isn't stored, and `pulumi up` ignores it.",
+			Otherwise: "`HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`",
 		},
 		{
 			Name: "reportDir", Into: &c.ReportDir, Type: text, Doc: "A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`.",

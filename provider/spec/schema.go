@@ -100,6 +100,8 @@ func (t typeTable) reference(of Type, input bool) schema.TypeSpec {
 		return schema.TypeSpec{Ref: "pulumi.json#/Any"}
 	case Asset:
 		return schema.TypeSpec{Ref: "pulumi.json#/Asset"}
+	case Switch:
+		return schema.TypeSpec{OneOf: []schema.TypeSpec{{Type: string(Boolean)}, {Type: string(String)}}}
 	case List:
 		return schema.TypeSpec{Type: "array", Items: new(t.reference(*of.Element, input))}
 	case Map:

@@ -28,6 +28,8 @@ const (
 	Map     Kind = "map"
 	Object  Kind = "object"
 	Enum    Kind = "enum"
+	// Switch is a boolean, or a string that says more than true. It is decoded as text.
+	Switch Kind = "boolean or a string"
 )
 
 // Type is the type of a field.

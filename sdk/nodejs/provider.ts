@@ -52,6 +52,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["previewMode"] = args?.previewMode;
             resourceInputs["protectData"] = pulumi.output(args?.protectData).apply(JSON.stringify);
             resourceInputs["qps"] = pulumi.output(args?.qps).apply(JSON.stringify);
+            resourceInputs["recheck"] = args?.recheck;
             resourceInputs["reportDir"] = args?.reportDir;
             resourceInputs["serverDryRun"] = pulumi.output(args?.serverDryRun).apply(JSON.stringify);
             resourceInputs["skipChecks"] = pulumi.output(args?.skipChecks).apply(JSON.stringify);
@@ -127,6 +128,10 @@ export interface ProviderArgs {
      * The most requests per second that the provider sends to a cluster. Default: `500`.
      */
     qps?: pulumi.Input<number | undefined>;
+    /**
+     * With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+     */
+    recheck?: pulumi.Input<boolean | string | undefined>;
     /**
      * A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
      */

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -41,6 +42,8 @@ func checkAPIs(_ context.Context, p *Prepared) (r Report, _ error) {
 		switch {
 		case m.APIs.ServesUnknownKinds(kind.GroupVersion()):
 			r.notChecked("%s objects, since no CRD for them can be read", name)
+		case m.IsAssumed() && m.HasRemoved(kind):
+			r.add(o.Weigh(removed(o.Object)))
 		case m.APIs.Down[kind.Group]:
 			r.notChecked("%s objects, since their APIService is not available", name)
 		case p.Draft.Unknown.Has(o.Key(), "apiVersion"):
@@ -62,6 +65,15 @@ func checkAPIs(_ context.Context, p *Prepared) (r Report, _ error) {
 		}
 	}
 	return r, nil
+}
+
+func removed(o object.Object) validate.Fault {
+	life, _ := model.LifecycleOf(o.GroupVersionKind())
+	f := validate.Faultf(o, "Kubernetes 1.%d removes %s %s", life.Removed, o.GetAPIVersion(), o.GetKind())
+	if next := life.Replacement; !next.Empty() {
+		f.Detail += fmt.Sprintf(": use a version of the chart that has it as %s %s", next.GroupVersion(), next.Kind)
+	}
+	return f
 }
 
 // wasDeployedAlone reports a kind that the deployed revision has, and that no dependency accounts for.

@@ -32,6 +32,8 @@ type Release struct {
 	// Final says of a preview that no other resource has its turn before this one, so that what is missing now stays missing,
 	// and that the update has these very credentials.
 	Final bool
+	// Recheck judges the objects that stay as they are too, as if they were written and their pods replaced.
+	Recheck bool
 
 	// Before is the deployed manifest, if it could be read. Digests has its objects' digests, by ID, in any case.
 	Before  []object.Object
@@ -81,7 +83,7 @@ func prepare(ctx context.Context, r Release) (*Prepared, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps := timeline.Update{Draft: r.Draft, Change: r.Change, Preceding: r.Preceding, Placeholder: r.Placeholder, Folder: folder, Digests: r.Digests}
+	steps := timeline.Update{Draft: r.Draft, Change: r.Change, Preceding: r.Preceding, Placeholder: r.Placeholder, Folder: folder, Digests: r.Digests, Recheck: r.Recheck}
 	turns := timeline.Build(r.Model.View(ctx), steps)
 	rights := sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(r.Before, r.Draft.Record.All())) })
 	outcome, err := apiserver.Judge(ctx, &apiserver.Update{

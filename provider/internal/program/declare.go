@@ -60,8 +60,11 @@ func Declare(run *Run, release urn.URN, chart Declaration) {
 func Fail(run *Run, release urn.URN) { run.fail(run.resource(release)) }
 
 // Finish ends a Chart's turn. brought describes its APIs, and is nil if nothing is known of them.
-func Finish(run *Run, release urn.URN, brought *dependency.Link) error {
+func Finish(ctx context.Context, run *Run, release urn.URN, brought *dependency.Link) error {
 	res := run.resource(release)
+	if err := recheckUnchanged(ctx, run, res); err != nil {
+		return err
+	}
 	if res.chart.Preview && !res.account.filed {
 		if err := file(run, res); err != nil {
 			return err

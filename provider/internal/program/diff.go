@@ -50,7 +50,13 @@ func Diff(ctx context.Context, c Call, before *input.Inputs, ignoreChanges []str
 	if len(reasons) == 0 && c.isChecked() {
 		reasons = unfinished(ctx, c)
 	}
-	return Difference{Reasons: reasons, ReplaceOnChanges: c.resource.chart.ReplaceOnChanges}, nil
+	d := Difference{Reasons: reasons, ReplaceOnChanges: c.resource.chart.ReplaceOnChanges}
+	c.resource.progress.unchanged = len(reasons) == 0 && c.isChecked()
+	if !c.resource.chart.Declared {
+		// A Chart's comes at the end of its turn, where it holds up no other resource's Diff.
+		return d, recheckUnchanged(ctx, c.run, c.resource)
+	}
+	return d, nil
 }
 
 func certainReasons(ctx context.Context, c Call, before *input.Inputs) []reason.Reason {

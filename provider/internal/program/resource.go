@@ -28,6 +28,8 @@ type resource struct {
 	outcome  outcome
 	progress progress
 	account  account
+	// console comes from Check.
+	console Console
 }
 
 // Declaration is what the program says of a Chart besides its inputs.
@@ -83,6 +85,8 @@ type progress struct {
 	creating, preflighted bool
 	// deletesFirst is what Diff has said of a replacement.
 	deletesFirst bool
+	// unchanged says that Diff has found nothing to do, and that no Create or Update has come all the same.
+	unchanged bool
 }
 
 // deletesFirst reports whether a replacement uninstalls the old release before it installs the new one.

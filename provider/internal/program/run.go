@@ -33,11 +33,12 @@ type Run struct {
 	Journal  *journal.Journal
 
 	// engine is the engine's address, which all instances of a run share.
-	engine    string
-	interrupt context.CancelFunc
-	consent   consent
-	report    report
-	stack     atomic.Pointer[Stack]
+	engine     string
+	interrupt  context.CancelFunc
+	consent    consent
+	report     report
+	rechecking rechecking
+	stack      atomic.Pointer[Stack]
 
 	resources   memo.Map[urn.URN, *resource]
 	connections memo.Map[string, *kube.Connection]

@@ -93,6 +93,7 @@ func skip(ctx context.Context, c Call, how Write) (Written, error) {
 // write is what Create and Update share. With renderDecides, the same inputs may make a new revision.
 func write(ctx context.Context, c Call, how Write, renderDecides bool) (written Written, err error) {
 	c.resource.account.Action = review.Unknown
+	c.resource.progress.unchanged = false
 	if !how.Preview {
 		c.run.report.applying.Store(true)
 	}
@@ -173,7 +174,7 @@ func preview(ctx context.Context, c Call, s release.Spec) (*release.Forecast, er
 	if forecast.Options.Model != nil {
 		c.run.previewed.Store(c.resource.urn, previewed{c.resource, kube.Fingerprint(c.connection.Server()), &forecast})
 	}
-	return &forecast, nil
+	return &forecast, recheckChanged(ctx, c, s)
 }
 
 func apply(ctx context.Context, c Call, s release.Spec) (*release.State, error) {

@@ -23,8 +23,8 @@ func runChecks(ctx context.Context, s Spec, o Observed, t Target, c plan.Change)
 		}
 	}
 	result, err := checkDraft(ctx, s, o, t, c)
-	if err != nil || t.Draft.HasUnknowns() {
-		// What a placeholder deletes, the real value may not. The update decides.
+	// What a placeholder deletes, the real value may not, and a recheck doesn't know what other releases take over.
+	if leftToUpdate := t.Draft.HasUnknowns() || s.recheck; err != nil || leftToUpdate {
 		return result, err
 	}
 	return result, c.Unconsented()
@@ -73,7 +73,7 @@ func checkStored(ctx context.Context, s Spec, o Observed, t Target, c plan.Chang
 
 func checkRelease(s Spec, o Observed, t Target, c plan.Change) check.Release {
 	return check.Release{
-		Change: c, Preview: s.Mode != Apply, Final: s.Mode == Preflight,
+		Change: c, Preview: s.Mode != Apply, Final: s.Mode == Preflight, Recheck: s.recheck,
 		Records: o.Storage.API(), RecordVerbs: recordVerbs(s, o.History, t.Action, c),
 		Waits: s.Waits, SkipChecks: s.SkipChecks, Strict: s.strictFor(t.Action), ServerDryRun: s.ServerDryRun, Races: s.Races,
 	}

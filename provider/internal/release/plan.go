@@ -43,7 +43,7 @@ func planChange(ctx context.Context, s Spec, o Observed, t Target) (plan.Change,
 		c = allowForReadOnly(ctx, o.Storage, c)
 	}
 	// If a preflight asked for objects, the release that is being replaced would leave them to it.
-	announces := s.Goal == Deploy && t.Action != Keep && s.Mode != Preflight
+	announces := s.Goal == Deploy && t.Action != Keep && s.Mode != Preflight && !s.recheck
 	if announces {
 		c = withRivals(s, t.Draft, c)
 	}

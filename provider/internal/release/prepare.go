@@ -57,7 +57,7 @@ func Prepare(ctx context.Context, s Spec) (*Prepared, error) {
 	}
 	err = cmp.Or(err, searchErr)
 	isPreview := s.Goal == Deploy && s.Mode == Preview
-	if !isPreview && !p.hasStrictRisks() {
+	if isReviewed := isPreview || p.hasStrictRisks(); !isReviewed || s.recheck {
 		return p, WithCause(ctx, err)
 	}
 

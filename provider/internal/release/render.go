@@ -47,7 +47,7 @@ func chooseTarget(ctx context.Context, s Spec, o Observed) (Target, error) {
 		return driftTarget(s, o), nil
 	}
 	course := chooseCourse(s, o.History)
-	if course.Action == Revise {
+	if course.Action == Revise || s.recheck {
 		return renderRevision(ctx, s, o)
 	}
 	t := storedTarget(o, course)

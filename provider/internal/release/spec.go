@@ -58,6 +58,8 @@ type Spec struct {
 	// Deadline, if set, bounds the whole operation from then on, and so needs Began.
 	Deadline time.Duration
 
+	// recheck asks for a new revision whatever the inputs are, to see what that would meet.
+	recheck bool
 	// elsewhere holds the records that another tool keeps in another namespace, once those have been found.
 	elsewhere storage.History
 }

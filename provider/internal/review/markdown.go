@@ -23,13 +23,14 @@ func Markdown(s Summary) string {
 	})
 	serious, routine := risksOf(releases)
 	warnings := onceEach(s.Warnings, releases, func(r Release) []string { return r.Warnings })
-	notChecked := onceEach(nil, releases, func(r Release) []string { return r.NotChecked })
+	notChecked := onceEach(nil, releases, allNotChecked)
 
 	text := SummaryMark + "## Charts of " + code(shorten(s.Stack, 100)) + "\n\n" + verdict(s, len(serious), len(warnings), len(notChecked))
 	// Workflows look for the line "### Errors".
-	text += section("Errors", fitted(errorsOf(releases), "more error", 14_000))
+	text += section("Errors", fitted(append(errorsOf(releases), recheckErrors(releases)...), "more error", 14_000))
 	text += section("Risks", fitted(riskItems(serious), "more risk", 14_000))
 	text += section("Warnings", fitted(warnings, "more warning", 42_000-len(text)))
+	text += section("Recheck", fitted(recheckDiffs(releases), "more Chart", 46_000-len(text)))
 	text += section("Charts", table(releases))
 	if len(notChecked) > 0 {
 		text += "\n" + folded("<b>Not checked</b>: "+plural(len(notChecked), "thing"), fitted(notChecked, "more thing", 4_000))

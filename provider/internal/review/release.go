@@ -46,6 +46,8 @@ type Release struct {
 	// Diff is the steps as the terminal shows them.
 	Diff  []string `json:"diff"`
 	Steps []Step   `json:"steps"`
+	// Recheck is there if the provider's recheck is on.
+	Recheck *Recheck `json:"recheck,omitempty"`
 }
 
 // Action is what becomes of a release.
@@ -171,6 +173,7 @@ func (r Release) Complete() Release {
 	}
 	r.Dependencies = orEmpty(r.Dependencies)
 	r.Steps = orEmpty(r.Steps)
+	r.Recheck = r.Recheck.complete()
 	return r
 }
 

@@ -18,11 +18,18 @@ func verdict(s Summary, risks, warnings, notChecked int) string {
 	if t.refused > 0 {
 		sentences = append(sentences, "**The removal of "+plural(t.refused, "Chart")+" will be refused.**")
 	}
+	rechecks := tallyOfRechecks(s.Releases)
+	if rechecks.fail > 0 {
+		sentences = append(sentences, "**The next deploy of "+plural(rechecks.fail, "Chart")+" would fail.**")
+	}
 	if risks > 0 {
 		toRead = append(toRead, plural(risks, "risk"))
 	}
 	if warnings > 0 {
 		toRead = append(toRead, plural(warnings, "warning"))
+	}
+	if rechecks.differs > 0 {
+		toRead = append(toRead, plural(rechecks.differs, "different render"))
 	}
 	sign := "⚠️"
 	switch {
@@ -37,6 +44,9 @@ func verdict(s Summary, risks, warnings, notChecked int) string {
 		sentences = []string{"**Nothing needs a second look.**"}
 	}
 	sentences = append(sentences, t.String()+".")
+	if rechecks.all > 0 {
+		sentences = append(sentences, rechecks.String())
+	}
 	if notChecked > 0 {
 		sentences = append(sentences, plural(notChecked, "thing")+" could not be checked.")
 	}

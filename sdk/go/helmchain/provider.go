@@ -66,6 +66,8 @@ type providerArgs struct {
 	ProtectData *bool `pulumi:"protectData"`
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps *float64 `pulumi:"qps"`
+	// With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+	Recheck interface{} `pulumi:"recheck"`
 	// A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
 	ReportDir *string `pulumi:"reportDir"`
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
@@ -110,6 +112,8 @@ type ProviderArgs struct {
 	ProtectData pulumi.BoolPtrInput
 	// The most requests per second that the provider sends to a cluster. Default: `500`.
 	Qps pulumi.Float64PtrInput
+	// With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+	Recheck pulumi.Input
 	// A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
 	ReportDir pulumi.StringPtrInput
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.

@@ -176,6 +176,17 @@ Object.defineProperty(exports, "qps", {
 });
 
 /**
+ * With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+ */
+export declare const recheck: boolean | string | undefined;
+Object.defineProperty(exports, "recheck", {
+    get() {
+        return __config.getObject<boolean | string>("recheck");
+    },
+    enumerable: true,
+});
+
+/**
  * A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
  */
 export declare const reportDir: string | undefined;

@@ -35,6 +35,7 @@ class ProviderArgs:
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 recheck: pulumi.Input[Optional[Union[_builtins.bool, _builtins.str]]] = None,
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
@@ -58,6 +59,7 @@ class ProviderArgs:
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[Union[_builtins.bool, _builtins.str]] recheck: With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
@@ -94,6 +96,8 @@ class ProviderArgs:
             pulumi.set(__self__, "protect_data", protect_data)
         if qps is not None:
             pulumi.set(__self__, "qps", qps)
+        if recheck is not None:
+            pulumi.set(__self__, "recheck", recheck)
         if report_dir is not None:
             pulumi.set(__self__, "report_dir", report_dir)
         if server_dry_run is not None:
@@ -286,6 +290,18 @@ class ProviderArgs:
         pulumi.set(self, "qps", value)
 
     @_builtins.property
+    @pulumi.getter
+    def recheck(self) -> pulumi.Input[Optional[Union[_builtins.bool, _builtins.str]]]:
+        """
+        With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+        """
+        return pulumi.get(self, "recheck")
+
+    @recheck.setter
+    def recheck(self, value: pulumi.Input[Optional[Union[_builtins.bool, _builtins.str]]]):
+        pulumi.set(self, "recheck", value)
+
+    @_builtins.property
     @pulumi.getter(name="reportDir")
     def report_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -367,6 +383,7 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 recheck: pulumi.Input[Optional[Union[_builtins.bool, _builtins.str]]] = None,
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
@@ -393,6 +410,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input['PreviewMode'] preview_mode: Whether a preview reads the cluster. `pulumi up`, `refresh` and `destroy` always do. Default: `auto`.
         :param pulumi.Input[_builtins.bool] protect_data: `true` also refuses a destroy that would delete data. `false` lets any command delete any data. Default: the stack's `helmchain:protectData`, or else only a destroy needs no permission.
         :param pulumi.Input[_builtins.float] qps: The most requests per second that the provider sends to a cluster. Default: `500`.
+        :param pulumi.Input[Union[_builtins.bool, _builtins.str]] recheck: With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
@@ -438,6 +456,7 @@ class Provider(pulumi.ProviderResource):
                  preview_mode: pulumi.Input[Optional['PreviewMode']] = None,
                  protect_data: pulumi.Input[Optional[_builtins.bool]] = None,
                  qps: pulumi.Input[Optional[_builtins.float]] = None,
+                 recheck: pulumi.Input[Optional[Union[_builtins.bool, _builtins.str]]] = None,
                  report_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  server_dry_run: pulumi.Input[Optional[_builtins.bool]] = None,
                  skip_checks: pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]] = None,
@@ -467,6 +486,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["preview_mode"] = preview_mode
             __props__.__dict__["protect_data"] = pulumi.Output.from_input(protect_data).apply(pulumi.runtime.to_json) if protect_data is not None else None
             __props__.__dict__["qps"] = pulumi.Output.from_input(qps).apply(pulumi.runtime.to_json) if qps is not None else None
+            __props__.__dict__["recheck"] = pulumi.Output.from_input(recheck).apply(pulumi.runtime.to_json) if recheck is not None else None
             __props__.__dict__["report_dir"] = report_dir
             __props__.__dict__["server_dry_run"] = pulumi.Output.from_input(server_dry_run).apply(pulumi.runtime.to_json) if server_dry_run is not None else None
             __props__.__dict__["skip_checks"] = pulumi.Output.from_input(skip_checks).apply(pulumi.runtime.to_json) if skip_checks is not None else None

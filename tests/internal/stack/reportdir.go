@@ -24,7 +24,15 @@ type Document struct {
 		Name       string
 		CRDs, Used []string
 	}
-	Steps []Step
+	Steps   []Step
+	Recheck *Recheck
+}
+
+// Recheck is what a Document says of the next deploy.
+type Recheck struct {
+	KubeVersion, Error string
+	Findings           []Finding
+	NotChecked, Diff   []string
 }
 
 // Finding is an error or a warning in a Document.

@@ -28,6 +28,7 @@ func explain(ctx context.Context, r renderer, failure error) (notChecked []strin
 	missedCRDs := engine.Failed(failure, engine.Refusal) && len(r.lookups.MissedCRDs()) > 0
 	needsAPIs := dependsOnAPIs(ctx, r, failure)
 	mayGetAPIs := r.options.Preview && len(unknownAPIs) > 0 && (needsAPIs || missedCRDs)
+	hasOfflineVersion := r.options.Model.Offline() && !r.options.Model.IsAssumed()
 	switch {
 	case mayLackLookup:
 		return []string{fmt.Sprintf("the whole chart: a template failed after lookups of %s that could not be answered: %s", log.Some(unanswered, 4), text)}, nil
@@ -37,7 +38,7 @@ func explain(ctx context.Context, r renderer, failure error) (notChecked []strin
 		return nil, &MissingAPIs{Failure: errors.New(text), APIs: append(askedAPIs(ctx, r, failure), r.lookups.MissedCRDs()...)}
 	case missedCRDs:
 		return nil, &MissingAPIs{Failure: errors.New(text), APIs: r.lookups.MissedCRDs()}
-	case errors.Is(failure, render.ErrKubeVersion) && r.options.Model.Offline():
+	case errors.Is(failure, render.ErrKubeVersion) && hasOfflineVersion:
 		return nil, fmt.Errorf("%s\nThat is the version that an offline preview assumes: set the provider's kubeVersion if that is wrong", text)
 	case needsHelm4(ctx, r, failure):
 		return nil, fmt.Errorf("%s\nThe chart needs Helm 4, whose engine gets past this: set helmVersion to 4", text)

@@ -41,6 +41,9 @@ func (j judge) madeBy(ctx context.Context, of *Write) (writes []*Write) {
 		old, _ = admission.PodOf(validate.Defaulted(object.Object{Unstructured: live}))
 	}
 	changed := old.Unstructured != nil && !reflect.DeepEqual(old.Object, pod.Object) && !keepsTemplate(of, old)
+	// A Job's template can't change, so no update makes its pods again.
+	isRolledOut := of.Rechecked && old.Unstructured != nil && of.Kind() != object.Job
+	changed = changed || isRolledOut
 	rollout := ready.RolloutOf(workload.Unstructured, of.Live(), changed)
 	if !rollout.MakesPods() {
 		return nil

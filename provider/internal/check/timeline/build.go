@@ -24,12 +24,14 @@ type Update struct {
 	Folder []plan.Step
 	// Digests has those of the deployed revision's objects, by ID.
 	Digests map[string]string
+	// Recheck is as in check.Release.
+	Recheck bool
 }
 
 // Build puts the steps of an update in the order that they are carried out.
 func Build(view *model.View, u Update) *Timeline {
 	t := &Timeline{View: view, versions: map[schema.GroupKind]map[object.Key][]version{}}
-	b := builder{t, u.Digests}
+	b := builder{t, u.Digests, u.Recheck}
 	b.delete(u.Preceding...)
 	t.End++
 	for _, namespace := range plan.With(u.Change.CreateNamespace, plan.Create) {
@@ -63,12 +65,14 @@ func Build(view *model.View, u Update) *Timeline {
 type builder struct {
 	*Timeline
 	digests map[string]string
+	recheck bool
 }
 
 func (b builder) add(e *Entry) {
 	e.Turn = b.End
 	e.After = b.Ran
 	e.digest = b.digests[e.Key().ID()]
+	e.Rechecked = b.recheck && e.Step.Action == plan.Update
 	b.Entries = append(b.Entries, e)
 	if slices.Contains([]plan.Action{plan.Create, plan.Update, plan.Recreate}, e.Step.Action) {
 		b.addVersion(e.Key(), e)

@@ -26,6 +26,8 @@ type Entry struct {
 	Late bool
 	// After holds the hooks that run before it is written.
 	After []object.Hook
+	// Rechecked says that it counts as written, and its pods as replaced, even if it stays as it is.
+	Rechecked bool
 
 	// digest is that of the deployed revision's copy, if there is one.
 	digest string
@@ -63,7 +65,9 @@ func (e *Entry) HasUnknownLive() bool { return e.Step.Action == plan.Update && e
 func (e *Entry) IsChanged() bool { return e.digest != object.Digest(e.Object.Object) }
 
 // IsWritten reports whether the update sends the object, or for a hook of another event whether that would.
-func (e *Entry) IsWritten() bool {
+func (e *Entry) IsWritten() bool { return e.Rechecked || e.isSent() }
+
+func (e *Entry) isSent() bool {
 	switch {
 	case e.IsIdleHook(), e.Step.Action == plan.Refuse:
 		return true

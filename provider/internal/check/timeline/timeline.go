@@ -65,7 +65,7 @@ func (t *Timeline) IsPending(turn int, key object.Key) bool {
 	if t.View.Brings(key) {
 		return true
 	}
-	staysAsItIs := func(e *Entry) bool { return e.Key() == key && !e.IsWritten() }
+	staysAsItIs := func(e *Entry) bool { return e.Key() == key && !e.isSent() }
 	return t.Before(turn).Touched(key) && !slices.ContainsFunc(t.Entries, staysAsItIs)
 }
 

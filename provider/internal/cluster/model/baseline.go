@@ -30,6 +30,9 @@ type Base struct {
 	Cluster *kube.Client
 	Catalog *kube.Catalog
 	Version version.Info
+
+	// assumed holds the APIs of a cluster that is only taken to run Version.
+	assumed []kube.API
 }
 
 // Offline reports whether there is no cluster.
@@ -106,7 +109,7 @@ func builtIn(minor int) []kube.API {
 			if !ok {
 				continue
 			}
-			if kinds, _, err := scheme.Scheme.ObjectKinds(example); err == nil && servedAt(minor, kinds[0].Version, example) {
+			if kinds, _, err := scheme.Scheme.ObjectKinds(example); err == nil && servedAt(minor, kinds[0]) {
 				apis = append(apis, kube.API{GroupVersionKind: kinds[0], Resource: strings.ToLower(resource.Name), Namespaced: resource.Type.NumIn() == 1})
 			}
 		}
@@ -114,20 +117,11 @@ func builtIn(minor int) []kube.API {
 	return apis
 }
 
-func servedAt(minor int, apiVersion string, example runtime.Object) bool {
-	introduced := 0
-	if lifecycle, ok := example.(interface{ APILifecycleIntroduced() (int, int) }); ok {
-		_, introduced = lifecycle.APILifecycleIntroduced()
-	}
-	if lifecycle, ok := example.(interface{ APILifecycleRemoved() (int, int) }); ok {
-		if _, removed := lifecycle.APILifecycleRemoved(); removed > 0 && minor >= removed {
-			return false
-		}
-	}
-	if strings.Contains(apiVersion, "alpha") || strings.Contains(apiVersion, "beta") && introduced > lastMinorWithBetas {
-		return false
-	}
-	return minor >= introduced
+// servedAt reports whether a new cluster of some minor version serves an API.
+func servedAt(minor int, kind schema.GroupVersionKind) bool {
+	life, _ := LifecycleOf(kind)
+	isOff := strings.Contains(kind.Version, "alpha") || strings.Contains(kind.Version, "beta") && life.Introduced > lastMinorWithBetas
+	return !isOff && life.spans(minor)
 }
 
 // newClusterObjects are what charts look up to learn whether a cluster is there at all.

@@ -49,7 +49,7 @@ func New(base Base, dependencies []Dependency) *Model {
 			}
 		}
 	}
-	apis := slices.DeleteFunc(slices.Clone(base.Catalog.All), func(api kube.API) bool {
+	apis := slices.DeleteFunc(slices.Clone(base.served()), func(api kube.API) bool {
 		_, replaced := m.laid[api.GroupKind()]
 		return replaced || slices.Contains(dropped, api.GroupKind())
 	})

@@ -32,6 +32,8 @@ type Journal struct {
 	reporter string
 	offers   []dependency.Offer
 	family   family
+	// rechecks holds the setting recheck of each provider that has one.
+	rechecks map[string]string
 }
 
 // entry is a line of the journal. It names objects by salted digests alone, since those may be secret.
@@ -41,6 +43,7 @@ type entry struct {
 	Declared []string          `json:"declared,omitempty"`
 	Reporter string            `json:"reporter,omitempty"`
 	Offer    *dependency.Offer `json:"offer,omitempty"`
+	Rechecks map[string]string `json:"rechecks,omitempty"`
 
 	Watching bool      `json:"watching,omitempty"`
 	Relative *Relative `json:"relative,omitempty"`
@@ -77,7 +80,7 @@ func Join(engine string) *Journal {
 	}
 	return &Journal{
 		file: openFile(path), members: map[string]Member{}, declared: map[string]bool{}, designs: map[string][]design{},
-		family: family{relatives: map[string]Relative{}},
+		family: family{relatives: map[string]Relative{}}, rechecks: map[string]string{},
 	}
 }
 
@@ -99,6 +102,7 @@ func (j *Journal) read() {
 		j.salt = cmp.Or(j.salt, e.Salt)
 		j.reporter = cmp.Or(j.reporter, e.Reporter)
 		j.family.note(e)
+		maps.Copy(j.rechecks, e.Rechecks)
 		if e.Member != nil {
 			j.members[e.Member.Resource] = *e.Member
 		}
@@ -221,6 +225,19 @@ func (p Peers) Heir(key object.Key, of object.Release) (object.Release, bool) {
 		}
 	}
 	return object.Release{}, false
+}
+
+// AskRecheck tells a run of a provider's setting, from a process that may end before the run does.
+func AskRecheck(engine, provider, setting string) {
+	j := Join(engine)
+	defer j.Leave()
+	j.file.append(entry{Rechecks: map[string]string{provider: setting}})
+}
+
+// Recheck returns what AskRecheck was given for a provider.
+func (j *Journal) Recheck(provider string) string {
+	defer j.catchUp()()
+	return j.rechecks[provider]
 }
 
 // Offer tells the run what a Chart brings. The names must not be secret.

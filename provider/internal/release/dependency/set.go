@@ -24,6 +24,8 @@ type Set struct {
 	// Cluster is nil offline.
 	Cluster *kube.Client
 	Offline Offline
+	// AsVersion, if set, is the version of Kubernetes that the cluster is taken to run.
+	AsVersion string
 
 	Links []*Link
 	// Expected is what the user says will be there, or nil. An update waits for it, for up to Timeout.
@@ -48,6 +50,12 @@ func (s Set) Model(ctx context.Context, preview bool) (*model.Model, error) {
 	var dependencies []model.Dependency
 	for _, l := range append(links, expected) {
 		dependencies = append(dependencies, l.describe(ctx, base, preview))
+	}
+	if s.AsVersion != "" {
+		// Only now, since other releases share what a dependency is found to bring.
+		if base, err = base.As(s.AsVersion); err != nil {
+			return nil, err
+		}
 	}
 	return model.New(base, dependencies), nil
 }

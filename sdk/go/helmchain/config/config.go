@@ -86,6 +86,11 @@ func GetQps(ctx *pulumi.Context) float64 {
 	return config.GetFloat64(ctx, "helmchain:qps")
 }
 
+// With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+func GetRecheck(ctx *pulumi.Context) string {
+	return config.Get(ctx, "helmchain:recheck")
+}
+
 // A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
 func GetReportDir(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:reportDir")

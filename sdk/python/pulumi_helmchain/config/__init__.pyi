@@ -90,6 +90,11 @@ qps: Optional[float]
 The most requests per second that the provider sends to a cluster. Default: `500`.
 """
 
+recheck: Optional[str]
+"""
+With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+"""
+
 reportDir: Optional[str]
 """
 A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.

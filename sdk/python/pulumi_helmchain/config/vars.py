@@ -127,6 +127,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get_float('qps')
 
     @_builtins.property
+    def recheck(self) -> Optional[str]:
+        """
+        With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
+        """
+        return __config__.get('recheck')
+
+    @_builtins.property
     def report_dir(self) -> Optional[str]:
         """
         A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
