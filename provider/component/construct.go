@@ -122,6 +122,7 @@ func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d
 	if d.Surroundings, err = surroundingsOf(ctx, m, request, after); err != nil {
 		return d, nil, err
 	}
+	d.ImageBuilders = imageBuilders(after)
 	if d.Kubernetes, err = kubernetesProviderOf(ctx, m, request); err != nil {
 		return d, nil, err
 	}

@@ -38,6 +38,20 @@ func linksTo(ctx context.Context, m *monitor, names []string) ([]*dependency.Lin
 	return links, nil
 }
 
+// builderTypes end the types of the resources that push images, in the providers docker, docker-build, awsx, ko and command.
+var builderTypes = []string{":Image", ":RegistryImage", "docker-build:index:Index", ":Command"}
+
+// imageBuilders names the dependencies that may push an image, which its registry doesn't have yet in a preview.
+func imageBuilders(dependencies []string) (names []string) {
+	for _, text := range dependencies {
+		name := urn.URN(text)
+		if slices.ContainsFunc(builderTypes, func(end string) bool { return strings.HasSuffix(string(name.Type()), end) }) {
+			names = append(names, name.Name())
+		}
+	}
+	return names
+}
+
 func isOurs(name urn.URN) bool { return urn.IsComponent(name.Type()) || name.Type() == spec.Release }
 
 func linkTo(ctx context.Context, m *monitor, name urn.URN) (*dependency.Link, error) {

@@ -23,6 +23,7 @@ type Config struct {
 	WatchComponents   bool
 	Driver            string
 	Helm              engine.Version
+	CheckImages       bool
 	ServerDryRun      bool
 	Checks            validate.Lists
 	Recheck           string
@@ -80,6 +81,7 @@ func (c *Config) generalFields() []Field {
 			Doc:       "A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all.",
 			Otherwise: "clusters are told apart by their address and the UID of `kube-system`",
 		},
+		flag("checkImages", &c.CheckImages, "Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist."),
 		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
 		{Name: "skipChecks", Into: &c.Checks.Skip, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
 		{

@@ -40,6 +40,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["allowDataLoss"] = pulumi.output(args?.allowDataLoss).apply(JSON.stringify);
             resourceInputs["apiVersions"] = pulumi.output(args?.apiVersions).apply(JSON.stringify);
             resourceInputs["burst"] = pulumi.output(args?.burst).apply(JSON.stringify);
+            resourceInputs["checkImages"] = pulumi.output(args?.checkImages).apply(JSON.stringify);
             resourceInputs["clusterIdentifier"] = args?.clusterIdentifier;
             resourceInputs["context"] = args?.context;
             resourceInputs["deleteUnreachable"] = pulumi.output(args?.deleteUnreachable).apply(JSON.stringify);
@@ -80,6 +81,10 @@ export interface ProviderArgs {
      * How many requests may go at once before `qps` applies. Default: `1000`.
      */
     burst?: pulumi.Input<number | undefined>;
+    /**
+     * Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+     */
+    checkImages?: pulumi.Input<boolean | undefined>;
     /**
      * A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
      */

@@ -60,6 +60,14 @@ func (r *Registry) PublishAs(chart Chart, tag string) string {
 	return digestOf(manifest)
 }
 
+// PublishImage stores an empty container image, and returns its name without the tag, and its digest.
+func (r *Registry) PublishImage(name, tag string) (repository, digest string) {
+	r.t.Helper()
+	manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "layers": [], "annotations": {"tag": %q}}`, manifestType, tag)
+	r.send(http.MethodPut, name+"/manifests/"+tag, manifestType, manifest)
+	return r.Host + "/charts/" + name, digestOf(manifest)
+}
+
 // send goes straight to the registry, so that publishing needs no login and counts as no request.
 func (r *Registry) send(method, path, contentType string, body []byte) {
 	r.t.Helper()

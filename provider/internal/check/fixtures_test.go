@@ -146,11 +146,13 @@ func (s scene) model(t *testing.T) *model.Model {
 	return model.New(model.Live(server.Client, catalog), dependencies)
 }
 
+var clusterKinds = list("Namespace", "CustomResourceDefinition", "Node", "PersistentVolume", "StorageClass", "IngressClass", "RuntimeClass")
+
 // parse puts each object into namespace shop, unless its kind has none.
 func parse(manifests []string) (objects []object.Object) {
 	for _, manifest := range manifests {
 		o := clustertest.Object(manifest)
-		isClusterWide := slices.Contains([]string{"Namespace", "CustomResourceDefinition"}, o.GetKind()) || o.Kind().Group == object.ValidatingWebhook.Group
+		isClusterWide := slices.Contains(clusterKinds, o.GetKind()) || o.Kind().Group == object.ValidatingWebhook.Group
 		if !isClusterWide {
 			o.SetNamespace(shopApp.Namespace)
 		}

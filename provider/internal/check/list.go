@@ -12,6 +12,8 @@ var All = []Check{
 	limitRangeCheck,
 	quotaCheck,
 	referencesCheck,
+	schedulingCheck,
+	imagesCheck,
 	rightsCheck,
 	serverDryRunCheck,
 	patchesCheck,

@@ -41,6 +41,8 @@ type Release struct {
 	// EarlierCharts, if the chart changes, yields the deployed one: as its record has it, which is without sub-charts, and
 	// then from its source.
 	EarlierCharts iter.Seq[*engine.Chart]
+	// HooksBefore holds the deployed hooks, if they could be read.
+	HooksBefore []object.Hook
 	// Preceding holds the steps of an uninstall that comes first.
 	Preceding []plan.Step
 
@@ -55,7 +57,8 @@ type Release struct {
 	Strict       validate.Strict
 	ServerDryRun bool
 	// Races, if set, finds the Charts whose APIs change what a draft renders, and that it doesn't depend on.
-	Races func(context.Context, *draft.Draft) []validate.Fault
+	Races  func(context.Context, *draft.Draft) []validate.Fault
+	Images Images
 }
 
 // Prepared is a release with what several checks share. They read it, and never change it.

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
@@ -20,7 +19,10 @@ var referencesCheck = Check{
 }
 
 func checkReferences(ctx context.Context, p *Prepared) (Report, error) {
-	r := absentReferences(p)
+	r := absentReferences(ctx, p)
+	claims := classlessClaims(p)
+	r.add(claims.Findings...)
+	r.NotChecked = append(r.NotChecked, claims.NotChecked...)
 	if p.Draft.HasUnknowns() {
 		return r, nil
 	}
@@ -33,10 +35,7 @@ func checkReferences(ctx context.Context, p *Prepared) (Report, error) {
 					"Unless skipAwait is set, the update waits half of its timeout for it, and then goes on", key, order.DependsOn)})
 		}
 	}
-	for _, name := range absentNamespaces(ctx, p) {
-		r.add(validate.Fault{Warning: !p.Final, Detail: fmt.Sprintf(
-			"namespace %s doesn't exist: the update fails unless another resource creates it first, or createNamespace is set", name)})
-	}
+	r.add(namespaceFaults(ctx, p)...)
 	return r, nil
 }
 
@@ -53,27 +52,4 @@ func dependedOn(ctx context.Context, p *Prepared) (keys []object.Key) {
 		}
 	}
 	return keys
-}
-
-// absentNamespaces returns those that objects need and nothing is known to create.
-func absentNamespaces(ctx context.Context, p *Prepared) []string {
-	if p.Model.Offline() {
-		return nil
-	}
-	in := p.Draft.Input
-	needed := map[string]bool{in.Release.Namespace: true}
-	for _, o := range p.Draft.Record.Objects {
-		needed[o.GetNamespace()] = true
-	}
-	delete(needed, "")
-	for _, namespace := range object.OfKind(p.Draft.Record.All(), object.Namespace) {
-		delete(needed, namespace.GetName())
-	}
-	if in.Policy.CreateNamespace {
-		delete(needed, in.Release.Namespace)
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(needed)), func(name string) bool {
-		key := object.Key{GroupKind: object.Namespace, Name: name}
-		return !apiserver.IsAbsent(ctx, p.Model.Cluster, key) || p.Model.Will(ctx, key)
-	})
 }

@@ -1,18 +1,15 @@
 package check
 
 import (
-	"maps"
+	"context"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -22,14 +19,17 @@ type reference struct {
 	turn int
 }
 
-// absentReferences warns of what a pod or a claim needs, and nothing is known to make.
-func absentReferences(p *Prepared) (r Report) {
+// absentReferences warns of what a pod, a claim or an Ingress needs, and nothing is known to make.
+func absentReferences(ctx context.Context, p *Prepared) (r Report) {
 	t := p.Timeline
 	var unknown []object.Key
 	for ref, users := range referrers(p) {
-		switch exists, err := t.Before(ref.turn).Has(ref.key); {
-		case exists, err != nil, mayAppear(p, ref):
-		case p.Model.Offline() || len(t.View.UnknownObjects()) > 0:
+		if exists, err := t.Before(ref.turn).Has(ref.key); exists || err != nil || isStaticClass(t, ref) {
+			continue
+		}
+		switch prospect := prospectOf(ctx, p, ref); {
+		case prospect == mayBeMade:
+		case prospect == makerIsUnknown, p.Model.Offline(), len(t.View.UnknownObjects()) > 0:
 			unknown = append(unknown, ref.key)
 		default:
 			for _, user := range users {
@@ -83,44 +83,20 @@ func needsOf(unknown diff.Fields, o object.Object) []object.Key {
 		known := object.Needs(unknown.Omit(o))
 		needs = slices.DeleteFunc(needs, func(key object.Key) bool { return !slices.Contains(known, key) })
 	}
+	class := object.Field[string](o.Object, "spec", "ingressClassName")
+	namesClass := o.Kind() == object.Ingress && class != "" && !unknown.Has(o.Key(), "spec.ingressClassName")
+	if namesClass {
+		needs = append(needs, object.Key{GroupKind: object.IngressClass, Name: class})
+	}
 	return slices.DeleteFunc(needs, isStandard)
 }
 
-// mayAppear reports an absent object that a controller or a pod of the chart may make, or that can be done without.
-func mayAppear(p *Prepared, ref reference) bool {
-	t := p.Timeline
-	if ref.key.GroupKind == object.StorageClass {
-		// A class that only pairs claims with volumes need not exist.
-		volumes, err := t.Before(ref.turn).List(object.Volume, "")
-		return err != nil || slices.ContainsFunc(volumes, func(volume *unstructured.Unstructured) bool {
-			return object.Field[string](volume.Object, "spec", "storageClassName") == ref.key.Name
-		})
-	}
-	api, _ := p.Model.APIs.Nearest(ref.key.WithVersion(""))
-	makers := t.View.Brought(func(other object.Key) bool { return !object.BuiltIn(other.Group) })
-	for _, e := range t.Entries {
-		if e.Turn >= ref.turn {
-			break
-		}
-		// No pod can make the account that it runs as.
-		isOwnAccount := ref.key.GroupKind == object.ServiceAccount && slices.Contains(object.PodNeeds(e.Object), ref.key)
-		mayCreate := !isOwnAccount && p.Access().MayCreate(e.Object, ref.key, api.Resource) && hasAccount(t, e, ref.turn)
-		if mayCreate {
-			return true
-		}
-		makers = append(makers, e.Object)
-	}
-	return slices.ContainsFunc(makers, func(o object.Object) bool { return asksFor(o, ref.key) })
-}
-
-// hasAccount looks at a hook's own turn, since its account may be cleaned up with it.
-func hasAccount(t *timeline.Timeline, e *timeline.Entry, turn int) bool {
-	account, _ := access.AccountOf(e.Object)
-	if e.Hook != nil {
-		turn = e.Turn
-	}
-	exists, err := t.Before(turn).Has(account)
-	return exists || err != nil
+// isStaticClass reports a class that only pairs claims with volumes, and so need not exist.
+func isStaticClass(t *timeline.Timeline, ref reference) bool {
+	return ref.key.GroupKind == object.StorageClass && hasVolume(t.Before(ref.turn), func(volume *unstructured.Unstructured) bool {
+		class, _ := classOf(volume.Object)
+		return class == ref.key.Name
+	})
 }
 
 func isStandard(key object.Key) bool {
@@ -133,23 +109,4 @@ func isStandard(key object.Key) bool {
 		return key.Name == "system-cluster-critical" || key.Name == "system-node-critical"
 	}
 	return false
-}
-
-// asksFor reports an object from which a controller may make another: a custom resource that has its name in a field or
-// as a part of its own, an Ingress with it as a certificate, or any object with it as an annotation.
-func asksFor(o object.Object, key object.Key) bool {
-	if o.GetNamespace() != "" && o.GetNamespace() != key.Namespace {
-		return false
-	}
-	if !object.BuiltIn(o.Kind().Group) {
-		return strings.Contains(key.Name, o.GetName()) || apiserver.Mentions(o.Object["spec"], key.Name)
-	}
-	return apiserver.Mentions(object.Field[any](o.Object, "spec", "tls"), key.Name) || apiserver.Mentions(annotationsOf(o), key.Name)
-}
-
-// annotationsOf leaves out the release's name, which many objects of a chart share.
-func annotationsOf(o object.Object) any {
-	annotations := maps.Clone(object.Field[map[string]any](o.Object, "metadata", "annotations"))
-	maps.DeleteFunc(annotations, func(name string, _ any) bool { return strings.HasPrefix(name, "meta.helm.sh/") })
-	return annotations
 }

@@ -31,6 +31,8 @@ var (
 	StorageClass          = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
 	PriorityClass         = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 	RuntimeClass          = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	Ingress               = schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}
+	IngressClass          = schema.GroupKind{Group: "networking.k8s.io", Kind: "IngressClass"}
 	Role                  = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 	ClusterRole           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
 	RoleBinding           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}

@@ -43,6 +43,8 @@ type Declaration struct {
 	Dependencies []*dependency.Link
 	// Surroundings are the further dependencies of the components around it. Another run may not see them.
 	Surroundings []*dependency.Link
+	// ImageBuilders names those of the resources that it comes after which may push an image.
+	ImageBuilders []string
 	// Kubernetes is nil if no provider of pulumi-kubernetes applies.
 	Kubernetes *KubernetesProvider
 	// KubeconfigOrigin tells one unknown kubeconfig from another.

@@ -44,6 +44,13 @@ func checkDraft(ctx context.Context, s Spec, o Observed, t Target, c plan.Change
 	good := lastGood(o.History, t.Earlier)
 	if good != nil {
 		r.Before = good.Objects
+		r.HooksBefore = good.Hooks
+	}
+	if s.CheckImages {
+		r.Images.Find = func(ctx context.Context, image string) error {
+			return s.Source.Via.FindImage(ctx, image, s.Source.Spec)
+		}
+		r.Images.Builders = s.ImageBuilders
 	}
 	r.EarlierCharts = earlierCharts(ctx, s, good)
 	return check.Run(ctx, r)

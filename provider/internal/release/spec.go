@@ -48,6 +48,8 @@ type Spec struct {
 	Peers        Peers
 	// Races is as in check.Release.
 	Races func(context.Context, *draft.Draft) []validate.Fault
+	// ImageBuilders names the resources that come before this one, and may push an image.
+	ImageBuilders []string
 	// StackInstances holds the Instance of each State in the stack.
 	StackInstances map[string]bool
 
@@ -102,6 +104,7 @@ type Settings struct {
 	SkipChecks   []validate.Check
 	Strict       validate.Strict
 	ServerDryRun bool
+	CheckImages  bool
 }
 
 // Owner is the Pulumi resource that asks for a release.

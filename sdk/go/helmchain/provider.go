@@ -42,6 +42,8 @@ type providerArgs struct {
 	ApiVersions []string `pulumi:"apiVersions"`
 	// How many requests may go at once before `qps` applies. Default: `1000`.
 	Burst *int `pulumi:"burst"`
+	// Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+	CheckImages *bool `pulumi:"checkImages"`
 	// A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
 	ClusterIdentifier *string `pulumi:"clusterIdentifier"`
 	// The kubeconfig context to use. Default: the current context.
@@ -88,6 +90,8 @@ type ProviderArgs struct {
 	ApiVersions pulumi.StringArrayInput
 	// How many requests may go at once before `qps` applies. Default: `1000`.
 	Burst pulumi.IntPtrInput
+	// Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+	CheckImages pulumi.BoolPtrInput
 	// A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
 	ClusterIdentifier pulumi.StringPtrInput
 	// The kubeconfig context to use. Default: the current context.

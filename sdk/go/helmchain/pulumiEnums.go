@@ -32,6 +32,10 @@ const (
 	CheckQuota = Check("quota")
 	// What the objects need exists: their namespaces, accounts, configuration, claims and classes.
 	CheckReferences = Check("references")
+	// Some node fits each new pod's `nodeSelector`, node affinity, tolerations and requests.
+	CheckScheduling = Check("scheduling")
+	// Each new image is in its registry. This needs the provider's `checkImages`.
+	CheckImages = Check("images")
 	// The credentials may do all that the change needs.
 	CheckRights = Check("rights")
 	// The API server accepts a dry run of each write.
@@ -207,6 +211,8 @@ func (o CheckPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi
 //	CheckLimitRange
 //	CheckQuota
 //	CheckReferences
+//	CheckScheduling
+//	CheckImages
 //	CheckRights
 //	CheckServerDryRun
 //	CheckPatches

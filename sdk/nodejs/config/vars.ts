@@ -44,6 +44,17 @@ Object.defineProperty(exports, "burst", {
 });
 
 /**
+ * Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+ */
+export declare const checkImages: boolean | undefined;
+Object.defineProperty(exports, "checkImages", {
+    get() {
+        return __config.getObject<boolean>("checkImages");
+    },
+    enumerable: true,
+});
+
+/**
  * A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
  */
 export declare const clusterIdentifier: string | undefined;

@@ -57,6 +57,14 @@ class Check(_builtins.str, Enum):
     """
     What the objects need exists: their namespaces, accounts, configuration, claims and classes.
     """
+    SCHEDULING = "scheduling"
+    """
+    Some node fits each new pod's `nodeSelector`, node affinity, tolerations and requests.
+    """
+    IMAGES = "images"
+    """
+    Each new image is in its registry. This needs the provider's `checkImages`.
+    """
     RIGHTS = "rights"
     """
     The credentials may do all that the change needs.

@@ -23,6 +23,7 @@ class ProviderArgs:
                  allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
+                 check_images: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -47,6 +48,7 @@ class ProviderArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_data_loss: The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] api_versions: APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
         :param pulumi.Input[_builtins.int] burst: How many requests may go at once before `qps` applies. Default: `1000`.
+        :param pulumi.Input[_builtins.bool] check_images: Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
         :param pulumi.Input[_builtins.str] cluster_identifier: A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
         :param pulumi.Input[_builtins.str] context: The kubeconfig context to use. Default: the current context.
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
@@ -72,6 +74,8 @@ class ProviderArgs:
             pulumi.set(__self__, "api_versions", api_versions)
         if burst is not None:
             pulumi.set(__self__, "burst", burst)
+        if check_images is not None:
+            pulumi.set(__self__, "check_images", check_images)
         if cluster_identifier is not None:
             pulumi.set(__self__, "cluster_identifier", cluster_identifier)
         if context is not None:
@@ -144,6 +148,18 @@ class ProviderArgs:
     @burst.setter
     def burst(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "burst", value)
+
+    @_builtins.property
+    @pulumi.getter(name="checkImages")
+    def check_images(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+        """
+        return pulumi.get(self, "check_images")
+
+    @check_images.setter
+    def check_images(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "check_images", value)
 
     @_builtins.property
     @pulumi.getter(name="clusterIdentifier")
@@ -371,6 +387,7 @@ class Provider(pulumi.ProviderResource):
                  allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
+                 check_images: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -398,6 +415,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow_data_loss: The data that an update may delete, each as `NAMESPACE/Kind/NAME`, or `Kind/NAME` if cluster-scoped. `*` stands for any text within a part. The stack's `helmchain:allowDataLoss` counts for every provider. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] api_versions: APIs that an offline preview assumes beyond the built-in ones, each as `group/version` or `group/version/Kind`. Default: none.
         :param pulumi.Input[_builtins.int] burst: How many requests may go at once before `qps` applies. Default: `1000`.
+        :param pulumi.Input[_builtins.bool] check_images: Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
         :param pulumi.Input[_builtins.str] cluster_identifier: A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
         :param pulumi.Input[_builtins.str] context: The kubeconfig context to use. Default: the current context.
         :param pulumi.Input[_builtins.bool] delete_unreachable: Drop a release from the stack on refresh or destroy when its cluster can't be reached. Nothing is uninstalled. Default: `false`.
@@ -444,6 +462,7 @@ class Provider(pulumi.ProviderResource):
                  allow_data_loss: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  api_versions: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  burst: pulumi.Input[Optional[_builtins.int]] = None,
+                 check_images: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_identifier: pulumi.Input[Optional[_builtins.str]] = None,
                  context: pulumi.Input[Optional[_builtins.str]] = None,
                  delete_unreachable: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -474,6 +493,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["allow_data_loss"] = pulumi.Output.from_input(allow_data_loss).apply(pulumi.runtime.to_json) if allow_data_loss is not None else None
             __props__.__dict__["api_versions"] = pulumi.Output.from_input(api_versions).apply(pulumi.runtime.to_json) if api_versions is not None else None
             __props__.__dict__["burst"] = pulumi.Output.from_input(burst).apply(pulumi.runtime.to_json) if burst is not None else None
+            __props__.__dict__["check_images"] = pulumi.Output.from_input(check_images).apply(pulumi.runtime.to_json) if check_images is not None else None
             __props__.__dict__["cluster_identifier"] = cluster_identifier
             __props__.__dict__["context"] = context
             __props__.__dict__["delete_unreachable"] = pulumi.Output.from_input(delete_unreachable).apply(pulumi.runtime.to_json) if delete_unreachable is not None else None

@@ -1,6 +1,10 @@
 package mistakes_test
 
-import "github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+import (
+	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
+)
 
 var account = named("runner", object("v1", "ServiceAccount"))
 
@@ -24,7 +28,25 @@ var referenceRows = []row{
 		chart: claim("1Gi", "storageClassName: <<gp2|"+cluster.DefaultStorageClass+">>")},
 	{name: "StorageClass of a claim template", check: references, event: `"gp2" not found`,
 		chart: statefulSet("", claimTemplate("1Gi", "storageClassName: <<gp2|"+cluster.DefaultStorageClass+">>"))},
+	{name: "claim with an empty class", check: references, event: "unbound immediate PersistentVolumeClaims",
+		chart: statefulSet("", claimTemplate("1Gi", "<<storageClassName: ''|>>"))},
+	{name: "IngressClass", check: references, harm: "no controller serves the Ingress",
+		dependency: named("$NS-edge", withSpec("networking.k8s.io/v1", "IngressClass", "controller: example.com/edge")),
+		chart: withSpec("networking.k8s.io/v1", "Ingress",
+			"ingressClassName: $NS-<<egde|edge>>, defaultBackend: {service: {name: web, port: {number: 80}}}")},
+	{name: "namespace that is terminating", check: references, refusal: "being terminated", says: "$NS-pods is terminating",
+		live:        withMetadata("finalizers: [example.com/hold]", named("$NS-pods", object("v1", "Namespace"))),
+		terminating: "<<$NS-pods|>>",
+		chart:       withMetadata("namespace: $NS-pods", configMap(""))},
+	{name: "Secret beside a namesake that makes none", check: references, harm: "a kubelet can't start the pod",
+		dependency: monitorCRD,
+		chart: documents(widget(""), named("sample-admin", object("v1", "Secret")),
+			deployment("envFrom: [{secretRef: {name: sample-<<admn|admin>>}}]", ""))},
 }
+
+// monitorCRD is like that of a ServiceMonitor, whose status only lists the objects that read it.
+var monitorCRD = strings.Replace(widgetCRD(""), "status: {type: object, x-kubernetes-preserve-unknown-fields: true}",
+	"status: {type: object, properties: {bindings: {type: array, items: {type: object, properties: {conditions: {type: array, items: {type: object}}}}}}}", 1)
 
 const (
 	verbsButCreate = "get, list, watch, update, patch, delete"

@@ -31,12 +31,15 @@ const (
 	limitRange      = "limitRange"
 	quota           = "quota"
 	references      = "references"
+	scheduling      = "scheduling"
+	images          = "images"
 	rights          = "rights"
 	values          = "values"
 )
 
 // A row is a mistake and its twin. In its texts, <<a|b>> reads a in the mistake and b in the twin, and $NS is a namespace
-// that nothing else uses. <<a|b|c>> in the chart or its values makes an upgrade: the version that reads c is installed first.
+// that nothing else uses. $IMAGE is a repository with the one tag 1.0.
+// <<a|b|c>> in the chart or its values makes an upgrade: the version that reads c is installed first.
 type row struct {
 	name string
 	// Either a check must report the mistake, or the review must give a risk of this kind.
@@ -53,6 +56,8 @@ type row struct {
 
 	// live is in the cluster beforehand, and dependency is a chart that is not installed yet at the preview.
 	live, dependency string
+	// terminating names a namespace of live that is then deleted.
+	terminating string
 	// deployer is the RBAC rules that the deployer has beyond Helm's records and the lock. Without any, an administrator deploys.
 	deployer string
 	// since is the oldest version of Kubernetes that the row holds for.
@@ -82,6 +87,8 @@ var topics = []topic{
 	{"ResourceQuota", quotaRows},
 	{"Webhooks on pods", podWebhookRows},
 	{"References", referenceRows},
+	{"Scheduling", schedulingRows},
+	{"Images", imageRows},
 	{"Rights", rightsRows},
 	{"Risks", riskRows},
 	{"Values", valuesRows},
@@ -121,7 +128,9 @@ func (r row) isUpgrade() bool { return installed.of(r.chart+r.values) != twin.of
 func (r row) stopsHelm() bool { return r.harm == "" }
 
 // onlyWarns reports a mistake that fails no update, or that something may yet cure which a preview can't see.
-func (r row) onlyWarns() bool { return !r.stopsHelm() || r.check == references }
+func (r row) onlyWarns() bool {
+	return !r.stopsHelm() || r.check == references || r.check == scheduling
+}
 
 func (r row) subject() string { return cmp.Or(r.says, sample) }
 

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
@@ -31,13 +32,21 @@ type trial struct {
 	k       *cluster.Kube
 	// kubeconfig is the deployer's, if the row has one.
 	kubeconfig string
+	// image stands for $IMAGE.
+	image string
 }
 
 // newTrial makes what the row has live. It doesn't wait, so that many trials can settle together.
 func newTrial(t *testing.T, k *cluster.Kube, r row, v variant) *trial {
 	t.Helper()
 	tr := &trial{row: r, variant: v, k: k}
+	if strings.Contains(r.chart, "$IMAGE") {
+		tr.image, _ = chartserver.NewRegistry(t, chartserver.Options{}).PublishImage("web", "1.0")
+	}
 	tr.k.Apply(tr.text(v, r.live))
+	if namespace := tr.text(v, r.terminating); namespace != "" {
+		tr.k.Delete("Namespace", namespace)
+	}
 	if r.deployer != "" {
 		const basics = "{apiGroups: ['', coordination.k8s.io], resources: [secrets, leases], verbs: [" + allVerbs + "]}"
 		tr.k.Apply(tr.text(v, documents(
@@ -72,7 +81,7 @@ func newTrials(t *testing.T, k *cluster.Kube, v variant) []*trial {
 }
 
 func (tr *trial) text(v variant, text string) string {
-	return strings.ReplaceAll(v.of(text), "$NS", tr.k.Namespace)
+	return strings.NewReplacer("$NS", tr.k.Namespace, "$IMAGE", tr.image).Replace(v.of(text))
 }
 
 // namespaces are those that the trial's objects may be in.
@@ -127,6 +136,9 @@ func (tr *trial) awaitLive(t *testing.T) {
 		_, err := tr.k.Client.CoreV1().ServiceAccounts(tr.k.Namespace).Get(t.Context(), "default", metav1.GetOptions{})
 		return err == nil
 	})
+	if tr.check == scheduling && tr.live != "" {
+		tr.k.WaitFor("Node", tr.k.Namespace, cluster.Has(".spec.taints[*].key", "pool"))
+	}
 	if tr.deployer != "" {
 		awaitRight(t, tr.k, "system:serviceaccount:"+tr.k.Namespace+":deployer", "secrets")
 	}

@@ -53,6 +53,7 @@ type Fetcher struct {
 	cache        cache
 	locator      locator
 	firstRetry   time.Duration
+	imageTimeout time.Duration
 	maxIndexSize int64
 
 	charts     memo[*Chart]
@@ -61,6 +62,7 @@ type Fetcher struct {
 	listings   memo[[]release]
 	transports memo[*http.Transport]
 	registries memo[*registry]
+	images     memo[struct{}]
 	// down holds the failure of each origin that gave no answer.
 	down sync.Map
 }
@@ -71,6 +73,7 @@ func NewFetcher() *Fetcher {
 		cache:        defaultCache(),
 		locator:      locator{repositories: sync.OnceValues(readRepositories)},
 		firstRetry:   250 * time.Millisecond,
+		imageTimeout: imageTimeout,
 		maxIndexSize: MaxIndexSize,
 	}
 }

@@ -42,12 +42,17 @@ func newOCIChart(address *url.URL, name string, plainHTTP bool, with access) (oc
 	if err != nil {
 		return ociChart{}, fmt.Errorf("it is not of the form oci://host/path[:tag][@digest]: %w", err)
 	}
+	return ociAt(reference, plainHTTP, with), nil
+}
+
+// ociAt makes the registry of a reference the host that some credentials are for.
+func ociAt(reference oras.Reference, plainHTTP bool, with access) ociChart {
 	endpoint := &url.URL{Scheme: "https", Host: reference.Host()}
 	if plainHTTP {
 		endpoint.Scheme = "http"
 	}
 	with.origin = originOf(endpoint)
-	return ociChart{reference: reference, plainHTTP: plainHTTP, access: with}, nil
+	return ociChart{reference: reference, plainHTTP: plainHTTP, access: with}
 }
 
 func (c ociChart) origin() string { return c.access.origin }

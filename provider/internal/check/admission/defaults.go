@@ -15,11 +15,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
 
-var (
-	ingress      = schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}
-	ingressClass = schema.GroupKind{Group: "networking.k8s.io", Kind: "IngressClass"}
-)
-
 // admitted returns the object as far as admission has got with it.
 func (r *request) admitted() object.Object {
 	if r.current.Unstructured != nil {
@@ -73,9 +68,9 @@ func complete(cluster Cluster, o object.Object) {
 		if _, old := o.GetAnnotations()[corev1.BetaStorageClassAnnotation]; !old {
 			setDefaultClass("storageClassName", object.StorageClass, annotated("storageclass.kubernetes.io/is-default-class"))
 		}
-	case ingress:
+	case object.Ingress:
 		if _, old := o.GetAnnotations()["kubernetes.io/ingress.class"]; !old {
-			setDefaultClass("ingressClassName", ingressClass, annotated("ingressclass.kubernetes.io/is-default-class"))
+			setDefaultClass("ingressClassName", object.IngressClass, annotated("ingressclass.kubernetes.io/is-default-class"))
 		}
 	}
 }

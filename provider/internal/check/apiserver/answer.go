@@ -20,6 +20,9 @@ func (j judge) overrule(ctx context.Context, w *Write, a answer) {
 	case a.refusal == nil:
 		w.Faults = accepted(j.Update, w, a)
 		j.doubtCured(ctx, w, a.Object)
+		if w.answered && !a.unlike {
+			w.tried = a.Object
+		}
 	case w.answered && !validate.Fails(w.Faults):
 		w.Faults = refused(ctx, j.Update, w, a)
 	}

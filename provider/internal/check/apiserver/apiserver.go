@@ -51,6 +51,8 @@ type Write struct {
 	onlyValidated bool
 	// answered says that the API server has given its own verdict.
 	answered bool
+	// tried is what an accepted dry run of the very object would have stored.
+	tried object.Object
 }
 
 // Outcome is what the API server will make of an update.

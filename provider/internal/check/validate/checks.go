@@ -17,6 +17,7 @@ const (
 	AdmissionPolicy Check = "admissionPolicy"
 	LimitRange      Check = "limitRange"
 	Quota           Check = "quota"
+	Images          Check = "images"
 	ServerDryRun    Check = "serverDryRun"
 	Dependencies    Check = "dependencies"
 	ValuesSchema    Check = "schema"

@@ -21,7 +21,8 @@ var builtIn = []struct{ version, namespaced, clusterScoped string }{
 	{"autoscaling/v2", "HorizontalPodAutoscaler", ""},
 	{"batch/v1", "CronJob Job", ""},
 	{"coordination.k8s.io/v1", "Lease", ""},
-	{"networking.k8s.io/v1", "Ingress", ""},
+	{"networking.k8s.io/v1", "Ingress", "IngressClass"},
+	{"node.k8s.io/v1", "", "RuntimeClass"},
 	{"rbac.authorization.k8s.io/v1", "Role RoleBinding", "ClusterRole ClusterRoleBinding"},
 	{"storage.k8s.io/v1", "", "StorageClass"},
 }

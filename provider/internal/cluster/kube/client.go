@@ -43,6 +43,7 @@ type Client struct {
 	transport http.RoundTripper
 	clock     clock
 	discovery discoveryCache
+	nodes     nodeCache
 	identify  sync.Mutex
 	uid       *string
 }

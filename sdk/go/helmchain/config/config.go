@@ -26,6 +26,11 @@ func GetBurst(ctx *pulumi.Context) int {
 	return config.GetInt(ctx, "helmchain:burst")
 }
 
+// Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+func GetCheckImages(ctx *pulumi.Context) bool {
+	return config.GetBool(ctx, "helmchain:checkImages")
+}
+
 // A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
 func GetClusterIdentifier(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:clusterIdentifier")

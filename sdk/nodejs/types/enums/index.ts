@@ -40,6 +40,14 @@ export const Check = {
      */
     References: "references",
     /**
+     * Some node fits each new pod's `nodeSelector`, node affinity, tolerations and requests.
+     */
+    Scheduling: "scheduling",
+    /**
+     * Each new image is in its registry. This needs the provider's `checkImages`.
+     */
+    Images: "images",
+    /**
      * The credentials may do all that the change needs.
      */
     Rights: "rights",

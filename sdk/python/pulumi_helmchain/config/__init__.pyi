@@ -30,6 +30,11 @@ burst: Optional[int]
 How many requests may go at once before `qps` applies. Default: `1000`.
 """
 
+checkImages: Optional[bool]
+"""
+Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+"""
+
 clusterIdentifier: Optional[str]
 """
 A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.

@@ -43,6 +43,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get_int('burst')
 
     @_builtins.property
+    def check_images(self) -> Optional[bool]:
+        """
+        Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist. Default: `false`.
+        """
+        return __config__.get_bool('checkImages')
+
+    @_builtins.property
     def cluster_identifier(self) -> Optional[str]:
         """
         A name for the cluster. While it stays the same, no change of kubeconfig replaces a release; changing it replaces them all. Default: clusters are told apart by their address and the UID of `kube-system`.
