@@ -59,7 +59,7 @@ func TestValuesOfPublicCharts(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		t.Logf("%6d %s", counts[name], name)
 	}
-	assert.GreaterOrEqual(t, counts["typos found"]*100, 90*(counts["typos"]-counts["typos that a render passes through"]))
+	assert.GreaterOrEqual(t, counts["typos found"]*100, 95*(counts["typos"]-counts["typos that a render passes through"]))
 }
 
 type publicChart struct {
@@ -108,6 +108,7 @@ func (c *publicChart) check(d *draft.Draft) map[string]string {
 
 // tryOwnValues holds the analysis to what a render shows: no key that it takes for unread may have an effect.
 func (c *publicChart) tryOwnValues() {
+	assert.True(c, c.reader.ReadsAll(c.chart.Root, c.needed, c.needed), "the folder's values for it")
 	for _, raw := range c.chart.Root.Raw {
 		isExample, _ := path.Match("ci/*.yaml", raw.Name)
 		if raw.Name != "values.yaml" && !isExample {
@@ -217,7 +218,8 @@ func (c *publicChart) tryTypos() {
 		return
 	}
 	found := c.check(d)
-	c.counts["typos"] += len(typos)
+	seeded := len(typos)
+	c.counts["typos"] += seeded
 	missed := slices.DeleteFunc(typos, func(typo typo) bool {
 		for i := range typo.path {
 			if detail, isFound := found[typo.path[:i+1].String()]; isFound {
@@ -235,6 +237,7 @@ func (c *publicChart) tryTypos() {
 		left = c.notPassedThrough(left, c.switchesFor(left)...)
 	}
 	c.counts["typos that a render passes through"] += len(missed) - len(left)
+	c.Logf("of %d typos, %d found and %d passed through", seeded, seeded-len(missed), len(missed)-len(left))
 	for _, typo := range left {
 		c.Logf("missed: %s", typo.path)
 	}

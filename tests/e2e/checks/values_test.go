@@ -52,7 +52,7 @@ func TestAnUpgradeSaysWhichValuesTheDeployedVersionRead(t *testing.T) {
 
 	const lost = ": the chart no longer reads it, though the deployed version 1.0.0 did"
 	declare("2.0.0", "{user: me, usr: me}", "")
-	for _, mode := range []string{"offline", "online"} {
+	for _, mode := range []string{"offline", "cluster"} {
 		output := s.Preview("--config", "helmchain:previewMode="+mode)
 		e2e.AssertLine(t, output, "warning", "value size"+lost)
 		e2e.AssertLine(t, output, "warning", "value db.size"+lost)

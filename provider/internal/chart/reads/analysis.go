@@ -9,8 +9,9 @@ import (
 )
 
 // Beyond these, all values count as read. A step is a statement, or an object that a command gives.
+// The most intricate of 142 public charts takes a third as many.
 const (
-	mostSteps   = 2_000_000
+	mostSteps   = 1_000_000
 	deepestCall = 200
 )
 

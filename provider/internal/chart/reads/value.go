@@ -118,15 +118,13 @@ func concat(a, b value) value {
 
 // matches reports whether a text with holes may be a name.
 func matches(pattern, name string) bool {
-	start, rest, found := strings.Cut(pattern, hole)
-	name, ok := strings.CutPrefix(name, start)
-	if !ok || !found {
-		return ok && name == ""
+	pieces := strings.Split(pattern, hole)
+	rest, ok := strings.CutPrefix(name, pieces[0])
+	if len(pieces) == 1 {
+		return ok && rest == ""
 	}
-	for i := range len(name) + 1 {
-		if matches(rest, name[i:]) {
-			return true
-		}
+	for i := 1; ok && i < len(pieces)-1; i++ {
+		_, rest, ok = strings.Cut(rest, pieces[i])
 	}
-	return false
+	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
