@@ -78,8 +78,14 @@ func (s *valueSearch) noteEarlierReads(keys []idleKey) {
 	for chart := range s.earlier {
 		root := s.reader.Of(chart, s.given).Root
 		for i, key := range keys {
-			if root.Reads(key.path) {
-				keys[i].readBy = chart.Metadata.Version
+			if !root.Reads(key.path) {
+				continue
+			}
+			keys[i].readBy = chart.Metadata.Version
+			// A key at another depth that was there before is another setting, however like it is named.
+			isAtOtherDepth := key.meant.Path != nil && len(key.meant.Path) != len(key.path)
+			if isAtOtherDepth && root.Names(key.meant.Path) {
+				keys[i].meant = reads.Guess{}
 			}
 		}
 		if !slices.ContainsFunc(keys, func(key idleKey) bool { return key.readBy == "" }) {

@@ -90,7 +90,13 @@ func TestValues(t *testing.T) {
 			twin:     after("{{ .Values.other }}"),
 			twinWant: list(`value size` + noEffect),
 		},
-		"the same, at its default": {
+		"a key that has moved": {
+			scene:    with(given("ca: a"), after("{{ .Values.ca }}")),
+			want:     list(`value ca: the chart no longer reads it.*did you mean tls.ca\?`),
+			twin:     after("{{ .Values.ca }}{{ .Values.tls.ca }}"),
+			twinWant: list(`value ca: the chart no longer reads it.*upgrade notes`),
+		},
+		"a key that the deployed version read, at its default": {
 			scene: with(given("legacy: true"), after("{{ .Values.legacy }}")),
 			want:  list(`value legacy: the chart no longer reads it`),
 			twin:  after("{{ .Values.other }}"),
