@@ -38,8 +38,8 @@ func Markdown(s Summary) string {
 	if len(routine) > 0 {
 		text += "\n" + folded("<b>Routine</b>: "+countOf(routine), fitted(riskItems(routine), "more risk", (LongestSummary-len(text))/3))
 	}
-	if drawn := picture(releases); len(drawn) < (LongestSummary-len(text))/2 {
-		text += section("Dependencies", drawn)
+	if drawn := picture(releases); drawn != "" && len(drawn) < (LongestSummary-len(text))/2 {
+		text += "\n" + folded("<b>Dependencies</b>", drawn)
 	}
 	return text + diffs(releases, LongestSummary-len(text))
 }
