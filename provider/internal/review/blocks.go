@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -142,7 +143,7 @@ func blockLines(heading string, lines []string) []string {
 	if len(lines) == 1 && len(heading) <= lineWidth {
 		return []string{strings.TrimSuffix(heading, ":") + ": " + lines[0]}
 	}
-	return append([]string{heading}, indented(capped(lines, linesPerObject))...)
+	return append([]string{heading}, indented(log.Capped(lines, linesPerObject))...)
 }
 
 // membersOf names the objects of a block, or else those of the release that are not in it, if that is shorter.

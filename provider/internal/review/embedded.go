@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -27,7 +28,7 @@ func textLines(before, after string) []string {
 			lines = fields
 		}
 	}
-	return capped(lines, linesPerText)
+	return log.Capped(lines, linesPerText)
 }
 
 func changedLines(before, after string) (lines []string) {
@@ -57,7 +58,7 @@ func changedLines(before, after string) (lines []string) {
 		old.Text, next.Text = differingParts(old.Text, next.Text)
 	}
 	for _, line := range changes {
-		lines = append(lines, string(line.Sign)+" "+shorten(line.Text, valueWidth+len(cutMarks)))
+		lines = append(lines, string(line.Sign)+" "+log.Clipped(line.Text, valueWidth+len(cutMarks)))
 	}
 	return lines
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -140,7 +141,7 @@ func gist(role map[string]any) string {
 	powerful := slices.DeleteFunc(slices.Clone(rules), func(rule rbacv1.PolicyRule) bool { return !isPowerful(rule) })
 	parts := clauses(powerful)
 	if rest := len(rules) - len(powerful); rest > 0 {
-		parts = append(parts, plural(rest, "lesser right"))
+		parts = append(parts, log.Plural(rest, "lesser right"))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
@@ -126,7 +127,7 @@ func (r riskFinder) hookMessage(e *entry) string {
 				commands = append(commands, flow(r.Masks.values(command)))
 			}
 		}
-		return strings.TrimSuffix(message+" is new: "+shorten(strings.Join(commands, ", "), lineWidth), ": ")
+		return strings.TrimSuffix(message+" is new: "+log.Clipped(strings.Join(commands, ", "), lineWidth), ": ")
 	case slices.ContainsFunc(e.Edits, isOwn):
 		return message + " has changed"
 	case e.mayDiffer:

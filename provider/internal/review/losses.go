@@ -72,7 +72,7 @@ func recreation(step plan.Step) string {
 		message += "; its pods and claims stay"
 	}
 	if count := len(step.Growth.Steps); count > 0 {
-		message += "; " + plural(count, "claim") + " will grow, which no rollback takes back"
+		message += "; " + log.Plural(count, "claim") + " will grow, which no rollback takes back"
 	}
 	return message
 }

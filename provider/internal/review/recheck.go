@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func (r *Recheck) Failure() string { return r.Title() + ": the next deploy would
 
 // Lines is the recheck as the terminal shows it, but for its error and its warnings.
 func (r *Recheck) Lines() []log.Line {
-	lines := []log.Line{{Tone: log.Heading, Text: r.Title() + ": " + r.outcome()}}
+	lines := []log.Line{{Tone: log.Heading, Text: r.Title() + ": " + r.Outcome()}}
 	for _, line := range r.Diff {
 		lines = append(lines, log.Line{Tone: toneOf(line), Text: line})
 	}
@@ -84,81 +83,19 @@ func (r *Recheck) Lines() []log.Line {
 	return lines
 }
 
-func (r *Recheck) outcome() string {
+// Outcome says in a few words what it has found.
+func (r *Recheck) Outcome() string {
 	parts := []string{"nothing found"}
 	switch {
 	case r.Error != "":
 		parts[0] = "would fail"
 	case len(r.Findings) > 0:
-		parts[0] = plural(len(r.Findings), "warning")
+		parts[0] = log.Plural(len(r.Findings), "warning")
 	case len(r.Steps) > 0:
 		parts = nil
 	}
 	if len(r.Steps) > 0 {
-		parts = append(parts, plural(len(r.Steps), "object")+" would render differently")
+		parts = append(parts, log.Plural(len(r.Steps), "object")+" would render differently")
 	}
 	return strings.Join(parts, ", and ")
-}
-
-// recheckErrors stand among the summary's errors, where a job looks for them: they don't change the exit code.
-func recheckErrors(releases []Release) (all []string) {
-	for _, r := range releases {
-		if r.Recheck != nil && r.Recheck.Error != "" {
-			all = append(all, nameOf(r)+"\n\n"+fenced("text", []string{withoutMiddle(r.Recheck.Failure(), 3_000)})+"\n")
-		}
-	}
-	return all
-}
-
-// allNotChecked is what the preview of a release and its recheck had to take on trust.
-func allNotChecked(r Release) []string {
-	if r.Recheck == nil {
-		return r.NotChecked
-	}
-	return slices.Concat(r.NotChecked, r.Recheck.NotChecked)
-}
-
-// recheckTally counts the Charts that were rechecked.
-type recheckTally struct {
-	titles             []string
-	all, fail, differs int
-}
-
-func tallyOfRechecks(releases []Release) (t recheckTally) {
-	for _, r := range releases {
-		if r.Recheck == nil {
-			continue
-		}
-		t.all++
-		if r.Recheck.Error != "" {
-			t.fail++
-		}
-		if len(r.Recheck.Steps) > 0 {
-			t.differs++
-		}
-		if !slices.Contains(t.titles, r.Recheck.Title()) {
-			t.titles = append(t.titles, r.Recheck.Title())
-		}
-	}
-	return t
-}
-
-func (t recheckTally) String() string {
-	return fmt.Sprintf("The %s covers %s.", strings.Join(t.titles, " and the "), plural(t.all, "Chart"))
-}
-
-// recheckDiffs folds the differences that each recheck has found.
-func recheckDiffs(releases []Release) (all []string) {
-	const mostLines = 40
-	for _, r := range releases {
-		if r.Recheck == nil || len(r.Recheck.Diff) == 0 {
-			continue
-		}
-		var lines []string
-		for _, line := range capped(r.Recheck.Diff, mostLines) {
-			lines = append(lines, highlighted(line))
-		}
-		all = append(all, folded(htmlCode(shorten(r.Name, 60))+": "+r.Recheck.outcome(), fenced("diff", lines))+"\n")
-	}
-	return all
 }

@@ -1,4 +1,4 @@
-// Package review describes a Change for the person who has to approve it: as text, JSON and Markdown. It is pure.
+// Package review describes a Change for the person who has to approve it: as text and JSON. It is pure.
 package review
 
 import (

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -50,7 +51,7 @@ func CountRisks(risks []Risk) string {
 	var parts []string
 	for _, kind := range riskOrder {
 		if counts[kind] > 0 {
-			parts = append(parts, plural(counts[kind], strings.TrimSuffix(string(kind), "s")))
+			parts = append(parts, log.Plural(counts[kind], strings.TrimSuffix(string(kind), "s")))
 		}
 	}
 	return strings.Join(parts, ", ")

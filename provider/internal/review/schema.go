@@ -75,7 +75,7 @@ func schemaGist(edits []diff.Edit) string {
 		}
 	}
 	if reworded > 0 {
-		parts = append(parts, "rewords "+plural(reworded, "description"))
+		parts = append(parts, "rewords "+log.Plural(reworded, "description"))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -80,7 +80,7 @@ func (c Counts) String() string {
 		}
 	}
 	if c.Hooks > 0 {
-		parts = append(parts, plural(c.Hooks, "hook")+" to run")
+		parts = append(parts, log.Plural(c.Hooks, "hook")+" to run")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -57,7 +57,7 @@ func editLines(path string, e diff.Edit) []string {
 	case e.Old == nil:
 		return addedLines(path, unnamed(path, e.New))
 	}
-	return []string{path + ": " + shorten(flow(unnamed(path, e.Old)), valueWidth) + " => " + shorten(flow(e.New), valueWidth) + defaultNote(e.New)}
+	return []string{path + ": " + log.Clipped(flow(unnamed(path, e.Old)), valueWidth) + " => " + log.Clipped(flow(e.New), valueWidth) + defaultNote(e.New)}
 }
 
 func defaultNote(value any) string {
@@ -82,7 +82,7 @@ func unnamed(path string, value any) any {
 func addedLines(path string, value any) []string {
 	text := flow(value)
 	if _, isMap := value.(map[string]any); !isMap || len(text) <= valueWidth {
-		return []string{path + ": (none) => " + shorten(text, valueWidth)}
+		return []string{path + ": (none) => " + log.Clipped(text, valueWidth)}
 	}
 	return append([]string{path + ": (none) =>"}, indented(parts("+ ", "", value))...)
 }
@@ -121,9 +121,9 @@ func parts(sign, path string, value any) (lines []string) {
 		if strings.Contains(strings.TrimSpace(v), "\n") {
 			return append([]string{prefix + "|"}, indented(textLines("", v))...)
 		}
-		return []string{prefix + strconv.Quote(shorten(v, valueWidth))}
+		return []string{prefix + strconv.Quote(log.Clipped(v, valueWidth))}
 	default:
-		return []string{prefix + shorten(flow(v), valueWidth)}
+		return []string{prefix + log.Clipped(flow(v), valueWidth)}
 	}
 	return append(packed(prefix, small), lines...)
 }
@@ -175,13 +175,6 @@ func isTree(value any) bool {
 	return isMap || isList || isNamed
 }
 
-func capped(lines []string, limit int) []string {
-	if len(lines) <= limit {
-		return lines
-	}
-	return append(lines[:limit:limit], "and "+plural(len(lines)-limit, "more line"))
-}
-
 var hash = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 
 // differingParts leaves out of two long texts most of what they start and end with alike.
@@ -208,19 +201,9 @@ func differingParts(before, after string) (string, string) {
 		if start > context {
 			text = "..." + text[start-context:]
 		}
-		return shorten(strings.ToValidUTF8(text, ""), valueWidth)
+		return log.Clipped(strings.ToValidUTF8(text, ""), valueWidth)
 	}
 	return cut(before), cut(after)
-}
-
-func shorten(text string, width int) string {
-	if len(text) <= width {
-		return text
-	}
-	for width > 0 && !utf8.RuneStart(text[width]) {
-		width--
-	}
-	return text[:width] + fmt.Sprintf("... (%d bytes)", len(text))
 }
 
 // flow writes a value on one line, much as YAML does, without the defaults inside it.
@@ -283,13 +266,6 @@ func indented(lines []string) []string {
 		shifted[i] = "  " + line
 	}
 	return shifted
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(count, " ", noun, "s")
 }
 
 // names lists objects, with a kind or a namespace only where it differs from the one before.

@@ -19,6 +19,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/markdown"
 )
 
 const (
@@ -43,7 +44,7 @@ type Dir struct {
 
 // Clear removes the files of other runs.
 func (d Dir) Clear() error {
-	errs := []error{d.removeStale(filepath.Join(d.Path, summaryFile), review.SummaryMark), d.removeStale(filepath.Join(d.Path, summaryJSON), summaryMark)}
+	errs := []error{d.removeStale(filepath.Join(d.Path, summaryFile), markdown.SummaryMark), d.removeStale(filepath.Join(d.Path, summaryJSON), summaryMark)}
 	for folder, mark := range map[string]string{releases: releaseMark, objects: objectsMark, warnings: warningMark} {
 		for _, path := range d.files(folder) {
 			errs = append(errs, d.removeStale(path, mark))
@@ -116,8 +117,8 @@ func (d Dir) Summarize(complete func([]review.Release) review.Summary) error {
 		if written != nil && reflect.DeepEqual(*written, summary) {
 			return nil
 		}
-		text := strings.Replace(review.Markdown(summary), review.SummaryMark, review.SummaryMark+"<!-- run "+d.Run+" -->\n", 1)
-		if err := write(filepath.Join(d.Path, summaryFile), review.SummaryMark, []byte(text)); err != nil {
+		text := strings.Replace(markdown.Of(summary), markdown.SummaryMark, markdown.SummaryMark+"<!-- run "+d.Run+" -->\n", 1)
+		if err := write(filepath.Join(d.Path, summaryFile), markdown.SummaryMark, []byte(text)); err != nil {
 			return err
 		}
 		if err := writeJSON(filepath.Join(d.Path, summaryJSON), summaryMark, summary.Complete()); err != nil {

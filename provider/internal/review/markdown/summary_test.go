@@ -1,4 +1,4 @@
-package review_test
+package markdown_test
 
 import (
 	"bytes"
@@ -16,6 +16,7 @@ import (
 	renderer "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/markdown"
 )
 
 func summaryWith(text string) string {
@@ -25,12 +26,12 @@ func summaryWith(text string) string {
 		Risks: []review.Risk{{Kind: review.Grant, Message: text}, {Kind: review.Image, Message: text, Routine: true}}, Warnings: []string{text},
 		Dependencies: []review.Dependency{{URN: "b", Name: text, CRDs: []string{text}}},
 	}
-	return review.Markdown(review.Summary{Stack: text, Releases: []review.Release{release}, Warnings: []string{text}, Missing: []string{text}})
+	return markdown.Of(review.Summary{Stack: text, Releases: []review.Release{release}, Warnings: []string{text}, Missing: []string{text}})
 }
 
-func rendered(t *testing.T, markdown string) string {
+func rendered(t *testing.T, written string) string {
 	var page bytes.Buffer
-	require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe())).Convert([]byte(markdown), &page))
+	require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe())).Convert([]byte(written), &page))
 	return page.String()
 }
 
@@ -42,12 +43,12 @@ func TestUsersTextAddsNoMarkupToASummary(t *testing.T) {
 		"<script>alert(1)</script>", "</details></code>", "a | b", `a\|b`, "`a` ``` ````", "```\n# title\n```", "![x](https://example.com/x.png)", "@someone #1 *a* _b_ ~~c~~",
 		`"] --> x["`, "%%{init: {}}%%", "<!--", "&amp; \\", " www.example.com `",
 	} {
-		markdown := summaryWith(text)
-		page := rendered(t, markdown)
+		written := summaryWith(text)
+		page := rendered(t, written)
 		plain := summaryWith("plain" + strings.Repeat("\nplain", strings.Count(text, "\n")))
 		assert.Equal(t, tags.FindAllString(rendered(t, plain), -1), tags.FindAllString(page, -1), text)
 		assert.Contains(t, html.UnescapeString(page), "<td><code>"+strings.ReplaceAll(text, "\n", `\n`)+"</code></td>")
-		_, drawn, _ := strings.Cut(markdown, "flowchart LR\n")
+		_, drawn, _ := strings.Cut(written, "flowchart LR\n")
 		drawn, _, _ = strings.Cut(drawn, "\n```")
 		for line := range strings.SplitSeq(drawn, "\n") {
 			assert.Regexp(t, statement, line)
@@ -69,12 +70,12 @@ func TestASummaryOfAnySizeFitsAComment(t *testing.T) {
 			})
 		}
 		summary.Releases[count-1].Risks = []review.Risk{{Kind: review.DataLoss, Message: "the claim"}}
-		markdown := review.Markdown(summary)
-		assert.LessOrEqual(t, len(markdown), review.LongestSummary, count)
-		assert.Contains(t, markdown, "`the claim`", "the gravest risk is never what is left out")
-		assert.Regexp(t, `(?i)and \d+ more`, markdown)
-		assert.Equal(t, strings.Count(markdown, "<details>"), strings.Count(rendered(t, markdown), "</details>"))
-		assert.Contains(t, markdown, "```diff", count)
+		written := markdown.Of(summary)
+		assert.LessOrEqual(t, len(written), markdown.LongestSummary, count)
+		assert.Contains(t, written, "`the claim`", "the gravest risk is never what is left out")
+		assert.Regexp(t, `(?i)and \d+ more`, written)
+		assert.Equal(t, strings.Count(written, "<details>"), strings.Count(rendered(t, written), "</details>"))
+		assert.Contains(t, written, "```diff", count)
 	}
 }
 
@@ -92,12 +93,12 @@ func TestTheVerdictIsGreenOnlyIfNothingNeedsALook(t *testing.T) {
 		"❌ **The preview failed** at 1 resource":                                {Action: review.Upgrade, Error: "no", Warnings: []string{"a"}},
 		"❌ **The removal of 1 Chart will be refused":                            {Action: review.Uninstall, Error: "no"},
 	} {
-		markdown := review.Markdown(review.Summary{Releases: []release{r}})
-		assert.Contains(t, markdown, want)
-		assert.Equal(t, r.Error != "", strings.Contains(markdown, "\n### Errors\n"), want)
+		written := markdown.Of(review.Summary{Releases: []release{r}})
+		assert.Contains(t, written, want)
+		assert.Equal(t, r.Error != "", strings.Contains(written, "\n### Errors\n"), want)
 	}
-	assert.NotContains(t, review.Markdown(review.Summary{Missing: []string{"a"}}), "✅")
-	assert.NotContains(t, review.Markdown(review.Summary{Unfinished: true}), "✅")
+	assert.NotContains(t, markdown.Of(review.Summary{Missing: []string{"a"}}), "✅")
+	assert.NotContains(t, markdown.Of(review.Summary{Unfinished: true}), "✅")
 }
 
 func TestWhatNeedsALookComesFirstAndWholeAndTheRestIsFolded(t *testing.T) {
@@ -106,19 +107,19 @@ func TestWhatNeedsALookComesFirstAndWholeAndTheRestIsFolded(t *testing.T) {
 	routine := []review.Risk{
 		{Kind: review.Image, Message: "an image", Routine: true}, {Kind: review.Restart, Objects: make([]review.Ref, 2), Routine: true},
 	}
-	markdown := review.Markdown(review.Summary{Releases: []review.Release{
+	written := markdown.Of(review.Summary{Releases: []review.Release{
 		{Name: "a", Action: review.Upgrade, Risks: routine, NotChecked: []string{"the quota"}, Warnings: []string{strings.Repeat("x", 70_000), "shared"}},
 		{Name: "b", Action: review.Upgrade, Risks: append(routine, review.Risk{Kind: review.Hook, Message: "risk " + long}), NotChecked: []string{"the quota"}},
 		{Name: "c", Action: review.Upgrade, Error: strings.Repeat(long, 9) + " of the error", Warnings: []string{"first\n  " + long, "shared"}},
 	}})
-	open, folds, _ := strings.Cut(markdown, "<details>")
+	open, folds, _ := strings.Cut(written, "<details>")
 	assert.Regexp(t, `(?s)### Errors.*remedy of the error.*### Risks.*### Warnings.*And 1 more warning.*### Charts`, open)
 	assert.Contains(t, open, "`risk "+long+"`")
 	assert.Contains(t, open, "- `c`: `first`<br>`"+long+"`\n- `c`, `a`: `shared`\n")
 	assert.NotContains(t, open, "image")
 	assert.Contains(t, folds, "<b>Routine</b>: 2 images, 4 restarts</summary>")
 	assert.Contains(t, folds, "- `b`, `a`: `the quota`\n")
-	assert.Equal(t, 1, strings.Count(markdown, "the quota"))
+	assert.Equal(t, 1, strings.Count(written, "the quota"))
 }
 
 func TestOnlyTheDirectDependenciesAroundAChangeAreDrawn(t *testing.T) {
@@ -146,17 +147,17 @@ func TestOnlyTheDirectDependenciesAroundAChangeAreDrawn(t *testing.T) {
 			}
 			summary.Releases = append(summary.Releases, r)
 		}
-		markdown := review.Markdown(summary)
+		written := markdown.Of(summary)
 		names := map[string]string{}
-		for _, match := range node.FindAllStringSubmatch(markdown, -1) {
+		for _, match := range node.FindAllStringSubmatch(written, -1) {
 			names[match[1]] = match[2]
 			assert.Contains(t, want, match[2], charts)
 		}
 		var drawn []string
-		for _, match := range edge.FindAllStringSubmatch(markdown, -1) {
+		for _, match := range edge.FindAllStringSubmatch(written, -1) {
 			drawn = append(drawn, names[match[1]]+names[match[2]])
 		}
 		assert.ElementsMatch(t, strings.Fields(want), drawn, charts)
-		assert.Equal(t, want != "", strings.Contains(markdown, "mermaid"), charts)
+		assert.Equal(t, want != "", strings.Contains(written, "mermaid"), charts)
 	}
 }

@@ -1,4 +1,5 @@
-package review
+// Package markdown lays out the summary of a preview for a pull request. It is pure.
+package markdown
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
 // SummaryMark starts a summary, so that a bot can find its earlier comment.
@@ -15,17 +17,17 @@ const SummaryMark = "<!-- helmchain summary -->\n"
 // LongestSummary leaves a workflow room to add to it within GitHub's 65,536 characters for a comment.
 const LongestSummary = 60_000
 
-// Markdown writes the summary for a pull request's comment: the verdict, what needs a look, and folded below that the
+// Of writes the summary for a pull request's comment: the verdict, what needs a look, and folded below that the
 // rest. Room goes to the parts in that order, and each says how much it leaves out.
-func Markdown(s Summary) string {
-	releases := slices.SortedFunc(slices.Values(s.Releases), func(a, b Release) int {
+func Of(s review.Summary) string {
+	releases := slices.SortedFunc(slices.Values(s.Releases), func(a, b review.Release) int {
 		return cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.URN, b.URN))
 	})
 	serious, routine := risksOf(releases)
-	warnings := onceEach(s.Warnings, releases, func(r Release) []string { return r.Warnings })
+	warnings := onceEach(s.Warnings, releases, func(r review.Release) []string { return r.Warnings })
 	notChecked := onceEach(nil, releases, allNotChecked)
 
-	text := SummaryMark + "## Charts of " + code(shorten(s.Stack, 100)) + "\n\n" + verdict(s, len(serious), len(warnings), len(notChecked))
+	text := SummaryMark + "## Charts of " + code(log.Clipped(s.Stack, 100)) + "\n\n" + verdict(s, len(serious), len(warnings), len(notChecked))
 	// Workflows look for the line "### Errors".
 	text += section("Errors", fitted(append(errorsOf(releases), recheckErrors(releases)...), "more error", 14_000))
 	text += section("Risks", fitted(riskItems(serious), "more risk", 14_000))
@@ -33,7 +35,7 @@ func Markdown(s Summary) string {
 	text += section("Recheck", fitted(recheckDiffs(releases), "more Chart", 46_000-len(text)))
 	text += section("Charts", table(releases))
 	if len(notChecked) > 0 {
-		text += "\n" + folded("<b>Not checked</b>: "+plural(len(notChecked), "thing"), fitted(notChecked, "more thing", 4_000))
+		text += "\n" + folded("<b>Not checked</b>: "+log.Plural(len(notChecked), "thing"), fitted(notChecked, "more thing", 4_000))
 	}
 	if len(routine) > 0 {
 		text += "\n" + folded("<b>Routine</b>: "+countOf(routine), fitted(riskItems(routine), "more risk", (LongestSummary-len(text))/3))
@@ -44,35 +46,35 @@ func Markdown(s Summary) string {
 	return text + diffs(releases, LongestSummary-len(text))
 }
 
-func isChanged(r Release) bool {
-	return r.Action != Unchanged && r.Action != Skipped || r.Error != ""
+func isChanged(r review.Release) bool {
+	return r.Action != review.Unchanged && r.Action != review.Skipped || r.Error != ""
 }
 
-func outcome(r Release) string {
+func outcome(r review.Release) string {
 	switch {
-	case r.Error != "" && r.Action == Uninstall:
+	case r.Error != "" && r.Action == review.Uninstall:
 		return "uninstall, refused"
 	case r.Error != "":
 		return "failed"
-	case r.Action == Keep && r.Counts.String() != "":
+	case r.Action == review.Keep && r.Counts.String() != "":
 		return "repair"
-	case r.Action == Keep:
+	case r.Action == review.Keep:
 		return "no new revision"
-	case r.Action == Unknown:
+	case r.Action == review.Unknown:
 		return "not known yet"
 	}
 	return string(r.Action)
 }
 
 // urgency is lower for what a reviewer should see sooner.
-func urgency(r Release) int {
+func urgency(r review.Release) int {
 	switch serious, _ := r.SplitRisks(); {
 	case r.Error != "":
 		return -1
 	case len(serious) > 0:
 		return serious[0].Kind.Rank()
 	}
-	return len(RiskKinds)
+	return len(review.RiskKinds)
 }
 
 func section(title, body string) string {
@@ -94,17 +96,17 @@ func fitted(items []string, noun string, room int) string {
 		}
 	}
 	if left > 0 {
-		text.WriteString("\nAnd " + plural(left, noun) + ", in the report's JSON.\n")
+		text.WriteString("\nAnd " + log.Plural(left, noun) + ", in the report's JSON.\n")
 	}
 	return text.String()
 }
 
-func nameOf(r Release) string { return code(shorten(r.Name, 100)) }
+func nameOf(r review.Release) string { return code(log.Clipped(r.Name, 100)) }
 
 // table has a row for each Chart that changes, and names the others.
-func table(releases []Release) string {
+func table(releases []review.Release) string {
 	var rows, parts []string
-	others := map[Action][]string{}
+	others := map[review.Action][]string{}
 	for _, r := range releases {
 		if isChanged(r) {
 			rows = append(rows, row(r))
@@ -115,10 +117,10 @@ func table(releases []Release) string {
 	if len(rows) > 0 {
 		parts = append(parts, "| Chart | Action | Version | Objects | Risks |\n|---|---|---|---|---|\n"+fitted(rows, "more Chart", 6_000))
 	}
-	if names := others[Unchanged]; len(names) > 0 {
+	if names := others[review.Unchanged]; len(names) > 0 {
 		parts = append(parts, "Unchanged: "+someNames(names)+"\n")
 	}
-	if names := others[Skipped]; len(names) > 0 {
+	if names := others[review.Skipped]; len(names) > 0 {
 		parts = append(parts, "Not targeted: "+someNames(names)+"\n")
 	}
 	return strings.Join(parts, "\n")
@@ -131,7 +133,7 @@ func someNames(names []string) string {
 	count := 0
 	size := 0
 	for i, name := range names {
-		shown[i] = code(shorten(name, 100))
+		shown[i] = code(log.Clipped(name, 100))
 		if size += len(shown[i]); size <= room || i == 0 {
 			count++
 		}
@@ -139,12 +141,12 @@ func someNames(names []string) string {
 	return log.Some(shown, count)
 }
 
-func row(r Release) string {
+func row(r review.Release) string {
 	version := ""
 	if r.Version != "" {
-		version = code(shorten(r.Version, 60))
+		version = code(log.Clipped(r.Version, 60))
 		if r.PreviousVersion != "" && r.PreviousVersion != r.Version {
-			version = code(shorten(r.PreviousVersion, 60)) + " → " + version
+			version = code(log.Clipped(r.PreviousVersion, 60)) + " → " + version
 		}
 	}
 	var kinds []string
@@ -155,7 +157,7 @@ func row(r Release) string {
 	return fmt.Sprintf("| %s | **%s** | %s | %s | %s |\n", nameOf(r), outcome(r), version, r.Counts, strings.Join(slices.Compact(kinds), ", "))
 }
 
-func errorsOf(releases []Release) (all []string) {
+func errorsOf(releases []review.Release) (all []string) {
 	for _, r := range releases {
 		if r.Error != "" {
 			all = append(all, nameOf(r)+"\n\n"+fenced("text", []string{withoutMiddle(r.Error, 6_000)})+"\n")
@@ -174,12 +176,12 @@ func withoutMiddle(text string, room int) string {
 
 // chartRisk is a risk with the name of its Chart, as Markdown.
 type chartRisk struct {
-	Risk
+	review.Risk
 	chart string
 }
 
 // risksOf lists those of all releases, the gravest first.
-func risksOf(releases []Release) (serious, routine []chartRisk) {
+func risksOf(releases []review.Release) (serious, routine []chartRisk) {
 	var all []chartRisk
 	for _, r := range releases {
 		for _, risk := range r.Risks {
@@ -205,15 +207,15 @@ func riskItems(risks []chartRisk) (items []string) {
 }
 
 func countOf(risks []chartRisk) string {
-	plain := make([]Risk, len(risks))
+	plain := make([]review.Risk, len(risks))
 	for i, risk := range risks {
 		plain[i] = risk.Risk
 	}
-	return CountRisks(plain)
+	return review.CountRisks(plain)
 }
 
 // onceEach gives an item to each text about the run, and to each that releases have, after the names of those that do.
-func onceEach(ofRun []string, releases []Release, textsOf func(Release) []string) (items []string) {
+func onceEach(ofRun []string, releases []review.Release, textsOf func(review.Release) []string) (items []string) {
 	for _, text := range ofRun {
 		items = append(items, "- "+codeLines(text)+"\n")
 	}

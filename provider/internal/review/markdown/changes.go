@@ -1,16 +1,19 @@
-package review
+package markdown
 
 import (
 	"cmp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
 // diffs folds each changed release's. Each has an equal share of the room that shorter ones leave.
-func diffs(releases []Release, room int) string {
+func diffs(releases []review.Release, room int) string {
 	const heading, reserve, least = "\n### Changes\n\n", 200, 1_000
-	releases = slices.DeleteFunc(slices.Clone(releases), func(r Release) bool { return len(r.Reasons)+len(r.Diff) == 0 })
+	releases = slices.DeleteFunc(slices.Clone(releases), func(r review.Release) bool { return len(r.Reasons)+len(r.Diff) == 0 })
 	if len(releases) == 0 {
 		return ""
 	}
@@ -31,24 +34,24 @@ func diffs(releases []Release, room int) string {
 	}
 	text := heading + strings.Join(texts, "")
 	if left := len(releases) - len(shown); left > 0 {
-		text += "And " + plural(left, "more Chart") + ", in the report's JSON.\n"
+		text += "And " + log.Plural(left, "more Chart") + ", in the report's JSON.\n"
 	}
 	return text
 }
 
 // foldedDiff is a release's diff in at most room bytes.
-func foldedDiff(r Release, room int) string {
+func foldedDiff(r review.Release, room int) string {
 	var lines []string
 	if len(r.Reasons) > 0 {
-		lines = strings.Split(Because(r.Reasons), "\n")
+		lines = strings.Split(review.Because(r.Reasons), "\n")
 	}
 	lines = append(lines, r.RoutineLines()...)
 	for _, line := range r.Diff {
 		lines = append(lines, highlighted(line))
 	}
-	title := htmlCode(shorten(r.Name, 60)) + ": " + cmp.Or(r.Counts.String(), outcome(r))
+	title := htmlCode(log.Clipped(r.Name, 60)) + ": " + cmp.Or(r.Counts.String(), outcome(r))
 	fold := func(count int) string {
-		return folded(title, fenced("diff", capped(lines, count))) + "\n"
+		return folded(title, fenced("diff", log.Capped(lines, count))) + "\n"
 	}
 	return fold(sort.Search(len(lines), func(count int) bool { return len(fold(count+1)) > room }))
 }

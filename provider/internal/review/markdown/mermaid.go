@@ -1,4 +1,4 @@
-package review
+package markdown
 
 import (
 	"cmp"
@@ -9,13 +9,14 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
 // More nodes than this make a picture that no one can read.
 const mostNodes = 40
 
 // picture draws the direct dependencies that lead to or from a change, or nothing if there are none or too many.
-func picture(releases []Release) string {
+func picture(releases []review.Release) string {
 	releases = aroundChanges(directOnly(releases))
 	lines := []string{"flowchart LR"}
 	ids := map[string]string{}
@@ -52,8 +53,8 @@ func picture(releases []Release) string {
 }
 
 // directOnly drops each dependency that a release also has by way of another: it is the transitive reduction.
-func directOnly(releases []Release) []Release {
-	dependencies := map[string][]Dependency{}
+func directOnly(releases []review.Release) []review.Release {
+	dependencies := map[string][]review.Dependency{}
 	bits := map[string]int{}
 	for _, r := range releases {
 		dependencies[r.URN] = r.Dependencies
@@ -63,7 +64,7 @@ func directOnly(releases []Release) []Release {
 	}
 	// Sets of bits keep this fast where each of many Charts depends on all before it.
 	ancestors := map[string]*big.Int{}
-	direct := map[string][]Dependency{}
+	direct := map[string][]review.Dependency{}
 	var visit func(urn string) *big.Int
 	visit = func(urn string) *big.Int {
 		if set, seen := ancestors[urn]; seen {
@@ -91,7 +92,7 @@ func directOnly(releases []Release) []Release {
 }
 
 // aroundChanges keeps the dependencies with a changed release at either end, and the releases at their ends.
-func aroundChanges(releases []Release) []Release {
+func aroundChanges(releases []review.Release) []review.Release {
 	changed := map[string]bool{}
 	for _, r := range releases {
 		changed[r.URN] = isChanged(r)
@@ -108,11 +109,11 @@ func aroundChanges(releases []Release) []Release {
 			}
 		}
 	}
-	return slices.DeleteFunc(releases, func(r Release) bool { return !joined[r.URN] })
+	return slices.DeleteFunc(releases, func(r review.Release) bool { return !joined[r.URN] })
 }
 
 // edgeLabel names those of a dependency's CRDs that are used, or else a few, and counts the rest.
-func edgeLabel(d Dependency) string {
+func edgeLabel(d review.Dependency) string {
 	if len(d.CRDs) == 0 {
 		return ""
 	}
@@ -122,6 +123,6 @@ func edgeLabel(d Dependency) string {
 
 func mermaidText(text string) string {
 	// Mermaid takes a line with this word for a statement, even inside quotes.
-	text = escaped(shorten(textfile.OneLine(text), 80), "#%d;")
+	text = escaped(log.Clipped(textfile.OneLine(text), 80), "#%d;")
 	return strings.ReplaceAll(text, "direction", "#100;irection")
 }
