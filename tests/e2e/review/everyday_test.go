@@ -129,6 +129,11 @@ func TestStrictRisksStopAnUpdateAndARemoval(t *testing.T) {
 	e2e.AssertLine(t, s.Fails("up", "--yes", "--skip-preview"), "postgres:16 => 17", "major version")
 	assert.Len(t, stack.History(k, "db"), 1)
 
+	// Under a new name, the release would start on empty claims.
+	s.Resources(strings.Replace(chart("db", "16"), "chart: ./app", "chart: ./app, name: renamed", 1), chart("old", "16"), idle)
+	e2e.AssertLine(t, s.Fails("up", "--yes", "--skip-preview"), "data-db-0", "leftover claims")
+	assert.NotNil(t, k.Get("StatefulSet", "db"))
+
 	s.Resources(chart("db", "16.1"))
 	e2e.AssertLine(t, s.Fails("up", "--yes", "--skip-preview", "--continue-on-error"), "data-old-0", "leftover claims")
 	assert.NotNil(t, k.Get("StatefulSet", "old"))
