@@ -14,7 +14,9 @@ var valuesRows = []row{
 		values: "<<db|store>>: {size: 2}"},
 	{name: "null that removes nothing", check: values, says: "null removes nothing", harm: "the default stays",
 		chart:  documents(showing(".Values.limits"), inFile("values.yaml", "limits: {memory: 1Gi}")),
-		values: "limits: {<<memroy|memory>>: null}"},
+		values: "limits: {<<memroy|memory>>: null}",
+		// A YAML program doesn't send an inline null.
+		inputs: "valueYamlFiles: [{fn::stringAsset: 'limits: {<<memroy|memory>>: null}'}]"},
 	{name: "value that the new version doesn't read", check: values, says: "no longer reads it", harm: "the setting is lost",
 		chart: showing("<<.Values.replicaCount|default 1 .Values.replicas|.Values.replicas>>"), values: "replicas: 2"},
 }
