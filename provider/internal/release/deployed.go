@@ -8,6 +8,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/skeleton"
 )
 
@@ -44,7 +45,7 @@ func recallDeployed(ctx context.Context, s Spec, t Target) map[object.Key]skelet
 				Generated: t.Draft.Generated(ctx)[key.ID()], Doubt: skeleton.DoubtsAll,
 			}
 			if !isSameChart || again[key].Unstructured == nil {
-				evidence.Doubt = doubtAbout(key, t.Draft.MissedLookups(), digestOf)
+				evidence.Doubt, evidence.LookedUp = doubtAbout(key, t.Draft.MissedLookups(), s.Prior)
 			}
 			old = evidence.Recall()
 		}
@@ -55,21 +56,23 @@ func recallDeployed(ctx context.Context, s Spec, t Target) map[object.Key]skelet
 	return deployed
 }
 
-// doubtAbout says what the lookups that no cluster answered may have done to an object. own has the IDs of the release's objects.
-func doubtAbout(key object.Key, missed []object.Key, own map[string]string) skeleton.Doubt {
-	doubt := skeleton.NoDoubt
+// doubtAbout says what the lookups that no cluster answered may have done to a deployed object.
+func doubtAbout(key object.Key, missed []object.Key, prior *State) (doubt skeleton.Doubt, lookedUp []string) {
 	for _, asked := range missed {
 		switch {
 		case asked == key:
-			return skeleton.DoubtsAll
+			return skeleton.DoubtsAll, nil
+		case asked.GroupKind == object.Secret && prior.Masked[diff.Everything] == nil:
+			// The update has found out which fields depend on a Secret, in order to mask them.
+			lookedUp = prior.Masked[key.ID()]
 		case asked.GroupKind == object.Secret, asked.GroupKind == object.ConfigMap:
 			doubt = skeleton.DoubtsFreeText
-		case own[asked.ID()] == "":
+		case prior.Objects[asked.ID()] == "":
 			// A chart looks up an object of its own to keep that as it is. Any other may decide anything.
-			return skeleton.DoubtsAll
+			return skeleton.DoubtsAll, nil
 		}
 	}
-	return doubt
+	return doubt, lookedUp
 }
 
 // renderPrior renders the inputs in the state again. isSameChart is false if today's chart or post-renderer had to do.

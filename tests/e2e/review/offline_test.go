@@ -37,7 +37,7 @@ func TestOfflineFieldsComeFromTheStoredValuesWhereDigestsAgree(t *testing.T) {
 	e2e.AssertLine(t, shown, `data.colour: "red" => "blue"`)
 	e2e.AssertLine(t, shown, "data.login: [secret] => ")
 	e2e.AssertLine(t, shown, "/migrate (pre-upgrade hook)", `"red" => "blue"`)
-	// Neither renders as it was applied. With a lookup in the chart, nothing tells an edited text from one that was looked up.
+	// Neither renders as it was applied. With a lookup of a ConfigMap, nothing tells an edited text from one that was looked up.
 	e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/edited (fields not known)")
 	e2e.AssertLine(t, shown, "/looking", `data.colour: "red" => "blue"`)
 	e2e.AssertLine(t, shown, "depend on the cluster", "/edited", "/looking")

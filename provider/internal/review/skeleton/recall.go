@@ -22,7 +22,7 @@ type Doubt int
 // The doubts, from the least.
 const (
 	NoDoubt Doubt = iota
-	// DoubtsFreeText is for a chart that looks up Secrets or ConfigMaps.
+	// DoubtsFreeText is for a chart that looks up ConfigMaps.
 	DoubtsFreeText
 	DoubtsAll
 )
@@ -34,7 +34,9 @@ type Evidence struct {
 	Again, Next object.Object
 	// Generated holds the paths at which Next differs on every render.
 	Generated []string
-	Doubt     Doubt
+	// LookedUp holds those that may have been made from what a lookup found, whatever the Doubt.
+	LookedUp []string
+	Doubt    Doubt
 }
 
 // Recall returns the old side, which is empty without a skeleton.
@@ -62,11 +64,10 @@ func (r *reconciler) reconcile(path string, deployed, again, next any) any {
 		return deployed
 	}
 	isGenerated := slices.Contains(r.Generated, path)
-	isDoubted := r.Doubt == DoubtsAll || r.Doubt == DoubtsFreeText && IsGap(deployed)
 	_, isText := next.(string)
 	// A custom resource's field is left out whole, and nothing says which of its parts are new.
 	isOpaque := IsGap(deployed) && next != nil && !isText
-	if isGenerated || isOpaque || isDoubted && tree.Equal(again, next) {
+	if isGenerated || isOpaque || r.isDoubted(path, deployed) && tree.Equal(again, next) {
 		r.assumed = true
 		return next
 	}
@@ -83,6 +84,13 @@ func (r *reconciler) reconcile(path string, deployed, again, next any) any {
 		}
 	}
 	return deployed
+}
+
+func (r *reconciler) isDoubted(path string, deployed any) bool {
+	if slices.ContainsFunc(r.LookedUp, func(outer string) bool { return tree.Within(path, outer) }) {
+		return true
+	}
+	return r.Doubt == DoubtsAll || r.Doubt == DoubtsFreeText && IsGap(deployed)
 }
 
 func (r *reconciler) reconcileParts(pathOf func(string) string, deployed, again, next map[string]any) map[string]any {

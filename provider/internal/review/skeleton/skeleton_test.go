@@ -50,7 +50,7 @@ func TestRecall(t *testing.T) {
 	gaps := regexp.MustCompile(`LeftOut/\w+`)
 	for name, c := range map[string]struct {
 		deployed, again, next, want string
-		generated                   []string
+		generated, lookedUp         []string
 		doubt                       skeleton.Doubt
 		assumed                     bool
 	}{
@@ -63,7 +63,11 @@ func TestRecall(t *testing.T) {
 			deployed: pod("image: a, args: [a]"), again: pod("image: a, args: [b]"), next: pod("image: b, args: [c]"),
 			generated: []string{"spec.containers[c].args[0]"}, want: pod("image: a, args: [c]"), assumed: true,
 		},
-		"a text may come from a Secret, and a field is edited": {
+		"one text came from a Secret, and another is edited": {
+			deployed: pod("args: [found, a]"), again: pod("args: [missed, b]"), next: pod("args: [missed, b]"),
+			lookedUp: []string{"spec.containers[c].args[0]"}, want: pod("args: [missed, gap]"), assumed: true,
+		},
+		"a text may come from a ConfigMap, and a field is edited": {
 			deployed: pod("image: a, args: [a]"), again: pod("image: b, args: [b]"), next: pod("image: b, args: [b]"),
 			doubt: skeleton.DoubtsFreeText, want: pod("image: a, args: [b]"), assumed: true,
 		},
@@ -81,7 +85,8 @@ func TestRecall(t *testing.T) {
 		},
 	} {
 		old := skeleton.Evidence{
-			Skeleton: skeleton.Of(parse(t, c.deployed)), Again: parse(t, c.again), Next: parse(t, c.next), Generated: c.generated, Doubt: c.doubt,
+			Skeleton: skeleton.Of(parse(t, c.deployed)), Again: parse(t, c.again), Next: parse(t, c.next),
+			Generated: c.generated, LookedUp: c.lookedUp, Doubt: c.doubt,
 		}.Recall()
 		got, err := json.Marshal(old.Object.Object)
 		require.NoError(t, err)

@@ -47,9 +47,15 @@ runs:
         if [ "$IS_FORK" = true ]; then
           MODE=offline
           export PULUMI_BACKEND_URL=file://$RUNNER_TEMP PULUMI_CONFIG_PASSPHRASE=
-          # Nothing here can decrypt the stack's secrets.
-          sed -i -E '/^(encryptedkey|encryptionsalt|secretsprovider):/d; s/\bsecure: .*/stand-in/' "Pulumi.$STACK.yaml"
+          # Nothing here can decrypt the stack's secrets, so a stand-in takes the place of each.
+          config=Pulumi.$STACK.yaml
+          mv "$config" "$RUNNER_TEMP/config.yaml"
           pulumi stack init "$STACK"
+          pulumi config set --stack "$STACK" --secret any stand-in
+          salt=$(grep '^encryptionsalt:' "$config")
+          standIn=$(grep -o 'secure: .*' "$config")
+          sed -E "/^(encryptedkey|encryptionsalt|secretsprovider):/d; s|\bsecure: .*|$standIn|" "$RUNNER_TEMP/config.yaml" >"$config"
+          printf '\n%s\n' "$salt" >>"$config"
         elif [ "$MODE" = cluster ]; then
           # This is where the stack's helmchain:kubeconfig points.
           mkdir -p kubeconfigs
