@@ -49,8 +49,10 @@ func newProgram(t *testing.T, k *cluster.Kube, c contestant, trials []*trial) *p
 		}
 	}
 	p.s.WantReport()
-	p.write(p.resources(nil))
-	p.s.Up("--skip-preview", "--parallel", parallel)
+	if len(p.upgrades) > 0 {
+		p.write(p.resources(nil))
+		p.s.Up("--skip-preview", "--parallel", parallel)
+	}
 	// Only a bound claim may be resized.
 	for _, tr := range p.upgrades {
 		for _, claim := range tr.k.List("PersistentVolumeClaim", "") {
