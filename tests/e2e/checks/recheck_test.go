@@ -50,6 +50,12 @@ func TestARecheckTellsOfEveryChartAndChangesNothing(t *testing.T) {
 	assert.NotContains(t, saved.Inputs, "recheck")
 	assert.NotContains(t, saved.Outputs, "recheck")
 	assert.Len(t, stored(k, user), written)
+
+	viewer, _ := k.Account("view", true)
+	s.Kubeconfig(stack.InNamespace(viewer, k.Namespace))
+	s.Unchanged()
+	assert.Contains(t, s.Documents()["second"].Recheck.Error, "[podSecurity]", "without the right to read Helm's records")
+	assert.Empty(t, s.Documents()["sound"].Recheck.Error)
 }
 
 func TestARecheckAsAnotherVersion(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 // own, and the engine gives them no way to talk. Without a file, it serves this process alone.
 //
 // The file is private, and is removed at the end of the run unless the provider is killed. It holds URNs, release names,
-// the names of the APIs that each Chart brings unless those are secret, and salted digests of objects.
+// the names of the APIs that each Chart brings unless those are secret, each provider's recheck, and salted digests of objects.
 type sharedFile struct {
 	path string
 	file *os.File
