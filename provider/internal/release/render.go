@@ -100,10 +100,14 @@ func renderRevision(ctx context.Context, s Spec, o Observed) (Target, error) {
 		options.Earlier = append(options.Earlier, record.All()...)
 	}
 	t.Draft, err = draft.Make(ctx, s.Render, options)
-	if err == nil {
-		t.Record = t.Draft.Record
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	if t.Draft.Record == nil && s.Prior != nil {
+		t.Draft = withStandInSecrets(ctx, s, options, t.Draft)
+	}
+	t.Record = t.Draft.Record
+	return t, nil
 }
 
 // renderAgain renders the chart only to look at it.

@@ -70,6 +70,7 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 
 // store has what real charts do: a password that is generated and looked up, its checksum, and more rights than most.
 const store = `{{- $found := lookup "v1" "Secret" .Release.Namespace "db" }}
+{{- if and .Values.strict .Release.IsUpgrade (not $found) }}{{ fail "give the present password" }}{{ end }}
 {{- $password := dig "data" "password" (randAlphaNum 16 | b64enc) $found }}
 {apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ $password }} }}
 ---
@@ -101,10 +102,12 @@ func TestOfflineImmutableFieldsAreCheckedAsOnline(t *testing.T) {
 	e2e.AssertLine(t, shown, "generated", "Secret "+k.Namespace+"/db", "StatefulSet "+k.Namespace+"/db")
 	e2e.AssertLine(t, shown, "what only the cluster knows")
 
-	program("values: {size: 16Gi}, recreate: [{kind: StatefulSet}]")
+	// As many do, the chart now refuses an upgrade unless it finds its password.
+	program("values: {size: 16Gi, strict: true}, recreate: [{kind: StatefulSet}]")
 	shown = said(s)
 	e2e.AssertLine(t, shown, "! recreated", "StatefulSet", "its pods and claims stay")
 	e2e.AssertLine(t, shown, "! storage", "data-db-0", "not checked")
+	e2e.AssertLine(t, shown, "Secret "+k.Namespace+"/db", "stand-ins")
 
 	// The chart that was deployed is gone once its templates are edited.
 	s.Templates("app", strings.Replace(store, "{app: db}", "{app: db, tier: back}", 1), job("second"))

@@ -48,7 +48,7 @@ func (r *report) markImmutable(live *unstructured.Unstructured) {
 }
 
 func changedUnder(path string, next object.Object, live *unstructured.Unstructured) (paths []string) {
-	for _, change := range diff.Compare(Defaulted(object.Object{Unstructured: live}), Defaulted(next)) {
+	for _, change := range diff.Compare(Normalized(object.Object{Unstructured: live}), Normalized(next)) {
 		if path != "" && tree.Within(change.Path, path) {
 			paths = append(paths, change.Path)
 		}

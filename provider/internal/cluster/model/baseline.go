@@ -33,6 +33,8 @@ type Base struct {
 
 	// assumed holds the APIs of a cluster that is only taken to run Version.
 	assumed []kube.API
+	// standIns answer the lookups by name that no cluster does.
+	standIns Snapshot
 }
 
 // Offline reports whether there is no cluster.

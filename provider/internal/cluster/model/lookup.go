@@ -187,6 +187,9 @@ func (l lookup) existing(key object.Key) (map[object.Key]*unstructured.Unstructu
 	if l.model.Offline() || l.lenient && apierrors.IsForbidden(err) {
 		l.unanswered[key] = true
 		objects = append(newClusterObjects(l.api.GroupVersionKind), l.model.applied(l.ctx, key)...)
+		if standIn := l.model.standIns.Get(key); standIn != nil {
+			objects = append(objects, standIn)
+		}
 		err = nil
 	}
 	if err != nil && !apierrors.IsNotFound(err) {

@@ -72,6 +72,13 @@ func (m *Model) With(d Dependency) *Model {
 	return New(m.Base, append(slices.Clip(m.dependencies), d))
 }
 
+// WithStandIns returns the model with some objects for a template to find, where no cluster answers its lookup.
+func (m *Model) WithStandIns(objects Snapshot) *Model {
+	base := m.Base
+	base.standIns = objects
+	return New(base, m.dependencies)
+}
+
 // Outstanding names the APIs that dependencies have promised, and that are not served.
 func (m *Model) Outstanding() (names []string) {
 	for _, d := range m.dependencies {
