@@ -73,6 +73,7 @@ func TestEverySettingHasAPlaceOfItsOwnThatTakesItsType(t *testing.T) {
 	t.Parallel()
 	samples := map[spec.Kind]string{
 		spec.String: `"a"`, spec.Enum: `"a"`, spec.Boolean: "true", spec.Integer: "1", spec.Number: "1.5", spec.List: "[]", spec.Map: "{}", spec.Object: "{}",
+		spec.Switch: `"true"`,
 	}
 	taken := map[any]bool{}
 	var check func([]spec.Field)
