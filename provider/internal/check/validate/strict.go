@@ -24,6 +24,7 @@ type Strict map[Check]string
 const (
 	strictChart    = "this Chart's strictChecks"
 	strictProvider = "the provider's strictChecks"
+	strictBoth     = "this Chart's and the provider's strictChecks"
 )
 
 // Combine adds a Chart's lists to the provider's. Where they disagree, the Chart's win.
@@ -36,6 +37,9 @@ func Combine(chart, provider Lists) (skipped []Check, strict Strict) {
 	}
 	for _, name := range chart.Strict {
 		strict[name] = strictChart
+		if slices.Contains(provider.Strict, name) {
+			strict[name] = strictBoth
+		}
 	}
 	return slices.DeleteFunc(slices.Concat(provider.Skip, chart.Skip), strict.Has), strict
 }
@@ -62,6 +66,9 @@ func (s Strict) Remedy(faults []Fault) string {
 		switch {
 		case !f.Promoted:
 		case s[f.Check] == strictChart:
+			// skipChecks would let the check's errors pass too.
+			steps = append(steps, fmt.Sprintf("take %q out of its strictChecks", f.Check))
+		case s[f.Check] == strictBoth:
 			steps = append(steps, fmt.Sprintf("move %q from its strictChecks to its skipChecks", f.Check))
 		default:
 			steps = append(steps, fmt.Sprintf("add %q to its skipChecks", f.Check))

@@ -17,9 +17,9 @@ func TestAChartsListsWinOverTheProviders(t *testing.T) {
 		"neither":                        {},
 		"the provider's":                 {provider: Lists{Strict: quota}, by: strictProvider, remedy: `add "quota" to its skipChecks`},
 		"the provider's, beside another": {chart: Lists{Strict: []Check{Immutable}}, provider: Lists{Strict: quota}, by: strictProvider, remedy: "add"},
-		"both":                           {chart: Lists{Strict: quota}, provider: Lists{Strict: quota}, by: strictChart, remedy: `move "quota" from`},
+		"both":                           {chart: Lists{Strict: quota}, provider: Lists{Strict: quota}, by: strictBoth, remedy: `move "quota" from`},
 		"the Chart accepts it":           {chart: Lists{Skip: quota}, provider: Lists{Strict: quota}, skipped: true},
-		"the Chart insists":              {chart: Lists{Strict: quota}, provider: Lists{Skip: quota}, by: strictChart, remedy: "move"},
+		"the Chart insists":              {chart: Lists{Strict: quota}, provider: Lists{Skip: quota}, by: strictChart, remedy: `take "quota" out of its strictChecks`},
 	} {
 		skipped, strict := Combine(row.chart, row.provider)
 		assert.Equal(t, row.skipped, len(skipped) > 0, name)
