@@ -35,6 +35,8 @@ type scene struct {
 	// expected is expectedApis.
 	expected        []string
 	offline, update bool
+	// applied says that the dependency has had its turn.
+	applied bool
 
 	server  func(*clustertest.Server)
 	input   func(*draft.Input)
@@ -127,6 +129,7 @@ func (s scene) model(t *testing.T) *model.Model {
 		}
 		base := model.FromCRDs("base", object.OfKind(objects, object.CRD))
 		base.Objects = model.Fixed(snapshot)
+		base.Pending = !s.applied
 		dependencies = append(dependencies, base)
 	}
 	if s.offline {

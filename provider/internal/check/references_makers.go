@@ -29,7 +29,16 @@ func prospectOf(ctx context.Context, p *Prepared, ref reference) (best prospect)
 	if podMayCreate(p, ref) {
 		return mayBeMade
 	}
-	askers := p.Timeline.View.Brought(func(other object.Key) bool { return !object.BuiltIn(other.Group) })
+	isCustom := func(other object.Key) bool { return !object.BuiltIn(other.Group) }
+	askers := p.Timeline.View.Brought(isCustom)
+	if !p.Preview {
+		// What excused it in the preview has just been applied, and its operator may need a moment.
+		applied, areAllKnown := p.Model.Applied(ctx, isCustom)
+		askers = append(askers, applied...)
+		if !areAllKnown {
+			best = makerIsUnknown
+		}
+	}
 	for _, e := range entriesBefore(p.Timeline, ref.turn) {
 		askers = append(askers, e.Object)
 	}

@@ -48,6 +48,14 @@ func TestStrictChecks(t *testing.T) {
 			want:  list(`^error: .*absent.*` + promoted + `\[references\]$`),
 			twin:  withRelease(nil),
 		},
+		"what an operator has yet to make for a dependency that was just applied": {
+			scene: scene{
+				chart:      list(deployment("web", "envFrom: [{secretRef: {name: login} }]")),
+				dependency: list(Widget("db", "secretName: other")), applied: true, update: true, release: strictAbout("references"),
+			},
+			want: list(`^error: .*login.*` + promoted),
+			twin: func(s *scene) { s.dependency = list(Widget("db", "secretName: login")) },
+		},
 		"a race": {
 			scene: scene{chart: list(ConfigMap("settings", "")), update: true, release: racing(validate.Dependencies)},
 			want:  list(`^error: a race ` + promoted + `\[dependencies\]$`),

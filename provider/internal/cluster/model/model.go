@@ -180,6 +180,26 @@ func (m *Model) Will(ctx context.Context, key object.Key) bool {
 	return slices.ContainsFunc(m.dependencies, func(d Dependency) bool { return d.Pending && d.snapshot(ctx)[key] != nil })
 }
 
+// Applied returns some objects of the dependencies that the cluster shows already. areAllKnown is false if a release's can't be told.
+func (m *Model) Applied(ctx context.Context, picks func(object.Key) bool) (objects []object.Object, areAllKnown bool) {
+	areAllKnown = true
+	for _, d := range m.dependencies {
+		if m.overlays(&d) {
+			continue
+		}
+		snapshot := d.snapshot(ctx)
+		if snapshot == nil && d.Release.Name != "" {
+			areAllKnown = false
+		}
+		for key := range snapshot {
+			if picks(key) {
+				objects = append(objects, object.Object{Unstructured: snapshot.Get(key)})
+			}
+		}
+	}
+	return objects, areAllKnown
+}
+
 // Releases reports whether owner is a pending dependency whose upgrade gives up the object.
 func (m *Model) Releases(ctx context.Context, owner object.Release, key object.Key) bool {
 	return slices.ContainsFunc(m.dependencies, func(d Dependency) bool {
