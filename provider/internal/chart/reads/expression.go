@@ -23,6 +23,9 @@ func (f *frame) commands(pipe *parse.PipeNode, dot value) (result value) {
 		}
 		result = f.operand(command.Args[0], dot, args)
 		f.steps += len(result.objects)
+		if len(result.objects) > mostObjects {
+			result = result.readWhole(nil)
+		}
 	}
 	return result
 }

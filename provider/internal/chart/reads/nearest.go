@@ -50,7 +50,10 @@ func (n *Node) Nearest(to Path, value any) Guess {
 	}
 	// The key may be a level too many, as the chart's own name is around its values.
 	for inner := range Leaves(to, value) {
-		if lifted := slices.Concat(to[:len(to)-1], inner[len(to):]); len(inner) > len(to) && n.Names(lifted) {
+		lifted := slices.Concat(to[:len(to)-1], inner[len(to):])
+		// Only the chart's own words are suggested, since the keys inside the value may be secret.
+		isNamed := slices.ContainsFunc(named, func(path Path) bool { return slices.Equal(path, lifted) })
+		if len(inner) > len(to) && isNamed {
 			return Guess{lifted, misplaced}
 		}
 	}
@@ -104,8 +107,16 @@ func distance(given, meant Path) int {
 	}
 	// A key with dots in it may have been meant as a path.
 	given = slices.Concat(given[:len(given)-1], strings.Split(given.last(), "."))
-	apart := len(given) + len(meant) - 2 - 2*inCommon(given[:len(given)-1], meant[:len(meant)-1])
+	from := given[:len(given)-1]
+	to := meant[:len(meant)-1]
+	shared := inCommon(from, to)
+	apart := len(from) + len(to) - 2*shared
 	if misplaced*apart > mostAtOnce {
+		return unrelated
+	}
+	// A key of the same name in a map of another name, as grafana.tolerations is to exporter.tolerations, sets something else.
+	isSideways := shared < min(len(from), len(to))
+	if isSideways && spellingCost(plain(onlyIn(from, to)...), plain(onlyIn(to, from)...)) == unrelated {
 		return unrelated
 	}
 	return misplaced*apart + spellingCost(plain(given.last()), plain(meant.last()))
@@ -120,6 +131,11 @@ func inCommon(a, b Path) (count int) {
 		}
 	}
 	return count
+}
+
+// onlyIn returns the keys of a path that another lacks.
+func onlyIn(path, other Path) Path {
+	return slices.DeleteFunc(slices.Clone(path), func(key string) bool { return slices.Contains(other, key) })
 }
 
 func spellingCost(a, b string) int {

@@ -66,6 +66,9 @@ func (v value) field(key string) value {
 // index reads each key or item of v that key may name.
 func (v value) index(key value) (found value) {
 	names, computed := key.names()
+	if len(names) > 1 && len(names)*len(v.objects) > mostObjects {
+		return v.items()
+	}
 	if computed {
 		found = v.items()
 	}

@@ -162,6 +162,31 @@ func TestAChartThatWouldTakeTooLongReadsEverything(t *testing.T) {
 	assert.True(t, a.result.Root.Whole)
 }
 
+func TestPathsThatMultiplyGiveWayToTheMapThatHoldsThem(t *testing.T) {
+	t.Parallel()
+	const anyOfEight = `{{ $k := coalesce "a" "b" "c" "d" "e" "f" "g" "h" }}`
+	for name, template := range map[string]string{
+		"by branches": `{{ $x := .Values.in }}` + strings.Repeat(`{{ if 1 }}{{ $x = $x.a }}{{ else }}{{ $x = $x.b }}{{ end }}`, 40) + "{{ $x }}",
+		"by keys":     anyOfEight + `{{ index .Values.in` + strings.Repeat(" $k", 40) + " }}",
+	} {
+		root := new(Reader).Of(chartOf(template), nil).Root
+		assert.True(t, root.Reads(append(Path{"in"}, slices.Repeat(Path{"b"}, 40)...)), name)
+		assert.False(t, root.Reads(Path{"out"}), name)
+	}
+}
+
+// Comparing each of them with each other at every statement would take minutes.
+func TestThousandsOfTemplatesInValues(t *testing.T) {
+	t.Parallel()
+	var rules []any
+	for i := range 5000 {
+		rules = append(rules, fmt.Sprintf(`{{ "{{" }} $labels.pod }} is down %04d`, i))
+	}
+	chart := chartOf(`{{ $rules := tpl (toYaml .Values.rules) . }}{{ $rules }}` + strings.Repeat(`{{ if .Values.on }}{{ $rules }}{{ end }}`, 500))
+	given := map[string]any{"rules": append(rules, "{{ .Values.team }}")}
+	assert.Equal(t, "on rules! team!", outline(new(Reader).Of(chart, given).Root))
+}
+
 func TestReadsAllParsesOnlyUntilItHasFoundEachKey(t *testing.T) {
 	t.Parallel()
 	chart := chartOf(`{{ include "name" . }}`)
@@ -181,28 +206,31 @@ func TestReadsAllParsesOnlyUntilItHasFoundEachKey(t *testing.T) {
 func TestUnreadKeysAndTheNearestThatIsRead(t *testing.T) {
 	t.Parallel()
 	root := new(Reader).Of(chartOf(`{{ with .Values }}{{ .replicaCount }}{{ .image.tag }}{{ .image.pullPolicy }}{{ toYaml .resources }}
-		{{ .server.service.port }}{{ range .hosts }}{{ .name }}{{ end }}{{ if .flags }}{{ end }}{{ end }}`), nil).Root
+		{{ .server.service.port }}{{ range .hosts }}{{ .name }}{{ end }}{{ .serverPod.name }}{{ if .flags }}{{ end }}{{ end }}`), nil).Root
 	for given, want := range map[string]string{
 		"{replicaCount: 1, resources: {a: b}, hosts: [name: a], flags: [a: b]}": "",
 
-		"replicaCont: 1":              "replicaCont>replicaCount",
-		"replicacount: 1":             "replicacount>replicaCount",
-		"replica_count: 1":            "replica_count>replicaCount",
-		"replicas: 1":                 "replicas>replicaCount",
-		"image: {pull-policy: a}":     "image.pull-policy>image.pullPolicy",
-		"image: {tga: a}":             "image.tga>image.tag",
-		"image: {policy: a}":          "image.policy>image.pullPolicy",
-		"imgae: {tag: a}":             "imgae>image",
-		"image.tag: a":                `image\.tag>image.tag`,
-		"image.tga: a":                `image\.tga>image.tag`,
-		"imageTag: a":                 "imageTag>image.tag",
-		"tag: a":                      "tag>image.tag",
-		"service: {port: 1}":          "service>server.service",
-		"server: {replicas: 1}":       "server.replicas>replicaCount",
-		"app: {image: {tag: a}}":      "app>image.tag",
-		"hosts: [name: a, nmae: b]":   "hosts[1].nmae>hosts[1].name",
-		"hosts: {www: {nam: a}}":      "hosts.www.nam>hosts.www.name",
-		"{colour: red, flags: {a: }}": "colour> flags.a>",
+		"replicaCont: 1":                 "replicaCont>replicaCount",
+		"replicacount: 1":                "replicacount>replicaCount",
+		"replica_count: 1":               "replica_count>replicaCount",
+		"replicas: 1":                    "replicas>replicaCount",
+		"image: {pull-policy: a}":        "image.pull-policy>image.pullPolicy",
+		"image: {tga: a}":                "image.tga>image.tag",
+		"image: {policy: a}":             "image.policy>image.pullPolicy",
+		"imgae: {tag: a}":                "imgae>image",
+		"image.tag: a":                   `image\.tag>image.tag`,
+		"image.tga: a":                   `image\.tga>image.tag`,
+		"imageTag: a":                    "imageTag>image.tag",
+		"tag: a":                         "tag>image.tag",
+		"service: {port: 1}":             "service>server.service",
+		"server: {replicas: 1}":          "server.replicas>replicaCount",
+		"app: {image: {tag: a}}":         "app>image.tag",
+		"app: {hosts: {key: {name: a}}}": "app>",
+		"image: {service: a}":            "image.service>",
+		"serverPod: {service: a}":        "serverPod.service>server.service",
+		"hosts: [name: a, nmae: b]":      "hosts[1].nmae>hosts[1].name",
+		"hosts: {www: {nam: a}}":         "hosts.www.nam>hosts.www.name",
+		"{colour: red, flags: {a: }}":    "colour> flags.a>",
 	} {
 		var found []string
 		data := yamlValues(t, given)

@@ -3,6 +3,8 @@ package reads
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // value is all that an expression may give. The zero value is nil, as a key that a `dict` lacks gives. It is never changed.
@@ -23,6 +25,9 @@ const (
 	mostTexts   = 64
 	longestText = 256
 )
+
+// mostObjects bounds what one command may give. Beyond it they count as read whole, since each branch could double them.
+const mostObjects = 1000
 
 // opaque is anything that holds none of the chart's values, or only such as are already taken for read.
 var opaque = text(hole)
@@ -47,14 +52,24 @@ func union(values ...value) (all value) {
 	return all
 }
 
-// including returns a set with some more members. It changes neither slice.
+// mostScanned is the size from which a map is the quicker way to join two sets.
+const mostScanned = 32
+
+// including returns the union of two sets. It changes neither slice.
 func including[T comparable](set, more []T) []T {
 	if len(set) == 0 {
 		return more
 	}
+	if slices.Equal(set[:min(len(set), len(more))], more) {
+		return set
+	}
 	set = slices.Clip(set)
+	has := func(member T) bool { return slices.Contains(set, member) }
+	if len(more) > mostScanned {
+		has = sets.New(set...).Has
+	}
 	for _, member := range more {
-		if !slices.Contains(set, member) {
+		if !has(member) {
 			set = append(set, member)
 		}
 	}
