@@ -83,7 +83,7 @@ func (c *Config) generalFields() []Field {
 		},
 		flag("checkImages", &c.CheckImages, "Ask the registries about each new image, with the logins that are used for charts, and warn of a tag or a digest that doesn't exist."),
 		flag("serverDryRun", &c.ServerDryRun, "Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object."),
-		{Name: "skipChecks", Into: &c.Checks.Skip, Type: listOf(check), Doc: "Checks whose errors are only warnings, in every Chart."},
+		{Name: "skipChecks", Into: &c.Checks.Skip, Type: listOf(check), Doc: "Checks whose errors are only warnings and whose warnings are left out, in every Chart."},
 		{
 			Name: "strictChecks", Into: &c.Checks.Strict, Type: listOf(check),
 			Doc: "Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them.",

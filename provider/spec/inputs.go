@@ -144,7 +144,7 @@ func (in *Inputs) releaseFields() []Field {
 		},
 		{
 			Name: "skipChecks", Into: &in.Checks.Skip, Type: listOf(check), Attempted: true,
-			Doc: "Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check.",
+			Doc: "Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check.",
 		},
 		{
 			Name: "strictChecks", Into: &in.Checks.Strict, Type: listOf(check), Attempted: true,

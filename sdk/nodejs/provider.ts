@@ -146,7 +146,7 @@ export interface ProviderArgs {
      */
     serverDryRun?: pulumi.Input<boolean | undefined>;
     /**
-     * Checks whose errors are only warnings, in every Chart. Default: none.
+     * Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
      */
     skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**

@@ -300,7 +300,7 @@ export interface ReleaseArgs {
      */
     skipAwait?: pulumi.Input<boolean | undefined>;
     /**
-     * Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+     * Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
      */
     skipChecks?: pulumi.Input<pulumi.Input<enums.Check>[] | undefined>;
     /**

@@ -19,6 +19,8 @@ type Check struct {
 	Doc string
 	// Needs lists what it can't run without.
 	Needs []Need
+	// OnlyWarns says that it finds no errors, so that skipChecks leaves nothing to run it for.
+	OnlyWarns bool
 	// Missed, if set, names what goes unchecked when a need is not met. It may give nothing, if the user won't miss it.
 	Missed func(Release) string
 	// Run only reads. It fails if it can't go on, and not for what it finds.
@@ -59,6 +61,9 @@ func (r *Report) notChecked(format string, args ...any) {
 
 // report runs the check if its needs are met, and otherwise says what that leaves out.
 func (c Check) report(ctx context.Context, p *Prepared) (r Report, err error) {
+	if c.OnlyWarns && slices.Contains(p.SkipChecks, c.Name) {
+		return r, nil
+	}
 	asked := p.Release
 	// An update leaves out a check that could only warn it. A strict one can stop it.
 	asked.Preview = asked.Preview || p.Strict.Has(c.Name)

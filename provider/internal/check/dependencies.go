@@ -9,10 +9,11 @@ import (
 )
 
 var dependenciesCheck = Check{
-	Name:  validate.Dependencies,
-	Doc:   "The chart depends on each Chart whose APIs it uses.",
-	Needs: []Need{NeedsRender},
-	Run:   checkDependencies,
+	Name:      validate.Dependencies,
+	Doc:       "The chart depends on each Chart whose APIs it uses.",
+	Needs:     []Need{NeedsRender},
+	OnlyWarns: true,
+	Run:       checkDependencies,
 }
 
 // checkDependencies warns of each CRD that the chart has only because another release of the stack happened to come first.

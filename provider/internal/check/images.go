@@ -19,10 +19,11 @@ import (
 )
 
 var imagesCheck = Check{
-	Name:  validate.Images,
-	Doc:   "Each new image is in its registry. This needs the provider's `checkImages`.",
-	Needs: []Need{NeedsRender},
-	Run:   checkImages,
+	Name:      validate.Images,
+	Doc:       "Each new image is in its registry. This needs the provider's `checkImages`.",
+	Needs:     []Need{NeedsRender},
+	OnlyWarns: true,
+	Run:       checkImages,
 }
 
 // Images is how the check of that name reaches registries.

@@ -20,11 +20,12 @@ import (
 )
 
 var schedulingCheck = Check{
-	Name:   "scheduling",
-	Doc:    "Some node fits each new pod's `nodeSelector`, node affinity, tolerations and requests.",
-	Needs:  []Need{NeedsRender, NeedsPreview, NeedsCluster},
-	Missed: unscheduled,
-	Run:    checkScheduling,
+	Name:      "scheduling",
+	Doc:       "Some node fits each new pod's `nodeSelector`, node affinity, tolerations and requests.",
+	Needs:     []Need{NeedsRender, NeedsPreview, NeedsCluster},
+	OnlyWarns: true,
+	Missed:    unscheduled,
+	Run:       checkScheduling,
 }
 
 // unscheduled names what goes unchecked without nodes. That is worth a line only for pods that ask for certain nodes.

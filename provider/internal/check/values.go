@@ -14,10 +14,11 @@ import (
 )
 
 var valuesCheck = Check{
-	Name:  "values",
-	Doc:   "The chart reads each value that it is given.",
-	Needs: []Need{NeedsRender},
-	Run:   checkValues,
+	Name:      "values",
+	Doc:       "The chart reads each value that it is given.",
+	Needs:     []Need{NeedsRender},
+	OnlyWarns: true,
+	Run:       checkValues,
 }
 
 // checkValues warns of the keys that have no effect. The templates' text says which those may be, and a render confirms it.
@@ -33,6 +34,9 @@ func checkValues(ctx context.Context, p *Prepared) (r Report, _ error) {
 	}
 	search := &valueSearch{chart: in.Chart.Root, earlier: p.EarlierCharts, values: in.Values, given: given}
 	unread := search.unreadKeys()
+	if search.isBlind() {
+		r.notChecked("whether each value has an effect, since the chart may read any key")
+	}
 	paths := make([]reads.Path, len(unread))
 	for i, key := range unread {
 		paths[i] = key.path

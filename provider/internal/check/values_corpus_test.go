@@ -108,7 +108,7 @@ func (c *publicChart) check(d *draft.Draft) map[string]string {
 
 // tryOwnValues holds the analysis to what a render shows: no key that it takes for unread may have an effect.
 func (c *publicChart) tryOwnValues() {
-	assert.True(c, c.reader.ReadsAll(c.chart.Root, c.needed, c.needed), "the folder's values for it")
+	assert.Empty(c, c.reader.Of(c.chart.Root, c.needed).Root.Unread(c.needed), "the folder's values for it")
 	for _, raw := range c.chart.Root.Raw {
 		isExample, _ := path.Match("ci/*.yaml", raw.Name)
 		if raw.Name != "values.yaml" && !isExample {
@@ -124,10 +124,10 @@ func (c *publicChart) tryOwnValues() {
 		for range reads.Leaves(nil, layer) {
 			c.counts[kind+": keys"]++
 		}
-		if c.reader.ReadsAll(c.chart.Root, layer, layer) {
+		unread := c.reader.Of(c.chart.Root, layer).Root.Unread(layer)
+		if len(unread) == 0 {
 			continue
 		}
-		unread := c.reader.Of(c.chart.Root, layer).Root.Unread(layer)
 		c.counts[kind+": keys that nothing reads"] += len(unread)
 		d := c.render(draft.Values{Layers: []map[string]any{layer}, Files: []values.File{file}})
 		if d == nil {

@@ -35,6 +35,9 @@ func (s *valueSearch) hasUnknownTemplates() bool {
 	return s.values.UnknownLayer || s.analysis().RunsUnknown
 }
 
+// isBlind reports that the search has met a chart which takes its values as a whole, or is too intricate to follow.
+func (s *valueSearch) isBlind() bool { return s.analysed != nil && s.analysed.Root.Whole }
+
 // unreadKeys returns the keys that no template reads. One that only repeats the chart's default, as in a copy of
 // values.yaml, is the chart's own business, unless an upgrade takes its effect away.
 func (s *valueSearch) unreadKeys() (keys []idleKey) {

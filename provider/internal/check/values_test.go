@@ -69,6 +69,19 @@ func TestValues(t *testing.T) {
 			want:  list(`^warning: value colour` + noEffect + `correct it or remove it`),
 			twin:  given("{}"),
 		},
+		"with skipChecks": {
+			scene: with(given("colour: red"), withRelease(skipping("quota"))),
+			want:  list(`value colour` + noEffect),
+			twin: withRelease(func(r *Release) {
+				skipping("values")(r)
+				r.EarlierCharts = func(func(*engine.Chart) bool) { t.Error("a skipped check has fetched a chart") }
+			}),
+		},
+		"a chart that passes all its values on": {
+			scene: with(withChart(ConfigMap("settings", `all: {{ toJson .Values | quote }}`)), given("replcas: 2")),
+			want:  list(`^not checked: whether each value has an effect, since `),
+			twin:  given("replicas: 1"),
+		},
 		"a key of a feature that is off": {
 			scene: with(given("tls: {CA: a}")),
 			want:  list(`value tls.CA` + noEffect + `did you mean tls.ca\?`),

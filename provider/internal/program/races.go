@@ -43,6 +43,10 @@ func reportRaces(ctx context.Context, run *Run, console Console) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, value := range run.previewed.Range {
 		chart := value.(previewed)
+		skipped, _ := validate.Combine(cmp.Or(chart.checked, input.None()).Checks, run.Config.Checks)
+		if slices.Contains(skipped, validate.Dependencies) {
+			continue
+		}
 		group.Go(func() error {
 			if reading.Err() == nil {
 				for _, rival := range chart.rivals(log.Muted(reading), offers) {

@@ -107,7 +107,7 @@ type manifestsArgs struct {
 	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
-	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks []Check `pulumi:"skipChecks"`
 	// Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
 	StrictChecks []Check `pulumi:"strictChecks"`
@@ -173,7 +173,7 @@ type ManifestsArgs struct {
 	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
-	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks CheckArrayInput
 	// Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
 	StrictChecks CheckArrayInput

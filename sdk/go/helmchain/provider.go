@@ -74,7 +74,7 @@ type providerArgs struct {
 	ReportDir *string `pulumi:"reportDir"`
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
 	ServerDryRun *bool `pulumi:"serverDryRun"`
-	// Checks whose errors are only warnings, in every Chart. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
 	SkipChecks []Check `pulumi:"skipChecks"`
 	// Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
 	StrictChecks []Check `pulumi:"strictChecks"`
@@ -122,7 +122,7 @@ type ProviderArgs struct {
 	ReportDir pulumi.StringPtrInput
 	// Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
 	ServerDryRun pulumi.BoolPtrInput
-	// Checks whose errors are only warnings, in every Chart. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
 	SkipChecks CheckArrayInput
 	// Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
 	StrictChecks CheckArrayInput

@@ -156,7 +156,7 @@ type releaseArgs struct {
 	RunTests *bool `pulumi:"runTests"`
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait *bool `pulumi:"skipAwait"`
-	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks []Check `pulumi:"skipChecks"`
 	// Leave out the chart's `crds/` folders. Default: `false`.
 	SkipCrds *bool `pulumi:"skipCrds"`
@@ -240,7 +240,7 @@ type ReleaseArgs struct {
 	RunTests pulumi.BoolPtrInput
 	// Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
 	SkipAwait pulumi.BoolPtrInput
-	// Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+	// Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
 	SkipChecks CheckArrayInput
 	// Leave out the chart's `crds/` folders. Default: `false`.
 	SkipCrds pulumi.BoolPtrInput

@@ -220,7 +220,7 @@ Object.defineProperty(exports, "serverDryRun", {
 });
 
 /**
- * Checks whose errors are only warnings, in every Chart. Default: none.
+ * Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
  */
 export declare const skipChecks: enums.Check[] | undefined;
 Object.defineProperty(exports, "skipChecks", {

@@ -95,7 +95,7 @@ class ChartArgs:
         :param pulumi.Input['RepositoryOptsArgs'] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
@@ -550,7 +550,7 @@ class ChartArgs:
     @pulumi.getter(name="skipChecks")
     def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
         """
-        Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         """
         return pulumi.get(self, "skip_checks")
 
@@ -749,7 +749,7 @@ class Chart(pulumi.ComponentResource):
         :param pulumi.Input[Union['RepositoryOptsArgs', 'RepositoryOptsArgsDict']] repository_opts: The repository that holds the chart, and how to log in to it. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[_builtins.bool] skip_crds: Leave out the chart's `crds/` folders. Default: `false`.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.

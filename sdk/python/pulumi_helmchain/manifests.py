@@ -82,7 +82,7 @@ class ManifestsArgs:
         :param pulumi.Input[Sequence[pulumi.Input['RecreateRuleArgs']]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.
@@ -467,7 +467,7 @@ class ManifestsArgs:
     @pulumi.getter(name="skipChecks")
     def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
         """
-        Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         """
         return pulumi.get(self, "skip_checks")
 
@@ -593,7 +593,7 @@ class Manifests(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['RecreateRuleArgs', 'RecreateRuleArgsDict']]]] recreate: Kinds or objects that may be deleted and made again when an immutable field changes. Never a volume claim, a volume, a Namespace or a CRD. Default: none.
         :param pulumi.Input[_builtins.bool] run_tests: Run the test hooks after each new revision. A test that fails makes the revision fail. Default: `false`.
         :param pulumi.Input[_builtins.bool] skip_await: Don't wait for objects to become ready. CRDs, hooks and deletions are still awaited. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, besides the provider's. It also exempts a check or a kind of risk from the provider's `strictChecks`. Each finding ends with the name of its check. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, besides the provider's. Default: none.
         :param pulumi.Input[_builtins.bool] take_ownership: Adopt a release of this name, and objects of this chart, that something else made. Default: `false`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to allow for each hook and each wait, and for each run of the templates or the post-renderer, which get at least 10. Default: `300`.

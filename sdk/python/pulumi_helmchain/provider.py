@@ -64,7 +64,7 @@ class ProviderArgs:
         :param pulumi.Input[Union[_builtins.bool, _builtins.str]] recheck: With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """
@@ -345,7 +345,7 @@ class ProviderArgs:
     @pulumi.getter(name="skipChecks")
     def skip_checks(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['Check']]]]:
         """
-        Checks whose errors are only warnings, in every Chart. Default: none.
+        Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
         """
         return pulumi.get(self, "skip_checks")
 
@@ -431,7 +431,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[Union[_builtins.bool, _builtins.str]] recheck: With `true`, `pulumi preview` checks unchanged Charts too, as their next deploy will be. With a version such as `1.36`, it does so as if the cluster ran that Kubernetes. It changes nothing and isn't stored, and `pulumi up` ignores it. Default: `HELMCHAIN_RECHECK`, then the stack's `helmchain:recheck`, then `false`.
         :param pulumi.Input[_builtins.str] report_dir: A folder in which a preview writes its report: JSON and rendered YAML for each release, and `summary.md`. Default: `HELMCHAIN_REPORT_DIR`, then the stack's `helmchain:reportDir`, then no report.
         :param pulumi.Input[_builtins.bool] server_dry_run: Also ask the API server about each changed object, which brings in admission webhooks. It stores nothing, and needs the right to write the object. Default: `false`.
-        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings, in every Chart. Default: none.
+        :param pulumi.Input[Sequence[pulumi.Input['Check']]] skip_checks: Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
         :param pulumi.Input[Sequence[pulumi.Input['Check']]] strict_checks: Checks and kinds of risk whose warnings fail the preview and the update, in every Chart whose `skipChecks` doesn't list them. Default: none.
         :param pulumi.Input[_builtins.bool] watch_components: Let a Chart see what the components around it depend on. For that, Pulumi shows the provider each resource that the program registers. Default: `true`.
         """

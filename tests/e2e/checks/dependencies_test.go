@@ -69,4 +69,6 @@ func TestAChartThatRendersDifferentlyWithAStrangersAPIsIsARace(t *testing.T) {
 		stack.Chart("crds", "chart: ./crds, namespace: "+k.Namespace),
 		stack.Chart("app", "chart: ./app, values: {a: two}, namespace: "+k.Namespace))
 	e2e.AssertLine(t, s.Preview(), race)
+	s.Config("helmchain:skipChecks", `["dependencies"]`)
+	e2e.AssertNoLine(t, s.Preview(), race)
 }

@@ -61,6 +61,9 @@ func TestAnUpgradeSaysWhichValuesTheDeployedVersionRead(t *testing.T) {
 		e2e.AssertNoLine(t, output, "x-size", "[values]")
 	}
 
+	declare("2.0.0", "{user: me}", ", skipChecks: [values]")
+	e2e.AssertNoLine(t, s.Preview(), "value size")
+
 	declare("2.0.0", "{user: me}", ", strictChecks: [values]")
 	e2e.AssertLine(t, s.Fails("up", "--yes", "--skip-preview"), "value size"+lost)
 }

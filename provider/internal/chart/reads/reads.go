@@ -46,8 +46,8 @@ func (r *Reader) Of(chart *engine.Chart, given map[string]any) Values {
 	return a.result
 }
 
-// ReadsAll reports whether a chart may read every key of wanted, which is a part of given. It takes the likeliest
-// templates first, and parses no more once it has found them all.
+// ReadsAll reports whether a chart may read every key of wanted, which is a part of given, and not just as a part of all
+// its values. It takes the likeliest templates first, and parses no more once it has found them all.
 func (r *Reader) ReadsAll(chart *engine.Chart, given, wanted map[string]any) bool {
 	if len(wanted) == 0 {
 		return true
@@ -57,7 +57,7 @@ func (r *Reader) ReadsAll(chart *engine.Chart, given, wanted map[string]any) boo
 	for left := a.files; ; left = left[1:] {
 		unread := a.result.Root.Unread(wanted)
 		if len(unread) == 0 || len(left) == 0 {
-			return len(unread) == 0
+			return len(unread) == 0 && !a.result.Root.Whole
 		}
 		if !slices.Equal(sought, unread[0]) {
 			sought = unread[0]

@@ -33,11 +33,12 @@ func Of(check Check, faults []Fault) []Fault {
 	return faults
 }
 
-// Settle sorts faults, keeps each once, and makes warnings of the errors of the skipped checks.
+// Settle sorts faults and keeps each once. A skipped check loses its warnings, and its errors become warnings.
 func Settle(faults []Fault, skipped []Check) []Fault {
-	faults = slices.Clone(faults)
+	isSkipped := func(f Fault) bool { return f.Check != Plan && slices.Contains(skipped, f.Check) }
+	faults = slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool { return f.Warning && isSkipped(f) })
 	for i, f := range faults {
-		if !f.Warning && f.Check != Plan && slices.Contains(skipped, f.Check) {
+		if isSkipped(f) {
 			faults[i] = f.Harmless("skipChecks lets it pass")
 		}
 	}

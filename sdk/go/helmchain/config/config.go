@@ -106,7 +106,7 @@ func GetServerDryRun(ctx *pulumi.Context) bool {
 	return config.GetBool(ctx, "helmchain:serverDryRun")
 }
 
-// Checks whose errors are only warnings, in every Chart. Default: none.
+// Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
 func GetSkipChecks(ctx *pulumi.Context) string {
 	return config.Get(ctx, "helmchain:skipChecks")
 }

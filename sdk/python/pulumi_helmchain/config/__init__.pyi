@@ -112,7 +112,7 @@ Also ask the API server about each changed object, which brings in admission web
 
 skipChecks: Optional[str]
 """
-Checks whose errors are only warnings, in every Chart. Default: none.
+Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
 """
 
 strictChecks: Optional[str]

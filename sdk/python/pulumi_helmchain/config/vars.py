@@ -157,7 +157,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def skip_checks(self) -> Optional[str]:
         """
-        Checks whose errors are only warnings, in every Chart. Default: none.
+        Checks whose errors are only warnings and whose warnings are left out, in every Chart. Default: none.
         """
         return __config__.get('skipChecks')
 
