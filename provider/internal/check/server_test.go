@@ -1,9 +1,12 @@
 package check
 
 import (
+	"bytes"
+	"net/http"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	. "github.com/helmchain/pulumi-helmchain/provider/internal/chart/charttest"
@@ -64,7 +67,27 @@ func TestServerDryRun(t *testing.T) {
 	large := deployment("web", "resources: {limits: {cpu: 2} }")
 	login := Manifest("v1", "Secret", "login", "")
 	quoting := apierrors.NewInvalid(object.Secret, "login", field.ErrorList{field.Invalid(field.NewPath("data", "a"), "hunter2", "weak")})
+	// A webhook's denial has no details.
+	denial := &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusBadRequest, Message: "denied"}}
+	refusingFor := func(text string, err error) func(*clustertest.Server) {
+		return func(s *clustertest.Server) {
+			s.Intercept(func(r clustertest.Request) error {
+				isRefused := r.DryRun && r.Key.Kind == "Deployment" && bytes.Contains(r.Body, []byte(text))
+				return map[bool]error{true: err}[isRefused]
+			})
+		}
+	}
+	reader := list(settings, deployment("web", "envFrom: [{configMapRef: {name: settings} }], args: [bad]"))
 	runRows(t, map[string]row{
+		"a denial stands if it is the same without the earlier objects that are named": {
+			scene: scene{chart: reader, release: asking, server: refusingFor("bad", denial)}, want: list(`^error: .*Deployment shop/web: .*denied`),
+			twin:     func(s *scene) { s.server = refusingFor("configMapRef", denial) },
+			twinWant: list(`^warning: .*unless ConfigMap shop/settings changes that`),
+		},
+		"the server itself doesn't look for what a workload names": {
+			scene: scene{chart: reader, release: asking, server: refusingFor("configMapRef", forbidden)}, want: list(`^error: .*not today`),
+			twin: withRelease(nil),
+		},
 		"a refusal that only the server knows of": {scene: refused, want: fails, twin: withRelease(nil)},
 		"an unchanged object is not tried":        {scene: refused, want: fails, twin: func(s *scene) { s.deployed = s.chart }},
 		"a dependency may change the verdict": {

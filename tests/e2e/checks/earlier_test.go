@@ -34,20 +34,25 @@ spec:
   matchResources: {objectSelector: {matchLabels: {test: %[1]s}}}`, k.Namespace))
 	t.Cleanup(func() { k.Delete("ValidatingAdmissionPolicyBinding", k.Namespace) })
 	startWebhook(t, k, "Validating", "deployments", func(r webhook.Review) webhook.Verdict {
-		if name := cluster.Field(r.Object, ".spec.template.spec.volumes[0].configMap.name"); k.Get("ConfigMap", name) == nil {
+		if cluster.Field(r.Object, ".spec.template.spec.hostNetwork") == "true" {
+			return webhook.Verdict{Deny: "not on the host's network"}
+		}
+		if name := cluster.Field(r.Object, ".spec.template.spec.volumes[0].configMap.name"); name != "" && k.Get("ConfigMap", name) == nil {
 			return webhook.Verdict{Deny: "its settings are missing"}
 		}
 		return webhook.Verdict{}
 	})
-	chart := func(mounted string) {
+	chart := func(mounted string, more ...string) {
 		s.Templates("app", e2e.ConfigMap("allowed", "{web: ok}"), e2e.ConfigMap("settings", "{}"),
 			"{apiVersion: v1, kind: Service, metadata: {name: web, labels: {test: "+k.Namespace+"}}, spec: {ports: [{port: 80}]}}",
-			e2e.InPod(e2e.Deployment("web", ""), "volumes: [{name: settings, configMap: {name: "+mounted+"}}]"))
+			e2e.InPod(e2e.Deployment("web", ""), "volumes: [{name: settings, configMap: {name: "+mounted+"}}]"), e2e.Documents(more...))
 	}
 	s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, namespace: "+k.Namespace), config("serverDryRun", "true"))
 
-	chart("setings")
+	chart("setings", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: agent}}",
+		e2e.InPod(e2e.InPod(e2e.Deployment("agent", ""), "serviceAccountName: agent"), "hostNetwork: true"))
 	twin := s.Fails("preview")
+	e2e.AssertLine(t, twin, "Deployment "+k.Namespace+"/agent", "not on the host's network [serverDryRun]")
 	e2e.AssertLine(t, twin, "Deployment "+k.Namespace+"/web", "its settings are missing [serverDryRun]")
 	e2e.AssertLine(t, twin, "warning", "Service "+k.Namespace+"/web", "unless ConfigMap "+k.Namespace+"/allowed")
 

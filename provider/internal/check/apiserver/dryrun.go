@@ -29,6 +29,8 @@ type answer struct {
 	elsewhere, unlike bool
 	// ofContents says that the server takes a harmless pod from us, so that it refuses this one for what it is.
 	ofContents bool
+	// bare is a workload without its references, if the server refuses that in the same words. They are then not the cause.
+	bare object.Object
 }
 
 // isWebhooks reports a refusal by a webhook. Those of the server's own plugins have details, which name the object.
@@ -127,7 +129,21 @@ func (r *dryRunner) try(ctx context.Context, w *Write) (a answer, ok bool) {
 		a = r.settle(ctx, api, w, a)
 	}
 	a.elsewhere = elsewhere
+	if ok && !elsewhere && a.isWebhooks() {
+		a.bare = r.refusedAlike(ctx, withoutReferences(o), w.request.Old, a.refusal)
+	}
 	return a, ok
+}
+
+// refusedAlike returns a variant of a refused object if it gets the very same refusal, and otherwise an empty one.
+func (r *dryRunner) refusedAlike(ctx context.Context, variant object.Object, old *unstructured.Unstructured, refusal error) object.Object {
+	if variant.Unstructured == nil {
+		return variant
+	}
+	if again, ok := r.send(ctx, variant, old); !ok || again.refusal == nil || again.refusal.Error() != refusal.Error() {
+		return object.Object{}
+	}
+	return variant
 }
 
 // send makes one dry run, and reports whether the answer is a verdict on the object. It may change the object.

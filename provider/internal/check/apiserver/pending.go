@@ -55,10 +55,13 @@ func pendingChange(u *Update, w *Write, a answer) string {
 	}
 	for _, key := range candidates {
 		isRead := slices.Contains(w.Params, key) || byPodWebhook && webhookMayRead(key, w.request.Object)
-		matters := isRead || bearsOn(key, w.request.Object, crd)
+		matters := isRead || bearsOn(key, w.request.Object, crd) || mayLookUp(key, w.request.Object, a)
 		if matters && key != w.Key() && t.IsPending(turn, key) {
 			return key.String()
 		}
+	}
+	if !mayBeWebhooks(w.request.Object, a) {
+		return ""
 	}
 	for _, earlier := range t.Entries {
 		comesFirst := earlier.Turn < turn && earlier.Key() != w.Key()
@@ -105,19 +108,22 @@ func freesPorts(t *timeline.Timeline, w *Write) bool {
 
 // bearsOn reports whether the server's verdict on an object may depend on another.
 func bearsOn(key object.Key, o object.Object, crd object.Key) bool {
-	inAnotherNamespace := key.Namespace != "" && o.GetNamespace() != "" && key.Namespace != o.GetNamespace()
 	switch {
 	case key.GroupKind == object.Namespace:
 		return key.Name == o.GetNamespace()
-	case inAnotherNamespace:
+	case inAnotherNamespace(key, o):
 		return false
 	case key == crd, slices.Contains(admission.Kinds, key.GroupKind):
 		return true
 	case key.Group == object.Role.Group:
 		return o.Kind().Group == key.Group
 	}
-	// A webhook may look for what an object names, and so do some of the server's own plugins.
-	return refersTo(o, key.Name) || !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
+	// An operator's webhook may look for what a custom resource names.
+	return !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
+}
+
+func inAnotherNamespace(key object.Key, o object.Object) bool {
+	return key.Namespace != "" && o.GetNamespace() != "" && key.Namespace != o.GetNamespace()
 }
 
 // Mentions reports whether a name is among the values of a JSON-like tree.
