@@ -48,6 +48,9 @@ func recallDeployed(ctx context.Context, s Spec, t Target) map[object.Key]skelet
 				evidence.Doubt, evidence.LookedUp = doubtAbout(key, t.Draft.MissedLookups(), s.Prior)
 			}
 			old = evidence.Recall()
+			if old.Unstructured == nil && isSameChart {
+				old = evidence.Infer()
+			}
 		}
 		if old.Unstructured != nil {
 			deployed[key] = old
@@ -115,10 +118,15 @@ func presumedLive(prior *State, deployed map[object.Key]skeleton.Old) map[object
 	return objects
 }
 
-func skeletons(objects ...[]object.Object) map[string]skeleton.Skeleton {
+// skeletons returns those that are worth their size. A published chart can be fetched and rendered again, so it keeps only
+// its Secrets', which give stand-ins their keys, and its StatefulSets', in case its version is withdrawn.
+func skeletons(in draft.Input, objects ...[]object.Object) map[string]skeleton.Skeleton {
+	isRepeatable := in.Chart.IsPublished() && in.PostRenderer == nil
 	all := map[string]skeleton.Skeleton{}
 	for _, o := range slices.Concat(objects...) {
-		all[o.Key().ID()] = skeleton.Of(o)
+		if !isRepeatable || o.Kind() == object.Secret || o.Kind() == object.StatefulSet {
+			all[o.Key().ID()] = skeleton.Of(o)
+		}
 	}
 	return all
 }

@@ -29,7 +29,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 		}
 		state.keepSpared(prior, s.Policy.IgnoreDrift)
 		state.Describe(ctx, p.Record, d.Folder.Objects, d.Promise)
-		state.Skeletons = skeletons(p.Record.Objects, runnable(p.Record.Hooks))
+		state.Skeletons = skeletons(s.Render, p.Record.Objects, runnable(p.Record.Hooks))
 	}
 	if p.Record != nil {
 		state.Status = StatusOf(s.Release, p.Record)

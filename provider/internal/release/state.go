@@ -62,7 +62,8 @@ type State struct {
 	Objects map[string]string `json:"objects"`
 	Hooks   map[string]string `json:"hooks,omitempty"`
 	Folder  []string          `json:"folder,omitempty"`
-	// Skeletons holds one for each of those objects and hooks. It is nil for a revision whose secrets may not be known.
+	// Skeletons holds one for some of those objects and hooks, and any may be missing. It is nil for a revision whose secrets
+	// may not be known.
 	Skeletons map[string]skeleton.Skeleton `json:"skeletons,omitempty"`
 	// Earlier holds the IDs that only the revisions before a failed one have.
 	Earlier []string `json:"earlier,omitempty"`

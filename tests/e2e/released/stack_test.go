@@ -164,3 +164,27 @@ func TestTheDataOfAReleasedPluginsReleaseIsGuardedFromTheFirstUpdate(t *testing.
 		assert.Empty(t, claims(k))
 	})
 }
+
+func TestAReleasedPluginsStateIsEnoughToCheckImmutableFieldsOffline(t *testing.T) {
+	eachRelease(t, func(t *testing.T, _ *cluster.Kube, s *stack.Stack, _ string) {
+		s.Templates("app", `apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  serviceName: db
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}, annotations: {checksum: "{{ randAlpha 9 }}"}}
+    spec: {containers: [{name: db, image: example.invalid/db}]}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: {{ .Values.size }} }}}}]`)
+		s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {size: 8Gi}"))
+		s.Up("--skip-preview")
+
+		require.NoError(t, s.UseProvider(""))
+		s.Kubeconfig("")
+		s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, values: {size: 16Gi}"))
+		shown := s.Fails("preview")
+		e2e.AssertLine(t, shown, "previewing offline")
+		e2e.AssertLine(t, shown, "volumeClaimTemplates", "[immutable]")
+	})
+}

@@ -50,11 +50,12 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 	repository := chartserver.NewRepository(t, chartserver.Options{})
 	for version, days := range map[string]string{"1.0.0": "30", "1.1.0": "7"} {
 		repository.Publish(chartserver.Chart{Name: "app", Version: version, Files: map[string]string{
-			"templates/all.yaml": e2e.ConfigMap("settings", "{retention: "+days+"d}"),
+			"templates/all.yaml":   e2e.ConfigMap("settings", "{retention: "+days+"d}"),
+			"templates/store.yaml": strings.Replace(store, "example.invalid/db", "example.invalid/db:"+version, 1),
 		}})
 	}
 	program := func(version string) {
-		s.Resources(stack.Chart("app", fmt.Sprintf("chart: app, version: %q, repositoryOpts: {repo: %q}", version, repository.URL)))
+		s.Resources(stack.Chart("app", fmt.Sprintf("chart: app, version: %q, repositoryOpts: {repo: %q}, skipAwait: true, values: {size: 8Gi}", version, repository.URL)))
 	}
 	program("~1.0")
 	s.Up("--skip-preview")
@@ -65,7 +66,10 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 
 	repository.Put("app-1.0.0.tgz", []byte("withdrawn"))
 	s.Env("HELMCHAIN_CACHE_DIR", t.TempDir())
-	e2e.AssertLine(t, said(s), "~ ConfigMap "+k.Namespace+"/settings", `data.retention: (not known) => "7d"`)
+	// Of a published chart, the state keeps little more than the StatefulSets.
+	shown := said(s)
+	e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/settings (fields not known)")
+	e2e.AssertLine(t, shown, "db:1.0.0", "db:1.1.0")
 }
 
 // store has what real charts do: a password that is generated and looked up, its checksum, and more rights than most.

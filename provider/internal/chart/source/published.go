@@ -49,6 +49,9 @@ func (c *Chart) Republished(deployed Deployed) (names []string) {
 	return names
 }
 
+// IsPublished reports a chart that was itself downloaded, and not only its dependencies.
+func (c *Chart) IsPublished() bool { return c.Published[publishedAs(c.Name, c.Version)] == c.Digest }
+
 func publishedAs(name, version string) string { return name + " " + version }
 
 // downloads gathers the remote charts that go into one Chart.

@@ -45,6 +45,21 @@ const template = `
 {{ end }}{{ if .Values.backup }}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: backup, annotations: {helm.sh/hook: pre-delete}}}
+{{ end }}{{ if .Values.store }}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: store}
+spec:
+  selector: {matchLabels: {app: store}}
+  template:
+    metadata: {labels: {app: store}, annotations: {checksum: "{{ randAlpha 9 }}"}}
+    spec: {hostNetwork: true, containers: [{name: store, image: store, envFrom: [{configMapRef: {name: settings}}]}]}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: {{ .Values.store }} }}}}]
+{{ end }}{{ range .Values.logins }}
+{{ if and $.Release.IsUpgrade (not (lookup "v1" "Secret" $.Release.Namespace .)) }}{{ fail "give the present password" }}{{ end }}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: {{ . }} }, stringData: {password: hunter2}}
 {{ end }}{{ if .Values.sensitive }}{{ if .Capabilities.APIVersions.Has "example.com/v1" }}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: optional}}

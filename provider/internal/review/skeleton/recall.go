@@ -44,7 +44,21 @@ func (e Evidence) Recall() Old {
 	if e.Again.Unstructured == nil {
 		e.Again = e.Next
 	}
-	deployed := Restore(e.Skeleton, e.Again, e.Next)
+	return e.oldSide(Restore(e.Skeleton, e.Again, e.Next))
+}
+
+// Infer is Recall for an object with no skeleton, whose Again is from the very chart that was deployed. The texts of that
+// stay gaps, since nothing says which of them are secret where they differ from the deployed ones.
+func (e Evidence) Infer() Old {
+	if e.Again.Unstructured == nil {
+		return Old{}
+	}
+	old := e.oldSide(Restore(Of(e.Again), e.Next))
+	old.Assumed = true
+	return old
+}
+
+func (e Evidence) oldSide(deployed object.Object) Old {
 	if deployed.Unstructured == nil {
 		return Old{}
 	}

@@ -20,6 +20,9 @@ type Skeleton = json.RawMessage
 // gapPrefix starts a gap, which is the digest of what was left out. The whole is valid base64, as a Secret's data must be.
 const gapPrefix = "LeftOut/"
 
+// gapDigits is enough to tell one object's texts apart. Digests are what gzip can't shrink.
+const gapDigits = 12
+
 // freeText names the fields whose texts are left out, at any depth.
 var freeText = []string{"annotations", "data", "binaryData", "value", "args", "command", "caBundle", "url"}
 
@@ -68,7 +71,7 @@ func HasGaps(value any) (found bool) {
 	return found
 }
 
-func gapFor(part any) any { return gapPrefix + object.Digest(part) }
+func gapFor(part any) any { return gapPrefix + object.Digest(part)[:gapDigits] }
 
 // mapLeftOut returns a copy of an object's content in which each part that a skeleton leaves out is converted.
 func mapLeftOut(o object.Object, convert func(part any) any) map[string]any {

@@ -2,6 +2,7 @@ package skeleton_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"testing"
 
@@ -43,6 +44,13 @@ func TestASkeletonHasNoFreeTextAndIsRestoredByItsObject(t *testing.T) {
 		assert.Equal(t, object.AsStored(o).Object, skeleton.Restore(s, o).Object)
 	}
 	assert.Nil(t, skeleton.Restore(nil).Unstructured)
+}
+
+func TestAnInferredOldSideShowsNoTextOfItsOwn(t *testing.T) {
+	t.Parallel()
+	old := skeleton.Evidence{Again: parse(t, pod("image: old, args: [hunter2, same]")), Next: parse(t, pod("image: new, args: [b, same]"))}.Infer()
+	assert.Regexp(t, `args:\[LeftOut/\w+ same\] image:old`, fmt.Sprint(old.Object.Object))
+	assert.True(t, old.Assumed)
 }
 
 func TestRecall(t *testing.T) {
