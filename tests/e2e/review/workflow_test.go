@@ -54,25 +54,29 @@ func startPreviewStep(t *testing.T, s *stack.Stack, env ...string) *stack.Runnin
 }
 
 func TestEachExampleWorkflowUsesTheActionAndCancelsSupersededRuns(t *testing.T) {
-	var action struct{ Inputs map[string]any }
+	var action struct{ Inputs map[string]map[string]any }
 	require.NoError(t, yaml.Unmarshal([]byte(exampleFile(t, ".github/actions/preview/action.yml")), &action))
+	for name, input := range action.Inputs {
+		assert.Subset(t, []string{"description", "required", "default"}, slices.Collect(maps.Keys(input)), name)
+	}
 	for file, mode := range map[string]string{"preview.yml": "cluster", "preview-offline.yml": "offline"} {
 		var workflow struct {
 			Concurrency map[string]any
 			Jobs        map[string]struct {
 				Steps []struct {
 					Uses string
-					With map[string]string
+					With map[string]any
 				}
 			}
 		}
 		require.NoError(t, yaml.Unmarshal([]byte(exampleFile(t, ".github/workflows/"+file)), &workflow))
+		assert.NotContains(t, exampleFile(t, ".github/workflows/"+file), "vars.", "a fork's pull request gets no variables")
 		assert.Equal(t, true, workflow.Concurrency["cancel-in-progress"], file)
 		assert.Contains(t, workflow.Concurrency["group"], "pull_request.number", file)
 		step := workflow.Jobs["preview"].Steps[1]
 		assert.Equal(t, "./.github/actions/preview", step.Uses, file)
 		assert.Equal(t, mode, step.With["mode"], file)
-		assert.Equal(t, mode == "cluster", step.With["kubeconfig"] != "", file)
+		assert.Equal(t, mode == "cluster", step.With["kubeconfig"] != nil, file)
 		assert.Subset(t, slices.Collect(maps.Keys(action.Inputs)), slices.Collect(maps.Keys(step.With)), file)
 	}
 }

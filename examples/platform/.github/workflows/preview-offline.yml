@@ -15,15 +15,18 @@ concurrency:
 jobs:
   preview:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
         stack: [dev, prod]
     steps:
       - uses: actions/checkout@v5
+        with:
+          # The program and its packages have no use for a token that can comment.
+          persist-credentials: false
       - uses: ./.github/actions/preview
         with:
           stack: ${{ matrix.stack }}
           mode: offline
           pulumi-access-token: ${{ secrets.PULUMI_ACCESS_TOKEN }}
-          helmchain-git-url: ${{ vars.HELMCHAIN_GIT_URL }}

@@ -1,14 +1,18 @@
 # A fork's pull request gets no secrets, and so neither the state nor a cluster, and it can't comment.
 # It is previewed offline as a first install, and has the job's summary alone.
+# Dependabot's pull requests get only Dependabot's secrets, so store each secret there too.
 name: Preview a stack
 description: Previews one stack, and posts its summary on the pull request.
 
 inputs:
   stack: {required: true, description: The stack's name.}
-  mode: {required: true, description: The previewMode, which is cluster or offline.}
+  mode: {required: true, description: "The previewMode, which is cluster or offline."}
   kubeconfig: {description: "The text of a kubeconfig, for an online preview."}
   pulumi-access-token: {description: A token that may read the stack's state.}
-  helmchain-git-url: {required: true, description: Where to clone helmchain from.}
+  helmchain-git-url:
+    description: Where to clone helmchain from.
+    # Fill this in. A repository's variable won't do, since a fork's pull request gets none.
+    default: ""
 
 runs:
   using: composite
@@ -28,7 +32,7 @@ runs:
       env:
         HELMCHAIN_GIT_URL: ${{ inputs.helmchain-git-url }}
       run: |
-        git clone --depth 1 "$HELMCHAIN_GIT_URL" "$RUNNER_TEMP/helmchain"
+        git clone --depth 1 "${HELMCHAIN_GIT_URL:?fill in helmchain-git-url in .github/actions/preview/action.yml}" "$RUNNER_TEMP/helmchain"
         make -C "$RUNNER_TEMP/helmchain" install
         python -m venv .venv
         .venv/bin/pip install "$RUNNER_TEMP/helmchain/sdk/python"
