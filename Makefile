@@ -20,7 +20,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes bench scale
+.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos bench scale
 
 # Write the plugin to bin/.
 build:
@@ -154,6 +154,11 @@ conformance: build tools
 # Score the previews of helmchain and of pulumi-kubernetes on the table of mistakes, for docs/checks.md.
 mistakes: build tools
 	HELMCHAIN_MISTAKES_SCORE=1 $(TEST) -count 1 -timeout 1h -v -run TestScore $(TESTFLAGS) ./tests/e2e/mistakes
+
+# Measure the `values` check on the public charts, for docs/checks.md.
+typos:
+	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' \
+	  $(TEST) -count 1 -timeout 1h ./provider/internal/check -v -run PublicCharts -values.all
 
 bench: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)

@@ -81,7 +81,7 @@ func TestRancherBackupGivesTheSameTwoResultsOffline(t *testing.T) {
 		rancherProgram(s, charts, stack.DependsOn("rancher-backup-crd"))
 		report := s.Report("preview")
 		said := report.Said("rancher-backup-crd") + report.Said("rancher-backup")
-		assert.Equal(t, 1, strings.Count(said, "offline"), "%s:\n%s", situation, report.Output)
+		assert.Equal(t, 1, strings.Count(said, "previewing offline"), "%s:\n%s", situation, report.Output)
 		assert.Equal(t, []string{"create"}, report.Steps("rancher-backup"), situation)
 	}
 }

@@ -45,6 +45,21 @@ func TestOfflineFieldsComeFromTheStoredValuesWhereDigestsAgree(t *testing.T) {
 	assert.NotContains(t, shown, "Y29ycmVjdC")
 }
 
+func TestGoingOfflineIsAWarningUnlessItWasAskedFor(t *testing.T) {
+	_, s := start(t)
+	s.Templates("app", e2e.ConfigMap("settings", "{}"))
+	s.Resources(stack.Chart("app", "chart: ./app"))
+	s.WantReport()
+	s.Kubeconfig("")
+	s.Preview()
+	assert.Regexp(t, "### Warnings\n\n.*previewing offline", s.Summary())
+
+	s.Config("helmchain:previewMode", "offline")
+	assert.Contains(t, s.Preview(), "previewing offline")
+	assert.NotContains(t, s.Summary(), "### Warnings")
+	assert.Contains(t, s.Summary(), "since this preview is offline")
+}
+
 func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 	k, s := start(t)
 	repository := chartserver.NewRepository(t, chartserver.Options{})

@@ -153,8 +153,13 @@ func (c *Connection) ForPreview(ctx context.Context, mode string) (*Client, erro
 		}
 		why = err.Error()
 	}
+	say := log.Warn
+	if mode == NeverConnect {
+		// What the user has asked for is nothing to review.
+		say = log.Info
+	}
 	c.told.Do(func() {
-		log.Warn(ctx, "previewing offline, since %s. Charts are checked against a new cluster with their declared dependencies.", why)
+		say(ctx, "previewing offline, since %s. Charts are checked against a new cluster with their declared dependencies.", why)
 	})
 	return nil, nil
 }
