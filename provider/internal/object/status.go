@@ -83,3 +83,22 @@ func newestCondition(part map[string]any) (generation int64, says bool) {
 	}
 	return generation, says
 }
+
+// Established gives a CRD the status that the API server will give it.
+func Established(crd *unstructured.Unstructured) *unstructured.Unstructured {
+	var stored []any
+	for _, version := range Items(crd.Object, "spec", "versions") {
+		if Field[bool](version, "storage") {
+			stored = append(stored, version["name"])
+		}
+	}
+	crd.Object["status"] = map[string]any{
+		"acceptedNames":  Field[any](crd.Object, "spec", "names"),
+		"storedVersions": stored,
+		"conditions": []any{
+			map[string]any{"type": "NamesAccepted", "status": "True", "reason": "NoConflicts"},
+			map[string]any{"type": "Established", "status": "True", "reason": "InitialNamesAccepted"},
+		},
+	}
+	return crd
+}

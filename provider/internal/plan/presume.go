@@ -45,6 +45,9 @@ func inUse(before, next object.Object) *unstructured.Unstructured {
 		}
 	}
 	stored := validate.Created(before).Unstructured
+	if before.Kind() == object.CRD {
+		return object.Established(stored)
+	}
 	if before.Kind() == object.VolumeClaim {
 		// Only a bound claim may grow.
 		stored.Object["status"] = map[string]any{"phase": "Bound", "capacity": object.Field[any](stored.Object, "spec", "resources", "requests")}

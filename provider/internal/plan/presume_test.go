@@ -34,17 +34,33 @@ func TestAPresumedObjectIsAsTheServerWouldHaveIt(t *testing.T) {
 		"a Job with another image":           {fmt.Sprintf(job, "a", ""), fmt.Sprintf(job, "b", ""), true},
 		"a Job with another deadline":        {fmt.Sprintf(job, "a", ""), fmt.Sprintf(job, "a", "activeDeadlineSeconds: 9"), false},
 	} {
-		forms, err := object.Parse(object.Split("test", c.before+"\n---\n"+c.after))
-		require.NoError(t, err)
-		key := forms[0].Key()
-		change := plan.Make(plan.Request{
-			Operation: plan.Upgrade, Release: object.Release{Namespace: "shop", Name: "app"}, Offline: true,
-			InEffect: []plan.Revision{{Number: 1, NamesOnly: true, Objects: []object.Object{key.Stub()}}},
-			Target:   plan.Revision{Number: 2, Objects: forms[1:]}, Presumed: map[object.Key]object.Object{key: forms[0]},
-		})
-		step, isPresumed := change.Writes[0].Presumed()
-		require.True(t, isPresumed, name)
+		step := presumed(t, c.before, c.after)
 		faults := validate.Server{}.BuiltIn(step.Merged().Object, step.Live.Whole())
 		assert.Equal(t, c.frozen, validate.Frozen(faults), "%s: %v", name, faults)
 	}
+}
+
+func TestAPresumedCRDHasInstancesInItsStorageVersion(t *testing.T) {
+	t.Parallel()
+	const crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: x}, spec: {versions: [%s]}}"
+	before := fmt.Sprintf(crd, "{name: v1, storage: false}, {name: v2, storage: true}")
+	for kept, fails := range map[string]bool{"v1": true, "v2": false} {
+		step := presumed(t, before, fmt.Sprintf(crd, "{name: "+kept+", storage: true}"))
+		assert.Equal(t, fails, validate.Fails(validate.CRDChange(step.Merged().Object, step.Live.Whole())), kept)
+	}
+}
+
+func presumed(t *testing.T, before, after string) plan.Step {
+	t.Helper()
+	forms, err := object.Parse(object.Split("test", before+"\n---\n"+after))
+	require.NoError(t, err)
+	key := forms[0].Key()
+	change := plan.Make(plan.Request{
+		Operation: plan.Upgrade, Release: object.Release{Namespace: "shop", Name: "app"}, Offline: true,
+		InEffect: []plan.Revision{{Number: 1, NamesOnly: true, Objects: []object.Object{key.Stub()}}},
+		Target:   plan.Revision{Number: 2, Objects: forms[1:]}, Presumed: map[object.Key]object.Object{key: forms[0]},
+	})
+	step, isPresumed := change.Writes[0].Presumed()
+	require.True(t, isPresumed, before)
+	return step
 }

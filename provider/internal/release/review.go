@@ -65,7 +65,7 @@ func reviewChange(ctx context.Context, p Prepared, failure error) (review.Releas
 }
 
 // onlyOnline is what every offline preview misses. A check that misses more for some charts says so itself.
-const onlyOnline = "what only the cluster knows, since this preview is offline: rights, owners, hand edits, " +
+const onlyOnline = "what only the cluster knows, since this preview is offline: rights, owners, hand edits, instances of CRDs, " +
 	"and its own APIs, Pod Security levels, policies, webhooks, limits, quotas and classes"
 
 // notChecked lists what a preview had to take on trust. For one that failed, it lists what may have made a finding wrong.

@@ -89,22 +89,3 @@ func (c CRD) apis() []kube.API {
 	}
 	return apis
 }
-
-// established returns a CRD with the status that the API server will give it.
-func established(crd *unstructured.Unstructured) *unstructured.Unstructured {
-	var stored []any
-	for _, version := range object.Items(crd.Object, "spec", "versions") {
-		if object.Field[bool](version, "storage") {
-			stored = append(stored, version["name"])
-		}
-	}
-	crd.Object["status"] = map[string]any{
-		"acceptedNames":  object.Field[any](crd.Object, "spec", "names"),
-		"storedVersions": stored,
-		"conditions": []any{
-			map[string]any{"type": "NamesAccepted", "status": "True", "reason": "NoConflicts"},
-			map[string]any{"type": "Established", "status": "True", "reason": "InitialNamesAccepted"},
-		},
-	}
-	return crd
-}

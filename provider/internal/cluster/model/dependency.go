@@ -65,7 +65,7 @@ func (s Snapshot) Get(key object.Key) *unstructured.Unstructured {
 		return nil
 	}
 	if key.GroupKind == object.CRD {
-		return established(u)
+		return object.Established(u)
 	}
 	return object.AsStored(object.Object{Unstructured: u}).Unstructured
 }
@@ -104,7 +104,7 @@ func (d *Dependency) snapshot(ctx context.Context) Snapshot {
 
 func (d *Dependency) object(ctx context.Context, key object.Key) *unstructured.Unstructured {
 	if crd, ok := d.decoded[key]; ok {
-		return established(&unstructured.Unstructured{Object: maps.Clone(crd.Object)})
+		return object.Established(&unstructured.Unstructured{Object: maps.Clone(crd.Object)})
 	}
 	return d.snapshot(ctx).Get(key)
 }
