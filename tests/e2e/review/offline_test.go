@@ -84,7 +84,7 @@ func TestOfflineTheOldVersionIsFetched(t *testing.T) {
 	// Of a published chart, the state keeps little more than the StatefulSets.
 	shown := said(s)
 	e2e.AssertLine(t, shown, "~ ConfigMap "+k.Namespace+"/settings (fields not known)")
-	e2e.AssertLine(t, shown, "db:1.0.0", "db:1.1.0")
+	e2e.AssertLine(t, shown, "db:1.0.0 => 1.1.0")
 }
 
 // store has what real charts do: a password that is generated and looked up, its checksum, and more rights than most.
