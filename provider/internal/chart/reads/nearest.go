@@ -153,8 +153,21 @@ func spellingCost(a, b string) int {
 		return misspelt
 	case stem >= shortestStem && stem >= shorter-1, shorter >= shortestStem && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a)):
 		return sameStem
+	case hasMisspeltStem(a, b):
+		return sameStem + misspelt
 	}
 	return unrelated
+}
+
+// hasMisspeltStem reports a key that, but for its last letter and one slip, begins another: replcas for replicaCount.
+func hasMisspeltStem(given, meant string) bool {
+	const shortestStem = 6
+	stem := len(given) - 1
+	if stem < shortestStem || len(meant) <= stem {
+		return false
+	}
+	begins := func(length int) bool { return levenshtein.Distance(given[:stem], meant[:length], nil) <= 1 }
+	return slices.ContainsFunc([]int{stem - 1, stem, stem + 1}, begins)
 }
 
 // plain joins keys without what differs between camelCase, snake_case and kebab-case.

@@ -214,6 +214,8 @@ func TestUnreadKeysAndTheNearestThatIsRead(t *testing.T) {
 		"replicacount: 1":                "replicacount>replicaCount",
 		"replica_count: 1":               "replica_count>replicaCount",
 		"replicas: 1":                    "replicas>replicaCount",
+		"replcas: 1":                     "replcas>replicaCount",
+		"reports: 1":                     "reports>",
 		"image: {pull-policy: a}":        "image.pull-policy>image.pullPolicy",
 		"image: {tga: a}":                "image.tga>image.tag",
 		"image: {policy: a}":             "image.policy>image.pullPolicy",
