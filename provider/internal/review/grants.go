@@ -151,11 +151,7 @@ func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 	target := r.Change.Request.Target
 	own := object.Index(slices.Concat(object.HookObjects(target.Hooks), target.Objects))
 	told := map[object.Key]bool{}
-	add := func(message string, e *entry) {
-		risk := r.risk(Grant, message, e)
-		risk.Routine = r.isRoutineGrant(e, own)
-		risks = append(risks, risk)
-	}
+	isRoutine := func(e *entry) bool { return r.isRoutineGrant(e, own) }
 	for _, e := range entries {
 		subjects := newSubjects(e)
 		if len(subjects) == 0 {
@@ -171,16 +167,17 @@ func (r riskFinder) grants(entries []*entry) (risks []Risk) {
 			message += ": " + gist(r.Masks.markNew(declared, declared))
 		}
 		told[role] = true
-		add(message, e)
+		risk := r.risk(Grant, message, e)
+		risk.Routine = isRoutine(e)
+		risks = append(risks, risk)
 	}
+	var gains grouping[*entry]
 	for _, e := range entries {
 		if key := e.step.Key(); isRole(key) && e.after != nil {
-			if gain := gainOf(e, told[key]); gain != "" {
-				add(key.String()+" "+gain, e)
-			}
+			gains.add(gainOf(e, told[key]), e)
 		}
 	}
-	return risks
+	return append(risks, r.alike(Grant, gains, isRoutine)...)
 }
 
 // gainOf words what is new about a role. told says that the rights of a new one have been given with its binding.

@@ -12,8 +12,8 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// isFirstSight reports an object that is judged by what it is, since there is nothing to compare it with. Whatever an
-// upgrade gains is never routine: someone has approved the release without it.
+// isFirstSight reports an object that is judged by what it is, since there is nothing to compare it with. An upgrade
+// is held to more: someone has approved the release without what it gains.
 func (r riskFinder) isFirstSight(e *entry) bool {
 	return e.before == nil && r.Change.Request.Operation == plan.Install
 }
@@ -26,7 +26,9 @@ func (r riskFinder) isRoutineGrant(e *entry, own map[object.Key]object.Object) b
 	declared := e.step.Declared
 	switch {
 	case !r.isFirstSight(e):
-		return false
+		// Operators add such roles with each new kind. To bind one is a risk of its own.
+		isNewRole := isRole(declared.Key()) && e.before == nil && !e.lacksOldSide()
+		return isNewRole && isLesser(declared)
 	case isRole(declared.Key()):
 		return isLimited(declared) && !widensBuiltInRole(declared)
 	}
@@ -51,6 +53,12 @@ func (r riskFinder) isRoutineGrant(e *entry, own map[object.Key]object.Object) b
 func isLimited(role object.Object) bool {
 	rules, wellFormed := access.Rules(role.Object)
 	return wellFormed && !slices.ContainsFunc(beyond(rules, nil), isBoundless)
+}
+
+// isLesser reports a role with no right by which its holder can come by others.
+func isLesser(role object.Object) bool {
+	rules, wellFormed := access.Rules(role.Object)
+	return wellFormed && !slices.ContainsFunc(beyond(rules, nil), isPowerful)
 }
 
 // isBoundless takes a rule of one verb and one resource.

@@ -63,3 +63,34 @@ func TestANewImageAndItsRestartAreRoutine(t *testing.T) {
 	}
 	assert.Equal(t, map[review.RiskKind]bool{review.MajorVersion: false, review.Image: true, review.Restart: true}, routine)
 }
+
+func TestOnAnUpgradeOnlyANewRoleOfLesserRightsIsRoutine(t *testing.T) {
+	t.Parallel()
+	role := func(rule string) string { return of("Role", "rules: [{"+rule+"}]") }
+	editor := role("apiGroups: [example.com], resources: [widgets], verbs: [get, create]")
+	bound := of("ServiceAccount", "secrets: []") + of("RoleBinding", "roleRef: {kind: Role, name: x}, subjects: [{kind: ServiceAccount, name: x}]")
+	for name, c := range map[string]struct {
+		before, after string
+		isRoutine     bool
+	}{
+		"a new role":     {after: editor, isRoutine: true},
+		"a powerful one": {after: role("apiGroups: [batch], resources: [jobs], verbs: [create]")},
+		"a bound one":    {after: editor + bound},
+		"one that grows": {before: role("apiGroups: [example.com], resources: [widgets], verbs: [get]"), after: editor},
+	} {
+		risks := upgrade(t, review.Review{}, c.before, c.after, "").Risks
+		require.Len(t, risks, 1, name)
+		assert.Equal(t, c.isRoutine, risks[0].Routine, name)
+	}
+}
+
+func TestRolesThatGainTheSameAreOneRisk(t *testing.T) {
+	t.Parallel()
+	roles := func(labels string) string {
+		return of("ClusterRole", "metadata: {name: a, labels: {"+labels+"}}") + of("ClusterRole", "metadata: {name: b, labels: {"+labels+"}}")
+	}
+	risks := upgrade(t, review.Review{}, roles(""), roles(`rbac.authorization.k8s.io/aggregate-to-view: "true"`), "").Risks
+	require.Len(t, risks, 1)
+	assert.Len(t, risks[0].Objects, 2)
+	assert.False(t, risks[0].Routine)
+}
