@@ -68,7 +68,8 @@ func referrers(p *Prepared) map[reference][]*timeline.Entry {
 }
 
 func absence(t *timeline.Timeline, user *timeline.Entry, key object.Key) validate.Fault {
-	f := validate.Faultf(user.Object, "it needs %s, which neither the cluster, a dependency nor the chart has", key)
+	f := validate.Faultf(user.Object, "it needs %s, which neither the cluster, a dependency nor the chart has: "+
+		"correct the name, or add what creates it to dependsOn", key)
 	if user.Hook != nil && t.Before(t.End).Touched(key) {
 		f.Detail = "it needs " + key.String() + ", which isn't there at the turn of this " + user.Events() + " hook"
 	}

@@ -16,7 +16,7 @@ func TestReferences(t *testing.T) {
 	login := Manifest("v1", "Secret", "db-login", "")
 	widgets := WidgetCRD("{type: object, x-kubernetes-preserve-unknown-fields: true}")
 	absent := scene{chart: list(web), cluster: list(widgets)}
-	warns := list(`^warning: .*Deployment shop/web: it needs Secret shop/db-login, which neither the cluster, a dependency nor the chart has \[references\]$`)
+	warns := list(`^warning: .*Deployment shop/web: it needs Secret shop/db-login, which neither the cluster, a dependency nor the chart has: correct the name, or add what creates it to dependsOn \[references\]$`)
 	mounting := func(name string) string {
 		return inPod(deployment("web", ""), "volumes: [{name: a, configMap: {name: "+name+"} }]")
 	}

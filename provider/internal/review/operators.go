@@ -73,6 +73,13 @@ func (r Removal) orphanedInstances(going map[object.Key]bool) (risks []Risk, not
 	slices.SortFunc(keys, object.Compare)
 	message := fmt.Sprintf("uninstalling release %s takes away the operator of %s. Nothing looks after what remains, and a finalizer will block its deletion: "+
 		"delete those objects first, or keep the Chart", r.Change.Request.Release, log.Some(keys, 5))
+	// The engine doesn't tell a provider which resources of another have left the program.
+	mayLeave := func(instance plan.Content) bool {
+		return managed.WrittenByPulumi(instance.Object) && slices.Contains(keys, instance.Key)
+	}
+	if slices.ContainsFunc(live, mayLeave) {
+		message += ". Those of pulumi-kubernetes remain unless this update deletes them, which can't be seen from here"
+	}
 	return []Risk{r.Masks.risk(OrphanedInstances, message, keys)}, notChecked
 }
 

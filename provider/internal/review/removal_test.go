@@ -117,6 +117,7 @@ func TestWhichInstancesAnOperatorLeaves(t *testing.T) {
 	}{
 		"outside the release":     {live: one, want: found},
 		"none":                    {},
+		"of pulumi-kubernetes":    {live: widget("name: one, managedFields: [{manager: pulumi-kubernetes}]"), want: "unless this update deletes them"},
 		"its own":                 {own: one, live: one},
 		"gone in the same run":    {live: one, going: one},
 		"being deleted":           {live: widget("name: one, deletionTimestamp: '2025-01-01T00:00:00Z'")},
