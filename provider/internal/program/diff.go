@@ -66,9 +66,10 @@ func certainReasons(ctx context.Context, c Call, before *input.Inputs) []reason.
 	}
 	update.Chart, _ = c.in.Chart().Get(ctx) // Check has fetched it.
 	reasons := reason.Certain(update, staleExports(ctx, c)...)
-	if chart := c.resource.chart; chart.Declared && chart.Retained != c.prior.Retained {
-		// The preview of a destroy finds it in the record's labels.
-		reasons = append(reasons, reason.Because("retainOnDelete changed"))
+	// The preview of a destroy finds the option in the record's labels.
+	isLabelled := c.prior.Retained != nil && *c.prior.Retained
+	if chart := c.resource.chart; chart.Declared && chart.Retained != isLabelled {
+		reasons = append(reasons, reason.Because("retainOnDelete is yet to be noted in the release's record"))
 	}
 	return reasons
 }

@@ -60,7 +60,7 @@ func strictLeftovers(ctx context.Context, c Call, p *release.Prepared, members [
 	var leaving []*release.State
 	for name := range run.Stack().releases {
 		isMember := slices.ContainsFunc(members, func(m journal.Member) bool { return m.Resource == object.Digest(name) })
-		stays := isMember || run.Stack().termsOf(name).Retained || run.Flags.Spares(name)
+		stays := isMember || run.Stack().retains(name) || run.Flags.Spares(name)
 		if state, _ := run.Stack().state(name); state != nil && !stays {
 			leaving = append(leaving, state)
 		}

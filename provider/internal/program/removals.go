@@ -64,7 +64,7 @@ func removalsInStack(ctx context.Context, run *Run) []removal {
 		log.Warn(ctx, "not checked: whether a Chart has left the program, and what data goes with it, since the stack can't be read: %v", stack.err)
 	}
 	removed := slices.DeleteFunc(slices.Sorted(maps.Keys(stack.releases)), func(name urn.URN) bool {
-		return run.Journal.IsDeclared(object.Digest(name)) || stack.termsOf(name).Retained || run.Flags.Spares(name)
+		return run.Journal.IsDeclared(object.Digest(name)) || stack.retains(name) || run.Flags.Spares(name)
 	})
 	if len(removed) > 0 && !run.Journal.IsShared() {
 		log.Warn(ctx, "not checked: whether the Charts that seem to have left the program have another provider, since the temporary folder can't be written")

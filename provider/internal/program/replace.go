@@ -42,8 +42,7 @@ func replacement(ctx context.Context, c Call, before *input.Inputs) (d Differenc
 	return d, err
 }
 
-// isRetained reports that the engine drops the stack's release without a Delete. It goes by the option as it was stored.
-func (c Call) isRetained() bool { return c.run.Stack().termsOf(c.resource.urn).Retained }
+func (c Call) isRetained() bool { return c.run.Stack().retains(c.resource.urn) }
 
 // guardReplacement is for the Check that comes just before an update deletes a Chart's release in order to replace it.
 // Delete has the same guards, but by its turn the engine has deleted the dependents that are replaced too.

@@ -68,6 +68,15 @@ func (s *Stack) termsOf(name urn.URN) RemovalTerms {
 	return s.terms[chart]
 }
 
+// retains reports that the engine drops a Release without a Delete. The Release's own state has the last word, since
+// a Chart's outputs stay as they were when an update fails.
+func (s *Stack) retains(name urn.URN) bool {
+	if state, _ := s.state(name); state != nil && state.Retained != nil {
+		return *state.Retained
+	}
+	return s.termsOf(name).Retained
+}
+
 // state returns that of a Release, or nil if it has none. isRead is false if that can't be told.
 func (s *Stack) state(name urn.URN) (_ *release.State, isRead bool) {
 	if s.releases[name] == nil {

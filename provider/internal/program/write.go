@@ -182,6 +182,8 @@ func apply(ctx context.Context, c Call, s release.Spec) (*release.State, error) 
 	if state == nil {
 		return nil, err
 	}
+	// The engine stores the new options with any state, even that of an update which failed and was undone.
+	state.Retained = &s.Owner.Retained
 	state.Attempted = nil
 	if err != nil {
 		state.Attempted = input.Attempted(c.in)

@@ -43,7 +43,6 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 	state.Declared = s.Render.Declared.Digest()
 	state.Exports = export.Current(prior.Exports, s.Exports)
 	state.CRDDelete = s.Policy.CRDs.Delete
-	state.Retained = s.Owner.Retained
 	state.Imported = false
 	state.Unsettled = ""
 	state.Drift = nil

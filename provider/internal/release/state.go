@@ -79,8 +79,8 @@ type State struct {
 	PreDelete bool `json:"preDelete,omitempty"`
 	// CRDDelete is crdPolicy.delete, for previews in which the engine shows no stored inputs.
 	CRDDelete string `json:"crdDelete,omitempty"`
-	// Retained is what the record's RetainedLabel says.
-	Retained bool `json:"retained,omitempty"`
+	// Retained is the option retainOnDelete, as the engine stored it with this state. It is nil if an earlier version wrote that.
+	Retained *bool `json:"retained,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
 	Dropped map[string][]string `json:"dropped,omitempty"`
 	// Rewritten holds the fields that admission changed in our own writes.

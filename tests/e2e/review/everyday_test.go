@@ -164,3 +164,17 @@ func TestARetainedChartLosesNoData(t *testing.T) {
 	// The new release is not retained.
 	e2e.AssertLine(t, s.Must("destroy", "--preview-only"), "data loss", "renamed-data")
 }
+
+func TestAChartThatAFailedUpdateStoppedRetainingLosesItsData(t *testing.T) {
+	_, s := start(t)
+	s.Templates("app", e2e.Claim("data"))
+	s.Templates("idle", e2e.ConfigMap("idle", "{}"))
+	idle := stack.Chart("idle", "chart: ./idle")
+	s.Resources(stack.Chart("app", "chart: ./app", "retainOnDelete: true"), idle)
+	s.Up("--skip-preview")
+	s.Resources(stack.Chart("app", "chart: ./app, timeout: 1, exports: {never: {kind: ConfigMap, name: idle, jsonPath: '{.data.never}'}}"), idle)
+	s.Fails("up", "--yes", "--skip-preview")
+
+	s.Resources(idle)
+	e2e.AssertLine(t, s.Preview(), "the removal of app will be refused")
+}
