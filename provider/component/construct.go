@@ -79,6 +79,9 @@ func (r *Registrar) Construct(ctx context.Context, request *rpc.ConstructRequest
 	if err != nil {
 		return nil, err
 	}
+	if declaration.Preview && program.ChecksImages(r.Run, in) {
+		declaration.ImageBuilders = imageBuilders(ctx, m, dependencies)
+	}
 	program.Declare(r.Run, name, declaration)
 	fetching.Wait()
 
@@ -122,7 +125,6 @@ func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d
 	if d.Surroundings, err = surroundingsOf(ctx, m, request, after); err != nil {
 		return d, nil, err
 	}
-	d.ImageBuilders = imageBuilders(after)
 	if d.Kubernetes, err = kubernetesProviderOf(ctx, m, request); err != nil {
 		return d, nil, err
 	}

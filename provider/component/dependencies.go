@@ -22,7 +22,7 @@ func linksTo(ctx context.Context, m *monitor, names []string) ([]*dependency.Lin
 	var links []*dependency.Link
 	for _, text := range names {
 		name := urn.URN(text)
-		if !isOurs(name) && !strings.HasPrefix(string(name.Type()), peerPackage+":") {
+		if !bringsObjects(name) {
 			continue
 		}
 		// A Chart's Release stands for the Chart.
@@ -38,14 +38,20 @@ func linksTo(ctx context.Context, m *monitor, names []string) ([]*dependency.Lin
 	return links, nil
 }
 
-// builderTypes end the types of the resources that push images, in the providers docker, docker-build, awsx, ko and command.
-var builderTypes = []string{":Image", ":RegistryImage", "docker-build:index:Index", ":Command"}
+// bringsObjects reports a resource of this provider, or of pulumi-kubernetes.
+func bringsObjects(name urn.URN) bool {
+	return isOurs(name) || strings.HasPrefix(string(name.Type()), peerPackage+":")
+}
 
-// imageBuilders names the dependencies that may push an image, which its registry doesn't have yet in a preview.
-func imageBuilders(dependencies []string) (names []string) {
+// imageBuilders names the dependencies that may push an image, which its registry doesn't have yet in a preview. Nothing
+// says what a resource of another provider does, so that is each one which the update will create or change.
+func imageBuilders(ctx context.Context, m *monitor, dependencies []string) (names []string) {
 	for _, text := range dependencies {
 		name := urn.URN(text)
-		if slices.ContainsFunc(builderTypes, func(end string) bool { return strings.HasSuffix(string(name.Type()), end) }) {
+		if bringsObjects(name) || urn.IsProvider(name) {
+			continue
+		}
+		if outputs, err := m.outputsOf(ctx, name); err != nil || !m.foreignOutputs[name].Equals(property.New(outputs)) {
 			names = append(names, name.Name())
 		}
 	}

@@ -30,6 +30,8 @@ type monitor struct {
 	// builtin refers to the provider of the engine's own functions. A call that leaves it to the engine to find that
 	// may wait for a step, and so can't be made during one.
 	builtin string
+	// foreignOutputs holds what the stack has stored of the resources of other providers.
+	foreignOutputs map[urn.URN]property.Value
 	// links holds each dependency, so that the engine is asked once.
 	links memo.Map[urn.URN, *dependency.Link]
 }
@@ -45,7 +47,7 @@ func (r *Registrar) connect(ctx context.Context, request *rpc.ConstructRequest) 
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the engine: %w", err)
 	}
-	m := &monitor{ResourceMonitorClient: rpc.NewResourceMonitorClient(connection), run: r.Run}
+	m := &monitor{ResourceMonitorClient: rpc.NewResourceMonitorClient(connection), run: r.Run, foreignOutputs: map[urn.URN]property.Value{}}
 
 	// The first call makes the engine register it. Previews and updates must agree on that, or no saved plan would fit.
 	builtin := resource.NewURN(tokens.QName(request.GetStack()), tokens.PackageName(request.GetProject()), "", "pulumi:providers:pulumi", "default")
@@ -78,6 +80,9 @@ func (m *monitor) readStack(ctx context.Context, request *rpc.ConstructRequest) 
 		var own program.RemovalTerms
 		props.Recode(props.Plain(props.At(answer, "outputs", text, "outputs", removalOutput)), &own)
 		terms[name] = own
+		if !bringsObjects(name) {
+			m.foreignOutputs[name] = props.At(answer, "outputs", text, "outputs")
+		}
 		if state := props.At(answer, "outputs", text, "outputs", output.Applied); state.IsString() && name.Type() == spec.Release {
 			states[name] = state.AsString()
 		}

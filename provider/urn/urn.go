@@ -57,3 +57,6 @@ func Stack(of URN) string { return fmt.Sprintf("%s/%s", of.Project(), of.Stack()
 
 // IsDefaultProvider is false for a provider that the program declares.
 func IsDefaultProvider(provider URN) bool { return providers.IsDefaultProvider(provider) }
+
+// IsProvider reports a provider of any package.
+func IsProvider(name URN) bool { return providers.IsProviderType(name.Type()) }

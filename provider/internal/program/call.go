@@ -104,7 +104,7 @@ func (c Call) spec(ctx context.Context, cluster *kube.Client) release.Spec {
 	s.SkipChecks, s.Strict = validate.Combine(c.in.Checks, config.Checks)
 	// A check that is off would pass in silence, however strict it is.
 	s.ServerDryRun = config.ServerDryRun || s.Strict.Has(validate.ServerDryRun)
-	s.CheckImages = config.CheckImages || s.Strict.Has(validate.Images)
+	s.CheckImages = ChecksImages(c.run, c.in)
 	s.ImageBuilders = c.resource.chart.ImageBuilders
 	s.Policy.Consent = c.consent()
 	if c.prior != nil {

@@ -21,6 +21,11 @@ func strictOf(run *Run, in *input.Inputs) validate.Strict {
 	return strict
 }
 
+// ChecksImages reports whether registries are asked about a Chart's images.
+func ChecksImages(run *Run, in *input.Inputs) bool {
+	return run.Config.CheckImages || strictOf(run, in).Has(validate.Images)
+}
+
 // StrictTerms are the lists of checks under which a Chart was last deployed.
 type StrictTerms struct {
 	Chart    validate.Lists `json:"chart"`

@@ -48,3 +48,18 @@ func TestWhatCanNeverStartIsWarnedOfAndStopsAStrictUpdate(t *testing.T) {
 	}
 	assert.Empty(t, stored(k, user))
 }
+
+func TestOnlyADependencyThatChangesMayPushAnImage(t *testing.T) {
+	_, s := shared.New(t)
+	image, _ := chartserver.NewRegistry(t, chartserver.Options{}).PublishImage("web", "1.0")
+	s.Templates("app", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: main, image: '"+image+":2.0'}]}}")
+	build := func(source string) string { return stack.Declare("pulumi:index:Stash", "build", "input: "+source) }
+	app := stack.Chart("app", "chart: ./app, strictChecks: [images]", stack.DependsOn("build"))
+	s.Resources(build("old"))
+	s.Up("--skip-preview")
+
+	s.Resources(build("new"), app)
+	e2e.AssertLine(t, s.Preview(), "build may push it first")
+	s.Resources(build("old"), app)
+	e2e.AssertLine(t, s.Fails("preview"), "its image "+image+":2.0 can't be pulled")
+}
