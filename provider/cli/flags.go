@@ -40,7 +40,7 @@ func OfParent() Flags {
 	parent := process.Process{Pid: int32(os.Getppid())}
 	args, _ := parent.CmdlineSlice()
 	flags := Parse(args, os.Getenv)
-	// A recheck too many costs only time, and one too few would pass for a clean result.
+	// A recheck too many says so, and one too few would pass for a clean result.
 	flags.Previews = flags.Previews || len(args) == 0
 	return flags
 }

@@ -37,7 +37,11 @@ func Conclude(ctx context.Context, run *Run, name urn.URN, last bool, err error)
 	// The engine may end the run at a failure.
 	hasFailed := res.chart.Preview && res.account.Error != ""
 	if last || hasFailed {
-		return cmp.Or(err, file(run, res))
+		err = cmp.Or(err, file(run, res))
+	}
+	// A Chart's turn goes on until Finish.
+	if endsTurn := !res.chart.Declared && (last || res.progress.unchanged); err == nil && endsTurn {
+		return concludeRechecks(run, res)
 	}
 	return err
 }

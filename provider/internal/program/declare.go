@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/urn"
@@ -46,11 +45,7 @@ func Declare(run *Run, release urn.URN, chart Declaration) {
 		return
 	}
 	// A Release that --target leaves out is never checked, and has not left the program.
-	names := []string{object.Digest(release)}
-	for _, alias := range chart.Aliases {
-		names = append(names, object.Digest(alias))
-	}
-	run.Journal.Declare(names...)
+	run.Journal.Declare(run.resource(release).digests()...)
 	if run.Journal.Volunteer() {
 		run.reportsRemovals.Store(true)
 	}
@@ -74,7 +69,7 @@ func Finish(ctx context.Context, run *Run, release urn.URN, brought *dependency.
 		offer(run, res, brought)
 		run.waiting.Delete(release)
 	}
-	return nil
+	return cmp.Or(refuseLateRaces(ctx, run, res), concludeRechecks(run, res))
 }
 
 // Complete adds to a dependency what this process knows of it, if it serves that Release.

@@ -16,6 +16,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
@@ -73,7 +74,6 @@ func reportRace(ctx context.Context, run *Run, console Console, res *resource, r
 	strict := strictOf(run, cmp.Or(res.checked, input.None()))
 	fault := strict.Promote(raceFault(res, rival))
 	if fault.Promoted {
-		// The rival was registered after this Chart's turn, so it is too late to fail the preview.
 		failure := log.Clean(ctx, fault.String()+strict.Remedy([]validate.Fault{fault}))
 		res.account.fail(failure)
 		console.Error(failure)
@@ -84,6 +84,39 @@ func reportRace(ctx context.Context, run *Run, console Console, res *resource, r
 	if err := file(run, res); err != nil {
 		log.Warn(ctx, "%v", err)
 	}
+}
+
+// strictRacers are the previewed Charts for which a race is an error, each with the number of offers that it has been held against.
+type strictRacers struct {
+	mu   sync.Mutex
+	seen map[previewed]int
+}
+
+// refuseLateRaces fails a preview at the end of a Chart's turn, if a strict Chart that has had its own races with the offers since.
+func refuseLateRaces(ctx context.Context, run *Run, res *resource) error {
+	racers := &run.strictRacers
+	racers.mu.Lock()
+	defer racers.mu.Unlock()
+	if own, is := run.previewed.Load(res.urn); is && strictOf(run, cmp.Or(res.checked, input.None())).Has(validate.Dependencies) {
+		racers.seen[own.(previewed)] = 0
+	}
+	var names []string
+	for chart, seen := range racers.seen {
+		ctx := log.To(ctx, chart.console, &redact.Set{})
+		offers := run.Journal.Offers()
+		racers.seen[chart] = len(offers)
+		for _, rival := range chart.rivals(log.Muted(ctx), offers[seen:]) {
+			reportRace(ctx, run, chart.console, chart.resource, rival)
+			run.previewed.Delete(chart.urn)
+			names = append(names, chart.urn.Name())
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	run.fail(res)
+	slices.Sort(names)
+	return fmt.Errorf("strictChecks refuses a missing dependency of %s: see the errors of each", log.Some(slices.Compact(names), 10))
 }
 
 func raceFault(res *resource, rival dependency.Offer) validate.Fault {

@@ -47,9 +47,12 @@ func StartRecheck(run *Run, ofStack string) error {
 	return err
 }
 
-// recheckOf returns the setting that counts. It is off for a command that does more than preview.
+// mayRecheck is false for a command that does more than preview.
+func (r *Run) mayRecheck() bool { return r.Flags.Previews && !r.report.applying.Load() }
+
+// recheckOf returns the setting that counts.
 func recheckOf(run *Run) (input.Recheck, error) {
-	if !run.Flags.Previews || run.report.applying.Load() {
+	if !run.mayRecheck() {
 		return input.Recheck{}, nil
 	}
 	r := &run.rechecking
@@ -110,7 +113,7 @@ func recheckChanged(ctx context.Context, c Call, s release.Spec) error {
 	return nil
 }
 
-// showRecheck never fails the preview: Pulumi would stop at the first Chart, and the update would not have failed.
+// showRecheck leaves it to concludeRechecks to fail the preview, which Pulumi would end at once.
 func showRecheck(ctx context.Context, c Call, r *review.Recheck) {
 	if ctx.Err() != nil {
 		return
@@ -130,5 +133,28 @@ func showRecheck(ctx context.Context, c Call, r *review.Recheck) {
 	}
 	if r.Error != "" {
 		c.resource.console.Error(r.Failure())
+		c.run.Journal.FailRecheck(c.resource.urn.Name())
 	}
+}
+
+// concludeRechecks ends a resource's turn, and if that was the last, fails the preview for what the rechecks have found.
+// The engine doesn't say when the program is over until it is too late to fail, so the stack's state says who is to come.
+func concludeRechecks(run *Run, res *resource) error {
+	if !run.mayRecheck() {
+		return nil
+	}
+	run.Journal.EndTurn(res.digests()...)
+	failed := run.Journal.FailedRechecks(func() (expected []string) {
+		for name := range run.Stack().releases {
+			if !run.Flags.Spares(name) {
+				expected = append(expected, object.Digest(name))
+			}
+		}
+		return expected
+	})
+	if len(failed) == 0 {
+		return nil
+	}
+	run.fail(res)
+	return fmt.Errorf("the recheck is over, and the next deploy of %s would fail: see the errors of each. `pulumi up` doesn't recheck", log.Some(failed, 10))
 }

@@ -105,3 +105,12 @@ func (r *resource) member() journal.Member {
 	}
 	return member
 }
+
+// digests name it in the journal, by its URN and by its aliases.
+func (r *resource) digests() []string {
+	names := []string{object.Digest(r.urn)}
+	for _, alias := range r.chart.Aliases {
+		names = append(names, object.Digest(alias))
+	}
+	return names
+}

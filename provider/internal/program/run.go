@@ -49,7 +49,8 @@ type Run struct {
 	// waiting holds the inputs of the Charts that have not had their turn, and previewed what a preview has rendered, by URN.
 	waiting, previewed sync.Map
 	// earlyOffers holds what the waiting Charts will bring, as far as a strict search for races has asked.
-	earlyOffers memo.Map[urn.URN, dependency.Offer]
+	earlyOffers  memo.Map[urn.URN, dependency.Offer]
+	strictRacers strictRacers
 
 	// called says that the engine has asked about a resource.
 	called atomic.Bool
@@ -84,6 +85,7 @@ type heldRelease struct {
 func New(engine string, flags cli.Flags) *Run {
 	ctx, interrupt := context.WithCancel(context.Background())
 	run := &Run{Flags: flags, Files: input.Files{Run: ctx, Fetcher: fetch.New()}, Journal: journal.Join(""), engine: engine, interrupt: interrupt}
+	run.strictRacers.seen = map[previewed]int{}
 	run.report.run = object.Digest(engine, os.Getppid())
 	return run
 }

@@ -22,18 +22,21 @@ func TestARecheckTellsOfEveryChartAndChangesNothing(t *testing.T) {
 		s.Resources(stack.Provider("own", setting),
 			stack.Chart("first", "chart: ./agent", stack.Using("own")),
 			stack.Chart("second", "chart: ./agent", stack.Using("own"), stack.DependsOn("first")),
-			stack.Declare(stack.ReleaseType, "bare", "chart: ./agent", stack.Using("own")),
-			stack.Chart("sound", "chart: ./sound", stack.Using("own")))
+			stack.Declare(stack.ReleaseType, "bare", "chart: ./agent", stack.Using("own"), stack.DependsOn("first")),
+			stack.Chart("sound", "chart: ./sound", stack.Using("own"), stack.DependsOn("second")))
 	}
 	declare("")
 	s.Up("--skip-preview")
-	enforceBaseline(k)
 	written := len(stored(k, user))
 
 	declare("recheck: true")
+	assert.Contains(t, s.Unchanged(), "recheck: nothing found")
+	s.Preview("--expect-no-changes", "--refresh")
+	enforceBaseline(k)
 	// After a refresh, the provider is served by a process that has seen only its stored settings.
 	for _, refresh := range []string{"--refresh=false", "--refresh"} {
-		output := s.Preview("--expect-no-changes", refresh)
+		output := s.Fails("preview", refresh)
+		e2e.AssertLine(t, output, "the next deploy of bare, first, second would fail")
 		e2e.AssertLine(t, output, "error: recheck: the next deploy would fail")
 		documents := s.Documents()
 		for _, name := range []string{"first", "second", "bare"} {
@@ -53,7 +56,7 @@ func TestARecheckTellsOfEveryChartAndChangesNothing(t *testing.T) {
 
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(stack.InNamespace(viewer, k.Namespace))
-	s.Unchanged()
+	s.Fails("preview")
 	assert.Contains(t, s.Documents()["second"].Recheck.Error, "[podSecurity]", "without the right to read Helm's records")
 	assert.Empty(t, s.Documents()["sound"].Recheck.Error)
 }
@@ -78,7 +81,7 @@ func TestARecheckAsAnotherVersion(t *testing.T) {
 
 	// YAML reads that as 1.4.
 	declare(stack.Chart("beta", "chart: ./beta"), config("recheck", "1.40"))
-	output := s.Preview()
+	output := s.Fails("preview")
 	e2e.AssertLine(t, output, "warning", "recheck as Kubernetes 1.40: this provider knows Kubernetes up to")
 	documents := s.Documents()
 	assert.Contains(t, documents["capped"].Recheck.Error, "requires kubeVersion <1.40.0-0")
@@ -96,4 +99,37 @@ func TestARecheckAsAnotherVersion(t *testing.T) {
 	declare()
 	s.Env("HELMCHAIN_RECHECK", "soon")
 	e2e.AssertLine(t, s.Fails("preview"), "HELMCHAIN_RECHECK", "must be true, false, or a version")
+}
+
+func TestARecheckLeavesAPlanAsItIs(t *testing.T) {
+	k, s := shared.New(t)
+	user := s.SignIn(k)
+	s.WantReport()
+	group := e2e.Group(k)
+	s.Config("helmchain:policyObjects", "true")
+	s.Templates("crds", e2e.WidgetCRD(group, e2e.AnySpec))
+	s.Templates("app", e2e.Widget(group, "{{ .Release.Name }}", "{key: '{{ .Values.key }}', token: '{{ randAlpha 8 }}'}"))
+	declare := func(key string, more ...string) {
+		s.Resources(append([]string{stack.Chart("crds", "chart: ./crds"),
+			stack.Chart("same", "chart: ./app, values: {key: {fn::secret: hunter2hunter2}}", stack.DependsOn("crds")),
+			stack.Chart("edited", "chart: ./app, values: {key: "+key+"}", stack.DependsOn("crds"))}, more...)...)
+	}
+	declare("old")
+	s.Up("--skip-preview")
+	written := len(stored(k, user))
+
+	declare("new", config("recheck", "1.36"))
+	output := s.Preview("--save-plan", "plan.json")
+	assert.Contains(t, s.Summary(), "The recheck as Kubernetes 1.36 covers 3 Charts.")
+	assert.NotContains(t, output+s.Summary(), "hunter2")
+	assert.Len(t, stored(k, user), written)
+	assert.NotContains(t, s.Up("--plan", "plan.json", "--skip-preview"), "recheck")
+	assert.NotContains(t, s.State().Text, `"recheck"`)
+	assert.Len(t, stack.History(k, "same"), 1)
+
+	// Offline, the dependency's CRD is only in the model.
+	s.Kubeconfig("")
+	s.Unchanged()
+	assert.Contains(t, s.Summary(), "The recheck as Kubernetes 1.36 covers 3 Charts.")
+	assert.NotContains(t, s.Summary(), "### Errors")
 }

@@ -74,3 +74,20 @@ func TestAStrictRaceFailsAtTheChartsTurn(t *testing.T) {
 	declare("crds")
 	s.Preview()
 }
+
+func TestAStrictRaceFailsAtTheTurnOfALaterRival(t *testing.T) {
+	k, s := shared.New(t)
+	s.SignIn(k)
+	s.WantReport()
+	group := e2e.Group(k)
+	s.Templates("crds", e2e.WidgetCRD(group, e2e.AnySpec))
+	s.Templates("gate", e2e.ConfigMap("{{ .Release.Name }}", "{}"))
+	s.Templates("app", e2e.ConfigMap("app", "{}"), e2e.When(has(group+"/v1"), e2e.ConfigMap("monitor", "{}")))
+	// The gates keep the rival from being registered in time.
+	s.Resources(stack.Chart("app", "chart: ./app, strictChecks: [dependencies]"), stack.Chart("one", "chart: ./gate"),
+		stack.Chart("two", "chart: ./gate", stack.DependsOn("one")), stack.Chart("crds", "chart: ./crds", stack.DependsOn("two")))
+
+	e2e.AssertLine(t, s.Fails("up"), "renders differently with the APIs of Chart crds", "strictChecks) [dependencies]")
+	assert.Contains(t, s.Documents()["app"].Error, "[dependencies]")
+	assert.Empty(t, stack.History(k, "app"))
+}

@@ -32,8 +32,7 @@ type Journal struct {
 	reporter string
 	offers   []dependency.Offer
 	family   family
-	// rechecks holds the setting recheck of each provider that has one.
-	rechecks map[string]string
+	rechecks rechecks
 }
 
 // entry is a line of the journal. It names objects by salted digests alone, since those may be secret.
@@ -43,7 +42,10 @@ type entry struct {
 	Declared []string          `json:"declared,omitempty"`
 	Reporter string            `json:"reporter,omitempty"`
 	Offer    *dependency.Offer `json:"offer,omitempty"`
-	Rechecks map[string]string `json:"rechecks,omitempty"`
+
+	Rechecks   map[string]string `json:"rechecks,omitempty"`
+	FailsLater string            `json:"failsLater,omitempty"`
+	Previewed  []string          `json:"previewed,omitempty"`
 
 	Watching bool      `json:"watching,omitempty"`
 	Relative *Relative `json:"relative,omitempty"`
@@ -80,7 +82,7 @@ func Join(engine string) *Journal {
 	}
 	return &Journal{
 		file: openFile(path), members: map[string]Member{}, declared: map[string]bool{}, designs: map[string][]design{},
-		family: family{relatives: map[string]Relative{}}, rechecks: map[string]string{},
+		family: family{relatives: map[string]Relative{}}, rechecks: rechecks{settings: map[string]string{}, previewed: map[string]bool{}},
 	}
 }
 
@@ -102,7 +104,7 @@ func (j *Journal) read() {
 		j.salt = cmp.Or(j.salt, e.Salt)
 		j.reporter = cmp.Or(j.reporter, e.Reporter)
 		j.family.note(e)
-		maps.Copy(j.rechecks, e.Rechecks)
+		j.rechecks.note(e)
 		if e.Member != nil {
 			j.members[e.Member.Resource] = *e.Member
 		}
@@ -225,19 +227,6 @@ func (p Peers) Heir(key object.Key, of object.Release) (object.Release, bool) {
 		}
 	}
 	return object.Release{}, false
-}
-
-// AskRecheck tells a run of a provider's setting, from a process that may end before the run does.
-func AskRecheck(engine, provider, setting string) {
-	j := Join(engine)
-	defer j.Leave()
-	j.file.append(entry{Rechecks: map[string]string{provider: setting}})
-}
-
-// Recheck returns what AskRecheck was given for a provider.
-func (j *Journal) Recheck(provider string) string {
-	defer j.catchUp()()
-	return j.rechecks[provider]
 }
 
 // Offer tells the run what a Chart brings. The names must not be secret.

@@ -96,3 +96,20 @@ func TestAJournalThatADeadProcessMeantToRemoveStillServes(t *testing.T) {
 	Join("engine").Tree().Watching()
 	assert.True(t, Join("engine").Tree().IsWatched())
 }
+
+func TestFailedRechecksWaitForTheLastTurn(t *testing.T) {
+	privateTemp(t)
+	first, second := Join("engine"), Join("engine")
+	defer first.Leave()
+	defer second.Leave()
+	inStack := func() []string { return []string{"a", "renamed"} }
+
+	first.FailRecheck("a")
+	first.EndTurn("a")
+	assert.Empty(t, first.FailedRechecks(inStack), "a resource of the stack is still to come")
+	second.Declare("b", "renamed", "new")
+	second.EndTurn("b", "renamed")
+	assert.Empty(t, second.FailedRechecks(inStack), "a new one has begun")
+	second.EndTurn("new")
+	assert.Equal(t, []string{"a"}, second.FailedRechecks(inStack))
+}

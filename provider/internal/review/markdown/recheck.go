@@ -9,7 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
-// recheckErrors stand among the summary's errors, where a job looks for them: they don't change the exit code.
+// recheckErrors stand among the summary's errors, since they fail the preview too.
 func recheckErrors(releases []review.Release) (all []string) {
 	for _, r := range releases {
 		if r.Recheck != nil && r.Recheck.Error != "" {
