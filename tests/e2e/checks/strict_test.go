@@ -17,7 +17,7 @@ func TestStrictChecksStopAnUpdateUntilTheChartAcceptsTheWarning(t *testing.T) {
 		s.Resources(stack.Chart("app", "chart: ./app, skipAwait: true, "+properties), config("strictChecks", "[references, image, recreated]"))
 	}
 
-	declare("strictChecks: [refrences]")
+	declare("strictChecks: [referenzes]")
 	e2e.AssertLine(t, s.Fails("preview"), "strictChecks[0] must be one of", "references", "data loss")
 	declare("")
 	output := s.Fails("up", "--skip-preview")

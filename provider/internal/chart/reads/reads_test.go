@@ -230,7 +230,7 @@ func TestUnreadKeysAndTheNearestThatIsRead(t *testing.T) {
 		"app: {hosts: {key: {name: a}}}": "app>",
 		"image: {service: a}":            "image.service>",
 		"serverPod: {service: a}":        "serverPod.service>server.service",
-		"hosts: [name: a, nmae: b]":      "hosts[1].nmae>hosts[1].name",
+		"hosts: [name: a, nema: b]":      "hosts[1].nema>hosts[1].name",
 		"hosts: {www: {nam: a}}":         "hosts.www.nam>hosts.www.name",
 		"{colour: red, flags: {a: }}":    "colour> flags.a>",
 	} {
