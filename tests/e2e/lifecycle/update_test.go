@@ -53,7 +53,7 @@ func TestEveryUpdateStatesItsReason(t *testing.T) {
 	k, s := shared.New(t)
 	s.DetectRaces()
 	group := e2e.Group(k)
-	config := e2e.ConfigMap(own+"config", "{}")
+	config := e2e.ConfigMap(own+"config", `{kept: "{{ .Values.steady }}"}`)
 	program := func(tag string) {
 		after := stack.DependsOn("apis")
 		s.Resources(

@@ -101,7 +101,7 @@ func TestViewRoleStillChecksAgainstTheCRDOfAnUnchangedDependency(t *testing.T) {
 	e2e.AssertLine(t, fails(t, s).errors("app"), "Widget "+k.Namespace+"/app: spec.size:")
 }
 
-func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
+func TestTemplateThatFailsForWantOfALookupGetsStandInsOrIsNotChecked(t *testing.T) {
 	charts := tools.Charts(t)
 	k, s := shared.New(t)
 	// A user of its own makes the chart insist, on an upgrade, on finding the password that it generated.
@@ -109,16 +109,25 @@ func TestTemplateThatFailsForWantOfALookupIsNotChecked(t *testing.T) {
 		return stack.Chart("db", fmt.Sprintf("chart: %q, namespace: %s, skipAwait: true, values: {auth: {username: app}, %s}",
 			filepath.Join(charts, "postgresql-17.1.0.tgz"), k.Namespace, values))
 	}
-	s.Resources(db(""))
+	// Nothing can stand in for a Secret that is not the chart's own.
+	k.Apply("{apiVersion: v1, kind: Secret, metadata: {name: outside}}")
+	s.Templates("app", `{{ if not (lookup "v1" "Secret" .Release.Namespace "outside") }}{{ fail "it is missing" }}{{ end }}`,
+		e2e.ConfigMap("settings", `{colour: "{{ .Values.colour }}"}`))
+	app := func(colour string) string {
+		return stack.Chart("app", fmt.Sprintf("chart: ./app, namespace: %s, values: {colour: %s}", k.Namespace, colour))
+	}
+	s.Resources(db(""), app("red"))
 	s.Up("--skip-preview")
 
 	viewer, _ := k.Account("view", true)
 	s.Kubeconfig(viewer)
 	for _, mode := range []string{"offline", "cluster"} {
-		s.Resources(db("commonLabels: {team: data}"), previewMode(mode))
+		s.Resources(db("commonLabels: {team: data}"), app("blue"), previewMode(mode))
 		d := passes(t, s)
-		assert.Equal(t, map[string]string{"db": "update"}, d.releases(), mode)
-		e2e.AssertLine(t, d.unchecked("db"), "the whole chart", "Secret "+k.Namespace+"/db-postgresql")
+		assert.Equal(t, map[string]string{"db": "update", "app": "update"}, d.releases(), mode)
+		e2e.AssertLine(t, d.unchecked("db"), "stand-ins", "Secret "+k.Namespace+"/db-postgresql")
+		assert.NotContains(t, d.unchecked("db"), "the whole chart")
+		e2e.AssertLine(t, d.unchecked("app"), "the whole chart", "Secret "+k.Namespace+"/outside")
 	}
 
 	// Once the cluster answers that there is no password, the same failure is real.
