@@ -2,12 +2,13 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/command"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
@@ -71,24 +72,16 @@ func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Du
 	who := "post-renderer " + p.Command
 	ctx, cancel := within(ctx, timeout, who, "see what it waits for")
 	defer cancel()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	overflow := func() { stop(tooLong(who)) }
-	stdout := &boundedText{overflow: overflow}
-	stderr := &boundedText{overflow: overflow}
-	command := exec.CommandContext(ctx, p.Command, p.Args...) //nolint:gosec // Running the user's program is the feature.
-	command.Stdin = strings.NewReader(manifest)
-	command.Stdout = stdout
-	command.Stderr = stderr
-	command.WaitDelay = time.Second
-	cancelWithChildren(command)
-	err := command.Run()
-	output := stdout.text.String()
+	written, err := command.Command{Path: p.Command, Args: p.Args, Stdin: strings.NewReader(manifest), MaxOutput: MaxOutput}.Output(ctx)
+	output := string(written)
+	var failure *command.Failure
 	switch {
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
+	case errors.Is(err, command.ErrTooMuchOutput):
+		return "", tooLong(who)
+	case errors.As(err, &failure):
+		return "", &PostRenderError{Command: p.Command, Err: failure.Err, Stderr: failure.Stderr}
 	case err != nil:
-		return "", &PostRenderError{Command: p.Command, Err: err, Stderr: strings.TrimSpace(stderr.text.String())}
+		return "", err
 	case strings.TrimSpace(output) == "" && strings.TrimSpace(manifest) != "":
 		// Taken at its word, an empty answer would prune the whole release.
 		return "", fmt.Errorf("%s wrote nothing: it must write the manifest to its standard output", who)
@@ -97,18 +90,4 @@ func (p *PostRenderer) run(ctx context.Context, manifest string, timeout time.Du
 		*p.passage = Passage{In: manifest, Out: output}
 	}
 	return output, nil
-}
-
-// boundedText collects up to MaxOutput bytes, and calls overflow if it is given more.
-type boundedText struct {
-	text     strings.Builder
-	overflow func()
-}
-
-func (b *boundedText) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > MaxOutput {
-		b.overflow()
-		return 0, ErrLimit
-	}
-	return b.text.Write(data)
 }

@@ -1,8 +1,0 @@
-//go:build !unix
-
-package render
-
-import "os/exec"
-
-// cancelWithChildren does nothing where there are no process groups.
-func cancelWithChildren(*exec.Cmd) {}
