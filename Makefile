@@ -1,4 +1,6 @@
 VERSION ?= 0.3.0
+# Where Pulumi gets the plugin from: the URL of a folder that holds dist/, or github://api.github.com/OWNER/REPOSITORY.
+DOWNLOAD_URL ?= https://helmchain.invalid
 MODULE := github.com/helmchain/pulumi-helmchain
 
 export CGO_ENABLED := 0
@@ -13,7 +15,8 @@ TESTFLAGS ?=
 TOOL := go run ./tests/tools
 
 PLUGIN := pulumi-resource-helmchain
-BUILD := go build -ldflags '-s -w -X $(MODULE)/provider.Version=$(VERSION)'
+BUILD := go build -ldflags '-s -w -X $(MODULE)/provider.Version=$(VERSION) -X $(MODULE)/provider/spec.DownloadURL=$(DOWNLOAD_URL)'
+GENERATE := go run ./cmd/generate -version $(VERSION) -download-url '$(DOWNLOAD_URL)'
 
 # What `make dist` builds the plugin for. PLATFORMS=host means this machine.
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
@@ -32,10 +35,10 @@ install: build
 
 # Write schema.json, sdk/ and docs/reference.md from provider/spec.
 generate:
-	go run ./cmd/generate -version $(VERSION)
+	$(GENERATE)
 
 check-generated:
-	go run ./cmd/generate -version $(VERSION) -check
+	$(GENERATE) -check
 
 # Write the plugin's archives, the wheel, the npm tarball and their checksums to an emptied dist/.
 dist:

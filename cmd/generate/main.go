@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
 func main() {
 	version := flag.String("version", "", "the version of the plugin and the SDKs")
+	flag.StringVar(&spec.DownloadURL, "download-url", spec.DownloadURL, "where Pulumi gets the plugin from")
 	check := flag.Bool("check", false, "write nothing, and fail if a generated file is stale")
 	flag.Parse()
 	if err := run(".", *version, *check); err != nil {

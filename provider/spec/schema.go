@@ -19,11 +19,8 @@ const (
 		"unless you are using `pulumi import`, which takes `namespace/name`."
 	providerDoc = "The cluster that charts go to, and how it is previewed."
 
-	// The plugin isn't published. Pulumi prints this URL when it lacks the plugin, and the unknown scheme stops it from
-	// looking online for one of the same name.
-	pluginURL = "unpublished:run-make-install-or-see-docs/install.md"
-	sdkReadme = packageDoc + "\n\nThis SDK needs the plugin of the same version. Run `make install` in a clone of helmchain, " +
-		"or see its `docs/install.md`.\n"
+	sdkReadme = packageDoc + "\n\nThis SDK needs the plugin of the same version. If Pulumi can't download it, " +
+		"see `docs/install.md` in helmchain's repository.\n"
 )
 
 // Schema returns the Pulumi package schema.
@@ -39,8 +36,10 @@ func Schema(version string) schema.PackageSpec {
 			InputProperties: types.properties(fields, true), RequiredInputs: required(fields), IsComponent: component,
 		}
 	}
+	home := addressesOf(DownloadURL, version)
 	return schema.PackageSpec{
-		Name: Package, Version: version, DisplayName: Package, Description: packageDoc, PluginDownloadURL: pluginURL,
+		Name: Package, Version: version, DisplayName: Package, Description: packageDoc, License: "Apache-2.0",
+		PluginDownloadURL: DownloadURL, Publisher: home.publisher, Repository: home.repository, Homepage: home.repository, LogoURL: home.logo,
 		Keywords: []string{"pulumi", "helm", "kubernetes", "category/infrastructure", "kind/native"},
 		Config:   schema.ConfigSpec{Variables: config},
 		Provider: &schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Description: providerDoc, Type: "object"}, InputProperties: config},
@@ -50,17 +49,17 @@ func Schema(version string) schema.PackageSpec {
 			Release:   resource(releaseDoc, Inputs{}, slices.Concat(ChartOutputs, ReleaseOutputs), false),
 		},
 		Types:    types,
-		Language: languages(),
+		Language: languages(home.goModule),
 	}
 }
 
-func languages() map[string]schema.RawMessage {
+func languages(goModule string) map[string]schema.RawMessage {
 	encode := func(settings map[string]any) schema.RawMessage {
 		data, _ := json.Marshal(settings) // Literals always encode.
 		return data
 	}
 	return map[string]schema.RawMessage{
-		"go":     encode(map[string]any{"importBasePath": "github.com/helmchain/pulumi-helmchain/sdk/go/helmchain", "respectSchemaVersion": true}),
+		"go":     encode(map[string]any{"importBasePath": goModule + "/" + Package, "respectSchemaVersion": true}),
 		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true, "packageDescription": packageDoc, "readme": sdkReadme}),
 		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "readme": sdkReadme, "pyproject": map[string]any{"enabled": true}}),
 	}

@@ -53,7 +53,7 @@ export function getVersion(): string {
 
 /** @internal */
 export function resourceOptsDefaults(): any {
-    return { version: getVersion(), pluginDownloadURL: "unpublished:run-make-install-or-see-docs/install.md" };
+    return { version: getVersion(), pluginDownloadURL: "https://helmchain.invalid" };
 }
 
 /** @internal */

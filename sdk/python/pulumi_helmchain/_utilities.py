@@ -322,7 +322,7 @@ def deprecated(message: str) -> typing.Callable[[C], C]:
     return decorator
 
 def get_plugin_download_url():
-	return "unpublished:run-make-install-or-see-docs/install.md"
+	return "https://helmchain.invalid"
 
 def get_version():
      return _version_str

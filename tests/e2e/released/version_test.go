@@ -2,6 +2,7 @@ package released
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,15 +25,16 @@ helmchain.Chart("app", chart="./app", values={"colour": %q, "password": pulumi.O
                 opts=pulumi.ResourceOptions(provider=provider, depends_on=[apis]))
 `
 
+// downloadURL matches the end of a default provider's name, which is the SDK's download URL.
+var downloadURL = regexp.MustCompile(`_(unpublished|https).*`)
+
 // providers returns the versions of the stack's helmchain providers, by name.
 func providers(s *stack.Stack) map[string]any {
 	versions := map[string]any{}
 	for _, resource := range s.Saved().Resources {
 		if resource.Type == stack.ProviderType {
 			name := resource.URN[strings.LastIndex(resource.URN, "::")+2:]
-			// A default provider's name ends with the SDK's download URL.
-			name, _, _ = strings.Cut(name, "_unpublished")
-			versions[name] = resource.Inputs["version"]
+			versions[downloadURL.ReplaceAllString(name, "")] = resource.Inputs["version"]
 		}
 	}
 	return versions

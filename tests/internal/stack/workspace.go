@@ -80,6 +80,8 @@ func NewWorkspace(root string, opts Options) (*Workspace, error) {
 		"PULUMI_DISABLE_REGISTRY_RESOLVE":             "true",
 		"PULUMI_IGNORE_AMBIENT_PLUGINS":               "true",
 		"NO_COLOR":                                    "1",
+		// Some commands download a plugin all the same. They fail on this unknown scheme before any host is looked up.
+		"PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES": ".*=tests-are-offline:",
 	}
 	return w, errors.Join(w.SetKubeconfig(opts.Kubeconfig), w.installPlugins(opts))
 }
