@@ -16,6 +16,7 @@ const (
 	YAMLHost          Tool = "pulumi-language-yaml"
 	Helm3             Tool = "helm3"
 	Helm4             Tool = "helm4"
+	Helmfile          Tool = "helmfile"
 	Peer              Tool = "pulumi-resource-kubernetes"
 	GolangciLint      Tool = "golangci-lint"
 	Actionlint        Tool = "actionlint"
@@ -40,6 +41,7 @@ type recipe struct {
 	program     string // the executable's name, if not the tool's
 	versionArg  string // makes the program print its version; without one, PATH is not searched
 	oldest      string // the oldest suitable version; another major version never suits
+	conda       string // the package on conda-forge of a program that no module here builds
 	folder      string // the module under tests/tools
 	module      string // the requirement in it that pins the program
 	pkg         string // the main package
@@ -74,7 +76,8 @@ var catalog = map[Tool]recipe{
 	},
 	Helm3: helm("3", "3.18.0"),
 	// Earlier versions leave other white space between documents than the engine that the plugin links.
-	Helm4: helm("4", "4.3.3"),
+	Helm4:    helm("4", "4.3.3"),
+	Helmfile: {versionArg: "--version", oldest: "1.5.0", conda: "helmfile=1.5"},
 	Peer: {
 		coldMinutes: 6,
 		folder:      "peer", module: "github.com/pulumi/pulumi-kubernetes/provider/v4", pkg: ".",

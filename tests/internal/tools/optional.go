@@ -26,6 +26,16 @@ func Optional(t testing.TB, program string) string {
 	return path
 }
 
+// Installed is Path for a tool that can't be built here, such as Helmfile. See Missing.
+func Installed(t testing.TB, tool Tool) string {
+	t.Helper()
+	path, err := Path(tool)
+	if err != nil {
+		Missing(t, "%v", err)
+	}
+	return path
+}
+
 // PythonHost returns Pulumi's language host for Python, which is in no module that can be built here. See Missing.
 func PythonHost(t testing.TB) string {
 	t.Helper()

@@ -27,7 +27,7 @@ var found sync.Map
 //   - for a part of Kubernetes, only the version that HELMCHAIN_KUBERNETES asks for, if it is set;
 //   - a suitable version on PATH;
 //   - a suitable package installed with the prefix <CacheDir>/<tool>, as .ci/conda does;
-//   - the pinned version in the cache, which it builds if need be.
+//   - the pinned version in the cache, which it builds if need be. Helmfile has none.
 func Path(tool Tool) (string, error) {
 	find, _ := found.LoadOrStore(tool, sync.OnceValues(func() (string, error) { return locate(tool) }))
 	path, err := find.(func() (string, error))()
@@ -61,6 +61,9 @@ func locate(tool Tool) (string, error) {
 	}
 	if path, err := exec.LookPath(filepath.Join(cache, string(tool), "bin", program)); err == nil && (r.versionArg == "" || r.accepts(path)) {
 		return path, nil
+	}
+	if r.conda != "" {
+		return "", fmt.Errorf("it is not on PATH; run `.ci/conda %s %s`", tool, r.conda)
 	}
 	return r.cached(cache, tool, program)
 }

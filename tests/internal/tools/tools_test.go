@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -18,7 +20,13 @@ func TestOnlyRecentVersionsOfTheSameMajorSuit(t *testing.T) {
 func TestEveryToolIsPinned(t *testing.T) {
 	root, err := Checkout()
 	require.NoError(t, err)
+	ci, err := os.ReadFile(filepath.Join(root, ".ci", "run"))
+	require.NoError(t, err)
 	for tool, r := range catalog {
+		if r.conda != "" {
+			assert.Contains(t, string(ci), fmt.Sprintf(".ci/conda %s '%s'", tool, r.conda))
+			continue
+		}
 		_, err := pinnedVersion(filepath.Join(root, "tests", "tools", r.folder), r.module)
 		assert.NoError(t, err, tool)
 	}
