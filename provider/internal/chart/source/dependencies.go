@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -30,8 +28,8 @@ type completion struct {
 // parent is a chart whose dependencies are to be completed.
 type parent struct {
 	chart *engine.Chart
-	// folder is its path, if it has one on this machine.
-	folder string
+	// folder is where it was read from, unless it came in a download.
+	folder place
 	// above holds the charts that it is a sub-chart of, the outermost first.
 	above []*engine.Chart
 }
@@ -113,17 +111,15 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 	}
 	// A folder next door is read afresh, since a copy in charts/ would hide edits to it.
 	path, isLocal := strings.CutPrefix(dependency.Repository, "file://")
-	if isLocal && isFolder(p.folder) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(p.folder, path)
-		}
+	if isLocal && p.folder.isFolder() {
+		neighbour := p.folder.at(path)
 		// A sub-chart that was copied from elsewhere has left its neighbours behind.
-		if len(p.above) == 0 || isLocalChart(path) {
-			return c.add(ctx, p, location{path: path}, want)
+		if len(p.above) == 0 || neighbour.isChart() {
+			return c.add(ctx, p, location{place: neighbour}, want)
 		}
 	}
 	// What a folder holds is often left from an earlier lock. What an archive holds is its publisher's choice.
-	if isFolder(p.folder) {
+	if p.folder.isFolder() {
 		want = locked(p.chart.Lock, dependency, want)
 	}
 	for _, held := range heldAs(p.chart, dependency.Name) {
@@ -147,7 +143,7 @@ func (c *completion) add(ctx context.Context, p parent, from location, want vers
 	if err != nil {
 		return parent{}, err
 	}
-	subchart := p.below(chart, from.path)
+	subchart := p.below(chart, from.place)
 	if slices.ContainsFunc(subchart.above, func(outer *engine.Chart) bool { return sameVersion(outer, chart) && digest(outer) == digest(chart) }) {
 		return parent{}, errors.New("it depends on itself: take it out of one of these charts' dependencies")
 	}
@@ -164,34 +160,29 @@ func (c *completion) add(ctx context.Context, p parent, from location, want vers
 	return subchart, nil
 }
 
-func (p parent) below(chart *engine.Chart, folder string) parent {
+func (p parent) below(chart *engine.Chart, folder place) parent {
 	return parent{chart: chart, folder: folder, above: append(slices.Clip(p.above), p.chart)}
 }
 
 // held returns a sub-chart from charts/. Its folder there may have any name, and is known by its Chart.yaml.
 func (p parent) held(chart *engine.Chart) parent {
-	if p.folder == "" {
-		return p.below(chart, "")
+	if !p.folder.isFolder() {
+		return p.below(chart, place{})
 	}
-	entries, _ := os.ReadDir(filepath.Join(p.folder, "charts"))
+	entries, _ := p.folder.at("charts").names()
 	for _, entry := range entries {
-		folder := filepath.Join(p.folder, "charts", entry.Name())
-		data, err := readFile(filepath.Join(folder, "Chart.yaml"), MaxChartFileSize)
+		folder := p.folder.at("charts").at(entry)
+		data, err := folder.at("Chart.yaml").read(MaxChartFileSize)
 		own := newFile("Chart.yaml", data)
 		if err == nil && slices.ContainsFunc(chart.Raw, func(f *engine.File) bool { return f.Name == own.Name && bytes.Equal(f.Data, own.Data) }) {
 			return p.below(chart, folder)
 		}
 	}
-	return p.below(chart, "")
+	return p.below(chart, place{})
 }
 
 func isRemote(dependency *engine.Dependency) bool {
 	return dependency.Repository != "" && !strings.HasPrefix(dependency.Repository, "file://")
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // locked narrows want to the version in Chart.lock, unless the lock is out of date or that version can't be fetched.

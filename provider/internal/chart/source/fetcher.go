@@ -121,7 +121,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	}
 	if spec.DependencyUpdate {
 		c := completion{Fetcher: f, spec: spec, downloads: want.downloads, room: newBudget(spec.Helm)}
-		if root, err = c.complete(ctx, parent{chart: root, folder: from.path}); err != nil {
+		if root, err = c.complete(ctx, parent{chart: root, folder: from.place}); err != nil {
 			return nil, err
 		}
 	}
@@ -144,7 +144,7 @@ func warningsAbout(chart *Chart, from location, asked version) (warnings []strin
 			"Write ./%[1]s if you mean that, or else set repositoryOpts.repo.", from.path, from.hides))
 	}
 	found := mismatches(engines.Of(chart.Helm), chart.Root, "")
-	if isFolder(from.path) {
+	if from.isFolder() {
 		found = append(found, lockMismatches(chart.Root)...)
 	}
 	if len(found) > 0 {

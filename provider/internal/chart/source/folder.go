@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
@@ -15,17 +13,17 @@ import (
 
 // folder collects the files that Helm would load, following links as it does, but within one budget.
 type folder struct {
-	root    string
+	root    place
 	ignored engine.Ignored
 	room    *budget
 	files   []*engine.File
 }
 
-func loadFolder(version engine.Version, root string) (*engine.Chart, error) {
-	if _, err := os.Stat(filepath.Join(root, "Chart.yaml")); errors.Is(err, fs.ErrNotExist) {
+func loadFolder(version engine.Version, root place) (*engine.Chart, error) {
+	if _, err := root.at("Chart.yaml").stat(); errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("the folder has no Chart.yaml")
 	}
-	rules, err := os.ReadFile(filepath.Join(root, engine.IgnoreFile))
+	rules, err := root.at(engine.IgnoreFile).read(MaxChartSize)
 	helm := engines.Of(version)
 	f := folder{root: root, room: newBudget(version)}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
@@ -41,12 +39,12 @@ func loadFolder(version engine.Version, root string) (*engine.Chart, error) {
 }
 
 func (f *folder) walk(dir string) error {
-	entries, err := os.ReadDir(filepath.Join(f.root, dir))
+	entries, err := f.root.at(dir).names()
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if err := f.add(path.Join(dir, entry.Name())); err != nil {
+		if err := f.add(path.Join(dir, entry)); err != nil {
 			return err
 		}
 	}
@@ -54,11 +52,11 @@ func (f *folder) walk(dir string) error {
 }
 
 func (f *folder) add(name string) error {
-	onDisk := filepath.Join(f.root, name)
-	info, err := os.Stat(onDisk)
+	file := f.root.at(name)
+	info, err := file.stat()
 	if err != nil {
 		// Editors mark an open file with a link to nowhere.
-		if link, linkErr := os.Lstat(onDisk); linkErr == nil && f.ignored(name, link) {
+		if link, linkErr := file.in.Lstat(file.path); linkErr == nil && f.ignored(name, link) {
 			return nil
 		}
 		return err
@@ -75,7 +73,7 @@ func (f *folder) add(name string) error {
 	if err := f.room.spend(name, info.Size()); err != nil {
 		return fmt.Errorf("%w: list what the chart doesn't need in %s", err, engine.IgnoreFile)
 	}
-	data, err := readFile(onDisk, MaxChartSize)
+	data, err := file.read(MaxChartSize)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package source
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
@@ -69,18 +68,4 @@ func readAtMost(from io.Reader, declared, limit int64) ([]byte, error) {
 		return nil, tooLarge(limit)
 	}
 	return data, err
-}
-
-func readFile(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	if info.Size() > limit {
-		return nil, fmt.Errorf("%s is %w", path, tooLarge(limit))
-	}
-	return os.ReadFile(path)
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
-// location is where a chart is: at a remote, or else at a path.
+// location is where a chart is: at a remote, or else in a place.
 type location struct {
 	remote remote
-	path   string
+	place
 	// hides names the saved repository whose chart the path could also mean.
 	hides string
 }
@@ -31,7 +31,7 @@ func (l locator) locate(spec Spec) (location, error) {
 	case strings.Contains(spec.Chart, "://"):
 		return l.atAddress(spec.Chart, "", spec.Repo == "", spec)
 	case filepath.IsAbs(spec.Chart) || strings.HasPrefix(spec.Chart, "."):
-		return location{path: spec.Chart}, nil
+		return location{place: onDisk(spec.Chart)}, nil
 	case spec.Repo != "":
 		return l.atAddress(spec.Repo, spec.Chart, true, spec)
 	}
@@ -39,8 +39,8 @@ func (l locator) locate(spec Spec) (location, error) {
 	hint := "set repositoryOpts.repo to the repository that has it"
 	if hasAlias {
 		known, err := l.repositoryNamed(alias)
-		if err == nil && isLocalChart(spec.Chart) {
-			return location{path: spec.Chart, hides: alias}, nil
+		if err == nil && onDisk(spec.Chart).isChart() {
+			return location{place: onDisk(spec.Chart), hides: alias}, nil
 		}
 		if err == nil {
 			return l.inRepository(known, name, true, spec)
@@ -51,7 +51,7 @@ func (l locator) locate(spec Spec) (location, error) {
 		workDir, _ := os.Getwd()
 		return location{}, fmt.Errorf("there is no such file or folder in %s; %s", workDir, hint)
 	}
-	return location{path: spec.Chart}, nil
+	return location{place: onDisk(spec.Chart)}, nil
 }
 
 func (l locator) locateDependency(dependency *engine.Dependency, spec Spec) (location, error) {
@@ -68,15 +68,6 @@ func (l locator) locateDependency(dependency *engine.Dependency, spec Spec) (loc
 		spec.Repo = spec.Chart // the host that the credentials are for
 	}
 	return l.atAddress(dependency.Repository, dependency.Name, false, spec)
-}
-
-// isLocalChart reports a file, or a folder that has a Chart.yaml.
-func isLocalChart(path string) bool {
-	if isFolder(path) {
-		path = filepath.Join(path, "Chart.yaml")
-	}
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // atAddress locates the chart called name in the repository at an address, or with no name, the chart at it.

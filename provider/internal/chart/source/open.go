@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
@@ -47,7 +46,7 @@ type remote interface {
 
 func (f *Fetcher) open(ctx context.Context, from location, want request) (*engine.Chart, error) {
 	if from.remote == nil {
-		return f.openLocal(ctx, from.path, want)
+		return f.openPlace(ctx, from.place, want)
 	}
 	pin := from.remote.pin(want.version)
 	if cached, ok := f.cache.pinned(pin); ok && !want.fresh {
@@ -88,8 +87,8 @@ func isImmutable(from remote) bool {
 	return isOCI && chart.reference.ValidateReferenceAsDigest() == nil
 }
 
-func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*engine.Chart, error) {
-	info, err := os.Stat(path)
+func (f *Fetcher) openPlace(ctx context.Context, from place, want request) (*engine.Chart, error) {
+	info, err := from.stat()
 	if err != nil {
 		return nil, err
 	}
@@ -97,18 +96,19 @@ func (f *Fetcher) openLocal(ctx context.Context, path string, want request) (*en
 		if want.verify() {
 			return nil, errors.New("a folder cannot be verified: use a signed archive, or turn verify off")
 		}
-		chart, err := loadFolder(want.helm, path)
+		chart, err := loadFolder(want.helm, from)
 		if err != nil {
 			return nil, err
 		}
 		return chart, want.version.check(chart.Metadata.Version)
 	}
-	local := artifact{name: filepath.Base(path)}
-	if local.archive, err = readFile(path, MaxChartSize); err != nil {
+	local := artifact{name: filepath.Base(from.path)}
+	if local.archive, err = from.read(MaxChartSize); err != nil {
 		return nil, err
 	}
 	if want.verify() {
-		if local.provenance, err = readFile(path+".prov", maxMetadataSize); err != nil {
+		signature := place{from.in, from.path + ".prov"}
+		if local.provenance, err = signature.read(maxMetadataSize); err != nil {
 			return nil, fmt.Errorf("reading its provenance: %w", err)
 		}
 	}
