@@ -1,0 +1,171 @@
+package typed
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	// portable matches the names that all three languages take. Python garbles a capital after a separator.
+	portable = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*([-_][a-z0-9][A-Za-z0-9]*)*$`)
+	// garbled matches the other thing that Python misreads: it would spell TLS_key as tl_s_key.
+	garbled = regexp.MustCompile(`[A-Z]{2}[-_]`)
+	word    = regexp.MustCompile(`[A-Za-z0-9]+`)
+
+	// goMember matches the fields and methods that Go's generator gives to an Args or an Output.
+	goMember = regexp.MustCompile(`^(ApplyT|ApplyTWithContext|Elem|OutputState|To.+Output(WithContext)?|` +
+		`(?i:Get(IsSecret|ElementType))|(IsSecret|ElementType)Prop)$`)
+	// objectMembers are on every JavaScript object, so no literal would fit a type that gave them another meaning.
+	objectMembers = []string{
+		"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf",
+	}
+
+	// goSuffixes matches the words that the generators append to a type's name, to name the types that go with it.
+	goSuffixes = regexp.MustCompile(`(Args|Array|Dict|Input|Map|Output|Ptr)+$`)
+
+	// These find the words of a name as Python's generator does. A plural such as IPs is one word.
+	afterLower   = regexp.MustCompile(`([^A-Z])([A-Z])`)
+	afterAcronym = regexp.MustCompile(`([A-Z])([A-Z][a-rt-z_])`)
+)
+
+// propertyNames names the property of each of an object's keys.
+//
+// A name depends on its key alone, so a newer chart keeps it, unless a language can't tell two of them apart. Then the one
+// that is closest to its key stays, and the others get a digest of their keys.
+func propertyNames(keys []string) map[string]string {
+	keys = slices.SortedFunc(slices.Values(keys), func(a, b string) int {
+		return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(a, b))
+	})
+	names := make(map[string]string, len(keys))
+	inGo := map[string]bool{}
+	inPython := map[string]bool{}
+	claim := func(key, name string) bool {
+		if inGo[goName(name)] || inPython[pythonName(name)] {
+			return false
+		}
+		inGo[goName(name)] = true
+		inPython[pythonName(name)] = true
+		names[key] = name
+		return true
+	}
+	var clashing []string
+	for _, key := range keys {
+		if !claim(key, preferredName(key)) {
+			clashing = append(clashing, key)
+		}
+	}
+	for _, key := range clashing {
+		name := camel(key) + "_" + digest(key)
+		for !claim(key, name) {
+			name += digest(name)
+		}
+	}
+	return names
+}
+
+// distance is how far a key is from its names. A key that Python spells as it is comes first: were its name another key's,
+// a program that spelled it as the chart does would set the wrong value.
+func distance(key string) int {
+	switch {
+	case preferredName(key) != key:
+		return 3
+	case pythonName(key) == key:
+		return 0
+	case unicode.IsLower(rune(key[0])):
+		return 1
+	}
+	return 2
+}
+
+// preferredName is the key itself if every language can take it.
+func preferredName(key string) string {
+	name := key
+	if !portable.MatchString(key) || garbled.MatchString(key) {
+		name = camel(key)
+	}
+	switch {
+	case strings.ContainsFunc(unaccented(key), isForeign):
+		return name + "_" + digest(key)
+	case isReserved(name):
+		return name + "_"
+	}
+	return name
+}
+
+func isReserved(name string) bool {
+	// In Python a property called pulumi would hide the module from the decorators below it.
+	return pythonName(name) == "pulumi" || goMember.MatchString(goName(name)) || slices.Contains(objectMembers, name)
+}
+
+// isForeign reports whether camel loses the meaning of a character.
+func isForeign(r rune) bool { return r > unicode.MaxASCII }
+
+// camel joins the ASCII words of any text into a name that starts with a small letter.
+func camel(text string) string {
+	var name strings.Builder
+	for i, part := range words(text) {
+		if part == strings.ToUpper(part) {
+			part = strings.ToLower(part)
+		}
+		if i == 0 {
+			name.WriteString(strings.ToLower(part[:1]) + part[1:])
+		} else {
+			name.WriteString(capital(part))
+		}
+	}
+	if name.Len() == 0 || unicode.IsDigit(rune(name.String()[0])) {
+		return "key" + name.String()
+	}
+	return name.String()
+}
+
+func words(text string) []string { return word.FindAllString(unaccented(text), -1) }
+
+func unaccented(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(text))
+}
+
+func capital(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%x", sum[:2])
+}
+
+// goName and pythonName give what Pulumi's generators call a property, short of the underscore after a keyword.
+// Importing the generators for this would slow every start of the plugin.
+func goName(name string) string {
+	parts := strings.Split(name, "-")
+	for i, part := range parts {
+		parts[i] = capital(part)
+	}
+	return strings.Join(parts, "")
+}
+
+func pythonName(name string) string {
+	name = afterLower.ReplaceAllString(strings.ReplaceAll(name, "-", "_"), "${1}_$2")
+	return strings.ToLower(afterAcronym.ReplaceAllString(name, "${1}_$2"))
+}
+
+// typeName names the type of a property after its path, as in Values_Webhook_Image. No two paths share a name, so a key
+// that a newer chart adds renames no type. With the separator, service.account differs from serviceAccount. With the
+// underscore at the end, the type of configMap differs from Go's map of configs.
+func typeName(parent, property string) string {
+	name := parent + "_" + goName(property)
+	if goSuffixes.MatchString(name) {
+		return name + "_"
+	}
+	return name
+}
