@@ -114,7 +114,7 @@ func imagesOf(o object.Object) (uses []imageUse) {
 			// Where the image is blank, a trigger or a webhook fills it in.
 			name := object.Field[string](item, image...)
 			if strings.TrimSpace(name) != "" && object.Field[string](item, policy...) != string(corev1.PullNever) {
-				uses = append(uses, imageUse{name, podSpecPath(o) + "." + list + label + "." + strings.Join(image, ".")})
+				uses = append(uses, imageUse{name, object.PodSpecPath(o) + "." + list + label + "." + strings.Join(image, ".")})
 			}
 		}
 	}

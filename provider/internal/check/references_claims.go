@@ -63,7 +63,7 @@ func hasUnknownClass(p *Prepared, o object.Object) bool {
 	paths := []string{
 		"spec.storageClassName",
 		"spec.volumeClaimTemplates.spec.storageClassName",
-		podSpecPath(o) + ".volumes.ephemeral.volumeClaimTemplate.spec.storageClassName",
+		object.PodSpecPath(o) + ".volumes.ephemeral.volumeClaimTemplate.spec.storageClassName",
 	}
 	return slices.ContainsFunc(paths, func(path string) bool { return p.Draft.Unknown.HasLike(o.Key(), path) })
 }

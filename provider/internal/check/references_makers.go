@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/access"
@@ -87,9 +87,9 @@ func asksFor(ctx context.Context, p *Prepared, o object.Object, key object.Key) 
 		return mayBeMade
 	case object.BuiltIn(o.Kind().Group):
 		return nothingMakesIt
-	case !isNamedAfter(key.Name, o.GetName()) && !apiserver.Mentions(o.Object["spec"], key.Name):
+	case !isNamedAfter(key.Name, o.GetName()) && !tree.Contains(o.Object["spec"], key.Name):
 		return nothingMakesIt
-	case hasField(o.Object["spec"], key.Kind+"Name", key.Name):
+	case hasNameField(o.Object["spec"], key):
 		return mayBeMade
 	}
 	switch crd, _ := p.Model.Definition(ctx, o.Kind()); {
@@ -106,19 +106,11 @@ func isNamedAfter(name, other string) bool {
 	return strings.Contains(name, other) && regexp.MustCompile(`(^|[-.])`+regexp.QuoteMeta(other)+`($|[-.])`).MatchString(name)
 }
 
-// hasField reports whether a field, in any case of letters, has a value anywhere in a JSON-like tree.
-func hasField(content any, field, value string) bool {
-	switch node := content.(type) {
-	case map[string]any:
-		for name, inner := range node {
-			if strings.EqualFold(name, field) && inner == value || hasField(inner, field, value) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(node, func(item any) bool { return hasField(item, field, value) })
-	}
-	return false
+// hasNameField reports a field such as secretName, in any case of letters, that names an object.
+func hasNameField(content any, key object.Key) bool {
+	return tree.HasText(content, func(keys []string, text string) bool {
+		return text == key.Name && len(keys) > 0 && strings.EqualFold(keys[len(keys)-1], key.Kind+"Name")
+	})
 }
 
 // isReconciled reports a version of a CRD whose objects have a state of their own, which a controller keeps. One that is
@@ -145,6 +137,6 @@ func isAnnotatedFor(o object.Object, key object.Key) bool {
 	annotations := maps.Clone(object.Field[map[string]any](o.Object, "metadata", "annotations"))
 	// These have the release's name, which many objects of a chart share.
 	maps.DeleteFunc(annotations, func(name string, _ any) bool { return strings.HasPrefix(name, "meta.helm.sh/") })
-	isCertificate := len(annotations) > 0 && apiserver.Mentions(object.Field[any](o.Object, "spec", "tls"), key.Name)
-	return isCertificate || apiserver.Mentions(annotations, key.Name)
+	isCertificate := len(annotations) > 0 && tree.Contains(object.Field[any](o.Object, "spec", "tls"), key.Name)
+	return isCertificate || tree.Contains(annotations, key.Name)
 }

@@ -109,18 +109,7 @@ func findMisfit(ctx context.Context, cluster *kube.Client, pod *corev1.Pod, sinc
 
 // hasPodFields reports whether any of some fields of an object's pods is among those of a draft.
 func hasPodFields(among diff.Fields, o object.Object, fields []string) bool {
-	return slices.ContainsFunc(fields, func(field string) bool { return among.HasLike(o.Key(), podSpecPath(o)+"."+field) })
-}
-
-// podSpecPath is where object.PodSpec finds what it returns.
-func podSpecPath(o object.Object) string {
-	switch {
-	case o.Kind() == object.Pod:
-		return "spec"
-	case object.Field[any](o.Object, "spec", "jobTemplate") != nil:
-		return "spec.jobTemplate.spec.template.spec"
-	}
-	return "spec.template.spec"
+	return slices.ContainsFunc(fields, func(field string) bool { return among.HasLike(o.Key(), object.PodSpecPath(o)+"."+field) })
 }
 
 func unschedulable(p *Prepared, w *apiserver.Write, misfit *nodefit.Misfit) validate.Fault {

@@ -2,6 +2,7 @@ package object
 
 import (
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -40,20 +41,32 @@ func TemplatePath(kind schema.GroupKind) []string {
 
 // PodSpec also finds that of a custom workload which is laid out like a built-in one.
 func PodSpec(kind schema.GroupKind, content map[string]any) map[string]any {
-	if template := Field[map[string]any](content, "spec", "jobTemplate"); template != nil {
-		return Field[map[string]any](template, "spec", "template", "spec")
+	return Field[map[string]any](content, podSpecKeys(kind, content)...)
+}
+
+// PodSpecPath is where PodSpec looks.
+func PodSpecPath(o Object) string { return strings.Join(podSpecKeys(o.Kind(), o.Object), ".") }
+
+func podSpecKeys(kind schema.GroupKind, content map[string]any) []string {
+	switch {
+	case kind == Pod:
+		return []string{"spec"}
+	case Field[map[string]any](content, "spec", "jobTemplate") != nil:
+		return []string{"spec", "jobTemplate", "spec", "template", "spec"}
 	}
-	if kind == Pod {
-		return Field[map[string]any](content, "spec")
-	}
-	return Field[map[string]any](content, "spec", "template", "spec")
+	return []string{"spec", "template", "spec"}
+}
+
+// Containers returns a pod's init containers, and then its others.
+func Containers(pod map[string]any) []map[string]any {
+	return slices.Concat(Items(pod, "initContainers"), Items(pod, "containers"))
 }
 
 // PodNeeds returns the account, configuration and volume claims without which a Pod, or the pods of a workload, can't start.
 func PodNeeds(o Object) []Key {
 	var needs []Key
-	podReferences(PodSpec(o.Kind(), o.Object), func(kind schema.GroupKind, name string, optional bool) {
-		if !optional {
+	podReferences(PodSpec(o.Kind(), o.Object), func(kind schema.GroupKind, name string, reference map[string]any) {
+		if !isOptional(reference) {
 			needs = append(needs, Key{GroupKind: kind, Namespace: o.GetNamespace(), Name: name})
 		}
 	})
@@ -67,8 +80,8 @@ func PodUses(o Object) []Key {
 		return nil
 	}
 	uses := slices.Concat(Needs(o), PullSecrets(o.GetNamespace(), pod))
-	podReferences(pod, func(kind schema.GroupKind, name string, optional bool) {
-		if optional {
+	podReferences(pod, func(kind schema.GroupKind, name string, reference map[string]any) {
+		if isOptional(reference) {
 			uses = append(uses, Key{GroupKind: kind, Namespace: o.GetNamespace(), Name: name})
 		}
 	})
@@ -91,10 +104,12 @@ func PullSecrets(namespace string, content map[string]any) (secrets []Key) {
 	return secrets
 }
 
-func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name string, optional bool)) {
+func isOptional(reference map[string]any) bool { return Field[bool](reference, "optional") }
+
+func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name string, reference map[string]any)) {
 	need := func(kind schema.GroupKind, reference map[string]any, field string) {
 		if name := Field[string](reference, field); name != "" {
-			visit(kind, name, Field[bool](reference, "optional"))
+			visit(kind, name, reference)
 		}
 	}
 	need(ServiceAccount, pod, "serviceAccountName")
@@ -108,7 +123,7 @@ func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name st
 			need(Secret, Field[map[string]any](source, "secret"), "name")
 		}
 	}
-	for _, container := range slices.Concat(Items(pod, "initContainers"), Items(pod, "containers")) {
+	for _, container := range Containers(pod) {
 		for _, source := range Items(container, "envFrom") {
 			need(ConfigMap, Field[map[string]any](source, "configMapRef"), "name")
 			need(Secret, Field[map[string]any](source, "secretRef"), "name")
@@ -123,12 +138,27 @@ func podReferences(pod map[string]any, visit func(kind schema.GroupKind, name st
 // PodSecrets returns the names of the Secrets that a pod's containers are given, each with whether it may be missing.
 func PodSecrets(pod map[string]any) map[string]bool {
 	optional := map[string]bool{}
-	podReferences(pod, func(kind schema.GroupKind, name string, mayBeMissing bool) {
+	podReferences(pod, func(kind schema.GroupKind, name string, reference map[string]any) {
 		if was, seen := optional[name]; kind == Secret {
-			optional[name] = mayBeMissing && (was || !seen)
+			optional[name] = isOptional(reference) && (was || !seen)
 		}
 	})
 	return optional
+}
+
+// ReadsSecretKey reports a pod that is given one key of a Secret, as a file or as a variable.
+func ReadsSecretKey(pod map[string]any, secret, key string) (reads bool) {
+	podReferences(pod, func(kind schema.GroupKind, name string, reference map[string]any) {
+		chosen := Items(reference, "items")
+		if reference["key"] != nil {
+			chosen = append(chosen, reference)
+		}
+		hasKey := len(chosen) == 0 || slices.ContainsFunc(chosen, func(item map[string]any) bool { return item["key"] == key })
+		if kind == Secret && name == secret {
+			reads = reads || hasKey
+		}
+	})
+	return reads
 }
 
 // NeedsAny reports whether PodNeeds has one of the keys.

@@ -108,7 +108,9 @@ func (r riskFinder) holdersOf(secret object.Key, keys []string, entries []*entry
 		hasPods := stays && !is(object.Field[map[string]any](declared, "spec"), "replicas", 0)
 		alwaysRestarts := r.Masks.Generated.Has(key, "spec.template") && rollsOut(declared)
 		isReplaced := restarts(e) || alwaysRestarts
-		reads := func(name string) bool { return readsKey(object.PodSpec(key.GroupKind, declared), secret.Name, name) }
+		reads := func(name string) bool {
+			return object.ReadsSecretKey(object.PodSpec(key.GroupKind, declared), secret.Name, name)
+		}
 		if hasPods && !isReplaced && slices.ContainsFunc(keys, reads) {
 			holders = append(holders, e)
 		}
@@ -118,32 +120,6 @@ func (r riskFinder) holdersOf(secret object.Key, keys []string, entries []*entry
 
 func (r riskFinder) mayRestart(workload *entry) bool {
 	return (workload.lacksOldSide() || workload.assumed) && rollsOut(workload.step.Declared.Object)
-}
-
-// readsKey reports a pod that is given one key of a Secret, as a file or as a variable.
-func readsKey(pod map[string]any, secret, key string) bool {
-	isKey := func(item map[string]any) bool { return item["key"] == key }
-	gives := func(source map[string]any, nameField string) bool {
-		items := object.Items(source, "items")
-		return source[nameField] == secret && (len(items) == 0 || slices.ContainsFunc(items, isKey))
-	}
-	reads := false
-	for _, volume := range object.Items(pod, "volumes") {
-		reads = reads || gives(object.Field[map[string]any](volume, "secret"), "secretName")
-		for _, source := range object.Items(volume, "projected", "sources") {
-			reads = reads || gives(object.Field[map[string]any](source, "secret"), "name")
-		}
-	}
-	for _, container := range containersOf(pod) {
-		for _, source := range object.Items(container, "envFrom") {
-			reads = reads || gives(object.Field[map[string]any](source, "secretRef"), "name")
-		}
-		for _, variable := range object.Items(container, "env") {
-			source := object.Field[map[string]any](variable, "valueFrom", "secretKeyRef")
-			reads = reads || gives(source, "name") && isKey(source)
-		}
-	}
-	return reads
 }
 
 // switchedBundles names the objects by which the API server will trust the new certificates, and not the old.

@@ -37,7 +37,7 @@ func (r riskFinder) exposed(entries []*entry) []Risk {
 func openings(kind schema.GroupKind, content map[string]any) traits {
 	t := traits{}
 	spec := object.Field[map[string]any](content, "spec")
-	for _, container := range containersOf(object.PodSpec(kind, content)) {
+	for _, container := range object.Containers(object.PodSpec(kind, content)) {
 		for _, port := range object.Items(container, "ports") {
 			if port["hostPort"] != nil && !is(port, "hostPort", 0) {
 				t.add("hostPort", "", port["hostPort"])

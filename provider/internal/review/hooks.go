@@ -122,7 +122,7 @@ func (r riskFinder) hookMessage(e *entry) string {
 	switch {
 	case e.isNew:
 		var commands []string
-		for _, container := range containersOf(object.PodSpec(e.step.Kind(), e.after)) {
+		for _, container := range object.Containers(object.PodSpec(e.step.Kind(), e.after)) {
 			if command := slices.Concat(object.Field[[]any](container, "command"), object.Field[[]any](container, "args")); len(command) > 0 {
 				commands = append(commands, flow(r.Masks.values(command)))
 			}

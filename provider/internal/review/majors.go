@@ -21,8 +21,9 @@ func (r riskFinder) majorVersions(entries []*entry) (risks []Risk) {
 			continue
 		}
 		var claims grouping[string]
+		before := dataImages(e.step.Kind(), e.before)
 		for _, now := range dataImages(e.step.Kind(), e.after) {
-			if was, changed := now.replaces(dataImages(e.step.Kind(), e.before)); changed {
+			if was, changed := now.replaces(before); changed {
 				claims.add(imageChange(fmt.Sprint(r.Masks.value(was.image)), fmt.Sprint(r.Masks.value(now.image))), now.claim)
 			}
 		}

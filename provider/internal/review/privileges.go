@@ -46,7 +46,7 @@ func powers(pod map[string]any) traits {
 			t.add("hostPath", "", path)
 		}
 	}
-	for _, container := range containersOf(pod) {
+	for _, container := range object.Containers(pod) {
 		context := securityOf(pod, container)
 		name := label(container)
 		for field, value := range map[string]any{"privileged": true, "allowPrivilegeEscalation": true, "runAsUser": 0, "procMount": "Unmasked"} {
@@ -78,10 +78,10 @@ func restraints(pod, other map[string]any) traits {
 	if is(pod, "hostUsers", false) {
 		t.add("hostUsers=false", "")
 	}
-	for _, container := range containersOf(pod) {
+	for _, container := range object.Containers(pod) {
 		context := securityOf(pod, container)
 		name := label(container)
-		if !slices.ContainsFunc(containersOf(other), func(c map[string]any) bool { return label(c) == name }) {
+		if !slices.ContainsFunc(object.Containers(other), func(c map[string]any) bool { return label(c) == name }) {
 			continue
 		}
 		for field, value := range map[string]any{"runAsNonRoot": true, "readOnlyRootFilesystem": true, "allowPrivilegeEscalation": false} {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
@@ -54,7 +53,3 @@ func is(fields map[string]any, name string, value any) bool {
 
 // label is the name of a list's item, which paths show too.
 func label(item map[string]any) string { return fmt.Sprint(diff.Plain(item["name"])) }
-
-func containersOf(pod map[string]any) []map[string]any {
-	return slices.Concat(object.Items(pod, "initContainers"), object.Items(pod, "containers"))
-}

@@ -72,7 +72,7 @@ func (r *request) addToken(pod map[string]any) {
 		return
 	}
 	isNeeded := false
-	for _, container := range slices.Concat(object.Items(pod, "initContainers"), object.Items(pod, "containers")) {
+	for _, container := range object.Containers(pod) {
 		if !slices.ContainsFunc(object.Items(container, "volumeMounts"), func(mount map[string]any) bool { return mount["mountPath"] == path }) {
 			addItem(container, "volumeMounts", map[string]any{"name": name, "mountPath": path, "readOnly": true})
 			isNeeded = true

@@ -55,7 +55,7 @@ func withoutReferences(workload object.Object) object.Object {
 			}
 		}
 	}
-	for _, container := range slices.Concat(object.Items(pod, "initContainers"), object.Items(pod, "containers")) {
+	for _, container := range object.Containers(pod) {
 		delete(container, "envFrom")
 		for _, variable := range object.Items(container, "env") {
 			delete(variable, "valueFrom")
@@ -83,7 +83,9 @@ func refersTo(o object.Object, name string) bool {
 	annotations := maps.Clone(object.Field[map[string]any](content, "metadata", "annotations"))
 	maps.DeleteFunc(annotations, func(key string, _ any) bool { return strings.HasPrefix(key, "meta.helm.sh/") })
 	content["metadata"] = annotations
-	return hasName(content, "", name)
+	return tree.HasText(content, func(keys []string, text string) bool {
+		return (text == name || strings.HasSuffix(text, "/"+name)) && !isOwnName(keys)
+	})
 }
 
 // Charts give one name to their objects, their labels and their containers alike.
@@ -92,22 +94,8 @@ var (
 	namedLists = []string{"containers", "initContainers", "ports", "env", "volumes", "volumeMounts"}
 )
 
-func hasName(content any, field, name string) bool {
-	if slices.Contains(ownFields, field) {
-		return false
-	}
-	switch node := content.(type) {
-	case string:
-		return node == name || strings.HasSuffix(node, "/"+name)
-	case []any:
-		return slices.ContainsFunc(node, func(item any) bool { return hasName(item, field, name) })
-	case map[string]any:
-		for key, item := range node {
-			isOwnName := key == "name" && slices.Contains(namedLists, field)
-			if !isOwnName && hasName(item, key, name) {
-				return true
-			}
-		}
-	}
-	return false
+func isOwnName(keys []string) bool {
+	last := len(keys) - 1
+	isItemsName := last > 0 && keys[last] == "name" && slices.Contains(namedLists, keys[last-1])
+	return isItemsName || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(ownFields, key) })
 }

@@ -1,11 +1,11 @@
 package apiserver
 
 import (
-	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/admission"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
@@ -76,7 +76,7 @@ func pendingChange(u *Update, w *Write, a answer) string {
 func webhookMayRead(key object.Key, pod object.Object) bool {
 	switch key.GroupKind {
 	case object.Secret, object.ConfigMap, object.VolumeClaim, object.ServiceAccount:
-		return Mentions(pod.Object["spec"], key.Name) || Mentions(object.Field[any](pod.Object, "metadata", "annotations"), key.Name)
+		return tree.Contains(pod.Object["spec"], key.Name) || tree.Contains(object.Field[any](pod.Object, "metadata", "annotations"), key.Name)
 	}
 	return !object.BuiltIn(key.Group)
 }
@@ -119,20 +119,9 @@ func bearsOn(key object.Key, o object.Object, crd object.Key) bool {
 		return o.Kind().Group == key.Group
 	}
 	// An operator's webhook may look for what a custom resource names.
-	return !object.BuiltIn(o.Kind().Group) && Mentions(o.Object["spec"], key.Name)
+	return !object.BuiltIn(o.Kind().Group) && tree.Contains(o.Object["spec"], key.Name)
 }
 
 func inAnotherNamespace(key object.Key, o object.Object) bool {
 	return key.Namespace != "" && o.GetNamespace() != "" && key.Namespace != o.GetNamespace()
-}
-
-// Mentions reports whether a name is among the values of a JSON-like tree.
-func Mentions(content any, name string) bool {
-	switch node := content.(type) {
-	case map[string]any:
-		return Mentions(slices.Collect(maps.Values(node)), name)
-	case []any:
-		return slices.ContainsFunc(node, func(item any) bool { return Mentions(item, name) })
-	}
-	return content == name
 }
