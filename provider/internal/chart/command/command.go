@@ -24,19 +24,9 @@ type Command struct {
 	Stdin io.Reader
 	// MaxOutput is the most bytes that it may write to each of its standard output and error.
 	MaxOutput int64
+	// MustWrite makes a Failure of an empty output. A script often ends well although a command in it has not.
+	MustWrite bool
 }
-
-// Failure is a command that could not be started, or that ended with an error.
-type Failure struct {
-	Err error
-	// Stderr is whole and may hold secrets. Mask them before clipping it.
-	Stderr string
-}
-
-// Error leaves out Stderr, which only the caller knows how to make safe.
-func (f *Failure) Error() string { return f.Err.Error() }
-
-func (f *Failure) Unwrap() error { return f.Err }
 
 // Output runs the command and returns its standard output. The end of ctx kills it with all that it has started.
 // The error is a *Failure, ErrTooMuchOutput, or the cause of ctx's end.
@@ -53,6 +43,9 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 	process.WaitDelay = time.Second
 	detach(process)
 	err := run(process, stdout)
+	if err == nil && c.MustWrite && len(stdout.data) == 0 {
+		err = errors.New("it wrote nothing")
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)

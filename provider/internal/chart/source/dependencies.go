@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type parent struct {
 	chart *engine.Chart
 	// folder is where it was read from, unless it came in a download.
 	folder place
+	// heldBy is the user's own folder whose charts/ has it, at any depth. It is empty for any other chart.
+	heldBy string
 	// above holds the charts that it is a sub-chart of, the outermost first.
 	above []*engine.Chart
 }
@@ -114,8 +117,8 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 	if isLocal && p.folder.isFolder() {
 		neighbour := p.folder.at(path)
 		// A sub-chart that was copied from elsewhere has left its neighbours behind.
-		if len(p.above) == 0 || neighbour.isChart() {
-			return c.add(ctx, p, location{place: neighbour}, want)
+		if len(p.above) == 0 || p.mayRead(neighbour) && neighbour.isChartFolder() {
+			return c.addFolder(ctx, p, neighbour, want)
 		}
 	}
 	// What a folder holds is often left from an earlier lock. What an archive holds is its publisher's choice.
@@ -127,6 +130,10 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 			return p.held(held), nil
 		}
 	}
+	if repository := c.locator.repositoryOf(dependency); namesDisk(repository) && !p.isOwn() {
+		return parent{}, nowhere{fmt.Errorf("charts/ has no matching version of it, and it names no repository but %s: "+
+			"a chart from elsewhere can't name the local disk, so it must be packaged with that dependency", withoutSecrets(repository))}
+	}
 	if !isRemote(dependency) {
 		return parent{}, nowhere{errors.New("charts/ has no matching version of it, and it names no repository to fetch it from")}
 	}
@@ -135,6 +142,14 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 		return parent{}, err
 	}
 	return c.add(ctx, p, from, locked(p.chart.Lock, dependency, want))
+}
+
+// addFolder opens a file:// dependency. As in Helm, that can't be a file.
+func (c *completion) addFolder(ctx context.Context, p parent, folder place, want version) (parent, error) {
+	if !folder.isFolder() {
+		return parent{}, fmt.Errorf("%s is no folder: file:// must lead to a chart's folder", folder.path)
+	}
+	return c.add(ctx, p, location{place: folder}, want)
 }
 
 // add opens a sub-chart that its parent doesn't hold.
@@ -161,7 +176,7 @@ func (c *completion) add(ctx context.Context, p parent, from location, want vers
 }
 
 func (p parent) below(chart *engine.Chart, folder place) parent {
-	return parent{chart: chart, folder: folder, above: append(slices.Clip(p.above), p.chart)}
+	return parent{chart: chart, folder: folder, heldBy: p.heldBy, above: append(slices.Clip(p.above), p.chart)}
 }
 
 // held returns a sub-chart from charts/. Its folder there may have any name, and is known by its Chart.yaml.
@@ -175,7 +190,9 @@ func (p parent) held(chart *engine.Chart) parent {
 		data, err := folder.at("Chart.yaml").read(MaxChartFileSize)
 		own := newFile("Chart.yaml", data)
 		if err == nil && slices.ContainsFunc(chart.Raw, func(f *engine.File) bool { return f.Name == own.Name && bytes.Equal(f.Data, own.Data) }) {
-			return p.below(chart, folder)
+			copied := p.below(chart, folder)
+			copied.heldBy = cmp.Or(p.heldBy, p.folder.path)
+			return copied
 		}
 	}
 	return p.below(chart, place{})

@@ -38,7 +38,7 @@ type Spec struct {
 	DependencyUpdate bool
 	Keyring          []byte
 
-	// Repo is the http(s):// or oci:// address of a repository.
+	// Repo is the address of a repository.
 	Repo               string
 	Username, Password string
 	// CA, Cert and Key are PEM.
@@ -55,6 +55,9 @@ type Fetcher struct {
 	firstRetry   time.Duration
 	imageTimeout time.Duration
 	maxIndexSize int64
+	// plugins gives Helm's, and pluginTimeout bounds one run of a plugin.
+	plugins       func() plugins
+	pluginTimeout time.Duration
 
 	charts     memo[*Chart]
 	archives   memo[*engine.Chart]
@@ -75,6 +78,9 @@ func NewFetcher() *Fetcher {
 		firstRetry:   250 * time.Millisecond,
 		imageTimeout: imageTimeout,
 		maxIndexSize: MaxIndexSize,
+
+		plugins:       sync.OnceValue(readPlugins),
+		pluginTimeout: pluginTimeout,
 	}
 }
 

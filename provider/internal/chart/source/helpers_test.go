@@ -31,7 +31,7 @@ func app(version string) testChart {
 func isolate(t *testing.T) {
 	t.Helper()
 	home := t.TempDir()
-	for _, name := range []string{"HELMCHAIN_CACHE_DIR", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "DOCKER_CONFIG", "GNUPGHOME"} {
+	for _, name := range []string{"HELMCHAIN_CACHE_DIR", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "HELM_PLUGINS", "DOCKER_CONFIG", "GNUPGHOME"} {
 		t.Setenv(name, filepath.Join(home, name))
 	}
 	t.Chdir(t.TempDir())

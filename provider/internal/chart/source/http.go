@@ -72,7 +72,11 @@ func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, wa
 		return artifact{}, fmt.Errorf("the repository's index gives version %s an invalid URL", chosen.Version)
 	}
 	address := c.repo.JoinPath("/").ResolveReference(link)
-	if link.Host == "" && link.RawQuery == "" {
+	if namesDisk(address.String()) && !namesDisk(c.repo.String()) {
+		return artifact{}, fmt.Errorf("the repository's index gives version %s the address %s, and an index from elsewhere can't name the local disk: "+
+			"correct the index, or set chart to that path", chosen.Version, withoutSecrets(address.String()))
+	}
+	if isRelative := link.Scheme == "" && link.Host == ""; isRelative && link.RawQuery == "" {
 		address.RawQuery = c.repo.RawQuery // a token for the whole repository
 	}
 	if address.Scheme == "oci" {
@@ -88,7 +92,7 @@ func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, wa
 
 // inRegistry follows an index entry that points into a registry. On the index's own host, that speaks as the index does.
 func (c indexedChart) inRegistry(address *url.URL) (ociChart, error) {
-	if strings.EqualFold(address.Host, c.repo.Host) {
+	if strings.EqualFold(address.Host, c.repo.Host) && !needsPlugin(c.repo) {
 		return newOCIChart(address, "", c.repo.Scheme == "http", c.access)
 	}
 	return newOCIChart(address, "", c.plainHTTP, access{ca: c.access.ca})
@@ -128,13 +132,26 @@ func (f *Fetcher) File(ctx context.Context, address *url.URL, limit int64) ([]by
 	return f.download(ctx, address, access{}, http.Header{}, limit)
 }
 
-// download gets an address once. Any status but 200 is an error.
-func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, header http.Header, limit int64) ([]byte, error) {
+// download gets an address once.
+func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, header http.Header, limit int64) (data []byte, err error) {
+	if needsPlugin(address) {
+		data, err = f.throughPlugin(ctx, address, with, limit)
+	} else {
+		data, err = f.overHTTP(ctx, address, with, header, limit)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("getting %s: %w", withoutSecrets(address.String()), err)
+	}
+	return data, nil
+}
+
+// overHTTP takes any status but 200 for an error.
+func (f *Fetcher) overHTTP(ctx context.Context, address *url.URL, with access, header http.Header, limit int64) ([]byte, error) {
 	client, err := f.client(ctx, with)
 	if err != nil {
 		return nil, err
 	}
-	data, err := f.transfer(ctx, keyOf(address.String(), with, header), func() ([]byte, error) {
+	return f.transfer(ctx, keyOf(address.String(), with, header), func() ([]byte, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 		if err != nil {
 			return nil, err
@@ -155,8 +172,4 @@ func (f *Fetcher) download(ctx context.Context, address *url.URL, with access, h
 		}
 		return readAtMost(response.Body, response.ContentLength, limit)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("getting %s: %w", withoutSecrets(address.String()), err)
-	}
-	return data, nil
 }

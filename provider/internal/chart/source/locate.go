@@ -55,14 +55,12 @@ func (l locator) locate(spec Spec) (location, error) {
 }
 
 func (l locator) locateDependency(dependency *engine.Dependency, spec Spec) (location, error) {
-	for _, prefix := range []string{"@", "alias:"} {
-		if name, ok := strings.CutPrefix(dependency.Repository, prefix); ok {
-			known, err := l.repositoryNamed(name)
-			if err != nil {
-				return location{}, err
-			}
-			return l.inRepository(known, dependency.Name, false, spec)
+	if alias, ok := aliasIn(dependency.Repository); ok {
+		known, err := l.repositoryNamed(alias)
+		if err != nil {
+			return location{}, err
 		}
+		return l.inRepository(known, dependency.Name, false, spec)
 	}
 	if spec.Repo == "" {
 		spec.Repo = spec.Chart // the host that the credentials are for
@@ -95,7 +93,9 @@ func (l locator) inRepository(known repository, name string, trusted bool, spec 
 		with.cert = spec.Cert
 		with.key = spec.Key
 	}
-	if user := address.User; user != nil && !with.hasLogin() {
+	if user := address.User; needsPlugin(address) {
+		with.userinfo = user.String()
+	} else if user != nil && !with.hasLogin() {
 		with.username = user.Username()
 		with.password, _ = user.Password()
 	}
@@ -116,13 +116,15 @@ func (l locator) inRepository(known repository, name string, trusted bool, spec 
 func parseAddress(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	// The parser's error would quote a password in the address.
-	if err != nil || address.Host == "" {
+	if err != nil || !isComplete(address, text) {
 		return nil, errors.New("the address is not a valid URL, such as https://example.com/charts or oci://example.com/charts")
 	}
-	if address.Scheme != "http" && address.Scheme != "https" && address.Scheme != "oci" {
-		return nil, fmt.Errorf("%s:// is not supported: use https://, http://, oci:// or a path", address.Scheme)
-	}
 	return address, nil
+}
+
+// isComplete reports an address with a scheme and a host. A plugin may do without the host.
+func isComplete(address *url.URL, text string) bool {
+	return strings.HasPrefix(strings.ToLower(text), address.Scheme+"://") && (address.Host != "" || needsPlugin(address))
 }
 
 // withoutSecrets drops the login and the query, which may be a signature, from an address that may not even parse.

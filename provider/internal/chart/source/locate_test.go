@@ -92,7 +92,7 @@ func TestChartThatCannotBeFoundSaysWhy(t *testing.T) {
 	refuse(t, Spec{Chart: "app"}, "set repositoryOpts.repo")
 	refuse(t, Spec{Chart: "nowhere/app"}, "helm repo add")
 	refuse(t, Spec{Chart: "."}, "no Chart.yaml")
-	refuse(t, Spec{Chart: "s3://bucket/app.tgz"}, "s3:// is not supported")
+	refuse(t, Spec{Chart: "s3://bucket/app.tgz"}, "helm plugin install https://github.com/hypnoglow/helm-s3")
 	refuse(t, Spec{Chart: "other", Repo: repo.URL}, `no chart named "other"`)
 	refuse(t, Spec{Chart: "app", Repo: repo.URL + "/site"}, "not a chart repository's index")
 	refuse(t, Spec{Chart: page}, "not a chart archive")

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/helmpath"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 )
@@ -47,7 +46,7 @@ func (f *Fetcher) registry(ctx context.Context, c ociChart) (*registry, error) {
 func savedLogin(ctx context.Context, host string) (login auth.Credential, unreadable []string) {
 	home, _ := os.UserHomeDir()
 	for _, file := range []string{
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")),
+		registryFile(),
 		filepath.Join(cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker")), "config.json"),
 	} {
 		store, err := credentials.NewStore(file, credentials.StoreOptions{})

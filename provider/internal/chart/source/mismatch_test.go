@@ -63,7 +63,8 @@ func TestDependencyUpdateCompletesEveryDepth(t *testing.T) {
 	needing("app", from("fetched", "1.0.0")+", {name: next, version: 1.0.0, repository: 'file://../libs/next'}").Write(t, ".")
 	needing("next", "{name: common, version: 1.0.0, repository: 'file://../common'}").Write(t, "libs")
 	needing("common", "").Write(t, "libs")
-	needing("held", from("db", "2.x")+", {name: common, version: 1.0.0, repository: 'file://../../../libs/common'}").Write(t, "app/charts")
+	needing("held", from("db", "2.x")+", {name: common, version: 1.0.0, repository: 'file://../../libs/common'}").Write(t, "app/charts")
+	needing("common", "").Write(t, "app/libs")
 	testChart{Name: "db", Version: "1.0.0"}.Write(t, "app/charts/held/charts")
 	require.NoError(t, os.Rename("app/charts/held", "app/charts/renamed"))
 

@@ -55,6 +55,8 @@ func (p place) isChart() bool {
 	return err == nil
 }
 
+func (p place) isChartFolder() bool { return p.isFolder() && p.isChart() }
+
 func (p place) names() ([]string, error) { return p.in.Names(p.path) }
 
 func (p place) read(limit int64) ([]byte, error) {

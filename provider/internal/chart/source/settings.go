@@ -31,6 +31,10 @@ func repositoriesFile() string {
 	return cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
 }
 
+func registryFile() string {
+	return cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+}
+
 func readRepositories() ([]repository, error) {
 	data, err := os.ReadFile(repositoriesFile())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,6 +55,14 @@ func readRepositories() ([]repository, error) {
 		return nil, fmt.Errorf("%s is not valid YAML", repositoriesFile())
 	}
 	return file.Repositories, nil
+}
+
+// aliasIn returns the name of the saved repository that a dependency's repository stands for, if it does.
+func aliasIn(repository string) (alias string, ok bool) {
+	if alias, ok = strings.CutPrefix(repository, "@"); ok {
+		return alias, true
+	}
+	return strings.CutPrefix(repository, "alias:")
 }
 
 func (l locator) repositoryNamed(name string) (repository, error) {
@@ -94,14 +106,15 @@ func (r repository) fill(a access) (access, error) {
 	}
 	a.insecure = r.Insecure && len(a.ca) == 0
 	var err error
-	read := func(into *[]byte, path string) {
+	read := func(into *[]byte, file *string, path string) {
 		if len(*into) == 0 && path != "" && err == nil {
+			*file = path
 			*into, err = os.ReadFile(path)
 		}
 	}
-	read(&a.ca, r.CAFile)
-	read(&a.cert, r.CertFile)
-	read(&a.key, r.KeyFile)
+	read(&a.ca, &a.caFile, r.CAFile)
+	read(&a.cert, &a.certFile, r.CertFile)
+	read(&a.key, &a.keyFile, r.KeyFile)
 	if err != nil {
 		return access{}, fmt.Errorf("repository %q in %s: %w", r.Name, repositoriesFile(), err)
 	}

@@ -29,6 +29,10 @@ type access struct {
 	username, password string
 	ca, cert, key      []byte
 	insecure           bool
+
+	// These are for a plugin: the login as the address spelled it, and the files that Helm's settings name.
+	userinfo                  string
+	caFile, certFile, keyFile string
 }
 
 func (a access) hasLogin() bool { return a.username != "" || a.password != "" }
