@@ -33,7 +33,7 @@ func installPythonSDK(t *testing.T, commit string) pythonSDK {
 		require.NoError(t, err)
 		stdout(t, "tar", "-xf", archive, "-C", source)
 	}
-	sdk := pythonSDK{virtualenv: stdout(t, filepath.Join(checkout, ".ci", "toolchain"), "python"), dir: t.TempDir()}
+	sdk := pythonSDK{virtualenv: tools.Toolchain(t, "python"), dir: t.TempDir()}
 	stdout(t, filepath.Join(sdk.virtualenv, "bin", "python"), "-m", "pip", "install",
 		"--no-index", "--no-deps", "--no-build-isolation", "--target", sdk.dir, source)
 

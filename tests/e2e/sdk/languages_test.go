@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/tests/internal/langhost"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
@@ -24,18 +24,11 @@ func toolchain(t *testing.T, language string) string {
 	return must(t, clone(t), ".ci/toolchain", language)
 }
 
-// virtualenv returns the Python of a new virtualenv in dir that has pip-installed the SDK. It sees the toolchain's packages,
-// so that pip finds the SDK's requirements met and downloads nothing.
+// virtualenv returns the Python of a new virtualenv in dir that has pip-installed the SDK.
 func virtualenv(t *testing.T, dir, sdk string) string {
 	t.Helper()
-	const sitePackages = "import sysconfig; print(sysconfig.get_path('purelib'))"
-	base := filepath.Join(toolchain(t, "python"), "bin", "python")
-	must(t, filepath.Dir(dir), base, "-m", "venv", "--without-pip", dir)
-	python := filepath.Join(dir, "bin", "python")
-	link := filepath.Join(must(t, dir, python, "-c", sitePackages), "toolchain.pth")
-	require.NoError(t, os.WriteFile(link, []byte(must(t, dir, base, "-c", sitePackages)), 0o600))
-	must(t, dir, python, "-m", "pip", "install", "--no-index", "--no-build-isolation", sdk)
-	return python
+	toolchain(t, "python")
+	return langhost.Virtualenv(t, dir, sdk)
 }
 
 // pythonWithCLI is for a project whose virtualenv is .venv.
@@ -79,18 +72,14 @@ func goFromClone(t *testing.T, s *stack.Stack) runner {
 	// The plugin must be there under the version of the program's pulumi-kubernetes SDK.
 	version := must(t, s.Dir, "go", "list", "-m", "-f", "{{.Version}}", "github.com/pulumi/pulumi-kubernetes/sdk/v4")
 	require.NoError(t, s.InstallPlugin("resource", "kubernetes", strings.TrimPrefix(version, "v"), toolPath(t, tools.Peer)))
-	program := filepath.Join(t.TempDir(), "program")
-	cli := withCLI(s, "--client", serveProgram(t, program, s))
-	return func(stackName, command string, flags ...string) *stack.Running {
-		must(t, s.Dir, "go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-o", program)
-		return cli(stackName, command, flags...)
-	}
+	langhost.Go(t, s)
+	return withCLI(s)
 }
 
 // withCLI gives the CLI the flags that the Automation API would.
-func withCLI(s *stack.Stack, extra ...string) runner {
+func withCLI(s *stack.Stack) runner {
 	return func(stackName, command string, flags ...string) *stack.Running {
 		mode := map[string]string{"preview": "--diff", "up": "--skip-preview"}[command]
-		return s.Start(slices.Concat([]string{command, mode, "--stack", stackName}, flags, extra)...)
+		return s.Start(slices.Concat([]string{command, mode, "--stack", stackName}, flags)...)
 	}
 }

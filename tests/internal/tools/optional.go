@@ -4,7 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/helmchain/pulumi-helmchain/tests/internal/proc"
 )
 
 // Missing skips a test that needs something this machine lacks. In CI it fails the test instead.
@@ -52,6 +57,25 @@ func PythonHost(t testing.TB) string {
 	}
 	Missing(t, "%s is not on PATH; run `.ci/conda python-host pulumi-sdk-python`", program)
 	return ""
+}
+
+// Toolchain returns the folder with the packages pinned for "python" or "nodejs", and installs them on first use. See Missing.
+func Toolchain(t testing.TB, language string) string {
+	t.Helper()
+	Optional(t, map[string]string{"python": "python3", "nodejs": "npm"}[language])
+	checkout, err := Checkout()
+	require.NoError(t, err)
+	cache, err := CacheDir()
+	require.NoError(t, err)
+	// Two tests must not install at once.
+	unlock, err := proc.Lock(filepath.Join(cache, "toolchain-"+language+".lock"))
+	require.NoError(t, err)
+	defer unlock()
+	cmd := exec.Command(filepath.Join(checkout, ".ci", "toolchain"), language)
+	cmd.Stderr = os.Stderr
+	dir, err := cmd.Output()
+	require.NoError(t, err)
+	return strings.TrimSpace(string(dir))
 }
 
 // Charts returns the folder of public charts that HELMCHAIN_CHARTS names. See Missing.
