@@ -5,7 +5,6 @@ package provider
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	stdlog "log"
 	"sync"
@@ -48,25 +47,26 @@ func Serve() error {
 		charts.Run = program.New(address, cli.OfParent())
 		h := &provider{run: charts.Run}
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
-			GetSchema: getSchema, Cancel: h.cancel,
-			CheckConfig: h.checkConfig, DiffConfig: h.diffConfig, Configure: h.configure,
+			Cancel: h.cancel, CheckConfig: h.checkConfig, DiffConfig: h.diffConfig, Configure: h.configure,
 			Check: h.check, Diff: h.diff, Create: h.create, Update: h.update, Read: h.read, Delete: h.delete,
 		})(engine)
-		return server{inner, charts}, err
+		return &server{ResourceProviderServer: inner, charts: charts}, err
 	})
 }
 
 // server adds what pulumi-go-provider doesn't pass on: the provider's own identity, a component's aliases,
-// and the outputs in the state of a resource that is checked.
+// the outputs in the state of a resource that is checked, and whose schema is asked for.
 type server struct {
 	rpc.ResourceProviderServer
 	charts *component.Registrar
+	// generated holds the schema of each typed chart that `pulumi package add` has asked for, by name.
+	generated sync.Map
 }
 
 // rawRequest is the key under which a call's context has the request as the engine sent it.
 type rawRequest struct{}
 
-func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
+func (s *server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
 	if s.charts.Engine != nil {
 		if err := requireCLI(ctx, s.charts.Engine); err != nil {
 			return nil, err
@@ -75,17 +75,12 @@ func (s server) Configure(ctx context.Context, request *rpc.ConfigureRequest) (*
 	return s.ResourceProviderServer.Configure(context.WithValue(ctx, rawRequest{}, request), request)
 }
 
-func (s server) Check(ctx context.Context, request *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+func (s *server) Check(ctx context.Context, request *rpc.CheckRequest) (*rpc.CheckResponse, error) {
 	return s.ResourceProviderServer.Check(context.WithValue(ctx, rawRequest{}, request), request)
 }
 
-func (s server) Construct(ctx context.Context, request *rpc.ConstructRequest) (*rpc.ConstructResponse, error) {
+func (s *server) Construct(ctx context.Context, request *rpc.ConstructRequest) (*rpc.ConstructResponse, error) {
 	return s.charts.Construct(ctx, request)
-}
-
-func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
-	data, err := json.Marshal(spec.Schema(Version))
-	return p.GetSchemaResponse{Schema: string(data)}, err
 }
 
 // cancel is called on Ctrl-C, and before the engine closes the plugin.

@@ -4,7 +4,6 @@ package component
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
+	"github.com/helmchain/pulumi-helmchain/provider/typed"
 	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
@@ -27,6 +27,7 @@ type Registrar struct {
 	Run *program.Run
 	// Engine is nil if the plugin was started by hand, for a debugger.
 	Engine rpc.EngineClient
+	Typed  typed.Extensions
 
 	connecting sync.Mutex
 	monitor    *monitor
@@ -38,7 +39,7 @@ func (r *Registrar) Construct(ctx context.Context, request *rpc.ConstructRequest
 		return answerProbe(request), nil
 	}
 	if !urn.IsComponent(tokens.Type(request.GetType())) {
-		return nil, fmt.Errorf("%s is not a component of this provider", request.GetType())
+		return r.constructTyped(ctx, request)
 	}
 	if err := program.Start(r.Run, request.GetDryRun(), request.GetConfig()[spec.Package+":reportDir"]); err != nil {
 		return nil, err

@@ -16,6 +16,8 @@ import (
 // Chart is a fetched chart. It is shared between callers, who must not change it.
 type Chart struct {
 	Name, Version, AppVersion string
+	// Settled is the exact version that keeps to this chart, where what was asked for would move on to a newer one.
+	Settled string
 	// Digest covers the names and contents of the loaded files, with those of sub-charts, and nothing else.
 	Digest string
 	// Published holds the digest of each chart that was downloaded for it, by name and version.

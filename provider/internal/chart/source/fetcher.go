@@ -137,7 +137,16 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	chart := newChart(spec.Helm, root)
 	want.downloads.describe(chart)
 	chart.Warnings = warningsAbout(chart, from, version)
+	chart.Settled = settledVersion(chart, from, version)
 	return chart, nil
+}
+
+func settledVersion(chart *Chart, from location, asked version) string {
+	mayMove := from.remote != nil && from.remote.pin(asked) == ""
+	if mayMove && from.remote.pin(version{text: chart.Version}) != "" {
+		return chart.Version
+	}
+	return ""
 }
 
 func warningsAbout(chart *Chart, from location, asked version) (warnings []string) {
