@@ -27,6 +27,10 @@ type analysis struct {
 	stack []*parse.Tree
 	// outputs holds the results of the calls since a shared object last changed.
 	outputs map[call]value
+
+	notesUses bool
+	// field is the Field of the uses that are noted now.
+	field string
 }
 
 // call is a template with a dot that other templates can have too.
@@ -35,11 +39,13 @@ type call struct {
 	dot      *object
 }
 
-func newAnalysis(chart *engine.Chart, parser parser, defaults, given map[string]any) *analysis {
+func newAnalysis(chart *engine.Chart, parser parser, defaults, given map[string]any, notesUses bool) *analysis {
 	a := &analysis{
 		result:  Values{Root: &Node{}},
 		library: &library{parser: parser, sources: map[string][]definition{}, found: map[string][]*parse.Tree{}},
 		outputs: map[call]value{},
+
+		notesUses: notesUses,
 	}
 	a.root = newPlace(a.result.Root, []any{defaults, given})
 	a.load(chart, chart.Name(), nil, a.root)
@@ -47,12 +53,21 @@ func newAnalysis(chart *engine.Chart, parser parser, defaults, given map[string]
 	return a
 }
 
+func (a *analysis) runAll() Values {
+	for _, f := range a.files {
+		a.field = ""
+		a.runText(f.source, f.context)
+	}
+	return a.result
+}
+
 // spend counts a step, and reports whether the analysis may go on.
 func (a *analysis) spend() bool {
 	if a.steps++; a.steps > mostSteps || len(a.stack) > deepestCall {
 		a.result.Root.Whole = true
+		return false
 	}
-	return !a.result.Root.Whole
+	return a.notesUses || !a.result.Root.Whole
 }
 
 var valuesPath = regexp.MustCompile(`\.Values((?:\.\w+)*)`)

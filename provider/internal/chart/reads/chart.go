@@ -39,25 +39,28 @@ func (a *analysis) load(chart *engine.Chart, folder string, scope Path, own *obj
 	for _, dependency := range chart.Metadata.Dependencies {
 		a.readSwitches(dependency, own)
 	}
-	for _, sub := range subchartsOf(chart) {
-		inner := own.place.child(sub.name)
+	for _, sub := range SubchartsOf(chart) {
+		inner := own.place.child(sub.Name)
 		inner.place.child("global").merge(only(own.place.child("global")))
-		loaded := a.load(sub.chart, path.Join(folder, "charts", sub.name), scope.child(sub.name), inner)
-		subcharts.set(text(sub.name), loaded)
+		loaded := a.load(sub.Chart, path.Join(folder, "charts", sub.Name), scope.child(sub.Name), inner)
+		subcharts.set(text(sub.Name), loaded)
 	}
 	return context
 }
 
 // readSwitches reads the values by which Helm enables a sub-chart.
 func (a *analysis) readSwitches(dependency *engine.Dependency, own *object) {
+	var switches value
 	for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
 		if condition != "" {
-			only(own).at(condition).readWhole(nil)
+			switches = union(switches, only(own).at(condition))
 		}
 	}
 	for _, tag := range dependency.Tags {
-		only(a.root).field("tags").field(tag).readWhole(nil)
+		switches = union(switches, only(a.root).field("tags").field(tag))
 	}
+	a.note(Enabling, switches)
+	switches.readWhole(nil)
 }
 
 // at reads a path of keys with dots between them.
@@ -93,23 +96,24 @@ func sortByLikelihood(files []file, sought Path) {
 	})
 }
 
-// subchart is a chart under one of the names that its parent gives it.
-type subchart struct {
-	name    string
-	chart   *engine.Chart
+// Subchart is a chart under one of the names that its parent gives it.
+type Subchart struct {
+	Name    string
+	Chart   *engine.Chart
 	imports []any
 }
 
-func subchartsOf(parent *engine.Chart) (all []subchart) {
+// SubchartsOf lists a sub-chart once for each of its aliases.
+func SubchartsOf(parent *engine.Chart) (all []Subchart) {
 	for _, chart := range parent.Subcharts {
 		before := len(all)
 		for _, dependency := range parent.Metadata.Dependencies {
 			if dependency.Name == chart.Name() {
-				all = append(all, subchart{cmp.Or(dependency.Alias, dependency.Name), chart, dependency.ImportValues})
+				all = append(all, Subchart{cmp.Or(dependency.Alias, dependency.Name), chart, dependency.ImportValues})
 			}
 		}
 		if len(all) == before {
-			all = append(all, subchart{name: chart.Name(), chart: chart})
+			all = append(all, Subchart{Name: chart.Name(), Chart: chart})
 		}
 	}
 	return all

@@ -15,9 +15,9 @@ func defaultsOf(chart *engine.Chart) map[string]any {
 		return chart.Values
 	}
 	var layers []map[string]any
-	for _, sub := range subchartsOf(chart) {
-		defaults := defaultsOf(sub.chart)
-		layers = append(layers, map[string]any{sub.name: defaults})
+	for _, sub := range SubchartsOf(chart) {
+		defaults := defaultsOf(sub.Chart)
+		layers = append(layers, map[string]any{sub.Name: defaults})
 		for _, entry := range sub.imports {
 			layers = append(layers, imported(entry, defaults))
 		}

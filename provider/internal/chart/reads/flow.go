@@ -48,10 +48,13 @@ func (f *frame) list(list *parse.ListNode, dot value) {
 		}
 		switch n := node.(type) {
 		case *parse.TextNode:
+			f.noteText(n.Text)
 			f.writeText(n.Text)
 		case *parse.ActionNode:
 			if result := f.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
+				f.note(Printing, result)
 				f.write(result.printed())
+				f.field = ""
 			}
 		case *parse.TemplateNode:
 			f.write(f.include(text(n.Name), f.pipeline(n.Pipe, dot)))
@@ -95,9 +98,11 @@ func (f *frame) branch(n *parse.BranchNode, dot value) {
 		inner = dot
 	}
 	before := f.state
+	field := f.field
 	f.list(n.List, inner)
 	taken := f.state
 	f.state = before
+	f.field = field
 	f.list(n.ElseList, dot)
 	f.state = f.either(taken)
 }
@@ -105,6 +110,11 @@ func (f *frame) branch(n *parse.BranchNode, dot value) {
 // loop goes through a list whose items are known one by one, since a helper may follow a path that way, key by key.
 func (f *frame) loop(n *parse.RangeNode, dot value) {
 	tuples, others := f.commands(n.Pipe, dot).split()
+	if len(n.Pipe.Decl) == 2 {
+		f.note(RangingWithKeys, others)
+	} else {
+		f.note(Ranging, others)
+	}
 	before := f.state
 	var ends []state
 	way := func(take func()) {

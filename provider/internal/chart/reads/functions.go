@@ -62,6 +62,7 @@ func byName(groups map[string]function) map[string]function {
 }
 
 func (a *analysis) apply(name string, args []value) value {
+	a.note(name, args...)
 	switch name {
 	case "include":
 		if len(args) == 2 {

@@ -18,6 +18,8 @@ type Node struct {
 	Each *Node
 	// Whole says that it is printed or passed on with all that is inside it, as by `toYaml`.
 	Whole bool
+	// Uses holds what is done with it. Only WithUses fills it in.
+	Uses []Use
 }
 
 // Values is what a chart makes of its values.
@@ -39,11 +41,7 @@ type Reader struct {
 
 // Of analyses all of a chart. The given values, which may be nil, matter only for the texts in them that go through `tpl`.
 func (r *Reader) Of(chart *engine.Chart, given map[string]any) Values {
-	a := r.start(chart, given)
-	for _, f := range a.files {
-		a.runText(f.source, f.context)
-	}
-	return a.result
+	return r.start(chart, given, false).runAll()
 }
 
 // ReadsAll reports whether a chart may read every key of wanted, which is a part of given, and not just as a part of all
@@ -52,7 +50,7 @@ func (r *Reader) ReadsAll(chart *engine.Chart, given, wanted map[string]any) boo
 	if len(wanted) == 0 {
 		return true
 	}
-	a := r.start(chart, given)
+	a := r.start(chart, given, false)
 	var sought Path
 	for left := a.files; ; left = left[1:] {
 		unread := a.result.Root.Unread(wanted)
@@ -78,11 +76,11 @@ func (r *Reader) Defaults(chart *engine.Chart) map[string]any {
 	return r.defaults[chart]
 }
 
-func (r *Reader) start(chart *engine.Chart, given map[string]any) *analysis {
+func (r *Reader) start(chart *engine.Chart, given map[string]any, notesUses bool) *analysis {
 	if r.parser == nil {
 		r.parser = parser{}
 	}
-	return newAnalysis(chart, r.parser, r.Defaults(chart), given)
+	return newAnalysis(chart, r.parser, r.Defaults(chart), given, notesUses)
 }
 
 func (n *Node) key(name string) *Node {
