@@ -29,8 +29,8 @@ type analysis struct {
 	outputs map[call]value
 
 	notesUses bool
-	// field is the Field of the uses that are noted now.
-	field string
+	// field and kind are those of the uses that are noted now.
+	field, kind string
 }
 
 // call is a template with a dot that other templates can have too.
@@ -56,6 +56,7 @@ func newAnalysis(chart *engine.Chart, parser parser, defaults, given map[string]
 func (a *analysis) runAll() Values {
 	for _, f := range a.files {
 		a.field = ""
+		a.kind = ""
 		a.runText(f.source, f.context)
 	}
 	return a.result

@@ -80,6 +80,7 @@ func (a *analysis) apply(name string, args []value) value {
 	case "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite":
 		if len(args) > 0 {
 			from := union(args[1:]...)
+			a.noteMerge(args[0], from)
 			a.change(args[0], from, func(o *object) bool { return o.merge(from) })
 			return args[0]
 		}

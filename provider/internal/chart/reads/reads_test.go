@@ -156,7 +156,7 @@ func TestAnUnknownValueCountsOnlyIfItIsRunAsATemplate(t *testing.T) {
 func TestAChartThatWouldTakeTooLongReadsEverything(t *testing.T) {
 	t.Parallel()
 	loops := strings.Repeat(`{{ range list 1 2 3 4 5 6 7 8 9 }}`, 20) + strings.Repeat("{{ end }}", 20)
-	a := new(Reader).start(chartOf(loops), nil)
+	a := new(Reader).start(chartOf(loops), nil, false)
 	a.steps = mostSteps - 10_000
 	a.runText(a.files[0].source, a.files[0].context)
 	assert.True(t, a.result.Root.Whole)

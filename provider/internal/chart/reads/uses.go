@@ -2,6 +2,7 @@ package reads
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -16,6 +17,8 @@ type Use struct {
 	First string
 	// Field is the YAML key whose value the template is about to write, as in `replicas: {{ ... }}`, or empty.
 	Field string
+	// Kind is that of the object which the template is writing, if its text says.
+	Kind string
 }
 
 // The uses that are no functions.
@@ -25,6 +28,8 @@ const (
 	RangingWithKeys = "range-with-keys"
 	// Enabling is Helm's use of a dependency's condition or tag.
 	Enabling = "condition"
+	// Defaulting is a merge of a map and the one that holds it, by which a chart keeps its defaults under a key.
+	Defaulting = "defaults"
 )
 
 // WithUses is Of for a chart's defaults, and fills in each Node's Uses. Unlike Of, it goes on once all values count as read.
@@ -40,7 +45,7 @@ func (a *analysis) note(by string, args ...value) {
 	if !a.notesUses || len(args) == 0 {
 		return
 	}
-	use := Use{By: by, Field: a.field}
+	use := Use{By: by, Field: a.field, Kind: a.kind}
 	if names, computed := args[0].names(); len(args) > 1 && len(names) == 1 && !computed {
 		use.First = names[0]
 	}
@@ -51,12 +56,32 @@ func (a *analysis) note(by string, args ...value) {
 	}
 }
 
-var openField = regexp.MustCompile(`^[\s-]*(\w+):$`)
+// noteMerge records a merge into a place of the map that holds it.
+func (a *analysis) noteMerge(target, from value) {
+	if !a.notesUses {
+		return
+	}
+	for _, outer := range from.objects {
+		for _, inner := range target.objects {
+			if outer.isPlace() && slices.Contains(slices.Collect(maps.Values(outer.place.named)), inner) {
+				a.note(Defaulting, only(inner))
+			}
+		}
+	}
+}
 
-// noteText keeps track of the YAML key that a template's text has left without a value.
+var (
+	openField = regexp.MustCompile(`^[\s-]*(\w+):$`)
+	kindLine  = regexp.MustCompile(`\nkind: *(\w*)`)
+)
+
+// noteText keeps track of the object that a template writes, and of the key that its text has left without a value.
 func (a *analysis) noteText(raw []byte) {
 	if !a.notesUses {
 		return
+	}
+	if matches := kindLine.FindAllSubmatch(raw, -1); matches != nil {
+		a.kind = string(matches[len(matches)-1][1])
 	}
 	if raw = bytes.TrimSpace(raw); len(raw) > 0 {
 		a.field = ""
