@@ -96,5 +96,5 @@ func prose(block []string) string {
 			lines = append(lines, text)
 		}
 	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.TrimSpace(strings.TrimLeft(strings.Join(lines, "\n"), "# \n"))
 }

@@ -2,12 +2,12 @@ package shape
 
 import (
 	"cmp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/reads"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 )
 
 // evidence is all that a chart tells of one value.
@@ -30,6 +30,23 @@ func (e evidence) withChart(chart *engine.Chart) evidence {
 	e.chart = chart
 	e.rule = both(e.rule, parseSchema(chart.Schema))
 	e.outlines = append(e.outlines, outlineOf(chart))
+	for _, name := range sets.List(e.defaultNames()) {
+		if inner := e.plainKey(name); usageOf(inner.nodes).holdsDefaults {
+			e = e.withDefaultsFrom(inner)
+		}
+	}
+	return e
+}
+
+// withDefaultsFrom copies up the keys of a map that templates lay under a chart's values, since users set them there.
+func (e evidence) withDefaultsFrom(inner evidence) evidence {
+	own, _ := e.byDefault.(map[string]any)
+	lifted, _ := inner.byDefault.(map[string]any)
+	if merged, err := values.Merge(lifted, own); err == nil {
+		e.byDefault = merged
+		e.defaults = []any{merged}
+		e.outlines = append(e.outlines, inner.outlines...)
+	}
 	return e
 }
 
@@ -80,7 +97,7 @@ func (e evidence) isFreeForm(u usage) bool {
 	switch {
 	case e.chart != nil:
 		return false
-	case e.rule.rest != nil:
+	case e.rule.rest != nil, u.holdsDefaults:
 		return true
 	case e.rule.isClosed:
 		return false
@@ -97,93 +114,4 @@ func (e evidence) isSection(u usage) bool {
 	declared := e.defaultNames()
 	named := declared.Intersection(u.names).Len()
 	return e.chart != nil || named >= leastSection && 3*named >= 2*declared.Len()
-}
-
-// key returns the evidence for one key of a map.
-func (e evidence) key(name string) evidence {
-	own, _ := e.byDefault.(map[string]any)
-	inner := evidence{rule: e.rule.keys[name], byDefault: own[name]}
-	for _, value := range e.defaults {
-		if fields, _ := value.(map[string]any); fields[name] != nil {
-			inner.defaults = append(inner.defaults, fields[name])
-		}
-	}
-	isMap := slices.ContainsFunc(inner.defaults, func(value any) bool { return kindOf(value) == mappings && !isEmpty(value) })
-	for _, node := range e.nodes {
-		if named := node.Keys[name]; named != nil {
-			inner.nodes = append(inner.nodes, named)
-		}
-		if node.Each != nil && isMap {
-			// A computed key may be this one, as in `index .Values $component`.
-			inner.nodes = append(inner.nodes, &reads.Node{Keys: node.Each.Keys})
-		}
-	}
-	for _, o := range e.outlines {
-		if below := o.keys[name]; below != nil {
-			inner.outlines = append(inner.outlines, below)
-		}
-	}
-	if e.chart == nil {
-		return inner
-	}
-	for _, sub := range reads.SubchartsOf(e.chart) {
-		if sub.Name == name {
-			return inner.withChart(sub.Chart)
-		}
-		if name == global {
-			// Helm hands a chart's globals down, so they include those of its sub-charts.
-			theirs := evidence{chart: sub.Chart, defaults: []any{sub.Chart.Values}, outlines: []*outline{outlineOf(sub.Chart)}}.key(global)
-			inner.defaults = append(inner.defaults, theirs.defaults...)
-			inner.outlines = append(inner.outlines, theirs.outlines...)
-		}
-	}
-	return inner
-}
-
-const global = "global"
-
-// item returns the evidence for a list's items.
-func (e evidence) item(u usage) evidence {
-	inner := e.each(e.rule.item, u)
-	inner.outlines = e.outlines
-	for _, value := range e.defaults {
-		items, _ := value.([]any)
-		inner.defaults = append(inner.defaults, items...)
-	}
-	return inner
-}
-
-// entry returns the evidence for the values of a free-form map. Its defaults say nothing of the keys that a user adds.
-func (e evidence) entry(u usage) evidence {
-	hasOwnKeys := len(e.rule.keys)+len(u.names) > 0
-	if hasOwnKeys {
-		return evidence{}
-	}
-	inner := e.each(e.rule.rest, u)
-	for _, value := range e.defaults {
-		fields, _ := value.(map[string]any)
-		for _, name := range sortedKeys(fields) {
-			if kindOf(fields[name]) != mappings {
-				return evidence{rule: inner.rule, isPassed: true}
-			}
-			inner.defaults = append(inner.defaults, fields[name])
-		}
-	}
-	if inner.isPassed || len(usageOf(inner.nodes).names) == 0 {
-		return evidence{rule: inner.rule, isPassed: true}
-	}
-	return inner
-}
-
-func (e evidence) each(r *rule, u usage) evidence {
-	inner := evidence{isPassed: u.isWhole}
-	if r != nil {
-		inner.rule = *r
-	}
-	for _, node := range e.nodes {
-		if node.Each != nil {
-			inner.nodes = append(inner.nodes, node.Each)
-		}
-	}
-	return inner
 }

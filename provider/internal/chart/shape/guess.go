@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ func guessFrom(value any, u usage) kinds {
 	case texts:
 		return guessText(value.(string), u)
 	case integers, fractions:
-		return guessNumber(kind, u)
+		return guessNumber(value, u)
 	case booleans:
 		if value == true {
 			return kind | u.tested&texts
@@ -63,6 +64,9 @@ func guessText(text string, u usage) kinds {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		all |= numbers
 	}
+	if u.isStringified {
+		all |= scalars
+	}
 	if text == "true" || text == "false" {
 		all |= booleans
 	}
@@ -80,12 +84,15 @@ func guessText(text string, u usage) kinds {
 }
 
 // guessNumber allows fractions unless the value is known to be a count, since a ratio or a rate may default to 1.
-func guessNumber(kind kinds, u usage) kinds {
+func guessNumber(value any, u usage) kinds {
+	number, isFloat := value.(float64)
+	// Pulumi's integers have 32 bits in some languages.
+	isSmall := isFloat && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
 	tested := u.tested & texts
 	switch {
-	case kind == integers && u.isCount():
+	case isSmall && u.isCount():
 		return integers | tested
-	case kind == integers && u.inFields() == texts|integers:
+	case isSmall && u.inFields() == texts|integers:
 		return texts | integers
 	}
 	return numbers | tested | u.inFields()&texts

@@ -2,11 +2,9 @@ package shape
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 )
 
-// rule is what a JSON schema says of one value, with its references and combinations worked out. It is never changed.
+// rule is what a JSON schema says of one value, with its references and combinations worked out.
 // The zero rule says nothing.
 type rule struct {
 	// forbidden holds the kinds that the value can't be.
@@ -28,7 +26,8 @@ func both(a, b rule) rule {
 	joined := join(a, b, both)
 	joined.forbidden = a.forbidden | b.forbidden
 	joined.isClosed = a.isClosed || b.isClosed
-	if joined.enum = a.enum; a.enum == nil {
+	joined.enum = a.enum
+	if a.enum == nil {
 		joined.enum = b.enum
 	}
 	return joined
@@ -46,12 +45,12 @@ func either(a, b rule) rule {
 	}
 	isUnlisted := func(r rule) bool { return r.allowed() != 0 && r.enum == nil }
 	if !isUnlisted(a) && !isUnlisted(b) {
-		joined.enum = slices.Concat(a.enum, b.enum)
+		joined.enum = append(a.enum, b.enum...)
 	}
 	return joined
 }
 
-// join has the parts of two rules, and combines those that both have.
+// join has the parts of two rules, and combines those that both have. It uses up both, and so costs only the size of b.
 func join(a, b rule, combine func(a, b rule) rule) rule {
 	optional := func(a, b *rule) *rule {
 		if a == nil || b == nil {
@@ -60,10 +59,12 @@ func join(a, b rule, combine func(a, b rule) rule) rule {
 		return new(combine(*a, *b))
 	}
 	joined := rule{
-		keys: map[string]rule{}, rest: optional(a.rest, b.rest), item: optional(a.item, b.item),
+		keys: a.keys, rest: optional(a.rest, b.rest), item: optional(a.item, b.item),
 		description: cmp.Or(a.description, b.description),
 	}
-	maps.Copy(joined.keys, a.keys)
+	if joined.keys == nil {
+		joined.keys = map[string]rule{}
+	}
 	for key, inner := range b.keys {
 		if other, has := a.keys[key]; has {
 			inner = combine(other, inner)

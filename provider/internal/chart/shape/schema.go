@@ -46,11 +46,17 @@ var jsonTypes = map[string]kinds{
 }
 
 func (p *schemaParser) parse(schema any, depth int) rule {
+	node, _ := schema.(map[string]any)
+	if schema != nil {
+		p.spent++
+	}
+	if p.spent > mostSchemas || depth == 0 {
+		return rule{}
+	}
 	if schema == false {
 		return rule{forbidden: anything}
 	}
-	node, _ := schema.(map[string]any)
-	if p.spent++; p.spent > mostSchemas || depth == 0 || node == nil {
+	if node == nil {
 		return rule{}
 	}
 	depth--
@@ -60,19 +66,19 @@ func (p *schemaParser) parse(schema any, depth int) rule {
 		r.item = new(p.parse(node["items"], depth))
 	}
 	if reference, has := node["$ref"].(string); has {
-		r = p.both(r, p.follow(reference, depth))
+		r = both(r, p.follow(reference, depth))
 	}
 	for _, part := range listAt(node, "allOf") {
-		r = p.both(r, p.parse(part, depth))
+		r = both(r, p.parse(part, depth))
 	}
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		if choices := listAt(node, keyword); len(choices) > 0 {
-			r = p.both(r, p.anyOf(choices, depth))
+			r = both(r, p.anyOf(choices, depth))
 		}
 	}
 	for _, keyword := range []string{"then", "else"} {
 		// A branch may not apply, so it only tells of keys.
-		for key, inner := range p.parseIfSet(node[keyword], depth).keys {
+		for key, inner := range p.parse(node[keyword], depth).keys {
 			if _, has := r.keys[key]; !has {
 				r.keys[key] = rule{description: inner.description}
 			}
@@ -81,30 +87,9 @@ func (p *schemaParser) parse(schema any, depth int) rule {
 	return r
 }
 
-func (p *schemaParser) parseIfSet(schema any, depth int) rule {
-	if schema == nil {
-		return rule{}
-	}
-	return p.parse(schema, depth)
-}
-
-// both and anyOf stop once the budget is spent, since each step copies the keys so far.
-func (p *schemaParser) both(a, b rule) rule {
-	if p.spent += len(a.keys) / keysPerSchema; p.spent > mostSchemas {
-		return rule{}
-	}
-	return both(a, b)
-}
-
-// keysPerSchema is how many keys can be copied in the time that parsing a schema takes.
-const keysPerSchema = 8
-
 func (p *schemaParser) anyOf(choices []any, depth int) rule {
 	r := rule{forbidden: anything}
 	for _, choice := range choices {
-		if p.spent += len(r.keys) / keysPerSchema; p.spent > mostSchemas {
-			break
-		}
 		r = either(r, p.parse(choice, depth))
 	}
 	return r

@@ -13,6 +13,8 @@ import (
 type usage struct {
 	// isWhole says that it is passed on with all that is inside, and isRanged that any of its keys or items may be read.
 	isWhole, isRanged bool
+	// holdsDefaults says that its keys are the defaults of the map around it.
+	holdsDefaults bool
 	// names holds its keys that are read by name.
 	names sets.Set[string]
 	// taken holds the kinds that any function takes which is given it, and wanted those that one is there to handle.
@@ -23,6 +25,8 @@ type usage struct {
 	fields []kinds
 	// isBare says that it is written as it is to a field that Kubernetes doesn't have, where YAML gives it its kind.
 	isBare bool
+	// isStringified says that it goes through `toString`, which a text needs only if it may be something else.
+	isStringified bool
 }
 
 // takers holds the functions that say something of their arguments' kinds.
@@ -73,6 +77,11 @@ func usageOf(nodes []*reads.Node) usage {
 			u.add(use)
 		}
 	}
+	if len(u.names) > 0 && u.taken.within(scalars) {
+		// It is printed where it is a scalar, and read by its keys where it is a map.
+		u.isWhole = false
+		u.tested |= u.taken
+	}
 	return u
 }
 
@@ -88,10 +97,12 @@ func (u *usage) add(use reads.Use) {
 		u.tested |= goKinds[use.First]
 	case "kindOf", "typeOf":
 		u.tested = anything
+	case reads.Defaulting:
+		u.holdsDefaults = true
 	case "toString":
-		u.tested |= scalars
+		u.isStringified = true
 	case reads.Printing, "toYaml", "toJson":
-		if field, isBuiltIn := fieldKinds()[use.Field]; isBuiltIn {
+		if field := fieldKinds(use.Kind, use.Field); field != 0 {
 			u.fields = append(u.fields, field)
 		} else if use.Field != "" {
 			u.isBare = true
