@@ -5,7 +5,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/fetch"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
@@ -14,14 +14,14 @@ import (
 // markCredentials makes secret the inputs that may hold one.
 func markCredentials(raw property.Map) property.Map {
 	raw = props.MarkSecrets(new(spec.Inputs).Fields(), WithKubeconfigAsText(raw))
-	if fetch.Login.MatchString(props.Text(raw, "chart")) {
+	if source.HasLogin(props.Text(raw, "chart")) {
 		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
 	}
 	if objects, given := raw.GetOk("objects"); given {
 		raw = raw.Set("objects", markSecretData(objects))
 	}
 	key := props.At(raw, "repositoryOpts", "keyFile")
-	if fetch.Login.MatchString(props.Text(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
+	if source.HasLogin(props.Text(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
 		raw = raw.Set("repositoryOpts", raw.Get("repositoryOpts").WithSecret(true))
 	}
 	return raw

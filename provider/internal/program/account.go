@@ -78,6 +78,7 @@ func entryFor(res *resource) review.Release {
 	case before != nil:
 		entry.Chart = before.Status.Chart
 		entry.Version = before.Status.Version
+		entry.Commits = release.CommitsOf(before.Commits, before.Commits)
 		entry.Revision = before.Status.Revision
 		fallthrough
 	default:

@@ -23,7 +23,7 @@ func (p *Prepared) StateAfter(ctx context.Context) *State {
 	if d := p.Draft; d != nil && p.Record != nil {
 		secrets, _ := s.Render.Values.Secrets()
 		state = State{
-			Files: s.Render.Chart.Files(), Published: s.Render.Chart.Published, PostRendered: d.Passage.Edits(),
+			Files: s.Render.Chart.Files(), Published: s.Render.Chart.Published, Commits: s.Render.Chart.Commits, PostRendered: d.Passage.Edits(),
 			LoadBalancers: prior.LoadBalancers, Dropped: prior.Dropped, Rewritten: prior.Rewritten,
 			Secrets: union(secrets, d.Derived), SecretWords: d.SecretWords, Masked: d.Masked, SecretNotes: d.HasSecrets(),
 		}

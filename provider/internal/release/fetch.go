@@ -57,6 +57,7 @@ func deployedInput(ctx context.Context, s Spec) (draft.Input, error) {
 	defer cancel()
 	pinned := previous.Source
 	pinned.Version = s.Prior.Status.Version
+	pinned.Commits = s.Prior.Commits
 	chart, err := pinned.Get(ctx)
 	if err != nil {
 		return draft.Input{}, err
@@ -98,6 +99,7 @@ func previousChart(ctx context.Context, s Spec, ref fetch.Ref) *source.Chart {
 		ref = s.Source
 	}
 	ref.Version = s.Prior.Status.Version
+	ref.Commits = s.Prior.Commits
 	ref.Helm = helm
 	ctx, cancel := context.WithTimeout(ctx, optionalFetchTimeout)
 	defer cancel()

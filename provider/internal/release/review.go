@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -20,8 +21,27 @@ func heading(ctx context.Context, s Spec) review.Release {
 	if chart := s.Render.Chart; chart != nil {
 		r.Chart = log.Clean(ctx, chart.Name)
 		r.Version = log.Clean(ctx, chart.Version)
+		r.Commits = CommitsOf(chart.Commits, s.Before().Commits)
+	}
+	for i, commit := range r.Commits {
+		r.Commits[i].Chart = log.Clean(ctx, commit.Chart)
 	}
 	return r
+}
+
+// CommitsOf pairs the commit of each chart that comes from git with the one that is deployed.
+func CommitsOf(now, deployed []source.Commit) (commits []review.Commit) {
+	for _, c := range now {
+		commit := review.Commit{Chart: c.Chart, Commit: c.ID}
+		for _, earlier := range deployed {
+			// Two refs may each give a chart of this name.
+			if earlier.Chart == c.Chart && (commit.Previous == "" || earlier.Ref == c.Ref) {
+				commit.Previous = earlier.ID
+			}
+		}
+		commits = append(commits, commit)
+	}
+	return commits
 }
 
 // reviewChange describes a preview as far as it got, and for a report gives the objects as masked YAML.

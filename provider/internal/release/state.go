@@ -54,8 +54,9 @@ type State struct {
 
 	// Files holds a hash of each of the chart's files.
 	Files map[string]string `json:"files,omitempty"`
-	// Published is as in source.Chart.
+	// Published and Commits are as in source.Chart.
 	Published map[string]string `json:"published,omitempty"`
+	Commits   []source.Commit   `json:"commits,omitempty"`
 	// PostRendered sums up what the post-renderer did. It is nil if there is none, or if that is unknown.
 	PostRendered render.Edits `json:"postRendered,omitempty"`
 	// Objects and Hooks hold a digest for each ID, and Folder the IDs of crds/.
@@ -144,7 +145,7 @@ func (s *State) Deployed() source.Deployed {
 	if s == nil {
 		return source.Deployed{}
 	}
-	return source.Deployed{Name: s.Status.Chart, Version: s.Status.Version, Digest: s.Inputs.ChartDigest, Published: s.Published}
+	return source.Deployed{Name: s.Status.Chart, Version: s.Status.Version, Digest: s.Inputs.ChartDigest, Published: s.Published, Commits: s.Commits}
 }
 
 // revision stands in for the release's records where those are gone or can't be read. Its objects are little more than names.

@@ -30,6 +30,8 @@ type Release struct {
 	Version         string `json:"version,omitempty"`
 	PreviousVersion string `json:"previousVersion,omitempty"`
 	Revision        int    `json:"revision,omitempty"`
+	// Commits has one for the chart, and for each fetched sub-chart, that comes from git.
+	Commits []Commit `json:"commits,omitempty"`
 	// Partial says that the cluster may be far from the old side of the steps, as it may be after a failed upgrade.
 	Partial bool `json:"partial,omitempty"`
 	// Error is why the preview of this release failed.

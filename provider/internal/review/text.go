@@ -11,6 +11,9 @@ import (
 // Lines is the release as the terminal shows it: its counts, its risks, why it changes, and how.
 func (r *Release) Lines() []log.Line {
 	lines := []log.Line{{Tone: log.Heading, Text: r.title()}}
+	for _, line := range r.CommitLines() {
+		lines = append(lines, log.Line{Text: line})
+	}
 	serious, _ := r.SplitRisks()
 	for _, risk := range serious {
 		lines = append(lines, risk.Line())

@@ -17,6 +17,7 @@ type Document struct {
 	Format, Run, URN, Name, Release, Namespace string
 	Action, Version, PreviousVersion, Error    string
 	Reasons, NotChecked, Diff, Warnings        []string
+	Commits                                    []struct{ Chart, Commit, Previous string }
 	Counts                                     map[string]int
 	Risks                                      []struct{ Kind, Message string }
 	Findings                                   []Finding

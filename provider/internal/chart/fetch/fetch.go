@@ -90,14 +90,14 @@ func (f *Fetcher) literal(ctx context.Context, m Manifests) (*source.Chart, erro
 	return source.Literal(files), nil
 }
 
-// Login matches the user and the password in an address.
-var Login = regexp.MustCompile(`://[^/]*@`)
+// login matches the user and the password in an address.
+var login = regexp.MustCompile(`://[^/]*@`)
 
 func (m Manifests) build(ctx context.Context) ([]byte, error) {
 	// Kustomize would take some relative paths for the addresses of repositories.
 	folder, err := filepath.Abs(m.Kustomize)
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", Login.ReplaceAllString(m.Kustomize, "://"))
+		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", login.ReplaceAllString(m.Kustomize, "://"))
 	}
 	text, err := render.Kustomize(ctx, folder, m.Timeout)
 	if err != nil {

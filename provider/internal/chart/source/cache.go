@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -72,20 +73,21 @@ func (c cache) store(pin string, a artifact) {
 // leastFileSize is about what a small file takes of a disk.
 const leastFileSize = 4 << 10
 
-// trim deletes the files that were used longest ago, until the rest fit. It touches only the names that the cache gives.
+// trim deletes the files and commits that were used longest ago, until the rest fit. It touches only the names that the cache gives.
 func (c cache) trim() {
 	type entry struct {
 		path string
 		size int64
 		used time.Time
 	}
+	c.sweep()
 	var entries []entry
-	for _, kind := range []string{"blobs", "pins"} {
+	for _, kind := range []string{"blobs", "pins", commitsKind} {
 		files, _ := os.ReadDir(filepath.Join(c.dir, kind))
 		for _, file := range files {
 			path, isOurs := c.path(kind, "sha256:"+file.Name())
 			if info, err := file.Info(); isOurs && err == nil {
-				entries = append(entries, entry{path, max(info.Size(), leastFileSize), info.ModTime()})
+				entries = append(entries, entry{path, max(git.Size(path), leastFileSize), info.ModTime()})
 			}
 		}
 	}
@@ -93,7 +95,7 @@ func (c cache) trim() {
 	room := c.limit
 	for _, e := range entries {
 		if room -= e.size; room < 0 {
-			_ = os.Remove(e.path)
+			_ = os.RemoveAll(e.path)
 		}
 	}
 }

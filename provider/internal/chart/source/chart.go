@@ -22,9 +22,11 @@ type Chart struct {
 	Digest string
 	// Published holds the digest of each chart that was downloaded for it, by name and version.
 	Published map[string]string
-	// Cached says that one of those came from the cache, and that its source may have other content by now.
+	// Commits has one for each chart that was read from git for it.
+	Commits []Commit
+	// Cached says that one of the published ones came from the cache, and that its source may have other content by now.
 	Cached bool
-	// Unconfirmed, if set, is why Confirm got no answer about that.
+	// Unconfirmed, if set, is why the source gave no answer about that, or about a git ref.
 	Unconfirmed error
 	// Warnings say where it may not be the chart that was meant, although Helm takes it too.
 	Warnings []string

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
 // completion gives a chart a sub-chart for each dependency that is declared, at every depth. It works in memory only.
@@ -146,6 +147,9 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 
 // addFolder opens a file:// dependency. As in Helm, that can't be a file.
 func (c *completion) addFolder(ctx context.Context, p parent, folder place, want version) (parent, error) {
+	if _, err := folder.stat(); errors.Is(err, git.ErrOutside) {
+		return parent{}, err
+	}
 	if !folder.isFolder() {
 		return parent{}, fmt.Errorf("%s is no folder: file:// must lead to a chart's folder", folder.path)
 	}
@@ -154,11 +158,11 @@ func (c *completion) addFolder(ctx context.Context, p parent, folder place, want
 
 // add opens a sub-chart that its parent doesn't hold.
 func (c *completion) add(ctx context.Context, p parent, from location, want version) (parent, error) {
-	chart, err := c.open(ctx, from, request{helm: c.spec.Helm, version: want, fresh: c.spec.fresh, downloads: c.downloads})
+	chart, folder, err := c.open(ctx, from, request{helm: c.spec.Helm, version: want, fresh: c.spec.fresh, downloads: c.downloads})
 	if err != nil {
 		return parent{}, err
 	}
-	subchart := p.below(chart, from.place)
+	subchart := p.below(chart, folder)
 	if slices.ContainsFunc(subchart.above, func(outer *engine.Chart) bool { return sameVersion(outer, chart) && digest(outer) == digest(chart) }) {
 		return parent{}, errors.New("it depends on itself: take it out of one of these charts' dependencies")
 	}

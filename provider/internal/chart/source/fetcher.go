@@ -24,7 +24,7 @@ type Spec struct {
 	// Helm is the version whose engine reads the chart. Zero means Helm 3.
 	Helm engine.Version
 
-	// Chart is a folder, an archive, a URL, an oci:// reference, repo/name, or a name in Repo.
+	// Chart is a folder, an archive, a URL, an oci:// or git+ address, repo/name, or a name in Repo.
 	Chart string
 	// Version is an exact version or a range. Empty means the newest.
 	Version string
@@ -44,6 +44,9 @@ type Spec struct {
 	// CA, Cert and Key are PEM.
 	CA, Cert, Key []byte
 
+	// Commits are those of a deployed chart. A git ref that is among them is not looked up.
+	Commits []Commit
+
 	// fresh takes nothing from the cache but what a registry has just named by its digest.
 	fresh bool
 }
@@ -58,6 +61,9 @@ type Fetcher struct {
 	// plugins gives Helm's, and pluginTimeout bounds one run of a plugin.
 	plugins       func() plugins
 	pluginTimeout time.Duration
+	// gitPatience and maxCommitSize bound what git may take.
+	gitPatience   time.Duration
+	maxCommitSize int64
 
 	charts     memo[*Chart]
 	archives   memo[*engine.Chart]
@@ -66,6 +72,8 @@ type Fetcher struct {
 	transports memo[*http.Transport]
 	registries memo[*registry]
 	images     memo[struct{}]
+	refs       memo[string]
+	commits    memo[struct{}]
 	// down holds the failure of each origin that gave no answer.
 	down sync.Map
 }
@@ -81,6 +89,8 @@ func NewFetcher() *Fetcher {
 
 		plugins:       sync.OnceValue(readPlugins),
 		pluginTimeout: pluginTimeout,
+		gitPatience:   stallTimeout,
+		maxCommitSize: maxCommitSize,
 	}
 }
 
@@ -109,6 +119,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 		return nil, err
 	}
 	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, downloads: &downloads{}}
+	defer want.downloads.close(ctx)
 	if spec.Verify {
 		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
 			return nil, err
@@ -118,16 +129,17 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := f.open(ctx, from, want)
+	root, folder, err := f.open(ctx, from, want)
 	if err != nil {
 		return nil, err
 	}
 	if root.Metadata.Type == "library" {
 		return nil, errors.New("it is a library chart, which cannot be installed: list it in another chart's dependencies")
 	}
-	if spec.DependencyUpdate {
+	// As with helm-git, a chart in git needs no charts/.
+	if fillsGaps := from.git != nil && !from.git.SkipDependencies; spec.DependencyUpdate || fillsGaps && requireDependencies(root) != nil {
 		c := completion{Fetcher: f, spec: spec, downloads: want.downloads, room: newBudget(spec.Helm)}
-		if root, err = c.complete(ctx, parent{chart: root, folder: from.place}); err != nil {
+		if root, err = c.complete(ctx, parent{chart: root, folder: folder}); err != nil {
 			return nil, err
 		}
 	}
@@ -136,6 +148,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	}
 	chart := newChart(spec.Helm, root)
 	want.downloads.describe(chart)
+	from.place = folder
 	chart.Warnings = warningsAbout(chart, from, version)
 	chart.Settled = settledVersion(chart, from, version)
 	return chart, nil

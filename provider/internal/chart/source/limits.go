@@ -22,6 +22,8 @@ const (
 
 	// maxCacheSize is the most bytes that the cache keeps.
 	maxCacheSize = 1 << 30
+	// maxCommitSize is the most bytes that git may fetch for one commit.
+	maxCommitSize = 512 << 20
 	// maxMetadataSize bounds a provenance file or an OCI manifest.
 	maxMetadataSize = 4 << 20
 )

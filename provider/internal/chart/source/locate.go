@@ -6,14 +6,17 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
-// location is where a chart is: at a remote, or else in a place.
+// location is where a chart is: at a remote, in git, or else in a place.
 type location struct {
 	remote remote
+	git    *gitChart
 	place
 	// hides names the saved repository whose chart the path could also mean.
 	hides string
@@ -93,7 +96,7 @@ func (l locator) inRepository(known repository, name string, trusted bool, spec 
 		with.cert = spec.Cert
 		with.key = spec.Key
 	}
-	if user := address.User; needsPlugin(address) {
+	if user := address.User; needsPlugin(address) && !git.IsAddress(known.URL) {
 		with.userinfo = user.String()
 	} else if user != nil && !with.hasLogin() {
 		with.username = user.Username()
@@ -104,6 +107,9 @@ func (l locator) inRepository(known repository, name string, trusted bool, spec 
 		return location{}, err
 	}
 	switch {
+	case git.IsAddress(known.URL):
+		chart, err := newGitChart(known.URL, name, with, spec)
+		return location{git: chart}, err
 	case address.Scheme == "oci":
 		chart, err := newOCIChart(address, name, spec.PlainHTTP, with)
 		return location{remote: chart}, err
@@ -114,6 +120,11 @@ func (l locator) inRepository(known repository, name string, trusted bool, spec 
 }
 
 func parseAddress(text string) (*url.URL, error) {
+	if git.IsAddress(text) {
+		if _, err := git.Parse(text); err != nil {
+			return nil, err
+		}
+	}
 	address, err := url.Parse(text)
 	// The parser's error would quote a password in the address.
 	if err != nil || !isComplete(address, text) {
@@ -127,11 +138,25 @@ func isComplete(address *url.URL, text string) bool {
 	return strings.HasPrefix(strings.ToLower(text), address.Scheme+"://") && (address.Host != "" || needsPlugin(address))
 }
 
+var (
+	anyLogin = regexp.MustCompile(`://[^/]*@`)
+	// harmlessLogin is ssh's user with no password, or the @ that follows a relative repository.
+	harmlessLogin = regexp.MustCompile(`^git\+(ssh|file)://[^/:]*@`)
+)
+
+// HasLogin reports an address with a user or a password that may be secret.
+func HasLogin(address string) bool {
+	return anyLogin.MatchString(harmlessLogin.ReplaceAllString(address, ""))
+}
+
 // withoutSecrets drops the login and the query, which may be a signature, from an address that may not even parse.
 func withoutSecrets(address string) string {
 	scheme, rest, isURL := strings.Cut(address, "://")
 	if !isURL {
 		return address
+	}
+	if inGit, err := git.Parse(address); err == nil && git.IsAddress(address) {
+		return inGit.String()
 	}
 	rest, digest, hasDigest := strings.Cut(rest, "@sha256:")
 	if parsed, err := url.Parse(scheme + "://" + rest); err == nil {

@@ -44,19 +44,31 @@ type remote interface {
 	download(ctx context.Context, f *Fetcher, want request) (artifact, error)
 }
 
-func (f *Fetcher) open(ctx context.Context, from location, want request) (*engine.Chart, error) {
-	if from.remote == nil {
-		return f.openPlace(ctx, from.place, want)
+// open returns a chart with the place that it was read from, which is nowhere for a download.
+func (f *Fetcher) open(ctx context.Context, from location, want request) (chart *engine.Chart, _ place, err error) {
+	switch {
+	case from.git != nil:
+		return f.openGit(ctx, from.git, want)
+	case from.remote != nil:
+		chart, err = f.openRemote(ctx, from.remote, want)
+	default:
+		if chart, err = f.openPlace(ctx, from.place, want); err == nil {
+			want.downloads.addFrom(from.place, chart)
+		}
 	}
-	pin := from.remote.pin(want.version)
+	return chart, from.place, err
+}
+
+func (f *Fetcher) openRemote(ctx context.Context, from remote, want request) (*engine.Chart, error) {
+	pin := from.pin(want.version)
 	if cached, ok := f.cache.pinned(pin); ok && !want.fresh {
 		// If the cached copy won't do, as when it lacks a signature, the source has the last word.
 		if chart, err := f.accept(ctx, cached, want); err == nil {
-			want.downloads.add(chart, !isImmutable(from.remote))
+			want.downloads.add(chart, !isImmutable(from))
 			return chart, nil
 		}
 	}
-	fetched, err := f.ask(ctx, from.remote, want)
+	fetched, err := f.ask(ctx, from, want)
 	if err != nil {
 		return nil, err
 	}

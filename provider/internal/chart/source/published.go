@@ -31,6 +31,7 @@ func (f *Fetcher) Confirm(ctx context.Context, spec Spec, known string) (*Chart,
 type Deployed struct {
 	Name, Version, Digest string
 	Published             map[string]string
+	Commits               []Commit
 }
 
 // Republished names the downloaded charts that were deployed with the same version and other content.
@@ -59,6 +60,30 @@ type downloads struct {
 	mu     sync.Mutex
 	charts []*engine.Chart
 	cached bool
+	// checkouts stay open until the Chart is whole, since its dependencies may be in them.
+	checkouts []*checkout
+	commits   []Commit
+}
+
+func (d *downloads) keep(opened *checkout) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.checkouts = append(d.checkouts, opened)
+}
+
+func (d *downloads) close(ctx context.Context) {
+	for _, opened := range d.checkouts {
+		opened.close(ctx)
+	}
+}
+
+// addFrom notes the commit of a chart that was read from one.
+func (d *downloads) addFrom(from place, chart *engine.Chart) {
+	if c, isGit := from.in.(*checkout); isGit {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.commits = append(d.commits, Commit{Chart: chart.Name(), Ref: c.ref, ID: c.id, Digest: digest(chart), unconfirmed: c.unconfirmed != nil})
+	}
 }
 
 func (d *downloads) add(chart *engine.Chart, cached bool) {
@@ -70,6 +95,12 @@ func (d *downloads) add(chart *engine.Chart, cached bool) {
 
 func (d *downloads) describe(c *Chart) {
 	c.Cached = d.cached
+	for _, opened := range d.checkouts {
+		c.Unconfirmed = cmp.Or(c.Unconfirmed, opened.unconfirmed)
+	}
+	c.Commits = slices.Compact(slices.SortedFunc(slices.Values(d.commits), func(a, b Commit) int {
+		return cmp.Or(cmp.Compare(a.Chart, b.Chart), cmp.Compare(a.Ref, b.Ref), cmp.Compare(a.Digest, b.Digest))
+	}))
 	c.Published = map[string]string{}
 	for _, chart := range d.charts {
 		sum := c.Digest

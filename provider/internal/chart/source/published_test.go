@@ -56,7 +56,7 @@ func TestTheCacheStandsInOnlyForTheKnownChart(t *testing.T) {
 			now := confirm(t, spec, "")
 			assert.NotEqual(t, old.Digest, now.Digest)
 			assert.NoError(t, now.Unconfirmed)
-			assert.Equal(t, []string{"app 1.0.0"}, now.Republished(Deployed{old.Name, old.Version, old.Digest, old.Published}))
+			assert.Equal(t, []string{"app 1.0.0"}, now.Republished(Deployed{Name: old.Name, Version: old.Version, Digest: old.Digest, Published: old.Published}))
 			assert.Equal(t, now.Digest, confirm(t, spec, now.Digest).Digest)
 		})
 	}
@@ -93,8 +93,8 @@ func TestOnlyOtherContentUnderADeployedVersionIsRepublished(t *testing.T) {
 		"another version":      {deployed: Deployed{Name: "app", Version: "0.9.0", Digest: "x"}},
 		"another chart":        {deployed: Deployed{Name: "web", Version: "1.0.0", Digest: "x"}},
 		"only the digest":      {deployed: Deployed{Version: "1.0.0", Digest: "x"}, want: []string{"app 1.0.0"}},
-		"a newer sub-chart":    {deployed: Deployed{"app", "1.0.0", "x", map[string]string{"app 1.0.0": "a", "db 1.9.0": "x"}}},
-		"a replaced sub-chart": {deployed: Deployed{"app", "1.0.0", "x", map[string]string{"app 1.0.0": "a", "db 2.0.0": "x"}}, want: []string{"db 2.0.0"}},
+		"a newer sub-chart":    {deployed: Deployed{"app", "1.0.0", "x", map[string]string{"app 1.0.0": "a", "db 1.9.0": "x"}, nil}},
+		"a replaced sub-chart": {deployed: Deployed{"app", "1.0.0", "x", map[string]string{"app 1.0.0": "a", "db 2.0.0": "x"}, nil}, want: []string{"db 2.0.0"}},
 	} {
 		assert.Equal(t, c.want, chart.Republished(c.deployed), name)
 	}

@@ -149,6 +149,10 @@ func row(r review.Release) string {
 			version = code(log.Clipped(r.PreviousVersion, 60)) + " → " + version
 		}
 	}
+	commits := r.CommitLines()
+	for _, line := range commits[:min(len(commits), 3)] {
+		version += " " + code(log.Clipped(line, 80))
+	}
 	var kinds []string
 	serious, _ := r.SplitRisks()
 	for _, risk := range serious {

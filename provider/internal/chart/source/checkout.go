@@ -1,0 +1,86 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
+)
+
+// checkout is the files of a commit, open for the length of one Fetch.
+type checkout struct {
+	*git.Tree
+	// ref is as in Commit, and id is the commit.
+	ref, id string
+	// unconfirmed, if set, is why the ref could not be looked up, so that the commit is the last one seen.
+	unconfirmed error
+	// folder is the bare repository. It is temporary if the cache could not take it.
+	folder      string
+	isTemporary bool
+}
+
+// close deletes a damaged repository, so that the next run fetches it again. After ctx has ended, any read fails.
+func (c *checkout) close(ctx context.Context) {
+	if damaged := c.Close() && ctx.Err() == nil; damaged || c.isTemporary {
+		_ = os.RemoveAll(c.folder)
+	}
+}
+
+// checkOut opens the commit that a chart's ref names. want.downloads closes it.
+func (f *Fetcher) checkOut(ctx context.Context, c *gitChart, want request) (opened *checkout, err error) {
+	remote := git.Remote{URL: c.Repository, Access: c.access, Patience: f.gitPatience}
+	ref := git.Address{Repository: c.Repository, Path: ".", Ref: c.Ref}.String()
+	if id := cmp.Or(deployedCommit(c.spec.Commits, ref), c.Ref); git.IsCommit(id) {
+		opened, err = f.openCommit(ctx, remote, id)
+	} else {
+		opened, err = f.followRef(ctx, remote, c.Ref)
+	}
+	if err != nil {
+		return nil, err
+	}
+	opened.ref = ref
+	want.downloads.keep(opened)
+	return opened, nil
+}
+
+// followRef looks a branch or a tag up once in a run, so that all the run's calls and charts agree on its commit.
+// If the repository fails, the commit that was seen last stands in.
+func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) (opened *checkout, err error) {
+	pin := keyOf("git", remote.URL, ref)
+	id, err := f.refs.get(ctx, keyOf(remote, ref), func() (string, error) { return remote.Resolve(ctx, ref) })
+	if err == nil {
+		opened, err = f.openCommit(ctx, remote, id)
+	}
+	if err == nil {
+		f.cache.write("pins", pin, []byte(id))
+		return opened, nil
+	}
+	lastSeen, _ := f.cache.read("pins", pin)
+	if opened = f.cache.commit(ctx, remote.URL, string(lastSeen)); opened == nil {
+		return nil, err
+	}
+	opened.unconfirmed = fmt.Errorf("%s: %w", remote.URL, err)
+	return opened, nil
+}
+
+func deployedCommit(commits []Commit, ref string) string {
+	if i := slices.IndexFunc(commits, func(c Commit) bool { return c.Ref == ref }); i >= 0 {
+		return commits[i].ID
+	}
+	return ""
+}
+
+// openCommit lets the first who asks for a commit fetch it. The others wait, and then find it in the cache.
+func (f *Fetcher) openCommit(ctx context.Context, remote git.Remote, id string) (opened *checkout, err error) {
+	_, err = f.commits.get(ctx, keyOf(remote, id), func() (_ struct{}, err error) {
+		opened, err = f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize)
+		return struct{}{}, err
+	})
+	if err != nil || opened != nil {
+		return opened, err
+	}
+	return f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize)
+}
