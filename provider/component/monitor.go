@@ -43,9 +43,9 @@ func (r *Registrar) connect(ctx context.Context, request *rpc.ConstructRequest) 
 	if r.monitor != nil {
 		return r.monitor, nil
 	}
-	connection, err := dial(request)
+	connection, err := grpc.NewClient(request.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("connecting to the engine: %w", err)
 	}
 	m := &monitor{ResourceMonitorClient: rpc.NewResourceMonitorClient(connection), run: r.Run, foreignOutputs: map[urn.URN]property.Value{}}
 
@@ -62,14 +62,6 @@ func (r *Registrar) connect(ctx context.Context, request *rpc.ConstructRequest) 
 	}
 	r.monitor = m
 	return m, nil
-}
-
-func dial(request *rpc.ConstructRequest) (*grpc.ClientConn, error) {
-	connection, err := grpc.NewClient(request.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
-	if err != nil {
-		return nil, fmt.Errorf("connecting to the engine: %w", err)
-	}
-	return connection, nil
 }
 
 func (m *monitor) readStack(ctx context.Context, request *rpc.ConstructRequest) *program.Stack {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program"
@@ -43,9 +42,12 @@ func chartOutputs(ofRelease property.Map, in *input.Inputs, chart program.Declar
 }
 
 // complete gives a Chart's outputs to the stack, and to the program.
-func complete(ctx context.Context, m *monitor, chart string, outputs property.Map, terms property.Value) (*rpc.ConstructResponse, error) {
-	state, err := props.Marshal(outputs)
-	if err != nil {
+func complete(ctx context.Context, m *monitor, chart string, outputs property.Map, terms property.Value) (response *rpc.ConstructResponse, err error) {
+	response = &rpc.ConstructResponse{Urn: chart, StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
+	for _, f := range spec.ChartOutputs {
+		response.StateDependencies[f.Name] = &rpc.ConstructResponse_PropertyDependencies{Urns: []string{chart, string(urn.ReleaseOf(urn.URN(chart)))}}
+	}
+	if response.State, err = props.Marshal(outputs); err != nil {
 		return nil, err
 	}
 	if !terms.IsNull() {
@@ -57,14 +59,5 @@ func complete(ctx context.Context, m *monitor, chart string, outputs property.Ma
 	}
 	_, err = m.RegisterResourceOutputs(ctx, &rpc.RegisterResourceOutputsRequest{Urn: chart, Outputs: stored})
 	m.run.Journal.Tree().Finish(chart)
-	return responseFor(chart, state), err
-}
-
-// responseFor makes whatever uses an output of a Chart depend on its Release too.
-func responseFor(chart string, outputs *structpb.Struct) *rpc.ConstructResponse {
-	response := &rpc.ConstructResponse{Urn: chart, State: outputs, StateDependencies: map[string]*rpc.ConstructResponse_PropertyDependencies{}}
-	for _, f := range spec.ChartOutputs {
-		response.StateDependencies[f.Name] = &rpc.ConstructResponse_PropertyDependencies{Urns: []string{chart, string(urn.ReleaseOf(urn.URN(chart)))}}
-	}
-	return response
+	return response, err
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
@@ -28,14 +27,20 @@ func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceReques
 	}
 }
 
-// releaseRequest registers the Release inside a Chart.
+// releaseRequest forwards the options that a child doesn't inherit.
 func releaseRequest(request *rpc.ConstructRequest, provider program.Provider, chart string, dependencies []string) *rpc.RegisterResourceRequest {
-	child := withOptions(request, &rpc.RegisterResourceRequest{
+	child := &rpc.RegisterResourceRequest{
 		Type: spec.Release, Name: request.GetName(), Parent: chart, Custom: true, Object: releaseInputs(request),
-		Provider: ownReference(request, provider), SupportsResultReporting: true,
-	})
-	// With the Chart among them, --replace reaches the Release.
-	child.ReplaceWith = append(child.ReplaceWith, chart)
+		Provider: ownReference(request, provider),
+		Protect:  request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
+		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(),
+		// With the Chart among them, --replace reaches the Release.
+		ReplaceWith:        append(slices.Clip(request.GetReplaceWith()), chart),
+		ReplacementTrigger: request.GetReplacementTrigger(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
+		DeleteBeforeReplace: request.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: request.DeleteBeforeReplace != nil,
+		PropertyDependencies: map[string]*rpc.RegisterResourceRequest_PropertyDependencies{},
+		AcceptSecrets:        true, AcceptResources: true, SupportsPartialValues: true, SupportsResultReporting: true, AliasSpecs: true,
+	}
 	for _, name := range dependencies {
 		child.Dependencies = append(child.Dependencies, name)
 		// The engine skips the dependents of a failed resource only if they name it.
@@ -48,34 +53,21 @@ func releaseRequest(request *rpc.ConstructRequest, provider program.Provider, ch
 	}
 	slices.Sort(child.Dependencies)
 	child.Dependencies = slices.Compact(child.Dependencies)
-	return child
-}
-
-// withOptions gives a registration the resource options of a Chart that it doesn't inherit.
-func withOptions(request *rpc.ConstructRequest, r *rpc.RegisterResourceRequest) *rpc.RegisterResourceRequest {
-	proto.Merge(r, &rpc.RegisterResourceRequest{
-		Protect: request.Protect, RetainOnDelete: request.RetainOnDelete, DeletedWith: request.GetDeletedWith(),
-		IgnoreChanges: request.GetIgnoreChanges(), ReplaceOnChanges: request.GetReplaceOnChanges(), ReplaceWith: request.GetReplaceWith(),
-		ReplacementTrigger: request.GetReplacementTrigger(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
-		DeleteBeforeReplace: request.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: request.DeleteBeforeReplace != nil,
-		AcceptSecrets: true, AcceptResources: true, SupportsPartialValues: true, AliasSpecs: true,
-	})
-	r.PropertyDependencies = map[string]*rpc.RegisterResourceRequest_PropertyDependencies{}
 	for name, input := range request.GetInputDependencies() {
-		r.PropertyDependencies[name] = &rpc.RegisterResourceRequest_PropertyDependencies{Urns: input.GetUrns()}
+		child.PropertyDependencies[name] = &rpc.RegisterResourceRequest_PropertyDependencies{Urns: input.GetUrns()}
 	}
 	if timeouts := request.GetCustomTimeouts(); timeouts != nil {
-		r.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: timeouts.GetCreate(), Update: timeouts.GetUpdate(), Delete: timeouts.GetDelete()}
+		child.CustomTimeouts = &rpc.RegisterResourceRequest_CustomTimeouts{Create: timeouts.GetCreate(), Update: timeouts.GetUpdate(), Delete: timeouts.GetDelete()}
 	}
 	// Nothing happens to the cluster in the Chart's own steps.
 	if hooks := request.GetResourceHooks(); hooks != nil {
-		r.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
+		child.Hooks = &rpc.RegisterResourceRequest_ResourceHooksBinding{
 			BeforeCreate: hooks.GetBeforeCreate(), AfterCreate: hooks.GetAfterCreate(),
 			BeforeUpdate: hooks.GetBeforeUpdate(), AfterUpdate: hooks.GetAfterUpdate(),
 			BeforeDelete: hooks.GetBeforeDelete(), AfterDelete: hooks.GetAfterDelete(), OnError: hooks.GetOnError(),
 		}
 	}
-	return r
+	return child
 }
 
 // ownReference names this very instance, so that a Release is served by the process that holds its dependencies.

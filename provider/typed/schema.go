@@ -62,9 +62,11 @@ func Schema(p Package, values *shape.Shape) (schema.PackageSpec, Spelling) {
 		ExtensionParameterization: &schema.ExtensionParameterizationSpec{
 			BaseProvider: schema.BaseProviderRefSpec{Name: p.Base.Name, Version: p.Base.Version},
 		},
-		Resources: map[string]schema.ResourceSpec{types.token(names.Class): class},
-		Types:     types.own,
-		Language:  languages(names),
+		AllowedPackageNames: []string{p.Base.Name},
+		Meta:                &schema.MetadataSpec{ModuleFormat: moduleFormat},
+		Resources:           map[string]schema.ResourceSpec{classToken(names.Pulumi, names.Class): class},
+		Types:               types.own,
+		Language:            languages(names),
 	}, spelling
 }
 
