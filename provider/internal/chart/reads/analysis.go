@@ -64,7 +64,12 @@ func (a *analysis) runAll() Values {
 
 // spend counts a step, and reports whether the analysis may go on.
 func (a *analysis) spend() bool {
-	if a.steps++; a.steps > mostSteps || len(a.stack) > deepestCall {
+	limit := mostSteps
+	if a.notesUses {
+		// It runs every template to its end, and only once for an SDK, not at each preview.
+		limit *= 2
+	}
+	if a.steps++; a.steps > limit || len(a.stack) > deepestCall {
 		a.result.Root.Whole = true
 		return false
 	}

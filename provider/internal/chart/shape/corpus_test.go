@@ -46,9 +46,10 @@ func TestPublicCharts(t *testing.T) {
 		t.Logf("%6d %s", counts[name], name)
 	}
 	assert.Less(t, counts.share("examples: refused though read", "examples"), 0.01)
-	assert.Greater(t, counts.share("misspelt keys: caught", "misspelt keys"), 0.6)
+	// A type that takes anything would pass so far, and fails here.
+	assert.Greater(t, counts.share("misspelt keys: caught", "misspelt keys"), 0.75)
 	assert.Greater(t, counts.share("wrong types: caught", "wrong types"), 0.6)
-	assert.Greater(t, counts.share("declared keys: described", "declared keys"), 0.5)
+	assert.Greater(t, counts.share("declared keys: described", "declared keys"), 0.65)
 }
 
 type tally map[string]int

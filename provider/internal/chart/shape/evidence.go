@@ -2,6 +2,8 @@ package shape
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -102,7 +104,14 @@ func (e evidence) isFreeForm(u usage) bool {
 	case e.rule.isClosed:
 		return false
 	}
-	return (u.isWhole || u.isRanged) && !e.isSection(u)
+	return (u.isWhole || u.isRanged) && !e.isSection(u) || e.holdsLabels(u)
+}
+
+// holdsLabels reports a map with keys such as those of labels or files, none of which a template names. The analysis
+// may have lost track of it, but such keys are of the user's choice.
+func (e evidence) holdsLabels(u usage) bool {
+	isQualified := func(name string) bool { return strings.ContainsAny(name, "./") }
+	return len(u.names) == 0 && slices.ContainsFunc(e.defaultNames().UnsortedList(), isQualified)
 }
 
 // leastSection is the number of keys from which a map may be a section.

@@ -91,6 +91,7 @@ func TestMapsAndLists(t *testing.T) {
 			template: "{{ toYaml .Values | sha256sum }}{{ toYaml .Values.r }}{{ if .Values.omitted }}{{ end }}",
 			want:     "{image: {tag: string}, omitted: any, r: map[any]}",
 		},
+		"labels among all values": {values: "l: {example.com/a: x}", template: "{{ toYaml .Values }}", want: "{l: map[any]}"},
 		"a section is passed": {
 			values:   section,
 			template: "{{ toYaml .Values.s | sha256sum }}{{ toYaml .Values.s.labels }}" + printing("s.a", "s.b", "s.c", "s.d", "s.e", "s.f", "s.g", "s.h"),
