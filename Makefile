@@ -23,7 +23,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
-.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos bench scale
+.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos typed-charts bench scale
 
 # Write the plugin to bin/.
 build:
@@ -162,6 +162,11 @@ mistakes: build tools
 typos:
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' \
 	  $(TEST) -count 1 -timeout 1h ./provider/internal/check -v -run PublicCharts -values.all
+
+# Generate the SDKs of every public chart as a typed chart, and check them in Go, Python and TypeScript.
+typed-charts:
+	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' \
+	  $(TEST) -count 1 -timeout 2h ./provider/typed -v -run SDKs -sdks.all $(TESTFLAGS)
 
 bench: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' go run ./tests/bench $(BENCHFLAGS)

@@ -21,7 +21,7 @@ var (
 
 	// goMember matches the fields and methods that Go's generator gives to an Args or an Output.
 	goMember = regexp.MustCompile(`^(ApplyT|ApplyTWithContext|Elem|OutputState|To.+Output(WithContext)?|` +
-		`(?i:Get(IsSecret|ElementType))|(IsSecret|ElementType)Prop)$`)
+		`(?i:ElementType|GetIsSecret)|IsSecretProp)$`)
 	// objectMembers are on every JavaScript object, so no literal would fit a type that gave them another meaning.
 	objectMembers = []string{
 		"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf",

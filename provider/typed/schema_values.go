@@ -74,7 +74,7 @@ func (t typeTable) objectType(of *shape.Shape, name string) (schema.TypeSpec, Sp
 		doc := docText(value.Doc)
 		if property != key {
 			spelling.Keys[property] = key
-			doc = paragraphs(doc, docText(fmt.Sprintf("The chart spells this key `%q`.", key)))
+			doc = paragraphs(doc, docText(fmt.Sprintf("The chart spells this key %q.", key)))
 		}
 		if !inside.IsZero() {
 			spelling.Inside[property] = inside

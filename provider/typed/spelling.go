@@ -44,10 +44,10 @@ func (s Spelling) restoreMap(given property.Map) map[string]property.Value {
 			restored[name] = s.Inside[name].Restore(value)
 		}
 	}
-	// No key is also the name of another's property, so the order doesn't matter.
+	// No key is also the name of another's property, so the order doesn't matter. An untyped program may give both spellings.
 	for name, key := range s.Keys {
 		if value, found := restored[name]; found {
-			restored[key] = value
+			restored[key] = merge(restored[key], value)
 			delete(restored, name)
 		}
 	}
