@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -155,4 +156,26 @@ func TestAPluginsFailureSaysWhyWithoutSecrets(t *testing.T) {
 	}
 	require.NoError(t, os.Remove(filepath.Join(plugin.Dir, "get.sh")))
 	refuse(t, spec, "get.sh: no such file")
+}
+
+func TestGitIsNeverLeftToAPlugin(t *testing.T) {
+	repo := newGit(t, public)
+	repo.Commit("charts", app("1.0.0"))
+	scheme, _, _ := strings.Cut(repo.URL, "://")
+	helmGit := chartserver.NewPlugin(t, pluginsPath(), scheme, chartserver.LegacyPlugin)
+	web := chartserver.NewRepository(t, public)
+	web.List(app("1.0.0"), repo.URL+"@charts/app-1.0.0.tgz?ref=main")
+	for _, spec := range []Spec{{Chart: repo.URL + "@charts/app"}, {Chart: "app", Repo: repo.URL + "@charts"}, {Chart: "app", Repo: web.URL}} {
+		assert.Len(t, fetch(t, spec).Commits, 1, spec)
+	}
+	assert.Empty(t, helmGit.Calls())
+}
+
+func TestAChartInGitMayDependOnABucket(t *testing.T) {
+	repo := newGit(t, public)
+	content := chartserver.NewRepository(t, public)
+	content.Publish(needing("db", ""))
+	bucket := chartserver.NewPlugin(t, pluginsPath(), "s3", chartserver.GetterPlugin).Serve("bucket", content)
+	repo.Commit("charts", dependent("app", "db", bucket))
+	assert.Equal(t, []string{"db 1.0.0"}, subcharts(fetch(t, Spec{Chart: repo.URL + "@charts/app", DependencyUpdate: true})))
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
 // userAgent starts as Helm's does, because some repositories serve only Helm.
@@ -78,6 +80,10 @@ func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, wa
 	}
 	if isRelative := link.Scheme == "" && link.Host == ""; isRelative && link.RawQuery == "" {
 		address.RawQuery = c.repo.RawQuery // a token for the whole repository
+	}
+	if git.IsAddress(chosen.URLs[0]) {
+		chart, err := newGitChart(chosen.URLs[0], "", access{ca: c.access.ca}, Spec{})
+		return artifact{inGit: chart}, err
 	}
 	if address.Scheme == "oci" {
 		chart, err := c.inRegistry(address)

@@ -33,6 +33,8 @@ type artifact struct {
 	provenance []byte // only when it is to be verified
 	listed     bool   // it was chosen from a repository's index
 	cached     bool   // it came from the cache, and the source may have another by now
+	// inGit takes the place of all that, if an index points into a git repository.
+	inGit *gitChart
 }
 
 // remote is a place on the network that holds a chart.
@@ -45,40 +47,43 @@ type remote interface {
 }
 
 // open returns a chart with the place that it was read from, which is nowhere for a download.
-func (f *Fetcher) open(ctx context.Context, from location, want request) (chart *engine.Chart, _ place, err error) {
+func (f *Fetcher) open(ctx context.Context, from location, want request) (*engine.Chart, place, error) {
 	switch {
 	case from.git != nil:
 		return f.openGit(ctx, from.git, want)
 	case from.remote != nil:
-		chart, err = f.openRemote(ctx, from.remote, want)
-	default:
-		if chart, err = f.openPlace(ctx, from.place, want); err == nil {
-			want.downloads.addFrom(from.place, chart)
-		}
+		return f.openRemote(ctx, from.remote, want)
+	}
+	chart, err := f.openPlace(ctx, from.place, want)
+	if err == nil {
+		want.downloads.addFrom(from.place, chart)
 	}
 	return chart, from.place, err
 }
 
-func (f *Fetcher) openRemote(ctx context.Context, from remote, want request) (*engine.Chart, error) {
+func (f *Fetcher) openRemote(ctx context.Context, from remote, want request) (*engine.Chart, place, error) {
 	pin := from.pin(want.version)
 	if cached, ok := f.cache.pinned(pin); ok && !want.fresh {
 		// If the cached copy won't do, as when it lacks a signature, the source has the last word.
 		if chart, err := f.accept(ctx, cached, want); err == nil {
 			want.downloads.add(chart, !isImmutable(from))
-			return chart, nil
+			return chart, place{}, nil
 		}
 	}
 	fetched, err := f.ask(ctx, from, want)
 	if err != nil {
-		return nil, err
+		return nil, place{}, err
+	}
+	if fetched.inGit != nil {
+		return f.openGit(ctx, fetched.inGit, want)
 	}
 	chart, err := f.accept(ctx, fetched, want)
 	if err != nil {
-		return nil, err
+		return nil, place{}, err
 	}
 	f.cache.store(pin, fetched)
 	want.downloads.add(chart, fetched.cached)
-	return chart, nil
+	return chart, place{}, nil
 }
 
 // ask downloads a chart. Where the cache can stand in, a host that is down is waited for only once.

@@ -37,9 +37,11 @@ func withLocalRepository(t *testing.T) (plugin *chartserver.Plugin, folder, repo
 }
 
 func TestOnlyTheUsersOwnFoldersMayDependOnTheDisk(t *testing.T) {
+	clone := newGit(t, public)
+	clone.Commit("charts", needing("private", ""))
 	plugin, folder, local := withLocalRepository(t)
 	update := func(chart string) Spec { return Spec{Chart: chart, DependencyUpdate: true} }
-	for i, repository := range []string{"file://" + folder, "file://../../../../private", local, "@local"} {
+	for i, repository := range []string{"file://" + folder, "file://../../../../private", "git+file://" + clone.Dir + "@charts", local, "@local"} {
 		// Each folder is as deep as any other, so that the relative path is right for all.
 		at := func(path string) string { return filepath.Join(fmt.Sprint(i), path) }
 		asking := needing("asking", fmt.Sprintf("{name: private, version: 1.0.0, repository: %q}", repository))
@@ -52,6 +54,9 @@ func TestOnlyTheUsersOwnFoldersMayDependOnTheDisk(t *testing.T) {
 		web := chartserver.NewRepository(t, public)
 		refuse(t, update(web.Publish(asking)), "can't name the local disk")
 		refuse(t, update(asking.WriteArchive(t, at("a/b"))), "can't name the local disk")
+		clone.Commit("asking", asking)
+		_, err := newRun().Fetch(t.Context(), update(clone.URL+"@asking/asking"))
+		assert.Regexp(t, "can't name the local disk|outside", err, repository)
 		fetching := needing("fetching", fmt.Sprintf("{name: asking, version: 1.0.0, repository: %q}", web.URL)).Write(t, at(""))
 		holding := needing("holding", "").Write(t, at(""))
 		asking.Write(t, at("holding/charts"))
