@@ -33,7 +33,7 @@ func (c *checkout) close(ctx context.Context) {
 func (f *Fetcher) checkOut(ctx context.Context, c *gitChart, want request) (opened *checkout, err error) {
 	remote := git.Remote{URL: c.Repository, Access: c.access, Patience: f.gitPatience}
 	ref := git.Address{Repository: c.Repository, Path: ".", Ref: c.Ref}.String()
-	if id := cmp.Or(deployedCommit(c.spec.Commits, ref), c.Ref); git.IsCommit(id) {
+	if id := cmp.Or(deployedCommit(want.commits, ref), c.Ref); git.IsCommit(id) {
 		opened, err = f.openCommit(ctx, remote, id)
 	} else {
 		opened, err = f.followRef(ctx, remote, c.Ref)

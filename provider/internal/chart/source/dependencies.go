@@ -158,7 +158,7 @@ func (c *completion) addFolder(ctx context.Context, p parent, folder place, want
 
 // add opens a sub-chart that its parent doesn't hold.
 func (c *completion) add(ctx context.Context, p parent, from location, want version) (parent, error) {
-	chart, folder, err := c.open(ctx, from, request{helm: c.spec.Helm, version: want, fresh: c.spec.fresh, downloads: c.downloads})
+	chart, folder, err := c.open(ctx, from, request{helm: c.spec.Helm, version: want, fresh: c.spec.fresh, commits: c.spec.Commits, downloads: c.downloads})
 	if err != nil {
 		return parent{}, err
 	}

@@ -118,7 +118,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, downloads: &downloads{}}
+	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, commits: spec.Commits, downloads: &downloads{}}
 	defer want.downloads.close(ctx)
 	if spec.Verify {
 		if want.keyring, err = readKeyring(spec.Keyring); err != nil {

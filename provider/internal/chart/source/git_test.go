@@ -188,6 +188,9 @@ entries:
 		chart := fetch(t, Spec{Chart: dependent("shop", "app", repository).Write(t, t.TempDir()), DependencyUpdate: true})
 		assert.Equal(t, "1.5.0", chart.Root.Subcharts[0].Metadata.Version)
 		assert.Equal(t, "app", chart.Commits[0].Chart)
+		repo.Commit("")
+		again := fetch(t, Spec{Chart: dependent("shop", "app", repository).Write(t, t.TempDir()), DependencyUpdate: true, Commits: chart.Commits})
+		assert.Equal(t, chart.Commits, again.Commits, "a deployed commit is not looked up")
 	}
 }
 

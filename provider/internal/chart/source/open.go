@@ -18,8 +18,9 @@ type request struct {
 	helm    engine.Version
 	version version
 	keyring openpgp.EntityList // nil unless the chart is to be verified
-	// fresh is as in Spec.
-	fresh bool
+	// fresh and commits are as in Spec.
+	fresh   bool
+	commits []Commit
 	// downloads is told of each remote chart that is opened.
 	downloads *downloads
 }
