@@ -63,7 +63,7 @@ func (in *Inputs) chartFields() []Field {
 	return []Field{
 		{
 			Name: "chart", Into: &in.Source.Chart, Type: text, Required: true, Confidential: true, InPeer: true,
-			Doc: "A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.",
+			Doc: "A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.",
 		},
 		{Name: "version", Into: &in.Source.Version, Type: text, InPeer: true, Doc: "An exact chart version, or a range such as `~1.6.0`.", Otherwise: "the newest release"},
 		{Name: "repositoryOpts", Type: in.repositoryOpts(), Confidential: true, InPeer: true, Doc: "The repository that holds the chart, and how to log in to it."},
@@ -193,7 +193,7 @@ func (in *Inputs) postRendering() any {
 
 func (in *Inputs) repositoryOpts() Type {
 	return objectOf("RepositoryOpts", "A chart repository and its credentials.",
-		Field{Name: "repo", Into: &in.Source.Repo, Type: text, Doc: "The `https://`, `http://` or `oci://` address of the repository."},
+		Field{Name: "repo", Into: &in.Source.Repo, Type: text, Doc: "The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves."},
 		Field{Name: "username", Into: &in.Source.Username, Type: text, Doc: "The user to log in as.", Otherwise: "a login from Helm's or Docker's settings"},
 		Field{Name: "password", Into: &in.Source.Password, Type: text, Secret: true, Doc: "The password or token."},
 		Field{Name: "caFile", Into: &in.CA, Type: asset, Doc: "PEM certificates to trust along with the system's."},

@@ -184,7 +184,7 @@ export interface ReleaseArgs {
      */
     atomic?: pulumi.Input<boolean | undefined>;
     /**
-     * A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+     * A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
      */
     chart: pulumi.Input<string>;
     /**

@@ -61,7 +61,7 @@ func NewChart(ctx *pulumi.Context,
 type chartArgs struct {
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
-	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+	// A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
 	Chart string `pulumi:"chart"`
 	// When CRDs are upgraded and deleted. Default: none.
 	CrdPolicy *CrdPolicy `pulumi:"crdPolicy"`
@@ -145,7 +145,7 @@ type chartArgs struct {
 type ChartArgs struct {
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
-	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+	// A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
 	Chart pulumi.StringInput
 	// When CRDs are upgraded and deleted. Default: none.
 	CrdPolicy CrdPolicyPtrInput

@@ -1483,7 +1483,7 @@ type RepositoryOpts struct {
 	KeyFile pulumi.AssetOrArchive `pulumi:"keyFile"`
 	// The password or token. Default: none.
 	Password *string `pulumi:"password"`
-	// The `https://`, `http://` or `oci://` address of the repository. Default: none.
+	// The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
 	Repo *string `pulumi:"repo"`
 	// The user to log in as. Default: a login from Helm's or Docker's settings.
 	Username *string `pulumi:"username"`
@@ -1510,7 +1510,7 @@ type RepositoryOptsArgs struct {
 	KeyFile pulumi.AssetOrArchiveInput `pulumi:"keyFile"`
 	// The password or token. Default: none.
 	Password pulumi.StringPtrInput `pulumi:"password"`
-	// The `https://`, `http://` or `oci://` address of the repository. Default: none.
+	// The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
 	Repo pulumi.StringPtrInput `pulumi:"repo"`
 	// The user to log in as. Default: a login from Helm's or Docker's settings.
 	Username pulumi.StringPtrInput `pulumi:"username"`
@@ -1614,7 +1614,7 @@ func (o RepositoryOptsOutput) Password() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v RepositoryOpts) *string { return v.Password }).(pulumi.StringPtrOutput)
 }
 
-// The `https://`, `http://` or `oci://` address of the repository. Default: none.
+// The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
 func (o RepositoryOptsOutput) Repo() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v RepositoryOpts) *string { return v.Repo }).(pulumi.StringPtrOutput)
 }
@@ -1688,7 +1688,7 @@ func (o RepositoryOptsPtrOutput) Password() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The `https://`, `http://` or `oci://` address of the repository. Default: none.
+// The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
 func (o RepositoryOptsPtrOutput) Repo() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *RepositoryOpts) *string {
 		if v == nil {

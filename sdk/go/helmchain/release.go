@@ -98,7 +98,7 @@ func ReleaseExists(ctx *pulumi.Context,
 type releaseArgs struct {
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic *bool `pulumi:"atomic"`
-	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+	// A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
 	Chart string `pulumi:"chart"`
 	// When CRDs are upgraded and deleted. Default: none.
 	CrdPolicy *CrdPolicy `pulumi:"crdPolicy"`
@@ -182,7 +182,7 @@ type releaseArgs struct {
 type ReleaseArgs struct {
 	// Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
 	Atomic pulumi.BoolPtrInput
-	// A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+	// A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
 	Chart pulumi.StringInput
 	// When CRDs are upgraded and deleted. Default: none.
 	CrdPolicy CrdPolicyPtrInput

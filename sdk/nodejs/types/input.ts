@@ -215,7 +215,7 @@ export interface RepositoryOptsArgs {
      */
     password?: pulumi.Input<string | undefined>;
     /**
-     * The `https://`, `http://` or `oci://` address of the repository. Default: none.
+     * The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
      */
     repo?: pulumi.Input<string | undefined>;
     /**

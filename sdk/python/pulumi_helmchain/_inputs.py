@@ -862,7 +862,7 @@ class RepositoryOptsArgsDict(TypedDict):
     """
     repo: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The `https://`, `http://` or `oci://` address of the repository. Default: none.
+    The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
     """
     username: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -885,7 +885,7 @@ class RepositoryOptsArgs:
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] cert_file: A PEM client certificate. Default: none.
         :param pulumi.Input[Union[pulumi.Asset, pulumi.Archive]] key_file: The client certificate's PEM key. Prefer a file asset, whose contents stay out of the state. Default: none.
         :param pulumi.Input[_builtins.str] password: The password or token. Default: none.
-        :param pulumi.Input[_builtins.str] repo: The `https://`, `http://` or `oci://` address of the repository. Default: none.
+        :param pulumi.Input[_builtins.str] repo: The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
         :param pulumi.Input[_builtins.str] username: The user to log in as. Default: a login from Helm's or Docker's settings.
         """
         if ca_file is not None:
@@ -953,7 +953,7 @@ class RepositoryOptsArgs:
     @pulumi.getter
     def repo(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The `https://`, `http://` or `oci://` address of the repository. Default: none.
+        The address of the repository: `https://`, `http://`, `oci://`, a folder in git as for `chart`, or a scheme that a Helm plugin serves. Default: none.
         """
         return pulumi.get(self, "repo")
 

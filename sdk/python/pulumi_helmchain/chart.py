@@ -65,7 +65,7 @@ class ChartArgs:
         """
         The set of arguments for constructing a Chart resource.
 
-        :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+        :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
         :param pulumi.Input['CrdPolicyArgs'] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
@@ -190,7 +190,7 @@ class ChartArgs:
     @pulumi.getter
     def chart(self) -> pulumi.Input[_builtins.str]:
         """
-        A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+        A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         """
         return pulumi.get(self, "chart")
 
@@ -720,7 +720,7 @@ class Chart(pulumi.ComponentResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.bool] atomic: Roll back a failed upgrade, and uninstall a failed first install. An adopted release is never uninstalled. Default: `false`.
-        :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
+        :param pulumi.Input[_builtins.str] chart: A folder, an archive, a URL, an `oci://` reference, `git+https://HOST/REPO@PATH?ref=REF` (also `git+ssh` and `git+file`), `repo/name` from Helm's settings, or a name in `repositoryOpts.repo`.
         :param pulumi.Input[Union['CrdPolicyArgs', 'CrdPolicyArgsDict']] crd_policy: When CRDs are upgraded and deleted. Default: none.
         :param pulumi.Input[_builtins.bool] create_namespace: Create the namespace if it is missing. As with Helm, it stays after a destroy. Default: `false`.
         :param pulumi.Input[_builtins.bool] dependency_update: Fetch the sub-charts that `Chart.yaml` declares and `charts/` lacks in that version, at every depth. The chart's folder is not written to. Default: `false`.
