@@ -29,7 +29,26 @@ func reviewAdoption(ctx context.Context, p Prepared, masks review.Masks, r *revi
 	if err != nil {
 		r.NotChecked = append(r.NotChecked, log.Clean(ctx, fmt.Sprintf("whether takeOwnership misses a release of a similar name: %v", err)))
 	}
-	r.Risks = append(r.Risks, masks.MissedAdoption(p.Change, neighbours)...)
+	others := namesakes(ctx, p)
+	for _, name := range neighbours {
+		others = append(others, object.Release{Namespace: p.Spec.Release.Namespace, Name: name})
+	}
+	r.Risks = append(r.Risks, masks.MissedAdoption(p.Change, others)...)
+}
+
+// namesakes returns the releases that other tools have made under the release's name, in any namespace. Those of other stacks
+// are left out, since each stack of a program has one. Credentials that can't look so far find none.
+func namesakes(ctx context.Context, p Prepared) (found []object.Release) {
+	if !p.Readable {
+		return nil
+	}
+	histories, _ := historiesEverywhere(ctx, p.Storage)
+	for release, history := range histories {
+		if isAnotherTools(history.Alive().Latest()) {
+			found = append(found, release)
+		}
+	}
+	return found
 }
 
 // neighbouringReleases names those in the release's namespace, but for the ones that are known to be the stack's own.

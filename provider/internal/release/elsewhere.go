@@ -69,15 +69,9 @@ func findRecordsElsewhere(ctx context.Context, s Spec, o Observed, c plan.Change
 	if !isNew || !c.FindsOwnObjects() {
 		return nil, nil
 	}
-	everywhere := o.Storage
-	everywhere.Release.Namespace = ""
-	heads, err := everywhere.History(ctx)
+	histories, err := historiesEverywhere(ctx, o.Storage)
 	if apierrors.IsForbidden(err) {
 		return nil, nil
-	}
-	histories := map[object.Release]storage.History{}
-	for _, head := range heads {
-		histories[head.Release] = append(histories[head.Release], head)
 	}
 	var found storage.History
 	for _, history := range histories {
@@ -96,4 +90,15 @@ func findRecordsElsewhere(ctx context.Context, s Spec, o Observed, c plan.Change
 			"or it may still upgrade or uninstall the release: suspend a Flux HelmRelease, and then delete it", s.Release, found.Latest().Release.Namespace)
 	}
 	return found, err
+}
+
+// historiesEverywhere lists the records of each release that has the name of the reader's, in whichever namespace.
+func historiesEverywhere(ctx context.Context, reader storage.Reader) (map[object.Release]storage.History, error) {
+	reader.Release.Namespace = ""
+	heads, err := reader.History(ctx)
+	histories := map[object.Release]storage.History{}
+	for _, head := range heads {
+		histories[head.Release] = append(histories[head.Release], head)
+	}
+	return histories, err
 }

@@ -9,29 +9,57 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
 )
 
-// AdoptsNothing reports a first install with takeOwnership that finds none of its objects. A CRD or a Namespace doesn't
-// count, since two releases of a chart have those in common.
+// AdoptsNothing reports a first install with takeOwnership that finds none of its own objects. A CRD or a Namespace doesn't
+// count, since two releases of a chart have those in common. The same goes for an object with a fixed name, so another
+// release's objects count only if the install makes none beside them.
 func AdoptsNothing(c plan.Change) bool {
 	request := c.Request
 	isFirst := request.Operation == plan.Install && len(request.InEffect) == 0
-	isFound := func(step plan.Step) bool { return step.Live.Object != nil && !plan.IsContainer(step.Kind()) }
-	return request.Policy.TakeOwnership && isFirst && !slices.ContainsFunc(c.Writes, isFound)
+	steps := plan.Where(c.Writes, func(step plan.Step) bool { return !plan.IsContainer(step.Kind()) })
+	makesAny := len(plan.With(steps, plan.Create)) > 0
+	isFound := func(step plan.Step) bool {
+		if step.Live.Object == nil {
+			return false
+		}
+		owner, owned := object.OwnerOf(step.Live.Object)
+		isAnothers := owned && owner != request.Release && owner != request.Predecessor
+		return !isAnothers || !makesAny
+	}
+	return request.Policy.TakeOwnership && isFirst && !slices.ContainsFunc(steps, isFound)
 }
 
-// MissedAdoption is for a Change that AdoptsNothing. neighbours names the releases in its namespace that are not the stack's.
-func (m Masks) MissedAdoption(c plan.Change, neighbours []string) []Risk {
+// MissedAdoption is for a Change that AdoptsNothing. others are releases that are not the stack's: those in its namespace,
+// and those of its name elsewhere.
+func (m Masks) MissedAdoption(c plan.Change, others []object.Release) []Risk {
 	release := c.Request.Release
-	similar := slices.DeleteFunc(slices.Clone(neighbours), func(name string) bool { return !isSimilar(release.Name, name, release.Namespace) })
-	if len(similar) == 0 {
+	var names, namespaces []string
+	for _, other := range others {
+		switch isNeighbour := other.Namespace == release.Namespace; {
+		case isNeighbour && isSimilar(release.Name, other.Name, release.Namespace):
+			names = append(names, other.Name)
+		case !isNeighbour && other.Name == release.Name:
+			namespaces = append(namespaces, other.Namespace)
+		}
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	namespaces = slices.Compact(slices.Sorted(slices.Values(namespaces)))
+	var meant string
+	switch {
+	case len(names) > 0:
+		meant = fmt.Sprintf("%s. To adopt that, set `name: %s`", log.Some(names, 3), names[0])
+	case len(namespaces) == 1:
+		meant = fmt.Sprintf("the one in namespace %s. To adopt that, set `namespace: %[1]s`", namespaces[0])
+	case len(namespaces) > 1:
+		meant = fmt.Sprintf("those in the namespaces %s. To adopt one, set `namespace`", log.Some(namespaces, 3))
+	default:
 		return nil
 	}
-	slices.Sort(similar)
-	similar = slices.Compact(similar)
-	message := fmt.Sprintf("takeOwnership finds no release %s, so this installs a second copy beside %s. To adopt that, set `name: %s`; "+
-		"if a new release is meant, take takeOwnership off", release, log.Some(similar, 3), similar[0])
+	message := fmt.Sprintf("takeOwnership finds no release %s, so this installs a second copy beside %s; "+
+		"if a new release is meant, take takeOwnership off", release, meant)
 	return []Risk{m.risk(NothingAdopted, message, nil)}
 }
 
