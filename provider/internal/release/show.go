@@ -7,9 +7,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/release/storage"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review"
 )
 
@@ -21,6 +19,7 @@ func (p *Prepared) Show(ctx context.Context, r review.Release, err error) {
 	case err == nil:
 		log.Show(ctx, r.Lines())
 		warnOfAdoptions(ctx, *p)
+		warnOfDroppedValues(ctx, *p)
 		warnOfExports(ctx, p.Spec, p.Draft)
 		warnOfLosses(ctx, p.Draft, p.Change)
 	case len(p.Review.NotChecked) > 0:
@@ -55,44 +54,4 @@ func warnOfLosses(ctx context.Context, d *draft.Draft, c plan.Change) {
 	for _, warning := range review.Losses(what, c) {
 		log.Warn(ctx, "%s", warning)
 	}
-}
-
-// warnOfAdoptions tells of what the update takes from someone who may still delete it.
-func warnOfAdoptions(ctx context.Context, p Prepared) {
-	s := p.Spec
-	mayExist := s.Prior == nil && !p.Readable
-	var what string
-	switch taken := takenFromOtherTools(ctx, p); {
-	case p.Adopts:
-		what = "the existing release " + s.Release.String()
-	case len(taken) > 0:
-		what = log.Some(taken, 3)
-	case s.Policy.TakeOwnership && mayExist:
-		what = "release " + s.Release.String() + " if it exists"
-	default:
-		return
-	}
-	log.Warn(ctx, "this update adopts %s. If pulumi-kubernetes manages it today, first set retainOnDelete on that resource and run `pulumi up`: "+
-		"pulumi-kubernetes uninstalls when its resource leaves the program, whoever owns the release by then.", what)
-}
-
-// takenFromOtherTools leaves out the adoptions from another Chart of the stack, which deletes only what is still its own.
-func takenFromOtherTools(ctx context.Context, p Prepared) []object.Key {
-	var taken []object.Key
-	inStack := map[object.Release]bool{}
-	for _, step := range p.Change.Adoptions() {
-		owner, owned := object.OwnerOf(step.Live.Object)
-		if _, asked := inStack[owner]; owned && !asked {
-			records := p.Storage
-			records.Release = owner
-			// Records that can't be read may be anyone's.
-			history, _ := records.History(ctx)
-			instance := history.Marks()[storage.InstanceLabel]
-			inStack[owner] = history.Latest().Ours() && instance != "" && p.Spec.StackInstances[instance]
-		}
-		if !owned || !inStack[owner] {
-			taken = append(taken, step.Key())
-		}
-	}
-	return taken
 }

@@ -105,7 +105,7 @@ func TestPulumiKubernetesReleaseAndChartMoveInTwoSteps(t *testing.T) {
 	s.Resources(stack.Chart("release", "chart: ./new/app"), stack.Chart("chart", "chart: ./new/app"), stack.Chart("chart-upgraded", "chart: ./new/app"))
 	s.Up("--skip-preview")
 	for _, name := range names {
-		assert.Contains(t, preview.Said(name), "retainOnDelete", name)
+		e2e.AssertLine(t, preview.Said(name), "from pulumi-kubernetes", "delete[retain]", "retainOnDelete")
 		assert.Equal(t, before[name], identities(t, k, name), name)
 		assertFieldDropped(t, k, name)
 	}

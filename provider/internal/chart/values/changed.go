@@ -19,6 +19,20 @@ func Changed(before, after map[string]any) []string {
 	return paths
 }
 
+// Dropped returns the sorted paths of the keys that before has and after lacks. It doesn't look inside a map that goes as a
+// whole, whose keys may be secret.
+func Dropped(before, after map[string]any) []string {
+	areMaps := func(p tree.Pair) bool { return !p.Added && !p.Removed && changesByKey(p) }
+	var paths []string
+	for p := range (tree.Walker{EscapeKeys: true}).Differences(tree.Pair{Old: before, New: after}, areMaps) {
+		if p.Removed {
+			paths = append(paths, p.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // Public cuts paths from Changed short at the first key that none of the public values has, which may be that of a secret map.
 func Public(paths []string, public ...map[string]any) []string {
 	cut := make([]string, len(paths))

@@ -18,3 +18,13 @@ func TestAPathEndsWhereItsKeysAreNoLongerPublic(t *testing.T) {
 	}
 	assert.Equal(t, []string{"[secret]"}, Public([]string{"alice", "bob"}, now))
 }
+
+func TestDroppedNamesTheOutermostKeysThatGo(t *testing.T) {
+	t.Parallel()
+	type m = map[string]any
+	before := m{"image": m{"tag": "1", "pullPolicy": "Always"}, "users": m{"ann": "x"}, "auth": m{"password": "x"}, "replicas": 2, "hosts": []any{"a", "b"}}
+	after := m{"image": m{"tag": "2"}, "auth": "unknown", "replicas": nil, "hosts": []any{"a"}, "added": true}
+	assert.Equal(t, []string{"image.pullPolicy", "users"}, Dropped(before, after))
+	assert.Equal(t, []string{"auth", "hosts", "image", "replicas", "users"}, Dropped(before, nil))
+	assert.Empty(t, Dropped(nil, after))
+}
