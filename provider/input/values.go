@@ -58,9 +58,13 @@ func readLayers(in *Inputs) (draft.Values, error) {
 	}
 	public, hasSecretKeys := in.PublicValues()
 	plain := []map[string]any{public}
-	unknown, err := in.files.each("valueYamlFiles", in.ValueFiles, func(_ int, file values.File, secret bool) error {
+	unknown, err := in.files.each("valueYamlFiles", in.ValueFiles, func(i int, file values.File, secret bool) error {
 		file.ByLines = in.Source.Helm == engine.Helm4
-		layer, err := values.Parse(file)
+		parse := values.Parse
+		if props.Items(in.ValueFiles)[i].AsAsset().Path != "" {
+			parse = values.ParseFinal
+		}
+		layer, err := parse(file)
 		if secret {
 			layer, _ = hide(layer).(map[string]any)
 		} else {
