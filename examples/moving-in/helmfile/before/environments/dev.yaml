@@ -1,0 +1,2 @@
+backups: false
+webTag: "1.29"

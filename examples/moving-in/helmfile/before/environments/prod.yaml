@@ -1,0 +1,2 @@
+backups: true
+webTag: "1.28"
