@@ -86,7 +86,7 @@ build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
 # The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, or with Helm alone.
-LONG := ^Test(Random|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|AStackOfAReleasedSDK)
+LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|AStackOfAReleasedSDK)
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.
