@@ -102,7 +102,7 @@ func TestGitErrorsNameTheCause(t *testing.T) {
 	write(t, repo.Dir+"/docs/a.md", "")
 	commit := repo.Commit("charts", app("1.0.0"))
 	for address, reason := range map[string]string{
-		"@charts/app?ref=mian":          `no branch or tag "mian"`,
+		"@charts/app?ref=trunk":         `no branch or tag "trunk"`,
 		"@charts/app?ref=" + commit[:8]: "give its whole ID",
 		"@charts/ap":                    "has no path charts/ap",
 		"@docs":                         "there is no chart in /docs",
