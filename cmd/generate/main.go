@@ -15,19 +15,24 @@ import (
 func main() {
 	version := flag.String("version", "", "the version of the plugin and the SDKs")
 	flag.StringVar(&spec.DownloadURL, "download-url", spec.DownloadURL, "where Pulumi gets the plugin from")
+	out := flag.String("out", ".", "the folder to write into")
 	check := flag.Bool("check", false, "write nothing, and fail if a generated file is stale")
 	flag.Parse()
-	if err := run(".", *version, *check); err != nil {
+	licence, err := os.ReadFile(licenceFile)
+	if err == nil {
+		err = run(*out, *version, licence, *check)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
 		os.Exit(1)
 	}
 }
 
-func run(root, version string, check bool) error {
+func run(root, version string, licence []byte, check bool) error {
 	if version == "" {
 		return errors.New("-version is required")
 	}
-	want, err := generate(version)
+	want, err := generate(version, licence)
 	if err != nil {
 		return err
 	}

@@ -14,15 +14,29 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
-// tool is named in each generated file's header.
-const tool = "make generate"
+const (
+	// tool is named in each generated file's header.
+	tool = "make generate"
+	// licenceFile is copied from the checkout into each SDK.
+	licenceFile = "LICENSE"
+	// nodeVersions is what @pulumi/pulumi needs, in every version that the SDK allows.
+	nodeVersions = ">=22"
+)
 
 var generators = map[string]func(*schema.Package) (map[string][]byte, error){
 	"go": func(pkg *schema.Package) (map[string][]byte, error) {
 		return gogen.GeneratePackage(tool, pkg, nil)
 	},
 	"nodejs": func(pkg *schema.Package) (map[string][]byte, error) {
-		return nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
+		sdk, err := nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
+		if err != nil {
+			return nil, err
+		}
+		// The generator has no setting for this, and decoding the file would lose the order of its keys.
+		const next = `    "scripts":`
+		engines := fmt.Appendf(nil, "    \"engines\": {\n        \"node\": %q\n    },\n%s", nodeVersions, next)
+		sdk["package.json"] = bytes.Replace(sdk["package.json"], []byte(next), engines, 1)
+		return sdk, nil
 	},
 	"python": func(pkg *schema.Package) (map[string][]byte, error) {
 		return python.GeneratePackage(tool, pkg, nil, nil)
@@ -30,7 +44,7 @@ var generators = map[string]func(*schema.Package) (map[string][]byte, error){
 }
 
 // generate returns every generated file.
-func generate(version string) (files, error) {
+func generate(version string, licence []byte) (files, error) {
 	source := spec.Schema(version)
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -54,6 +68,7 @@ func generate(version string) (files, error) {
 		if err != nil {
 			return nil, fmt.Errorf("generating the %s SDK: %w", language, err)
 		}
+		sdk[licenceFile] = licence
 		all.add(path.Join(sdkDir, language), sdk)
 	}
 	// The generated pyproject.toml looks for the README beside itself.

@@ -1,9 +1,6 @@
 package spec
 
-import (
-	"regexp"
-	"strings"
-)
+import "regexp"
 
 // DownloadURL is where Pulumi gets the plugin from. The Makefile sets it, for the plugin and for the SDKs.
 // Nobody can register a name under .invalid, and without any URL Pulumi would look online for a plugin of our name.
@@ -20,7 +17,7 @@ func addressesOf(downloadURL, version string) addresses {
 	if match == nil {
 		return addresses{publisher: Package, goModule: "github.com/helmchain/pulumi-helmchain/sdk/go"}
 	}
-	slug := strings.Join(match[1:], "/")
+	slug := match[1] + "/" + match[2]
 	return addresses{
 		publisher:  match[1],
 		repository: "https://github.com/" + slug,

@@ -61,7 +61,7 @@ func languages(goModule string) map[string]schema.RawMessage {
 	return map[string]schema.RawMessage{
 		"go":     encode(map[string]any{"importBasePath": goModule + "/" + Package, "respectSchemaVersion": true}),
 		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true, "packageDescription": packageDoc, "readme": sdkReadme}),
-		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "readme": sdkReadme, "pyproject": map[string]any{"enabled": true}}),
+		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "readme": sdkReadme, "pythonRequires": ">=3.10", "pyproject": map[string]any{"enabled": true}}),
 	}
 }
 
