@@ -15,6 +15,7 @@ TESTFLAGS ?=
 TOOL := go run ./tests/tools
 
 PLUGIN := pulumi-resource-helmchain
+NOTICES := THIRD_PARTY_NOTICES.txt
 BUILD := go build -ldflags '-s -w -X $(MODULE)/provider.Version=$(VERSION) -X $(MODULE)/provider/spec.DownloadURL=$(DOWNLOAD_URL)'
 GENERATE := go run ./cmd/generate -version $(VERSION) -download-url '$(DOWNLOAD_URL)'
 
@@ -22,12 +23,15 @@ GENERATE := go run ./cmd/generate -version $(VERSION) -download-url '$(DOWNLOAD_
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
-.PHONY: build install generate check-generated dist dist-plugin dist-python dist-nodejs
+.PHONY: version build install generate check-generated dist dist-plugin dist-python dist-nodejs dist-go
 .PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos typed-charts bench scale
 
 # Write the plugin to bin/.
 build:
 	$(BUILD) -o bin/ ./cmd/$(PLUGIN)
+
+version:
+	@echo $(VERSION)
 
 # Install the plugin for the current user.
 install: build
@@ -40,23 +44,26 @@ generate:
 check-generated:
 	$(GENERATE) -check
 
-# Write the plugin's archives, the wheel, the npm tarball and their checksums to an emptied dist/.
+# Write the plugin's archives, the three SDKs and their checksums to an emptied dist/.
 dist:
 	rm -rf dist
-	$(MAKE) dist-python dist-nodejs dist-plugin
+	$(MAKE) dist-python dist-nodejs dist-go dist-plugin
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.whl *.tgz *.tar.gz >SHA256SUMS
 
-dist-python dist-nodejs: dist-%:
-	.ci/package $* $(VERSION)
+dist-python dist-nodejs dist-go: dist-%:
+	.ci/package $* $(VERSION) '$(DOWNLOAD_URL)'
 
 # This machine's plugin goes where `make build` puts it, so that it is linked once.
 dist-plugin:
 	mkdir -p dist
 	set -e; for platform in $(patsubst host,$(HOST),$(PLATFORMS)); do \
-	  export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+	  target="env GOOS=$${platform%-*} GOARCH=$${platform#*-}"; \
 	  if [ $$platform = $(HOST) ]; then out=bin; else out=bin/$$platform; fi; \
-	  $(BUILD) -o $$out/ ./cmd/$(PLUGIN); \
-	  tar -czf dist/$(PLUGIN)-v$(VERSION)-$$platform.tar.gz -C $$out $(PLUGIN)$$(go env GOEXE); \
+	  mkdir -p $$out; \
+	  cp LICENSE $$out; \
+	  go run ./cmd/notices $$platform ./cmd/$(PLUGIN) >$$out/$(NOTICES); \
+	  $$target $(BUILD) -o $$out/ ./cmd/$(PLUGIN); \
+	  tar -czf dist/$(PLUGIN)-v$(VERSION)-$$platform.tar.gz -C $$out $(PLUGIN)$$($$target go env GOEXE) LICENSE $(NOTICES); \
 	done
 
 # Find or build the programs that the tests run, so that no test's timeout includes a build.
@@ -85,8 +92,8 @@ test-packages: tools
 build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
-# The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, or with Helm alone.
-LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|AStackOfAReleasedSDK)
+# The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, with Helm alone or from a workflow.
+LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|AStackOfAReleasedSDK|ReleaseGives|TheExampleWorkflowInstalls)
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.

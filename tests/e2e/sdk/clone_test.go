@@ -3,6 +3,8 @@ package sdk
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,22 +59,28 @@ var cloned = sync.OnceValues(func() (string, error) {
 
 func gitURL(clone string) string { return "file://" + clone + ".git" }
 
-// packaged runs `make dist` in the clone, or as much of it as this machine has the languages for.
+// mirror serves the clone's dist on loopback, and returns its URL.
+var mirror = sync.OnceValue(func() string {
+	dir, _ := cloned() // Its callers have reported that error.
+	return httptest.NewServer(http.FileServer(http.Dir(filepath.Join(dir, "dist")))).URL
+})
+
+// packaged runs `make dist` in the clone, or as much of it as this machine has the languages for. The download URL is the mirror's.
 var packaged = sync.OnceValues(func() (string, error) {
 	dir, err := cloned()
 	if err != nil {
 		return "", err
 	}
-	targets := []string{"dist-plugin"}
+	targets := []string{"dist-plugin", "dist-go"}
 	for program, target := range map[string]string{"python3": "dist-python", "npm": "dist-nodejs"} {
 		if _, err := exec.LookPath(program); err == nil {
 			targets = append(targets, target)
 		}
 	}
-	if len(targets) == 3 {
+	if len(targets) == 4 {
 		targets = []string{"dist"}
 	}
-	_, err = run(dir, nil, "make", append(targets, "PLATFORMS=host")...)
+	_, err = run(dir, nil, "make", append(targets, "PLATFORMS=host", "DOWNLOAD_URL="+mirror())...)
 	return filepath.Join(dir, "dist"), err
 })
 
@@ -84,7 +92,7 @@ func clone(t *testing.T) string {
 }
 
 // packages holds the paths of what `make dist` builds.
-type packages struct{ version, dir, archive, wheel, tarball string }
+type packages struct{ version, dir, archive, wheel, tarball, goSDK string }
 
 func dist(t *testing.T) packages {
 	t.Helper()
@@ -98,6 +106,7 @@ func dist(t *testing.T) packages {
 		archive: filepath.Join(dir, "pulumi-resource-helmchain-v"+v+"-"+runtime.GOOS+"-"+runtime.GOARCH+".tar.gz"),
 		wheel:   filepath.Join(dir, "pulumi_helmchain-"+v+"-py3-none-any.whl"),
 		tarball: filepath.Join(dir, "helmchain-pulumi-"+v+".tgz"),
+		goSDK:   filepath.Join(dir, "helmchain-go-sdk-v"+v+".tar.gz"),
 	}
 }
 
@@ -113,7 +122,8 @@ func installFromClone(t *testing.T, s *stack.Stack) {
 	settings := slices.DeleteFunc(s.Environ(), func(variable string) bool {
 		return !strings.HasPrefix(variable, "PULUMI_") && !strings.HasPrefix(variable, "PATH=")
 	})
-	_, err := run(clone(t), settings, "make", "install")
+	// With another URL than dist's, the plugin would be linked again.
+	_, err := run(clone(t), settings, "make", "install", "DOWNLOAD_URL="+mirror())
 	require.NoError(t, err)
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -36,7 +38,7 @@ func TestPythonExampleRunsFromTheWheelWithThePlainCLI(t *testing.T) {
 	tools.Optional(t, "python3")
 	e := newExample(t, "python")
 	e.run = pythonWithCLI(t, e.Stack, dist(t).wheel)
-	e.namesTheInstallStep()
+	e.asksForThePluginAt(mirror())
 	installArchive(t, e.Stack)
 	e.needsItsDependency("__main__.py", "depends_on=[crds]", "")
 }
@@ -46,7 +48,7 @@ func TestTypeScriptExampleRunsFromTheTarball(t *testing.T) {
 	tools.Optional(t, "npm")
 	e := newExample(t, "typescript")
 	e.run = nodeFromTarball(t, e.Stack)
-	e.namesTheInstallStep()
+	e.asksForThePluginAt(mirror())
 	installArchive(t, e.Stack)
 	e.needsItsDependency("index.ts", "dependsOn: [crds]", "")
 }
@@ -55,7 +57,7 @@ func TestGoExampleRunsFromAClone(t *testing.T) {
 	t.Parallel()
 	e := newExample(t, "go")
 	e.run = goFromClone(t, e.Stack)
-	e.namesTheInstallStep()
+	e.asksForThePluginAt(defaultURL)
 	installFromClone(t, e.Stack)
 	e.needsItsDependency("main.go", "[]pulumi.Resource{crds}", "[]pulumi.Resource{crds}[:0]")
 }
@@ -68,20 +70,20 @@ func TestYAMLExampleRunsWithThePlainCLI(t *testing.T) {
 	e.needsItsDependency("Pulumi.yaml", `"${backup-crds}"`, "")
 }
 
-// namesTheInstallStep previews with no plugin, and with downloads allowed as they are for a user.
-func (e *example) namesTheInstallStep() {
-	downloads := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		e.t.Errorf("Pulumi looked online for the plugin: %s", request.URL)
+// asksForThePluginAt previews with no plugin, and with downloads allowed as they are for a user. They go to an empty server.
+func (e *example) asksForThePluginAt(url string) {
+	empty := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		assert.Equal(e.t, "/ours/"+filepath.Base(dist(e.t).archive), request.URL.Path, "Pulumi looked elsewhere for the plugin")
 		http.NotFound(w, request)
 	}))
-	defer downloads.Close()
-	e.Env("PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES", ".*="+downloads.URL)
-	e.Env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "")
+	defer empty.Close()
+	e.Env(overrides, "^"+regexp.QuoteMeta(url)+"$="+empty.URL+"/ours,.*="+empty.URL+"/other")
+	e.Env(noDownloads, "")
 	output := e.run("dev", "preview").Fails()
-	e.Env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true")
+	e.Env(noDownloads, "true")
+	e.Env(overrides, ".*="+nowhere)
 
-	assert.Contains(e.t, output, "pulumi-resource-helmchain")
-	assert.Contains(e.t, output, "run-make-install-or-see-docs/install.md")
+	assert.Contains(e.t, output, "404 HTTP error fetching plugin from "+empty.URL+"/ours/pulumi-resource-helmchain")
 }
 
 // needsItsDependency previews the program with its dependency edited out, and then takes it as it is from an empty
