@@ -68,6 +68,9 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 				data, written := claims(k), writes(k, user)
 				require.Len(t, data, 1)
 
+				// A new CI machine has no old plugin, and can't download one from the URL in the state.
+				s.Must("plugin", "rm", "resource", "helmchain", released.version, "--yes")
+				s.Env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "")
 				today.use(t, s)
 				for _, command := range [][]string{{"preview"}, {"up", "--skip-preview"}} {
 					report := s.Report(command...)

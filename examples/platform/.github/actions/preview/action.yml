@@ -9,18 +9,15 @@ inputs:
   mode: {required: true, description: "The previewMode, which is cluster or offline."}
   kubeconfig: {description: "The text of a kubeconfig, for an online preview."}
   pulumi-access-token: {description: A token that may read the stack's state.}
-  helmchain-git-url:
-    description: Where to clone helmchain from.
+  helmchain-version: {description: The version of helmchain., default: 0.3.0}
+  helmchain-url:
+    description: The folder that holds that version's files. It is a mirror, or https://github.com/OWNER/REPOSITORY/releases/download/vVERSION.
     # Fill this in. A repository's variable won't do, since a fork's pull request gets none.
     default: ""
 
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version: "1.26"
-        cache: false
     - uses: actions/setup-python@v6
       with:
         python-version: "3.13"
@@ -30,12 +27,12 @@ runs:
     - name: Install helmchain
       shell: bash
       env:
-        HELMCHAIN_GIT_URL: ${{ inputs.helmchain-git-url }}
+        URL: ${{ inputs.helmchain-url }}
+        VERSION: ${{ inputs.helmchain-version }}
       run: |
-        git clone --depth 1 "${HELMCHAIN_GIT_URL:?fill in helmchain-git-url in .github/actions/preview/action.yml}" "$RUNNER_TEMP/helmchain"
-        make -C "$RUNNER_TEMP/helmchain" install
+        pulumi plugin install resource helmchain "$VERSION" --server "${URL:?fill in helmchain-url in .github/actions/preview/action.yml}"
         python -m venv .venv
-        .venv/bin/pip install "$RUNNER_TEMP/helmchain/sdk/python"
+        .venv/bin/pip install "$URL/pulumi_helmchain-$VERSION-py3-none-any.whl"
 
     - name: Preview
       id: preview
