@@ -20,6 +20,9 @@ class Recorder(pulumi.runtime.Mocks):
 
 def send(folder: str) -> pulumi.Output[str]:
     sample = json.loads(Path(folder, "sample.json").read_text())
+    # An earlier folder may have held another version of the same chart.
+    for name in [name for name in sys.modules if name.partition(".")[0] == sample["package"]]:
+        del sys.modules[name]
     sys.path.insert(0, folder)
     chart: pulumi.Resource = getattr(importlib.import_module(sample["package"]), sample["class"])(
         folder, values=sample["values"]
@@ -29,4 +32,4 @@ def send(folder: str) -> pulumi.Output[str]:
 
 pulumi.runtime.set_mocks(Recorder())
 for argument in sys.argv[1:]:
-    pulumi.runtime.test(send)(argument)
+    pulumi.runtime.test(send)(argument)  # type: ignore[no-untyped-call]
