@@ -62,7 +62,7 @@ func readLayers(in *Inputs) (draft.Values, error) {
 		file.ByLines = in.Source.Helm == engine.Helm4
 		parse := values.Parse
 		if props.Items(in.ValueFiles)[i].AsAsset().Path != "" {
-			parse = values.ParseFinal
+			parse = values.ParseUnencrypted
 		}
 		layer, err := parse(file)
 		if secret {

@@ -32,16 +32,13 @@ func TestAPreviewTellsOfAWrongNameOrNamespaceAndOfForgottenValues(t *testing.T) 
 	assert.NotRegexp(t, "second copy|doesn't give|from pulumi-kubernetes", preview.Said("sound")+preview.Said("brand-new"))
 }
 
-func TestHelmfilesTemplatesAndEncryptedFilesAreNotDeployedAsValues(t *testing.T) {
+func TestAnEncryptedFileIsNotDeployedAsValues(t *testing.T) {
 	_, s := start(t)
 	s.Templates("app", settings)
 	const encrypted = `{colour: "ENC[AES256_GCM,data:x]", sops: {mac: "ENC[AES256_GCM,data:y]"}}`
-	s.Write("values.yaml.gotmpl", `colour: "{{ .Values.colour }}"`)
 	s.Write("secrets.yaml", encrypted)
-	for file, want := range map[string]string{"values.yaml.gotmpl": "is a template", "secrets.yaml": "is encrypted with SOPS"} {
-		s.Resources(stack.Chart("app", "chart: ./app, valueYamlFiles: [{fn::fileAsset: "+file+"}]"))
-		assert.Contains(t, s.Fails("preview"), file+" "+want)
-	}
+	s.Resources(stack.Chart("app", "chart: ./app, valueYamlFiles: [{fn::fileAsset: secrets.yaml}]"))
+	assert.Contains(t, s.Fails("preview"), "secrets.yaml is encrypted with SOPS")
 
 	s.Resources(stack.Chart("app", "chart: ./app, valueYamlFiles: [{fn::stringAsset: '"+encrypted+"'}]"))
 	s.Preview()
