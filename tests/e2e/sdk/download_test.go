@@ -16,6 +16,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/langhost"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
@@ -29,6 +30,8 @@ const (
 	nowhere = "tests-are-offline:"
 	// onlyLoopback is the override that lets nothing through but the URLs of the tests' own servers.
 	onlyLoopback = "^(https|git)=" + nowhere
+
+	pythonProgram = "import pulumi_helmchain\npulumi_helmchain.Chart('app', chart='./app')\n"
 )
 
 // newMachine returns a stack with a chart, on a machine that has no helmchain and an empty PATH, and may download plugins.
@@ -52,7 +55,7 @@ func usePython(t *testing.T, s *stack.Stack) {
 	t.Helper()
 	pythonWithCLI(t, s, dist(t).wheel)
 	s.Write("Pulumi.yaml", "name: "+stack.Project+"\nruntime: {name: python, options: {virtualenv: .venv}}\n")
-	s.Write("__main__.py", "import pulumi_helmchain\npulumi_helmchain.Chart('app', chart='./app')\n")
+	s.Write("__main__.py", pythonProgram)
 }
 
 // assertExplained checks that a command's output has a message, and that the manual has it too.
@@ -112,6 +115,18 @@ func TestPackageAddDownloadsThePluginFromAServer(t *testing.T) {
 	s.Up("--skip-preview")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"), "the project says where the next machine gets the plugin")
 	s.Must("package", "add", "helmchain")
+}
+
+func TestPackageAddGeneratesAnSDKThatDeploys(t *testing.T) {
+	k, s := newMachine(t)
+	s.Write("Pulumi.yaml", "name: "+stack.Project+"\nruntime: python\n")
+	s.Write("__main__.py", pythonProgram)
+	langhost.Python(t, s)
+	s.Must("package", "add", "helmchain@"+dist(t).version, "--server", mirror())
+	removePlugin(s)
+	s.Must("install")
+	s.Up("--skip-preview")
+	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }
 
 func TestTheExampleWorkflowInstallsWithoutGo(t *testing.T) {
