@@ -30,7 +30,7 @@ func TestTheClassIsAChartWithTypedValues(t *testing.T) {
 	assert.Equal(t, base.PluginDownloadURL, generated.PluginDownloadURL)
 
 	require.Len(t, generated.Resources, 1)
-	class := generated.Resources["helmchain-web:index:Web"]
+	class := generated.Resources[classToken("helmchain-web", "Web")]
 	chart := base.Resources[spec.Chart]
 	assert.True(t, class.IsComponent)
 	assert.Contains(t, class.Description, "A shop.")
@@ -55,7 +55,7 @@ func TestAChartThatNamesNoKeyTakesAnyValues(t *testing.T) {
 	base := baseSchema()
 	for _, values := range []*shape.Shape{{}, mapOf(&shape.Shape{})} {
 		generated, spelling := Schema(Package{Name: "crds", Base: base}, values)
-		assert.Equal(t, base.Resources[spec.Chart].InputProperties["values"], generated.Resources["helmchain-crds:index:Crds"].InputProperties["values"])
+		assert.Equal(t, base.Resources[spec.Chart].InputProperties["values"], generated.Resources[classToken("helmchain-crds", "Crds")].InputProperties["values"])
 		assert.True(t, spelling.IsZero())
 	}
 }
