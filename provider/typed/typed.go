@@ -63,7 +63,11 @@ func (g Generator) fetch(ctx context.Context, defaults map[string]any) (*source.
 	if len(failures) > 0 {
 		return nil, failures.Err()
 	}
-	return in.Chart().Confirm(ctx, "")
+	chart, err := in.Chart().Confirm(ctx, "")
+	if chart == nil {
+		return nil, err
+	}
+	return chart, chart.RequireCurrent(source.Deployed{})
 }
 
 func (g Generator) generate(name, version string, chart *source.Chart, defaults map[string]any) (schema.PackageSpec, error) {

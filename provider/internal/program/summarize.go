@@ -71,16 +71,15 @@ func confirmChart(ctx context.Context, run *Run, ref fetch.Ref, deployed source.
 	for _, warning := range chart.Warnings {
 		log.Warn(ctx, "%s", warning)
 	}
-	outdated := chart.Outdated(deployed)
+	outdated := chart.RequireCurrent(deployed)
 	switch names := chart.Republished(deployed); {
 	case chart.Unconfirmed != nil && ref.UnknownAccess:
 		// The update will be able to ask, and may find that a branch has moved.
 		if len(names)+len(chart.Commits) > 0 {
 			return nil, nil
 		}
-	case len(outdated) > 0:
-		return nil, fmt.Errorf("the cached commit of %s is not the one that was deployed from that ref, and may be out of date. "+
-			"Try again once its repository answers: %w", log.Some(outdated, 5), chart.Unconfirmed)
+	case outdated != nil:
+		return nil, outdated
 	case chart.Unconfirmed != nil && len(names) > 0:
 		return nil, fmt.Errorf("the cached copy of %s is not the one that was deployed under that version, and may be out of date. "+
 			"Try again once its source answers: %w", log.Some(names, 5), chart.Unconfirmed)

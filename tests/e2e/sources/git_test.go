@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
+	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 )
 
@@ -34,7 +36,7 @@ func TestABranchInGitIsFollowedAndOutlivesItsServer(t *testing.T) {
 	assert.Equal(t, []struct{ Chart, Commit, Previous string }{{"app", second, first}}, s.Documents()["app"].Commits)
 
 	repo.ChangePassword("another")
-	assert.Contains(t, s.Fails("up", "--skip-preview"), "the cached commit of app is not the one that was deployed from that ref")
+	assert.Contains(t, s.Fails("up", "--skip-preview"), "the ref of chart app could not be looked up")
 	repo.ChangePassword("hunter2")
 	s.Up("--skip-preview")
 	assert.Equal(t, "app-2.0.0", data(k, "app", "chart"))
@@ -73,4 +75,40 @@ func TestADependencyInGitRendersAsHelmRendersAClone(t *testing.T) {
 	want := s.Helm(3, "template", "shop", cloned)
 	assert.Contains(t, want, "common linked")
 	assert.Equal(t, want+"\n", s.Helm(3, "get", "manifest", "shop"))
+}
+
+func TestALoginInAnAddressIsNeverShownAndARewrittenBranchStopsNothing(t *testing.T) {
+	k, s := start(t)
+	repo := chartserver.NewGit(t, chartserver.Options{Username: "ci", Password: "hunter2"})
+	first := repo.Commit("", chart("app", "1.0.0"))
+	content := chartserver.NewRepository(t, chartserver.Options{})
+	content.Publish(chart("db", "1.0.0"))
+	withLogin := func(address string) string { return strings.Replace(address, "://", "://ci:hunter2@", 1) }
+	bucket := installPlugin(t, s, "s3", chartserver.LegacyPlugin).Serve("bucket", content)
+	app := stack.Chart("app", fmt.Sprintf("chart: %q", withLogin(repo.URL)+"@app?ref=main"))
+	db := stack.Chart("db", fmt.Sprintf("chart: db, repositoryOpts: {repo: %q}", withLogin(bucket)))
+	s.Resources(app, db)
+	s.WantReport()
+	assert.NotContains(t, s.Up("--diff"), "hunter2")
+	assert.NotContains(t, s.StateFile()+fmt.Sprint(s.Summary(), s.ReportFiles("releases/*")), "hunter2")
+
+	repo.Run("branch", "--move", "trunk")
+	s.Resources(app, db, stack.Chart("new", fmt.Sprintf("chart: %q", withLogin(repo.URL)+"@app?ref=main")))
+	failure := s.Fails("preview", "--diff")
+	assert.Contains(t, failure, `no branch or tag "main"`)
+	assert.NotContains(t, failure+fmt.Sprint(s.Summary(), s.ReportFiles("releases/*")), "hunter2")
+
+	repo.Run("switch", "--orphan", "main")
+	second := repo.Commit("", chart("app", "2.0.0"))
+	repo.Run("branch", "--delete", "--force", "trunk")
+	repo.Run("reflog", "expire", "--expire=now", "--all")
+	repo.Run("prune")
+	s.Env("HELMCHAIN_CACHE_DIR", t.TempDir())
+	// The password of the last chart is not known in the preview.
+	late := fmt.Sprintf(`chart: %q, repositoryOpts: {username: ci, password: '${login.exported["password"]}'}`, repo.URL+"@app")
+	s.Templates("login", e2e.ConfigMap("login", `{password: '{{ print "hunter" 2 }}'}`))
+	s.Resources(app, stack.Chart("late", late), stack.Chart("login", "chart: ./login, exports: {password: {kind: ConfigMap, name: login, jsonPath: .data.password}}"))
+	assert.Contains(t, s.Up("--refresh"), first[:10]+" → "+second[:10])
+	assert.Equal(t, "app-2.0.0", data(k, "app", "chart"))
+	assert.Equal(t, "app-2.0.0", data(k, "late", "chart"))
 }

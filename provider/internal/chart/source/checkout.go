@@ -47,23 +47,24 @@ func (f *Fetcher) checkOut(ctx context.Context, c *gitChart, want request) (open
 }
 
 // followRef looks a branch or a tag up once in a run, so that all the run's calls and charts agree on its commit.
-// If the repository fails, the commit that was seen last stands in.
-func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) (opened *checkout, err error) {
+// If the lookup fails, it opens the commit that was seen last, which Chart.RequireCurrent then judges.
+func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) (*checkout, error) {
 	pin := keyOf("git", remote.URL, ref)
 	id, err := f.refs.get(ctx, keyOf(remote, ref), func() (string, error) { return remote.Resolve(ctx, ref) })
-	if err == nil {
-		opened, err = f.openCommit(ctx, remote, id)
+	if err != nil {
+		lastSeen, _ := f.cache.read("pins", pin)
+		cached := f.cache.commit(ctx, remote.URL, string(lastSeen))
+		if cached == nil {
+			return nil, err
+		}
+		cached.unconfirmed = fmt.Errorf("%s: %w", remote.URL, err)
+		return cached, nil
 	}
+	opened, err := f.openCommit(ctx, remote, id)
 	if err == nil {
 		f.cache.write("pins", pin, []byte(id))
-		return opened, nil
 	}
-	lastSeen, _ := f.cache.read("pins", pin)
-	if opened = f.cache.commit(ctx, remote.URL, string(lastSeen)); opened == nil {
-		return nil, err
-	}
-	opened.unconfirmed = fmt.Errorf("%s: %w", remote.URL, err)
-	return opened, nil
+	return opened, err
 }
 
 func deployedCommit(commits []Commit, ref string) string {

@@ -1,6 +1,9 @@
 package source
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Commit says which git commit a chart, or a sub-chart that was fetched for it, was read from. Stored stacks contain it.
 type Commit struct {
@@ -15,15 +18,12 @@ type Commit struct {
 	unconfirmed bool
 }
 
-// Outdated names the charts that come from the last commit which the cache saw of a ref, while the release runs other
-// content from that ref. Either may be the newer.
-func (c *Chart) Outdated(deployed Deployed) (names []string) {
+// RequireCurrent refuses the commit that the cache last saw of a ref, unless the release already runs that very content.
+func (c *Chart) RequireCurrent(deployed Deployed) error {
 	for _, now := range c.Commits {
-		hasMoved := slices.ContainsFunc(deployed.Commits, func(then Commit) bool { return then.Ref == now.Ref && then.ID != now.ID })
-		isDeployed := slices.ContainsFunc(deployed.Commits, func(then Commit) bool { return then.Digest == now.Digest })
-		if now.unconfirmed && hasMoved && !isDeployed {
-			names = append(names, now.Chart)
+		if now.unconfirmed && !slices.ContainsFunc(deployed.Commits, func(then Commit) bool { return then.Digest == now.Digest }) {
+			return fmt.Errorf("the ref of chart %s could not be looked up, and its cached commit may be out of date: %w", now.Chart, c.Unconfirmed)
 		}
 	}
-	return names
+	return nil
 }

@@ -223,7 +223,7 @@ func TestABranchIsLookedUpOnceInARunAndACommitFetchedOnce(t *testing.T) {
 	assert.Equal(t, web.Digest, moved.Digest)
 }
 
-func TestTheLastCommitSeenStandsInUnlessTheReleaseRunsOtherContent(t *testing.T) {
+func TestTheLastCommitSeenStandsInOnlyForWhatTheReleaseRuns(t *testing.T) {
 	repo := newGit(t, public)
 	spec := Spec{Chart: repo.URL + "@app?ref=main"}
 	deployedAfter := func(charts ...testChart) Deployed {
@@ -234,16 +234,25 @@ func TestTheLastCommitSeenStandsInUnlessTheReleaseRunsOtherContent(t *testing.T)
 	same := deployedAfter(app("2.0.0"))
 	otherRef := Deployed{Commits: fetch(t, Spec{Chart: repo.URL + "@app?ref=" + older.Commits[0].ID}).Commits}
 	deployedAfter()
-	assert.Empty(t, fetch(t, spec).Outdated(older), "the repository has answered")
+	assert.NoError(t, fetch(t, spec).RequireCurrent(older), "the repository has answered")
 
-	repo.Close()
-	cached := fetch(t, spec)
-	assert.Equal(t, "2.0.0", cached.Version)
-	assert.ErrorContains(t, cached.Unconfirmed, "git failed")
-	assert.Equal(t, []string{"app"}, cached.Outdated(older))
-	for _, deployed := range []Deployed{{}, same, otherRef} {
-		assert.Empty(t, cached.Outdated(deployed))
+	standsIn := func(reason string) {
+		cached := fetch(t, spec)
+		assert.ErrorContains(t, cached.Unconfirmed, reason)
+		assert.NoError(t, cached.RequireCurrent(same))
+		for _, deployed := range []Deployed{{}, older, otherRef} {
+			assert.ErrorContains(t, cached.RequireCurrent(deployed), reason)
+		}
 	}
+	repo.Commit("", app("3.0.0"))
+	small := newRun()
+	small.maxCommitSize = 100
+	_, err := small.Fetch(t.Context(), spec)
+	assert.ErrorContains(t, err, "larger than the limit", "the branch is known to have moved")
+	repo.Run("branch", "--move", "trunk")
+	standsIn(`no branch or tag "main"`)
+	repo.Close()
+	standsIn("git failed")
 	refuse(t, Spec{Chart: repo.URL + "@app?ref=other"}, "git failed")
 }
 

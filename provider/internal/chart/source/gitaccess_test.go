@@ -93,6 +93,20 @@ func TestGitUsesTheLoginInAnAddressOrTheUsersHelperAndNoOtherHostGetsIt(t *testi
 	assert.NoError(t, fetch(t, Spec{Chart: as("ci", repo) + "@app"}).Unconfirmed)
 }
 
+func TestTheDependenciesOfAChartInGitDoNotGetItsLogin(t *testing.T) {
+	repo := newGit(t, private)
+	web := chartserver.NewRepository(t, private)
+	web.Publish(app("1.0.0"))
+	other := chartserver.NewGit(t, private)
+	other.Commit("", app("1.0.0"))
+	repo.Commit("", app("1.0.0"), dependent("own", "app", repo.URL), dependent("web", "app", web.URL), dependent("other", "app", other.URL))
+	at := func(path string) Spec { return Spec{Chart: repo.URL + "@" + path, Username: "ci", Password: password} }
+	fetch(t, at("own"))
+	refuse(t, at("web"), "401")
+	refuse(t, at("other"), "login is missing")
+	refuse(t, at("own?depupdate=0"), "dependencyUpdate")
+}
+
 func TestGitDoesNotRepeatALoginThatTheServerEchoes(t *testing.T) {
 	repo := newGit(t, private)
 	repo.Handle("/repo/info/refs", func(w http.ResponseWriter, r *http.Request) {
