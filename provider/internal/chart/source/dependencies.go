@@ -131,9 +131,10 @@ func (c *completion) find(ctx context.Context, p parent, dependency *engine.Depe
 			return p.held(held), nil
 		}
 	}
-	if repository := c.locator.repositoryOf(dependency); namesDisk(repository) && !p.isOwn() {
+	repository := c.locator.repositoryOf(dependency)
+	if err := c.locator.refuseFromElsewhere(repository, c.spec.Chart, c.spec.Repo); err != nil && !p.isOwn() {
 		return parent{}, nowhere{fmt.Errorf("charts/ has no matching version of it, and it names no repository but %s: "+
-			"a chart from elsewhere can't name the local disk, so it must be packaged with that dependency", withoutSecrets(repository))}
+			"a chart from elsewhere %w, so it must be packaged with that dependency", withoutSecrets(repository), err)}
 	}
 	if !isRemote(dependency) {
 		return parent{}, nowhere{errors.New("charts/ has no matching version of it, and it names no repository to fetch it from")}

@@ -150,7 +150,7 @@ func TestNothingOutsideARepositoryIsReadAndNothingInItIsLeftOut(t *testing.T) {
 		refuse(t, Spec{Chart: repo.URL + "@" + path, DependencyUpdate: true}, reason)
 	}
 	refuse(t, Spec{Chart: "git+file://" + repo.Dir + "@local"}, "can't name the local disk")
-	refuse(t, Spec{Chart: "app", Repo: repo.URL + "@indexed"}, "on the local disk")
+	refuse(t, Spec{Chart: "app", Repo: repo.URL + "@indexed"}, "can't name the local disk")
 	fetch(t, Spec{Chart: repo.URL + "@ignored"})
 	for _, own := range []string{"far", "near", "local"} {
 		fetch(t, Spec{Chart: filepath.Join(repo.Dir, own), DependencyUpdate: true})

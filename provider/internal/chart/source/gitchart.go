@@ -92,8 +92,9 @@ func (f *Fetcher) openIndexed(ctx context.Context, c *gitChart, folder place, wa
 		return nil, place{}, fmt.Errorf("its index.yaml gives version %s an invalid URL", chosen.Version)
 	case link.Scheme == "":
 		return f.open(ctx, location{place: folder.at(link.Path)}, want)
-	case namesDisk(link.String()):
-		return nil, place{}, fmt.Errorf("its index.yaml gives version %s an address on the local disk, and nothing outside the repository is read", chosen.Version)
+	}
+	if err := f.locator.refuseFromElsewhere(link.String()); err != nil {
+		return nil, place{}, fmt.Errorf("its index.yaml gives version %s the address %s, and an index in git %w", chosen.Version, withoutSecrets(link.String()), err)
 	}
 	from, err := f.locator.atAddress(link.String(), "", false, c.spec)
 	if err != nil {

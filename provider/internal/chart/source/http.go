@@ -74,9 +74,9 @@ func (c indexedChart) follow(ctx context.Context, f *Fetcher, chosen release, wa
 		return artifact{}, fmt.Errorf("the repository's index gives version %s an invalid URL", chosen.Version)
 	}
 	address := c.repo.JoinPath("/").ResolveReference(link)
-	if namesDisk(address.String()) && !namesDisk(c.repo.String()) {
-		return artifact{}, fmt.Errorf("the repository's index gives version %s the address %s, and an index from elsewhere can't name the local disk: "+
-			"correct the index, or set chart to that path", chosen.Version, withoutSecrets(address.String()))
+	if err := f.locator.refuseFromElsewhere(address.String(), c.repo.String()); err != nil && !namesDisk(c.repo.String()) {
+		return artifact{}, fmt.Errorf("the repository's index gives version %s the address %s, and an index from elsewhere %w: "+
+			"correct the index, or set chart to that address", chosen.Version, withoutSecrets(address.String()), err)
 	}
 	if isRelative := link.Scheme == "" && link.Host == ""; isRelative && link.RawQuery == "" {
 		address.RawQuery = c.repo.RawQuery // a token for the whole repository

@@ -2,16 +2,49 @@ package source
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
 // What came from elsewhere can't name the local disk. That holds for a chart's dependencies and for an index's entries.
 // Helm follows only those of the folder that it is run in, so the user's own folders are the only charts that may.
+
+// networkSchemes never lead to the disk. Another plugin's may, whatever follows it: helm-secrets reads secrets://folder/file.
+var networkSchemes = []string{"https", "http", "oci", "s3", "gs"}
+
+// refuseFromElsewhere says why a chart or an index from elsewhere may not name an address. It may use another plugin
+// only if the user does: for a saved repository, or for one of the sources that led to it.
+func (l locator) refuseFromElsewhere(address string, sources ...string) error {
+	if namesDisk(address) {
+		return errors.New("can't name the local disk")
+	}
+	saved, _ := l.repositories() // an address works without Helm's settings
+	for _, known := range saved {
+		sources = append(sources, known.URL)
+	}
+	scheme := schemeOf(address)
+	isChosen := slices.ContainsFunc(sources, func(source string) bool { return schemeOf(source) == scheme })
+	if isNetwork := slices.Contains(networkSchemes, scheme) || git.IsAddress(address); scheme == "" || isNetwork || isChosen {
+		return nil
+	}
+	return fmt.Errorf("can't choose the plugin for %s://, which may read the local disk, unless `helm repo add` has saved such a repository", scheme)
+}
+
+// schemeOf is empty for a text that is no address, from which nothing will be read.
+func schemeOf(text string) string {
+	address, err := url.Parse(text)
+	if err != nil {
+		return ""
+	}
+	return address.Scheme
+}
 
 // namesDisk reports an address that leads to this machine's files: one whose scheme says so, as file:// and
 // git+file:// do, or one for a plugin that has a path where a host would be.

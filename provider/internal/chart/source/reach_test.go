@@ -108,3 +108,34 @@ func TestAServerCannotLeadToTheDisk(t *testing.T) {
 	fetch(t, Spec{Chart: archive})
 	fetch(t, Spec{Chart: "local/private"})
 }
+
+// A plugin such as helm-secrets reads secrets://folder/file from the disk, and nothing in the address tells it from a bucket's.
+func TestOnlyTheUserChoosesAPluginThatMayReadTheDisk(t *testing.T) {
+	repo := newGit(t, public)
+	plugin := chartserver.NewPlugin(t, pluginsPath(), "secrets", chartserver.LegacyPlugin)
+	content := chartserver.NewRepository(t, public)
+	content.Publish(needing("private", ""))
+	folder := plugin.Serve("relative/path", content)
+	archive := folder + "/private-1.0.0.tgz"
+	asking := dependent("asking", "private", folder)
+	web := chartserver.NewRepository(t, public)
+	web.List(needing("private", ""), archive)
+	write(t, repo.Dir+"/index.yaml", "entries:\n  private:\n  - {version: 1.0.0, urls: ['"+archive+"']}\n")
+	repo.Commit("", asking)
+	fromElsewhere := []Spec{
+		{Chart: web.Publish(asking), DependencyUpdate: true}, {Chart: repo.URL + "@asking"},
+		{Chart: "private", Repo: web.URL}, {Chart: "private", Repo: repo.URL},
+	}
+	for _, spec := range fromElsewhere {
+		refuse(t, spec, "helm repo add")
+	}
+	assert.Empty(t, plugin.Calls())
+
+	content.Publish(asking)
+	fetch(t, Spec{Chart: "asking", Repo: plugin.Serve("other", content), DependencyUpdate: true})
+	fetch(t, Spec{Chart: asking.Write(t, "."), DependencyUpdate: true})
+	write(t, repositoriesFile(), fmt.Sprintf("repositories: [{name: saved, url: %q}]", folder))
+	for _, spec := range fromElsewhere {
+		fetch(t, spec)
+	}
+}
