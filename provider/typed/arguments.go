@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -26,7 +26,7 @@ func parseArguments(arguments []string) (name string, inputs map[string]any, err
 	dependencyUpdate := flags.Bool("dependency-update", false, "fetch the sub-charts that charts/ lacks")
 	helm := flags.Int("helm-version", 0, "the Helm, 3 or 4, that reads the chart")
 
-	if slices.ContainsFunc(arguments, holdsLogin) {
+	if slices.ContainsFunc(arguments, source.HasLogin) {
 		return "", nil, errors.New("the address holds a login, which would be saved in Pulumi.yaml and in the SDK. " +
 			"Log in with `helm repo add`, `helm registry login` or git's credentials, and leave it out")
 	}
@@ -52,12 +52,4 @@ func parseArguments(arguments []string) (name string, inputs map[string]any, err
 		}
 	}
 	return name, inputs, nil
-}
-
-// holdsLogin reports an address with a password, or with a user that may be a token. An ssh user is none.
-func holdsLogin(argument string) bool {
-	scheme, rest, _ := strings.Cut(argument, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	user, _, hasUser := strings.Cut(authority, "@")
-	return hasUser && (strings.Contains(user, ":") || !strings.HasSuffix(scheme, "ssh"))
 }

@@ -17,6 +17,7 @@ func TestArgumentsBecomeTheInputsOfAChart(t *testing.T) {
 		"--plain-http oci://h/app@sha256:ab --dependency-update": {inputs: `{chart: "oci://h/app@sha256:ab", plainHttp: true, dependencyUpdate: true}`},
 		"app.tgz --helm-version 4":                               {inputs: "{chart: app.tgz, helmVersion: 4}"},
 		"git+ssh://git@h/repo@app?ref=v1":                        {inputs: `{chart: "git+ssh://git@h/repo@app?ref=v1"}`},
+		"app --repo=git+file://repo@charts":                      {inputs: `{chart: app, repositoryOpts: {repo: "git+file://repo@charts"}}`},
 		"git+https://h/repo@app":                                 {inputs: `{chart: "git+https://h/repo@app"}`},
 
 		"":                                  {err: "name one chart, not 0"},

@@ -27,7 +27,6 @@ func (f *Failure) Error() string { return f.Err.Error() }
 func (f *Failure) Unwrap() error { return f.Err }
 
 var (
-	loginInURL     = regexp.MustCompile(`://[^/\s]*@`)
 	queryInURL     = regexp.MustCompile(`(://[^\s?"']*)\?[^\s"']*`)
 	secretVariable = regexp.MustCompile(`(?is)^[^=]*(?:TOKEN|SECRET|PASSWORD|PASSPHRASE|_KEY)=(.{8,})`)
 )
@@ -46,7 +45,7 @@ func (f *Failure) Describe(secrets ...string) string {
 		}
 	}
 	text := known.Clean(tail(f.Stderr, maxMasked))
-	text = loginInURL.ReplaceAllString(text, "://")
+	text = redact.WithoutLogins(text)
 	text = queryInURL.ReplaceAllString(text, "$1")
 	return f.Error() + ": " + strings.ToValidUTF8(tail(text, maxDescribed), "")
 }

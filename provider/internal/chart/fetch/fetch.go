@@ -7,12 +7,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/render"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 )
 
 // Fetcher gets each chart, and builds each kustomization, once. It is safe for concurrent use.
@@ -90,14 +90,11 @@ func (f *Fetcher) literal(ctx context.Context, m Manifests) (*source.Chart, erro
 	return source.Literal(files), nil
 }
 
-// login matches the user and the password in an address.
-var login = regexp.MustCompile(`://[^/]*@`)
-
 func (m Manifests) build(ctx context.Context) ([]byte, error) {
 	// Kustomize would take some relative paths for the addresses of repositories.
 	folder, err := filepath.Abs(m.Kustomize)
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", login.ReplaceAllString(m.Kustomize, "://"))
+		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", redact.WithoutLogins(m.Kustomize))
 	}
 	text, err := render.Kustomize(ctx, folder, m.Timeout)
 	if err != nil {

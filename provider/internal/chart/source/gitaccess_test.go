@@ -170,7 +170,7 @@ func TestGitThatHangsIsEndedWithItsChildren(t *testing.T) {
 
 func TestOnlyAnAddressWithASecretHasALogin(t *testing.T) {
 	for address, want := range map[string]bool{
-		"https://ci:pw@h/r": true, "git+https://token@h/r@a": true, "git+ssh://git:pw@h/r": true,
+		"https://ci:pw@h/r": true, "git+https://token@h/r@a": true, "git+ssh://git:pw@h/r": true, "git+ssh://me@corp:pw@h/r": true, "s3://key@bucket": true,
 		"git+ssh://git@h/r@a": false, "git+https://h/r@a": false, "git+file://r@a": false, "./app": false,
 	} {
 		assert.Equal(t, want, HasLogin(address), address)

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
@@ -138,15 +137,15 @@ func isComplete(address *url.URL, text string) bool {
 	return strings.HasPrefix(strings.ToLower(text), address.Scheme+"://") && (address.Host != "" || needsPlugin(address))
 }
 
-var (
-	anyLogin = regexp.MustCompile(`://[^/]*@`)
-	// harmlessLogin is ssh's user with no password, or the @ that follows a relative repository.
-	harmlessLogin = regexp.MustCompile(`^git\+(ssh|file)://[^/:]*@`)
-)
-
-// HasLogin reports an address with a user or a password that may be secret.
+// HasLogin reports an address with a user or a password that may be secret. The address may follow a flag's name.
 func HasLogin(address string) bool {
-	return anyLogin.MatchString(harmlessLogin.ReplaceAllString(address, ""))
+	scheme, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	user, _, hasUser := strings.Cut(authority, "@")
+	// What comes before the @ is then ssh's user, or a relative repository.
+	mayBePlain := strings.HasSuffix(scheme, "git+ssh") || strings.HasSuffix(scheme, "git+file")
+	isPlain := mayBePlain && !strings.Contains(user, ":") && strings.Count(authority, "@") == 1
+	return hasUser && !isPlain
 }
 
 // withoutSecrets drops the login and the query, which may be a signature, from an address that may not even parse.

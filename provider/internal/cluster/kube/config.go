@@ -16,6 +16,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube/oidc"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -45,15 +46,11 @@ type Target struct {
 
 // Server is the API server's address.
 func (t *Target) Server() string {
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(withoutLogins(t.config.Host)), "/"), ":443")
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(redact.WithoutLogins(t.config.Host)), "/"), ":443")
 }
 
-var login = regexp.MustCompile(`://[^/\s]*@`)
-
-func withoutLogins(text string) string { return login.ReplaceAllString(text, "://") }
-
 func unusable(err error) error {
-	return errors.New("the kubeconfig is not usable: " + withoutLogins(err.Error()))
+	return errors.New("the kubeconfig is not usable: " + redact.WithoutLogins(err.Error()))
 }
 
 // Load reads the kubeconfig. It does not contact the cluster.
