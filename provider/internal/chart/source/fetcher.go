@@ -17,6 +17,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
 )
 
 // Spec says which chart to fetch, and how.
@@ -59,7 +60,7 @@ type Fetcher struct {
 	imageTimeout time.Duration
 	maxIndexSize int64
 	// plugins gives Helm's, and pluginTimeout bounds one run of a plugin.
-	plugins       func() plugins
+	plugins       func() downloader.Plugins
 	pluginTimeout time.Duration
 	// gitPatience and maxCommitSize bound what git may take.
 	gitPatience   time.Duration
@@ -87,7 +88,7 @@ func NewFetcher() *Fetcher {
 		imageTimeout: imageTimeout,
 		maxIndexSize: MaxIndexSize,
 
-		plugins:       sync.OnceValue(readPlugins),
+		plugins:       sync.OnceValue(downloader.Installed),
 		pluginTimeout: pluginTimeout,
 		gitPatience:   stallTimeout,
 		maxCommitSize: maxCommitSize,

@@ -3,11 +3,12 @@ package git
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/command"
 )
 
 // Access is what a program adds to the user's own settings for HTTP. Only the CA applies to other hosts than the repository's.
@@ -29,16 +30,15 @@ const (
 // secret is the password, or a token that stands in for the user.
 func (a Access) secret() string { return cmp.Or(a.Password, a.Username) }
 
-// apply adds the access to an environment. release ends the life of the files that this names.
-func (a Access) apply(env environment, repository string, ownLogin bool) (release func(), err error) {
-	var files privateFiles
+// apply adds the access to an environment, and its certificates to files.
+func (a Access) apply(env environment, files *command.PrivateFiles, repository string, ownLogin bool) error {
 	address, err := url.Parse(repository)
 	if err != nil {
-		return files.release, err
+		return err
 	}
 	origin := address.Scheme + "://" + address.Host
 	if strings.ContainsAny(a.Username+a.Password, "\r\n\x00") {
-		return files.release, errors.New("the username or the password has a line break: take it out")
+		return errors.New("the username or the password has a line break: take it out")
 	}
 	if ownLogin {
 		// An empty helper drops the user's own, which would store the login.
@@ -54,18 +54,18 @@ func (a Access) apply(env environment, repository string, ownLogin bool) (releas
 		env.configure("http."+origin+".sslVerify", "false")
 	}
 	if len(a.CA) > 0 {
-		env["GIT_SSL_CAINFO"] = files.add(slices.Concat(a.CA, []byte("\n"), systemRoots(env)))
+		env["GIT_SSL_CAINFO"] = files.Add(slices.Concat(a.CA, []byte("\n"), systemRoots(env)))
 		env.configure("http.schannelUseSSLCAInfo", "true")
 	}
 	if len(a.Cert) > 0 {
 		delete(env, "GIT_SSL_CERT")
 		delete(env, "GIT_SSL_KEY")
-		env.configure("http."+origin+".sslCert", files.add(a.Cert))
-		env.configure("http."+origin+".sslKey", files.add(a.Key))
+		env.configure("http."+origin+".sslCert", files.Add(a.Cert))
+		env.configure("http."+origin+".sslKey", files.Add(a.Key))
 		// git would show the certificate to any host that it is sent on to.
 		env.configure("http."+origin+".followRedirects", "false")
 	}
-	return files.release, files.err
+	return files.Err
 }
 
 // systemRoots returns the certificates that git trusts by default, which a CA file would otherwise replace.
@@ -79,43 +79,4 @@ func systemRoots(env environment) []byte {
 		}
 	}
 	return nil
-}
-
-// privateFiles gives git what it reads only from files. On Linux they are in memory and have no name, so that not even a
-// killed provider leaves one behind. Elsewhere they are temporary files that only the user can read.
-type privateFiles struct {
-	open  []*os.File
-	named []string
-	err   error
-}
-
-// add returns the path of a new file, and leaves a failure in err.
-func (p *privateFiles) add(data []byte) string {
-	file, err := os.CreateTemp("/dev/shm", "helmchain-")
-	if err != nil {
-		file, err = os.CreateTemp("", "helmchain-")
-	}
-	if err != nil {
-		p.err = fmt.Errorf("passing a certificate to git: %w", err)
-		return ""
-	}
-	p.open = append(p.open, file)
-	path := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd())
-	if target, _ := os.Readlink(path); target == "" || os.Remove(file.Name()) != nil {
-		path = file.Name()
-		p.named = append(p.named, path)
-	}
-	if _, err := file.Write(data); err != nil {
-		p.err = fmt.Errorf("passing a certificate to git: %w", err)
-	}
-	return path
-}
-
-func (p *privateFiles) release() {
-	for _, file := range p.open {
-		_ = file.Close()
-	}
-	for _, path := range p.named {
-		_ = os.Remove(path)
-	}
 }

@@ -33,9 +33,9 @@ func (r Remote) run(ctx context.Context, folder string, args ...string) ([]byte,
 // runAs gives git the whole login if ownLogin is set, and otherwise leaves the password to the user's credential helpers.
 func (r Remote) runAs(ctx context.Context, ownLogin bool, folder string, args []string) ([]byte, error) {
 	env := newEnvironment(os.Environ())
-	release, err := r.Access.apply(env, r.URL, ownLogin)
-	defer release()
-	if err != nil {
+	var files command.PrivateFiles
+	defer files.Release()
+	if err := r.Access.apply(env, &files, r.URL, ownLogin); err != nil {
 		return nil, err
 	}
 	git := command.Command{Path: "git", Args: slices.Concat([]string{"--git-dir=" + folder}, args), Env: env.list(), MaxOutput: maxOutput}

@@ -1,4 +1,4 @@
-package source
+package downloader
 
 import (
 	"os"
@@ -12,10 +12,15 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 )
 
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
 func TestPluginsAreFoundWhereHelmKeepsThem(t *testing.T) {
-	isolate(t)
 	dirOf := func(scheme string) string {
-		d, _ := readPlugins().downloader(scheme)
+		d, _ := Installed().For(scheme)
 		return d.dir
 	}
 	first, second, data := filepath.Join(t.TempDir(), "[1]"), t.TempDir(), t.TempDir()
@@ -34,7 +39,7 @@ func TestPluginsAreFoundWhereHelmKeepsThem(t *testing.T) {
 	assert.Equal(t, earlier.Dir, dirOf("s3"))
 	assert.Equal(t, filepath.Join(second, "linked"), dirOf("gs"))
 
-	_, err := readPlugins().downloader("azure")
+	_, err := Installed().For("azure")
 	assert.Regexp(t, "downloads from azure://: install one .*broken/plugin.yaml could not be read", err)
 }
 
@@ -58,17 +63,17 @@ func TestPluginYAMLGivesTheCommandOrWhyThereIsNone(t *testing.T) {
 		"a field of the future": {installed: []string{legacy + ", future: true"}, program: "bin/get"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			isolate(t)
+			t.Setenv("HELM_PLUGINS", t.TempDir())
 			for i, text := range c.installed {
 				write(t, filepath.Join(pluginsPath(), string(rune('a'+i)), "plugin.yaml"), "{"+text+"}")
 			}
-			d, err := readPlugins().downloader("x")
+			d, err := Installed().For("x")
 			if c.err != "" {
 				require.ErrorContains(t, err, c.err)
 				return
 			}
 			require.NoError(t, err)
-			assert.Equal(t, filepath.Join(d.dir, c.program), d.program(d.variables(access{})))
+			assert.Equal(t, filepath.Join(d.dir, c.program), d.program(d.variables(Request{})))
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package source
+package downloader
 
 import (
 	"cmp"
@@ -48,8 +48,8 @@ type platformCommand struct {
 	Args    []string `yaml:"args"`
 }
 
-// plugins are those that are installed, in the order in which Helm asks them.
-type plugins struct {
+// Plugins are those that are installed, in the order in which Helm asks them.
+type Plugins struct {
 	found []plugin
 	// broken lists each plugin.yaml that can't be read. It matters only if no other plugin will do.
 	broken []string
@@ -57,7 +57,8 @@ type plugins struct {
 
 func pluginsPath() string { return cmp.Or(os.Getenv("HELM_PLUGINS"), helmpath.DataPath("plugins")) }
 
-func readPlugins() (all plugins) {
+// Installed reads the plugins that Helm would find.
+func Installed() (all Plugins) {
 	for _, folder := range filepath.SplitList(pluginsPath()) {
 		entries, _ := os.ReadDir(folder) // Most people have no plugins, and no such folder.
 		for _, entry := range entries {
@@ -67,7 +68,7 @@ func readPlugins() (all plugins) {
 				continue
 			}
 			p := plugin{dir: filepath.Dir(file)}
-			if data, err := readFile(file, maxMetadataSize); err != nil || yaml.Unmarshal(data, &p) != nil {
+			if data, err := os.ReadFile(file); err != nil || yaml.Unmarshal(data, &p) != nil {
 				all.broken = append(all.broken, file)
 				continue
 			}
@@ -83,8 +84,8 @@ var usualPlugins = map[string]string{
 	"gs": "https://github.com/hayorov/helm-gcs",
 }
 
-// downloader returns the first plugin that can be run for a scheme.
-func (all plugins) downloader(scheme string) (downloader, error) {
+// For returns the first plugin that can be run for a scheme.
+func (all Plugins) For(scheme string) (Downloader, error) {
 	var unusable error
 	for _, p := range all.found {
 		commands, serves := p.commandsFor(scheme)
@@ -98,13 +99,13 @@ func (all plugins) downloader(scheme string) (downloader, error) {
 			unusable = fmt.Errorf("the Helm plugin %s has no command for %s:// on %s/%s: update it, or install another",
 				p.Name, scheme, runtime.GOOS, runtime.GOARCH)
 		default:
-			return downloader{name: p.Name, dir: p.dir, words: words}, nil
+			return Downloader{name: p.Name, dir: p.dir, words: words}, nil
 		}
 	}
-	return downloader{}, cmp.Or(unusable, all.missing(scheme))
+	return Downloader{}, cmp.Or(unusable, all.missing(scheme))
 }
 
-func (all plugins) missing(scheme string) error {
+func (all Plugins) missing(scheme string) error {
 	next := "install one with `helm plugin install`, or use https://, http://, oci://, git+https:// or a path"
 	if usual, ok := usualPlugins[scheme]; ok {
 		next = "install one, as with `helm plugin install " + usual + "`"
