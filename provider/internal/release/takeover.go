@@ -52,7 +52,13 @@ func warnOfDroppedValues(ctx context.Context, p Prepared) {
 		return
 	}
 	merged, err := given.MergedWith("unknown")
-	if dropped := values.Dropped(deployed.Helm.Config, merged); err == nil && len(dropped) > 0 {
+	defaults := p.Spec.Render.Chart.Root.Values
+	dropped := values.Dropped(deployed.Helm.Config, merged, defaults)
+	if given.Public != nil {
+		// What a secret map lacks is as secret as what it has.
+		dropped = values.Public(dropped, append(slices.Clone(given.Public), defaults)...)
+	}
+	if err == nil && len(dropped) > 0 {
 		log.Warn(ctx, "the adopted release has values that the program doesn't give, so the chart's defaults replace them: %s. "+
 			"`helm get values %s --namespace %s` shows them", log.Some(dropped, 10), p.Spec.Release.Name, p.Spec.Release.Namespace)
 	}

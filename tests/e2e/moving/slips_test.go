@@ -19,15 +19,21 @@ func TestAPreviewTellsOfAWrongNameOrNamespaceAndOfForgottenValues(t *testing.T) 
 	for _, name := range []string{"forgetful", "sound"} {
 		s.Helm(4, "install", name, "./app", "--set", "colour=red,unread=hunter2")
 	}
+	s.Chart("logins", map[string]string{
+		"values.yaml": "{colour: red, size: 1, users: {}}", "templates/settings.yaml": e2e.ConfigMap("logins", `{size: "{{ .Values.size }}"}`),
+	})
+	s.Helm(4, "install", "logins", "./logins", "--set", "colour=red,size=2,users.ann=one,users.mallory=two")
 	const adopting = "chart: ./app, takeOwnership: true"
 	s.Resources(stack.Chart("store", "chart: ./store, takeOwnership: true"), stack.Chart("misplaced", adopting),
-		stack.Chart("forgetful", adopting), stack.Chart("sound", adopting+", values: {colour: red}"), stack.Chart("brand-new", adopting))
+		stack.Chart("forgetful", adopting), stack.Chart("sound", adopting+", values: {colour: red}"), stack.Chart("brand-new", adopting),
+		stack.Chart("logins", "chart: ./logins, takeOwnership: true, values: {users: {fn::secret: {ann: one}}}"))
 
 	preview := s.Report("preview")
 	assert.Contains(t, preview.Said("store"), "set `name: store-3a2d7ac4`")
 	assert.Contains(t, preview.Said("misplaced"), "set `namespace: "+elsewhere.Namespace+"`")
 	e2e.AssertLine(t, preview.Said("forgetful"), "doesn't give", "colour, unread", "helm get values forgetful --namespace "+k.Namespace)
-	assert.NotContains(t, preview.Output, "hunter2")
+	assert.Contains(t, preview.Said("logins"), "replace them: size, users.[secret].", "colour is the default, and the keys of users are secret")
+	assert.NotRegexp(t, "hunter2|mallory", preview.Output)
 	assert.Contains(t, preview.Said("sound"), "helmfile")
 	assert.NotRegexp(t, "second copy|doesn't give|from pulumi-kubernetes", preview.Said("sound")+preview.Said("brand-new"))
 }

@@ -19,18 +19,35 @@ func Changed(before, after map[string]any) []string {
 	return paths
 }
 
-// Dropped returns the sorted paths of the keys that before has and after lacks. It doesn't look inside a map that goes as a
-// whole, whose keys may be secret.
-func Dropped(before, after map[string]any) []string {
+// Dropped returns the sorted paths of the keys that before has and after lacks, but for those that only repeat the
+// defaults. It doesn't look inside a map that goes as a whole, whose keys may be secret.
+func Dropped(before, after, defaults map[string]any) []string {
 	areMaps := func(p tree.Pair) bool { return !p.Added && !p.Removed && changesByKey(p) }
 	var paths []string
-	for p := range (tree.Walker{EscapeKeys: true}).Differences(tree.Pair{Old: before, New: after}, areMaps) {
+	for p := range (tree.Walker{EscapeKeys: true}).Differences(tree.Pair{Old: overrides(before, defaults), New: after}, areMaps) {
 		if p.Removed {
 			paths = append(paths, p.Path)
 		}
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+// overrides returns the part of some values that differs from the defaults.
+func overrides(given, defaults map[string]any) map[string]any {
+	differing := map[string]any{}
+	for key, value := range given {
+		usual, hasDefault := defaults[key]
+		inner, isMap := value.(map[string]any)
+		if innerDefaults, hasMap := usual.(map[string]any); isMap && hasMap {
+			if inner = overrides(inner, innerDefaults); len(inner) > 0 {
+				differing[key] = inner
+			}
+		} else if !hasDefault || !tree.Equal(value, usual) {
+			differing[key] = value
+		}
+	}
+	return differing
 }
 
 // Public cuts paths from Changed short at the first key that none of the public values has, which may be that of a secret map.

@@ -24,7 +24,10 @@ func TestDroppedNamesTheOutermostKeysThatGo(t *testing.T) {
 	type m = map[string]any
 	before := m{"image": m{"tag": "1", "pullPolicy": "Always"}, "users": m{"ann": "x"}, "auth": m{"password": "x"}, "replicas": 2, "hosts": []any{"a", "b"}}
 	after := m{"image": m{"tag": "2"}, "auth": "unknown", "replicas": nil, "hosts": []any{"a"}, "added": true}
-	assert.Equal(t, []string{"image.pullPolicy", "users"}, Dropped(before, after))
-	assert.Equal(t, []string{"auth", "hosts", "image", "replicas", "users"}, Dropped(before, nil))
-	assert.Empty(t, Dropped(nil, after))
+	assert.Equal(t, []string{"image.pullPolicy", "users"}, Dropped(before, after, nil))
+	assert.Equal(t, []string{"auth", "hosts", "image", "replicas", "users"}, Dropped(before, nil, nil))
+	assert.Empty(t, Dropped(nil, after, nil))
+
+	defaults := m{"image": m{"tag": "1", "pullPolicy": "Always", "digest": ""}, "users": m{}, "auth": m{"password": "x"}, "replicas": 1, "hosts": []any{"a", "b"}}
+	assert.Equal(t, []string{"replicas", "users"}, Dropped(before, nil, defaults), "what repeats a default is no loss")
 }
