@@ -39,7 +39,7 @@ func withStandInSecrets(ctx context.Context, s Spec, options draft.Options, fail
 	if err != nil || d.Record == nil {
 		return failed
 	}
-	d.NotChecked = append(d.NotChecked, fmt.Sprintf("what the chart makes of the data in %s, for which it was given stand-ins", log.Some(given(d), 4)))
+	d.NotChecked = append(d.NotChecked, fmt.Sprintf("what the chart makes of the data in %s, for which it was given placeholders", log.Some(given(d), 4)))
 	return d
 }
 

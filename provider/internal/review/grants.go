@@ -141,7 +141,7 @@ func gist(role map[string]any) string {
 	powerful := slices.DeleteFunc(slices.Clone(rules), func(rule rbacv1.PolicyRule) bool { return !isPowerful(rule) })
 	parts := clauses(powerful)
 	if rest := len(rules) - len(powerful); rest > 0 {
-		parts = append(parts, log.Plural(rest, "lesser right"))
+		parts = append(parts, log.Plural(rest, "other right"))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -82,10 +82,10 @@ func TestALargeNewRoleIsGivenByItsPowerfulRights(t *testing.T) {
 	t.Parallel()
 	role := of("Role", `rules: [{apiGroups: [""], verbs: [get, list], resources: [secrets, pods, services, endpoints, configmaps, events,
   namespaces, nodes, limitranges, resourcequotas, persistentvolumeclaims, serviceaccounts]}]`)
-	assert.Equal(t, "grant: Role x allows get,list on secrets; 22 lesser rights", risks(t, "", role))
+	assert.Equal(t, "grant: Role x allows get,list on secrets; 22 other rights", risks(t, "", role))
 	aggregated := strings.NewReplacer("name: x", `name: x, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}`,
 		"rules: [", `rules: [{apiGroups: [""], verbs: ["*"], resources: [users]}, `).Replace(role)
-	assert.Equal(t, "grant: Role x allows * on users; get,list on secrets; 22 lesser rights, and is added to the role view", risks(t, "", aggregated))
+	assert.Equal(t, "grant: Role x allows * on users; get,list on secrets; 22 other rights, and is added to the role view", risks(t, "", aggregated))
 }
 
 func TestAnyChangeToALoadBalancersAnnotationsIsARisk(t *testing.T) {

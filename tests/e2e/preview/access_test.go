@@ -125,7 +125,7 @@ func TestTemplateThatFailsForWantOfALookupGetsStandInsOrIsNotChecked(t *testing.
 		s.Resources(db("commonLabels: {team: data}"), app("blue"), previewMode(mode))
 		d := passes(t, s)
 		assert.Equal(t, map[string]string{"db": "update", "app": "update"}, d.releases(), mode)
-		e2e.AssertLine(t, d.unchecked("db"), "stand-ins", "Secret "+k.Namespace+"/db-postgresql")
+		e2e.AssertLine(t, d.unchecked("db"), "placeholders", "Secret "+k.Namespace+"/db-postgresql")
 		assert.NotContains(t, d.unchecked("db"), "the whole chart")
 		e2e.AssertLine(t, d.unchecked("app"), "the whole chart", "Secret "+k.Namespace+"/outside")
 	}

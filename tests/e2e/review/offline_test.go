@@ -126,7 +126,7 @@ func TestOfflineImmutableFieldsAreCheckedAsOnline(t *testing.T) {
 	shown = said(s)
 	e2e.AssertLine(t, shown, "! recreated", "StatefulSet", "its pods and claims stay")
 	e2e.AssertLine(t, shown, "! storage", "data-db-0", "not checked")
-	e2e.AssertLine(t, shown, "Secret "+k.Namespace+"/db", "stand-ins")
+	e2e.AssertLine(t, shown, "Secret "+k.Namespace+"/db", "placeholders")
 
 	// The chart that was deployed is gone once its templates are edited.
 	s.Templates("app", strings.Replace(store, "{app: db}", "{app: db, tier: back}", 1), job("second"))

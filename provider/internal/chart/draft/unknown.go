@@ -66,7 +66,7 @@ func renderWithPlaceholders(ctx context.Context, r renderer) (firstRender, error
 		}
 		if errors.Is(err, render.ErrLimit) {
 			// The placeholder may be to blame, and each of the others might take as long.
-			first.notChecked = append(first.notChecked, fmt.Sprintf("a render with stand-ins for the unknown inputs: %v", err))
+			first.notChecked = append(first.notChecked, fmt.Sprintf("a render with placeholders for the unknown inputs: %v", err))
 			compared = false
 			break
 		}
@@ -75,7 +75,7 @@ func renderWithPlaceholders(ctx context.Context, r renderer) (firstRender, error
 	case first.record == nil && failsAnyway(ctx, r, failures):
 		return first, failures[0]
 	case first.record == nil:
-		first.notChecked = append(first.notChecked, "the whole chart: it doesn't render with stand-ins for its unknown inputs")
+		first.notChecked = append(first.notChecked, "the whole chart: it doesn't render with placeholders for its unknown inputs")
 	case !compared || r.in.Values.UnknownLayer:
 		first.unknown[diff.Everything] = []string{""}
 		first.notChecked = append(first.notChecked, "all objects, since any of them may depend on the unknown inputs")
