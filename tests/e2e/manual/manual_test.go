@@ -12,44 +12,84 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/cluster"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/e2e"
-	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-var shared = &e2e.Shared{}
+// No container runs, so nothing would answer cert-manager's webhook.
+var shared = &e2e.Shared{Options: cluster.Options{NoWebhooks: true}}
 
 func TestMain(m *testing.M) { e2e.Main(m, shared) }
 
 func TestGettingStarted(t *testing.T) {
-	steps := stepsOf(readPage(t, "getting-started.md"))
+	page := strings.ReplaceAll(readPage(t, "getting-started.md"), "https://charts.jetstack.io", certManagerRepository(t))
+	steps := stepsOf(page)
 	require.NotEmpty(t, steps)
+	for _, s := range steps {
+		require.NotRegexp(t, `(https|oci)://`, s.program+s.command, "the test must reach only loopback")
+	}
 	require.NoError(t, newReader(t).follow(steps))
 }
 
+// certManagerRepository serves the public chart on loopback, and returns the address.
+func certManagerRepository(t *testing.T) string {
+	t.Helper()
+	const file = "cert-manager-v1.21.1.tgz"
+	archive, err := os.ReadFile(filepath.Join(tools.Charts(t), file))
+	require.NoError(t, err)
+	repository := chartserver.NewRepository(t, chartserver.Options{})
+	repository.Put(file, archive)
+	repository.Put("index.yaml", []byte("apiVersion: v1\nentries:\n  cert-manager: [{name: cert-manager, version: v1.21.1, urls: ["+file+"]}]\n"))
+	return repository.URL
+}
+
 // claimSurvives names the tasks that promise more about the volume claim than their output shows.
-var claimSurvives = map[string]bool{"Delete data on purpose": false, "Reinstall": false, "Move an object": true, "Protect data": true}
+var claimSurvives = map[string]bool{
+	"Allow a loss of data": false, "Reinstall": false, "Move an object": true, "Protect data": true, "Rename a Chart": true,
+}
+
+// A field is a value that an object in the cluster has.
+type field struct{ kind, name, path, value string }
+
+var scaledUp = field{"Deployment", "web", ".spec.replicas", "3"}
+
+// awaited is what a task says has happened before its last program, and promised what it says holds in the end.
+var (
+	awaited  = map[string]field{"Run under an autoscaler or Flagger": scaledUp}
+	promised = map[string]field{
+		"Run under an autoscaler or Flagger": scaledUp,
+		"Grow a volume":                      {"PersistentVolumeClaim", "data-queue-0", ".spec.resources.requests.storage", "2Gi"},
+	}
+)
 
 func TestTasks(t *testing.T) {
 	t.Parallel()
 	sections := sectionsOf(readPage(t, "tasks.md"))
 	start, tasks := sections[0], sections[1:]
-	for title := range claimSurvives {
+	for _, title := range slices.Concat(slices.Collect(maps.Keys(claimSurvives)), slices.Collect(maps.Keys(promised))) {
 		require.True(t, slices.ContainsFunc(tasks, func(task section) bool { return task.title == title }), title)
 	}
 	for _, task := range tasks {
 		t.Run(task.title, func(t *testing.T) {
-			require.True(t, slices.ContainsFunc(task.steps, func(s step) bool { return s.program != "" }), "it has no program")
+			last := task.lastProgram()
+			require.GreaterOrEqual(t, last, 0, "it has no program")
 			require.True(t, slices.ContainsFunc(task.steps, func(s step) bool { return len(s.shown) > 0 }), "it shows no output")
 
 			r := newReader(t)
 			require.NoError(t, r.follow(start.steps))
 			claim := r.kube.Get("PersistentVolumeClaim", "uploads").GetUID()
-			require.NoError(t, r.follow(task.steps))
-			if survives, promised := claimSurvives[task.title]; promised {
+			require.NoError(t, r.follow(task.steps[:last]))
+			if f, ok := awaited[task.title]; ok {
+				r.kube.WaitFor(f.kind, f.name, cluster.Has(f.path, f.value))
+			}
+			require.NoError(t, r.follow(task.steps[last:]))
+			if f, ok := promised[task.title]; ok {
+				assert.Equal(t, f.value, cluster.Field(r.kube.Get(f.kind, f.name), f.path))
+			}
+			if survives, ok := claimSurvives[task.title]; ok {
 				assert.Equal(t, survives, string(claim) == cluster.Field(r.kube.Get("PersistentVolumeClaim", "uploads"), ".metadata.uid"))
 			}
 		})
@@ -72,67 +112,8 @@ func TestShownLinesMustBeWholeAndInOrder(t *testing.T) {
 	assert.Error(t, step{shown: []string{"error: three", "one two"}}.check(output, failed), "another order")
 	assert.Error(t, step{shown: []string{"one two"}}.check(output, failed), "a failure that is not shown")
 	assert.Error(t, step{shown: []string{"error: three"}}.check(output, nil), "an error that is only shown")
-}
 
-// A reader has a clone in ~/helmchain, the Pulumi and Helm CLIs, a namespace and an empty folder.
-type reader struct {
-	t       *testing.T
-	kube    *cluster.Kube
-	stack   *stack.Stack
-	program map[string]any
-}
-
-func newReader(t *testing.T) *reader {
-	t.Helper()
-	t.Parallel()
-	k := shared.Kube(t)
-	// The pages make a stack of their own, called dev.
-	s := stack.New(t, k.Cluster, stack.Options{Name: "unused", Kubeconfig: stack.InNamespace(k.Kubeconfig(), k.Namespace)})
-
-	home := t.TempDir()
-	checkout, err := tools.Checkout()
-	require.NoError(t, err)
-	require.NoError(t, os.Symlink(checkout, filepath.Join(home, "helmchain")))
-	for name, tool := range map[string]tools.Tool{"pulumi": tools.Pulumi, "helm": tools.Helm3} {
-		program, err := tools.Path(tool)
-		require.NoError(t, err)
-		require.NoError(t, os.Symlink(program, filepath.Join(home, name)))
-	}
-	s.Env("HOME", home)
-	s.Env("PATH", home+string(os.PathListSeparator)+os.Getenv("PATH"))
-	s.Env("PULUMI_SKIP_CONFIRMATIONS", "true")
-	return &reader{t: t, kube: k, stack: s, program: map[string]any{}}
-}
-
-// follow takes the steps, up to the first whose result is not as shown.
-func (r *reader) follow(steps []step) error {
-	r.t.Helper()
-	for _, s := range steps {
-		if s.program != "" {
-			r.save(s.program)
-			continue
-		}
-		output, err := r.stack.StartProgram("sh", "-c", strings.ReplaceAll(s.command, "default/", r.kube.Namespace+"/")).Wait()
-		if err := s.check(strings.ReplaceAll(output, r.kube.Namespace, "default"), err); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// save lays a listing over the program. The resources that it doesn't name stay.
-func (r *reader) save(listing string) {
-	r.t.Helper()
-	var changed map[string]any
-	require.NoError(r.t, yaml.UnmarshalStrict([]byte(listing), &changed))
-	resources := map[string]any{}
-	for _, program := range []map[string]any{r.program, changed} {
-		declared, _ := program["resources"].(map[string]any)
-		maps.Copy(resources, declared)
-	}
-	maps.Copy(r.program, changed)
-	r.program["resources"] = resources
-	text, err := yaml.Marshal(r.program)
-	require.NoError(r.t, err)
-	r.stack.Write("Pulumi.yaml", string(text))
+	const resources = "helmchain:index:Release (b):\ntwo\nhelmchain:index:Release (a):\none\n"
+	assert.NoError(t, step{shown: []string{"helmchain:index:Release (a):", "one", "helmchain:index:Release (b):", "two"}}.check(resources, nil))
+	assert.Error(t, step{shown: []string{"helmchain:index:Release (a):", "two"}}.check(resources, nil), "a line from before the heading")
 }

@@ -16,9 +16,10 @@ import (
 
 // A step is a program to save, or else a command to run and the output that the page shows for it.
 type step struct {
-	program string
-	command string
-	shown   []string
+	program  string
+	language string
+	command  string
+	shown    []string
 }
 
 // A section is the steps under one heading.
@@ -27,7 +28,10 @@ type section struct {
 	steps []step
 }
 
-var fenced = regexp.MustCompile("(?s)```(yaml|console)\n(.*?)```")
+var (
+	fenced          = regexp.MustCompile("(?s)```(yaml|python|console)\n(.*?)```")
+	resourceHeading = regexp.MustCompile(`^helmchain:\S+ \(\S+\):$`)
+)
 
 func readPage(t *testing.T, name string) string {
 	t.Helper()
@@ -51,8 +55,8 @@ func sectionsOf(page string) []section {
 func stepsOf(text string) []step {
 	var steps []step
 	for _, block := range fenced.FindAllStringSubmatch(text, -1) {
-		if block[1] == "yaml" {
-			steps = append(steps, step{program: block[2]})
+		if block[1] != "console" {
+			steps = append(steps, step{program: block[2], language: block[1]})
 			continue
 		}
 		for _, exchange := range strings.Split("\n"+strings.TrimSpace(block[2]), "\n$ ")[1:] {
@@ -64,7 +68,8 @@ func stepsOf(text string) []step {
 }
 
 // check holds a command's result to the page. The command must fail if, and only if, the page shows an error. Each line
-// must appear whole and in order, but for its spacing, and with any text in place of "...".
+// must appear whole and in order, but for its spacing, and with any text in place of "...". Pulumi prints the resources'
+// messages in any order, so the search starts again at each heading.
 func (s step) check(output string, failure error) error {
 	showsError := slices.ContainsFunc(s.shown, func(line string) bool { return strings.Contains(line, "error:") })
 	if showsError && failure == nil {
@@ -73,8 +78,12 @@ func (s step) check(output string, failure error) error {
 	if !showsError && failure != nil {
 		return fmt.Errorf("%w:\n%s", failure, output)
 	}
-	rest := strings.Split(output, "\n")
+	all := strings.Split(output, "\n")
+	rest := all
 	for _, line := range s.shown {
+		if resourceHeading.MatchString(line) {
+			rest = all
+		}
 		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(squeezed(line)), `\.\.\.`, ".*") + "$")
 		at := slices.IndexFunc(rest, func(printed string) bool { return pattern.MatchString(squeezed(printed)) })
 		if at < 0 {
@@ -86,3 +95,13 @@ func (s step) check(output string, failure error) error {
 }
 
 func squeezed(line string) string { return strings.Join(strings.Fields(line), " ") }
+
+// lastProgram is the index of that step, or -1.
+func (s section) lastProgram() int {
+	for i, step := range slices.Backward(s.steps) {
+		if step.program != "" {
+			return i
+		}
+	}
+	return -1
+}
