@@ -14,14 +14,14 @@ import (
 // markCredentials makes secret the inputs that may hold one.
 func markCredentials(raw property.Map) property.Map {
 	raw = props.MarkSecrets(new(spec.Inputs).Fields(), WithKubeconfigAsText(raw))
-	if source.HasLogin(props.Text(raw, "chart")) {
+	if source.MayHoldSecret(props.Text(raw, "chart")) {
 		raw = raw.Set("chart", raw.Get("chart").WithSecret(true))
 	}
 	if objects, given := raw.GetOk("objects"); given {
 		raw = raw.Set("objects", markSecretData(objects))
 	}
 	key := props.At(raw, "repositoryOpts", "keyFile")
-	if source.HasLogin(props.Text(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
+	if source.MayHoldSecret(props.Text(raw, "repositoryOpts", "repo")) || key.IsAsset() && key.AsAsset().Text != "" {
 		raw = raw.Set("repositoryOpts", raw.Get("repositoryOpts").WithSecret(true))
 	}
 	return raw

@@ -148,6 +148,12 @@ func HasLogin(address string) bool {
 	return hasUser && !isPlain
 }
 
+// MayHoldSecret reports an address with a login, or with a query, which may be a signature or a token. Git's is only options.
+func MayHoldSecret(address string) bool {
+	_, rest, _ := strings.Cut(address, "://")
+	return HasLogin(address) || strings.Contains(rest, "?") && !git.IsAddress(address)
+}
+
 // withoutSecrets drops the login and the query, which may be a signature, from an address that may not even parse.
 func withoutSecrets(address string) string {
 	scheme, rest, isURL := strings.Cut(address, "://")
