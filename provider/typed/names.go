@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -37,51 +36,50 @@ var (
 
 // propertyNames names the property of each of an object's keys.
 //
-// A name depends on its key alone, so a newer chart keeps it, unless a language can't tell two of them apart. Then the one
-// that is closest to its key stays, and the others get a digest of their keys.
+// A name that a language would give to two keys goes to neither, and each takes a longer one. So when a newer chart adds
+// a key that is like an old one, a program that sets the old one fails to compile, and never sets the new one instead.
 func propertyNames(keys []string) map[string]string {
-	keys = slices.SortedFunc(slices.Values(keys), func(a, b string) int {
-		return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(a, b))
-	})
 	names := make(map[string]string, len(keys))
-	inGo := map[string]bool{}
-	inPython := map[string]bool{}
-	claim := func(key, name string) bool {
-		if inGo[goName(name)] || inPython[pythonName(name)] {
-			return false
+	inGo := map[string]int{}
+	inPython := map[string]int{}
+	isContested := func(key string) bool { return inGo[goName(names[key])] > 1 || inPython[pythonName(names[key])] > 1 }
+	for unnamed := keys; len(unnamed) > 0; {
+		for _, key := range unnamed {
+			names[key] = nextName(key, names[key])
+			inGo[goName(names[key])]++
+			inPython[pythonName(names[key])]++
 		}
-		inGo[goName(name)] = true
-		inPython[pythonName(name)] = true
-		names[key] = name
-		return true
-	}
-	var clashing []string
-	for _, key := range keys {
-		if !claim(key, preferredName(key)) {
-			clashing = append(clashing, key)
-		}
-	}
-	for _, key := range clashing {
-		name := camel(key) + "_" + digest(key)
-		for !claim(key, name) {
-			name += digest(name)
-		}
+		unnamed = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !isContested(key) })
 	}
 	return names
 }
 
-// distance is how far a key is from its names. A key that Python spells as it is comes first: were its name another key's,
-// a program that spelled it as the chart does would set the wrong value.
-func distance(key string) int {
-	switch {
-	case preferredName(key) != key:
-		return 3
-	case pythonName(key) == key:
-		return 0
-	case unicode.IsLower(rune(key[0])):
-		return 1
+// nextName is the name that a key tries after another: first its own, then one that tells its spelling, then a digest.
+func nextName(key, tried string) string {
+	switch tried {
+	case "":
+		return preferredName(key)
+	case preferredName(key):
+		return camel(key) + style(key)
 	}
-	return 2
+	return tried + "_" + digest(tried+key)
+}
+
+// style is the usual word for how a key is spelled.
+func style(key string) string {
+	switch {
+	case strings.Contains(key, "."):
+		return "Dotted"
+	case strings.Contains(key, "-"):
+		return "Kebab"
+	case key == strings.ToUpper(key):
+		return "Upper"
+	case strings.Contains(key, "_"):
+		return "Snake"
+	case unicode.IsUpper(rune(key[0])):
+		return "Pascal"
+	}
+	return "Camel"
 }
 
 // preferredName is the key itself if every language can take it.

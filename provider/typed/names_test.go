@@ -32,24 +32,18 @@ func TestAKeyKeepsItsSpellingWhereEveryLanguageTakesIt(t *testing.T) {
 	}
 }
 
-func TestOfKeysThatALanguageConfusesTheClosestKeepsItsName(t *testing.T) {
+func TestKeysThatALanguageConfusesAreNamedForTheirSpelling(t *testing.T) {
 	for _, names := range []map[string]string{
-		{"image_tag": "image_tag", "imageTag": "imageTag_" + digest("imageTag")},
-		{"podIP": "podIP", "podIp": "podIp_" + digest("podIp")},
-		{"pullSecrets": "pullSecrets", "PullSecrets": "pullSecrets_" + digest("PullSecrets")},
-		{"grafanaIni": "grafanaIni", "grafana.ini": "grafanaIni_" + digest("grafana.ini")},
-		{"a1": "a1", "a-1": "a1_" + digest("a-1")},
+		{"kubeStateMetrics": "kubeStateMetricsCamel", "kube-state-metrics": "kubeStateMetricsKebab"},
+		{"image_tag": "imageTagSnake", "imageTag": "imageTagCamel", "IMAGE_TAG": "imageTagUpper"},
+		{"pullSecrets": "pullSecretsCamel", "PullSecrets": "pullSecretsPascal"},
+		{"grafanaIni": "grafanaIniCamel", "grafana.ini": "grafanaIniDotted"},
+		{"podIP": "podIPCamel_2b08", "podIp": "podIpCamel_5e6a"},
+		{"a_b": "aBSnake", "aB": "aBCamel_02b4", "aBCamel": "aBCamelCamel"},
 		{"username": "username", "userName": "userName"},
 	} {
 		assert.Equal(t, names, propertyNames(slices.Collect(maps.Keys(names))))
 	}
-}
-
-func TestADigestGivesWayToAKeyThatIsSpelledLikeIt(t *testing.T) {
-	squatter := "imageTag_" + digest("imageTag")
-	names := propertyNames([]string{"image_tag", "imageTag", squatter})
-	assert.Equal(t, squatter, names[squatter])
-	assert.NotContains(t, []string{squatter, "image_tag", "imageTag"}, names["imageTag"])
 }
 
 // randomKeys draws from few pieces, so that many keys are alike.
@@ -85,20 +79,22 @@ func TestRandomKeysGetNamesThatPulumisGeneratorsTellApart(t *testing.T) {
 	}
 }
 
-func TestANewKeyRenamesOnlyWhatItClashesWith(t *testing.T) {
+func TestANewKeyTakesNoNameFromAnOldOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 2000 {
 		keys := randomKeys(random)
-		added := random.IntN(len(keys))
+		i := random.IntN(len(keys))
+		added := keys[i]
+		before := propertyNames(slices.Delete(slices.Clone(keys), i, i+1))
 		after := propertyNames(keys)
-		newcomer := preferredName(keys[added])
-		before := propertyNames(slices.Delete(slices.Clone(keys), added, added+1))
-		displaces := false
-		for _, name := range before {
-			displaces = displaces || goName(name) == goName(newcomer) || pythonName(name) == pythonName(newcomer)
+		for old, name := range before {
+			for key, now := range after {
+				isSame := goName(now) == goName(name) || pythonName(now) == pythonName(name)
+				require.True(t, key == old || !isSame, "once %q is added, the name of %q means %q", added, old, key)
+			}
 		}
-		if !displaces || after[keys[added]] != newcomer {
-			require.Subset(t, after, before, "adding %q", keys[added])
+		if after[added] == preferredName(added) {
+			require.Subset(t, after, before, "%q clashes with nothing", added)
 		}
 	}
 }
