@@ -76,7 +76,9 @@ func style(key string) string {
 		return "Upper"
 	case strings.Contains(key, "_"):
 		return "Snake"
-	case unicode.IsUpper(rune(key[0])):
+	case key != word.FindString(key):
+		return "Punctuated"
+	case key == capital(key):
 		return "Pascal"
 	}
 	return "Camel"

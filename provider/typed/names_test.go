@@ -38,6 +38,7 @@ func TestKeysThatALanguageConfusesAreNamedForTheirSpelling(t *testing.T) {
 		{"image_tag": "imageTagSnake", "imageTag": "imageTagCamel", "IMAGE_TAG": "imageTagUpper"},
 		{"pullSecrets": "pullSecretsCamel", "PullSecrets": "pullSecretsPascal"},
 		{"grafanaIni": "grafanaIniCamel", "grafana.ini": "grafanaIniDotted"},
+		{"resources": "resourcesCamel", "resources:": "resourcesPunctuated"},
 		{"podIP": "podIPCamel_2b08", "podIp": "podIpCamel_5e6a"},
 		{"a_b": "aBSnake", "aB": "aBCamel_02b4", "aBCamel": "aBCamelCamel"},
 		{"username": "username", "userName": "userName"},
