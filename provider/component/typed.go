@@ -39,6 +39,13 @@ func asChart(request *rpc.ConstructRequest, parameter typed.Parameter) (*rpc.Con
 		urns := slices.Concat(chart.GetInputDependencies()["values"].GetUrns(), extra.GetUrns())
 		chart.InputDependencies["values"] = &rpc.ConstructRequest_PropertyDependencies{Urns: urns}
 	}
+	for _, paths := range [][]string{chart.GetIgnoreChanges(), chart.GetReplaceOnChanges()} {
+		for i, path := range paths {
+			if paths[i], err = parameter.ChartPath(path); err != nil {
+				return nil, fmt.Errorf("ignoreChanges or replaceOnChanges of %s: %w", request.GetName(), err)
+			}
+		}
+	}
 	chart.Inputs, err = props.Marshal(parameter.ChartInputs(given))
 	return chart, err
 }
