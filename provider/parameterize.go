@@ -24,9 +24,9 @@ func (s *server) Parameterize(ctx context.Context, request *rpc.ParameterizeRequ
 	if err := enterProgramFolder(); err != nil {
 		return nil, err
 	}
-	generated, err := s.generator().FromArguments(ctx, request.GetArgs().GetArgs())
+	generated, err := s.generator(ctx).FromArguments(ctx, request.GetArgs().GetArgs())
 	if err != nil {
-		return nil, err
+		return nil, errors.New(printable(ctx, err.Error()))
 	}
 	s.generated.Store(generated.Name, generated)
 	return &rpc.ParameterizeResponse{Name: generated.Name, Version: generated.Version}, nil
@@ -56,11 +56,16 @@ func (s *server) schemaOf(ctx context.Context, name, version string) (any, error
 	if err := enterProgramFolder(); err != nil {
 		return nil, err
 	}
-	return s.generator().FromParameter(ctx, name, version, parameter)
+	return s.generator(ctx).FromParameter(ctx, name, version, parameter)
 }
 
-func (s *server) generator() typed.Generator {
-	return typed.Generator{Files: s.charts.Run.Files, Base: spec.Schema(Version)}
+func (s *server) generator(ctx context.Context) typed.Generator {
+	warn := func(message string) {
+		if s.charts.Engine != nil {
+			_, _ = s.charts.Engine.Log(ctx, &rpc.LogRequest{Severity: rpc.LogSeverity_WARNING, Message: printable(ctx, message)})
+		}
+	}
+	return typed.Generator{Files: s.charts.Run.Files, Base: spec.Schema(Version), Warn: warn}
 }
 
 // enterProgramFolder makes a relative path mean what it will mean in a run. The package commands start the plugin elsewhere.

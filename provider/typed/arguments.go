@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -13,6 +14,11 @@ import (
 )
 
 const usage = `pulumi package add helmchain --extension "CHART [flags]"`
+
+// asFlags rewords advice that is written for a program, for someone who can only give flags.
+var asFlags = strings.NewReplacer(
+	"repositoryOpts.repo", "--repo", "plainHttp", "--plain-http", "dependencyUpdate", "--dependency-update", spec.HelmVersion, "--helm-version",
+)
 
 // parseArguments returns the package's name, if one was chosen, and the inputs that the flags stand for.
 // The flags are those of `helm install`.

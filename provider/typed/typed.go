@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -30,6 +31,8 @@ type Generator struct {
 	Files input.Files
 	// Base is helmchain's own schema.
 	Base schema.PackageSpec
+	// Warn is told where the chart may not be the one that was meant.
+	Warn func(message string)
 }
 
 // FromArguments makes the package that `pulumi package add` asks for.
@@ -40,7 +43,13 @@ func (g Generator) FromArguments(ctx context.Context, arguments []string) (schem
 	}
 	chart, err := g.fetch(ctx, defaults)
 	if err != nil {
-		return schema.PackageSpec{}, err
+		return schema.PackageSpec{}, errors.New(asFlags.Replace(err.Error()))
+	}
+	for _, warning := range chart.Warnings {
+		g.Warn(asFlags.Replace(warning))
+	}
+	if chart.Unconfirmed != nil {
+		g.Warn("the types are those of the cached copy, since its source could not confirm it: " + chart.Unconfirmed.Error())
 	}
 	// The types describe this version, so a later one must not be deployed in its place.
 	if chart.Settled != "" {

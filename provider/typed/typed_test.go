@@ -21,7 +21,7 @@ func isolatedGenerator(t *testing.T) Generator {
 	for _, name := range []string{"HELMCHAIN_CACHE_DIR", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "HELM_PLUGINS", "DOCKER_CONFIG"} {
 		t.Setenv(name, filepath.Join(home, name))
 	}
-	return Generator{Files: input.Files{Run: t.Context(), Fetcher: fetch.New()}, Base: spec.Schema("1.0.0")}
+	return Generator{Files: input.Files{Run: t.Context(), Fetcher: fetch.New()}, Base: spec.Schema("1.0.0"), Warn: func(string) {}}
 }
 
 func appChart(version string) chartserver.Chart {
@@ -64,10 +64,30 @@ func TestNoPackageIsMadeOfAChartThatCannotBeHad(t *testing.T) {
 	repository.Publish(appChart("1.0.0"))
 	for arguments, want := range map[string]string{
 		"app --version 3.0.0":  "3.0.0",
-		"app --helm-version 2": "helmVersion",
+		"app --helm-version 2": "--helm-version",
 		"db":                   "chart db",
 	} {
 		_, err := isolatedGenerator(t).FromArguments(t.Context(), append(strings.Fields(arguments), "--repo", repository.URL))
 		assert.ErrorContains(t, err, want, arguments)
 	}
+}
+
+func TestAdviceAtGenerationNamesFlags(t *testing.T) {
+	generator := isolatedGenerator(t)
+	_, err := generator.FromArguments(t.Context(), []string{"app"})
+	require.ErrorContains(t, err, "set --repo to")
+
+	var warnings []string
+	generator.Warn = func(message string) { warnings = append(warnings, message) }
+	chart := appChart("1.0.0")
+	_, err = generator.FromArguments(t.Context(), []string{chart.Write(t, t.TempDir())})
+	require.NoError(t, err)
+	require.Empty(t, warnings)
+
+	chart.Files["Chart.yaml"] = "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: db, version: 2.0.0}]}"
+	chart.Files["charts/db/Chart.yaml"] = "{apiVersion: v2, name: db, version: 1.0.0}"
+	_, err = generator.FromArguments(t.Context(), []string{chart.Write(t, t.TempDir())})
+	require.NoError(t, err)
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], "Set --dependency-update")
 }
