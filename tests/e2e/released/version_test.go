@@ -72,6 +72,8 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 				s.Must("plugin", "rm", "resource", "helmchain", released.version, "--yes")
 				s.Env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "")
 				today.use(t, s)
+				assert.Contains(t, s.Fails("preview", "--refresh"), `unknown plugin source scheme: "unpublished"`)
+				s.Preview("--refresh", "--run-program")
 				for _, command := range [][]string{{"preview"}, {"up", "--skip-preview"}} {
 					report := s.Report(command...)
 					assert.Equal(t, []string{"same", "same"}, append(report.Steps("apis"), report.Steps("app")...), report.Output)
@@ -108,4 +110,31 @@ func TestAStackOfAReleasedSDKMovesToTodaysVersionUntouched(t *testing.T) {
 			})
 		}
 	}
+}
+
+// twoSDKsProgram takes the download URL of each Chart.
+const twoSDKsProgram = `import pulumi
+import pulumi_helmchain as helmchain
+
+apis = helmchain.Chart("apis", chart="./apis", opts=pulumi.ResourceOptions(plugin_download_url=%q))
+helmchain.Chart("app", chart="./app", values={"password": "x"}, opts=pulumi.ResourceOptions(plugin_download_url=%q, depends_on=[apis]))
+`
+
+// An SDK that `pulumi package add --server` generates has that URL, and so a default provider beside that of a built SDK.
+func TestTwoDownloadURLsServeOneChainAndCanBeSwapped(t *testing.T) {
+	k, s := shared.New(t)
+	user := s.SignIn(k)
+	writeCharts(k, s)
+	installPythonSDK(t, "").use(t, s)
+	const built, added = "https://helmchain.invalid", "https://mirror.invalid"
+	s.Write("__main__.py", fmt.Sprintf(twoSDKsProgram, built, added))
+	e2e.AssertLine(t, s.Up(), "the fields of Widget", "could not be read")
+	require.NotNil(t, k.Get("ConfigMap", "app-config"))
+	written := writes(k, user)
+
+	s.Write("__main__.py", fmt.Sprintf(twoSDKsProgram, added, built))
+	assert.NotRegexp(t, "replace|warning|cluster", s.Up("--expect-no-changes"))
+	assert.Equal(t, written, writes(k, user))
+	s.Destroy("--skip-preview")
+	assert.Empty(t, k.List("Secret", "owner=helm"))
 }

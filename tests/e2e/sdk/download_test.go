@@ -2,10 +2,12 @@ package sdk
 
 import (
 	"encoding/json"
+	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +117,41 @@ func TestPackageAddDownloadsThePluginFromAServer(t *testing.T) {
 	s.Up("--skip-preview")
 	assert.NotNil(t, k.Get("ConfigMap", "settings"), "the project says where the next machine gets the plugin")
 	s.Must("package", "add", "helmchain")
+}
+
+// gitHub imitates the calls of GitHub's API that Pulumi makes, for a release of dist/ in acme/charts. It returns the download URL.
+func gitHub(t *testing.T, s *stack.Stack) string {
+	t.Helper()
+	built := dist(t)
+	files, err := os.ReadDir(built.dir)
+	require.NoError(t, err)
+	var assets []map[string]string
+	for _, file := range files {
+		assets = append(assets, map[string]string{"name": file.Name(), "url": mirror() + "/" + file.Name()})
+	}
+	api := http.NewServeMux()
+	for _, release := range []string{"latest", "tags/v" + built.version} {
+		api.HandleFunc("/repos/acme/charts/releases/"+release, func(w http.ResponseWriter, _ *http.Request) {
+			assert.NoError(t, json.NewEncoder(w).Encode(map[string]any{"tag_name": "v" + built.version, "assets": assets}))
+		})
+	}
+	server := httptest.NewTLSServer(api)
+	t.Cleanup(server.Close)
+	s.Env("SSL_CERT_FILE", s.Write("github.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))))
+	s.Env(overrides, `^(https|git:|github://api)=`+nowhere)
+	return "github://" + server.Listener.Addr().String() + "/acme/charts"
+}
+
+func TestPulumiFindsTheLatestPluginAmongTheFilesOfAGitHubRelease(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does Go take its certificates from SSL_CERT_FILE")
+	}
+	k, s := newMachine(t)
+	s.Resources(stack.Chart("app", "chart: ./app"))
+	s.Must("package", "add", "helmchain", "--server", gitHub(t, s))
+	removePlugin(s)
+	s.Up("--skip-preview")
+	assert.NotNil(t, k.Get("ConfigMap", "settings"))
 }
 
 func TestPackageAddGeneratesAnSDKThatDeploys(t *testing.T) {
