@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -160,4 +162,51 @@ func TestAFailedPatchQuotesNoSecretsData(t *testing.T) {
 	}
 	assert.Contains(t, failure("ConfigMap"), "Hunter")
 	assert.NotContains(t, failure("Secret"), "Hunter")
+}
+
+func TestAPatchLooksOnlyAtTheObjectsThatItsNameMayFit(t *testing.T) {
+	t.Parallel()
+	all, patches := patchPerObject(50)
+	looks := 0
+	result, err := Apply(t.Context(), all, patches, func(object.Object) string { looks++; return "home" })
+	require.NoError(t, err)
+	assert.Len(t, result.Edited, 50)
+	assert.Equal(t, 50, looks)
+}
+
+func TestAPatchFindsAnObjectByTheNameThatAnEarlierOneGaveIt(t *testing.T) {
+	t.Parallel()
+	const change = "{data: {a: b}}"
+	result, err := Apply(t.Context(), objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: old}}"), []Patch{
+		{Name: "rename", Target: &Target{Name: "old"}, Body: parse(t, "[{op: replace, path: /metadata/name, value: new}]")},
+		{Name: "by the old name", Target: &Target{Name: "old"}, Body: parse(t, change)},
+		{Name: "by the new name", Target: &Target{Name: "new"}, Body: parse(t, change)},
+		{Name: "in any case", Target: &Target{Name: "(?i)NEW"}, Body: parse(t, change)},
+		{Name: "by either", Target: &Target{Name: "old|new"}, Body: parse(t, change)},
+	}, namespaceOf)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"by the old name"}, result.Unmatched)
+}
+
+func patchPerObject(count int) (all []object.Object, patches []Patch) {
+	for i := range count {
+		content := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": fmt.Sprintf("map-%05d", i)}}
+		all = append(all, object.Object{Unstructured: &unstructured.Unstructured{Object: content}})
+		body := maps.Clone(content)
+		body["data"] = map[string]any{"a": "b"}
+		patches = append(patches, Patch{Name: "p", Body: body})
+	}
+	return all, patches
+}
+
+func BenchmarkAPatchPerObject(b *testing.B) {
+	for _, count := range []int{250, 2000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			all, patches := patchPerObject(count)
+			for b.Loop() {
+				_, err := Apply(b.Context(), all, patches, namespaceOf)
+				require.NoError(b, err)
+			}
+		})
+	}
 }

@@ -31,10 +31,15 @@ func targetNamedBy(patch object.Object) Target {
 	}
 }
 
-// matcher tells whether an object, which goes to a namespace, is among the targets.
-type matcher func(o object.Object, namespace string) bool
+// matcher is a Target that has been parsed.
+type matcher struct {
+	patterns            *types.SelectorRegex
+	labelled, annotated labels.Selector
+	// namePrefix is how the name of every match starts.
+	namePrefix string
+}
 
-func (t Target) matcher() (matcher, error) {
+func (t Target) matcher() (*matcher, error) {
 	patterns, err := types.NewSelectorRegex(&types.Selector{ResId: resid.ResId{
 		Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace,
 	}})
@@ -49,12 +54,19 @@ func (t Target) matcher() (matcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("target.annotationSelector: %w", err)
 	}
-	return func(o object.Object, namespace string) bool {
-		kind := o.GroupVersionKind()
-		named := patterns.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind}) &&
-			patterns.MatchName(o.GetName()) && patterns.MatchNamespace(namespace)
-		return named && labelled.Matches(entries(o, "labels")) && annotated.Matches(entries(o, "annotations"))
-	}, nil
+	m := &matcher{patterns: patterns, labelled: labelled, annotated: annotated}
+	if name, err := regexp.Compile(t.Name); err == nil {
+		m.namePrefix, _ = name.LiteralPrefix()
+	}
+	return m, nil
+}
+
+// matches tells whether an object, which goes to a namespace, is among the targets.
+func (m *matcher) matches(o object.Object, namespace string) bool {
+	kind := o.GroupVersionKind()
+	named := m.patterns.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind}) &&
+		m.patterns.MatchName(o.GetName()) && m.patterns.MatchNamespace(namespace)
+	return named && m.labelled.Matches(entries(o, "labels")) && m.annotated.Matches(entries(o, "annotations"))
 }
 
 // entries reads labels or annotations. The object's own getters give none at all if a template left one of them null.
