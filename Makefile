@@ -93,7 +93,7 @@ build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
 # The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, with Helm alone or from a workflow.
-LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|ATeamsPlatform|PlatformDeploysToTwoClusters|TypedCharts|AStackOfAReleasedSDK|TwoDownloadURLs|PulumiFindsTheLatest|ReleaseGives|TheExampleWorkflowInstalls)
+LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|TheReadme|ATeamsPlatform|PlatformDeploysToTwoClusters|TypedCharts|AStackOfAReleasedSDK|TwoDownloadURLs|PulumiFindsTheLatest|ReleaseGives|TheExampleWorkflowInstalls)
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.
@@ -161,11 +161,11 @@ conformance: build tools
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' HELMCHAIN_CONFORMANCE='$(ONLY)' \
 	  $(TEST) -count 1 -timeout 2h -v ./tests/e2e/conformance $(TESTFLAGS)
 
-# Score the previews of helmchain and of pulumi-kubernetes on the table of mistakes, for docs/checks.md.
+# Score the previews of helmchain and of pulumi-kubernetes on the table of mistakes, for docs/compatibility.md.
 mistakes: build tools
 	HELMCHAIN_MISTAKES_SCORE=1 $(TEST) -count 1 -timeout 1h -v -run TestScore $(TESTFLAGS) ./tests/e2e/mistakes
 
-# Measure the `values` check on the public charts, for docs/checks.md.
+# Measure the `values` check on the public charts, for docs/compatibility.md.
 typos:
 	HELMCHAIN_CHARTS='$(abspath $(CHARTS))' HELMCHAIN_MORE_CHARTS='$(abspath $(MORE_CHARTS))' \
 	  $(TEST) -count 1 -timeout 1h ./provider/internal/check -v -run PublicCharts -values.all

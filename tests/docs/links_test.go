@@ -23,7 +23,7 @@ var (
 )
 
 func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
-	assert.Empty(t, brokenLinks(t, os.DirFS("../.."), "README.md", "docs/*.md", "examples/README.md"))
+	assert.Empty(t, brokenLinks(t, os.DirFS("../.."), "README.md", "CHANGELOG.md", "docs/*.md", "examples/README.md"))
 }
 
 func TestBrokenLinksAreFound(t *testing.T) {

@@ -121,7 +121,7 @@ func (rs *results) exceptions() string {
 		}
 	}
 	if len(helped) > 0 {
-		table += fmt.Sprintf("| %s | The test cluster stands in for a controller or platform that they need. |\n", strings.Join(helped, ", "))
+		table += fmt.Sprintf("| %s | The test cluster imitates a controller or platform that they need. |\n", strings.Join(helped, ", "))
 	}
 	return table
 }

@@ -25,13 +25,29 @@ var shared = &e2e.Shared{Options: cluster.Options{NoWebhooks: true}}
 func TestMain(m *testing.M) { e2e.Main(m, shared) }
 
 func TestGettingStarted(t *testing.T) {
-	page := strings.ReplaceAll(readPage(t, "getting-started.md"), "https://charts.jetstack.io", certManagerRepository(t))
-	steps := stepsOf(page)
+	steps := stepsOnLoopback(t, "getting-started.md")
+	require.NoError(t, newReader(t).follow(steps))
+}
+
+func TestTheReadmesProgramPreviewsWithoutACluster(t *testing.T) {
+	steps := stepsOnLoopback(t, "../README.md")
+	r := newReader(t)
+	r.stack.Kubeconfig("")
+	r.program["name"] = "hello"
+	require.NoError(t, r.follow(append(steps,
+		step{command: "cp -r ~/helmchain/examples/demo/charts/hello . && pulumi stack init dev"},
+		step{command: "pulumi preview", shown: []string{"warning: previewing offline...", "helmchain:index:Release (hello):", "+ Certificate default/hello"}})))
+}
+
+// stepsOnLoopback returns the steps of a page that installs cert-manager, with a repository of the test's own.
+func stepsOnLoopback(t *testing.T, page string) []step {
+	t.Helper()
+	steps := stepsOf(strings.ReplaceAll(readPage(t, page), "https://charts.jetstack.io", certManagerRepository(t)))
 	require.NotEmpty(t, steps)
 	for _, s := range steps {
 		require.NotRegexp(t, `(https|oci)://`, s.program+s.command, "the test must reach only loopback")
 	}
-	require.NoError(t, newReader(t).follow(steps))
+	return steps
 }
 
 // certManagerRepository serves the public chart on loopback, and returns the address.

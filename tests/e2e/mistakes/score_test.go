@@ -141,7 +141,7 @@ func scoreTable(heading string, belongs func(row) bool, titles []string, scores 
 		{"Only warned of", warned},
 		{"Planned as a replacement", replaced},
 		{"Missed", missed},
-		{"**Correct charts refused**", refusedTwin},
+		{"**Corrected forms refused**", refusedTwin},
 	} {
 		totals(total.title, allRows(), func(s score, rows []row) string { return fmt.Sprint(s.count(rows, total.outcome)) })
 	}

@@ -17,7 +17,7 @@ import (
 
 // improvement is a place where we differ from Helm on purpose. It returns the value that we leave there, nil for none.
 type improvement struct {
-	// name starts its row in docs/lifecycle.md.
+	// name starts its row in docs/details.md.
 	name  string
 	value func(q *sequence, at place) (value any, applies bool)
 }
@@ -143,7 +143,7 @@ func TestEachDifferenceFromHelmIsInTheDocs(t *testing.T) {
 	t.Parallel()
 	checkout, err := tools.Checkout()
 	require.NoError(t, err)
-	page, err := os.ReadFile(filepath.Join(checkout, "docs", "lifecycle.md"))
+	page, err := os.ReadFile(filepath.Join(checkout, "docs", "details.md"))
 	require.NoError(t, err)
 	for _, better := range improvements {
 		assert.Contains(t, string(page), "\n| "+better.name)

@@ -16,14 +16,14 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// documentedRole applies the role in docs/credentials.md, after some replacements, and returns a kubeconfig that has it.
+// documentedRole applies the role in docs/details.md, after some replacements, and returns a kubeconfig that has it.
 func documentedRole(t *testing.T, k *cluster.Kube, replacements ...string) string {
 	t.Helper()
 	checkout, err := tools.Checkout()
 	require.NoError(t, err)
-	page, err := os.ReadFile(filepath.Join(checkout, "docs", "credentials.md"))
+	page, err := os.ReadFile(filepath.Join(checkout, "docs", "details.md"))
 	require.NoError(t, err)
-	block := regexp.MustCompile("(?s)```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(page)
+	block := regexp.MustCompile("(?s)### Rights to deploy.*?```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(page)
 	require.NotNil(t, block)
 	k.Apply(strings.NewReplacer(append(replacements, "shop-deployer", k.Namespace)...).Replace(string(block[1])))
 	kubeconfig, _ := k.Account(k.Namespace, false)

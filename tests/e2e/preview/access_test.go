@@ -19,15 +19,15 @@ import (
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
-// documentedAccount applies the RBAC for previews in docs/credentials.md, with its example names changed to the test's.
+// documentedAccount applies the RBAC for previews in docs/details.md, with its example names changed to the test's.
 func documentedAccount(t *testing.T, k *cluster.Kube) (kubeconfig, user string) {
 	t.Helper()
 	checkout, err := tools.Checkout()
 	require.NoError(t, err)
-	page, err := os.ReadFile(filepath.Join(checkout, "docs", "credentials.md"))
+	page, err := os.ReadFile(filepath.Join(checkout, "docs", "details.md"))
 	require.NoError(t, err)
-	block := regexp.MustCompile("(?s)## To preview.*?```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(page)
-	require.NotNil(t, block, "docs/credentials.md has no RBAC for previews")
+	block := regexp.MustCompile("(?s)### Rights to preview.*?```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(page)
+	require.NotNil(t, block, "docs/details.md has no RBAC for previews")
 	k.Apply(strings.NewReplacer(
 		"namespace: shop", "namespace: "+k.Namespace, "namespace: ci", "namespace: "+k.Namespace,
 		"helmchain-preview", k.Namespace, "example.com", e2e.Group(k),

@@ -1,4 +1,4 @@
-# A stand-in, which does nothing.
+# A placeholder, which does nothing.
 image: example.com/backup-operator:1.0.0
 schedule: "@daily"
 storage:

@@ -1,4 +1,4 @@
-# A stand-in, which does nothing.
+# A placeholder, which does nothing.
 image: example.com/shop:1.0.0
 replicas: 1
 logLevel: info

@@ -91,7 +91,7 @@ func (s server) everyField(t *testing.T) {
 	assert.Less(t, refused, sent)
 }
 
-// needCluster are the fields whose validity depends on the cluster's settings or its other objects. docs/checks.md lists them.
+// needCluster are the fields whose validity depends on the cluster's settings or its other objects. docs/details.md lists them.
 var needCluster = []string{"nodePort", "healthCheckNodePort", "clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "adminAccess"}
 
 // compareFields reports whether the server alone refuses a write.

@@ -1,6 +1,6 @@
 // Package merge works out what an object becomes when a manifest is written over it. It is pure.
 //
-// The result is that of Helm 3's three-way patch, but for the cases that docs/lifecycle.md lists. It is worked out here
+// The result is that of Helm 3's three-way patch, but for the cases that docs/details.md lists. It is worked out here
 // because the strategic merge library mixes up list items that share a key, knows one earlier manifest only, and gives
 // a preview no object to check.
 package merge
