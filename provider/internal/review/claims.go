@@ -23,6 +23,7 @@ func (r Review) growths(set plan.Step) (entries []*entry) {
 	}
 	for _, step := range set.Growth.Steps {
 		e := newEntry(r.Masks, step)
+		e.compared = true
 		e.Edits = []Edit{{Edit: r.Masks.edit(diff.Edit{
 			Path: strings.Join(plan.SizePath, "."),
 			Old:  marked(object.Field[any](step.Live.Whole().Object, plan.SizePath...), oldMark),

@@ -33,7 +33,7 @@ func TestTheReviewSaysWhatBecomesOfClaims(t *testing.T) {
 		masks         review.Masks
 		want, wantNot string
 	}{
-		"larger":          {after: set("4Gi", "disks"), want: `~ PersistentVolumeClaim data-x-0\W+spec.resources.requests.storage: "3Gi" => "4Gi"`, wantNot: risk},
+		"larger":          {after: set("4Gi", "disks"), want: `~ PersistentVolumeClaim data-x-0\W+spec.resources.requests.storage: "3Gi" => "4Gi"`, wantNot: risk + "|not checked"},
 		"smaller":         {after: set("2Gi", "disks"), want: risk + "can't shrink", wantNot: "~ PersistentVolumeClaim"},
 		"the same":        {after: before, wantNot: "data-x-0"},
 		"secret":          {after: set("4Gi", "disks"), masks: review.Masks{Secret: []diff.Fields{size}}, want: "~ PersistentVolumeClaim", wantNot: "[34]Gi"},
