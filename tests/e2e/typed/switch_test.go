@@ -15,11 +15,11 @@ import (
 
 const plainShop = `import pulumi, pulumi_helmchain as helmchain
 helmchain.Chart("store", chart="web-shop", version="1.0.0", repository_opts={"repo": %q}, namespace=%q,
-    values={"replicaCount": 2, "log-level": "debug", "tracing.enabled": True, "password": pulumi.Output.secret("hidden")})
+    values={"replicaCount": 2, "log-level": "debug", "tracing.enabled": True, "password": pulumi.Output.secret("hidden"), "TLSMode": None})
 `
 
 const typedShop = `import pulumi, helmchain_store
-helmchain_store.Store("store", namespace=%q,
+helmchain_store.Store("store", namespace=%q, extra_values={"TLSMode": None},
     values={"replica_count": 2, "log_level": "debug", "tracing_enabled": True, "password": pulumi.Output.secret("hidden")})
 `
 
@@ -28,6 +28,8 @@ func TestSwitchingBetweenChartAndTypedClassChangesNothing(t *testing.T) {
 	plain := fmt.Sprintf(plainShop, p.repository.URL, p.k.Namespace)
 	p.Write(p.file, plain)
 	p.Up("--skip-preview")
+	assert.Empty(t, data(p.k, "store")["tlsMode"], "None removes a default")
+	assert.Equal(t, "10", data(p.k, "store")["maxConnections"])
 
 	p.addShop("--version 1.0.0 --name store")
 	for _, program := range []string{fmt.Sprintf(typedShop, p.k.Namespace), plain} {
