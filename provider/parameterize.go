@@ -60,11 +60,7 @@ func (s *server) schemaOf(ctx context.Context, name, version string) (any, error
 }
 
 func (s *server) generator(ctx context.Context) typed.Generator {
-	warn := func(message string) {
-		if s.charts.Engine != nil {
-			_, _ = s.charts.Engine.Log(ctx, &rpc.LogRequest{Severity: rpc.LogSeverity_WARNING, Message: printable(ctx, message)})
-		}
-	}
+	warn := func(message string) { _ = s.charts.Warn(ctx, "", printable(ctx, message)) } // The package is no worse for a lost warning.
 	return typed.Generator{Files: s.charts.Run.Files, Base: spec.Schema(Version), Warn: warn}
 }
 

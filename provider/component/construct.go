@@ -102,11 +102,15 @@ func (r *Registrar) refuseIfMissed(ctx context.Context, name, parent urn.URN) er
 	if !mayServeAnother || r.Engine == nil {
 		return missed
 	}
-	// The library gives this call no logger, so it does itself what the provider's display does for all others.
-	if err := r.Run.Warned(program.SubjectOf(name), missed.Error()); err != nil {
+	return r.Warn(ctx, name, missed.Error())
+}
+
+// Warn is for the calls to which the library gives no logger. It does what the provider's display does for all others.
+func (r *Registrar) Warn(ctx context.Context, about urn.URN, message string) error {
+	if err := r.Run.Warned(program.SubjectOf(about), message); err != nil || r.Engine == nil {
 		return err
 	}
-	_, err := r.Engine.Log(ctx, &rpc.LogRequest{Severity: rpc.LogSeverity_WARNING, Message: missed.Error()})
+	_, err := r.Engine.Log(ctx, &rpc.LogRequest{Severity: rpc.LogSeverity_WARNING, Message: message})
 	return err
 }
 
