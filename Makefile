@@ -93,7 +93,10 @@ build-race:
 	$(WITH_RACE) $(BUILD) $(RACE) -o bin/race/ ./cmd/$(PLUGIN)
 
 # The longest end-to-end tests. Each goes over ground that shorter ones cover: at random, in another language, with Helm alone or from a workflow.
-LONG := ^Test(Random|MovingInFromV[34]|MistakesStopHelm|Tasks|TheReadme|ATeamsPlatform|PlatformDeploysToTwoClusters|TypedCharts|AStackOfAReleasedSDK|TwoDownloadURLs|PulumiFindsTheLatest|ReleaseGives|TheExampleWorkflowInstalls)
+LONG_TESTS := Random MovingInFromV[34] MistakesStopHelm Tasks TheReadme ATeamsPlatform PlatformDeploysToTwoClusters TypedCharts \
+  AStackOfAReleasedSDK TwoDownloadURLs PulumiFindsTheLatest ReleaseGives TheExampleWorkflowInstalls \
+  AYAMLProgramGetsItsPlugin PackageAddGenerates CtrlCEndsADownloader
+LONG := ^Test($(shell echo "$(LONG_TESTS)" | tr " " "|"))
 
 # Never cached: Go can't see that these tests depend on the plugin's source. They often wait, so more run than there are
 # cores. With three packages at once, a package whose last test only waits leaves no core idle.
