@@ -94,7 +94,7 @@ func (m Manifests) build(ctx context.Context) ([]byte, error) {
 	// Kustomize would take some relative paths for the addresses of repositories.
 	folder, err := filepath.Abs(m.Kustomize)
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", redact.WithoutLogins(m.Kustomize))
+		return nil, fmt.Errorf("kustomize must be a local folder with a kustomization file, and %s is no folder", redact.AddressWithoutLogin(m.Kustomize))
 	}
 	text, err := render.Kustomize(ctx, folder, m.Timeout)
 	if err != nil {

@@ -176,3 +176,10 @@ func TestOnlyAnAddressWithASecretHasALogin(t *testing.T) {
 		assert.Equal(t, want, HasLogin(address), address)
 	}
 }
+
+func TestALoginInAWrappedAddressIsASecretToo(t *testing.T) {
+	const wrapped = "secrets://https://ci:" + password + "@h/app.tgz"
+	assert.True(t, HasLogin(wrapped))
+	assert.Equal(t, "secrets://https://h/app.tgz", withoutSecrets(wrapped))
+	assert.False(t, HasLogin("secrets://https://h/app.tgz"))
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log/redact"
 )
 
 // location is where a chart is: at a remote, in git, or else in a place.
@@ -139,13 +140,17 @@ func isComplete(address *url.URL, text string) bool {
 
 // HasLogin reports an address with a user or a password that may be secret. The address may follow a flag's name.
 func HasLogin(address string) bool {
-	scheme, rest, _ := strings.Cut(address, "://")
+	scheme, rest, isURL := strings.Cut(address, "://")
+	if !isURL {
+		return false
+	}
 	authority, _, _ := strings.Cut(rest, "/")
 	user, _, hasUser := strings.Cut(authority, "@")
 	// What comes before the @ is then ssh's user, or a relative repository.
 	mayBePlain := strings.HasSuffix(scheme, "git+ssh") || strings.HasSuffix(scheme, "git+file")
 	isPlain := mayBePlain && !strings.Contains(user, ":") && strings.Count(authority, "@") == 1
-	return hasUser && !isPlain
+	// A plugin's address may wrap another, as in secrets://https://host.
+	return hasUser && !isPlain || HasLogin(rest)
 }
 
 // MayHoldSecret reports an address with a login, or with a query, which may be a signature or a token. Git's is only options.
@@ -173,5 +178,5 @@ func withoutSecrets(address string) string {
 		digest, _, _ = strings.Cut(digest, "?")
 		rest += "@sha256:" + digest
 	}
-	return scheme + "://" + rest
+	return scheme + "://" + redact.AddressWithoutLogin(rest)
 }
