@@ -1,15 +1,15 @@
 package source
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -19,8 +19,10 @@ var wellFormedDigest = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
 // Files appear by rename and blobs are checked when read, so processes share it without locks. Any failure is a miss.
 type cache struct {
 	dir string
-	// limit is the most bytes that it keeps.
+	// limit is the most bytes that a trim keeps.
 	limit int64
+	// untilTrim is how many more bytes this process may add before it trims.
+	untilTrim *atomic.Int64
 }
 
 type pinRecord struct {
@@ -30,14 +32,11 @@ type pinRecord struct {
 }
 
 func defaultCache() cache {
-	if dir := os.Getenv("HELMCHAIN_CACHE_DIR"); dir != "" {
-		return cache{dir, maxCacheSize}
+	c := cache{dir: os.Getenv("HELMCHAIN_CACHE_DIR"), limit: maxCacheSize, untilTrim: new(atomic.Int64)}
+	if dir, err := os.UserCacheDir(); c.dir == "" && err == nil {
+		c.dir = filepath.Join(dir, "helmchain", "charts")
 	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return cache{}
-	}
-	return cache{filepath.Join(dir, "helmchain", "charts"), maxCacheSize}
+	return c
 }
 
 func (c cache) blob(digest string) ([]byte, bool) {
@@ -67,44 +66,11 @@ func (c cache) store(pin string, a artifact) {
 	if data, err := json.Marshal(record); err == nil {
 		c.write("pins", pin, data)
 	}
-	c.trim()
-}
-
-// leastFileSize is about what a small file takes of a disk.
-const leastFileSize = 4 << 10
-
-// trim deletes the files and commits that were used longest ago, until the rest fit. It touches only the names that the cache gives.
-func (c cache) trim() {
-	type entry struct {
-		path string
-		size int64
-		used time.Time
-	}
-	c.sweep()
-	var entries []entry
-	for _, kind := range []string{"blobs", "pins", commitsKind} {
-		files, _ := os.ReadDir(filepath.Join(c.dir, kind))
-		for _, file := range files {
-			path, isOurs := c.path(kind, "sha256:"+file.Name())
-			if info, err := file.Info(); isOurs && err == nil {
-				entries = append(entries, entry{path, max(git.Size(path), leastFileSize), info.ModTime()})
-			}
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return b.used.Compare(a.used) })
-	room := c.limit
-	for _, e := range entries {
-		if room -= e.size; room < 0 {
-			_ = os.RemoveAll(e.path)
-		}
-	}
 }
 
 func (c cache) storeBlob(data []byte) string {
 	digest := digestOf(data)
-	if _, ok := c.blob(digest); !ok {
-		c.write("blobs", digest, data)
-	}
+	c.write("blobs", digest, data)
 	return digest
 }
 
@@ -123,8 +89,12 @@ func (c cache) read(kind, digest string) ([]byte, bool) {
 	return data, err == nil
 }
 
+// write leaves a file alone that has the data already, so that a run which adds nothing doesn't trim.
 func (c cache) write(kind, digest string, data []byte) {
-	if path, ok := c.path(kind, digest); ok {
-		_ = textfile.Replace(path, data, 0o600)
+	if known, ok := c.read(kind, digest); ok && bytes.Equal(known, data) {
+		return
+	}
+	if path, ok := c.path(kind, digest); ok && textfile.Replace(path, data, 0o600) == nil {
+		c.grew(int64(len(data)))
 	}
 }

@@ -126,6 +126,30 @@ func TestCorruptCacheEntryIsFetchedAgainAndRepaired(t *testing.T) {
 	}
 }
 
+func TestTheCacheIsTrimmedOnlyNowAndThen(t *testing.T) {
+	isolate(t)
+	const room = 2 * trimsPerLimit
+	added := 0
+	add := func(to cache, count int) (kept int) {
+		to.limit = room * leastFileSize
+		for range count {
+			added++
+			to.storeBlob(fmt.Append(nil, added))
+		}
+		return len(cacheFiles(t, "blobs"))
+	}
+	add(defaultCache(), room)
+	run := defaultCache()
+	assert.Equal(t, room, add(run, 1), "the first file of a run")
+	assert.Equal(t, room+2, add(run, 2))
+	assert.Equal(t, room, add(run, 1))
+
+	idle := defaultCache()
+	idle.limit = 0
+	idle.storeBlob(fmt.Append(nil, added))
+	assert.Len(t, cacheFiles(t, "blobs"), room, "it has added nothing")
+}
+
 func TestUnwritableCacheIsNotFatal(t *testing.T) {
 	isolate(t)
 	write(t, os.Getenv("HELMCHAIN_CACHE_DIR"), "a file, where a folder should be")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/internal/dirsize"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
@@ -44,7 +45,7 @@ func (c cache) fetchCommit(ctx context.Context, remote git.Remote, id string, li
 		_ = os.RemoveAll(partial)
 		return nil, err
 	}
-	defer c.trim()
+	defer c.grew(dirsize.Of(partial))
 	opened := &checkout{id: id, folder: partial, isTemporary: true}
 	if folder, ok := c.path(commitsKind, keyOf(remote.URL, id)); ok && moveIn(ctx, partial, folder, id) {
 		opened.folder = folder

@@ -101,7 +101,9 @@ func TestOnlyOtherContentUnderADeployedVersionIsRepublished(t *testing.T) {
 }
 
 func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
-	c := cache{dir: t.TempDir(), limit: 2 * leastFileSize}
+	c := defaultCache()
+	c.dir = t.TempDir()
+	c.limit = 2 * leastFileSize
 	stranger := filepath.Join(c.dir, "blobs", "notes.txt")
 	write(t, stranger, "not the cache's")
 	require.NoError(t, os.Chtimes(stranger, time.Time{}, time.Unix(1, 0)))

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/internal/dirsize"
 )
 
 // head is the ref of a repository's default branch.
@@ -94,7 +94,7 @@ func (r Remote) Fetch(ctx context.Context, folder, commit string, limit int64) e
 	if err != nil {
 		return err
 	}
-	if Size(folder) > limit {
+	if dirsize.Of(folder) > limit {
 		return tooLarge(limit)
 	}
 	if _, err := local.run(ctx, folder, "cat-file", "-e", commit); err != nil {
@@ -126,7 +126,7 @@ func (r Remote) watch(ctx context.Context, folder string, limit int64) (context.
 				return
 			case <-time.After(200 * time.Millisecond):
 			}
-			if size := Size(folder); size > limit {
+			if size := dirsize.Of(folder); size > limit {
 				cancel(tooLarge(limit))
 			} else if size != last {
 				last = size
@@ -143,18 +143,4 @@ func (r Remote) silence() error {
 
 func tooLarge(limit int64) error {
 	return fmt.Errorf("what git fetches for the commit is larger than the limit of %d MiB: use a clone, or publish the chart", limit>>20)
-}
-
-// Size adds up the files in a folder.
-func Size(folder string) (size int64) {
-	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return nil
-		}
-		if info, err := entry.Info(); err == nil {
-			size += info.Size()
-		}
-		return nil
-	})
-	return size
 }
