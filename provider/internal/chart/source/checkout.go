@@ -3,10 +3,12 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/command"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
@@ -24,7 +26,8 @@ type checkout struct {
 
 // close deletes a damaged repository, so that the next run fetches it again. After ctx has ended, any read fails.
 func (c *checkout) close(ctx context.Context) {
-	if damaged := c.Close() && ctx.Err() == nil; damaged || c.isTemporary {
+	c.Close()
+	if damaged := c.Damage() != nil && ctx.Err() == nil; damaged || c.isTemporary {
 		_ = os.RemoveAll(c.folder)
 	}
 }
@@ -50,10 +53,10 @@ func (f *Fetcher) checkOut(ctx context.Context, c *gitChart, want request) (open
 // If the lookup fails, it opens the commit that was seen last, which Chart.RequireCurrent then judges.
 func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) (*checkout, error) {
 	pin := keyOf("git", remote.URL, ref)
-	id, err := f.refs.get(ctx, keyOf(remote, ref), func() (string, error) { return remote.Resolve(ctx, ref) })
+	id, err := f.refs.get(ctx, keyOf(remote, ref), func() (string, error) { return f.lookUp(ctx, remote, ref) })
 	if err != nil {
 		lastSeen, _ := f.cache.read("pins", pin)
-		cached := f.cache.commit(ctx, remote.URL, string(lastSeen))
+		cached := f.cache.commit(ctx, remote.URL, string(lastSeen), &f.gitFolders)
 		if cached == nil {
 			return nil, err
 		}
@@ -67,6 +70,26 @@ func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) 
 	return opened, err
 }
 
+// lookUp lists a repository's branches and tags for the first ref that is asked for, and finds other tags in that list.
+// Any other ref is asked about, since the program may have pushed to it since.
+func (f *Fetcher) lookUp(ctx context.Context, remote git.Remote, ref string) (string, error) {
+	if !git.MayBeTag(ref) {
+		return remote.Resolve(ctx, ref)
+	}
+	isFirst := false
+	refs, err := f.refLists.get(ctx, keyOf(remote), func() (git.Refs, error) {
+		isFirst = true
+		return remote.BranchesAndTags(ctx)
+	})
+	if commit, isTag := refs.Find(ref); isTag || isFirst && commit != "" {
+		return commit, nil
+	}
+	if hasFailed := err != nil && !errors.Is(err, command.ErrTooMuchOutput); isFirst && hasFailed {
+		return "", err
+	}
+	return remote.Resolve(ctx, ref)
+}
+
 func deployedCommit(commits []Commit, ref string) string {
 	if i := slices.IndexFunc(commits, func(c Commit) bool { return c.Ref == ref }); i >= 0 {
 		return commits[i].ID
@@ -77,11 +100,24 @@ func deployedCommit(commits []Commit, ref string) string {
 // openCommit lets the first who asks for a commit fetch it. The others wait, and then find it in the cache.
 func (f *Fetcher) openCommit(ctx context.Context, remote git.Remote, id string) (opened *checkout, err error) {
 	_, err = f.commits.get(ctx, keyOf(remote, id), func() (_ struct{}, err error) {
-		opened, err = f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize)
+		opened, err = f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize, &f.gitFolders)
 		return struct{}{}, err
 	})
 	if err != nil || opened != nil {
 		return opened, err
 	}
-	return f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize)
+	return f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize, &f.gitFolders)
+}
+
+// readOnce shares what is read at a place in a commit among a run's charts, unless the copy that it came from was damaged.
+func readOnce[T any](ctx context.Context, known *memo[T], at place, read func() (T, error)) (T, error) {
+	commit := at.in.(*checkout)
+	shared, err := known.get(ctx, keyOf(commit.id, at.path), func() (T, error) {
+		result, err := read()
+		return result, cmp.Or(err, commit.Damage())
+	})
+	if err != nil {
+		return read()
+	}
+	return shared, nil
 }

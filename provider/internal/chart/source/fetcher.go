@@ -15,9 +15,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ProtonMail/go-crypto/openpgp"
+
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
 
 // Spec says which chart to fetch, and how.
@@ -69,12 +72,18 @@ type Fetcher struct {
 	charts     memo[*Chart]
 	archives   memo[*engine.Chart]
 	downloads  memo[[]byte]
+	indexes    memo[*index]
 	listings   memo[[]release]
 	transports memo[*http.Transport]
 	registries memo[*registry]
 	images     memo[struct{}]
+	keyrings   memo[openpgp.EntityList]
 	refs       memo[string]
+	refLists   memo[git.Refs]
 	commits    memo[struct{}]
+	// chartFolders and gitFolders hold what has been read of commits, for the other charts that are in them.
+	chartFolders memo[[]chartFolder]
+	gitFolders   git.Folders
 	// down holds the failure of each origin that gave no answer.
 	down sync.Map
 }
@@ -122,7 +131,8 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, commits: spec.Commits, downloads: &downloads{}}
 	defer want.downloads.close(ctx)
 	if spec.Verify {
-		if want.keyring, err = readKeyring(spec.Keyring); err != nil {
+		want.keyring, err = f.keyrings.get(ctx, digestOf(spec.Keyring), func() (openpgp.EntityList, error) { return readKeyring(spec.Keyring) })
+		if err != nil {
 			return nil, err
 		}
 	}

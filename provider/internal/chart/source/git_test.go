@@ -16,7 +16,7 @@ import (
 )
 
 // newGit isolates a test, also from the user's git settings, and gives it a repository.
-func newGit(t *testing.T, options chartserver.Options, flags ...string) *chartserver.Git {
+func newGit(t testing.TB, options chartserver.Options, flags ...string) *chartserver.Git {
 	t.Helper()
 	isolate(t)
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "gitconfig"))
@@ -221,6 +221,49 @@ func TestABranchIsLookedUpOnceInARunAndACommitFetchedOnce(t *testing.T) {
 	moved := fetch(t, Spec{Chart: repo.URL + "@web?ref=main"})
 	assert.Equal(t, second, moved.Commits[0].ID)
 	assert.Equal(t, web.Digest, moved.Digest)
+}
+
+func TestOneLookupServesAllTagsButNoBranchThatMayHaveMoved(t *testing.T) {
+	repo := newGit(t, public)
+	first := repo.Commit("", app("1.0.0"))
+	for _, ref := range [][]string{{"tag", "v1"}, {"tag", "--annotate", "--message=One", "app/v1"}, {"tag", "both"}, {"branch", "both"}} {
+		repo.Run(ref...)
+	}
+	run := newRun()
+	commitAt := func(ref string) string {
+		chart, err := run.Fetch(t.Context(), Spec{Chart: repo.URL + "@app?ref=" + ref})
+		require.NoError(t, err, ref)
+		return chart.Commits[0].ID
+	}
+	assert.Equal(t, first, commitAt("v1"))
+	assert.Equal(t, first, commitAt("app/v1"))
+	assert.Equal(t, 2, repo.Count("info/refs"), "one lookup and one fetch")
+
+	second := repo.Commit("", app("2.0.0"))
+	repo.Run("tag", "v2")
+	repo.Run("branch", "--force", "both")
+	repo.Run("update-ref", "refs/pull/1/head", second)
+	for _, ref := range []string{"main", "v2", "both", "pull/1/head"} {
+		assert.Equal(t, second, commitAt(ref), ref)
+	}
+}
+
+func TestTheChartsOfAFolderAreListedOnceForEachCommit(t *testing.T) {
+	repo := newGit(t, public)
+	run := newRun()
+	for i, version := range []string{"1.0.0", "2.0.0"} {
+		commit := repo.Commit("charts", app(version), testChart{Name: "db" + version, Version: version})
+		for _, name := range []string{"app", "db" + version} {
+			chart, err := run.Fetch(t.Context(), Spec{Chart: name, Repo: repo.URL + "@charts?ref=" + commit})
+			require.NoError(t, err)
+			assert.Equal(t, version, chart.Version)
+		}
+		listings := 0
+		for range run.chartFolders.answers.Range {
+			listings++
+		}
+		assert.Equal(t, i+1, listings)
+	}
 }
 
 func TestTheLastCommitSeenStandsInOnlyForWhatTheReleaseRuns(t *testing.T) {

@@ -19,13 +19,13 @@ const (
 )
 
 // commit opens a cached commit, or returns nil.
-func (c cache) commit(ctx context.Context, repository, id string) *checkout {
+func (c cache) commit(ctx context.Context, repository, id string, known *git.Folders) *checkout {
 	folder, ok := c.path(commitsKind, keyOf(repository, id))
 	if !ok || !git.IsCommit(id) || !onDisk(folder).isFolder() {
 		return nil
 	}
 	_ = os.Chtimes(folder, time.Time{}, time.Now()) // for trim
-	tree, err := git.Open(ctx, folder, id)
+	tree, err := git.Open(ctx, folder, id, known)
 	if err != nil {
 		return nil
 	}
@@ -33,8 +33,8 @@ func (c cache) commit(ctx context.Context, repository, id string) *checkout {
 }
 
 // fetchCommit opens a commit, and first fetches it unless it is cached.
-func (c cache) fetchCommit(ctx context.Context, remote git.Remote, id string, limit int64) (*checkout, error) {
-	if cached := c.commit(ctx, remote.URL, id); cached != nil {
+func (c cache) fetchCommit(ctx context.Context, remote git.Remote, id string, limit int64, known *git.Folders) (*checkout, error) {
+	if cached := c.commit(ctx, remote.URL, id, known); cached != nil {
 		return cached, nil
 	}
 	partial, err := c.newPartial()
@@ -51,7 +51,7 @@ func (c cache) fetchCommit(ctx context.Context, remote git.Remote, id string, li
 		opened.folder = folder
 		opened.isTemporary = false
 	}
-	if opened.Tree, err = git.Open(ctx, opened.folder, id); err != nil {
+	if opened.Tree, err = git.Open(ctx, opened.folder, id, known); err != nil {
 		_ = os.RemoveAll(partial)
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func moveIn(ctx context.Context, partial, folder, id string) bool {
 	if os.Rename(partial, folder) == nil {
 		return true
 	}
-	if tree, err := git.Open(ctx, folder, id); err == nil {
+	if tree, err := git.Open(ctx, folder, id, new(git.Folders)); err == nil {
 		tree.Close()
 		return false
 	}

@@ -62,7 +62,7 @@ func (f *Fetcher) openInCommit(ctx context.Context, c *gitChart, at place, want 
 			return chart, from, err
 		}
 	}
-	found, err := findInCommit(at, c.name, want.version)
+	found, err := f.findInCommit(ctx, at, c.name, want.version)
 	if err != nil {
 		return nil, place{}, err
 	}
@@ -73,11 +73,14 @@ var errNotListed = errors.New("the index has no such chart")
 
 // openIndexed follows an index.yaml that was committed, to an archive beside it or to another source.
 func (f *Fetcher) openIndexed(ctx context.Context, c *gitChart, folder place, want request) (*engine.Chart, place, error) {
-	text, err := folder.at("index.yaml").read(f.maxIndexSize)
+	committed, err := readOnce(ctx, &f.indexes, folder, func() (*index, error) {
+		text, err := folder.at("index.yaml").read(f.maxIndexSize)
+		return newIndex(text), err
+	})
 	if err != nil {
 		return nil, place{}, err
 	}
-	releases, _ := index(text).find(c.name) // a file of that name may be something else
+	releases, _ := committed.find(c.name) // a file of that name may be something else
 	if releases = slices.DeleteFunc(releases, func(r release) bool { return len(r.URLs) == 0 }); len(releases) == 0 {
 		return nil, place{}, errNotListed
 	}
@@ -104,13 +107,13 @@ func (f *Fetcher) openIndexed(ctx context.Context, c *gitChart, folder place, wa
 }
 
 // findInCommit returns the chart that is meant by a path and a name, which may be empty.
-func findInCommit(at place, name string, want version) (place, error) {
+func (f *Fetcher) findInCommit(ctx context.Context, at place, name string, want version) (place, error) {
 	_, err := at.stat()
 	if errors.Is(err, fs.ErrNotExist) {
 		// helm-git packages each chart of a folder, and serves it under the name that the archive would have.
-		for _, chart := range chartsAt(at.at("..")) {
+		for _, chart := range f.chartsAt(ctx, at.at("..")) {
 			if chart.Name+"-"+chart.Version+".tgz" == filepath.Base(at.path) {
-				return chart.place, nil
+				return place{at.in, chart.path}, nil
 			}
 		}
 		return place{}, fmt.Errorf("the repository has no path %s: correct what follows the @, or the ref", at.path)
@@ -121,50 +124,58 @@ func findInCommit(at place, name string, want version) (place, error) {
 	if _, err := at.at("Chart.yaml").stat(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return place{}, err
 	}
-	var others []string
+	charts := f.chartsAt(ctx, at)
 	var releases []release
-	folders := map[string]place{}
-	for _, chart := range chartsAt(at) {
-		others = append(others, fmt.Sprintf("%s in %s", chart.Name, filepath.ToSlash(chart.path)))
+	for _, chart := range charts {
 		if chart.Name == name {
 			releases = append(releases, release{Version: chart.Version, URLs: []string{chart.path}})
-			folders[chart.path] = chart.place
 		}
 	}
 	switch where := path.Join("/", filepath.ToSlash(at.path)); {
-	case len(others) == 0:
+	case len(charts) == 0:
 		return place{}, fmt.Errorf("there is no chart in %s: after the @, give the path of a folder that has a Chart.yaml", where)
 	case name == "":
-		return place{}, fmt.Errorf("%s has no Chart.yaml: after the @, give the path of one of its charts (%s)", where, log.Some(others, 10))
+		return place{}, fmt.Errorf("%s has no Chart.yaml: after the @, give the path of one of its charts (%s)", where, someOf(charts))
 	case len(releases) == 0:
-		return place{}, fmt.Errorf("%s has no chart named %q, but has %s", where, name, log.Some(others, 10))
+		return place{}, fmt.Errorf("%s has no chart named %q, but has %s", where, name, someOf(charts))
 	case len(releases) == 1:
 		// As for a local folder, a pre-release needs no devel.
-		return folders[releases[0].URLs[0]], nil
+		return place{at.in, releases[0].URLs[0]}, nil
 	}
 	chosen, err := want.choose(releases)
 	if err != nil {
 		return place{}, err
 	}
-	return folders[chosen.URLs[0]], nil
+	return place{at.in, chosen.URLs[0]}, nil
 }
 
-// chartFolder is a folder, with what its Chart.yaml says.
+// chartFolder is a folder of a commit, with what its Chart.yaml says.
 type chartFolder struct {
-	place   `yaml:"-"`
+	path    string
 	Name    string `yaml:"name"`
 	Version string `yaml:"version"`
 }
 
-// chartsAt lists the charts that helm-git would: the folder's own, and those of the folders in it. A broken one spoils no other.
-func chartsAt(folder place) (charts []chartFolder) {
-	names, _ := folder.names()
-	for _, name := range append([]string{"."}, names...) {
-		chart := chartFolder{place: folder.at(name)}
-		text, err := chart.at("Chart.yaml").read(MaxChartFileSize)
-		if err == nil && yaml.Unmarshal(text, &chart) == nil && chart.Name != "" {
-			charts = append(charts, chart)
-		}
+func someOf(charts []chartFolder) string {
+	var all []string
+	for _, chart := range charts {
+		all = append(all, fmt.Sprintf("%s in %s", chart.Name, filepath.ToSlash(chart.path)))
 	}
+	return log.Some(all, 10)
+}
+
+// chartsAt lists the charts that helm-git would: the folder's own, and those of the folders in it. A broken one spoils no other.
+func (f *Fetcher) chartsAt(ctx context.Context, folder place) []chartFolder {
+	charts, _ := readOnce(ctx, &f.chartFolders, folder, func() (charts []chartFolder, _ error) {
+		names, _ := folder.names()
+		for _, name := range append([]string{"."}, names...) {
+			chart := chartFolder{path: folder.at(name).path}
+			text, err := folder.at(name).at("Chart.yaml").read(MaxChartFileSize)
+			if err == nil && yaml.Unmarshal(text, &chart) == nil && chart.Name != "" {
+				charts = append(charts, chart)
+			}
+		}
+		return charts, nil
+	})
 	return charts
 }

@@ -28,7 +28,7 @@ func app(version string) testChart {
 }
 
 // isolate gives a test its own working directory, cache, and Helm, Docker and GnuPG settings.
-func isolate(t *testing.T) {
+func isolate(t testing.TB) {
 	t.Helper()
 	home := t.TempDir()
 	for _, name := range []string{"HELMCHAIN_CACHE_DIR", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "HELM_PLUGINS", "DOCKER_CONFIG", "GNUPGHOME"} {
@@ -37,7 +37,7 @@ func isolate(t *testing.T) {
 	t.Chdir(t.TempDir())
 }
 
-func write(t *testing.T, path, content string) {
+func write(t testing.TB, path, content string) {
 	t.Helper()
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))

@@ -39,13 +39,24 @@ generated: now
 		"broken other": "apiVersion: v1\nentries:\n  a: 1\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
 		"JSON":         `{"apiVersion": "v1", "entries": {"a": [], "app": [{"version": "1.0.0", "urls": ["a.tgz"]}]}}`,
 	} {
-		found, err := index(text).find("app")
+		found, err := newIndex([]byte(text)).find("app")
 		require.NoError(t, err, name)
 		assert.Equal(t, []release{{Version: "1.0.0", URLs: []string{"a.tgz"}}}, found, name)
-		found, err = index(text).find("ap")
+		found, err = newIndex([]byte(text)).find("ap")
 		require.NoError(t, err, name)
 		assert.Empty(t, found, name)
 	}
+}
+
+func TestAnIndexInBlockStyleIsCutUpOnceAndNeverParsedWhole(t *testing.T) {
+	cut := newIndex([]byte("entries:\n  a:\n  - version: 1.0.0\n  broken:\n  - {\n  b:\r\n  - version: 2.0.0\n  a:\n  - version: 3.0.0\nend: {"))
+	for name, want := range map[string][]release{"a": {{Version: "1.0.0"}}, "b": {{Version: "2.0.0"}}, "c": nil} {
+		found, err := cut.find(name)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, found, name)
+	}
+	_, err := cut.find("broken")
+	assert.ErrorIs(t, err, errNotIndex)
 }
 
 func TestOversizedIndexIsRefused(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
 )
 
 // registry is a session with one OCI registry, which keeps its tokens in memory.
@@ -46,7 +48,7 @@ func (f *Fetcher) registry(ctx context.Context, c ociChart) (*registry, error) {
 func savedLogin(ctx context.Context, host string) (login auth.Credential, unreadable []string) {
 	home, _ := os.UserHomeDir()
 	for _, file := range []string{
-		registryFile(),
+		downloader.RegistryFile(),
 		filepath.Join(cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker")), "config.json"),
 	} {
 		store, err := credentials.NewStore(file, credentials.StoreOptions{})

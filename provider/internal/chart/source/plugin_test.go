@@ -35,7 +35,7 @@ func TestAPluginServesEveryWayToNameAChartWithOneIndex(t *testing.T) {
 	bucket := plugin.Serve("bucket/charts", content)
 	web := chartserver.NewRepository(t, public)
 	web.List(app("2.0.0"), bucket+"/far.tgz")
-	write(t, repositoriesFile(), fmt.Sprintf("repositories: [{name: saved, url: %q}]", bucket+"/"))
+	write(t, os.Getenv("HELM_REPOSITORY_CONFIG"), fmt.Sprintf("repositories: [{name: saved, url: %q}]", bucket+"/"))
 
 	run := newRun()
 	for _, c := range []struct {

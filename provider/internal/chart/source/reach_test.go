@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -32,7 +33,7 @@ func withLocalRepository(t *testing.T) (plugin *chartserver.Plugin, folder, repo
 	folder, err := filepath.Abs(needing("private", "").Write(t, "."))
 	require.NoError(t, err)
 	repository = plugin.Serve("/srv", content)
-	write(t, repositoriesFile(), fmt.Sprintf("repositories: [{name: local, url: %q}]", repository))
+	write(t, os.Getenv("HELM_REPOSITORY_CONFIG"), fmt.Sprintf("repositories: [{name: local, url: %q}]", repository))
 	return plugin, folder, repository
 }
 
@@ -134,7 +135,7 @@ func TestOnlyTheUserChoosesAPluginThatMayReadTheDisk(t *testing.T) {
 	content.Publish(asking)
 	fetch(t, Spec{Chart: "asking", Repo: plugin.Serve("other", content), DependencyUpdate: true})
 	fetch(t, Spec{Chart: asking.Write(t, "."), DependencyUpdate: true})
-	write(t, repositoriesFile(), fmt.Sprintf("repositories: [{name: saved, url: %q}]", folder))
+	write(t, os.Getenv("HELM_REPOSITORY_CONFIG"), fmt.Sprintf("repositories: [{name: saved, url: %q}]", folder))
 	for _, spec := range fromElsewhere {
 		fetch(t, spec)
 	}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +9,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v2"
-	"helm.sh/helm/v4/pkg/helmpath"
 
+	once "github.com/helmchain/pulumi-helmchain/internal/memo"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -25,18 +25,13 @@ type repository struct {
 	CertFile string `yaml:"certFile"`
 	KeyFile  string `yaml:"keyFile"`
 	Insecure bool   `yaml:"insecure_skip_tls_verify"`
-}
 
-func repositoriesFile() string {
-	return cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
-}
-
-func registryFile() string {
-	return cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	// files holds those that have been read, for all the repositories of the run.
+	files *once.Map[string, []byte]
 }
 
 func readRepositories() ([]repository, error) {
-	data, err := os.ReadFile(repositoriesFile())
+	data, err := os.ReadFile(downloader.RepositoriesFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -44,7 +39,7 @@ func readRepositories() ([]repository, error) {
 		data, err = textfile.Decode(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", repositoriesFile(), err)
+		return nil, fmt.Errorf("reading %s: %w", downloader.RepositoriesFile(), err)
 	}
 	var file struct {
 		Repositories []repository `yaml:"repositories"`
@@ -52,7 +47,11 @@ func readRepositories() ([]repository, error) {
 	// After a type error the well-formed entries are still there. Other errors may quote a password.
 	var partial *yaml.TypeError
 	if err := yaml.Unmarshal(data, &file); err != nil && !errors.As(err, &partial) {
-		return nil, fmt.Errorf("%s is not valid YAML", repositoriesFile())
+		return nil, fmt.Errorf("%s is not valid YAML", downloader.RepositoriesFile())
+	}
+	files := new(once.Map[string, []byte])
+	for i := range file.Repositories {
+		file.Repositories[i].files = files
 	}
 	return file.Repositories, nil
 }
@@ -76,7 +75,7 @@ func (l locator) repositoryNamed(name string) (repository, error) {
 		}
 	}
 	return repository{}, fmt.Errorf("no repository is named %q in %s: run `helm repo add`, or set repositoryOpts.repo",
-		name, repositoriesFile())
+		name, downloader.RepositoriesFile())
 }
 
 // repositoryHolding returns the saved repository closest above address, if there is one.
@@ -109,14 +108,14 @@ func (r repository) fill(a access) (access, error) {
 	read := func(into *[]byte, file *string, path string) {
 		if len(*into) == 0 && path != "" && err == nil {
 			*file = path
-			*into, err = os.ReadFile(path)
+			*into, err = r.files.Try(path, func() ([]byte, error) { return os.ReadFile(path) })
 		}
 	}
 	read(&a.ca, &a.caFile, r.CAFile)
 	read(&a.cert, &a.certFile, r.CertFile)
 	read(&a.key, &a.keyFile, r.KeyFile)
 	if err != nil {
-		return access{}, fmt.Errorf("repository %q in %s: %w", r.Name, repositoriesFile(), err)
+		return access{}, fmt.Errorf("repository %q in %s: %w", r.Name, downloader.RepositoriesFile(), err)
 	}
 	return a, nil
 }

@@ -107,6 +107,16 @@ func secretsIn(text string) (secrets []string) {
 	return append(secrets, password)
 }
 
+// RepositoriesFile is where `helm repo add` saves.
+func RepositoriesFile() string {
+	return cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
+}
+
+// RegistryFile is where `helm registry login` saves.
+func RegistryFile() string {
+	return cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+}
+
 // variables returns what Helm adds to a plugin's environment.
 func (d Downloader) variables(r Request) map[string]string {
 	helm, _ := exec.LookPath("helm")
@@ -116,8 +126,8 @@ func (d Downloader) variables(r Request) map[string]string {
 		"HELM_CONFIG_HOME":                  helmpath.ConfigPath(),
 		"HELM_DATA_HOME":                    helmpath.DataPath(),
 		"HELM_PLUGINS":                      pluginsPath(),
-		"HELM_REGISTRY_CONFIG":              helmpath.ConfigPath("registry", "config.json"),
-		"HELM_REPOSITORY_CONFIG":            helmpath.ConfigPath("repositories.yaml"),
+		"HELM_REGISTRY_CONFIG":              RegistryFile(),
+		"HELM_REPOSITORY_CONFIG":            RepositoriesFile(),
 		"HELM_REPOSITORY_CACHE":             helmpath.CachePath("repository"),
 		"HELM_CONTENT_CACHE":                helmpath.CachePath("content"),
 		"HELM_DEBUG":                        "false",

@@ -66,26 +66,15 @@ func TestNoTextBecomesAnOptionOrAnotherTransport(t *testing.T) {
 }
 
 func TestARefMeansWhatItDoesToAClone(t *testing.T) {
-	var listing string
-	ids := map[string]string{}
+	ids := Refs{}
 	for i, name := range []string{"HEAD", "refs/heads/both", "refs/tags/both", "refs/tags/v1", "refs/tags/v1^{}", "refs/heads/old/main", "refs/pull/7/head"} {
 		ids[name] = strings.Repeat(string(rune('0'+i)), 40)
-		listing += ids[name] + "\t" + name + "\n"
 	}
 	for ref, name := range map[string]string{
 		"HEAD": "HEAD", "both": "refs/heads/both", "refs/tags/both": "refs/tags/both", "v1": "refs/tags/v1^{}", "pull/7/head": "refs/pull/7/head", "main": "",
 	} {
-		assert.Equal(t, ids[name], commitOf(ref, listing), ref)
-	}
-}
-
-func TestAFolderWithAPathForANameIsRefused(t *testing.T) {
-	id := strings.Repeat("x", 20)
-	entries, err := parseFolder([]byte("100644 a b\x00"+id), 20)
-	require.NoError(t, err)
-	assert.Contains(t, entries, "a b")
-	for _, data := range []string{"40000 ..\x00" + id, "100644 a/b\x00" + id, "100644 a\x00x"} {
-		_, err := parseFolder([]byte(data), 20)
-		assert.ErrorContains(t, err, "would not check out")
+		commit, isTag := ids.Find(ref)
+		assert.Equal(t, ids[name], commit, ref)
+		assert.Equal(t, strings.HasPrefix(name, tags), isTag, ref)
 	}
 }

@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/helmchain/pulumi-helmchain/internal/dirsize"
 )
-
-// head is the ref of a repository's default branch.
-const head = "HEAD"
 
 // Remote is a repository, and how to reach it.
 type Remote struct {
@@ -22,53 +17,6 @@ type Remote struct {
 	Access Access
 	// Patience is how long git may go without a sign of progress.
 	Patience time.Duration
-}
-
-var abbreviated = regexp.MustCompile(`^[0-9a-fA-F]{7,39}$`)
-
-// Resolve asks which commit a branch, a tag or HEAD names.
-func (r Remote) Resolve(ctx context.Context, ref string) (commit string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Patience, r.silence())
-	defer cancel()
-	args := []string{"ls-remote"}
-	if ref != head && !strings.Contains(ref, "/") {
-		// The server then leaves out its pull requests, of which there may be a hundred thousand.
-		args = append(args, "--heads", "--tags")
-	}
-	// As for a clone, the settings of a repository that the program happens to be in don't apply.
-	listing, err := r.run(ctx, os.DevNull, append(args, "--", r.URL, ref, ref+peeled)...)
-	if err != nil {
-		return "", err
-	}
-	switch commit = commitOf(ref, string(listing)); {
-	case commit != "":
-		return commit, nil
-	case ref == head:
-		return "", errors.New("the repository has no default branch: name a branch or a tag with ?ref=")
-	case abbreviated.MatchString(ref):
-		return "", fmt.Errorf("the repository has no branch or tag %q: if that is a commit, give its whole ID", ref)
-	}
-	return "", fmt.Errorf("the repository has no branch or tag %q: correct the ref", ref)
-}
-
-// peeled ends the name under which ls-remote gives the commit of an annotated tag.
-const peeled = "^{}"
-
-// commitOf finds a ref in what ls-remote prints. As for `git clone --branch`, a branch wins over a tag.
-func commitOf(ref, listing string) string {
-	ids := map[string]string{}
-	for line := range strings.Lines(listing) {
-		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		ids[name] = id
-	}
-	for _, prefix := range []string{"", "refs/heads/", "refs/tags/", "refs/"} {
-		for _, name := range []string{prefix + ref + peeled, prefix + ref} {
-			if IsCommit(ids[name]) {
-				return ids[name]
-			}
-		}
-	}
-	return ""
 }
 
 // Fetch makes an empty folder a bare repository that holds a commit, and at most limit bytes.

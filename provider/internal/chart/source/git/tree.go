@@ -3,7 +3,6 @@ package git
 import (
 	"bytes"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 const (
@@ -38,14 +36,14 @@ type Tree struct {
 	mu              sync.Mutex
 	sizes, contents *catFile
 	top             entry
-	// folders holds the entries of those that have been read, by ID and name.
-	folders map[string]map[string]entry
-	damaged bool
+	lastSized       object
+	folders         *Folders
+	damaged         bool
 }
 
 // Open reads a commit from a folder that Fetch has filled.
-func Open(ctx context.Context, folder, commit string) (_ *Tree, err error) {
-	t := &Tree{folders: map[string]map[string]entry{}}
+func Open(ctx context.Context, folder, commit string, known *Folders) (_ *Tree, err error) {
+	t := &Tree{folders: known}
 	if t.sizes, err = startCatFile(ctx, folder, "--batch-check"); err != nil {
 		return nil, err
 	}
@@ -56,7 +54,8 @@ func Open(ctx context.Context, folder, commit string) (_ *Tree, err error) {
 	top, err := t.sizes.ask(commit + "^{tree}")
 	t.top = entry{name: ".", mode: fs.ModeDir, object: top}
 	if err == nil {
-		_, err = t.list(t.top)
+		// Once both processes have opened the pack, they can go on after the cache has deleted it.
+		_, err = t.readSmall(t.top)
 	}
 	if err != nil {
 		t.Close()
@@ -65,11 +64,20 @@ func Open(ctx context.Context, folder, commit string) (_ *Tree, err error) {
 	return t, nil
 }
 
-// Close ends the tree's processes, and reports whether an object could not be read.
-func (t *Tree) Close() (damaged bool) {
+// Close ends the tree's processes.
+func (t *Tree) Close() {
 	t.sizes.close()
 	t.contents.close()
-	return t.damaged
+}
+
+// Damage is an error if some object could not be read.
+func (t *Tree) Damage() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.damaged {
+		return errDamaged
+	}
+	return nil
 }
 
 // Stat follows a link.
@@ -156,9 +164,14 @@ func (t *Tree) find(path string, follow bool) (entry, error) {
 }
 
 func (t *Tree) sized(e entry) (_ fs.FileInfo, err error) {
-	if !e.IsDir() {
-		e.object, err = t.sizes.ask(e.id)
+	if e.IsDir() {
+		return e, nil
 	}
+	// A file is asked about several times in a row, and each question is a round trip to another process.
+	if t.lastSized.id != e.id {
+		t.lastSized, err = t.sizes.ask(e.id)
+	}
+	e.size = t.lastSized.size
 	return e, err
 }
 
@@ -179,54 +192,17 @@ func (t *Tree) list(folder entry) (map[string]entry, error) {
 		return nil, errSubmodule
 	case !folder.IsDir():
 		return nil, fs.ErrNotExist
-	case t.folders[folder.id] != nil:
-		return t.folders[folder.id], nil
+	}
+	if entries, isKnown := t.folders.byID.Load(folder.id); isKnown {
+		return entries.(map[string]entry), nil
 	}
 	data, err := t.readSmall(folder)
 	if err != nil {
 		return nil, err
 	}
-	t.folders[folder.id], err = parseFolder(data, len(folder.id)/2)
-	return t.folders[folder.id], err
-}
-
-// parseFolder reads a tree object, in which each entry is a mode, a space, a name, a zero and the bytes of an ID.
-func parseFolder(data []byte, idSize int) (map[string]entry, error) {
-	entries := map[string]entry{}
-	for len(data) > 0 {
-		heading, rest, _ := bytes.Cut(data, []byte{0})
-		mode, name, _ := strings.Cut(string(heading), " ")
-		isPath := strings.Contains(name, "/") || slices.Contains([]string{"", ".", ".."}, name)
-		if isPath || len(rest) < idSize {
-			return nil, fmt.Errorf("it has an entry %q, which git would not check out", name)
-		}
-		e := entry{name: name, object: object{id: hex.EncodeToString(rest[:idSize])}}
-		switch strings.TrimLeft(mode, "0") {
-		case "40000":
-			e.mode = fs.ModeDir
-		case "160000":
-			e.mode = fs.ModeDir
-			e.isSubmodule = true
-		case "120000":
-			e.mode = fs.ModeSymlink
-		}
-		entries[name] = e
-		data = rest[idSize:]
+	entries, err := decodeFolder(data, folder.id)
+	if err == nil {
+		t.folders.byID.Store(folder.id, entries)
 	}
-	return entries, nil
+	return entries, err
 }
-
-// entry is a file, a folder or a link.
-type entry struct {
-	object
-	name        string
-	mode        fs.FileMode
-	isSubmodule bool
-}
-
-func (e entry) Name() string       { return e.name }
-func (e entry) Size() int64        { return e.size }
-func (e entry) Mode() fs.FileMode  { return e.mode }
-func (e entry) IsDir() bool        { return e.mode.IsDir() }
-func (e entry) ModTime() time.Time { return time.Time{} }
-func (e entry) Sys() any           { return nil }
