@@ -21,7 +21,7 @@ import (
 // SDKs, as those of examples/go do.
 func Go(t testing.TB, s *stack.Stack) {
 	t.Helper()
-	attach(t, s, "go", goProject{dir: s.Dir, binary: filepath.Join(t.TempDir(), "program")})
+	attach(t, s, "go")
 }
 
 type goProject struct{ dir, binary string }

@@ -41,23 +41,47 @@ type language interface {
 
 type host struct {
 	rpc.UnimplementedLanguageRuntimeServer
-	language language
-	stack    *stack.Stack
+	language  language
+	workspace *stack.Workspace
 	// engine is the address of the command that is running. A stack runs one at a time.
 	engine atomic.Value
 }
 
-// attach serves a language from the test's own process, which the CLI then connects to instead of starting a plugin.
-func attach(t testing.TB, s *stack.Stack, runtime string, l language) {
-	t.Helper()
+// Serve makes a workspace's project one of the runtime python, go or nodejs, and serves that from this process until
+// stop is called. The CLI then connects to it instead of starting a plugin.
+func Serve(w *stack.Workspace, runtime string) (stop func(), err error) {
+	var l language
+	switch runtime {
+	case "python":
+		l, err = newPythonProject(w.Dir)
+	case "go":
+		l = goProject{dir: w.Dir, binary: filepath.Join(w.Dir, "..", "go-program")}
+	case "nodejs":
+		l, err = newNodeProject(w.Dir)
+	default:
+		err = fmt.Errorf("there is no host for the runtime %s", runtime)
+	}
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
+	if err != nil {
+		return nil, err
+	}
 	// A large chart's schema is over gRPC's default limit.
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(400 << 20))
-	rpc.RegisterLanguageRuntimeServer(server, &host{language: l, stack: s})
+	rpc.RegisterLanguageRuntimeServer(server, &host{language: l, workspace: w})
 	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(server.Stop)
-	s.Env("PULUMI_DEBUG_LANGUAGES", fmt.Sprintf("%s:%d", runtime, listener.Addr().(*net.TCPAddr).Port))
+	w.Env("PULUMI_DEBUG_LANGUAGES", fmt.Sprintf("%s:%d", runtime, listener.Addr().(*net.TCPAddr).Port))
+	return server.Stop, nil
+}
+
+// attach is Serve for the length of a test.
+func attach(t testing.TB, s *stack.Stack, runtime string) {
+	t.Helper()
+	stop, err := Serve(s.Workspace, runtime)
+	require.NoError(t, err)
+	t.Cleanup(stop)
 }
 
 func (h *host) Handshake(_ context.Context, request *rpc.LanguageHandshakeRequest) (*rpc.LanguageHandshakeResponse, error) {
@@ -143,7 +167,7 @@ func (h *host) Run(ctx context.Context, request *rpc.RunRequest) (*rpc.RunRespon
 		return nil, err
 	}
 	cmd.Dir = request.GetPwd()
-	cmd.Env = slices.Concat(h.stack.Environ(), cmd.Env, []string{"PULUMI_CONFIG=" + string(config), "PULUMI_CONFIG_SECRET_KEYS=" + string(secretKeys)})
+	cmd.Env = slices.Concat(h.workspace.Environ(), cmd.Env, []string{"PULUMI_CONFIG=" + string(config), "PULUMI_CONFIG_SECRET_KEYS=" + string(secretKeys)})
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return &rpc.RunResponse{Error: fmt.Sprintf("%v: %s", err, output)}, nil
 	}
@@ -162,13 +186,6 @@ func run(dir, program string, args ...string) (string, error) {
 		err = fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
 	}
 	return strings.TrimSpace(string(stdout)), err
-}
-
-func must(t testing.TB, dir, program string, args ...string) string {
-	t.Helper()
-	stdout, err := run(dir, program, args...)
-	require.NoError(t, err)
-	return stdout
 }
 
 func write(path string, content []byte) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"github.com/stretchr/testify/require"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
@@ -23,13 +22,21 @@ import (
 // it the toolchain's packages. Programs are TypeScript, and run without being type-checked.
 func NodeJS(t testing.TB, s *stack.Stack) string {
 	t.Helper()
-	p := nodeProject{dir: s.Dir, toolchain: filepath.Join(tools.Toolchain(t, "nodejs"), "node_modules")}
-	require.NoError(t, os.Symlink(p.toolchain, filepath.Join(s.Dir, "..", "node_modules")))
-	attach(t, s, "nodejs", p)
+	p := nodeProject{toolchain: filepath.Join(tools.Toolchain(t, "nodejs"), "node_modules")}
+	attach(t, s, "nodejs")
 	return p.tsc()
 }
 
 type nodeProject struct{ dir, toolchain string }
+
+func newNodeProject(dir string) (nodeProject, error) {
+	toolchain, err := tools.ToolchainPath("nodejs")
+	if err != nil {
+		return nodeProject{}, err
+	}
+	p := nodeProject{dir: dir, toolchain: filepath.Join(toolchain, "node_modules")}
+	return p, os.Symlink(p.toolchain, filepath.Join(dir, "..", "node_modules"))
+}
 
 func (p nodeProject) tsc() string { return filepath.Join(p.toolchain, ".bin", "tsc") }
 

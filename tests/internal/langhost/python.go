@@ -26,29 +26,44 @@ import (
 // requirements.txt, and returns its interpreter.
 func Python(t testing.TB, s *stack.Stack) string {
 	t.Helper()
-	sdk := must(t, ".", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/pulumi/pulumi/sdk/v3")
-	p := pythonProject{
-		dir: s.Dir, interpreter: Virtualenv(t, filepath.Join(s.Dir, ".venv")),
-		launcher: filepath.Join(sdk, "python", "cmd", "pulumi-language-python-exec"),
-	}
-	attach(t, s, "python", p)
-	return p.interpreter
+	tools.Optional(t, "python3")
+	attach(t, s, "python")
+	return interpreterIn(filepath.Join(s.Dir, ".venv"))
 }
 
-// Virtualenv returns the Python of a new virtualenv in dir that has pip-installed some SDKs. It sees the toolchain's
-// packages, so that pip finds the SDKs' requirements met and downloads nothing.
+// Virtualenv returns the Python of a new virtualenv in dir that has pip-installed some SDKs.
 func Virtualenv(t testing.TB, dir string, sdks ...string) string {
 	t.Helper()
-	const sitePackages = "import sysconfig; print(sysconfig.get_path('purelib'))"
-	base := filepath.Join(tools.Toolchain(t, "python"), "bin", "python")
-	must(t, filepath.Dir(dir), base, "-m", "venv", "--without-pip", dir)
-	interpreter := filepath.Join(dir, "bin", "python")
-	link := filepath.Join(must(t, dir, interpreter, "-c", sitePackages), "toolchain.pth")
-	require.NoError(t, write(link, []byte(must(t, dir, base, "-c", sitePackages))))
+	tools.Optional(t, "python3")
+	require.NoError(t, makeVirtualenv(dir))
 	if len(sdks) > 0 {
-		require.NoError(t, pipInstall(dir, interpreter, sdks...))
+		require.NoError(t, pipInstall(dir, interpreterIn(dir), sdks...))
 	}
-	return interpreter
+	return interpreterIn(dir)
+}
+
+func interpreterIn(virtualenv string) string { return filepath.Join(virtualenv, "bin", "python") }
+
+// makeVirtualenv makes one that sees the toolchain's packages, so that pip finds the SDKs' requirements met and
+// downloads nothing.
+func makeVirtualenv(dir string) error {
+	const sitePackages = "import sysconfig; print(sysconfig.get_path('purelib'))"
+	toolchain, err := tools.ToolchainPath("python")
+	if err != nil {
+		return err
+	}
+	if _, err := run(filepath.Dir(dir), interpreterIn(toolchain), "-m", "venv", "--without-pip", dir); err != nil {
+		return err
+	}
+	own, err := run(dir, interpreterIn(dir), "-c", sitePackages)
+	if err != nil {
+		return err
+	}
+	pinned, err := run(dir, interpreterIn(toolchain), "-c", sitePackages)
+	if err != nil {
+		return err
+	}
+	return write(filepath.Join(own, "toolchain.pth"), []byte(pinned))
 }
 
 func pipInstall(dir, interpreter string, args ...string) error {
@@ -57,6 +72,16 @@ func pipInstall(dir, interpreter string, args ...string) error {
 }
 
 type pythonProject struct{ dir, interpreter, launcher string }
+
+func newPythonProject(dir string) (pythonProject, error) {
+	sdk, err := run(".", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/pulumi/pulumi/sdk/v3")
+	if err != nil {
+		return pythonProject{}, err
+	}
+	virtualenv := filepath.Join(dir, ".venv")
+	launcher := filepath.Join(sdk, "python", "cmd", "pulumi-language-python-exec")
+	return pythonProject{dir: dir, interpreter: interpreterIn(virtualenv), launcher: launcher}, makeVirtualenv(virtualenv)
+}
 
 func (pythonProject) generate(pkg *schema.Package, request *rpc.GeneratePackageRequest, loader schema.ReferenceLoader) (map[string][]byte, error) {
 	return python.GeneratePackage("pulumi-language-python", pkg, request.GetExtraFiles(), loader)

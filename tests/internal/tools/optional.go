@@ -59,23 +59,35 @@ func PythonHost(t testing.TB) string {
 	return ""
 }
 
-// Toolchain returns the folder with the packages pinned for "python" or "nodejs", and installs them on first use. See Missing.
+// Toolchain is ToolchainPath for a test. See Missing.
 func Toolchain(t testing.TB, language string) string {
 	t.Helper()
 	Optional(t, map[string]string{"python": "python3", "nodejs": "npm"}[language])
+	dir, err := ToolchainPath(language)
+	require.NoError(t, err)
+	return dir
+}
+
+// ToolchainPath returns the folder with the packages pinned for "python" or "nodejs", and installs them on first use.
+func ToolchainPath(language string) (string, error) {
 	checkout, err := Checkout()
-	require.NoError(t, err)
+	if err != nil {
+		return "", err
+	}
 	cache, err := CacheDir()
-	require.NoError(t, err)
+	if err != nil {
+		return "", err
+	}
 	// Two tests must not install at once.
 	unlock, err := proc.Lock(filepath.Join(cache, "toolchain-"+language+".lock"))
-	require.NoError(t, err)
+	if err != nil {
+		return "", err
+	}
 	defer unlock()
 	cmd := exec.Command(filepath.Join(checkout, ".ci", "toolchain"), language)
 	cmd.Stderr = os.Stderr
 	dir, err := cmd.Output()
-	require.NoError(t, err)
-	return strings.TrimSpace(string(dir))
+	return strings.TrimSpace(string(dir)), err
 }
 
 // Charts returns the folder of public charts that HELMCHAIN_CHARTS names. See Missing.
