@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -71,13 +70,10 @@ type Result struct {
 func Apply(ctx context.Context, objects []object.Object, patches []Patch, namespaceOf func(object.Object) string) (Result, error) {
 	result := Result{Edited: map[int]object.Object{}}
 	objects = slices.Clone(objects)
-	names := make([]string, len(objects))
-	for i, o := range objects {
-		names[i] = o.GetName()
-	}
+	known := indexOf(objects)
 	room := MaxPatching
 	for _, p := range patches {
-		matched, err := p.matching(objects, names, namespaceOf)
+		matched, err := p.matching(objects, known, namespaceOf)
 		if err != nil {
 			return result, fmt.Errorf("%s: %w", p.Name, err)
 		}
@@ -99,9 +95,7 @@ func Apply(ctx context.Context, objects []object.Object, patches []Patch, namesp
 				return result, fmt.Errorf("%s can't be applied to %s (%s): %w", p.Name, o.Key(), o.Source, p.withoutData(o, err))
 			}
 			result.Edited[i] = objects[i]
-			if objects[i].Unstructured != nil {
-				names[i] = objects[i].GetName()
-			}
+			known.note(i, objects[i])
 			if _, operations := p.Body.([]any); operations {
 				// A `copy` adds more than its own text.
 				room -= max(0, sizeOf(objects[i].Unstructured)-sizeOf(o.Unstructured)-size)
@@ -111,15 +105,14 @@ func Apply(ctx context.Context, objects []object.Object, patches []Patch, namesp
 	return result, nil
 }
 
-// matching returns the indexes of the objects that the patch is for. names holds their names, by which most are ruled out
-// at little cost.
-func (p Patch) matching(objects []object.Object, names []string, namespaceOf func(object.Object) string) (indexes []int, err error) {
+// matching returns the indexes of the objects that the patch is for.
+func (p Patch) matching(objects []object.Object, known *index, namespaceOf func(object.Object) string) (indexes []int, err error) {
 	target, err := p.matcher()
 	if err != nil {
 		return nil, err
 	}
-	for i, o := range objects {
-		if mayFit := o.Unstructured != nil && strings.HasPrefix(names[i], target.namePrefix); mayFit && target.matches(o, namespaceOf(o)) {
+	for _, i := range known.candidates(target) {
+		if o := objects[i]; o.Unstructured != nil && target.matches(o, namespaceOf(o)) {
 			indexes = append(indexes, i)
 		}
 	}

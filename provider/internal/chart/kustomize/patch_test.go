@@ -164,14 +164,42 @@ func TestAFailedPatchQuotesNoSecretsData(t *testing.T) {
 	assert.NotContains(t, failure("Secret"), "Hunter")
 }
 
-func TestAPatchLooksOnlyAtTheObjectsThatItsNameMayFit(t *testing.T) {
+// waysToPickOne give the target for the object of a name, which is also its label app and its annotation id.
+var waysToPickOne = map[string]func(name string) *Target{
+	"the patch":  func(string) *Target { return nil },
+	"name":       func(name string) *Target { return &Target{Name: name} },
+	"prefix":     func(name string) *Target { return &Target{Name: name + ".*"} },
+	"label":      func(name string) *Target { return &Target{LabelSelector: "all=same,app=" + name} },
+	"annotation": func(name string) *Target { return &Target{AnnotationSelector: "id in (other," + name + ")"} },
+}
+
+func TestAPatchLooksOnlyAtTheObjectsThatItMayFit(t *testing.T) {
 	t.Parallel()
-	all, patches := patchPerObject(50)
-	looks := 0
-	result, err := Apply(t.Context(), all, patches, func(object.Object) string { looks++; return "home" })
+	for way, target := range waysToPickOne {
+		all, patches := patchPerObject(50, target)
+		looks := 0
+		result, err := Apply(t.Context(), all, patches, func(object.Object) string { looks++; return "home" })
+		require.NoError(t, err, way)
+		assert.Len(t, result.Edited, 50, way)
+		assert.Equal(t, 50, looks, way)
+	}
+}
+
+func TestAPatchFindsAnObjectByTheLabelsThatAnEarlierOneLeftIt(t *testing.T) {
+	t.Parallel()
+	const change = "{data: {a: b}}"
+	result, err := Apply(t.Context(), objects(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {app: old, blank: null}}}"), []Patch{
+		{Name: "by a null", Target: &Target{LabelSelector: "blank="}, Body: parse(t, change)},
+		{Name: "relabel", Target: &Target{LabelSelector: "app==old"}, Body: parse(t, "{metadata: {labels: {app: new}}}")},
+		{Name: "by the old label", Target: &Target{LabelSelector: "app=old"}, Body: parse(t, change)},
+		{Name: "by the new label", Target: &Target{LabelSelector: "app=new"}, Body: parse(t, change)},
+		{Name: "by another value", Target: &Target{LabelSelector: "app!=old"}, Body: parse(t, change)},
+		{Name: "once by either", Target: &Target{LabelSelector: "app in (old,new)"}, Body: parse(t, "[{op: remove, path: /data}]")},
+		{Name: "delete", Target: &Target{}, Body: parse(t, "{$patch: delete}")},
+		{Name: "when it is gone", Target: &Target{LabelSelector: "app=new"}, Body: parse(t, change)},
+	}, namespaceOf)
 	require.NoError(t, err)
-	assert.Len(t, result.Edited, 50)
-	assert.Equal(t, 50, looks)
+	assert.Equal(t, []string{"by the old label", "when it is gone"}, result.Unmatched)
 }
 
 func TestAPatchFindsAnObjectByTheNameThatAnEarlierOneGaveIt(t *testing.T) {
@@ -188,25 +216,29 @@ func TestAPatchFindsAnObjectByTheNameThatAnEarlierOneGaveIt(t *testing.T) {
 	assert.Equal(t, []string{"by the old name"}, result.Unmatched)
 }
 
-func patchPerObject(count int) (all []object.Object, patches []Patch) {
+func patchPerObject(count int, target func(name string) *Target) (all []object.Object, patches []Patch) {
 	for i := range count {
-		content := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": fmt.Sprintf("map-%05d", i)}}
+		name := fmt.Sprintf("map-%05d", i)
+		metadata := map[string]any{"name": name, "labels": map[string]any{"all": "same", "app": name}, "annotations": map[string]any{"id": name}}
+		content := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}
 		all = append(all, object.Object{Unstructured: &unstructured.Unstructured{Object: content}})
 		body := maps.Clone(content)
 		body["data"] = map[string]any{"a": "b"}
-		patches = append(patches, Patch{Name: "p", Body: body})
+		patches = append(patches, Patch{Name: "p", Target: target(name), Body: body})
 	}
 	return all, patches
 }
 
 func BenchmarkAPatchPerObject(b *testing.B) {
-	for _, count := range []int{250, 2000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			all, patches := patchPerObject(count)
-			for b.Loop() {
-				_, err := Apply(b.Context(), all, patches, namespaceOf)
-				require.NoError(b, err)
-			}
-		})
+	for way, target := range waysToPickOne {
+		for _, count := range []int{250, 2000} {
+			b.Run(fmt.Sprint(way, "/", count), func(b *testing.B) {
+				all, patches := patchPerObject(count, target)
+				for b.Loop() {
+					_, err := Apply(b.Context(), all, patches, namespaceOf)
+					require.NoError(b, err)
+				}
+			})
+		}
 	}
 }

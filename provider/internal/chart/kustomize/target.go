@@ -37,6 +37,8 @@ type matcher struct {
 	labelled, annotated labels.Selector
 	// namePrefix is how the name of every match starts.
 	namePrefix string
+	// required holds lists of traits. Every match has one from each.
+	required [][]trait
 }
 
 func (t Target) matcher() (*matcher, error) {
@@ -55,8 +57,12 @@ func (t Target) matcher() (*matcher, error) {
 		return nil, fmt.Errorf("target.annotationSelector: %w", err)
 	}
 	m := &matcher{patterns: patterns, labelled: labelled, annotated: annotated}
-	if name, err := regexp.Compile(t.Name); err == nil {
-		m.namePrefix, _ = name.LiteralPrefix()
+	m.required = append(requiredBy(labelled, "labels"), requiredBy(annotated, "annotations")...)
+	if name, err := regexp.Compile(t.Name); err == nil && t.Name != "" {
+		var isWhole bool
+		if m.namePrefix, isWhole = name.LiteralPrefix(); isWhole {
+			m.required = append(m.required, []trait{withName(m.namePrefix)})
+		}
 	}
 	return m, nil
 }
