@@ -23,24 +23,13 @@ func StaleExports(ctx context.Context, s Spec, values map[string]export.Value) [
 	return ExportReader(s, *s.Prior).Stale(ctx, values, s.Exports, s.Mode == Preview)
 }
 
-// presentExports returns the values that the exports have now. One that can't be read is taken to be as the state has it.
+// presentExports returns the values that the exports have now, or offline those that the state has.
 func presentExports(ctx context.Context, s Spec, state State) map[string]export.Value {
-	values := map[string]export.Value{}
-	maps.Copy(values, export.Current(state.Exports, s.Exports))
+	known := export.Current(state.Exports, s.Exports)
 	if s.offline() {
-		return values
+		return known
 	}
-	for name, query := range s.Exports {
-		value, err := ExportReader(s, state).Read(ctx, query)
-		switch {
-		case err == nil:
-			value.Declared = values[name].Declared && values[name].Text == value.Text
-			values[name] = value
-		case export.IsAbsent(err):
-			delete(values, name)
-		}
-	}
-	return values
+	return ExportReader(s, state).Present(ctx, s.Exports, known)
 }
 
 // unchangedExports returns the values of the exports that the update can't change.

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
@@ -23,6 +27,23 @@ type Reader struct {
 	Masked diff.Fields
 	// Declared holds the objects of its manifest, if that is at hand.
 	Declared map[object.Key]object.Object
+
+	// fetched, if set, holds the objects that a round of reads has asked for.
+	fetched *memo.Map[object.Key, *unstructured.Unstructured]
+}
+
+// inOneRound returns a Reader that asks for each object once, however many exports name it.
+func (r Reader) inOneRound() Reader {
+	r.fetched = &memo.Map[object.Key, *unstructured.Unstructured]{}
+	return r
+}
+
+func (r Reader) get(ctx context.Context, key object.Key) (*unstructured.Unstructured, error) {
+	get := func() (*unstructured.Unstructured, error) { return r.Cluster.Get(ctx, key, "") }
+	if r.fetched == nil {
+		return get()
+	}
+	return r.fetched.Try(key, get)
 }
 
 // Absent says that a kind, an object or a field is not there, or that a status is behind, which time may cure.
@@ -49,7 +70,7 @@ func (r Reader) Read(ctx context.Context, q Query) (Value, error) {
 	if !served {
 		return Value{}, Absent{why: "the cluster doesn't serve the kind " + q.Kind, unserved: true}
 	}
-	found, err := r.Cluster.Get(ctx, key, "")
+	found, err := r.get(ctx, key)
 	if err != nil {
 		return Value{}, fmt.Errorf("reading %s: %w", key, err)
 	}
@@ -76,12 +97,35 @@ func (r Reader) Read(ctx context.Context, q Query) (Value, error) {
 	return value, err
 }
 
+// Present returns the values that the exports have now. One that can't be read is taken to be as it was.
+func (r Reader) Present(ctx context.Context, queries map[string]Query, before map[string]Value) map[string]Value {
+	var mu sync.Mutex
+	values := map[string]Value{}
+	maps.Copy(values, before)
+	r = r.inOneRound()
+	_ = kube.Each(ctx, slices.Collect(maps.Keys(queries)), func(_ int, name string) error {
+		value, err := r.Read(ctx, queries[name])
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case err == nil:
+			value.Declared = before[name].Declared && before[name].Text == value.Text
+			values[name] = value
+		case IsAbsent(err):
+			delete(values, name)
+		}
+		return nil
+	})
+	return values
+}
+
 // Await reads each export once it exists. An operator may have yet to register its kind, so it is polled.
 // With an error, it returns those that it did find.
 func (r Reader) Await(ctx context.Context, queries map[string]Query, timeout time.Duration) (map[string]Value, error) {
 	deadline := time.Now().Add(timeout)
 	names := slices.Sorted(maps.Keys(queries))
 	found, faults := make([]Value, len(names)), make([]error, len(names))
+	r = r.inOneRound()
 	_ = kube.Each(ctx, names, func(i int, name string) error {
 		found[i], faults[i] = r.await(ctx, name, queries[name], deadline)
 		return nil
@@ -110,6 +154,8 @@ func (r Reader) await(ctx context.Context, name string, q Query, deadline time.T
 		if !errors.As(err, &absent) || time.Now().After(deadline) {
 			return value, err
 		}
+		// What the first round fetched would never change.
+		r.fetched = nil
 		log.Status(ctx, "waiting for the export %s: %v", name, absent)
 		if err := kube.Sleep(ctx, delay); err != nil {
 			return value, err

@@ -51,6 +51,7 @@ func (u Upstream) spares(q Query, now Value) bool {
 func (r Reader) Stale(ctx context.Context, values map[string]Value, queries map[string]Query, preview bool) []string {
 	names := slices.Sorted(maps.Keys(values))
 	stale := make([]string, len(names))
+	r = r.inOneRound()
 	_ = kube.Each(ctx, names, func(i int, name string) error {
 		now, err := r.Read(ctx, queries[name])
 		if values[name].isStale(now, err, preview) {
