@@ -32,19 +32,14 @@ func (g Guess) IsSpelling() bool { return g.Path != nil && g.cost <= misspelt }
 // Nearest returns the key, of those that the chart reads by name, that is most like one with some value. It has no Path
 // if none is similar.
 func (n *Node) Nearest(to Path, value any) Guess {
-	var named []Path
-	var visit func(Path, *Node)
-	visit = func(path Path, at *Node) {
-		for key, inner := range at.Keys {
-			named = append(named, path.child(key))
-			visit(path.child(key), inner)
-		}
-		if at.Each != nil && len(path) < len(to)-1 && to.Within(path) {
-			visit(path.child(to[len(path)]), at.Each)
-		}
+	// No guess beats a slip of spelling, and only maps whose paths begin with the same letters can hold one.
+	letters := plain(to...)
+	isOnTheWay := func(path Path) bool { return strings.HasPrefix(letters, plain(path...)) }
+	if guess := nearest(to, n.named(nil, to, isOnTheWay), misspelt); guess.Path != nil {
+		return guess
 	}
-	visit(nil, n)
-	guess := nearest(to, named)
+	named := n.named(nil, to, func(Path) bool { return true })
+	guess := nearest(to, named, mostAtOnce)
 	if guess.Path != nil {
 		return guess
 	}
@@ -58,6 +53,22 @@ func (n *Node) Nearest(to Path, value any) Guess {
 		}
 	}
 	return guess
+}
+
+// named lists the keys below a node that are read by name, in the maps that enters accepts. Where any key is read,
+// it takes that of the path to.
+func (n *Node) named(at, to Path, enters func(Path) bool) (paths []Path) {
+	if !enters(at) {
+		return nil
+	}
+	for key, inner := range n.Keys {
+		path := at.child(key)
+		paths = append(append(paths, path), inner.named(path, to, enters)...)
+	}
+	if n.Each != nil && len(at) < len(to)-1 && to.Within(at) {
+		paths = append(paths, n.Each.named(at.child(to[len(at)]), to, enters)...)
+	}
+	return paths
 }
 
 // NearestIn returns the most similar key that has a value in some data, and is no more than one mistake away.
@@ -74,20 +85,19 @@ func NearestIn(data map[string]any, to Path) Guess {
 		}
 	}
 	visit(nil, data)
-	if guess := nearest(to, present); guess.cost <= misplaced {
-		return guess
-	}
-	return Guess{}
+	return nearest(to, present, misplaced)
 }
 
-func nearest(to Path, among []Path) Guess {
+// nearest has no Path if each costs more than most.
+func nearest(to Path, among []Path, most int) Guess {
 	best := Guess{cost: unrelated}
 	for _, path := range among {
 		if to.Within(path) {
 			continue
 		}
-		if guess := (Guess{path, distance(to, path)}); guess.cost < unrelated && guess.isBetter(best, to) {
+		if guess := (Guess{path, distance(to, path, most)}); guess.cost <= most && guess.isBetter(best, to) {
 			best = guess
+			most = guess.cost
 		}
 	}
 	return best
@@ -101,7 +111,8 @@ func (g Guess) isBetter(other Guess, to Path) bool {
 	return cmp.Or(cmp.Compare(edits(g.Path), edits(other.Path)), slices.Compare(g.Path, other.Path)) < 0
 }
 
-func distance(given, meant Path) int {
+// distance is exact only up to most.
+func distance(given, meant Path, most int) int {
 	if plain(given...) == plain(meant...) {
 		return respelt
 	}
@@ -111,7 +122,7 @@ func distance(given, meant Path) int {
 	to := meant[:len(meant)-1]
 	shared := inCommon(from, to)
 	apart := len(from) + len(to) - 2*shared
-	if misplaced*apart > mostAtOnce {
+	if misplaced*apart > most {
 		return unrelated
 	}
 	// A key of the same name in a map of another name, as grafana.tolerations is to exporter.tolerations, sets something else.

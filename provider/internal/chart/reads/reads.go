@@ -52,7 +52,7 @@ func (r *Reader) ReadsAll(chart *engine.Chart, given, wanted map[string]any) boo
 	}
 	a := r.start(chart, given, false)
 	var sought Path
-	for left := a.files; ; left = left[1:] {
+	for left := a.files; ; {
 		unread := a.result.Root.Unread(wanted)
 		if len(unread) == 0 || len(left) == 0 {
 			return len(unread) == 0 && !a.result.Root.Whole
@@ -61,7 +61,13 @@ func (r *Reader) ReadsAll(chart *engine.Chart, given, wanted map[string]any) boo
 			sought = unread[0]
 			sortByLikelihood(left, sought)
 		}
-		a.runText(left[0].source, left[0].context)
+		// Each look goes through all keys and templates, so a long search looks ever more seldom.
+		const oneByOne = 16
+		batch := min(1+(len(a.files)-len(left))/oneByOne, len(left))
+		for _, f := range left[:batch] {
+			a.runText(f.source, f.context)
+		}
+		left = left[batch:]
 	}
 }
 

@@ -244,3 +244,45 @@ func TestUnreadKeysAndTheNearestThatIsRead(t *testing.T) {
 		assert.Equal(t, want, strings.Join(found, " "), given)
 	}
 }
+
+// sections is a chart with a template for each of some maps, and values for it in which each map has the given key.
+func sections(count int, key string) (*engine.Chart, map[string]any) {
+	chart := &engine.Chart{Metadata: &engine.Metadata{Name: "app"}}
+	given := map[string]any{}
+	for i := range count {
+		text := fmt.Appendf(nil, "{{ with .Values.section%d }}{{ .replicas }}{{ .image }}{{ .port }}{{ .schedule }}{{ end }}", i)
+		chart.Templates = append(chart.Templates, &engine.File{Name: fmt.Sprint("templates/", i), Data: text})
+		given[fmt.Sprint("section", i)] = map[string]any{key: 1, "image": 1, "port": 1}
+	}
+	return chart, given
+}
+
+func TestReadsAllMissesNoTemplateInALongSearch(t *testing.T) {
+	t.Parallel()
+	for key, want := range map[string]bool{"replicas": true, "replcas": false} {
+		chart, given := sections(100, key)
+		var r Reader
+		assert.Equal(t, want, r.ReadsAll(chart, nil, given), key)
+		assert.Len(t, r.parser, 100, key)
+	}
+}
+
+func BenchmarkValuesInEachSection(b *testing.B) {
+	for _, count := range []int{100, 1000} {
+		b.Run(fmt.Sprint("sound/", count), func(b *testing.B) {
+			chart, given := sections(count, "replicas")
+			for b.Loop() {
+				require.True(b, new(Reader).ReadsAll(chart, nil, given))
+			}
+		})
+		b.Run(fmt.Sprint("misspelt/", count), func(b *testing.B) {
+			chart, given := sections(count, "replcas")
+			root := new(Reader).Of(chart, nil).Root
+			for b.Loop() {
+				for _, path := range root.Unread(given) {
+					require.True(b, root.Nearest(path, 1).IsSpelling())
+				}
+			}
+		})
+	}
+}
