@@ -31,35 +31,42 @@ func TestTargetsJudgeMedians(t *testing.T) {
 		{"install", "Helm 10.00s", "8.00s", "0.80", "0.9", "yes"},
 		{"install", "Release 8.50s", "8.00s", "0.94", "0.9", "**no**"},
 		{"install", "", "8.00s", "", "0.9", "not run"},
+		{"install", "Helm 10.00s", "8.00s", "0.80", "", ""},
 		{"peak memory", "", "310 MiB", "", "300 MiB", "**no**"},
 		{"state", "", "", "", "100 KiB", "not run"},
 	}, verdicts([]target{
-		{upTime, 0.9, helmCLI}, {upTime, 0.9, peerRelease}, {upTime, 0.9, peerChart},
+		timeOf(up, 0.9, helmCLI), timeOf(up, 0.9, helmCLI, peerRelease), timeOf(up, 0.9, helmCLI, peerChart), timeOf(up, 0, helmCLI),
 		{measure: peakMemory, limit: 300 << 20}, {measure: stateSize, limit: 100 << 10},
 	}, results)[1:])
 }
 
 func TestAWorkloadRunsWhatItsTargetsNeed(t *testing.T) {
-	for _, w := range []workload{workloadNamed("monitoring"), workloadNamed("platform"), workloadNamed("distant"), watching(1)} {
+	for _, w := range []workload{workloadNamed("monitoring"), workloadNamed("platform"), workloadNamed("distant"), workloadNamed("podinfo"), watching(1)} {
 		require.NotEmpty(t, w.targets)
 		for _, target := range w.targets {
-			if target.peer != (contestant{}) {
-				assert.Contains(t, w.steps, target.step)
-				assert.Contains(t, w.contestants, target.peer)
-				assert.NotEmpty(t, target.peer.commands(target.step, corpus.Charts{{}}), "%s has no %s", target.peer.title, target)
+			for _, peer := range target.peers {
+				assert.Contains(t, w.entrants(nil), peer)
+				assert.Contains(t, w.stepsOf(peer), target.step)
+				assert.Contains(t, w.stepsOf(helmchain), target.step)
+				assert.NotEmpty(t, peer.commands(target.step, corpus.Charts{{}}), "%s has no %s", peer.title, target)
 			}
 		}
 	}
 }
 
-func TestWhatNoTargetShowsBringsTheDetails(t *testing.T) {
-	w := workloadNamed("distant")
-	assert.True(t, w.targetsCover(w.entrants(nil), w.steps))
-	assert.True(t, w.targetsCover(w.entrants([]string{"helmchain"}), []string{up}))
-	assert.False(t, w.targetsCover(w.entrants([]string{"chart", "helmchain"}), w.steps))
-	assert.False(t, w.targetsCover(w.entrants(nil), []string{destroy}))
-	other := workloadNamed("podinfo")
-	assert.False(t, other.targetsCover(other.contestants, other.steps))
+func TestAPeerRunsOnlyTheStepsOfItsTargets(t *testing.T) {
+	assert.Equal(t, []string{preview, up, changed}, workloadNamed("monitoring").stepsOf(peerChart))
+	assert.Equal(t, []string{up, upgrade}, workloadNamed("distant").stepsOf(peerChart), "no target names it")
+}
+
+func TestTheChangeMustReachEveryChart(t *testing.T) {
+	charts := withNewLabel(corpus.Charts{{Name: "app"}, {Name: "cert-manager"}})
+	label := map[string]any{"commonLabels": map[string]any{"team": "platform"}}
+	assert.Equal(t, label, charts[0].Inputs["values"])
+	assert.Equal(t, map[string]any{"global": label}, charts[1].Inputs["values"])
+	assert.True(t, updatesEach("~ 12 to update", 12))
+	assert.False(t, updatesEach("~ 11 updated", 12))
+	assert.False(t, updatesEach("12 unchanged", 12))
 }
 
 func TestDetailsHaveTheRangeAndNoEmptyRow(t *testing.T) {
@@ -115,9 +122,10 @@ func TestEachProgramKeepsTheTimeOfItsEndedProcesses(t *testing.T) {
 	assert.Equal(t, map[quantity]float64{engineCPU: 8, providerCPU: 7, memory: 30}, s.totals())
 }
 
-func TestLaterStepsBringUp(t *testing.T) {
-	assert.Equal(t, []string{preview, up, destroy}, withUp([]string{destroy, preview}))
-	assert.Equal(t, []string{preview}, withUp([]string{preview}))
+func TestStepsBringThoseThatTheyNeed(t *testing.T) {
+	assert.Equal(t, []string{preview, up, destroy}, withEarlier([]string{destroy, preview}))
+	assert.Equal(t, []string{preview}, withEarlier([]string{preview}))
+	assert.Equal(t, []string{preview, cached}, withEarlier([]string{cached}))
 }
 
 func TestTheLargeChartHasTheSizeAskedFor(t *testing.T) {

@@ -40,14 +40,15 @@ func compare(ctx context.Context, o options) error {
 
 // contest runs one workload with each contestant, prints its table, and returns every run.
 func contest(ctx context.Context, o options, name string, w workload, charts corpus.Charts) (all runs, err error) {
-	entrants, steps := w.entrants(o.contestants), orElse(o.steps, w.steps)
+	entrants := w.entrants(o.contestants)
 	results := map[contestant]runs{}
 	// Contestants take turns, so that a slow spell of the machine doesn't fall on one of them.
 	for n := range o.runs {
 		for _, c := range entrants {
 			measured, err := trial{
 				label:      fmt.Sprintf("%s, %s, run %d", name, c.title, n+1),
-				contestant: c, charts: charts, steps: steps, roundTrip: w.roundTrip, others: w.others,
+				contestant: c, charts: charts, steps: orElse(o.steps, w.stepsOf(c)), roundTrip: w.roundTrip, others: w.others,
+				patience: o.patience,
 			}.run(ctx)
 			if err != nil {
 				return nil, err
@@ -56,10 +57,9 @@ func contest(ctx context.Context, o options, name string, w workload, charts cor
 			all = append(all, measured)
 		}
 	}
-	if len(w.targets) > 0 {
-		printTable(name, verdicts(w.targets, results))
-	}
-	if o.details || !w.targetsCover(entrants, steps) {
+	printTable(name, verdicts(w.targets, results))
+	// What a flag asks for may be in no target.
+	if o.details || len(o.contestants)+len(o.steps) > 0 {
 		var columns []column
 		for _, c := range entrants {
 			columns = append(columns, column{c.title, results[c]})

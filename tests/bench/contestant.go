@@ -1,33 +1,50 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
 	"github.com/helmchain/pulumi-helmchain/tests/internal/tools"
 )
 
 const ourPlugin = "pulumi-resource-helmchain"
 
-// A contestant is a way to deploy charts. The Helm CLI has no resource and no plugin.
+// A contestant is a way to deploy charts. Only those whose tool is Pulumi have a resource and a plugin.
 type contestant struct {
 	name, title string
+	tool        tools.Tool
 	resource    corpus.ResourceType
 	plugin      string
+	// commit is the released commit whose plugin runs in place of today's.
+	commit string
 	// setting is an entry of the stack's config, as key=value.
 	setting string
 }
 
 var (
-	helmCLI     = contestant{name: "helm", title: "Helm"}
-	peerRelease = contestant{name: "release", title: "Release", resource: corpus.PeerRelease, plugin: string(tools.Peer)}
-	peerChart   = contestant{name: "chart", title: "v4 Chart", resource: corpus.PeerChart, plugin: string(tools.Peer)}
-	helmchain   = contestant{name: "helmchain", title: "helmchain", resource: corpus.Helmchain, plugin: ourPlugin}
-	unwatched   = contestant{title: "unwatched", resource: corpus.Helmchain, plugin: ourPlugin, setting: "helmchain:watchComponents=false"}
+	helmCLI     = contestant{name: "helm", title: "Helm", tool: tools.Helm3}
+	helmfile    = contestant{name: "helmfile", title: "helmfile", tool: tools.Helmfile}
+	peerRelease = contestant{name: "release", title: "Release", tool: tools.Pulumi, resource: corpus.PeerRelease, plugin: string(tools.Peer)}
+	peerChart   = contestant{name: "chart", title: "v4 Chart", tool: tools.Pulumi, resource: corpus.PeerChart, plugin: string(tools.Peer)}
+	helmchain   = contestant{name: "helmchain", title: "helmchain", tool: tools.Pulumi, resource: corpus.Helmchain, plugin: ourPlugin}
+	released    = helmchain.at(tools.Releases[len(tools.Releases)-1])
+	unwatched   = helmchain.with("unwatched", "helmchain:watchComponents=false")
 
 	// contestants are those that -contestants can name.
-	contestants = []contestant{helmCLI, peerRelease, peerChart, helmchain}
+	contestants = []contestant{helmCLI, helmfile, peerRelease, peerChart, released, helmchain}
 )
+
+func (c contestant) at(commit string) contestant {
+	c.name = "released"
+	c.title = commit
+	c.commit = commit
+	return c
+}
+
+func (c contestant) with(title, setting string) contestant {
+	c.name = title
+	c.title = title
+	c.setting = setting
+	return c
+}
 
 func contestantNames() []string {
 	var names []string
@@ -37,20 +54,14 @@ func contestantNames() []string {
 	return names
 }
 
-func (c contestant) tool() tools.Tool {
-	if c == helmCLI {
-		return tools.Helm3
-	}
-	return tools.Pulumi
-}
-
 // commands returns the arguments of each command that makes up a step, and none if the contestant has no such step.
 func (c contestant) commands(step string, charts corpus.Charts) [][]string {
-	if c == helmCLI {
-		return helmCommands(step, charts)
-	}
 	switch {
-	case step == preview, step == changed, step == unchanged && c == peerChart:
+	case c == helmCLI:
+		return helmCommands(step, charts)
+	case c == helmfile:
+		return helmfileCommands(step)
+	case step == preview, step == cached, step == changed, step == unchanged && c == peerChart:
 		// The v4 Chart shows a change wherever a chart generates a value.
 		return [][]string{{"preview"}}
 	case step == unchanged:
@@ -59,23 +70,4 @@ func (c contestant) commands(step string, charts corpus.Charts) [][]string {
 		return [][]string{{"up", "--yes", "--skip-preview"}}
 	}
 	return [][]string{{step, "--yes", "--skip-preview"}}
-}
-
-func helmCommands(step string, charts corpus.Charts) [][]string {
-	var commands [][]string
-	switch step {
-	case up:
-		for _, chart := range charts {
-			commands = append(commands, chart.HelmArgs("install", "--create-namespace", "--wait"))
-		}
-	case upgrade:
-		for _, chart := range charts {
-			commands = append(commands, chart.HelmArgs("upgrade", "--wait", "--set", "commonLabels."+newLabel+"="+newLabelValue))
-		}
-	case destroy:
-		for _, chart := range slices.Backward(charts) {
-			commands = append(commands, []string{"uninstall", chart.Name, "--namespace", chart.Namespace, "--wait"})
-		}
-	}
-	return commands
 }

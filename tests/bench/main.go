@@ -1,5 +1,5 @@
-// Command bench times whole commands on new clusters, beside the Helm CLI and pulumi-kubernetes, and prints Markdown
-// tables. With -scale it measures helmchain alone, on generated charts at two sizes. See docs/performance.md.
+// Command bench times whole commands on new clusters, beside Helm, helmfile and pulumi-kubernetes, and prints Markdown
+// tables. With -scale it measures generated charts at two sizes. See docs/performance.md.
 package main
 
 import (
@@ -12,12 +12,14 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // options are the flags. An empty list or zero runs stand for the mode's default.
 type options struct {
 	scale, details                            bool
 	runs                                      int
+	patience                                  time.Duration
 	workloads, contestants, steps             []string
 	charts, depth, objects, resources, factor int
 }
@@ -30,12 +32,13 @@ func main() {
 			return nil
 		})
 	}
-	flag.BoolVar(&o.scale, "scale", false, "measure growth with size, and no peers")
+	flag.BoolVar(&o.scale, "scale", false, "measure growth with size")
 	flag.BoolVar(&o.details, "details", false, "also print each step's range of times, CPU times, memory and API requests")
 	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3; with -scale 1, but 5 for watching)")
+	flag.DurationVar(&o.patience, "patience", 15*time.Second, "how long each step waits for the machine to be idle")
 	list("workloads", "some of `monitoring,platform,distant` or any chart of the index; with -scale, some of chains,objects,watching", &o.workloads)
-	list("contestants", "some of `helm,release,chart,helmchain` (default those that a target names)", &o.contestants)
-	list("steps", "some of `preview,up,unchanged,changed,upgrade,refresh,destroy`; up also runs if a later step needs it", &o.steps)
+	list("contestants", "some of `"+strings.Join(contestantNames(), ",")+"` (default those that a target names)", &o.contestants)
+	list("steps", "some of `"+strings.Join(allSteps, ",")+"`; those that they need run too", &o.steps)
 	flag.IntVar(&o.charts, "charts", 100, "with -scale, the charts in the small case of chains")
 	flag.IntVar(&o.depth, "depth", 10, "with -scale, the charts in each chain; 1 makes a fan")
 	flag.IntVar(&o.resources, "resources", 1000, "with -scale, the other resources in watching")

@@ -25,6 +25,8 @@ const watchingRuns = 5
 type shape struct {
 	unit  string
 	small int
+	// peers can deploy these charts too.
+	peers []contestant
 	write func(dir string, size int) (corpus.Charts, error)
 }
 
@@ -40,14 +42,17 @@ func scale(ctx context.Context, o options) error {
 	defer os.RemoveAll(dir)
 
 	shapes := map[string]shape{
-		"chains":  {"charts", o.charts, func(dir string, size int) (corpus.Charts, error) { return writeChains(dir, size, o.depth) }},
-		"objects": {"objects", o.objects, writeLargeChart},
+		"chains": {"charts", o.charts, []contestant{peerRelease}, func(dir string, size int) (corpus.Charts, error) {
+			return writeChains(dir, size, o.depth)
+		}},
+		// Helm refuses a CRD and its instances in one chart's templates.
+		"objects": {"objects", o.objects, nil, writeLargeChart},
 	}
 	var all runs
 	for _, name := range orElse(o.workloads, scaleWorkloads) {
 		var made runs
 		if s, ok := shapes[name]; ok {
-			made, err = grow(ctx, o, name, s, filepath.Join(dir, name))
+			made, err = growEach(ctx, o, name, s, filepath.Join(dir, name))
 		} else {
 			made, err = watch(ctx, o, name, filepath.Join(dir, name))
 		}
@@ -66,8 +71,6 @@ func scale(ctx context.Context, o options) error {
 
 func (o options) checkForScale() error {
 	switch {
-	case len(o.contestants) > 0:
-		return errors.New("-scale runs helmchain alone, and takes no -contestants")
 	case o.charts < 2 || o.factor < 2:
 		return errors.New("-charts and -factor must be at least 2")
 	case o.depth < 1 || o.resources < 1:
@@ -78,8 +81,24 @@ func (o options) checkForScale() error {
 	return errors.Join(oneOf("workload", o.workloads, scaleWorkloads), oneOf("step", o.steps, scaleSteps))
 }
 
-// grow runs helmchain on a shape at two sizes, prints its table, and returns every run.
-func grow(ctx context.Context, o options, name string, s shape, dir string) (all runs, err error) {
+// growEach runs helmchain and the shape's peers, or those that a flag named, and returns every run.
+func growEach(ctx context.Context, o options, name string, s shape, dir string) (all runs, err error) {
+	entrants := append([]contestant{helmchain}, s.peers...)
+	if len(o.contestants) > 0 {
+		entrants = contestantsNamed(o.contestants)
+	}
+	for _, c := range entrants {
+		made, err := grow(ctx, o, c, name+", "+c.title, s, dir)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, made...)
+	}
+	return all, nil
+}
+
+// grow runs a contestant on a shape at two sizes, prints its table, and returns every run.
+func grow(ctx context.Context, o options, c contestant, name string, s shape, dir string) (all runs, err error) {
 	var columns []column
 	for _, size := range []int{s.small, s.small * o.factor} {
 		charts, err := s.write(filepath.Join(dir, strconv.Itoa(size)), size)
@@ -89,7 +108,7 @@ func grow(ctx context.Context, o options, name string, s shape, dir string) (all
 		sized := column{title: fmt.Sprint(size, " ", s.unit)}
 		for n := range cmp.Or(o.runs, 1) {
 			label := fmt.Sprintf("%s, %s, run %d", name, sized.title, n+1)
-			measured, err := trial{label: label, contestant: helmchain, charts: charts, steps: orElse(o.steps, scaleSteps)}.run(ctx)
+			measured, err := trial{label: label, contestant: c, charts: charts, steps: orElse(o.steps, scaleSteps), patience: o.patience}.run(ctx)
 			if err != nil {
 				return nil, err
 			}

@@ -1,15 +1,11 @@
 package main
 
-import (
-	"maps"
-	"slices"
-
-	"github.com/helmchain/pulumi-helmchain/tests/internal/corpus"
-)
+import "slices"
 
 // The steps of a trial, as -steps names them.
 const (
 	preview   = "preview"
+	cached    = "cached"
 	up        = "up"
 	unchanged = "unchanged"
 	changed   = "changed"
@@ -19,32 +15,22 @@ const (
 )
 
 var (
-	allSteps   = []string{preview, up, unchanged, changed, upgrade, refresh, destroy}
+	allSteps   = []string{preview, cached, up, unchanged, changed, upgrade, refresh, destroy}
 	stepTitles = map[string]string{
-		preview: "first preview", up: "install", unchanged: "unchanged preview", changed: "changed preview",
-		upgrade: "upgrade", refresh: "refresh", destroy: "destroy",
+		preview: "first preview", cached: "first preview, cached", up: "install", unchanged: "unchanged preview",
+		changed: "changed preview", upgrade: "upgrade", refresh: "refresh", destroy: "destroy",
 	}
 )
 
-// withUp puts steps in order, and adds up if a later step needs it.
-func withUp(steps []string) []string {
-	installs := slices.ContainsFunc(steps, func(step string) bool { return step != preview })
-	return slices.DeleteFunc(slices.Clone(allSteps), func(step string) bool {
-		return !slices.Contains(steps, step) && (step != up || !installs)
-	})
-}
-
-// The label that the changed preview and the upgrade add to the value commonLabels.
-const newLabel, newLabelValue = "team", "platform"
-
-func changesLabels(step string) bool { return step == changed || step == upgrade }
-
-func withNewLabel(charts corpus.Charts) corpus.Charts {
-	charts = slices.Clone(charts)
-	for i, chart := range charts {
-		inputs := map[string]any{"values": map[string]any{"commonLabels": map[string]any{newLabel: newLabelValue}}}
-		maps.Copy(inputs, chart.Inputs)
-		charts[i].Inputs = inputs
+// withEarlier puts steps in order, and adds those that they can't do without.
+func withEarlier(steps []string) []string {
+	needed := slices.Clone(steps)
+	for _, step := range steps {
+		if step == cached {
+			needed = append(needed, preview)
+		} else if step != preview {
+			needed = append(needed, up)
+		}
 	}
-	return charts
+	return slices.DeleteFunc(slices.Clone(allSteps), func(step string) bool { return !slices.Contains(needed, step) })
 }

@@ -24,6 +24,7 @@ type trial struct {
 	steps      []string
 	roundTrip  time.Duration
 	others     int
+	patience   time.Duration
 
 	root      string
 	workspace *stack.Workspace
@@ -65,7 +66,7 @@ func (t trial) run(ctx context.Context) (_ figures, err error) {
 	}
 
 	measured := figures{}
-	for _, step := range withUp(t.steps) {
+	for _, step := range withEarlier(t.steps) {
 		if err := errors.Join(t.measure(ctx, step, measured), t.workspace.Races()); err != nil {
 			return nil, err
 		}
@@ -77,8 +78,13 @@ func (t trial) prepare(ctx context.Context, server string) error {
 	if err := t.workspace.SetKubeconfig(t.cluster.KubeconfigAt(server)); err != nil || t.contestant == helmCLI {
 		return err
 	}
-	if err := t.writeProgram(t.charts); err != nil {
+	if err := t.writeProgram(t.charts); err != nil || t.contestant == helmfile {
 		return err
+	}
+	if t.contestant.commit != "" {
+		if err := t.workspace.UseProvider(t.contestant.commit); err != nil {
+			return err
+		}
 	}
 	if err := t.workspace.Init(ctx); err != nil || t.contestant.setting == "" {
 		return err
@@ -91,23 +97,34 @@ func (t trial) prepare(ctx context.Context, server string) error {
 }
 
 func (t trial) writeProgram(charts corpus.Charts) error {
-	text, err := program(charts, t.contestant.resource, t.others)
-	if err != nil {
-		return err
+	if t.contestant == helmfile {
+		text, err := helmfileOf(charts)
+		return errors.Join(err, t.write("helmfile.yaml", text))
 	}
-	return os.WriteFile(filepath.Join(t.workspace.Dir, "Pulumi.yaml"), []byte(text), 0o600)
+	text, err := program(charts, t.contestant.resource, t.others)
+	return errors.Join(err, t.write("Pulumi.yaml", text))
 }
 
-// reportsUpdate matches the summary of a preview or an update that changes a resource.
-var reportsUpdate = regexp.MustCompile(`~ \d+ (to update|updated)`)
+func (t trial) write(name, text string) error {
+	return os.WriteFile(filepath.Join(t.workspace.Dir, name), []byte(text), 0o600)
+}
+
+// updates matches the summary of a preview or an update that changes resources.
+var updates = regexp.MustCompile(`~ (\d+) (to update|updated)`)
+
+// updatesEach reports whether Pulumi's summary counts an update for each chart, at least.
+func updatesEach(output string, charts int) bool {
+	summary := updates.FindStringSubmatch(output)
+	return summary != nil && number(summary[1]) >= float64(charts)
+}
 
 func (t trial) measure(ctx context.Context, step string, into figures) error {
 	commands := t.contestant.commands(step, t.charts)
 	if len(commands) == 0 {
 		return nil
 	}
-	changesProgram := changesLabels(step) && t.contestant != helmCLI
-	if changesProgram {
+	isPulumi := t.contestant.tool == tools.Pulumi
+	if changesLabels(step) && t.contestant != helmCLI {
 		if err := t.writeProgram(withNewLabel(t.charts)); err != nil {
 			return err
 		}
@@ -116,12 +133,12 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 	if err != nil {
 		return err
 	}
-	if !awaitQuiet(ctx) {
+	if !awaitQuiet(ctx, t.patience) {
 		into[measure{step, busy}] = 1
 	}
 	for _, args := range commands {
 		start := time.Now()
-		command, err := t.workspace.Launch(t.contestant.tool(), nil, args...)
+		command, err := t.workspace.Launch(t.contestant.tool, nil, args...)
 		if err != nil {
 			return err
 		}
@@ -134,8 +151,8 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 		if err != nil {
 			return fmt.Errorf("%w\n%s", err, output)
 		}
-		if changesProgram && !reportsUpdate.MatchString(output) {
-			return fmt.Errorf("the %s updates nothing:\n%s", stepTitles[step], output)
+		if changesLabels(step) && isPulumi && !updatesEach(output, len(t.charts)) {
+			return fmt.Errorf("the %s leaves a chart as it is:\n%s", stepTitles[step], output)
 		}
 	}
 	after, err := t.cluster.Audit()
@@ -144,7 +161,7 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 	}
 	into[measure{step, requests}] = float64(len(after) - len(before))
 	fmt.Fprintf(os.Stderr, "%s: %s took %s\n", t.label, stepTitles[step], elapsed.format(into[measure{step, elapsed}]))
-	if step != up || t.contestant == helmCLI {
+	if step != up || !isPulumi {
 		return nil
 	}
 	into[measure{up, state}], err = t.stateSize(ctx)

@@ -118,8 +118,8 @@ func usageOf(pid int) (usage, bool) {
 
 // awaitQuiet waits for the machine to be idle, and reports whether it became so. A control plane stays busy for a
 // while after it starts or gains CRDs, which would otherwise be charged to the next step.
-func awaitQuiet(ctx context.Context) bool {
-	const window, patience, idleEnough = 400 * time.Millisecond, 15 * time.Second, 0.8
+func awaitQuiet(ctx context.Context, patience time.Duration) bool {
+	const window, idleEnough = 400 * time.Millisecond, 0.8
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && ctx.Err() == nil; {
 		idleBefore, allBefore := machineTicks()
 		time.Sleep(window)
