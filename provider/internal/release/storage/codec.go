@@ -19,18 +19,25 @@ const (
 	SecretType = "helm.sh/release.v1"
 )
 
-// Encode returns the record as it is stored. It is compressed as tightly as in Helm, so that whatever Helm can store fits.
-func (r *Record) Encode() ([]byte, error) {
+// Encode returns the record as it is stored.
+func (r *Record) Encode() ([]byte, error) { return r.encode(gzip.DefaultCompression) }
+
+// encode uses Helm's level of compression only if the given one is not enough. On CRDs, that takes four times as long as
+// the default and saves 2%, but whatever Helm can store must fit.
+func (r *Record) encode(level int) ([]byte, error) {
 	var compressed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestCompression) // The level is valid.
+	writer, _ := gzip.NewWriterLevel(&compressed, level) // The level is valid.
 	if err := errors.Join(json.NewEncoder(writer).Encode(r.Helm), writer.Close()); err != nil {
 		return nil, fmt.Errorf("encoding the release record: %w", err)
 	}
-	encoded := base64.StdEncoding.AppendEncode(nil, compressed.Bytes())
-	if len(encoded) > corev1.MaxSecretSize {
-		return nil, tooLarge(len(encoded))
+	switch size := base64.StdEncoding.EncodedLen(compressed.Len()); {
+	case size <= corev1.MaxSecretSize:
+		return base64.StdEncoding.AppendEncode(nil, compressed.Bytes()), nil
+	case level != gzip.BestCompression:
+		return r.encode(gzip.BestCompression)
+	default:
+		return nil, tooLarge(size)
 	}
-	return encoded, nil
 }
 
 func tooLarge(size int) error {
@@ -41,14 +48,14 @@ func tooLarge(size int) error {
 // Fit reports a record that the API server would refuse to store. It first tries to do without the chart's
 // plain files, which no Helm command reads from a record.
 func (r *Record) Fit() error {
-	_, err := r.Encode()
+	_, err := r.encode(gzip.BestSpeed)
 	if err == nil || len(r.Helm.Chart.Files) == 0 {
 		return err
 	}
 	lean := *r.Helm.Chart
 	lean.Files = nil
 	r.Helm.Chart = &lean
-	_, err = r.Encode()
+	_, err = r.encode(gzip.BestSpeed)
 	return err
 }
 

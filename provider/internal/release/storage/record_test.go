@@ -112,3 +112,34 @@ func TestALargeRecordDoesWithoutItsFilesButTheChartKeepsThem(t *testing.T) {
 	assert.Len(t, chart.Files, 1)
 	assert.ErrorContains(t, recordOf(t, 1, &engine.Chart{Templates: large}).Fit(), "the limit is 1 MiB")
 }
+
+func TestARecordThatFitsOnlyAtHelmsCompressionIsStored(t *testing.T) {
+	t.Parallel()
+	// Pieces of one text in two letters have many near matches, among which only the highest level finds the longest.
+	random := rand.New(rand.NewChaCha8([32]byte{}))
+	var lines, manifest []byte
+	for range 20_000 {
+		lines = append(lines, "ab"[random.IntN(2)])
+	}
+	for range 3000 {
+		start := random.IntN(len(lines) - 100)
+		manifest = append(manifest, lines[start:start+100]...)
+	}
+	sizeAt := func(level int, record *Record) int {
+		var compressed bytes.Buffer
+		writer, _ := gzip.NewWriterLevel(&compressed, level)
+		require.NoError(t, json.NewEncoder(writer).Encode(record.Helm))
+		require.NoError(t, writer.Close())
+		return base64.StdEncoding.EncodedLen(compressed.Len())
+	}
+	noise := make([]byte, 725<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	record := recordOf(t, 1, &engine.Chart{Templates: []*engine.File{{Name: "noise", Data: noise}}})
+	record.Helm.Manifest = string(manifest)
+	require.Greater(t, sizeAt(gzip.DefaultCompression, record), 1<<20)
+
+	require.NoError(t, record.Fit())
+	encoded, err := record.Encode()
+	require.NoError(t, err)
+	assert.Len(t, encoded, sizeAt(gzip.BestCompression, record))
+}
