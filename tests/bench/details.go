@@ -12,7 +12,7 @@ type column struct {
 func details(columns []column) [][]string {
 	var measures []measure
 	for _, step := range allSteps {
-		for _, q := range []quantity{elapsed, engineCPU, hostCPU, providerCPU, memory, requests} {
+		for _, q := range []quantity{elapsed, engineCPU, hostCPU, providerCPU, clusterCPU, memory, requests} {
 			measures = append(measures, measure{step, q})
 		}
 	}

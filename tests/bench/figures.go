@@ -13,6 +13,7 @@ const (
 	engineCPU   quantity = "engine CPU"
 	hostCPU     quantity = "language CPU"
 	providerCPU quantity = "provider CPU"
+	clusterCPU  quantity = "cluster CPU"
 	memory      quantity = "peak memory"
 	requests    quantity = "API requests"
 	state       quantity = "state"
@@ -22,7 +23,7 @@ const (
 
 func (q quantity) format(value float64) string {
 	switch {
-	case slices.Contains([]quantity{elapsed, engineCPU, hostCPU, providerCPU}, q):
+	case slices.Contains([]quantity{elapsed, engineCPU, hostCPU, providerCPU, clusterCPU}, q):
 		return fmt.Sprintf("%.2fs", value)
 	case q == requests:
 		return fmt.Sprintf("%.0f", value)

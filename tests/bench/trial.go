@@ -136,6 +136,7 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 	if !awaitQuiet(ctx, t.patience) {
 		into[measure{step, busy}] = 1
 	}
+	clusterBefore := secondsOf(t.cluster.PIDs())
 	for _, args := range commands {
 		start := time.Now()
 		command, err := t.workspace.Launch(t.contestant.tool, nil, args...)
@@ -155,6 +156,7 @@ func (t trial) measure(ctx context.Context, step string, into figures) error {
 			return fmt.Errorf("the %s leaves a chart as it is:\n%s", stepTitles[step], output)
 		}
 	}
+	into[measure{step, clusterCPU}] = secondsOf(t.cluster.PIDs()) - clusterBefore
 	after, err := t.cluster.Audit()
 	if err != nil {
 		return err

@@ -102,6 +102,15 @@ func watchUsage(command *stack.Command, plugin string) func() map[quantity]float
 	}
 }
 
+// secondsOf is the CPU time that some processes have taken so far.
+func secondsOf(pids []int) (seconds float64) {
+	for _, pid := range pids {
+		used, _ := usageOf(pid)
+		seconds += used.seconds
+	}
+	return seconds
+}
+
 func usageOf(pid int) (usage, bool) {
 	stat := readText(fmt.Sprintf("/proc/%d/stat", pid))
 	// The fields after the program's name start with the third; utime and stime are the 14th and 15th.

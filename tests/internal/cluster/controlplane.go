@@ -142,6 +142,14 @@ func (c *Cluster) run(tool tools.Tool, args ...string) error {
 	return nil
 }
 
+// PIDs returns the IDs of the processes that make up the cluster.
+func (c *Cluster) PIDs() (pids []int) {
+	for _, p := range c.components {
+		pids = append(pids, p.Pid)
+	}
+	return pids
+}
+
 // await polls until ready succeeds, and gives up as soon as a component exits.
 func (c *Cluster) await(ctx context.Context, what string, ready func(context.Context) error) error {
 	var last error
