@@ -16,8 +16,9 @@ import (
 )
 
 // APIs waits until discovery lists each "group/version" or "group/version/Kind". A CRD's kinds are listed only once it
-// is Established. Discovery can't be watched, so it is polled. Once the wait drags on, stuck may end it with an error.
-func (w Wait) APIs(ctx context.Context, names []string, stuck func() error) error {
+// is Established. Discovery can't be watched, so it is polled. Once the wait drags on, stuck is told those that are missing,
+// ever less often, and may end it with an error.
+func (w Wait) APIs(ctx context.Context, names []string, stuck func(missing []string) error) error {
 	return w.apis(ctx, names, 0, stuck)
 }
 
@@ -27,10 +28,11 @@ func (w Wait) AnyAPI(ctx context.Context, names []string) error {
 }
 
 // apis waits until no more than spare of the APIs are missing.
-func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() error) error {
+func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func(missing []string) error) error {
 	start := time.Now()
 	deadline := start.Add(w.Timeout)
 	nextWord := start.Add(3 * time.Second)
+	nextLook := nextWord
 	for len(names) > 0 {
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
@@ -45,10 +47,12 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func() 
 		if time.Now().After(nextWord) {
 			nextWord = time.Now().Add(time.Second)
 			log.Status(ctx, "%s: waiting for the API %s", w.Stage, log.Some(names, 2))
-			if stuck != nil {
-				if err := stuck(); err != nil {
-					return err
-				}
+		}
+		// A look may read whole CRDs, which slows the very server that is still at work on them.
+		if stuck != nil && time.Now().After(nextLook) {
+			nextLook = time.Now().Add(min(time.Since(start), 15*time.Second))
+			if err := stuck(names); err != nil {
+				return err
 			}
 		}
 		// Looking late costs a twentieth of a long wait at most.

@@ -29,14 +29,21 @@ func defining(crds, objects []object.Object) []object.Object {
 	return slices.DeleteFunc(slices.Clone(crds), func(crd object.Object) bool { return len(object.OfKind(objects, object.DefinedKind(crd))) == 0 })
 }
 
+// providing returns the CRDs that are to serve some of the named APIs.
+func providing(crds []object.Object, apis []string) []object.Object {
+	return slices.DeleteFunc(slices.Clone(crds), func(crd object.Object) bool {
+		return !slices.ContainsFunc(model.APINames([]object.Object{crd}), func(api string) bool { return slices.Contains(apis, api) })
+	})
+}
+
 var errPending = errors.New("a CRD is pending")
 
 // awaitEstablished waits until the CRDs among objects are in discovery, or have turned out to be pending.
 func (w waiter) awaitEstablished(ctx context.Context, objects []object.Object) error {
 	for crds := object.OfKind(objects, object.CRD); ; {
 		var pending []object.Object
-		err := w.wait("establishing CRDs", "ready").APIs(ctx, model.APINames(crds), func() (err error) {
-			if pending, err = w.findPending(ctx, crds); err == nil && len(pending) > 0 {
+		err := w.wait("establishing CRDs", "ready").APIs(ctx, model.APINames(crds), func(missing []string) (err error) {
+			if pending, err = w.findPending(ctx, providing(crds, missing)); err == nil && len(pending) > 0 {
 				return errPending
 			}
 			return err

@@ -29,23 +29,26 @@ func writeFolder(ctx context.Context, p putter, w waiter, c plan.Change) error {
 		return err
 	}
 	needed, rest := c.FolderByNeed()
-	if err := writeDefinitions(ctx, p, w, needed, now); err != nil {
+	first, err := writeDefinitions(ctx, p, needed, now)
+	if err != nil {
 		return err
 	}
-	w.crds.delayed = plan.Objects(needed)
+	others, err := writeDefinitions(ctx, p, rest, now)
+	if err != nil {
+		return err
+	}
+	if err := w.awaitEstablished(ctx, first); err != nil {
+		return err
+	}
+	w.crds.delayed = first
 	w.crds.delayEnds = time.Now().Add(createDelay)
-	return writeDefinitions(ctx, p, w, rest, now)
+	return w.awaitEstablished(ctx, others)
 }
 
-func writeDefinitions(ctx context.Context, p putter, w waiter, steps []plan.Step, now live.Objects) error {
-	awaited := make([]object.Object, len(steps))
-	if err := kube.Each(ctx, steps, func(i int, step plan.Step) (err error) {
-		awaited[i], err = writeFolderObject(ctx, p, step, now[step.Key()])
-		return err
-	}); err != nil {
-		return err
-	}
-	return w.awaitEstablished(ctx, slices.DeleteFunc(awaited, func(o object.Object) bool { return o.Unstructured == nil }))
+// writeDefinitions returns the objects that are to be waited for.
+func writeDefinitions(ctx context.Context, p putter, steps []plan.Step, now live.Objects) ([]object.Object, error) {
+	awaited, err := kube.Map(ctx, steps, func(step plan.Step) (object.Object, error) { return writeFolderObject(ctx, p, step, now[step.Key()]) })
+	return slices.DeleteFunc(awaited, func(o object.Object) bool { return o.Unstructured == nil }), err
 }
 
 // writeFolderObject returns the form of the object that is to be waited for, if there is any need.

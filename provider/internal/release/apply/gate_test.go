@@ -1,8 +1,10 @@
 package apply
 
 import (
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/clustertest"
@@ -96,11 +98,34 @@ func TestInstancesWaitForTheirCRD(t *testing.T) {
 	established := later(all(never(), storing(app.Stamp(crd))))
 	idle := manifest("apiextensions.k8s.io/v1 CustomResourceDefinition gadgets.example.com",
 		"spec: {group: example.com, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1, served: true}]}")
+	reads := map[string]int{}
+	countingReads := func(s *clustertest.Server) {
+		var mu sync.Mutex
+		s.Intercept(func(r clustertest.Request) error {
+			mu.Lock()
+			defer mu.Unlock()
+			if r.Verb == "get" && s.Get(r.Key) != nil {
+				reads[r.Key.Name]++
+			}
+			return nil
+		})
+	}
 	older := annotated(annotated(crd, "helmchain/chart", "app"), "helmchain/digest", "older")
 	run(t, map[string]scenario{
 		"that of crds/ is created before those that have none": {
 			crds: objects(idle, crd), manifest: objects(widget),
 			writes: []string{created, "create CustomResourceDefinition gadgets.example.com", "create Widget widget"},
+		},
+		"the rest of crds/ is created while the server works on it": {
+			crds: objects(idle, crd), manifest: objects(widget), before: never(crd.GetName()), err: "doesn't serve example.com/v1/Widget",
+			writes: []string{created, "create CustomResourceDefinition gadgets.example.com"},
+		},
+		"that is read ever less often, and one that is served not at all": {
+			manifest: objects(crd, idle), before: all(never(crd.GetName()), countingReads), err: "doesn't serve example.com/v1/Widget",
+			writes: []string{"create CustomResourceDefinition gadgets.example.com + " + created},
+			check: func(t *testing.T, _ *clustertest.Server, _ *Applier) {
+				assert.Equal(t, map[string]int{crd.GetName(): 4}, reads, "after 3, 6 and 12 s, and at the timeout")
+			},
 		},
 		"that takes a while": {
 			manifest: objects(crd, widget), before: never(crd.GetName()), meanwhile: established, writes: []string{created, "create Widget widget"},
