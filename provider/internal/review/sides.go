@@ -2,12 +2,12 @@ package review
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
@@ -73,7 +73,7 @@ func (r Review) compare(e *entry, manifests []object.Object) {
 	}
 	e.compared = true
 	e.assumed = !againstLive && r.Deployed[key].Assumed
-	if reflect.DeepEqual(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
+	if tree.Equal(live.Object, after.Object) && !r.Masks.Unknown.Has(key, "") {
 		return
 	}
 	var ofChart []diff.Edit

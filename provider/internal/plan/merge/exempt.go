@@ -2,7 +2,6 @@ package merge
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
@@ -22,7 +21,7 @@ func (s *sparer) spare(n node) any {
 	if !isSet(n.wanted) {
 		n.wanted = nil
 	}
-	if reflect.DeepEqual(n.wanted, n.live) {
+	if tree.Equal(n.wanted, n.live) {
 		return n.wanted
 	}
 	merged, mergedMap := n.wanted.(map[string]any)

@@ -2,7 +2,6 @@ package merge
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
@@ -82,7 +81,7 @@ func (m *merger) item(list node, wanted any, index int) any {
 // sameAs returns a test for the items that have the key of this one.
 func (s shape) sameAs(item any) func(any) bool {
 	if s.keys == nil {
-		return func(other any) bool { return reflect.DeepEqual(item, other) }
+		return func(other any) bool { return tree.Equal(item, other) }
 	}
 	keyOf := func(item any, key string) string {
 		if value := fieldOf(item, key); isSet(value) {

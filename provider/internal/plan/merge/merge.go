@@ -7,11 +7,11 @@ package merge
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/drift"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan/managed"
@@ -250,7 +250,7 @@ func (m *merger) refill(n node) any {
 		}
 		return filled
 	case []any:
-		if len(n.before) == 0 || reflect.DeepEqual(wanted, n.live) {
+		if len(n.before) == 0 || tree.Equal(wanted, n.live) {
 			return wanted
 		}
 		filled := slices.Clone(wanted)

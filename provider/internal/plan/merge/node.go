@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -80,9 +79,9 @@ func (n node) was() any {
 }
 
 // isAsWritten reports that the value which was last written is the one that is wanted now.
-func (n node) isAsWritten() bool { return reflect.DeepEqual(n.was(), n.wanted) }
+func (n node) isAsWritten() bool { return tree.Equal(n.was(), n.wanted) }
 
 // isUnchanged reports that every earlier manifest has the value that is wanted now.
 func (n node) isUnchanged() bool {
-	return len(n.before) > 0 && !slices.ContainsFunc(n.before, func(before any) bool { return !reflect.DeepEqual(before, n.wanted) })
+	return len(n.before) > 0 && !slices.ContainsFunc(n.before, func(before any) bool { return !tree.Equal(before, n.wanted) })
 }

@@ -1,6 +1,6 @@
 package merge
 
-import "reflect"
+import "github.com/helmchain/pulumi-helmchain/internal/tree"
 
 // Patch returns the JSON merge patch that turns live into merged. It is empty if they are the same.
 // The libraries for this take JSON text, and parsing a large CRD twice costs more than the request.
@@ -18,7 +18,7 @@ func Patch(live, merged map[string]any) map[string]any {
 			if inner := Patch(was, is); len(inner) > 0 {
 				patch[name] = inner
 			}
-		} else if !reflect.DeepEqual(live[name], value) {
+		} else if !tree.Equal(live[name], value) {
 			patch[name] = value
 		}
 	}

@@ -124,7 +124,7 @@ func TestInstancesWaitForTheirCRD(t *testing.T) {
 			manifest: objects(crd, idle), before: all(never(crd.GetName()), countingReads), err: "doesn't serve example.com/v1/Widget",
 			writes: []string{"create CustomResourceDefinition gadgets.example.com + " + created},
 			check: func(t *testing.T, _ *clustertest.Server, _ *Applier) {
-				assert.Equal(t, map[string]int{crd.GetName(): 4}, reads, "after 3, 6 and 12 s, and at the timeout")
+				assert.Equal(t, map[string]int{crd.GetName(): 4}, reads, "after 3, 6, 12 and 24 s")
 			},
 		},
 		"that takes a while": {
