@@ -31,8 +31,8 @@ var schedulingCheck = Check{
 // unscheduled names what goes unchecked without nodes. That is worth a line only for pods that ask for certain nodes.
 func unscheduled(r Release) string {
 	for _, o := range r.Draft.Record.All() {
-		isChanged := r.Digests[o.Key().ID()] != object.Digest(o.Object)
-		if o.Kind() != object.DaemonSet && nodefit.IsChoosy(object.PodSpec(o.Kind(), o.Object)) && isChanged {
+		asksForNodes := o.Kind() != object.DaemonSet && nodefit.IsChoosy(object.PodSpec(o.Kind(), o.Object))
+		if asksForNodes && r.Digests[o.Key().ID()] != object.Digest(o.Object) {
 			return "whether a node fits the pods"
 		}
 	}

@@ -52,8 +52,14 @@ func (d *Draft) Provides() ([]model.CRD, []string) {
 // Snapshot returns the draft's objects as the cluster will hold them.
 func (d *Draft) Snapshot(ctx context.Context) model.Snapshot {
 	snapshot := model.Snapshot{}
+	var manifest map[object.Key]object.Object
+	if d.Record != nil {
+		manifest = object.Index(d.Record.Objects)
+	}
 	for _, o := range slices.Concat(d.Promise.CRDs, ownFolder(d.FolderSteps), templatedCRDs(d)) {
-		snapshot.Add(o.Unstructured)
+		if _, isAddedBelow := manifest[o.Key()]; !isAddedBelow {
+			snapshot.Add(o.Unstructured)
+		}
 	}
 	for _, o := range object.OfKind(declared(plan.With(d.FolderSteps, plan.Keep)), object.CRD) {
 		// Without it, dependents say that they could not check its instances.

@@ -62,7 +62,7 @@ func (e *Entry) Live() *unstructured.Unstructured {
 func (e *Entry) HasUnknownLive() bool { return e.Step.Action == plan.Update && e.Live() == nil }
 
 // IsChanged reports an object that the deployed revision lacks, or has in another form.
-func (e *Entry) IsChanged() bool { return e.digest != object.Digest(e.Object.Object) }
+func (e *Entry) IsChanged() bool { return e.digest == "" || e.digest != object.Digest(e.Object.Object) }
 
 // IsWritten reports whether the update sends the object, or for a hook of another event whether that would.
 func (e *Entry) IsWritten() bool { return e.Rechecked || e.isSent() }
