@@ -9,6 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/draft"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/apiserver"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/check/crdcache"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/timeline"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/check/validate"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
@@ -59,6 +60,8 @@ type Release struct {
 	// Races, if set, finds the Charts whose APIs change what a draft renders, and that it doesn't depend on.
 	Races  func(context.Context, *draft.Draft) []validate.Fault
 	Images Images
+	// Cache, if set, keeps verdicts on CRDs for later runs.
+	Cache crdcache.Store
 }
 
 // Prepared is a release with what several checks share. They read it, and never change it.
@@ -89,13 +92,15 @@ func prepare(ctx context.Context, r Release) (*Prepared, error) {
 	steps := timeline.Update{Draft: r.Draft, Change: r.Change, Preceding: r.Preceding, Placeholder: r.Placeholder, Folder: folder, Digests: r.Digests, Recheck: r.Recheck}
 	turns := timeline.Build(r.Model.View(ctx), steps)
 	rights := sync.OnceValue(func() access.Rights { return access.Of(slices.Concat(r.Before, r.Draft.Record.All())) })
+	crds := crdcache.NewChecker(r.Draft, r.Cache)
 	outcome, err := apiserver.Judge(ctx, &apiserver.Update{
-		Update: steps, Timeline: turns, Model: r.Model, Before: object.Index(r.Before), Access: rights,
+		Update: steps, Timeline: turns, Model: r.Model, Before: object.Index(r.Before), Access: rights, CheckCRD: crds.Check,
 		Waits: r.Waits, Preview: r.Preview, Final: r.Final, ServerDryRun: r.ServerDryRun, Strict: r.Strict,
 	})
 	if err != nil {
 		return nil, err
 	}
+	crds.Save()
 	return &Prepared{Release: r, Timeline: turns, Server: outcome, Access: rights, Folder: folder, Unread: unread}, nil
 }
 

@@ -52,6 +52,9 @@ func checkDraft(ctx context.Context, s Spec, o Observed, t Target, c plan.Change
 		}
 		r.Images.Builders = s.ImageBuilders
 	}
+	if s.Source.Via != nil {
+		r.Cache = s.Source.Via
+	}
 	r.EarlierCharts = earlierCharts(ctx, s, good)
 	return check.Run(ctx, r)
 }

@@ -33,7 +33,7 @@ func (c cache) trim() {
 	}
 	c.sweep()
 	var entries []entry
-	for _, kind := range []string{"blobs", "pins", commitsKind} {
+	for _, kind := range []string{"blobs", "pins", commitsKind, resultsKind} {
 		files, _ := os.ReadDir(filepath.Join(c.dir, kind))
 		for _, file := range files {
 			path, isOurs := c.path(kind, "sha256:"+file.Name())

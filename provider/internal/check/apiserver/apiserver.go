@@ -27,6 +27,8 @@ type Update struct {
 	// Access gives what the chart's own accounts may do.
 	Access func() access.Rights
 	Waits  ready.Policy
+	// CheckCRD has the result of validate.CRD.
+	CheckCRD func(object.Object) []validate.Fault
 	// Preview and Final are as in check.Release. ServerDryRun asks for a dry run of every write.
 	Preview, Final, ServerDryRun bool
 	Strict                       validate.Strict

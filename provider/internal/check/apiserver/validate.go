@@ -97,7 +97,7 @@ func (v validator) crd(next object.Object) (faults []validate.Fault) {
 	e := v.entry
 	// In an update the API server is about to run this slow check itself, before anything that needs the CRD.
 	if v.foretells(validate.Validation) && e.IsChanged() {
-		faults = validate.CRD(e.Next())
+		faults = v.CheckCRD(e.Next())
 	}
 	return append(faults, v.crdChange(next)...)
 }
