@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/reads"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/values"
 )
@@ -22,16 +21,16 @@ type evidence struct {
 	// outlines holds its place in each values.yaml that has it, the outermost chart's first.
 	outlines []*outline
 	// chart is set if the value is all the values of a chart or sub-chart.
-	chart *engine.Chart
+	chart *outlined
 	// isPassed says that it is inside a value which templates pass on whole.
 	isPassed bool
 }
 
 // withChart adds what a chart says of its own values to what its parent does.
-func (e evidence) withChart(chart *engine.Chart) evidence {
+func (e evidence) withChart(chart *outlined) evidence {
 	e.chart = chart
 	e.rule = both(e.rule, parseSchema(chart.Schema))
-	e.outlines = append(e.outlines, outlineOf(chart))
+	e.outlines = append(e.outlines, chart.outline)
 	for _, name := range sets.List(e.defaultNames()) {
 		if inner := e.plainKey(name); usageOf(inner.nodes).holdsDefaults {
 			e = e.withDefaultsFrom(inner)

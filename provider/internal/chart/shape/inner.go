@@ -42,13 +42,13 @@ func (e evidence) key(name string) evidence {
 	if name == global {
 		inner.defaults = append(inner.defaults, map[string]any{})
 	}
-	for _, sub := range reads.SubchartsOf(e.chart) {
-		if sub.Name == name {
-			return inner.withChart(sub.Chart)
+	for _, sub := range e.chart.subcharts {
+		if sub.key == name {
+			return inner.withChart(sub)
 		}
 		if name == global {
 			// Helm hands a chart's globals down, so they include those of its sub-charts.
-			theirs := evidence{chart: sub.Chart, defaults: []any{sub.Chart.Values}, outlines: []*outline{outlineOf(sub.Chart)}}.key(global)
+			theirs := evidence{chart: sub, defaults: []any{sub.Values}, outlines: []*outline{sub.outline}}.key(global)
 			inner.defaults = append(inner.defaults, theirs.defaults...)
 			inner.outlines = append(inner.outlines, theirs.outlines...)
 		}

@@ -22,7 +22,7 @@ func Of(chart *engine.Chart) *Shape {
 	var reader reads.Reader
 	defaults := reader.Defaults(chart)
 	root := evidence{byDefault: defaults, defaults: []any{defaults}, nodes: []*reads.Node{reader.WithUses(chart)}}
-	return new(builder).shapeOf(root.withChart(chart), 0)
+	return new(builder).shapeOf(root.withChart(withOutlines(chart)), 0)
 }
 
 type builder struct{ made int }

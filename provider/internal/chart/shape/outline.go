@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/reads"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
 
@@ -18,6 +19,25 @@ type outline struct {
 	above []string
 	// beside is the comment on its own line, and param the text of a `@param` line that names it.
 	beside, param string
+}
+
+// outlined is a chart with the outline of its values.yaml.
+type outlined struct {
+	*engine.Chart
+	outline *outline
+	// key is where its values are among its parent's.
+	key       string
+	subcharts []*outlined
+}
+
+func withOutlines(chart *engine.Chart) *outlined {
+	parent := &outlined{Chart: chart, outline: outlineOf(chart)}
+	for _, sub := range reads.SubchartsOf(chart) {
+		child := withOutlines(sub.Chart)
+		child.key = sub.Name
+		parent.subcharts = append(parent.subcharts, child)
+	}
+	return parent
 }
 
 // YAML counts these as line ends too.
