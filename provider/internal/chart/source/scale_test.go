@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -68,6 +69,17 @@ func BenchmarkFilesOfAChartInGit(b *testing.B) {
 	})
 }
 
+func BenchmarkCommitsBeforeAChart(b *testing.B) {
+	atScale(b, 100, func(b *testing.B, size int) []Spec {
+		repo := newGit(b, public)
+		history := exec.Command("git", "-C", repo.Dir, "fast-import", "--quiet")
+		history.Stdin = strings.NewReader(strings.Repeat("commit refs/heads/main\ncommitter T <t@example.com> 1 +0000\ndata 0\n\n", size))
+		require.NoError(b, history.Run())
+		repo.Commit("", app("1.0.0"))
+		return []Spec{{Chart: repo.URL + "@app"}}
+	})
+}
+
 func BenchmarkChartsOfOneCommit(b *testing.B) {
 	atScale(b, 3, func(b *testing.B, size int) (specs []Spec) {
 		repo := newGit(b, public)
@@ -79,7 +91,7 @@ func BenchmarkChartsOfOneCommit(b *testing.B) {
 	})
 }
 
-// Each Chart names one of its 200 tags.
+// The repository has 200 times as many tags as are used.
 func BenchmarkTagsOfOneRepository(b *testing.B) {
 	atScale(b, 1, func(b *testing.B, size int) (specs []Spec) {
 		repo := newGit(b, public)

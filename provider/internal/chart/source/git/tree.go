@@ -36,7 +36,6 @@ type Tree struct {
 	mu              sync.Mutex
 	sizes, contents *catFile
 	top             entry
-	lastSized       object
 	folders         *Folders
 	damaged         bool
 }
@@ -164,14 +163,9 @@ func (t *Tree) find(path string, follow bool) (entry, error) {
 }
 
 func (t *Tree) sized(e entry) (_ fs.FileInfo, err error) {
-	if e.IsDir() {
-		return e, nil
+	if !e.IsDir() {
+		e.object, err = t.sizes.ask(e.id)
 	}
-	// A file is asked about several times in a row, and each question is a round trip to another process.
-	if t.lastSized.id != e.id {
-		t.lastSized, err = t.sizes.ask(e.id)
-	}
-	e.size = t.lastSized.size
 	return e, err
 }
 
