@@ -54,15 +54,21 @@ func Schema(version string) schema.PackageSpec {
 }
 
 func languages(goModule string) map[string]schema.RawMessage {
-	encode := func(settings map[string]any) schema.RawMessage {
-		data, _ := json.Marshal(settings) // Literals always encode.
-		return data
+	return Languages(map[string]map[string]any{
+		"go":     {"importBasePath": goModule + "/" + Package},
+		"nodejs": {"packageName": "@helmchain/pulumi", "packageDescription": packageDoc, "readme": sdkReadme},
+		"python": {"packageName": "pulumi_helmchain", "readme": sdkReadme, "pythonRequires": ">=3.10", "pyproject": map[string]any{"enabled": true}},
+	})
+}
+
+// Languages encodes the settings of each SDK, and gives each the schema's version.
+func Languages(all map[string]map[string]any) map[string]schema.RawMessage {
+	encoded := map[string]schema.RawMessage{}
+	for language, settings := range all {
+		settings["respectSchemaVersion"] = true
+		encoded[language], _ = json.Marshal(settings) // Strings and booleans always encode.
 	}
-	return map[string]schema.RawMessage{
-		"go":     encode(map[string]any{"importBasePath": goModule + "/" + Package, "respectSchemaVersion": true}),
-		"nodejs": encode(map[string]any{"packageName": "@helmchain/pulumi", "respectSchemaVersion": true, "packageDescription": packageDoc, "readme": sdkReadme}),
-		"python": encode(map[string]any{"packageName": "pulumi_helmchain", "respectSchemaVersion": true, "readme": sdkReadme, "pythonRequires": ">=3.10", "pyproject": map[string]any{"enabled": true}}),
-	}
+	return encoded
 }
 
 // typeTable collects the named types that properties refer to.

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,17 +75,12 @@ func described(property schema.PropertySpec, doc string) schema.PropertySpec {
 }
 
 func languages(names packageNames) map[string]schema.RawMessage {
-	encode := func(settings map[string]any) schema.RawMessage {
-		settings["respectSchemaVersion"] = true
-		data, _ := json.Marshal(settings) // Strings and booleans always encode.
-		return data
-	}
-	return map[string]schema.RawMessage{
+	return spec.Languages(map[string]map[string]any{
 		// Only providers that are written with an SDK need its input types registered.
-		"go":     encode(map[string]any{"importBasePath": names.Go, "disableInputTypeRegistrations": true}),
-		"nodejs": encode(map[string]any{"packageName": names.Node}),
-		"python": encode(map[string]any{"packageName": names.Python}),
-	}
+		"go":     {"importBasePath": names.Go, "disableInputTypeRegistrations": true},
+		"nodejs": {"packageName": names.Node},
+		"python": {"packageName": names.Python},
+	})
 }
 
 // typeTable collects the named types of a package.

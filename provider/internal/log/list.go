@@ -47,6 +47,9 @@ func Clipped(text string, width int) string {
 	return text[:width] + fmt.Sprintf("... (%d bytes)", len(text))
 }
 
+// ShortCommit abbreviates the ID of a git commit.
+func ShortCommit(id string) string { return id[:min(len(id), 10)] }
+
 // Capped keeps the first lines, and counts the rest.
 func Capped(lines []string, limit int) []string {
 	if len(lines) <= limit {

@@ -17,9 +17,9 @@ type Commit struct {
 func (r *Release) CommitLines() (lines []string) {
 	var charts grouping[string]
 	for _, c := range r.Commits {
-		text := shortCommit(c.Commit)
+		text := log.ShortCommit(c.Commit)
 		if c.Previous != "" && c.Previous != c.Commit {
-			text = shortCommit(c.Previous) + " → " + text
+			text = log.ShortCommit(c.Previous) + " → " + text
 		}
 		charts.add(text, c.Chart)
 	}
@@ -28,5 +28,3 @@ func (r *Release) CommitLines() (lines []string) {
 	}
 	return lines
 }
-
-func shortCommit(id string) string { return id[:min(len(id), 10)] }

@@ -2,6 +2,7 @@ package reads
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ type function struct {
 }
 
 // functions holds those that change nothing, by their names with spaces between them.
-var functions = byName(map[string]function{
+var functions = withTwins(ByName(map[string]function{
 	"not empty len eq ne kindIs kindOf typeIs typeIsLike typeOf": {0, func([]value) value { return opaque }},
 
 	"and or default coalesce": {0, func(args []value) value { return union(args...) }},
@@ -47,16 +48,23 @@ var functions = byName(map[string]function{
 	"split splitList": {2, split},
 	"trim":            {1, func(args []value) value { return edited(args[0], strings.TrimSpace) }},
 	"lower":           {1, func(args []value) value { return edited(args[0], strings.ToLower) }},
-})
+}))
 
-// byName also gives each function its twin, such as mustAppend, which differs only in how it fails.
-func byName(groups map[string]function) map[string]function {
-	all := map[string]function{}
-	for names, f := range groups {
+// ByName spreads out a table in which each key is some names of functions, with spaces between them.
+func ByName[T any](groups map[string]T) map[string]T {
+	all := map[string]T{}
+	for names, entry := range groups {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = f
-			all["must"+strings.ToUpper(name[:1])+name[1:]] = f
+			all[name] = entry
 		}
+	}
+	return all
+}
+
+// withTwins gives each function its twin, such as mustAppend, which differs only in how it fails.
+func withTwins(all map[string]function) map[string]function {
+	for name, f := range maps.Clone(all) {
+		all["must"+strings.ToUpper(name[:1])+name[1:]] = f
 	}
 	return all
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/reads"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/log"
 )
 
 // These keep a Doc to what an editor's tooltip can show.
@@ -18,7 +19,7 @@ const (
 
 // doc describes a key, in the schema's words or else in those of its comment.
 func (e evidence) doc(comment string, kind Kind) string {
-	parts := []string{shortened(cmp.Or(e.rule.description, comment, e.purpose()))}
+	parts := []string{log.Clipped(cmp.Or(e.rule.description, comment, e.purpose()), longestText)}
 	var choices []string
 	for _, value := range e.rule.enum[:min(len(e.rule.enum), mostChoices+1)] {
 		if spelt := code(value); spelt != "" && !slices.Contains(choices, spelt) {
@@ -58,11 +59,4 @@ func code(value any) string {
 		return ""
 	}
 	return "`" + strings.TrimSpace(text.String()) + "`"
-}
-
-func shortened(text string) string {
-	if len(text) <= longestText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longestText], "") + "…"
 }

@@ -37,7 +37,7 @@ func TestDocs(t *testing.T) {
 		"UTF-16":                    {values: utf16, want: "Größe."},
 		"a default":                 {values: "# One.\na: <x>", want: "One.\n\nDefault: `\"<x>\"`."},
 		"a long default":            {values: "a: " + strings.Repeat("x", 100), want: ""},
-		"a long comment":            {values: "# " + strings.Repeat("x", 3000) + "\na:", want: strings.Repeat("x", longestText) + "…"},
+		"a long comment":            {values: "# " + strings.Repeat("x", 3000) + "\na:", want: strings.Repeat("x", longestText) + "... (3000 bytes)"},
 		"the schema's":              {values: "# One.\na:", schema: ofA(`{"description": "Two.", "enum": ["x", 1, null]}`), want: "Two.\n\nOne of `\"x\"`, `1`."},
 		"none in the schema":        {values: "# One.\na:", schema: ofA(`{"type": "string"}`), want: "One."},
 	} {

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -30,7 +29,7 @@ type usage struct {
 }
 
 // takers holds the functions that say something of their arguments' kinds.
-var takers = byName(map[string]kinds{
+var takers = reads.ByName(map[string]kinds{
 	"tpl trunc trim trimAll trimPrefix trimSuffix upper lower title replace contains hasPrefix hasSuffix b64enc b64dec " +
 		"sha256sum indent nindent split splitList semver semverCompare regexMatch regexFind regexReplaceAll": texts,
 	"quote squote print printf cat toString " + reads.Printing:               scalars,
@@ -41,7 +40,7 @@ var takers = byName(map[string]kinds{
 })
 
 // wishes holds the uses that show a kind to be expected, whatever the default is.
-var wishes = byName(map[string]kinds{
+var wishes = reads.ByName(map[string]kinds{
 	"int int64 add add1 sub mul div mod max min": integers,
 	"float64 addf subf mulf divf":                numbers,
 	"join has first concat append":               lists,
@@ -55,16 +54,6 @@ var wishes = byName(map[string]kinds{
 var goKinds = map[string]kinds{
 	"string": texts, "bool": booleans, "int": integers, "int64": integers, "float64": numbers,
 	"slice": lists, "[]interface {}": lists, "map": mappings, "map[string]interface {}": mappings,
-}
-
-func byName(groups map[string]kinds) map[string]kinds {
-	all := map[string]kinds{}
-	for names, k := range groups {
-		for name := range strings.FieldsSeq(names) {
-			all[name] = k
-		}
-	}
-	return all
 }
 
 func usageOf(nodes []*reads.Node) usage {

@@ -51,7 +51,7 @@ func (f *Fetcher) openGit(ctx context.Context, c *gitChart, want request) (*engi
 	}
 	chart, from, err := f.openInCommit(ctx, c, place{commit, c.Path}, want)
 	if err != nil {
-		return nil, place{}, fmt.Errorf("at commit %s: %w", git.Short(commit.id), err)
+		return nil, place{}, fmt.Errorf("at commit %s: %w", log.ShortCommit(commit.id), err)
 	}
 	return chart, from, nil
 }

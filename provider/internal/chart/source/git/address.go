@@ -128,9 +128,6 @@ func (a *Address) readOptions(query string) (err error) {
 // IsCommit reports the whole ID of a commit.
 func IsCommit(ref string) bool { return commitID.MatchString(ref) }
 
-// Short abbreviates a commit for a message.
-func Short(commit string) string { return commit[:min(len(commit), 10)] }
-
 // String has no secret.
 func (a Address) String() string {
 	text := Prefix + a.Repository
