@@ -1,41 +1,33 @@
 package object
 
 import (
-	"crypto/sha256"
 	"errors"
 	"maps"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/util/json"
-	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
-// Decode fills in the content of each document.
-func Decode(documents []Document) error { return (*Decoder)(nil).Decode(documents) }
-
-// Decoder remembers what it has decoded, since the renders of one chart have most documents in common. A nil one doesn't.
-// Documents of the same text share all of their content but its top level and its metadata.
-type Decoder struct{ contents sync.Map }
-
-// Decode fills in the content of each document.
-func (decoder *Decoder) Decode(documents []Document) error {
+// Decode fills in the content of each document. Documents of the same text, in this call or another, may share all of
+// their content but its top level and its metadata, so nothing below those may be changed in place.
+func Decode(documents []Document) error {
 	var aliases yamltext.Budget
 	for _, d := range documents {
 		if err := aliases.Spend(d.Text); err != nil {
 			return &SyntaxError{Source: d.Source, Err: err}
 		}
 	}
+	parses := recent.parsesOf(documents)
 	faults := make([]error, len(documents))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range documents {
 		group.Go(func() (err error) {
 			d := &documents[i]
-			if d.Content, err = decoder.content(d.Text); err != nil {
+			if d.Content, err = parses[i].content(d.Text); err != nil {
 				faults[i] = &SyntaxError{Source: d.Source, Err: err}
 			}
 			return nil
@@ -44,22 +36,17 @@ func (decoder *Decoder) Decode(documents []Document) error {
 	return errors.Join(group.Wait(), errors.Join(faults...))
 }
 
-func (decoder *Decoder) content(text string) (map[string]any, error) {
-	if decoder == nil {
-		return decodeText(text)
-	}
-	// The text itself would be held for as long as the decoder.
-	key := sha256.Sum256([]byte(text))
-	known, ok := decoder.contents.Load(key)
-	if !ok {
-		content, err := decodeText(text)
+// content returns the caller's own copy of what may be changed in place.
+func (p *parse) content(text string) (map[string]any, error) {
+	shared, err := p.result(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case shared["items"] != nil:
 		// The items of a list are given their namespaces in place.
-		if err != nil || content["items"] != nil {
-			return content, err
-		}
-		known, _ = decoder.contents.LoadOrStore(key, content)
+		return tree.Copy(shared, func(leaf any) any { return leaf }).(map[string]any), nil
 	}
-	content := maps.Clone(known.(map[string]any))
+	content := maps.Clone(shared)
 	if metadata, ok := content["metadata"].(map[string]any); ok {
 		content["metadata"] = maps.Clone(metadata)
 	}
@@ -74,13 +61,4 @@ func decodeText(text string) (map[string]any, error) {
 	defer func() { <-decoding }()
 	// The manifest ends each document with a newline, which a final block scalar keeps.
 	return yamltext.Decode([]byte(text+"\n"), decodeYAML)
-}
-
-// decodeYAML reads a document as Kubernetes' clients do, which is by way of JSON.
-func decodeYAML(text []byte) (content map[string]any, err error) {
-	data, err := kubeyaml.YAMLToJSON(text)
-	if err == nil && json.Unmarshal(data, &content) != nil {
-		return nil, yamltext.Fault("a text, a number or a list stands where an object should be")
-	}
-	return content, err
 }

@@ -12,10 +12,9 @@ import (
 func TestPlacingOneRenderLeavesTheNextUnplaced(t *testing.T) {
 	t.Parallel()
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}}"
-	decoder := &object.Decoder{}
 	for range 2 {
 		documents := object.Split("a.yaml", secret+"\n---\n{apiVersion: v1, kind: List, items: ["+secret+"]}")
-		require.NoError(t, decoder.Decode(documents))
+		require.NoError(t, object.Decode(documents))
 		for _, d := range documents {
 			objects, err := d.Objects()
 			require.NoError(t, err)

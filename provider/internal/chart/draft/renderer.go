@@ -19,8 +19,6 @@ type renderer struct {
 	options Options
 	lookups *model.Lookups
 	variant variant
-	// decoder spares parsing the documents that all renders have in common.
-	decoder *object.Decoder
 }
 
 // rendering is the result of one run of the templates.
@@ -35,10 +33,7 @@ type rendering struct {
 type adjustment func(*render.Chart, *render.Options)
 
 func newRenderer(ctx context.Context, in Input, options Options, lenient bool) renderer {
-	return renderer{
-		in: in, options: options, lookups: options.Model.Lookups(ctx, lenient),
-		variant: variant{placeholder: absent{}}, decoder: &object.Decoder{},
-	}
+	return renderer{in: in, options: options, lookups: options.Model.Lookups(ctx, lenient), variant: variant{placeholder: absent{}}}
 }
 
 func (r renderer) hasSecrets() bool {
@@ -64,7 +59,7 @@ func (r renderer) render(ctx context.Context, adjust adjustment) (out rendering,
 		Release: r.in.Release, Revision: r.options.Revision, Install: r.options.Operation == plan.Install,
 		KubeVersion: m.Version, APIVersions: m.APIs.Names(), Lookups: r.lookups,
 		SkipSchema: r.in.Values.HasUnknowns() || adjust != nil, PostRenderer: r.in.PostRenderer, Timeout: r.in.Timeout,
-		Patches: r.in.Values.patches(r.variant), Scopes: m.APIs.Scope, Decoder: r.decoder,
+		Patches: r.in.Values.patches(r.variant), Scopes: m.APIs.Scope,
 	}
 	if adjust != nil {
 		adjust(chart, &options)

@@ -89,8 +89,6 @@ type Options struct {
 	Replacements []string
 	// OnlySecrets allows it to leave out objects that are no Secret.
 	OnlySecrets bool
-	// Decoder may be nil.
-	Decoder *object.Decoder
 }
 
 // Result is a rendered chart. Its objects are not yet placed in a namespace.
@@ -182,5 +180,5 @@ func decodeFiles(helm engine.Engine, options Options, files map[string]string) (
 	if options.OnlySecrets && len(options.Patches) == 0 && options.PostRenderer == nil {
 		documents = slices.DeleteFunc(documents, func(d object.Document) bool { return !secretKind.MatchString(d.Text) })
 	}
-	return documents, options.Decoder.Decode(documents)
+	return documents, object.Decode(documents)
 }
