@@ -40,6 +40,8 @@ type Draft struct {
 	SecretWords []string
 	// Passage is what the post-renderer read and wrote.
 	Passage render.Passage
+	// Steady says that neither chance nor the clock had a part in Record, so that no probe need look for what they made.
+	Steady bool
 	// NotChecked lists what a preview has to take on trust.
 	NotChecked []string
 
@@ -72,6 +74,8 @@ func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
 	d.Unknown = first.unknown
 	d.unknownCRDs = first.unknownCRDs
 	d.Passage = first.passage
+	// Nothing shows what a post-renderer calls, and a placeholder for the name may differ between renders.
+	d.Steady = first.steady && in.PostRenderer == nil && !in.UnknownName
 	d.renderer.variant = first.variant
 
 	if options.KeepGenerated && d.Record != nil {

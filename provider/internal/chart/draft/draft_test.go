@@ -227,6 +227,7 @@ func TestALaterRenderShowsWhatIsGenerated(t *testing.T) {
 		d := made(t, in, offline(t))
 		assert.Equal(t, map[bool]string{false: "data.a"}[steady], paths(d.Generated(t.Context())), expression)
 		assert.Equal(t, steady, d.SteadyNotes(t.Context()), expression)
+		assert.Equal(t, steady, d.Steady, expression)
 		assert.True(t, d.Matches(t.Context(), made(t, in, offline(t)).Record), expression)
 		in.Values.Layers = []values{{"b": "other"}}
 		assert.False(t, d.Matches(t.Context(), made(t, in, offline(t)).Record), expression)

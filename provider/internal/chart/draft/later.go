@@ -78,7 +78,8 @@ func (d *Draft) SteadyNotes(ctx context.Context) bool {
 		return false
 	}
 	notes := d.Record.Helm.Info.Notes
-	if notes == "" {
+	isCertain := d.Steady && len(d.UnknownLookups) == 0
+	if notes == "" || isCertain {
 		return true
 	}
 	// The notes alone may do without a lookup that the objects need, but may also read what another template has set.

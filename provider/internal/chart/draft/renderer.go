@@ -27,6 +27,8 @@ type rendering struct {
 	// unfollowed holds the references of values.schema.json that lead out of the chart.
 	unfollowed []string
 	passage    render.Passage
+	// steady is as in render.Result.
+	steady bool
 }
 
 // adjustment turns a render into a probe, for which values.schema.json is skipped unless it says otherwise.
@@ -85,5 +87,6 @@ func (r renderer) render(ctx context.Context, adjust adjustment) (out rendering,
 		log.Secrets(ctx).AddObject(o.Unstructured)
 	}
 	out.unfollowed = result.Unfollowed
+	out.steady = result.Steady
 	return out, nil
 }

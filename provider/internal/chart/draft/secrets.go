@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -171,7 +172,9 @@ func dropPublic(r renderer, secret words, secretKeys []string) {
 		}
 	})
 	for _, text := range r.in.Chart.Texts() {
-		secret.drop(string(text))
+		if secret.mayBeIn(text) {
+			secret.drop(string(text))
+		}
 	}
 }
 
@@ -194,6 +197,13 @@ func (w words) drop(texts ...string) {
 			delete(w, word)
 		}
 	}
+}
+
+// mayBeIn spares splitting megabytes into words, as long as searching for each of the set is quicker.
+func (w words) mayBeIn(text []byte) bool {
+	const mostSearches = 32
+	isIn := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return len(w) > mostSearches || slices.ContainsFunc(slices.Collect(maps.Keys(w)), isIn)
 }
 
 func (w words) areIn(text string) bool {

@@ -21,10 +21,19 @@ var templateFunctions map[string]any
 // since those must follow their arguments and the clock.
 var randomFunctions = []string{"randAlphaNum", "randAlpha", "randAscii", "randNumeric", "randBytes", "randInt", "uuidv4", "shuffle", "genPrivateKey"}
 
+// varyingFunctions are the others that use chance or the clock. Those that format a date take the present for anything that is none.
+var varyingFunctions = []string{
+	"now", "ago", "date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone", "durationRound",
+	"bcrypt", "htpasswd", "encryptAES",
+	"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
+}
+
 // drawing notes the results of a render's random functions in the order of their calls, and gives those that are fixed in their place.
 type drawing struct {
 	fixed map[int]string
 	draws []string
+	// varies says that one of varyingFunctions was called.
+	varies bool
 }
 
 // intercept lasts until its result is called.
@@ -33,6 +42,13 @@ func (d *drawing) intercept() (restore func()) {
 	for _, name := range randomFunctions {
 		function := reflect.ValueOf(originals[name])
 		templateFunctions[name] = reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value { return d.draw(function, args) }).Interface()
+	}
+	for _, name := range varyingFunctions {
+		function := reflect.ValueOf(originals[name])
+		templateFunctions[name] = reflect.MakeFunc(function.Type(), func(args []reflect.Value) []reflect.Value {
+			d.varies = true
+			return function.Call(args)
+		}).Interface()
 	}
 	// Helm leaves the order of these to chance, and a loop over them would give one user another's password.
 	templateFunctions["keys"] = sortedKeys

@@ -32,3 +32,21 @@ func TestALoopOverAMapDrawsInTheSameOrderEachTime(t *testing.T) {
 		`{{ keys $all | join "" }} {{ values $all | join "" }}`})
 	assert.Equal(t, "abcdefghij ABCDEFGHIJ", rendered(t, c, install(t)).Notes)
 }
+
+func TestARenderIsSteadyUnlessItCallsOnChanceOrTheClock(t *testing.T) {
+	t.Parallel()
+	for template, steady := range map[string]bool{
+		`now {{ "randAlpha" | upper }}`:            true,
+		`{{ if false }}{{ randAlpha 9 }}{{ end }}`: true,
+		`{{ randAlpha 9 }}`:                        false,
+		`{{ tpl (print "{{ no" "w }}") . }}`:       false,
+		`{{ date "2006" "no date" }}`:              false,
+		`{{ encryptAES "key" "text" }}`:            false,
+	} {
+		for _, helm := range []engine.Version{engine.Helm3, engine.Helm4} {
+			c := chartFor(t, helm, files{"templates/NOTES.txt": template})
+			assert.Equal(t, steady, rendered(t, c, install(t)).Steady, template)
+		}
+	}
+	assert.Len(t, templateFunctions, 211, "see whether a new function belongs in randomFunctions or varyingFunctions")
+}

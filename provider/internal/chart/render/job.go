@@ -10,8 +10,10 @@ import (
 
 // job is one run of a chart's templates, as a worker is given it.
 type job struct {
-	Helm  engine.Version
-	Chart packedChart
+	Helm engine.Version
+	// Chart is how chart travels. It is nil if the worker has that from its last job.
+	Chart *packedChart
+	chart *engine.Chart
 	// Values are packed, and so travel beside Run.
 	Values  any
 	Run     engine.Run
@@ -38,6 +40,7 @@ type outcome struct {
 	Files      map[string]string
 	Unfollowed []string
 	Draws      []string
+	Steady     bool
 
 	// At most one of these is set. An error that has no field of its own travels as its text.
 	Template *engine.TemplateError
@@ -82,7 +85,13 @@ func (o *outcome) size() int {
 	return size
 }
 
-func (j *job) run(lookups engine.Cluster) *outcome {
+// runner is a worker's own side. It keeps the chart of its last job, since probes follow their render.
+type runner struct {
+	lookups engine.Cluster
+	chart   *engine.Chart
+}
+
+func (r *runner) run(j *job) *outcome {
 	if j.Trial != nil {
 		parseAndForget(j.Trial)
 		return &outcome{}
@@ -90,10 +99,13 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 	if j.Kustomize != "" {
 		return build(j.Kustomize)
 	}
-	chart, err := j.Chart.unpack()
-	if err != nil {
-		return failed(err)
+	var err error
+	if j.Chart != nil {
+		if r.chart, err = j.Chart.unpack(); err != nil {
+			return failed(err)
+		}
 	}
+	chart := r.chart
 	j.Run.Values = unpackMap(j.Values)
 	if j.Literal {
 		return writeOut(chart.Files, j.Run.Values)
@@ -104,9 +116,10 @@ func (j *job) run(lookups engine.Cluster) *outcome {
 	}
 	random := &drawing{fixed: j.Draws}
 	defer random.intercept()()
-	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, lookups); err != nil {
+	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, r.lookups); err != nil {
 		return failed(err)
 	}
 	o.Draws = random.draws
+	o.Steady = len(random.draws) == 0 && !random.varies
 	return o
 }

@@ -95,10 +95,9 @@ func TestAWorkerThatDiesFailsOnlyARenderThatItHadTaken(t *testing.T) {
 			require.Eventually(t, func() bool { return send(w.orders, order{}) != nil }, time.Minute, time.Millisecond)
 		}
 	}
-	packed, err := packChart(chartOf(t, files{"templates/NOTES.txt": lookUp}).chart)
-	require.NoError(t, err)
+	chart := chartOf(t, files{"templates/NOTES.txt": lookUp}).chart
 	run := func(lookups onLookup) error {
-		_, err := own.run(t.Context(), &job{Chart: packed}, lookups, time.Hour)
+		_, err := own.run(t.Context(), &job{chart: chart}, lookups, time.Hour)
 		return err
 	}
 	idle()()

@@ -104,11 +104,16 @@ func (p *pool) run(ctx context.Context, j *job, lookups engine.Cluster, timeout 
 	if err != nil {
 		return nil, err
 	}
+	sent, err := w.pack(*j)
+	if err != nil {
+		p.put(w)
+		return nil, err
+	}
 	who, hint := j.doer()
 	limited, cancel := within(ctx, timeout, who, hint)
 	defer cancel()
 	spare := context.AfterFunc(limited, w.kill)
-	result, err := w.converse(limited, j, lookups)
+	result, err := w.converse(limited, sent, lookups)
 	if spare() && err == nil {
 		p.put(w)
 		return result, result.err(who)
@@ -133,6 +138,8 @@ type worker struct {
 	replies *bufio.Reader
 	// waited is set once it has been idle in the pool.
 	waited bool
+	// chart is the one that it was last sent.
+	chart *engine.Chart
 }
 
 var errJobNotTaken = errors.New("it did not take the chart")
@@ -157,6 +164,20 @@ func startWorker() (*worker, error) {
 
 // kill fails only if the process has already ended.
 func (w *worker) kill() { _ = w.command.Process.Kill() }
+
+// pack returns a job as it is to be sent, which is without a chart that the worker has.
+func (w *worker) pack(j job) (*job, error) {
+	if j.chart == nil || j.chart == w.chart {
+		return &j, nil
+	}
+	packed, err := packChart(j.chart)
+	if err != nil {
+		return nil, err
+	}
+	j.Chart = &packed
+	w.chart = j.chart
+	return &j, nil
+}
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
 	if err := send(w.orders, order{Job: j}); err != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/kustomize"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
@@ -26,15 +25,6 @@ type Chart struct {
 	chart   *engine.Chart
 	values  map[string]any
 	literal bool
-}
-
-// Prepare binds a chart to its values.
-func Prepare(from *source.Chart, values map[string]any) (*Chart, error) {
-	resolved, err := engines.Of(from.Helm).Resolve(from.Root, values)
-	if err != nil {
-		return nil, fmt.Errorf("resolving sub-charts: %w", err)
-	}
-	return &Chart{helm: from.Helm, chart: resolved, values: values, literal: from.Literal}, nil
 }
 
 // CRDs parses the crds/ folders of the chart and its enabled sub-charts. The first copy of an object wins, as in Helm.
@@ -97,6 +87,8 @@ type Result struct {
 	Notes string
 	// Draws holds the results of their random functions, in the order of the calls.
 	Draws []string
+	// Steady says that the templates called no function that uses chance or the clock.
+	Steady bool
 	// Unfollowed lists the references by which a values.schema.json leaves the chart.
 	Unfollowed []string
 	// Unmatched names the patches that found no object.
@@ -125,7 +117,7 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 	if err := tryParsing(ctx, output.Files, options.Timeout); err != nil {
 		return nil, err
 	}
-	result := &Result{Draws: output.Draws, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
+	result := &Result{Draws: output.Draws, Steady: output.Steady, Chart: c.chart, Values: c.values, Unfollowed: output.Unfollowed}
 	if c.literal {
 		// They would only repeat the manifest, in a record of limited size.
 		result.Chart = &engine.Chart{Metadata: c.chart.Metadata}
@@ -150,10 +142,6 @@ func (c *Chart) Render(ctx context.Context, options Options) (*Result, error) {
 }
 
 func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) {
-	packed, err := packChart(c.chart)
-	if err != nil {
-		return nil, err
-	}
 	run := engine.Run{
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, EveryAPI: options.EveryAPI, SkipSchema: options.SkipSchema,
 		Release: engine.Release{
@@ -161,7 +149,7 @@ func (c *Chart) execute(ctx context.Context, options Options) (*outcome, error) 
 			IsInstall: options.Install, IsUpgrade: !options.Install,
 		},
 	}
-	j := &job{Helm: c.helm, Chart: packed, Values: pack(c.values), Run: run, Literal: c.literal, Draws: options.Draws}
+	j := &job{Helm: c.helm, chart: c.chart, Values: pack(c.values), Run: run, Literal: c.literal, Draws: options.Draws}
 	return workers.run(ctx, j, options.Lookups, options.Timeout)
 }
 

@@ -39,15 +39,15 @@ func work() {
 			os.Exit(1)
 		}
 	}
-	lookups := relay{ask: func(q query) *answer {
+	jobs := runner{lookups: relay{ask: func(q query) *answer {
 		tell(reply{Query: &q})
 		return (<-orders).Answer
-	}}
+	}}}
 	for {
 		j := (<-orders).Job
 		done := make(chan struct{})
 		go watchMemory(done)
-		result := j.run(lookups)
+		result := jobs.run(j)
 		close(done)
 		// On a busy machine the watcher may not have had its turn.
 		checkMemory()
