@@ -11,7 +11,7 @@ import (
 // job is one run of a chart's templates, as a worker is given it.
 type job struct {
 	Helm engine.Version
-	// Chart is how chart travels. It is nil if the worker has that from its last job.
+	// Chart is how chart travels. It is nil if the worker has that already.
 	Chart *packedChart
 	chart *engine.Chart
 	// Values are packed, and so travel beside Run.
@@ -85,13 +85,7 @@ func (o *outcome) size() int {
 	return size
 }
 
-// runner is a worker's own side. It keeps the chart of its last job, since probes follow their render.
-type runner struct {
-	lookups engine.Cluster
-	chart   *engine.Chart
-}
-
-func (r *runner) run(j *job) *outcome {
+func (j *job) run(lookups engine.Cluster) *outcome {
 	if j.Trial != nil {
 		parseAndForget(j.Trial)
 		return &outcome{}
@@ -99,13 +93,7 @@ func (r *runner) run(j *job) *outcome {
 	if j.Kustomize != "" {
 		return build(j.Kustomize)
 	}
-	var err error
-	if j.Chart != nil {
-		if r.chart, err = j.Chart.unpack(); err != nil {
-			return failed(err)
-		}
-	}
-	chart := r.chart
+	chart := j.chart
 	j.Run.Values = unpackMap(j.Values)
 	if j.Literal {
 		return writeOut(chart.Files, j.Run.Values)
@@ -116,9 +104,11 @@ func (r *runner) run(j *job) *outcome {
 	}
 	random := &drawing{fixed: j.Draws}
 	defer random.intercept()()
-	if o.Files, err = engines.Of(j.Helm).Execute(chart, j.Run, r.lookups); err != nil {
+	files, err := engines.Of(j.Helm).Execute(chart, j.Run, lookups)
+	if err != nil {
 		return failed(err)
 	}
+	o.Files = files
 	o.Draws = random.draws
 	o.Steady = len(random.draws) == 0 && !random.varies
 	return o

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"bufio"
 	"encoding/gob"
 	"encoding/json"
+	"io"
 	"slices"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
@@ -56,13 +58,19 @@ func unpackMap(packed any) map[string]any {
 	return values
 }
 
-// packedChart is what Helm's engine reads of a chart.
+// packedChart is what Helm's engine reads of a chart. The contents of its files follow the message that it is in, since gob
+// would copy those megabytes several times.
 type packedChart struct {
 	Metadata         []byte
 	Values           any
 	Schema           []byte
-	Templates, Files []*engine.File
+	Templates, Files []packedFile
 	Subcharts        []packedChart
+}
+
+type packedFile struct {
+	Name string
+	Size int
 }
 
 func packChart(ch *engine.Chart) (packedChart, error) {
@@ -70,7 +78,7 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 	if err != nil {
 		return packedChart{}, err
 	}
-	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: ch.Templates, Files: ch.Files}
+	packed := packedChart{Metadata: metadata, Values: pack(ch.Values), Schema: ch.Schema, Templates: packFiles(ch.Templates), Files: packFiles(ch.Files)}
 	for _, sub := range ch.Subcharts {
 		subchart, err := packChart(sub)
 		if err != nil {
@@ -81,20 +89,49 @@ func packChart(ch *engine.Chart) (packedChart, error) {
 	return packed, nil
 }
 
-func (p packedChart) unpack() (*engine.Chart, error) {
-	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema, Templates: p.Templates, Files: p.Files}
-	for _, file := range slices.Concat(ch.Templates, ch.Files) {
-		// Gob turns an empty file into a nil one, and a template can tell them apart.
-		if file.Data == nil {
-			file.Data = []byte{}
+func packFiles(files []*engine.File) (packed []packedFile) {
+	for _, file := range files {
+		packed = append(packed, packedFile{Name: file.Name, Size: len(file.Data)})
+	}
+	return packed
+}
+
+// sendContents writes the files of a chart in the order that unpack reads them.
+func sendContents(to io.Writer, chart *engine.Chart) error {
+	buffered := bufio.NewWriterSize(to, 64<<10)
+	chart.Walk(func(ch *engine.Chart) {
+		for _, file := range slices.Concat(ch.Templates, ch.Files) {
+			_, _ = buffered.Write(file.Data) // Flush has the error.
 		}
+	})
+	return buffered.Flush()
+}
+
+func (p packedChart) unpack(contents io.Reader) (_ *engine.Chart, err error) {
+	ch := &engine.Chart{Values: unpackMap(p.Values), Schema: p.Schema}
+	if ch.Templates, err = unpackFiles(p.Templates, contents); err != nil {
+		return nil, err
+	}
+	if ch.Files, err = unpackFiles(p.Files, contents); err != nil {
+		return nil, err
 	}
 	for _, packed := range p.Subcharts {
-		sub, err := packed.unpack()
+		sub, err := packed.unpack(contents)
 		if err != nil {
 			return nil, err
 		}
 		ch.Subcharts = append(ch.Subcharts, sub)
 	}
 	return ch, json.Unmarshal(p.Metadata, &ch.Metadata)
+}
+
+func unpackFiles(packed []packedFile, contents io.Reader) (files []*engine.File, err error) {
+	for _, file := range packed {
+		data := make([]byte, file.Size)
+		if _, err := io.ReadFull(contents, data); err != nil {
+			return nil, err
+		}
+		files = append(files, &engine.File{Name: file.Name, Data: data})
+	}
+	return files, nil
 }

@@ -180,7 +180,11 @@ func (w *worker) pack(j job) (*job, error) {
 }
 
 func (w *worker) converse(ctx context.Context, j *job, lookups engine.Cluster) (*outcome, error) {
-	if err := send(w.orders, order{Job: j}); err != nil {
+	err := send(w.orders, order{Job: j})
+	if err == nil && j.Chart != nil {
+		err = sendContents(w.orders, j.chart)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errJobNotTaken, err)
 	}
 	for {

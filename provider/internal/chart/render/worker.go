@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
 // Helm's engine takes no context, and a template can ask for any amount of memory. Only a process can be stopped, so
@@ -39,15 +41,15 @@ func work() {
 			os.Exit(1)
 		}
 	}
-	jobs := runner{lookups: relay{ask: func(q query) *answer {
+	lookups := relay{ask: func(q query) *answer {
 		tell(reply{Query: &q})
 		return (<-orders).Answer
-	}}}
+	}}
 	for {
 		j := (<-orders).Job
 		done := make(chan struct{})
 		go watchMemory(done)
-		result := jobs.run(j)
+		result := j.run(lookups)
 		close(done)
 		// On a busy machine the watcher may not have had its turn.
 		checkMemory()
@@ -61,8 +63,16 @@ func work() {
 // readOrders goes on reading while a job runs, so that a worker ends with its provider however that dies.
 func readOrders(orders chan<- order) {
 	stdin := bufio.NewReader(os.Stdin)
+	// The last chart is kept, since probes follow their render.
+	var chart *engine.Chart
 	for {
 		next, err := receive[order](stdin)
+		if j := next.Job; j != nil && err == nil {
+			if j.Chart != nil {
+				chart, err = j.Chart.unpack(stdin)
+			}
+			j.chart = chart
+		}
 		if err != nil {
 			os.Exit(0)
 		}
