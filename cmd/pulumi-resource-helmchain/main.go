@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,10 +13,15 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
+	"github.com/helmchain/pulumi-helmchain/internal/heap"
 	"github.com/helmchain/pulumi-helmchain/provider"
 )
 
+// memoryBudget is enough for a preview of the largest public charts.
+const memoryBudget = 96 << 20
+
 func main() {
+	heap.Pace(memoryBudget, math.MaxInt64)
 	// Helm and client-go log to standard error, which Pulumi shows, and what they log may quote a secret.
 	log.SetOutput(io.Discard)
 	klog.SetLogger(logr.Discard())

@@ -5,10 +5,10 @@ import (
 	"encoding/gob"
 	"io"
 	"os"
-	"runtime/debug"
 	"runtime/metrics"
 	"time"
 
+	"github.com/helmchain/pulumi-helmchain/internal/heap"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 )
 
@@ -18,6 +18,9 @@ const workerArgument = "--helmchain-render-worker"
 
 // outOfMemory is the exit status of a worker that passed MaxMemory.
 const outOfMemory = 3
+
+// workerBudget is enough for the templates of the largest public charts.
+const workerBudget = 44 << 20
 
 // This is an init so that every program that can render, a test included, can also be its own worker.
 func init() {
@@ -29,8 +32,8 @@ func init() {
 
 // work runs jobs, one at a time, and never returns.
 func work() {
-	// Garbage is collected well before it could count against MaxMemory. A lower GOMEMLIMIT stays.
-	debug.SetMemoryLimit(min(MaxMemory*3/4, debug.SetMemoryLimit(-1)))
+	// Garbage is collected well before it could count against MaxMemory.
+	heap.Pace(workerBudget, MaxMemory*3/4)
 	orders := make(chan order)
 	go readOrders(orders)
 	// Whatever a library prints must not end up among the replies.

@@ -1,0 +1,42 @@
+// Package heap paces the garbage collector.
+package heap
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// overhead is about what the runtime holds besides objects.
+const overhead = 12 << 20
+
+// Pace lets garbage fill a budget, in bytes, and collects it sooner than Go would when the process needs more than that.
+// Go lets a heap double, so it collects a small one too often and a large one too late. GOGC turns this off.
+//
+// The limit that it gives the runtime stays within most, and within GOMEMLIMIT.
+func Pace(budget, most int64) {
+	most = min(most, debug.SetMemoryLimit(-1))
+	debug.SetMemoryLimit(most)
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(400)
+	afterEachCollection(func() { debug.SetMemoryLimit(limitFor(live(), budget, most)) })
+}
+
+// limitFor leaves room above what is live, since the collector would run without a pause under a fixed limit that is too low.
+func limitFor(live, budget, most int64) int64 { return min(max(budget, live+live/2+overhead), most) }
+
+func live() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// afterEachCollection also calls do at once.
+func afterEachCollection(do func()) {
+	do()
+	// Nothing refers to this object, so the next collection frees it. One without a pointer might share a block with others.
+	runtime.AddCleanup(new(*byte), afterEachCollection, do)
+}
