@@ -66,20 +66,12 @@ func observe(ctx context.Context, s Spec) (Observed, error) {
 
 // observeHistory lists the records and identifies the cluster. A preview that can't list them goes by the state.
 func observeHistory(ctx context.Context, s Spec) (Observed, error) {
-	o := fromState(s)
 	if s.offline() {
-		return o, nil
+		return fromState(s), nil
 	}
-	if !s.unknownName() {
-		reader, history, err := findHistory(ctx, s)
-		switch {
-		case err == nil:
-			o = Observed{Storage: reader, History: history, Readable: true}
-		case s.Mode != Apply && apierrors.IsForbidden(err):
-			o.Forbidden = true
-		default:
-			return o, err
-		}
+	o, err := listHistory(ctx, s)
+	if err != nil {
+		return o, err
 	}
 	if uninstall := s.Replaces.Uninstall; uninstall != nil && uninstall.Request.Release == s.Release {
 		o.History = nil
@@ -91,8 +83,24 @@ func observeHistory(ctx context.Context, s Spec) (Observed, error) {
 		// Its caller has chosen the cluster, perhaps with no state that names one.
 		return o, nil
 	}
-	var err error
 	o.Identity, err = identify(ctx, s, o)
+	return o, err
+}
+
+// listHistory turns to the state only if it must, since that takes a slow digest.
+func listHistory(ctx context.Context, s Spec) (Observed, error) {
+	if s.unknownName() {
+		return fromState(s), nil
+	}
+	reader, history, err := findHistory(ctx, s)
+	if err == nil {
+		return Observed{Storage: reader, History: history, Readable: true}, nil
+	}
+	o := fromState(s)
+	if s.Mode != Apply && apierrors.IsForbidden(err) {
+		o.Forbidden = true
+		return o, nil
+	}
 	return o, err
 }
 
