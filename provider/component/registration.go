@@ -17,13 +17,13 @@ import (
 )
 
 // componentRequest has no inputs: the Release holds them, and secrets among them are marked only by its Check.
+// Nor does it pass on the program's stack trace, which the engine only stores, and which can be a quarter of the state.
 func componentRequest(request *rpc.ConstructRequest) *rpc.RegisterResourceRequest {
 	return &rpc.RegisterResourceRequest{
 		Type: request.GetType(), Name: request.GetName(), Parent: request.GetParent(), Object: &structpb.Struct{},
 		Dependencies: request.GetDependencies(), Providers: request.GetProviders(),
 		Aliases: request.GetAliases(), AliasSpecs: true, Protect: request.Protect, RetainOnDelete: request.RetainOnDelete,
-		DeletedWith: request.GetDeletedWith(), ParentStackTraceHandle: request.GetStackTraceHandle(),
-		AcceptSecrets: true, AcceptResources: true,
+		DeletedWith: request.GetDeletedWith(), AcceptSecrets: true, AcceptResources: true,
 	}
 }
 

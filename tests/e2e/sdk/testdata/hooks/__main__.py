@@ -9,8 +9,10 @@ import pulumi_helmchain as helmchain
 
 
 def watching(event: str) -> pulumi.ResourceHook:
-    def watch(_: pulumi.ResourceHookArgs) -> None:
+    def watch(args: pulumi.ResourceHookArgs) -> None:
         command = [os.environ["HELM"], "list", "--filter", "watched", "--output", "json"]
+        if event == "afterCreate":
+            assert "ConfigMap/v1" in (args.new_outputs or {})["resourceNames"]
         listed = subprocess.check_output(command)
         print(f"{event} sees {[int(release['revision']) for release in json.loads(listed)]}")
 
