@@ -88,6 +88,9 @@ func (r *Registrar) Construct(ctx context.Context, request *rpc.ConstructRequest
 	}
 	program.Declare(r.Run, name, declaration)
 	fetching.Wait()
+	if len(failures) == 0 {
+		program.ExpectDiff(ctx, r.Run, name, in)
+	}
 
 	outputs, err := r.registerRelease(ctx, m, name, releaseRequest(request, r.Run.Provider, chart.GetUrn(), dependencies))
 	if err != nil {

@@ -125,22 +125,6 @@ func unaffected(ctx context.Context, c Call) bool {
 	return err == nil && release.Unaffected(ctx, s)
 }
 
-// unfinished is the reason that a failed destroy or a killed update gives, neither of which leaves a trace in the state.
-// A preview spares itself the request, unless pre-delete hooks may be about to count as run.
-func unfinished(ctx context.Context, c Call) []reason.Reason {
-	if !c.resource.chart.isUpdate() && !c.prior.PreDelete {
-		return nil
-	}
-	cluster := c.ifReachable(ctx)
-	if cluster == nil {
-		return nil
-	}
-	if text := release.Unfinished(ctx, c.spec(ctx, cluster)); text != "" {
-		return []reason.Reason{reason.Because(text)}
-	}
-	return nil
-}
-
 // staleExports is for the exports that something other than the chart has changed, or is about to. They make no revision.
 func staleExports(ctx context.Context, c Call) []reason.Reason {
 	values := export.Volatile(export.Current(c.prior.Exports, c.in.Exports))

@@ -18,14 +18,14 @@ import (
 
 // addLeftovers gives each removal the risks of what it leaves behind. That depends on what the others take along.
 func addLeftovers(ctx context.Context, run *Run, removals []removal) {
-	var leaving []*release.State
+	leaving := map[*release.State]bool{}
 	for _, r := range removals {
-		leaving = append(leaving, r.state)
+		leaving[r.state] = true
 	}
 	others := map[string]review.Others{}
 	for _, r := range removals {
 		if _, known := others[r.server]; !known {
-			others[r.server] = othersOn(ctx, run, r.server, leaving)
+			others[r.server] = othersOn(run, r.server, leaving).hidden(ctx)
 		}
 		maps.Copy(others[r.server].Going, review.Deleted(r.uninstall))
 	}
@@ -56,19 +56,35 @@ func strictLeftovers(ctx context.Context, c Call, p *release.Prepared, members [
 	if !isAsked || run.Flags.Destroys {
 		return nil
 	}
-	// Releases that don't depend on each other are deleted in any order, which must not decide the outcome.
-	var leaving []*release.State
-	for name := range run.Stack().releases {
-		isMember := slices.ContainsFunc(members, func(m journal.Member) bool { return m.Resource == object.Digest(name) })
-		stays := isMember || run.Stack().retains(name) || run.Flags.Spares(name)
-		if state, _ := run.Stack().state(name); state != nil && !stays {
-			leaving = append(leaving, state)
-		}
-	}
-	found := release.SurveyRemoval(ctx, p.Spec.Cluster.Client, p.Change, c.prior, othersOn(ctx, run, c.prior.Cluster.Server, leaving))
+	found := release.SurveyRemoval(ctx, p.Spec.Cluster.Client, p.Change, c.prior, othersInUpdate(ctx, run, c.prior.Cluster.Server, members))
 	found.Masks = masks
 	risks, _ := found.Risks()
 	return risks
+}
+
+// summingPoint is how far an update had got when it summed up the releases on a cluster. Only a replacement deletes before the end.
+type summingPoint struct {
+	server           string
+	members, applied int
+}
+
+// othersInUpdate is othersOn for an update, which sums its stack up once for all the releases that it removes.
+func othersInUpdate(ctx context.Context, run *Run, server string, members []journal.Member) review.Others {
+	return run.others.Get(summingPoint{server, len(members), int(run.applied.Load())}, func() otherReleases {
+		isMember := map[string]bool{}
+		for _, member := range members {
+			isMember[member.Resource] = true
+		}
+		// Releases that don't depend on each other are deleted in any order, which must not decide the outcome.
+		leaving := map[*release.State]bool{}
+		for name := range run.Stack().releases {
+			stays := isMember[object.Digest(name)] || run.Stack().retains(name) || run.Flags.Spares(name)
+			if state, _ := run.Stack().state(name); state != nil && !stays {
+				leaving[state] = true
+			}
+		}
+		return othersOn(run, server, leaving)
+	}).hidden(ctx)
 }
 
 // leftByReplacement asks only about claims: the new release brings the operator again, but finds no claim of another name.
@@ -85,34 +101,46 @@ func leftByReplacement(ctx context.Context, c Call, cluster *kube.Client, uninst
 	return found.Risks()
 }
 
+// otherReleases has the secrets of the releases that stay, since a message may name their objects.
+type otherReleases struct {
+	review.Others
+	secrets, secretWords []string
+}
+
+// hidden keeps those secrets out of ctx's messages.
+func (o otherReleases) hidden(ctx context.Context) review.Others {
+	release.State{Secrets: o.secrets, SecretWords: o.secretWords}.Hide(ctx)
+	return o.Others
+}
+
 // othersOn sums up by their states what becomes of the releases on one cluster. leaving are those that are uninstalled.
-func othersOn(ctx context.Context, run *Run, server string, leaving []*release.State) review.Others {
-	others := review.Others{Going: map[object.Key]bool{}, Staying: map[object.Key]bool{}, Operated: map[string]bool{}, Destroys: run.Flags.Destroys}
+func othersOn(run *Run, server string, leaving map[*release.State]bool) (sum otherReleases) {
+	sum.Others = review.Others{Going: map[object.Key]bool{}, Staying: map[object.Key]bool{}, Operated: map[string]bool{}, Destroys: run.Flags.Destroys}
 	for _, change := range stateChanges(run) {
 		if change.after.Cluster.Server != server {
 			continue
 		}
-		if slices.Contains(leaving, change.after) {
+		if leaving[change.after] {
 			change.after = &release.State{}
 		}
-		// Their objects may be named.
-		change.after.Hide(ctx)
+		sum.secrets = append(sum.secrets, change.after.Secrets...)
+		sum.secretWords = append(sum.secretWords, change.after.SecretWords...)
 		keys := object.Keys(object.Stubs(slices.Collect(maps.Keys(change.after.Objects))))
 		for _, key := range keys {
-			others.Staying[key] = true
+			sum.Staying[key] = true
 		}
 		for _, crd := range change.after.CRDs {
-			others.Operated[crd.Name] = others.Operated[crd.Name] || review.HasWorkload(keys)
+			sum.Operated[crd.Name] = sum.Operated[crd.Name] || review.HasWorkload(keys)
 		}
 		for id := range change.before.Objects {
 			if _, stays := change.after.Objects[id]; !stays && !slices.Contains(change.before.Kept, id) {
-				others.Going[object.ParseID(id)] = true
+				sum.Going[object.ParseID(id)] = true
 			}
 		}
 	}
 	// What moves from one release to another stays.
-	maps.DeleteFunc(others.Going, func(key object.Key, _ bool) bool { return others.Staying[key] })
-	return others
+	maps.DeleteFunc(sum.Going, func(key object.Key, _ bool) bool { return sum.Staying[key] })
+	return sum
 }
 
 type stateChange struct{ before, after *release.State }

@@ -21,6 +21,8 @@ type resource struct {
 	urn urn.URN
 	// chart comes from Construct. It is zero for a Release on its own.
 	chart Declaration
+	// reading comes from Construct too, and is nil unless the Chart looks unchanged.
+	reading *reading
 	// checked and stored come from Check. checked is nil if the engine has skipped that.
 	checked *input.Inputs
 	stored  stored

@@ -51,6 +51,10 @@ type Run struct {
 	// earlyOffers holds what the waiting Charts will bring, as far as a strict search for races has asked.
 	earlyOffers  memo.Map[urn.URN, dependency.Offer]
 	strictRacers strictRacers
+	readings     readings
+	// others holds what the removals of an update go by, and applied counts the states that it has written.
+	others  memo.Map[summingPoint, otherReleases]
+	applied atomic.Int64
 
 	// called says that the engine has asked about a resource.
 	called atomic.Bool
@@ -86,6 +90,7 @@ func New(engine string, flags cli.Flags) *Run {
 	ctx, interrupt := context.WithCancel(context.Background())
 	run := &Run{Flags: flags, Files: input.Files{Run: ctx, Fetcher: fetch.New()}, Journal: journal.Join(""), engine: engine, interrupt: interrupt}
 	run.strictRacers.seen = map[previewed]int{}
+	run.readings.queued = map[*kube.Connection][]*reading{}
 	run.report.run = object.Digest(engine, os.Getppid())
 	return run
 }

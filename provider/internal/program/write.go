@@ -191,6 +191,7 @@ func apply(ctx context.Context, c Call, s release.Spec) (*release.State, error) 
 		state.Attempted = input.Attempted(c.in)
 	}
 	c.resource.outcome = outcome{state: state}
+	c.run.applied.Add(1)
 	if old := s.Replaces.State; old != nil && old.Status.Release() == s.Release && isOn(ctx, old, c.connection, s.Cluster.Client) {
 		c.resource.outcome.tookOver = old.Instance
 		c.run.Journal.Enter(c.resource.member())
