@@ -88,24 +88,25 @@ func (d *data) isPublic(text string) bool {
 
 // maskCopies leaves the pieces of files alone, since some charts put all their settings into a Secret.
 func (d *data) maskCopies(text string) string {
-	for _, form := range d.forms.longestFirst() {
-		if strings.Contains(text, form) && !d.isPublic(form) {
-			text = strings.ReplaceAll(text, form, Mask)
+	text = d.forms.mask(text, func(text, form string) string {
+		if !strings.Contains(text, form) || d.isPublic(form) {
+			return text
 		}
-	}
+		return strings.ReplaceAll(text, form, Mask)
+	})
 	return d.maskPieces(text, &d.lines)
 }
 
 func (d *data) maskQuotes(text string) string {
-	for _, form := range d.forms.longestFirst() {
+	text = d.forms.mask(text, func(text, form string) string {
 		switch {
 		case !strings.Contains(text, form) || d.names.contains(form) || strings.Contains(Mask, form) || d.isPublic(form):
+			return text
 		case isWord(form):
-			text = maskWord(text, form)
-		default:
-			text = strings.ReplaceAll(text, form, Mask)
+			return maskWord(text, form)
 		}
-	}
+		return strings.ReplaceAll(text, form, Mask)
+	})
 	return d.maskPieces(text, &d.texts)
 }
 

@@ -2,11 +2,9 @@
 package redact
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -28,31 +26,6 @@ type Set struct {
 	forms forms
 	words map[string]bool
 	data  data
-}
-
-// forms holds the spellings of some secrets.
-type forms struct {
-	all    map[string]bool
-	sorted []string
-}
-
-func (f *forms) add(secret string) {
-	if f.all == nil {
-		f.all = map[string]bool{}
-	}
-	for _, form := range formsOf(secret) {
-		f.all[form] = true
-	}
-}
-
-// longestFirst is the order in which to mask them, so that no tail of a secret that holds another is left.
-func (f *forms) longestFirst() []string {
-	if len(f.sorted) != len(f.all) {
-		f.sorted = slices.SortedFunc(maps.Keys(f.all), func(a, b string) int {
-			return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b))
-		})
-	}
-	return f.sorted
 }
 
 // Add registers secrets.
@@ -107,13 +80,12 @@ func (s *Set) clean(text string, more func(string) string) string {
 }
 
 func (s *Set) maskSecrets(text string) string {
-	for _, form := range s.forms.longestFirst() {
-		if len(form) >= shortest {
-			text = strings.ReplaceAll(text, form, Mask)
-		} else {
-			text = maskWord(text, form)
+	text = s.forms.mask(text, func(text, form string) string {
+		if len(form) < shortest {
+			return maskWord(text, form)
 		}
-	}
+		return strings.ReplaceAll(text, form, Mask)
+	})
 	if len(s.words) == 0 {
 		return text
 	}
