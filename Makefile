@@ -24,7 +24,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 HOST = $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 
 .PHONY: version build install generate check-generated dist dist-plugin dist-python dist-nodejs dist-go
-.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos typed-charts bench scale
+.PHONY: tools test test-unit test-packages build-race test-e2e test-long lint demo soak matrix conformance mistakes typos typed-charts bench scale bench-features
 
 # Write the plugin to bin/.
 build:
@@ -183,3 +183,6 @@ bench: build tools
 
 scale: build tools
 	go run ./tests/bench -scale $(BENCHFLAGS)
+
+bench-features: build tools
+	go run ./tests/bench -features $(BENCHFLAGS)

@@ -64,6 +64,8 @@ func (c contestant) commands(step string, charts corpus.Charts) [][]string {
 	case step == preview, step == cached, step == changed, step == unchanged && c == peerChart:
 		// The v4 Chart shows a change wherever a chart generates a value.
 		return [][]string{{"preview"}}
+	case step == generate:
+		return [][]string{{"package", "add", "helmchain", "--extension", "./inputs/chart"}}
 	case step == unchanged:
 		return [][]string{{"preview", "--expect-no-changes"}}
 	case step == upgrade:

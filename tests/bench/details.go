@@ -11,7 +11,7 @@ type column struct {
 // details has a row for everything that was measured.
 func details(columns []column) [][]string {
 	var measures []measure
-	for _, step := range allSteps {
+	for _, step := range append([]string{generate}, allSteps...) {
 		for _, q := range []quantity{elapsed, engineCPU, hostCPU, providerCPU, clusterCPU, memory, requests} {
 			measures = append(measures, measure{step, q})
 		}

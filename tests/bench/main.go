@@ -1,5 +1,6 @@
 // Command bench times whole commands on new clusters, beside Helm, helmfile and pulumi-kubernetes, and prints Markdown
-// tables. With -scale it measures generated charts at two sizes. See docs/performance.md.
+// tables. With -scale it measures generated charts at two sizes, and with -features each feature.
+// See docs/performance.md.
 package main
 
 import (
@@ -17,10 +18,10 @@ import (
 
 // options are the flags. An empty list or zero runs stand for the mode's default.
 type options struct {
-	scale, details                            bool
+	scale, features, details                  bool
 	runs                                      int
 	patience                                  time.Duration
-	workloads, contestants, steps             []string
+	workloads, contestants, steps, languages  []string
 	charts, depth, objects, resources, factor int
 }
 
@@ -33,17 +34,20 @@ func main() {
 		})
 	}
 	flag.BoolVar(&o.scale, "scale", false, "measure growth with size")
+	flag.BoolVar(&o.features, "features", false, "time each feature from each language, at two sizes")
 	flag.BoolVar(&o.details, "details", false, "also print each step's range of times, CPU times, memory and API requests")
-	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3; with -scale 1, but 5 for watching)")
+	flag.IntVar(&o.runs, "runs", 0, "runs to take the median of (default 3; with -scale or -features 1, but 5 for watching)")
 	flag.DurationVar(&o.patience, "patience", 15*time.Second, "how long each step waits for the machine to be idle")
-	list("workloads", "some of `monitoring,platform,distant` or any chart of the index; with -scale, some of chains,objects,watching", &o.workloads)
+	list("workloads", "some of `monitoring,platform,distant` or any chart of the index; with -scale, some of chains,objects,watching; "+
+		"with -features, some of "+strings.Join(featureNames(), ","), &o.workloads)
 	list("contestants", "some of `"+strings.Join(contestantNames(), ",")+"` (default those that a target names)", &o.contestants)
 	list("steps", "some of `"+strings.Join(allSteps, ",")+"`; those that they need run too", &o.steps)
+	list("languages", "with -features, some of `"+strings.Join(runtimes(), ",")+"`", &o.languages)
 	flag.IntVar(&o.charts, "charts", 100, "with -scale, the charts in the small case of chains")
 	flag.IntVar(&o.depth, "depth", 10, "with -scale, the charts in each chain; 1 makes a fan")
 	flag.IntVar(&o.resources, "resources", 1000, "with -scale, the other resources in watching")
 	flag.IntVar(&o.objects, "objects", 150, "with -scale, the objects in the small chart, in tens")
-	flag.IntVar(&o.factor, "factor", 10, "with -scale, how many times larger the large cases are")
+	flag.IntVar(&o.factor, "factor", 10, "with -scale or -features, how many times larger the large cases are")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -64,6 +68,9 @@ func run(ctx context.Context, o options) error {
 	}
 	if err := errors.Join(oneOf("step", o.steps, allSteps), oneOf("contestant", o.contestants, contestantNames())); err != nil {
 		return err
+	}
+	if o.features {
+		return timeFeatures(ctx, o)
 	}
 	if o.scale {
 		return scale(ctx, o)

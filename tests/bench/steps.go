@@ -12,13 +12,15 @@ const (
 	upgrade   = "upgrade"
 	refresh   = "refresh"
 	destroy   = "destroy"
+	// generate is a step of a typed chart alone, which -steps doesn't name.
+	generate = "generate"
 )
 
 var (
 	allSteps   = []string{preview, cached, up, unchanged, changed, upgrade, refresh, destroy}
 	stepTitles = map[string]string{
 		preview: "first preview", cached: "first preview, cached", up: "install", unchanged: "unchanged preview",
-		changed: "changed preview", upgrade: "upgrade", refresh: "refresh", destroy: "destroy",
+		changed: "changed preview", upgrade: "upgrade", refresh: "refresh", destroy: "destroy", generate: "package add",
 	}
 )
 

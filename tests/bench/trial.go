@@ -119,55 +119,61 @@ func updatesEach(output string, charts int) bool {
 }
 
 func (t trial) measure(ctx context.Context, step string, into figures) error {
-	commands := t.contestant.commands(step, t.charts)
-	if len(commands) == 0 {
+	if len(t.contestant.commands(step, t.charts)) == 0 {
 		return nil
 	}
-	isPulumi := t.contestant.tool == tools.Pulumi
 	if changesLabels(step) && t.contestant != helmCLI {
 		if err := t.writeProgram(withNewLabel(t.charts)); err != nil {
 			return err
 		}
 	}
+	output, err := t.time(ctx, step, into)
+	if err != nil || t.contestant.tool != tools.Pulumi {
+		return err
+	}
+	if changesLabels(step) && !updatesEach(output, len(t.charts)) {
+		return fmt.Errorf("the %s leaves a chart as it is:\n%s", stepTitles[step], output)
+	}
+	if step == up {
+		into[stateSize], err = t.stateSize(ctx)
+	}
+	return err
+}
+
+// time runs the commands of a step on the program as it is, and returns the output of the last.
+func (t trial) time(ctx context.Context, step string, into figures) (output string, err error) {
 	before, err := t.cluster.Audit()
 	if err != nil {
-		return err
+		return "", err
 	}
 	if !awaitQuiet(ctx, t.patience) {
 		into[measure{step, busy}] = 1
 	}
 	clusterBefore := secondsOf(t.cluster.PIDs())
-	for _, args := range commands {
+	for _, args := range t.contestant.commands(step, t.charts) {
 		start := time.Now()
 		command, err := t.workspace.Launch(t.contestant.tool, nil, args...)
 		if err != nil {
-			return err
+			return "", err
 		}
 		stopWatching := watchUsage(command, t.contestant.plugin)
-		output, err := command.Wait(ctx)
+		output, err = command.Wait(ctx)
 		into[measure{step, elapsed}] += time.Since(start).Seconds()
 		for q, value := range stopWatching() {
 			into[measure{step, q}] = value
 		}
 		if err != nil {
-			return fmt.Errorf("%w\n%s", err, output)
-		}
-		if changesLabels(step) && isPulumi && !updatesEach(output, len(t.charts)) {
-			return fmt.Errorf("the %s leaves a chart as it is:\n%s", stepTitles[step], output)
+			return "", fmt.Errorf("%w\n%s", err, output)
 		}
 	}
 	into[measure{step, clusterCPU}] = secondsOf(t.cluster.PIDs()) - clusterBefore
 	after, err := t.cluster.Audit()
 	if err != nil {
-		return err
+		return "", err
 	}
 	into[measure{step, requests}] = float64(len(after) - len(before))
 	fmt.Fprintf(os.Stderr, "%s: %s took %s\n", t.label, stepTitles[step], elapsed.format(into[measure{step, elapsed}]))
-	if step != up || !isPulumi {
-		return nil
-	}
-	into[measure{up, state}], err = t.stateSize(ctx)
-	return err
+	return output, nil
 }
 
 func (t trial) stateSize(ctx context.Context) (float64, error) {
