@@ -48,7 +48,7 @@ func (p *program) livesItsLife() {
 	p.needsItsDependency()
 	p.deploys()
 	p.Refresh("--expect-no-changes", "--skip-preview")
-	p.Unchanged()
+	assert.Contains(p.t, p.Unchanged(), "recheck: ", "the explicit provider asks for it")
 	p.upgrades()
 	p.Destroy("--skip-preview")
 	for _, k := range []*cluster.Kube{p.k, p.explicit, p.kubernetes} {

@@ -16,7 +16,9 @@ func main() { pulumi.Run(program) }
 
 func program(ctx *pulumi.Context) error {
 	settings := config.New(ctx, "")
-	explicit, err := helmchain.NewProvider(ctx, "explicit", &helmchain.ProviderArgs{Namespace: pulumi.String(settings.Require("explicit"))})
+	explicit, err := helmchain.NewProvider(ctx, "explicit", &helmchain.ProviderArgs{
+		Namespace: pulumi.String(settings.Require("explicit")), Recheck: pulumi.Bool(true),
+	})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import { Provider as KubernetesProvider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 
 const config = new pulumi.Config();
-const explicit = new helmchain.Provider("explicit", { namespace: config.require("explicit") });
+const explicit = new helmchain.Provider("explicit", { namespace: config.require("explicit"), recheck: true });
 const cluster = new KubernetesProvider("cluster", { namespace: config.require("kubernetes") });
 
 const widgets = new Widgets("widgets");

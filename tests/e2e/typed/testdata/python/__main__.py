@@ -7,7 +7,7 @@ from helmchain_widgets import Widgets
 from pulumi import ResourceOptions
 
 config = pulumi.Config()
-explicit = helmchain.Provider("explicit", namespace=config.require("explicit"))
+explicit = helmchain.Provider("explicit", namespace=config.require("explicit"), recheck=True)
 cluster = pulumi.ProviderResource("kubernetes", "cluster", {"namespace": config.require("kubernetes")})
 
 widgets = Widgets("widgets")
