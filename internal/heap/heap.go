@@ -8,11 +8,8 @@ import (
 	"runtime/metrics"
 )
 
-// overhead is about what the runtime holds besides objects.
-const overhead = 12 << 20
-
-// Pace lets garbage fill a budget, in bytes, and collects it sooner than Go would when the process needs more than that.
-// Go lets a heap double, so it collects a small one too often and a large one too late. GOGC turns this off.
+// Pace lets garbage fill a budget, in bytes, since Go would collect a small heap more often than it is worth. A process that
+// needs more may take twice what is live, with the runtime's own memory and free pages counted in. GOGC turns this off.
 //
 // The limit that it gives the runtime stays within most, and within GOMEMLIMIT.
 func Pace(budget, most int64) {
@@ -26,7 +23,7 @@ func Pace(budget, most int64) {
 }
 
 // limitFor leaves room above what is live, since the collector would run without a pause under a fixed limit that is too low.
-func limitFor(live, budget, most int64) int64 { return min(max(budget, live+live/2+overhead), most) }
+func limitFor(live, budget, most int64) int64 { return min(max(budget, 2*live), most) }
 
 func live() int64 {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

@@ -23,7 +23,7 @@ func TestTheLimitFollowsWhatIsLive(t *testing.T) {
 	}
 	becomes(budget, budget)
 	held := make([]byte, 40<<20)
-	becomes(60<<20, most-1)
+	becomes(80<<20, most-1)
 	more := make([]byte, 40<<20)
 	becomes(most, most)
 	runtime.KeepAlive(held)

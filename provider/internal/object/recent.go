@@ -8,7 +8,7 @@ import (
 )
 
 // recent spares parsing a text twice. A chart's renders, its stored manifest and its other releases have most documents in common.
-var recent = memory{limit: 8 << 20}
+var recent = memory{limit: 4 << 20}
 
 // memory holds the parses of the texts that were last asked for, in this process alone. Once the newer ones pass the
 // limit, in bytes of text, they become the older ones, and those are forgotten.
