@@ -12,7 +12,6 @@ import (
 )
 
 func TestOnlyAChartThatCallsOnChanceIsProbedForGeneratedFields(t *testing.T) {
-	t.Parallel()
 	k, s := shared.New(t)
 	user := s.SignIn(k)
 	// Each render that sees the cluster leaves a lookup in the audit log.
