@@ -90,3 +90,16 @@ func TestSameIgnoresGeneratedFieldsAndNamesOnly(t *testing.T) {
 	assert.False(t, diff.Same(stored, one(t, "Pod", "r", "a: 1, b: 1"), generated))
 	assert.False(t, diff.Same(stored, nil, generated))
 }
+
+func TestEachObjectOfOneNameIsCompared(t *testing.T) {
+	t.Parallel()
+	last := one(t, "ConfigMap", "c", "data: {b: x}")
+	render := func(value string) []object.Object {
+		return append(one(t, "ConfigMap", "c", "data: {a: "+value+"}"), last...)
+	}
+	fields := diff.Fields{}
+	fields.Add(render("p"), render("q"))
+	assert.Equal(t, diff.Fields{"ConfigMap c": {"data.a"}}, fields)
+	assert.True(t, diff.Same(render("p"), render("p"), nil))
+	assert.False(t, diff.Same(render("p"), last, nil))
+}

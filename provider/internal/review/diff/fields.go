@@ -19,23 +19,39 @@ const Everything = "*"
 // Add notes where two renders differ, and returns those changes. An object that only one has counts whole, by its name.
 func (f Fields) Add(a, b []object.Object) []Change {
 	var all []Change
-	others := object.Index(b)
-	for key, o := range object.Index(a) {
-		other, both := others[key]
-		delete(others, key)
-		changes := []Change{{Renamed: key.Name}}
+	others := byCopy(b)
+	for which, o := range byCopy(a) {
+		other, both := others[which]
+		delete(others, which)
+		changes := []Change{{Renamed: which.Name}}
 		if both {
 			changes = Compare(o, other)
 		}
 		for _, change := range changes {
-			f[key.ID()] = append(f[key.ID()], change.Path)
+			f[which.ID()] = append(f[which.ID()], change.Path)
 		}
 		all = append(all, changes...)
 	}
-	for key := range others {
-		f[key.ID()] = append(f[key.ID()], "")
+	for which := range others {
+		f[which.ID()] = append(f[which.ID()], "")
 	}
 	return all
+}
+
+// nthCopy tells apart the objects of a render that have one name, as hooks for different events may.
+type nthCopy struct {
+	object.Key
+	n int
+}
+
+func byCopy(objects []object.Object) map[nthCopy]object.Object {
+	index := make(map[nthCopy]object.Object, len(objects))
+	counts := map[object.Key]int{}
+	for _, o := range objects {
+		index[nthCopy{o.Key(), counts[o.Key()]}] = o
+		counts[o.Key()]++
+	}
+	return index
 }
 
 // Has reports whether a field is among them, or lies inside or around one that is.
