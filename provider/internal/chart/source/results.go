@@ -16,7 +16,7 @@ func (f *Fetcher) Recall(topic string) []byte {
 	return text
 }
 
-// Remember keeps a text in the cache, if it can. Neither the topic nor the text may be made from a secret or from values.
+// Remember keeps a text in the cache, if it can. Neither the topic nor the text may be made from a secret.
 func (f *Fetcher) Remember(topic string, text []byte) {
 	f.cache.write(resultsKind, resultKey(topic), text)
 }

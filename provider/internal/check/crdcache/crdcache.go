@@ -1,4 +1,4 @@
-// Package crdcache checks each schema of a CRD once: in a process, and across runs if it is a chart's own text.
+// Package crdcache checks each schema of a CRD once: in a process, and across runs if no secret had a part in it.
 package crdcache
 
 import (
@@ -78,15 +78,15 @@ func (c *Checker) passes(schema map[string]any) bool {
 	return true
 }
 
-// Save stores the digests of the schemas that have passed and are the chart's own. It is called once the checks are over.
+// Save stores the digests of the schemas that have passed and are public. It is called once the checks are over.
 func (c *Checker) Save() {
 	if c.store == nil || len(c.passed) == 0 {
 		return
 	}
-	own := ownSchemas(c.draft)
+	public := publicSchemas(c.draft)
 	var digests []string
 	for digest, schema := range c.passed {
-		if slices.ContainsFunc(own, func(other map[string]any) bool { return tree.Equal(schema, other) }) {
+		if slices.ContainsFunc(public, func(other map[string]any) bool { return tree.Equal(schema, other) }) {
 			digests = append(digests, digest)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/plan"
-	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
 // crd has two versions with one schema, whose last lines are given.
@@ -57,7 +56,7 @@ func render(t *testing.T, files Files, templates ...string) *draft.Draft {
 	catalog, err := cluster.Catalog(t.Context())
 	require.NoError(t, err)
 	d, err := draft.Make(t.Context(), draft.Input{
-		Chart: New(t, files, templates...), Values: draft.Values{Layers: []map[string]any{{"colour": "red"}}},
+		Chart: New(t, files, templates...), Values: draft.Values{Layers: []map[string]any{{"colour": "red", "password": draft.Secret{Value: "hunter2"}}}},
 		Release: object.Release{Namespace: "shop", Name: "app"}, Timeout: time.Minute,
 	}, draft.Options{Model: model.New(model.Live(cluster, catalog), nil), Revision: 1, Operation: plan.Install, Preview: true})
 	require.NoError(t, err)
@@ -79,35 +78,28 @@ func run(d *draft.Draft, disk Store) (validated int, faults []validate.Fault) {
 	return validated, faults
 }
 
-func TestOnlyAChartsOwnSchemasAreStored(t *testing.T) {
-	const fromValues = inField + "default: {{ .Values.colour }}"
+func TestNoSchemaThatASecretHadAPartInIsStored(t *testing.T) {
+	const fromSecret = inField + "default: {{ .Values.password | b64enc }}"
 	for name, row := range map[string]struct {
 		files    Files
 		template string
-		edit     func(*draft.Draft)
 		isStored bool
 	}{
-		"crds/":                   {files: Files{"crds/a.yaml": crd("")}, isStored: true},
-		"a value beside it":       {template: crd("a: {{ .Values.colour }}"), isStored: true},
-		"a hook":                  {template: crd("helm.sh/hook: pre-install"), isStored: true},
-		"a file that is copied":   {files: Files{"a.yaml": crd("")}, template: `{{ .Files.Get "a.yaml" }}`, isStored: true},
-		"a value in it":           {template: crd("", fromValues)},
-		"a generated text":        {template: crd("", inField+"default: x{{ randAlpha 8 }}")},
-		"a value after a comment": {template: crd("", "# A comment.", fromValues)},
-		"a value by an action":    {template: crd("", `{{- cat "default:" .Values.colour | nindent 12 }}`)},
-		"a value by an alias":     {template: crd("a: &a {{ .Values.colour }}", inField+"default: *a")},
-		"a value in flow style":   {template: WidgetCRD("{type: string, default: {{ .Values.colour }} }")},
-		"a namesake with a value": {template: crd("") + "\n---\n" + crd("helm.sh/hook: pre-install", fromValues)},
-		"Manifests":               {template: crd(""), edit: func(d *draft.Draft) { d.Input.Chart.Literal = true }},
-		"the choice of a secret": {template: crd(""), edit: func(d *draft.Draft) {
-			d.Masked = diff.Fields{d.Record.Objects[0].Key().ID(): {"spec.versions[v1].schema"}}
-		}},
+		"crds/":                      {files: Files{"crds/a.yaml": crd("")}, isStored: true},
+		"crds/ beside chance":        {files: Files{"crds/a.yaml": crd("")}, template: "# {{ randAlpha 8 }}", isStored: true},
+		"a secret beside it":         {template: crd("a: {{ .Values.password }}"), isStored: true},
+		"a hook":                     {template: crd("helm.sh/hook: pre-install"), isStored: true},
+		"a plain value in it":        {template: crd("", inField+"default: {{ .Values.colour }}"), isStored: true},
+		"a secret in it":             {template: crd("", fromSecret)},
+		"a secret in a hook":         {template: crd("helm.sh/hook: pre-install", fromSecret)},
+		"a secret by an alias":       {template: crd("a: &a {{ .Values.password }}", inField+"default: *a")},
+		"the choice of a secret":     {template: crd("", inField+`default: {{ if eq .Values.password "hunter2" }}a{{ else }}b{{ end }}`)},
+		"a secret that can't change": {template: `{{ if ne .Values.password "hunter2" }}{{ fail "no" }}{{ end }}` + crd("", fromSecret)},
+		"a generated text":           {template: crd("", inField+"default: x{{ randAlpha 8 }}")},
+		"a namesake with a secret":   {template: crd("") + "\n---\n" + crd("helm.sh/hook: pre-install", fromSecret)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := render(t, row.files, row.template)
-			if row.edit != nil {
-				row.edit(d)
-			}
 			disk := store{}
 			first, faults := run(d, disk)
 			require.Empty(t, faults)
