@@ -16,9 +16,11 @@ type feature struct {
 	// steps are those that are timed.
 	steps    []string
 	scenario func(size int) scenario
-	// proof is in the output of the last step only if the feature was at work.
+	// proof is in the output of its steps, or in the report's summary, only if the feature was at work.
 	proof string
 }
+
+const reportDir = "inputs/report"
 
 var features = []feature{
 	{"manifests", 100, "objects", []string{preview}, manifests, "part-0"},
@@ -27,7 +29,7 @@ var features = []feature{
 	{"post-renderer", 100, "objects", []string{preview}, postRendered, "edited-0"},
 	{"exports", 20, "exports", []string{up, unchanged}, exportOfEach, ""},
 	{"refresh", 50, "objects", []string{refresh}, chartOf, ""},
-	{"report", 100, "objects", []string{preview}, configured("reportDir", "inputs/report"), ""},
+	{"report", 100, "objects", []string{preview}, configured("reportDir", reportDir), "<!-- run "},
 	{"policyObjects", 100, "objects", []string{preview}, configured("policyObjects", true), ""},
 	{"recheck", 50, "objects", []string{unchanged}, configured("recheck", true), "recheck: "},
 	{"values", 100, "values", []string{preview}, misspeltValues, "did you mean"},

@@ -156,6 +156,7 @@ func (t *tour) run(ctx context.Context, p *project, label string, f feature, s s
 		}
 		shown.WriteString(output)
 	}
+	shown.WriteString(readText(filepath.Join(p.Dir, reportDir, "summary.md")))
 	if !strings.Contains(shown.String(), f.proof) {
 		return nil, fmt.Errorf("the output lacks %q, so the feature may not have been at work:\n%s", f.proof, &shown)
 	}
