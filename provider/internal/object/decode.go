@@ -6,6 +6,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/json"
+	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
@@ -61,4 +63,13 @@ func decodeText(text string) (map[string]any, error) {
 	defer func() { <-decoding }()
 	// The manifest ends each document with a newline, which a final block scalar keeps.
 	return yamltext.Decode([]byte(text+"\n"), decodeYAML)
+}
+
+// decodeYAML reads a document as Kubernetes' clients do, which is by way of JSON.
+func decodeYAML(text []byte) (content map[string]any, err error) {
+	data, err := kubeyaml.YAMLToJSON(text)
+	if err == nil && json.Unmarshal(data, &content) != nil {
+		return nil, yamltext.Fault("a text, a number or a list stands where an object should be")
+	}
+	return content, err
 }

@@ -5,11 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 )
 
 // Field reads a nested field without copying it. It gives the zero value when the field is absent or of another type.
@@ -66,10 +65,7 @@ func SecretData(u *unstructured.Unstructured) []string {
 func Digest(parts ...any) string {
 	hash := sha256.New()
 	// Only values that came from JSON or YAML are passed, and these always encode.
-	_ = tree.UseJSON(parts, func(text []byte) {
-		hash.Write(text)
-		hash.Write([]byte("\n"))
-	})
+	_ = json.NewEncoder(hash).Encode(parts)
 	return hex.EncodeToString(hash.Sum(nil)[:10])
 }
 

@@ -2,8 +2,6 @@
 package crdcache
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -62,10 +60,7 @@ func (c *Checker) Check(crd object.Object) []validate.Fault {
 }
 
 func (c *Checker) passes(schema map[string]any) bool {
-	var digest string
-	if tree.UseJSON(schema, func(text []byte) { digest = fmt.Sprintf("%x", sha256.Sum256(text)) }) != nil {
-		return false
-	}
+	digest := object.Digest(schema)
 	if slices.Contains(c.stored(), digest) {
 		return true
 	}

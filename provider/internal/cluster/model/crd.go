@@ -2,11 +2,11 @@ package model
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 )
@@ -26,9 +26,9 @@ type CRD struct {
 // Summarize describes a CRD. The digest leaves out the conversion webhook, whose certificate may be new on each render.
 func Summarize(crd *unstructured.Unstructured) CRD {
 	bare := outline(crd)
-	versions, _ := tree.JSON(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
+	versions, _ := json.Marshal(object.Field[any](crd.Object, "spec", "versions")) // It was decoded from JSON.
 	summary := bare
-	summary.Digest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), bare, versions)
+	summary.Digest = object.Digest(crd.GetLabels(), crd.GetAnnotations(), bare, json.RawMessage(versions))
 	summary.SchemaDigest = object.Digest(bare, sha256.Sum256(versions))
 	return summary
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
@@ -47,7 +46,7 @@ type Snapshot map[object.Key][]byte
 
 // Add stores an object.
 func (s Snapshot) Add(u *unstructured.Unstructured) {
-	if data, err := tree.JSON(u.Object); err == nil {
+	if data, err := json.Marshal(u.Object); err == nil {
 		s[object.KeyOf(u)] = data
 	}
 }
