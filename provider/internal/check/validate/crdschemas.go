@@ -16,10 +16,16 @@ import (
 )
 
 // CRDBySchemas has the result of CRD. It leaves the schemas, which are nearly all of the work, to isValid, which answers as
-// IsValidSchema does and may remember its answers. Only a CRD with a fault is checked in one piece, for the server's own words.
+// IsValidSchema does and may remember its answers. A CRD with a fault is checked in one piece, for the server's own words.
 func CRDBySchemas(o object.Object, isValid func(schema map[string]any) bool) []Fault {
+	versions := object.Items(o.Object, "spec", "versions")
+	// Whether the server allows selectable fields depends on whether the versions' whole schemas are equal, which no stub shows.
+	isSelectable := func(version map[string]any) bool { return version["selectableFields"] != nil }
+	if len(versions) > 1 && slices.ContainsFunc(versions, isSelectable) {
+		return CRD(o)
+	}
 	isSuspect := func(version map[string]any) bool { return !isValid(SchemaOf(version)) }
-	if len(CRD(withStubSchemas(o))) > 0 || slices.ContainsFunc(object.Items(o.Object, "spec", "versions"), isSuspect) {
+	if len(CRD(withStubSchemas(o))) > 0 || slices.ContainsFunc(versions, isSuspect) {
 		return CRD(o)
 	}
 	return nil
