@@ -4,17 +4,17 @@ import (
 	"errors"
 	"maps"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmchain/pulumi-helmchain/internal/tree"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/yamltext"
 )
 
-// Decode fills in the content of each document. Documents of the same text, in this call or another, may share all of
-// their content but its top level and its metadata, so nothing below those may be changed in place.
+// Decode fills in the content of each document. Documents of the same text, in this call or another, may share a CRD's
+// schemas, so those must not be changed in place.
 func Decode(documents []Document) error {
 	var aliases yamltext.Budget
 	for _, d := range documents {
@@ -27,10 +27,12 @@ func Decode(documents []Document) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range documents {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			d := &documents[i]
-			if d.Content, err = parses[i].content(d.Text); err != nil {
+			if shared, err := parses[i].result(d.Text); err != nil {
 				faults[i] = &SyntaxError{Source: d.Source, Err: err}
+			} else {
+				d.Content = ownCopy(shared).(map[string]any)
 			}
 			return nil
 		})
@@ -38,25 +40,26 @@ func Decode(documents []Document) error {
 	return errors.Join(group.Wait(), errors.Join(faults...))
 }
 
-// content returns the caller's own copy of what may be changed in place.
-func (p *parse) content(text string) (map[string]any, error) {
-	shared, err := p.result(text)
-	switch {
-	case err != nil:
-		return nil, err
-	case shared["items"] != nil:
-		// The items of a list are given their namespaces in place.
-		return tree.Copy(shared, func(leaf any) any { return leaf }).(map[string]any), nil
+// ownCopy copies all of a parsed document but a CRD's schemas, which are nearly all of a large chart.
+func ownCopy(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		fields := maps.Clone(v)
+		for name, field := range fields {
+			if name != "openAPIV3Schema" {
+				fields[name] = ownCopy(field)
+			}
+		}
+		return fields
+	case []any:
+		items := slices.Clone(v)
+		for i, item := range items {
+			items[i] = ownCopy(item)
+		}
+		return items
 	}
-	content := maps.Clone(shared)
-	if metadata, ok := content["metadata"].(map[string]any); ok {
-		content["metadata"] = maps.Clone(metadata)
-	}
-	return content, nil
+	return value
 }
-
-// decoding holds a place for each document that is being parsed. More than there are cores would only hold more memory.
-var decoding = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 func decodeText(text string) (map[string]any, error) {
 	decoding <- struct{}{}

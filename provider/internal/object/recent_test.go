@@ -1,10 +1,12 @@
 package object
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestATextIsParsedOnceWhileItIsRecent(t *testing.T) {
@@ -27,4 +29,19 @@ func TestAFaultHasTheLineOfItsOwnText(t *testing.T) {
 	const broken = "a: 1\nb: c: d"
 	assert.ErrorContains(t, Decode([]Document{{Text: broken}}), "line 2")
 	assert.ErrorContains(t, Decode([]Document{{Text: "# Source: a.yaml\n" + broken}}), "line 3")
+}
+
+func TestDocumentsOfOneTextShareOnlyTheirSchemas(t *testing.T) {
+	t.Parallel()
+	const text = "spec: {versions: [{name: v1, schema: {openAPIV3Schema: {type: object}}}]}"
+	documents := []Document{{Text: text}, {Text: text}}
+	require.NoError(t, Decode(documents))
+	first := Items(documents[0].Content, "spec", "versions")[0]
+	second := Items(documents[1].Content, "spec", "versions")[0]
+	first["name"] = "edited"
+	assert.Equal(t, "v1", second["name"])
+	schemaAt := func(version map[string]any) string {
+		return fmt.Sprintf("%p", Field[any](version, "schema", "openAPIV3Schema"))
+	}
+	assert.Equal(t, schemaAt(first), schemaAt(second))
 }
