@@ -61,6 +61,9 @@ func ownCopy(value any) any {
 	return value
 }
 
+// decoding holds a place for each document that is being parsed. More than there are cores would only hold more memory.
+var decoding = make(chan struct{}, runtime.GOMAXPROCS(0))
+
 func decodeText(text string) (map[string]any, error) {
 	decoding <- struct{}{}
 	defer func() { <-decoding }()
