@@ -16,7 +16,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/cli"
 	"github.com/helmchain/pulumi-helmchain/provider/component"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program"
-	"github.com/helmchain/pulumi-helmchain/provider/output"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 )
 
@@ -26,7 +25,6 @@ var Version = "0.0.0-dev"
 // provider is one provider instance, for one preview or one update.
 type provider struct {
 	run     *program.Run
-	outputs *output.Handover
 	closing sync.Once
 }
 
@@ -47,7 +45,7 @@ func Serve() error {
 			}
 		}
 		charts.Run = program.New(address, cli.OfParent())
-		h := &provider{run: charts.Run, outputs: &charts.Outputs}
+		h := &provider{run: charts.Run}
 		inner, err := p.RawServer(spec.Package, Version, p.Provider{
 			Cancel: h.cancel, CheckConfig: h.checkConfig, DiffConfig: h.diffConfig, Configure: h.configure,
 			Check: h.check, Diff: h.diff, Create: h.create, Update: h.update, Read: h.read, Delete: h.delete,

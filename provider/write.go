@@ -11,7 +11,6 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release"
 	"github.com/helmchain/pulumi-helmchain/provider/output"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
-	"github.com/helmchain/pulumi-helmchain/provider/urn"
 )
 
 func (h *provider) create(ctx context.Context, request p.CreateRequest) (response p.CreateResponse, err error) {
@@ -23,7 +22,7 @@ func (h *provider) create(ctx context.Context, request p.CreateRequest) (respons
 	}
 	how := program.Write{Preview: request.DryRun, Timeout: props.Seconds(request.Timeout)}
 	written, err := program.Create(ctx, program.NewCall(ctx, h.run, request.Urn, in, nil), how)
-	response.Properties, response.PartialState = h.outputsOf(ctx, request.Urn, written, in, nil, err)
+	response.Properties, response.PartialState = outputsOf(ctx, written, in, nil, err)
 	return response, err
 }
 
@@ -37,12 +36,12 @@ func (h *provider) update(ctx context.Context, request p.UpdateRequest) (respons
 	in := checked(h.run, request.Urn, request.Inputs)
 	how := program.Write{Preview: request.DryRun, Timeout: props.Seconds(request.Timeout)}
 	written, err := program.Update(ctx, program.NewCall(ctx, h.run, request.Urn, in, state), decode(h.run, request.OldInputs), how)
-	response.Properties, response.PartialState = h.outputsOf(ctx, request.Urn, written, in, state, err)
+	response.Properties, response.PartialState = outputsOf(ctx, written, in, state, err)
 	return response, err
 }
 
 // outputsOf has the engine store what a failed call has written, with its error.
-func (h *provider) outputsOf(ctx context.Context, name urn.URN, written program.Written, in *input.Inputs, prior *release.State, err error) (property.Map, *p.InitializationFailed) {
+func outputsOf(ctx context.Context, written program.Written, in *input.Inputs, prior *release.State, err error) (property.Map, *p.InitializationFailed) {
 	switch {
 	case written.State != nil && err != nil:
 		return output.Of(written.State), &p.InitializationFailed{Reasons: []string{printable(ctx, err.Error())}}
@@ -50,8 +49,6 @@ func (h *provider) outputsOf(ctx context.Context, name urn.URN, written program.
 		return output.Of(written.State), nil
 	case err != nil:
 		return property.Map{}, nil
-	case written.Forecast != nil && written.Forecast.Brief:
-		return h.outputs.Brief(name, output.Forecast(in, written.Forecast)), nil
 	case written.Forecast != nil:
 		return output.Forecast(in, written.Forecast), nil
 	}

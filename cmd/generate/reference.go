@@ -46,7 +46,7 @@ func reference(pkg schema.PackageSpec) []byte {
 
 	p.block("## Release")
 	p.block("`%s`. %s", spec.Release, release.Description)
-	p.block("It has the inputs and outputs of a Chart, though inside one it [leaves three outputs to the Chart](formats.md). It has these outputs too:")
+	p.block("It has the inputs and outputs of a Chart, and these outputs too:")
 	p.properties(without(release.Properties, chart.Properties), release.Required)
 
 	p.block("## Provider")

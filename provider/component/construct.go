@@ -11,13 +11,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/helmchain/pulumi-helmchain/provider/input"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/program"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/release/dependency"
-	"github.com/helmchain/pulumi-helmchain/provider/output"
 	"github.com/helmchain/pulumi-helmchain/provider/props"
 	"github.com/helmchain/pulumi-helmchain/provider/spec"
 	"github.com/helmchain/pulumi-helmchain/provider/typed"
@@ -28,9 +26,8 @@ import (
 type Registrar struct {
 	Run *program.Run
 	// Engine is nil if the plugin was started by hand, for a debugger.
-	Engine  rpc.EngineClient
-	Typed   typed.Extensions
-	Outputs output.Handover
+	Engine rpc.EngineClient
+	Typed  typed.Extensions
 
 	connecting sync.Mutex
 	monitor    *monitor
@@ -92,7 +89,7 @@ func (r *Registrar) Construct(ctx context.Context, request *rpc.ConstructRequest
 		program.ExpectDiff(ctx, r.Run, name, in)
 	}
 
-	outputs, err := r.registerRelease(ctx, m, name, releaseRequest(request, r.Run.Provider, chart.GetUrn(), dependencies))
+	outputs, err := registerRelease(ctx, m, name, releaseRequest(request, r.Run.Provider, chart.GetUrn(), dependencies))
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +123,6 @@ func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d
 		Preview: request.GetDryRun(), Parent: string(urn.AsParent(request.GetParent())), Aliases: formerReleases(request),
 		DeleteBeforeReplace: request.DeleteBeforeReplace, ReplaceOnChanges: request.GetReplaceOnChanges(), Retained: request.GetRetainOnDelete(),
 		KubeconfigOrigin: object.Digest(slices.Sorted(slices.Values(request.GetInputDependencies()["kubeconfig"].GetUrns()))),
-		HasHooks:         proto.Size(request.GetResourceHooks()) > 0,
 	}
 	if after, err = dependenciesOf(ctx, m, request); err != nil {
 		return d, nil, err
@@ -148,7 +144,7 @@ func describe(ctx context.Context, m *monitor, request *rpc.ConstructRequest) (d
 }
 
 // registerRelease returns the Release's outputs once it has had its turn.
-func (r *Registrar) registerRelease(ctx context.Context, m *monitor, name urn.URN, request *rpc.RegisterResourceRequest) (property.Map, error) {
+func registerRelease(ctx context.Context, m *monitor, name urn.URN, request *rpc.RegisterResourceRequest) (property.Map, error) {
 	answer, err := m.RegisterResource(ctx, request)
 	if err != nil || answer.GetResult() != rpc.Result_SUCCESS {
 		program.Fail(m.run, name)
@@ -158,9 +154,6 @@ func (r *Registrar) registerRelease(ctx context.Context, m *monitor, name urn.UR
 	}
 	outputs, err := props.Unmarshal(answer.GetObject())
 	if err != nil {
-		return outputs, err
-	}
-	if outputs, err = r.Outputs.Whole(name, outputs); err != nil {
 		return outputs, err
 	}
 	var brought *dependency.Link

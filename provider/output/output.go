@@ -39,11 +39,7 @@ func State(outputs property.Map) (*release.State, error) {
 
 // Of returns the outputs of a release that has been written to, or read.
 func Of(state *release.State) property.Map {
-	outputs := visible(state)
-	if state.Brief {
-		outputs = brief(outputs)
-	}
-	return outputs.
+	return visible(state).
 		Set("lastApplied", property.New(state.LastApplied.UTC().Format(time.RFC3339))).
 		Set(Applied, property.New(release.EncodeState(state)).WithSecret(true))
 }
@@ -76,12 +72,21 @@ func visible(state *release.State) property.Map {
 	return outputs
 }
 
-// OfChart takes the whole outputs of a Chart's Release, and adds to `provides` the APIs that the Chart expects and its dependencies.
+// OfChart returns those of a Chart's Release, with the APIs that the Chart expects and its dependencies added to `provides`.
 func OfChart(ofRelease property.Map, expected, dependsOn []string) property.Map {
 	outputs := map[string]property.Value{}
+	// A Release that has not changed since an earlier version wrote it lacks the outputs that have come since.
+	var ofState property.Map
+	if _, complete := ofRelease.GetOk("exported"); !complete {
+		if state, err := State(ofRelease); err == nil {
+			ofState = visible(state)
+		}
+	}
 	for _, output := range spec.ChartOutputs {
-		if value, ok := ofRelease.GetOk(output.Name); ok {
-			outputs[output.Name] = value
+		for _, from := range []property.Map{ofState, ofRelease} {
+			if value, ok := from.GetOk(output.Name); ok {
+				outputs[output.Name] = value
+			}
 		}
 	}
 	if own := ofRelease.Get("provides"); own.IsMap() {

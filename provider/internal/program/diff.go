@@ -71,9 +71,6 @@ func certainReasons(ctx context.Context, c Call, before *input.Inputs) []reason.
 	if chart := c.resource.chart; chart.Declared && chart.Retained != isLabelled {
 		reasons = append(reasons, reason.Because("retainOnDelete is yet to be noted in the release's record"))
 	}
-	if c.prior.Brief && !c.resource.chart.isOnlyReader() {
-		reasons = append(reasons, reason.Because("the Release is yet to store all its outputs, for resource hooks or since it has left its Chart"))
-	}
 	return reasons
 }
 

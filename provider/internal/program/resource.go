@@ -55,12 +55,7 @@ type Declaration struct {
 	ReplaceOnChanges    []string
 	// Retained is its option retainOnDelete.
 	Retained bool
-	// HasHooks says that it has some of Pulumi's resource hooks, which are given the outputs of its Release.
-	HasHooks bool
 }
-
-// isOnlyReader reports a Chart through which alone the program reads the outputs of the Release.
-func (d Declaration) isOnlyReader() bool { return d.Declared && !d.HasHooks }
 
 // isUpdate reports a Chart of a run that is no preview.
 func (d Declaration) isUpdate() bool { return d.Declared && !d.Preview }

@@ -167,7 +167,6 @@ func preview(ctx context.Context, c Call, s release.Spec) (*release.Forecast, er
 	}
 
 	forecast := *prepared.Forecast
-	forecast.Brief = c.resource.chart.isOnlyReader()
 	forecast.Cluster.Server = cmp.Or(forecast.Cluster.Server, c.connection.Server())
 	c.resource.outcome = outcome{
 		state: &forecast.State, snapshot: forecast.Snapshot, unknownFields: forecast.Unknown, unknownAPIs: forecast.UnknownAPIs, drops: forecast.Drops,
@@ -185,7 +184,6 @@ func apply(ctx context.Context, c Call, s release.Spec) (*release.State, error) 
 	}
 	// The engine stores the new options with any state, even that of an update which failed and was undone.
 	state.Retained = &s.Owner.Retained
-	state.Brief = c.resource.chart.isOnlyReader()
 	state.Attempted = nil
 	if err != nil {
 		state.Attempted = input.Attempted(c.in)

@@ -3,23 +3,21 @@ package release
 import (
 	"bytes"
 	"compress/gzip"
-	"compress/zlib"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 )
 
 // stateFormat changes only if an earlier version could misread today's state.
-const stateFormat = 2
+const stateFormat = 1
 
-// EncodeState returns "FORMAT:" and the base64 of a state's compressed JSON. The text is as secret as the state.
+// EncodeState returns "FORMAT:" and the base64 of a state's gzipped JSON. The text is as secret as the state.
 func EncodeState(state *State) string {
 	var packed bytes.Buffer
-	// The level is valid, a State always encodes, and a buffer takes any write.
-	writer, _ := zlib.NewWriterLevelDict(&packed, zlib.BestCompression, []byte(dictionary))
+	writer := gzip.NewWriter(&packed)
+	// A State always encodes, and a buffer takes any write.
 	_ = json.NewEncoder(writer).Encode(state)
 	_ = writer.Close()
 	return strconv.Itoa(stateFormat) + ":" + base64.StdEncoding.EncodeToString(packed.Bytes())
@@ -27,13 +25,12 @@ func EncodeState(state *State) string {
 
 // DecodeState reads what EncodeState wrote, in this version or an earlier one.
 func DecodeState(text string) (*State, error) {
-	prefix, packed, _ := strings.Cut(text, ":")
-	format, _ := strconv.Atoi(prefix)
-	if format > stateFormat {
-		return nil, fmt.Errorf("a newer helmchain wrote this resource's state, in format %d: upgrade the plugin", format)
+	format, packed, _ := strings.Cut(text, ":")
+	if number, _ := strconv.Atoi(format); number > stateFormat {
+		return nil, fmt.Errorf("a newer helmchain wrote this resource's state, in format %d: upgrade the plugin", number)
 	}
 	state := &State{}
-	reader, err := decompress(format, base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
+	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
 	if err == nil {
 		err = json.NewDecoder(reader).Decode(state)
 	}
@@ -43,11 +40,4 @@ func DecodeState(text string) (*State, error) {
 	}
 	migrate(state)
 	return state, nil
-}
-
-func decompress(format int, packed io.Reader) (io.Reader, error) {
-	if format == 1 {
-		return gzip.NewReader(packed)
-	}
-	return zlib.NewReaderDict(packed, []byte(dictionary))
 }

@@ -82,8 +82,6 @@ type State struct {
 	CRDDelete string `json:"crdDelete,omitempty"`
 	// Retained is the option retainOnDelete, as the engine stored it with this state. It is nil if an earlier version wrote that.
 	Retained *bool `json:"retained,omitempty"`
-	// Brief says that the long outputs are stored with the Chart alone.
-	Brief bool `json:"brief,omitempty"`
 	// Dropped holds the fields that the API server didn't keep.
 	Dropped map[string][]string `json:"dropped,omitempty"`
 	// Rewritten holds the fields that admission changed in our own writes.

@@ -3,7 +3,6 @@ package chain
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,27 +49,6 @@ func TestOutputsDescribeTheReleaseAndAreKnownInPreview(t *testing.T) {
 	outputs := s.Report("up", "--skip-preview").Outputs()
 	address := cluster.Field(k.Get("Service", "front"), ".status.loadBalancer.ingress[0].ip")
 	assert.JSONEq(t, expected(fmt.Sprintf(`{"%s/front": [%q]}`, k.Namespace, address)), asJSON(t, outputs))
-}
-
-func TestAChartsLongOutputsAreStoredOnce(t *testing.T) {
-	k, s, _ := start(t)
-	s.Chart("app", map[string]string{"templates/all.yaml": settings, "templates/NOTES.txt": "Welcome"})
-	const outputs = "outputs:\n  notes: ${app.notes}\n"
-	s.Resources(stack.Chart("app", "chart: ./app", "additionalSecretOutputs: [resourceNames]"))
-	s.Up("--skip-preview")
-	s.Up("--skip-preview", "--refresh", "--expect-no-changes")
-	saved := s.Saved()
-	chart := saved.Find(stack.ChartType, "app")
-	assert.Equal(t, "Welcome", chart.Outputs["notes"])
-	assert.Equal(t, 1, strings.Count(saved.Text, "Welcome"))
-	assert.Contains(t, chart.Outputs["resourceNames"], "ciphertext")
-
-	// A Release on its own has no Chart to read them from.
-	s.Resources(stack.Declare(stack.ReleaseType, "app", "chart: ./app", "aliases: ['"+saved.Find(stack.ReleaseType, "app").URN+"']"), outputs)
-	report := s.Report("up", "--skip-preview")
-	assert.Contains(t, report.Said("app"), "yet to store all its outputs")
-	assert.Equal(t, "Welcome", report.Outputs()["notes"])
-	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
 }
 
 func TestSecretsNullsAndUnknownsSurviveDeepInValues(t *testing.T) {

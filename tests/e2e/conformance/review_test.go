@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmchain/pulumi-helmchain/tests/internal/stack"
@@ -35,8 +36,8 @@ func (g *group) previewByField() map[string]outcome {
 	if !slices.ContainsFunc(g.subjects, func(s *subject) bool { return s.fromOlder }) {
 		return nil
 	}
-	restore := downgrade(g.t, g.stack, tools.Releases[0])
-	defer restore()
+	require.NoError(g.t, g.stack.UseProvider(tools.Releases[0]))
+	defer func() { require.NoError(g.t, g.stack.UseProvider("")) }()
 	return g.pulumi("preview")
 }
 

@@ -79,11 +79,8 @@ func TestForbiddenKindInOneUpgradeBlocksNothingAfterIt(t *testing.T) {
 		s.Resources(stack.Chart("app", "chart: ./app, values: {"+values+"}"))
 		return s.Start(up...)
 	}
-	// That plugin has a turn below, and can't read today's state.
-	require.NoError(t, s.UseProvider("0a56635"))
 	run("v: 1").Succeeds()
 
-	require.NoError(t, s.UseProvider(""))
 	assert.Contains(t, run("v: 2, role: true").Fails(), "nothing was changed in release")
 	assert.Equal(t, []string{"1 deployed"}, stack.History(k, "app"))
 

@@ -71,7 +71,7 @@ func TestNotesAreSecretIfTheChartLooksUpASecret(t *testing.T) {
 	s.Resources(stack.Chart("app", "chart: ./app, namespace: "+k.Namespace), stack.Chart("plain", "chart: ./plain, namespace: "+k.Namespace))
 	w.clean("the first up", s.Up("--diff"))
 	assert.NotEmpty(t, leaks(s.Helm(3, "get", "notes", "app", "--namespace", k.Namespace), w.secrets))
-	assert.Equal(t, "Welcome", s.Saved().Find(stack.ChartType, "plain").Outputs["notes"])
+	assert.Equal(t, "Welcome", s.Saved().Find(stack.ReleaseType, "plain").Outputs["notes"])
 	w.cleanDisk()
 }
 
