@@ -49,6 +49,7 @@ func TestOutputsDescribeTheReleaseAndAreKnownInPreview(t *testing.T) {
 	outputs := s.Report("up", "--skip-preview").Outputs()
 	address := cluster.Field(k.Get("Service", "front"), ".status.loadBalancer.ingress[0].ip")
 	assert.JSONEq(t, expected(fmt.Sprintf(`{"%s/front": [%q]}`, k.Namespace, address)), asJSON(t, outputs))
+	assert.Empty(t, s.Saved().Find(stack.ChartType, "app").StackTrace, "it would be a quarter of the state")
 }
 
 func TestSecretsNullsAndUnknownsSurviveDeepInValues(t *testing.T) {

@@ -20,6 +20,7 @@ type Resource struct {
 	Inputs, Outputs                 map[string]any
 	Dependencies, InitErrors        []string
 	Protect, RetainOnDelete         bool
+	StackTrace                      []any
 }
 
 // Find returns the resource with a type and a logical name, or nil.
