@@ -17,6 +17,8 @@ type contestant struct {
 	commit string
 	// setting is an entry of the stack's config, as key=value.
 	setting string
+	// switchedOn is a variable of the environment that is true.
+	switchedOn string
 }
 
 var (
@@ -27,9 +29,11 @@ var (
 	helmchain   = contestant{name: "helmchain", title: "helmchain", tool: tools.Pulumi, resource: corpus.Helmchain, plugin: ourPlugin}
 	released    = helmchain.at(tools.Releases[len(tools.Releases)-1])
 	unwatched   = helmchain.with("unwatched", "helmchain:watchComponents=false")
+	// uncheckpointed has the engine encode the state once, at the end, and so shows what all else costs.
+	uncheckpointed = helmchain.switchingOn("uncheckpointed", "PULUMI_SKIP_CHECKPOINTS")
 
 	// contestants are those that -contestants can name.
-	contestants = []contestant{helmCLI, helmfile, peerRelease, peerChart, released, helmchain}
+	contestants = []contestant{helmCLI, helmfile, peerRelease, peerChart, released, helmchain, uncheckpointed}
 )
 
 func (c contestant) at(commit string) contestant {
@@ -43,6 +47,12 @@ func (c contestant) with(title, setting string) contestant {
 	c.name = title
 	c.title = title
 	c.setting = setting
+	return c
+}
+
+func (c contestant) switchingOn(title, variable string) contestant {
+	c = c.with(title, c.setting)
+	c.switchedOn = variable
 	return c
 }
 

@@ -25,9 +25,9 @@ const watchingRuns = 5
 type shape struct {
 	unit  string
 	small int
-	// peers can deploy these charts too.
-	peers []contestant
-	write func(dir string, size int) (corpus.Charts, error)
+	// others deploy these charts too.
+	others []contestant
+	write  func(dir string, size int) (corpus.Charts, error)
 }
 
 // scale runs the workloads of generated charts.
@@ -42,7 +42,7 @@ func scale(ctx context.Context, o options) error {
 	defer os.RemoveAll(dir)
 
 	shapes := map[string]shape{
-		"chains": {"charts", o.charts, []contestant{peerRelease}, func(dir string, size int) (corpus.Charts, error) {
+		"chains": {"charts", o.charts, []contestant{uncheckpointed, peerRelease}, func(dir string, size int) (corpus.Charts, error) {
 			return writeChains(dir, size, o.depth)
 		}},
 		// Helm refuses a CRD and its instances in one chart's templates.
@@ -81,9 +81,9 @@ func (o options) checkForScale() error {
 	return errors.Join(oneOf("workload", o.workloads, scaleWorkloads), oneOf("step", o.steps, scaleSteps))
 }
 
-// growEach runs helmchain and the shape's peers, or those that a flag named, and returns every run.
+// growEach runs helmchain and the shape's other contestants, or those that a flag named, and returns every run.
 func growEach(ctx context.Context, o options, name string, s shape, dir string) (all runs, err error) {
-	entrants := append([]contestant{helmchain}, s.peers...)
+	entrants := append([]contestant{helmchain}, s.others...)
 	if len(o.contestants) > 0 {
 		entrants = contestantsNamed(o.contestants)
 	}

@@ -81,6 +81,9 @@ func (t trial) prepare(ctx context.Context, server string) error {
 	if err := t.writeProgram(t.charts); err != nil || t.contestant == helmfile {
 		return err
 	}
+	if t.contestant.switchedOn != "" {
+		t.workspace.Env(t.contestant.switchedOn, "true")
+	}
 	if t.contestant.commit != "" {
 		if err := t.workspace.UseProvider(t.contestant.commit); err != nil {
 			return err
