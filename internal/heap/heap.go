@@ -25,10 +25,11 @@ func Pace(budget, most int64) {
 // limitFor leaves room above what is live, since the collector would run without a pause under a fixed limit that is too low.
 func limitFor(live, budget, most int64) int64 { return min(max(budget, 2*live), most) }
 
+// live counts the goroutines' stacks, since the limit does. A thousand waiting Charts have more there than on the heap.
 func live() int64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64())
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
 }
 
 // afterEachCollection also calls do at once.

@@ -29,4 +29,19 @@ func TestTheLimitFollowsWhatIsLive(t *testing.T) {
 	runtime.KeepAlive(held)
 	runtime.KeepAlive(more)
 	becomes(budget, budget)
+
+	release := make(chan struct{})
+	for range 600 {
+		go waitWithDeepStack(release)
+	}
+	becomes(70<<20, most)
+	close(release)
+	becomes(budget, budget)
+}
+
+// waitWithDeepStack has a stack of 64 KiB.
+func waitWithDeepStack(release <-chan struct{}) {
+	var frame [40 << 10]byte
+	<-release
+	runtime.KeepAlive(&frame)
 }
