@@ -20,21 +20,35 @@ const (
 )
 
 // Encode returns the record as it is stored.
-func (r *Record) Encode() ([]byte, error) { return r.encode(gzip.DefaultCompression) }
+func (r *Record) Encode() ([]byte, error) {
+	text, err := r.asJSON()
+	if err != nil {
+		return nil, err
+	}
+	return pack(text, gzip.DefaultCompression)
+}
 
-// encode uses Helm's level of compression only if the given one is not enough. On CRDs, that takes four times as long as
-// the default and saves 2%, but whatever Helm can store must fit.
-func (r *Record) encode(level int) ([]byte, error) {
-	var compressed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&compressed, level) // The level is valid.
-	if err := errors.Join(json.NewEncoder(writer).Encode(r.Helm), writer.Close()); err != nil {
+func (r *Record) asJSON() ([]byte, error) {
+	text, err := json.Marshal(r.Helm)
+	if err != nil {
 		return nil, fmt.Errorf("encoding the release record: %w", err)
 	}
+	return text, nil
+}
+
+// pack uses Helm's level of compression only if the given one is not enough. On CRDs, that takes four times as long as
+// the default and saves 2%, but whatever Helm can store must fit.
+func pack(text []byte, level int) ([]byte, error) {
+	var compressed bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&compressed, level) // The level is valid.
+	// A buffer takes any write.
+	_, _ = writer.Write(text)
+	_ = writer.Close()
 	switch size := base64.StdEncoding.EncodedLen(compressed.Len()); {
 	case size <= corev1.MaxSecretSize:
 		return base64.StdEncoding.AppendEncode(nil, compressed.Bytes()), nil
 	case level != gzip.BestCompression:
-		return r.encode(gzip.BestCompression)
+		return pack(text, gzip.BestCompression)
 	default:
 		return nil, tooLarge(size)
 	}
@@ -48,14 +62,24 @@ func tooLarge(size int) error {
 // Fit reports a record that the API server would refuse to store. It first tries to do without the chart's
 // plain files, which no Helm command reads from a record.
 func (r *Record) Fit() error {
-	_, err := r.encode(gzip.BestSpeed)
+	err := r.checkSize()
 	if err == nil || len(r.Helm.Chart.Files) == 0 {
 		return err
 	}
 	lean := *r.Helm.Chart
 	lean.Files = nil
 	r.Helm.Chart = &lean
-	_, err = r.encode(gzip.BestSpeed)
+	return r.checkSize()
+}
+
+// alwaysFits is a size of JSON that is within the limit in base64, even if gzip makes it a little longer.
+const alwaysFits = corev1.MaxSecretSize * 2 / 3
+
+func (r *Record) checkSize() error {
+	text, err := r.asJSON()
+	if err == nil && len(text) > alwaysFits {
+		_, err = pack(text, gzip.BestSpeed)
+	}
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -113,6 +114,16 @@ func TestALargeRecordDoesWithoutItsFilesButTheChartKeepsThem(t *testing.T) {
 	assert.ErrorContains(t, recordOf(t, 1, &engine.Chart{Templates: large}).Fit(), "the limit is 1 MiB")
 }
 
+func TestJSONThatIsNotMeasuredFitsEvenIfItDoesNotCompress(t *testing.T) {
+	t.Parallel()
+	noise := make([]byte, 800<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	_, err := pack(noise[:alwaysFits], gzip.DefaultCompression)
+	require.NoError(t, err)
+	_, err = pack(noise, gzip.DefaultCompression)
+	assert.ErrorContains(t, err, "the limit is 1 MiB")
+}
+
 func TestARecordThatFitsOnlyAtHelmsCompressionIsStored(t *testing.T) {
 	t.Parallel()
 	// Pieces of one text in two letters have many near matches, among which only the highest level finds the longest.
@@ -128,8 +139,10 @@ func TestARecordThatFitsOnlyAtHelmsCompressionIsStored(t *testing.T) {
 	sizeAt := func(level int, record *Record) int {
 		var compressed bytes.Buffer
 		writer, _ := gzip.NewWriterLevel(&compressed, level)
-		require.NoError(t, json.NewEncoder(writer).Encode(record.Helm))
-		require.NoError(t, writer.Close())
+		text, err := json.Marshal(record.Helm)
+		require.NoError(t, err)
+		_, err = writer.Write(text)
+		require.NoError(t, errors.Join(err, writer.Close()))
 		return base64.StdEncoding.EncodedLen(compressed.Len())
 	}
 	noise := make([]byte, 725<<10)
