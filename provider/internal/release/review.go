@@ -172,7 +172,7 @@ func reviewOfSteps(ctx context.Context, p Prepared, masks review.Masks) review.R
 	r.Stored = p.Checked.AsStored
 	r.UnknownLookups = len(p.Draft.UnknownLookups) > 0
 	r.Change.Folder = p.Checked.FolderSteps(p.Change.Folder)
-	if len(p.Change.Request.InEffect) > 0 && !p.Draft.Steady {
+	if len(p.Change.Request.InEffect) > 0 {
 		r.Masks.Generated = p.Draft.Generated(ctx)
 	}
 	if p.Readable {

@@ -9,7 +9,7 @@ import (
 	"github.com/helmchain/pulumi-helmchain/provider/internal/review/diff"
 )
 
-// laterProbe is a render of the same inputs at another time. It is made once, when it is first asked for.
+// laterProbe is a render of the same inputs at another time. It is made when it is first asked for, and never for a Steady draft.
 type laterProbe struct {
 	once sync.Once
 	shifted
@@ -39,7 +39,9 @@ func renderShifted(ctx context.Context, r renderer, onlyNotes bool) shifted {
 
 func (p *laterProbe) of(ctx context.Context, d *Draft) *laterProbe {
 	p.once.Do(func() {
-		p.shifted = renderShifted(ctx, d.renderer, false)
+		if !d.Steady {
+			p.shifted = renderShifted(ctx, d.renderer, false)
+		}
 		p.generated = diff.Fields{}
 		if p.record != nil {
 			p.generated.Add(d.Record.All(), p.record.All())
