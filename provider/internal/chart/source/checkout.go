@@ -114,10 +114,15 @@ func readOnce[T any](ctx context.Context, known *memo[T], at place, read func() 
 	commit := at.in.(*checkout)
 	shared, err := known.get(ctx, keyOf(commit.id, at.path), func() (T, error) {
 		result, err := read()
-		return result, cmp.Or(err, commit.Damage())
+		if commit.Damage() != nil {
+			err = errDamagedCopy
+		}
+		return result, err
 	})
-	if err != nil {
+	if errors.Is(err, errDamagedCopy) {
 		return read()
 	}
-	return shared, nil
+	return shared, err
 }
+
+var errDamagedCopy = errors.New("it was read from a damaged copy")
