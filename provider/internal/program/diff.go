@@ -95,7 +95,7 @@ func renderedReasons(ctx context.Context, c Call, before *input.Inputs, ignored 
 
 // postRendererChanged runs the post-renderer to find out, since nothing says which files or settings it reads.
 func postRendererChanged(ctx context.Context, c Call) bool {
-	if c.in.PostRenderer == nil || c.prior.Imported || !hasAppliedInputs(c) {
+	if c.in.PostRenderer == nil || c.prior.Imported || !hasAppliedInputs(c, c.in.Text(input.ChartDigest)) {
 		return false
 	}
 	// Without the cluster, most charts still render what the post-renderer needs to show what it does.
@@ -105,9 +105,10 @@ func postRendererChanged(ctx context.Context, c Call) bool {
 }
 
 // hasAppliedInputs reports whether the chart, the values and the options are known, and are those in the state.
-func hasAppliedInputs(c Call) bool {
+func hasAppliedInputs(c Call, chartDigest string) bool {
 	values, _ := c.in.Values()
 	now, err := input.Decisive(c.in)
+	now.ChartDigest = chartDigest
 	return err == nil && !values.HasUnknowns() && now.Digest() == c.prior.Inputs.Digest()
 }
 

@@ -51,7 +51,11 @@ func ExpectDiff(ctx context.Context, run *Run, name urn.URN, in *input.Inputs) {
 		return
 	}
 	c := newCall(run, run.resource(name), in, state)
-	if !c.readsRecords() || !looksApplied(ctx, in, state) {
+	if !c.readsRecords() {
+		return
+	}
+	// Check has yet to add the chart's digest to the inputs, and reports a chart that can't be had.
+	if chart, _ := in.Chart().Get(ctx); chart == nil || !hasAppliedInputs(c, chart.Digest) {
 		return
 	}
 	if k := c.resource.chart.Kubernetes; k != nil && !hasOwnKubeconfig(in, run.Config) {
@@ -59,17 +63,6 @@ func ExpectDiff(ctx context.Context, run *Run, name urn.URN, in *input.Inputs) {
 	}
 	c.resource.reading = &reading{call: c}
 	run.readings.add(c.resource.reading)
-}
-
-// looksApplied is hasAppliedInputs for inputs to which Check has yet to add the chart's digest.
-func looksApplied(ctx context.Context, in *input.Inputs, state *release.State) bool {
-	chart, _ := in.Chart().Get(ctx) // Check reports a failure.
-	now, err := input.Decisive(in)
-	if chart == nil || err != nil {
-		return false
-	}
-	now.ChartDigest = chart.Digest
-	return now.Digest() == state.Inputs.Digest()
 }
 
 // reading asks once what a release's records show to be unfinished.

@@ -70,7 +70,7 @@ func Update(ctx context.Context, c Call, before *input.Inputs, how Write) (Writt
 	}
 
 	// Other inputs may be those of a revision that was killed, and the state doesn't say what the post-renderer did for that.
-	unknownEdits := c.in.PostRenderer != nil && !hasAppliedInputs(c)
+	unknownEdits := c.in.PostRenderer != nil && !hasAppliedInputs(c, c.in.Text(input.ChartDigest))
 	written, err := write(ctx, c, how, len(suspicions) > 0 || unknownEdits)
 	if how.Preview && err != nil {
 		log.Info(ctx, "%s", review.Because(texts))
