@@ -159,9 +159,13 @@ func (p previewed) rivals(ctx context.Context, offers []dependency.Offer) (rival
 	f := p.forecast
 	m := f.Options.Model
 	var all dependency.Offer
-	offers = slices.DeleteFunc(dependency.Unrelated(offers, f.Input.Release, p.cluster, p.chart.Dependencies), func(offer dependency.Offer) bool {
-		return slices.Contains(offer.After, f.Input.Release) || !f.Input.Mentions(offer.Groups())
-	})
+	var mentioned []dependency.Offer
+	for _, offer := range offers {
+		if f.Input.Mentions(offer.Groups()) && !slices.Contains(offer.After, f.Input.Release) {
+			mentioned = append(mentioned, offer)
+		}
+	}
+	offers = dependency.Unrelated(mentioned, f.Input.Release, p.cluster, p.chart.Dependencies)
 	for _, offer := range offers {
 		all.CRDs = append(all.CRDs, offer.CRDs...)
 		all.APIs = append(all.APIs, offer.APIs...)

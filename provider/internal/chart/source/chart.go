@@ -120,8 +120,10 @@ func (c *Chart) Texts() (texts [][]byte) {
 }
 
 // Mentions reports whether any of the chart's files has a text.
-func (c *Chart) Mentions(text string) bool {
-	return slices.ContainsFunc(c.Texts(), func(file []byte) bool { return bytes.Contains(file, []byte(text)) })
+func (c *Chart) Mentions(text string) (found bool) {
+	has := func(file *engine.File) bool { return bytes.Contains(file.Data, []byte(text)) }
+	c.Root.Walk(func(chart *engine.Chart) { found = found || slices.ContainsFunc(chart.Raw, has) })
+	return found
 }
 
 // Literal returns the chart of a release that has no templates. Its files hold objects as they are to be applied.
