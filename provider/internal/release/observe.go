@@ -41,17 +41,17 @@ func observe(ctx context.Context, s Spec) (Observed, error) {
 	if !o.Readable {
 		return o, nil
 	}
-	switch s.Goal {
-	case Uninstall:
-		return observeForUninstall(ctx, s, o)
-	case FindDrift:
+	if s.Goal == FindDrift {
 		return observeForDrift(ctx, s, o)
 	}
 	if s.Mode == Apply {
-		// The dependencies may have brought APIs.
+		// The releases that went before may have brought APIs, or taken them along.
 		if _, err := s.Cluster.Client.DiscoveredSince(ctx, s.Began); err != nil {
 			return o, err
 		}
+	}
+	if s.Goal == Uninstall {
+		return observeForUninstall(ctx, s, o)
 	}
 	if err := requireOwnNamespace(ctx, o.Storage, o.History); err != nil {
 		return o, err

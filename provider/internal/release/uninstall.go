@@ -23,12 +23,6 @@ func observeForUninstall(ctx context.Context, s Spec, o Observed) (Observed, err
 		}
 		return o, nil
 	}
-	if s.Mode == Apply {
-		// The releases that went before may have taken APIs along.
-		if _, err := s.Cluster.Client.Rediscover(ctx); err != nil {
-			return o, err
-		}
-	}
 	var err error
 	o.InEffect, err = open(ctx, o.Storage, o.History.InEffect())
 	return o, err

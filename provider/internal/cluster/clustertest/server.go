@@ -32,6 +32,8 @@ type Server struct {
 	intercepts []func(Request) error
 	buffered   []schema.GroupKind
 	logs       map[string]string
+	// discoveries counts the requests for the list of all APIs.
+	discoveries int
 }
 
 // Request is a call about objects.
@@ -105,6 +107,13 @@ func (s *Server) Writes() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.writes)
+}
+
+// Discoveries says how often all the APIs have been listed.
+func (s *Server) Discoveries() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.discoveries
 }
 
 // Control replaces Ready as the function that gives each object its status as it is stored.

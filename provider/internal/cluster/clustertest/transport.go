@@ -59,6 +59,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 func (t transport) route(request *http.Request) (any, error) {
 	t.mu.Lock()
 	apis := t.store.apis()
+	if request.URL.Path == "/apis" {
+		t.discoveries++
+	}
 	t.mu.Unlock()
 	switch request.URL.Path {
 	case "/version":

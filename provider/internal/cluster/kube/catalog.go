@@ -1,20 +1,12 @@
 package kube
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/version"
-	"k8s.io/client-go/discovery"
 )
 
 // API is a kind as served at one version.
@@ -33,32 +25,73 @@ func (a API) GVR() schema.GroupVersionResource { return a.GroupVersion().WithRes
 
 // Catalog is the set of APIs that a cluster serves.
 type Catalog struct {
-	All []API
 	// Down holds the groups whose APIService is not answering, so that their kinds are unknown.
-	Down  map[string]bool
+	Down map[string]bool
+
+	// under is the catalog that With has laid this one over, or nil.
+	under  *Catalog
+	added  []API
+	hidden sets.Set[schema.GroupKind]
+	// kinds holds the versions of each kind that is added or hidden.
 	kinds map[schema.GroupKind][]API
 }
 
 // NewCatalog indexes apis.
-func NewCatalog(apis []API) *Catalog {
-	c := &Catalog{All: apis, Down: map[string]bool{}, kinds: map[schema.GroupKind][]API{}}
+func NewCatalog(apis []API) *Catalog { return (&Catalog{Down: map[string]bool{}}).With(apis) }
+
+// With returns the catalog with some APIs added, after some kinds are taken out. It copies nothing else, since each chart
+// makes several, of a cluster that may have thousands of APIs.
+func (c *Catalog) With(apis []API, without ...schema.GroupKind) *Catalog {
+	over := &Catalog{Down: c.Down, under: c, added: apis, hidden: sets.New(without...), kinds: map[schema.GroupKind][]API{}}
+	for _, kind := range without {
+		over.kinds[kind] = nil
+	}
 	for _, api := range apis {
 		if api.Resource != "" {
-			c.kinds[api.GroupKind()] = append(c.kinds[api.GroupKind()], api)
+			over.kinds[api.GroupKind()] = append(slices.Clip(over.Versions(api.GroupKind())), api)
 		}
 	}
-	for _, versions := range c.kinds {
+	for _, versions := range over.kinds {
 		slices.SortFunc(versions, func(a, b API) int { return version.CompareKubeAwareVersionStrings(b.Version, a.Version) })
 	}
-	return c
+	return over
+}
+
+// All yields each API.
+func (c *Catalog) All(yield func(API) bool) {
+	if c.under == nil {
+		return
+	}
+	for api := range c.under.All {
+		if !c.hidden.Has(api.GroupKind()) && !yield(api) {
+			return
+		}
+	}
+	slices.Values(c.added)(yield)
+}
+
+// First returns an API that matches.
+func (c *Catalog) First(matches func(API) bool) (_ API, found bool) {
+	for api := range c.All {
+		if matches(api) {
+			return api, true
+		}
+	}
+	return API{}, false
 }
 
 // Versions returns the served versions of a kind, the most stable and recent first.
-func (c *Catalog) Versions(kind schema.GroupKind) []API { return c.kinds[kind] }
+func (c *Catalog) Versions(kind schema.GroupKind) []API {
+	versions, isOwn := c.kinds[kind]
+	if isOwn || c.under == nil {
+		return versions
+	}
+	return c.under.Versions(kind)
+}
 
 // Find returns the API for exactly this version of a kind.
 func (c *Catalog) Find(kind schema.GroupVersionKind) (API, bool) {
-	for _, api := range c.kinds[kind.GroupKind()] {
+	for _, api := range c.Versions(kind.GroupKind()) {
 		if api.Version == kind.Version {
 			return api, true
 		}
@@ -71,7 +104,7 @@ func (c *Catalog) Nearest(kind schema.GroupVersionKind) (API, bool) {
 	if api, ok := c.Find(kind); ok {
 		return api, true
 	}
-	if versions := c.kinds[kind.GroupKind()]; len(versions) > 0 {
+	if versions := c.Versions(kind.GroupKind()); len(versions) > 0 {
 		return versions[0], true
 	}
 	return API{}, false
@@ -86,27 +119,29 @@ func (c *Catalog) Scope(kind schema.GroupKind) (namespaced, known bool) {
 // Serves reports whether "group/version" or "group/version/Kind" is served.
 func (c *Catalog) Serves(name string) bool {
 	want := ParseAPI(name)
-	return slices.ContainsFunc(c.All, func(api API) bool {
+	_, found := c.First(func(api API) bool {
 		return api.GroupVersion() == want.GroupVersion() && (want.Kind == "" || api.Kind == want.Kind)
 	})
+	return found
 }
 
 // ServesUnknownKinds reports whether an API was declared by its group and version alone, so that any kind may be in it.
 func (c *Catalog) ServesUnknownKinds(groupVersion schema.GroupVersion) bool {
-	return slices.ContainsFunc(c.All, func(api API) bool { return api.Kind == "" && api.GroupVersion() == groupVersion })
+	_, found := c.First(func(api API) bool { return api.Kind == "" && api.GroupVersion() == groupVersion })
+	return found
 }
 
 // Names lists what `.Capabilities.APIVersions` holds: each served "group/version" and "group/version/Kind".
 func (c *Catalog) Names() []string {
-	names := map[string]bool{}
-	for _, api := range c.All {
+	names := sets.New[string]()
+	for api := range c.All {
 		groupVersion := api.GroupVersion().String()
-		names[groupVersion] = true
+		names.Insert(groupVersion)
 		if api.Kind != "" {
-			names[groupVersion+"/"+api.Kind] = true
+			names.Insert(groupVersion + "/" + api.Kind)
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	return sets.List(names)
 }
 
 // ParseAPI reads "group/version" or "group/version/Kind", as in Helm's capabilities. The core group has no name.
@@ -115,71 +150,4 @@ func ParseAPI(name string) schema.GroupVersionKind {
 		return schema.FromAPIVersionAndKind(name[:i], name[i+1:])
 	}
 	return schema.FromAPIVersionAndKind(name, "")
-}
-
-type discoveryCache struct {
-	fetching sync.Mutex
-	started  time.Time
-	latest   atomic.Pointer[Catalog]
-}
-
-// Catalog returns the APIs as last discovered.
-func (c *Client) Catalog(ctx context.Context) (*Catalog, error) {
-	if catalog := c.discovery.latest.Load(); catalog != nil {
-		return catalog, nil
-	}
-	return c.Rediscover(ctx)
-}
-
-// Rediscover returns the APIs as they are now. Callers that arrive together share one request.
-func (c *Client) Rediscover(ctx context.Context) (*Catalog, error) {
-	return c.DiscoveredSince(ctx, time.Now())
-}
-
-// DiscoveredSince returns the APIs as they were at some time after the given one.
-func (c *Client) DiscoveredSince(ctx context.Context, since time.Time) (*Catalog, error) {
-	c.discovery.fetching.Lock()
-	defer c.discovery.fetching.Unlock()
-	if c.discovery.started.After(since) {
-		return c.discovery.latest.Load(), nil
-	}
-	started := time.Now()
-	_, lists, err := c.Typed.Discovery().ServerGroupsAndResourcesWithContext(discovering(ctx))
-	var partial *discovery.ErrGroupDiscoveryFailed
-	if errors.As(err, &partial) {
-		err = cmp.Or(context.Cause(ctx), clusterFault(partial))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("discovering the cluster's APIs: %w", err)
-	}
-	var apis []API
-	for _, list := range lists {
-		for _, resource := range list.APIResources {
-			api := API{GroupVersionKind: schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind), Namespaced: resource.Namespaced}
-			if !strings.Contains(resource.Name, "/") {
-				api.Resource = resource.Name
-				api.Listable = slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
-			}
-			apis = append(apis, api)
-		}
-	}
-	catalog := NewCatalog(apis)
-	if partial != nil {
-		for groupVersion := range partial.Groups {
-			catalog.Down[groupVersion.Group] = true
-		}
-	}
-	c.discovery.latest.Store(catalog)
-	c.discovery.started = started
-	return catalog, nil
-}
-
-// clusterFault returns a failure that is not the fault of the group that met it.
-func clusterFault(partial *discovery.ErrGroupDiscoveryFailed) error {
-	for _, err := range partial.Groups {
-		if isFinal(err) {
-			return err
-		}
-	}
-	return nil
 }

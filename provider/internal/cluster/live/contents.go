@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/kube"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/cluster/model"
@@ -88,11 +89,12 @@ func HasNoInstances(ctx context.Context, cluster *kube.Client, crd object.Key) b
 
 // apiOf returns the preferred API of a CRD's instances.
 func apiOf(catalog *kube.Catalog, crd object.Key) (_ kube.API, served bool) {
-	i := slices.IndexFunc(catalog.All, func(api kube.API) bool { return api.Resource+"."+api.Group == crd.Name })
-	if i < 0 {
+	resource := schema.ParseGroupResource(crd.Name)
+	api, served := catalog.First(func(api kube.API) bool { return api.GVR().GroupResource() == resource })
+	if !served {
 		return kube.API{}, false
 	}
-	return catalog.Versions(catalog.All[i].GroupKind())[0], true
+	return catalog.Nearest(api.GroupKind().WithVersion(""))
 }
 
 func list(ctx context.Context, cluster *kube.Client, api kube.API, namespace string) ([]plan.Content, error) {
@@ -113,7 +115,7 @@ func contentOf(api kube.API, item metav1.Object) plan.Content {
 
 // listable returns the preferred API of each kind whose objects can be listed and deleted.
 func listable(catalog *kube.Catalog) []kube.API {
-	return slices.DeleteFunc(slices.Clone(catalog.All), func(api kube.API) bool {
+	return slices.DeleteFunc(slices.Collect(catalog.All), func(api kube.API) bool {
 		return !api.Listable || catalog.Versions(api.GroupKind())[0] != api
 	})
 }

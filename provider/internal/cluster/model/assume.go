@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,13 +33,15 @@ func (b Base) As(kubeVersion string) (Base, error) {
 		b.Version = info
 	}
 
-	b.assumed = slices.DeleteFunc(slices.Clone(b.Catalog.All), func(api kube.API) bool { return isLost(api.GroupVersionKind, now, then) })
-	before := kube.NewCatalog(slices.Concat(builtIn(now), b.Catalog.All))
+	apis := slices.DeleteFunc(slices.Collect(b.Catalog.All), func(api kube.API) bool { return isLost(api.GroupVersionKind, now, then) })
+	before := b.Catalog.With(builtIn(now))
 	for _, api := range builtIn(then) {
 		if _, isOld := before.Find(api.GroupVersionKind); !isOld {
-			b.assumed = append(b.assumed, api)
+			apis = append(apis, api)
 		}
 	}
+	b.assumed = kube.NewCatalog(apis)
+	b.assumed.Down = b.Catalog.Down
 	return b, nil
 }
 
@@ -52,13 +55,8 @@ func (b Base) HasRemoved(kind schema.GroupVersionKind) bool {
 	return life.Removed > 0 && minor >= life.Removed
 }
 
-// served lists the APIs that charts and checks see.
-func (b Base) served() []kube.API {
-	if b.IsAssumed() {
-		return b.assumed
-	}
-	return b.Catalog.All
-}
+// served returns the APIs that charts and checks see.
+func (b Base) served() *kube.Catalog { return cmp.Or(b.assumed, b.Catalog) }
 
 // isLost reports an API that a cluster of one minor version serves, and that no cluster of another does.
 func isLost(kind schema.GroupVersionKind, now, then int) bool {

@@ -32,7 +32,7 @@ type Base struct {
 	Version version.Info
 
 	// assumed holds the APIs of a cluster that is only taken to run Version.
-	assumed []kube.API
+	assumed *kube.Catalog
 	// standIns answer the lookups by name that no cluster does.
 	standIns Snapshot
 }

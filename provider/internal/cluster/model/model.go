@@ -4,6 +4,7 @@ package model
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -49,21 +50,15 @@ func New(base Base, dependencies []Dependency) *Model {
 			}
 		}
 	}
-	apis := slices.DeleteFunc(slices.Clone(base.served()), func(api kube.API) bool {
-		_, replaced := m.laid[api.GroupKind()]
-		return replaced || slices.Contains(dropped, api.GroupKind())
-	})
+	var defined, others []kube.API
 	for _, crd := range m.laid {
-		apis = append(apis, crd.apis()...)
+		defined = append(defined, crd.apis()...)
 	}
-	m.APIs = kube.NewCatalog(apis)
-	for _, name := range names {
-		if !m.APIs.Serves(name) {
-			apis = append(apis, named(name))
-		}
+	withCRDs := base.served().With(defined, slices.AppendSeq(dropped, maps.Keys(m.laid))...)
+	for _, name := range slices.DeleteFunc(names, withCRDs.Serves) {
+		others = append(others, named(name))
 	}
-	m.APIs = kube.NewCatalog(apis)
-	m.APIs.Down = base.Catalog.Down
+	m.APIs = withCRDs.With(others)
 	return m
 }
 

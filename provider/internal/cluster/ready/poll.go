@@ -34,6 +34,14 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func(mi
 	nextWord := start.Add(3 * time.Second)
 	nextLook := nextWord
 	for len(names) > 0 {
+		// The whole list is long on a large cluster, and is needless while the API that was written last is missing.
+		hasNothingToSay := time.Now().Before(nextWord) && time.Now().Before(deadline)
+		if spare == 0 && hasNothingToSay && w.Cluster.Lacks(ctx, names[len(names)-1]) {
+			if err := pause(ctx, start); err != nil {
+				return err
+			}
+			continue
+		}
 		catalog, err := w.Cluster.Rediscover(ctx)
 		if err != nil {
 			return err
@@ -55,12 +63,16 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func(mi
 				return err
 			}
 		}
-		// Looking late costs a twentieth of a long wait at most.
-		if err := kube.Sleep(ctx, min(max(time.Since(start)/20, 100*time.Millisecond), time.Second)); err != nil {
+		if err := pause(ctx, start); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// pause grows with the wait, so that looking late costs a twentieth of a long one at most.
+func pause(ctx context.Context, start time.Time) error {
+	return kube.Sleep(ctx, min(max(time.Since(start)/20, 100*time.Millisecond), time.Second))
 }
 
 // Appear waits for objects to exist, and returns why each of those that didn't is out of reach.

@@ -57,7 +57,7 @@ func Changed(values map[string]Value, queries map[string]Query) []string {
 // Of several kinds of one name, the built-in one is meant.
 func (q Query) Locate(catalog *kube.Catalog, namespace string) (key object.Key, served bool, err error) {
 	var groups []string
-	for _, api := range catalog.All {
+	for api := range catalog.All {
 		if api.Kind == q.Kind && (q.Group == nil || *q.Group == api.Group) {
 			groups = append(groups, api.Group)
 		}
