@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -73,15 +72,16 @@ var errNotListed = errors.New("the index has no such chart")
 
 // openIndexed follows an index.yaml that was committed, to an archive beside it or to another source.
 func (f *Fetcher) openIndexed(ctx context.Context, c *gitChart, folder place, want request) (*engine.Chart, place, error) {
-	committed, err := readOnce(ctx, &f.indexes, folder, func() (*index, error) {
+	committed, err := readOnce(ctx, &f.indexes, folder, func() (index, error) {
 		text, err := folder.at("index.yaml").read(f.maxIndexSize)
-		return newIndex(text), err
+		parsed, _ := parseIndex(text) // a file of that name may be something else
+		return parsed, err
 	})
 	if err != nil {
 		return nil, place{}, err
 	}
-	releases, _ := committed.find(c.name) // a file of that name may be something else
-	if releases = slices.DeleteFunc(releases, func(r release) bool { return len(r.URLs) == 0 }); len(releases) == 0 {
+	releases := committed.downloadable(c.name)
+	if len(releases) == 0 {
 		return nil, place{}, errNotListed
 	}
 	chosen, err := want.version.choose(releases)

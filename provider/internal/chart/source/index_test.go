@@ -36,27 +36,22 @@ generated: now
 		"quoted, last": "apiVersion: v1\nentries:\n    \"app\":\n        - {version: 1.0.0, urls: [a.tgz]}",
 		"flow":         "apiVersion: v1\nentries: {app: [{version: 1.0.0, urls: [a.tgz]}]}",
 		"anchors":      "apiVersion: v1\nentries:\n  a:\n  - urls: &u [a.tgz]\n  app:\n  - {version: 1.0.0, urls: *u}\n",
+		"no version":   "entries:\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
 		"broken other": "apiVersion: v1\nentries:\n  a: 1\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
-		"JSON":         `{"apiVersion": "v1", "entries": {"a": [], "app": [{"version": "1.0.0", "urls": ["a.tgz"]}]}}`,
+		"JSON":         `{"apiVersion": "v1", "entries": {"a": 1, "b": [{"description": "\ud83d\ude80"}], "app": [{"version": "1.0.0", "urls": ["a.tgz"]}]}}`,
 	} {
-		found, err := newIndex([]byte(text)).find("app")
+		parsed, err := parseIndex([]byte(text))
 		require.NoError(t, err, name)
-		assert.Equal(t, []release{{Version: "1.0.0", URLs: []string{"a.tgz"}}}, found, name)
-		found, err = newIndex([]byte(text)).find("ap")
-		require.NoError(t, err, name)
-		assert.Empty(t, found, name)
+		assert.Equal(t, []release{{Version: "1.0.0", URLs: []string{"a.tgz"}}}, parsed.downloadable("app"), name)
+		assert.Empty(t, parsed.downloadable("ap"), name)
 	}
 }
 
-func TestAnIndexInBlockStyleIsCutUpOnceAndNeverParsedWhole(t *testing.T) {
-	cut := newIndex([]byte("entries:\n  a:\n  - version: 1.0.0\n  broken:\n  - {\n  b:\r\n  - version: 2.0.0\n  a:\n  - version: 3.0.0\nend: {"))
-	for name, want := range map[string][]release{"a": {{Version: "1.0.0"}}, "b": {{Version: "2.0.0"}}, "c": nil} {
-		found, err := cut.find(name)
-		require.NoError(t, err, name)
-		assert.Equal(t, want, found, name)
+func TestATextThatIsNoWholeIndexIsRefused(t *testing.T) {
+	for _, text := range []string{"", "<html></html>", "[]", "entries: {}", "apiVersion: v1\nentries:\n  app:\n  - {version: 1."} {
+		_, err := parseIndex([]byte(text))
+		assert.ErrorIs(t, err, errNotIndex, text)
 	}
-	_, err := cut.find("broken")
-	assert.ErrorIs(t, err, errNotIndex)
 }
 
 func TestOversizedIndexIsRefused(t *testing.T) {
