@@ -22,15 +22,20 @@ type index struct {
 // parseIndex also reads what `helm repo index --json` writes, whose escapes are not all YAML's.
 func parseIndex(text []byte) (parsed index, _ error) {
 	unmarshal := yaml.Unmarshal
-	if json.Valid(text) {
+	isJSON := json.Valid(text)
+	if isJSON {
 		unmarshal = json.Unmarshal
 	}
-	// An entry of the wrong shape spoils no other, and a text that doesn't parse gives nothing.
-	_ = unmarshal(text, &parsed)
-	if parsed.APIVersion == "" && len(parsed.Entries) == 0 {
+	// An entry of the wrong shape spoils no other.
+	err := unmarshal(text, &parsed)
+	if parsed.APIVersion != "" || len(parsed.Entries) > 0 {
+		return parsed, nil
+	}
+	var wrongShape *yaml.TypeError
+	if isWellFormed := isJSON || err == nil || errors.As(err, &wrongShape); isWellFormed {
 		return index{}, errNotIndex
 	}
-	return parsed, nil
+	return index{}, fmt.Errorf("%w, and that the file is whole (%w)", errNotIndex, err)
 }
 
 // downloadable lists the versions of a chart that have an address.

@@ -48,10 +48,13 @@ generated: now
 }
 
 func TestATextThatIsNoWholeIndexIsRefused(t *testing.T) {
-	for _, text := range []string{"", "<html></html>", "[]", "entries: {}", "apiVersion: v1\nentries:\n  app:\n  - {version: 1."} {
+	for _, text := range []string{"", "<html></html>", "[]", "entries: {}"} {
 		_, err := parseIndex([]byte(text))
-		assert.ErrorIs(t, err, errNotIndex, text)
+		assert.Equal(t, errNotIndex, err, text)
 	}
+	_, err := parseIndex([]byte("apiVersion: v1\nentries:\n  app:\n  - {version: 1."))
+	require.ErrorIs(t, err, errNotIndex)
+	assert.ErrorContains(t, err, "and that the file is whole (yaml: line 4: ")
 }
 
 func TestOversizedIndexIsRefused(t *testing.T) {
