@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/command"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 )
@@ -53,7 +54,7 @@ func (f *Fetcher) checkOut(ctx context.Context, c *gitChart, want request) (open
 // If the lookup fails, it opens the commit that was seen last, which Chart.RequireCurrent then judges.
 func (f *Fetcher) followRef(ctx context.Context, remote git.Remote, ref string) (*checkout, error) {
 	pin := keyOf("git", remote.URL, ref)
-	id, err := f.refs.get(ctx, keyOf(remote, ref), func() (string, error) { return f.lookUp(ctx, remote, ref) })
+	id, err := f.refs.Try(ctx, keyOf(remote, ref), func() (string, error) { return f.lookUp(ctx, remote, ref) })
 	if err != nil {
 		lastSeen, _ := f.cache.read("pins", pin)
 		cached := f.cache.commit(ctx, remote.URL, string(lastSeen), &f.gitFolders)
@@ -77,7 +78,7 @@ func (f *Fetcher) lookUp(ctx context.Context, remote git.Remote, ref string) (st
 		return remote.Resolve(ctx, ref)
 	}
 	isFirst := false
-	refs, err := f.refLists.get(ctx, keyOf(remote), func() (git.Refs, error) {
+	refs, err := f.refLists.Try(ctx, keyOf(remote), func() (git.Refs, error) {
 		isFirst = true
 		return remote.BranchesAndTags(ctx)
 	})
@@ -99,7 +100,7 @@ func deployedCommit(commits []Commit, ref string) string {
 
 // openCommit lets the first who asks for a commit fetch it. The others wait, and then find it in the cache.
 func (f *Fetcher) openCommit(ctx context.Context, remote git.Remote, id string) (opened *checkout, err error) {
-	_, err = f.commits.get(ctx, keyOf(remote, id), func() (_ struct{}, err error) {
+	_, err = f.commits.Try(ctx, keyOf(remote, id), func() (_ struct{}, err error) {
 		opened, err = f.cache.fetchCommit(ctx, remote, id, f.maxCommitSize, &f.gitFolders)
 		return struct{}{}, err
 	})
@@ -110,9 +111,9 @@ func (f *Fetcher) openCommit(ctx context.Context, remote git.Remote, id string) 
 }
 
 // readOnce shares what is read at a place in a commit among a run's charts, unless the copy that it came from was damaged.
-func readOnce[T any](ctx context.Context, known *memo[T], at place, read func() (T, error)) (T, error) {
+func readOnce[T any](ctx context.Context, known *memo.Cancellable[T], at place, read func() (T, error)) (T, error) {
 	commit := at.in.(*checkout)
-	shared, err := known.get(ctx, keyOf(commit.id, at.path), func() (T, error) {
+	shared, err := known.Try(ctx, keyOf(commit.id, at.path), func() (T, error) {
 		result, err := read()
 		if commit.Damage() != nil {
 			err = errDamagedCopy

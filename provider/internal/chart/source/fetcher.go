@@ -17,6 +17,7 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/engine/engines"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
@@ -69,20 +70,20 @@ type Fetcher struct {
 	gitPatience   time.Duration
 	maxCommitSize int64
 
-	charts     memo[*Chart]
-	archives   memo[*engine.Chart]
-	downloads  memo[[]byte]
-	indexes    memo[index]
-	tagLists   memo[[]release]
-	transports memo[*http.Transport]
-	registries memo[*registry]
-	images     memo[struct{}]
-	keyrings   memo[openpgp.EntityList]
-	refs       memo[string]
-	refLists   memo[git.Refs]
-	commits    memo[struct{}]
+	charts     memo.Cancellable[*Chart]
+	archives   memo.Cancellable[*engine.Chart]
+	downloads  memo.Cancellable[[]byte]
+	indexes    memo.Cancellable[index]
+	tagLists   memo.Cancellable[[]release]
+	transports memo.Cancellable[*http.Transport]
+	registries memo.Cancellable[*registry]
+	images     memo.Cancellable[struct{}]
+	keyrings   memo.Cancellable[openpgp.EntityList]
+	refs       memo.Cancellable[string]
+	refLists   memo.Cancellable[git.Refs]
+	commits    memo.Cancellable[struct{}]
 	// chartFolders and gitFolders hold what has been read of commits, for the other charts that are in them.
-	chartFolders memo[[]chartFolder]
+	chartFolders memo.Cancellable[[]chartFolder]
 	gitFolders   git.Folders
 	// down holds the failure of each origin that gave no answer.
 	down sync.Map
@@ -114,7 +115,7 @@ func (f *Fetcher) Fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	}
 	spec.Helm = cmp.Or(spec.Helm, engine.Helm3)
 	workDir, _ := os.Getwd() // without one, a relative path fails when it is opened
-	return f.charts.get(ctx, keyOf(workDir, spec), func() (*Chart, error) {
+	return f.charts.Try(ctx, keyOf(workDir, spec), func() (*Chart, error) {
 		chart, err := f.fetch(ctx, spec)
 		if err != nil {
 			return nil, fmt.Errorf("chart %s: %w", withoutSecrets(spec.Chart), err)
@@ -131,7 +132,7 @@ func (f *Fetcher) fetch(ctx context.Context, spec Spec) (*Chart, error) {
 	want := request{helm: spec.Helm, version: version, fresh: spec.fresh, commits: spec.Commits, downloads: &downloads{}}
 	defer want.downloads.close(ctx)
 	if spec.Verify {
-		want.keyring, err = f.keyrings.get(ctx, digestOf(spec.Keyring), func() (openpgp.EntityList, error) { return readKeyring(spec.Keyring) })
+		want.keyring, err = f.keyrings.Try(ctx, digestOf(spec.Keyring), func() (openpgp.EntityList, error) { return readKeyring(spec.Keyring) })
 		if err != nil {
 			return nil, err
 		}

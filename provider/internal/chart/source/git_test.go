@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
+	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/git"
 	"github.com/helmchain/pulumi-helmchain/tests/chartserver"
 )
 
@@ -251,19 +254,52 @@ func TestOneLookupServesAllTagsButNoBranchThatMayHaveMoved(t *testing.T) {
 func TestTheChartsOfAFolderAreListedOnceForEachCommit(t *testing.T) {
 	repo := newGit(t, public)
 	run := newRun()
-	for i, version := range []string{"1.0.0", "2.0.0"} {
+	for _, version := range []string{"1.0.0", "2.0.0"} {
 		commit := repo.Commit("charts", app(version), testChart{Name: "db" + version, Version: version})
 		for _, name := range []string{"app", "db" + version} {
 			chart, err := run.Fetch(t.Context(), Spec{Chart: name, Repo: repo.URL + "@charts?ref=" + commit})
 			require.NoError(t, err)
 			assert.Equal(t, version, chart.Version)
 		}
-		listings := 0
-		for range run.chartFolders.answers.Range {
-			listings++
-		}
-		assert.Equal(t, i+1, listings)
+		listed, err := readOnce(t.Context(), &run.chartFolders, place{in: opened(t, repo, commit), path: "charts"}, func() ([]chartFolder, error) {
+			return nil, assert.AnError
+		})
+		require.NoError(t, err)
+		assert.NotEmpty(t, listed)
 	}
+}
+
+// opened is a commit as a run of its own reads it.
+func opened(t *testing.T, repo *chartserver.Git, commit string) *checkout {
+	remote := git.Remote{URL: strings.TrimPrefix(repo.URL, "git+"), Patience: time.Minute}
+	c, err := newRun().openCommit(t.Context(), remote, commit)
+	require.NoError(t, err)
+	t.Cleanup(c.Close)
+	return c
+}
+
+func TestAFailedReadOfACommitIsSharedUnlessTheCopyWasDamaged(t *testing.T) {
+	repo := newGit(t, public)
+	commit := repo.Commit("", app("1.0.0"))
+	damaged := opened(t, repo, commit)
+	damaged.Close()
+	var known memo.Cancellable[[]byte]
+	reads := 0
+	read := func(from *checkout, path string) error {
+		at := place{in: from, path: path}
+		_, err := readOnce(t.Context(), &known, at, func() ([]byte, error) {
+			reads++
+			return at.read(MaxChartFileSize)
+		})
+		return err
+	}
+	whole := opened(t, repo, commit)
+	require.ErrorIs(t, read(whole, "app/none"), fs.ErrNotExist)
+	require.ErrorIs(t, read(whole, "app/none"), fs.ErrNotExist)
+	assert.Equal(t, 1, reads)
+
+	require.Error(t, read(damaged, "app/Chart.yaml"))
+	assert.NoError(t, read(whole, "app/Chart.yaml"))
 }
 
 func TestTheLastCommitSeenStandsInOnlyForWhatTheReleaseRuns(t *testing.T) {

@@ -32,7 +32,7 @@ func (f *Fetcher) FindImage(ctx context.Context, image string, chart Spec) error
 		return err
 	}
 	at := f.locator.locateImage(name, chart)
-	_, err = f.images.get(ctx, keyOf(at), func() (struct{}, error) {
+	_, err = f.images.Try(ctx, keyOf(at), func() (struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, f.imageTimeout)
 		defer cancel()
 		err := f.findImage(ctx, at)

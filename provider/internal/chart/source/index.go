@@ -47,7 +47,7 @@ func (i index) downloadable(name string) []release {
 func (f *Fetcher) releases(ctx context.Context, c indexedChart) ([]release, error) {
 	address := c.repo.JoinPath("index.yaml")
 	refusal := func(err error) error { return fmt.Errorf("repository %s: %w", withoutSecrets(c.repo.String()), err) }
-	all, err := f.indexes.get(ctx, keyOf(address.String(), c.access), func() (index, error) {
+	all, err := f.indexes.Try(ctx, keyOf(address.String(), c.access), func() (index, error) {
 		text, err := f.download(ctx, address, c.access, http.Header{}, f.maxIndexSize)
 		if err != nil {
 			return index{}, err

@@ -23,7 +23,7 @@ type registry struct {
 }
 
 func (f *Fetcher) registry(ctx context.Context, c ociChart) (*registry, error) {
-	return f.registries.get(ctx, keyOf(c.access), func() (*registry, error) {
+	return f.registries.Try(ctx, keyOf(c.access), func() (*registry, error) {
 		client, err := f.client(ctx, c.access)
 		if err != nil {
 			return nil, err

@@ -134,7 +134,7 @@ func (p puller) resolve(ctx context.Context, target string, want version) (ocisp
 }
 
 func (p puller) tags(ctx context.Context) ([]release, error) {
-	return p.tagLists.get(ctx, p.key, func() (releases []release, err error) {
+	return p.tagLists.Try(ctx, p.key, func() (releases []release, err error) {
 		err = p.retry(ctx, func() error {
 			releases = nil
 			seen := 0

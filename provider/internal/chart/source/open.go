@@ -135,7 +135,7 @@ func (f *Fetcher) openPlace(ctx context.Context, from place, want request) (*eng
 
 // accept loads an artifact if it satisfies want.
 func (f *Fetcher) accept(ctx context.Context, a artifact, want request) (*engine.Chart, error) {
-	chart, err := f.archives.get(ctx, keyOf(want.helm, digestOf(a.archive)), func() (*engine.Chart, error) {
+	chart, err := f.archives.Try(ctx, keyOf(want.helm, digestOf(a.archive)), func() (*engine.Chart, error) {
 		return loadArchive(engines.Of(want.helm), bytes.NewReader(a.archive), newBudget(want.helm))
 	})
 	if err != nil {

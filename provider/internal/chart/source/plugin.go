@@ -29,7 +29,7 @@ func (f *Fetcher) throughPlugin(ctx context.Context, address *url.URL, with acce
 	if with.userinfo != "" && address.User == nil {
 		text = strings.Replace(text, "://", "://"+with.userinfo+"@", 1)
 	}
-	return f.downloads.get(ctx, keyOf(text, with), func() ([]byte, error) {
+	return f.downloads.Try(ctx, keyOf(text, with), func() ([]byte, error) {
 		plugin, err := f.plugins().For(address.Scheme)
 		if err != nil {
 			return nil, err

@@ -42,7 +42,7 @@ func hasStatus(err error, code int) bool {
 
 // transfer reads something once for all who ask with its key, with retries.
 func (f *Fetcher) transfer(ctx context.Context, key string, read func() ([]byte, error)) ([]byte, error) {
-	return f.downloads.get(ctx, key, func() (data []byte, err error) {
+	return f.downloads.Try(ctx, key, func() (data []byte, err error) {
 		err = f.retry(ctx, func() (err error) {
 			data, err = read()
 			return err

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	once "github.com/helmchain/pulumi-helmchain/internal/memo"
+	"github.com/helmchain/pulumi-helmchain/internal/memo"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/chart/source/downloader"
 	"github.com/helmchain/pulumi-helmchain/provider/internal/object/textfile"
 )
@@ -27,7 +27,7 @@ type repository struct {
 	Insecure bool   `yaml:"insecure_skip_tls_verify"`
 
 	// files holds those that have been read, for all the repositories of the run.
-	files *once.Map[string, []byte]
+	files *memo.Map[string, []byte]
 }
 
 func readRepositories() ([]repository, error) {
@@ -49,7 +49,7 @@ func readRepositories() ([]repository, error) {
 	if err := yaml.Unmarshal(data, &file); err != nil && !errors.As(err, &partial) {
 		return nil, fmt.Errorf("%s is not valid YAML", downloader.RepositoriesFile())
 	}
-	files := new(once.Map[string, []byte])
+	files := new(memo.Map[string, []byte])
 	for i := range file.Repositories {
 		file.Repositories[i].files = files
 	}

@@ -55,7 +55,7 @@ func within(origin string, address *url.URL) bool {
 // client returns a client that keeps a's client certificate to a's host, and any login to the host first asked.
 func (f *Fetcher) client(ctx context.Context, a access) (*http.Client, error) {
 	transport := func(a access) (*http.Transport, error) {
-		return f.transports.get(ctx, keyOf(a.ca, a.cert, a.key, a.insecure), func() (*http.Transport, error) {
+		return f.transports.Try(ctx, keyOf(a.ca, a.cert, a.key, a.insecure), func() (*http.Transport, error) {
 			return newTransport(a)
 		})
 	}
