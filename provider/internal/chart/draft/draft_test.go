@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -46,7 +47,10 @@ func offline(t *testing.T, dependencies ...model.Dependency) draft.Options {
 
 // online is an upgrade on a cluster that holds some objects in namespace shop.
 func online(t *testing.T, manifests ...string) draft.Options {
-	server := clustertest.New(t, parse(manifests...)...)
+	return upgradeOn(t, clustertest.New(t, parse(manifests...)...))
+}
+
+func upgradeOn(t *testing.T, server *clustertest.Server) draft.Options {
 	catalog, err := server.Client.Catalog(t.Context())
 	require.NoError(t, err)
 	return draft.Options{Model: model.New(model.Live(server.Client, catalog), nil), Revision: 2, Operation: plan.Upgrade, Deployed: true}
@@ -231,6 +235,22 @@ func TestALaterRenderShowsWhatIsGenerated(t *testing.T) {
 		assert.True(t, d.Matches(t.Context(), made(t, in, offline(t)).Record), expression)
 		in.Values.Layers = []values{{"b": "other"}}
 		assert.False(t, d.Matches(t.Context(), made(t, in, offline(t)).Record), expression)
+	}
+}
+
+func TestASteadyDraftIsNotRenderedAgain(t *testing.T) {
+	t.Parallel()
+	for expression, probed := range map[string]bool{".Release.Name": false, "randAlpha 16": true} {
+		server := clustertest.New(t)
+		var lookups atomic.Int32
+		server.Intercept(func(clustertest.Request) error {
+			lookups.Add(1)
+			return nil
+		})
+		d := made(t, input(t, nil, nil, `{{ $_ := lookup "v1" "Secret" "shop" "a" }}`, ConfigMap("a", "a: '{{ "+expression+" }}'")), upgradeOn(t, server))
+		before := lookups.Load()
+		d.Generated(t.Context())
+		assert.Equal(t, probed, lookups.Load() > before, expression)
 	}
 }
 
