@@ -16,7 +16,7 @@ type feature struct {
 	// steps are those that are timed.
 	steps    []string
 	scenario func(size int) scenario
-	// proof is in the output of its steps, or in the report's summary, only if the feature was at work.
+	// proof is in the output of its steps, of a preview with --diff or in the report's summary only if the feature was at work.
 	proof string
 }
 
@@ -30,7 +30,7 @@ var features = []feature{
 	{"exports", 20, "exports", []string{up, unchanged}, exportOfEach, ""},
 	{"refresh", 50, "objects", []string{refresh}, chartOf, ""},
 	{"report", 100, "objects", []string{preview}, configured("reportDir", reportDir), "<!-- run "},
-	{"policyObjects", 100, "objects", []string{preview}, configured("policyObjects", true), ""},
+	{"policyObjects", 100, "objects", []string{preview}, configured("policyObjects", true), "renderedObjects"},
 	{"recheck", 50, "objects", []string{unchanged}, configured("recheck", true), "recheck: "},
 	{"values", 100, "values", []string{preview}, misspeltValues, "did you mean"},
 	{"git", 50, "objects", []string{preview}, chartInGit, "commit "},

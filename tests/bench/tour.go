@@ -158,6 +158,11 @@ func (t *tour) run(ctx context.Context, p *project, label string, f feature, s s
 	}
 	shown.WriteString(readText(filepath.Join(p.Dir, reportDir, "summary.md")))
 	if !strings.Contains(shown.String(), f.proof) {
+		// Only this shows a resource's inputs. It is not timed.
+		details, _ := p.Pulumi(ctx, "preview", "--diff")
+		shown.WriteString(details)
+	}
+	if !strings.Contains(shown.String(), f.proof) {
 		return nil, fmt.Errorf("the output lacks %q, so the feature may not have been at work:\n%s", f.proof, &shown)
 	}
 	maps.DeleteFunc(measured, func(m measure, _ float64) bool { return !slices.Contains(f.steps, m.step) })
