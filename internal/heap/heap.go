@@ -25,7 +25,7 @@ func Pace(budget, most int64) {
 // limitFor leaves room above what is live, since the collector would run without a pause under a fixed limit that is too low.
 func limitFor(live, budget, most int64) int64 { return min(max(budget, 2*live), most) }
 
-// live counts the goroutines' stacks, since the limit does. A thousand waiting Charts have more there than on the heap.
+// live counts the goroutines' stacks, since the limit does.
 func live() int64 {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)

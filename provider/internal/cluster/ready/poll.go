@@ -34,9 +34,11 @@ func (w Wait) apis(ctx context.Context, names []string, spare int, stuck func(mi
 	nextWord := start.Add(3 * time.Second)
 	nextLook := nextWord
 	for len(names) > 0 {
-		// The whole list is long on a large cluster, and is needless while the API that was written last is missing.
+		// The whole list is long on a large cluster, and is needless while one API that must come is missing.
+		// CRDs are served in the order of their writes, so the last is the one to ask for.
+		needsAll := spare == 0
 		hasNothingToSay := time.Now().Before(nextWord) && time.Now().Before(deadline)
-		if spare == 0 && hasNothingToSay && w.Cluster.Lacks(ctx, names[len(names)-1]) {
+		if needsAll && hasNothingToSay && w.Cluster.Lacks(ctx, names[len(names)-1]) {
 			if err := pause(ctx, start); err != nil {
 				return err
 			}
