@@ -107,7 +107,6 @@ func Make(ctx context.Context, in Input, options Options) (*Draft, error) {
 
 // unrendered returns a draft that has only its crds/. With lenient, a lookup that RBAC forbids is answered as on a new cluster.
 func unrendered(ctx context.Context, in Input, options Options, lenient bool) (*Draft, error) {
-	render.Expect()
 	options.Earlier = nil
 	d := &Draft{Input: in, Options: options, FolderModel: options.Model, Masked: diff.Fields{}, Unknown: diff.Fields{}}
 	folder, err := in.Folder(options.Model.APIs.Scope)

@@ -37,8 +37,6 @@ func Differ(ctx context.Context, a, b *Draft) bool {
 // SecretData returns what the Secrets of a first install would hold, on the given cluster or on one that has every API.
 // It fails if the chart renders on neither.
 func (in Input) SecretData(ctx context.Context, on *model.Model) (data []string, err error) {
-	// The update will need crds/, which another core can parse meanwhile. It reports any fault there.
-	go func(in Input) { _, _ = in.Folder(on.APIs.Scope) }(in)
 	// Every other resource waits for this, and the update's own render will report a chart that is too slow.
 	in.Timeout = render.MinTimeout
 	r := newRenderer(ctx, in, Options{Model: on, Revision: 1, Operation: plan.Install, Preview: true}, true)

@@ -40,9 +40,6 @@ func newPool(idle int, most int32) *pool {
 // Half the cores are enough, since reading and checking what a chart renders is more work than rendering it.
 var workers = newPool(min(max(runtime.GOMAXPROCS(0)/2, 1), 4), MaxWorkers)
 
-// Expect says that a render is coming. Its worker, which is slow to start, can do that in the meantime.
-func Expect() { workers.warm() }
-
 type awaitedKey struct{}
 
 // Awaited marks the renders of ctx as ones that another render's `lookup` may be waiting for.
@@ -76,18 +73,6 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 		return nil, fmt.Errorf("starting a process for the templates: %w", err)
 	}
 	return w, nil
-}
-
-// warm starts a worker if there is none. The next job reports any failure.
-func (p *pool) warm() {
-	if !p.grow(1) {
-		return
-	}
-	if w, err := startWorker(); err == nil {
-		p.put(w)
-	} else {
-		p.alive.Add(-1)
-	}
 }
 
 // grow counts one more worker, unless there are that many already.

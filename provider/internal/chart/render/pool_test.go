@@ -34,15 +34,3 @@ func TestAPoolAtItsLimitServesOnlyARenderThatOthersWaitFor(t *testing.T) {
 	assert.Same(t, second, again)
 	p.end(again)
 }
-
-func TestOnlyAnEmptyPoolIsWarmedAndTheNextRenderGetsThatWorker(t *testing.T) {
-	t.Parallel()
-	p := newPool(2, 4)
-	p.warm()
-	p.warm()
-	require.Len(t, p.idle, 1)
-	w, err := p.take(t.Context())
-	require.NoError(t, err)
-	assert.EqualValues(t, 1, p.alive.Load())
-	p.end(w)
-}
